@@ -1,0 +1,94 @@
+//! Input to [`Game`], with every bound enforced.
+
+use super::super::input::{self, InputError, Line};
+use super::{Action, Cell, EMPTY_SYMBOL, Game, Object};
+
+const MAX_SIDE: usize = 1000;
+const MAX_ACTIONS: usize = 100_000;
+const MAX_BUTTONS: usize = 1000;
+
+pub fn game(input: &[u8]) -> Result<Game, InputError> {
+    input::read(input, |reader| {
+        let (columns, row_count, action_count) = reader.line(|line| {
+            Ok((
+                line.integer("the number of columns R", 1..=MAX_SIDE)?,
+                line.integer("the number of rows L", 1..=MAX_SIDE)?,
+                line.integer("the number of actions N", 0..=MAX_ACTIONS)?,
+            ))
+        })?;
+        let mut census = Census::default();
+        let rows = (0..row_count)
+            .map(|_| reader.line(|line| row(line, columns, &mut census)))
+            .collect::<Result<_, _>>()?;
+        let actions = (0..action_count)
+            .map(|_| reader.line(action))
+            .collect::<Result<_, _>>()?;
+        Ok(Game {
+            columns,
+            rows,
+            actions,
+        })
+    })
+}
+
+fn row(line: &mut Line, columns: usize, census: &mut Census) -> Result<Vec<Cell>, InputError> {
+    (1..=columns)
+        .map(|column| {
+            let cell = line.token(
+                format_args!("map symbol {column} of {columns} (D, G, S, X, C, P, V or _)"),
+                cell,
+            )?;
+            census.count(cell, line)?;
+            Ok(cell)
+        })
+        .collect()
+}
+
+fn cell(token: &str) -> Option<Cell> {
+    match *token.as_bytes() {
+        [EMPTY_SYMBOL] => Some(None),
+        [symbol] => Object::ALL
+            .into_iter()
+            .find(|object| object.symbol() == symbol)
+            .map(Some),
+        _ => None,
+    }
+}
+
+fn action(line: &mut Line) -> Result<Action, InputError> {
+    let is_dig = line.token("an action (DIG or USE)", |word| match word {
+        "DIG" => Some(true),
+        "USE" => Some(false),
+        _ => None,
+    })?;
+    if is_dig {
+        let row = line.integer("the row to dig", i32::MIN..=i32::MAX)?;
+        Ok(Action::Dig { row })
+    } else {
+        Ok(Action::Use)
+    }
+}
+
+/// Counts the objects of which a map may hold only so many.
+#[derive(Default)]
+struct Census {
+    coins: usize,
+    viruses: usize,
+    buttons: usize,
+}
+
+impl Census {
+    fn count(&mut self, cell: Cell, line: &Line) -> Result<(), InputError> {
+        let (seen, limit, name) = match cell {
+            Some(Object::Coin) => (&mut self.coins, 1, "coin (C)"),
+            Some(Object::Virus) => (&mut self.viruses, 1, "virus (V)"),
+            Some(Object::Button) => (&mut self.buttons, MAX_BUTTONS, "buttons (X)"),
+            _ => return Ok(()),
+        };
+        *seen += 1;
+        if *seen > limit {
+            return Err(line.error(format_args!("at most {limit} {name} on the map"), seen));
+        }
+        Ok(())
+    }
+}

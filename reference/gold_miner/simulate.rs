@@ -1,0 +1,183 @@
+//! Plays a [`Game`] in time proportional to its input and output.
+
+use std::collections::VecDeque;
+use std::iter::repeat_n;
+use std::mem;
+use std::ops::ControlFlow;
+
+use super::{Action, Cell, EMPTY_SYMBOL, Game, Object};
+
+pub fn play(game: &Game) -> Vec<u8> {
+    let mut miner = Miner::new(game);
+    let ending = game
+        .actions
+        .iter()
+        .try_for_each(|&action| miner.act(action));
+    if ending.is_break() {
+        miner.output.extend(b"Game Over!\n");
+    }
+    miner.finish()
+}
+
+struct GameOver;
+
+struct Miner {
+    map: Map,
+    backpack: Backpack,
+    inventory: Vec<Tool>,
+    has_coin: bool,
+    /// Its first value is never used: a shovel comes only from a dig, which selects a row.
+    selected_row: usize,
+    output: Vec<u8>,
+}
+
+impl Miner {
+    fn new(game: &Game) -> Self {
+        Self {
+            map: Map {
+                columns: game.columns,
+                rows: game.rows.iter().cloned().map(VecDeque::from).collect(),
+            },
+            backpack: Backpack::default(),
+            inventory: Vec::new(),
+            has_coin: false,
+            selected_row: 0,
+            output: Vec::new(),
+        }
+    }
+
+    fn act(&mut self, action: Action) -> ControlFlow<GameOver> {
+        match action {
+            Action::Dig { row } => {
+                if let Some(row) = self.map.row_index(row) {
+                    self.selected_row = row;
+                    self.dig()?;
+                }
+            }
+            Action::Use => match self.inventory.pop() {
+                Some(Tool::Shovel) => {
+                    self.dig()?;
+                    self.dig()?;
+                }
+                Some(Tool::Button) => self.map.add_column(),
+                None => {}
+            },
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn dig(&mut self) -> ControlFlow<GameOver> {
+        match self.map.take_leftmost(self.selected_row) {
+            Some(treasure @ (Object::Diamond | Object::Gold)) => self.backpack.push(treasure),
+            Some(Object::Shovel) => self.inventory.push(Tool::Shovel),
+            Some(Object::Button) => self.inventory.push(Tool::Button),
+            Some(Object::Coin) => self.has_coin = true,
+            Some(Object::Pig) => self.meet_pig(),
+            Some(Object::Virus) => return ControlFlow::Break(GameOver),
+            None => {}
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn meet_pig(&mut self) {
+        if mem::take(&mut self.has_coin) {
+            self.output.extend(b"Ding!\n");
+        } else {
+            self.backpack.lose_gold();
+        }
+    }
+
+    fn finish(mut self) -> Vec<u8> {
+        let tools = self.inventory.into_iter().map(Object::from);
+        print_list(&mut self.output, "Backpack:", self.backpack.objects);
+        print_list(&mut self.output, "Inventory:", tools);
+        self.map.print(&mut self.output);
+        self.output
+    }
+}
+
+fn print_list(output: &mut Vec<u8>, label: &str, objects: impl IntoIterator<Item = Object>) {
+    output.extend(label.as_bytes());
+    output.extend(
+        objects
+            .into_iter()
+            .flat_map(|object| [b' ', object.symbol()]),
+    );
+    output.push(b'\n');
+}
+
+enum Tool {
+    Shovel,
+    Button,
+}
+
+impl From<Tool> for Object {
+    fn from(tool: Tool) -> Self {
+        match tool {
+            Tool::Shovel => Self::Shovel,
+            Tool::Button => Self::Button,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Backpack {
+    objects: Vec<Object>,
+    /// This many objects at the front have outlasted a pig, so later pigs need not search them.
+    searched: usize,
+}
+
+impl Backpack {
+    fn push(&mut self, treasure: Object) {
+        self.objects.push(treasure);
+    }
+
+    fn lose_gold(&mut self) {
+        let mut recent = self.objects.split_off(self.searched);
+        recent.retain(|&object| object != Object::Gold);
+        self.objects.append(&mut recent);
+        self.searched = self.objects.len();
+    }
+}
+
+struct Map {
+    columns: usize,
+    /// The right-hand part of each row, which digging has not reached. The rest is empty.
+    rows: Vec<VecDeque<Cell>>,
+}
+
+impl Map {
+    fn row_index(&self, row: i32) -> Option<usize> {
+        usize::try_from(row)
+            .ok()
+            .filter(|&row| row < self.rows.len())
+    }
+
+    fn take_leftmost(&mut self, row: usize) -> Option<Object> {
+        while let Some(cell) = self.rows[row].pop_front() {
+            if cell.is_some() {
+                return cell;
+            }
+        }
+        None
+    }
+
+    fn add_column(&mut self) {
+        self.columns += 1;
+        let wall = [Object::Diamond, Object::Gold].into_iter().cycle();
+        for (row, treasure) in self.rows.iter_mut().zip(wall) {
+            row.push_back(Some(treasure));
+        }
+    }
+
+    fn print(&self, output: &mut Vec<u8>) {
+        output.extend(b"Map:\n");
+        for row in &self.rows {
+            let dug = repeat_n(&None, self.columns - row.len());
+            for cell in dug.chain(row) {
+                output.extend([cell.map_or(EMPTY_SYMBOL, Object::symbol), b' ']);
+            }
+            output.push(b'\n');
+        }
+    }
+}
