@@ -67,16 +67,9 @@ fn compare() -> io::Result<()> {
 
 fn run(command: &mut Command, input: &str) -> io::Result<(Duration, Vec<u8>)> {
     let start = Instant::now();
-    let mut child = command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()?;
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     // Both solvers read everything before they print, so this cannot deadlock.
-    child
-        .stdin
-        .take()
-        .expect("stdin is piped")
-        .write_all(input.as_bytes())?;
+    child.stdin.take().expect("stdin is piped").write_all(input.as_bytes())?;
     let output = child.wait_with_output()?;
     let time = start.elapsed();
     assert!(output.status.success(), "{command:?}: {}", output.status);
@@ -93,9 +86,8 @@ fn random_input() -> String {
     let mut state = SEED;
     // A linear congruential generator with Knuth's constants; only its high bits are random enough.
     let mut below = |bound: usize| {
-        state = state
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1_442_695_040_888_963_407);
+        state =
+            state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (((state >> 32) * bound as u64) >> 32) as usize
     };
     let mut input = format!("{GAMES}\n");
@@ -105,12 +97,7 @@ fn random_input() -> String {
             input.extend((0..SIDE).map(|_| ['0', '1'][below(2)]));
             input.push('\n');
         }
-        input += &format!(
-            "{} {} {}\n",
-            1 + below(MINUTES),
-            1 + below(SIDE),
-            1 + below(SIDE)
-        );
+        input += &format!("{} {} {}\n", 1 + below(MINUTES), 1 + below(SIDE), 1 + below(SIDE));
     }
     input
 }
@@ -131,12 +118,7 @@ mod byte_array {
     }
 
     fn numbers<'a, const N: usize>(tokens: &mut impl Iterator<Item = &'a str>) -> [usize; N] {
-        [(); N].map(|()| {
-            tokens
-                .next()
-                .and_then(|token| token.parse().ok())
-                .expect("a number")
-        })
+        [(); N].map(|()| tokens.next().and_then(|token| token.parse().ok()).expect("a number"))
     }
 
     fn play<'a>(tokens: &mut impl Iterator<Item = &'a str>, step: Step, output: &mut Vec<u8>) {
@@ -181,9 +163,7 @@ mod byte_array {
             table[3] = 1;
             table
         };
-        sweep(awake, present, stride, next, |key| {
-            IS_AWAKE_NEXT[usize::from(key)]
-        });
+        sweep(awake, present, stride, next, |key| IS_AWAKE_NEXT[usize::from(key)]);
     }
 
     /// Uses byte arithmetic alone, so the compiler handles 16 cells at a time.

@@ -22,11 +22,7 @@ pub enum InputError {
     )]
     TooLarge,
     #[error("line {line}: expected {expected}, found {found}")]
-    Unexpected {
-        line: usize,
-        expected: String,
-        found: String,
-    },
+    Unexpected { line: usize, expected: String, found: String },
 }
 
 /// Runs `parse` over `input`, and refuses whatever it leaves unread.
@@ -38,18 +34,11 @@ pub fn read<T>(
         return Err(InputError::TooLarge);
     }
     let text = decode(input);
-    let mut reader = Reader {
-        unread: text.trim_start_matches('\u{feff}'),
-        lines_read: 0,
-    };
+    let mut reader = Reader { unread: text.trim_start_matches('\u{feff}'), lines_read: 0 };
     let parsed = parse(&mut reader)?;
     match reader.next_filled_line() {
         None => Ok(parsed),
-        Some(extra) => Err(unexpected(
-            reader.lines_read,
-            "the end of the input",
-            quote(extra),
-        )),
+        Some(extra) => Err(unexpected(reader.lines_read, "the end of the input", quote(extra))),
     }
 }
 
@@ -80,10 +69,7 @@ impl<'a> Reader<'a> {
 
     fn next_filled_line(&mut self) -> Option<&'a str> {
         while !self.unread.is_empty() {
-            let length = self
-                .unread
-                .bytes()
-                .position(|byte| matches!(byte, b'\n' | b'\r'));
+            let length = self.unread.bytes().position(|byte| matches!(byte, b'\n' | b'\r'));
             let (line, rest) = self.unread.split_at(length.unwrap_or(self.unread.len()));
             // Text-mode output on Windows turns a CRLF into CR CR LF, which is still one break.
             self.unread = ["\n", "\r\n", "\r\r\n", "\r"]
@@ -126,10 +112,9 @@ impl Line<'_> {
     where
         T: FromStr + PartialOrd + Display,
     {
-        self.token(
-            format_args!("{name} from {} to {}", bounds.start(), bounds.end()),
-            |token| token.parse().ok().filter(|value| bounds.contains(value)),
-        )
+        self.token(format_args!("{name} from {} to {}", bounds.start(), bounds.end()), |token| {
+            token.parse().ok().filter(|value| bounds.contains(value))
+        })
     }
 
     /// An error on this line, for rules that span several tokens.
@@ -139,22 +124,14 @@ impl Line<'_> {
 }
 
 fn unexpected(line: usize, expected: impl Display, found: impl Display) -> InputError {
-    InputError::Unexpected {
-        line,
-        expected: expected.to_string(),
-        found: found.to_string(),
-    }
+    InputError::Unexpected { line, expected: expected.to_string(), found: found.to_string() }
 }
 
 /// Quotes untrusted text so that it can neither flood a terminal nor control it.
 fn quote(text: &str) -> String {
     match text.char_indices().nth(MAX_QUOTED_CHARS) {
         None => format!("{text:?}"),
-        Some((cut, _)) => format!(
-            "{:?}... ({} characters)",
-            &text[..cut],
-            text.chars().count()
-        ),
+        Some((cut, _)) => format!("{:?}... ({} characters)", &text[..cut], text.chars().count()),
     }
 }
 
@@ -240,11 +217,7 @@ mod tests {
 
     #[test]
     fn missing_input_is_reported_where_it_belongs() {
-        for (input, line, end) in [
-            ("", 1, "input"),
-            ("1 2\n", 2, "input"),
-            ("1\n2 3", 1, "line"),
-        ] {
+        for (input, line, end) in [("", 1, "input"), ("1 2\n", 2, "input"), ("1\n2 3", 1, "line")] {
             assert_eq!(
                 three_digits(input).unwrap_err(),
                 format!("line {line}: expected a digit from 0 to 9, found the end of the {end}")

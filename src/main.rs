@@ -1,1 +1,35 @@
-fn main() {}
+//! `grader` runs programs over cases and compares their output exactly. docs/architecture.md has
+//! the map. Each module below imports only from those above it.
+
+#[path = "../reference/mod.rs"]
+mod reference;
+
+mod files;
+mod text;
+
+mod config;
+
+mod suite;
+
+mod submission;
+
+mod sandbox;
+
+mod language;
+
+mod compare;
+
+mod results;
+
+mod judge;
+
+mod report;
+
+mod cli;
+
+fn main() -> std::process::ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|first| first == sandbox::HELPER_ARGUMENT) {
+        return sandbox::helper_main();
+    }
+    cli::main()
+}

@@ -37,15 +37,8 @@ enum Object {
 }
 
 impl Object {
-    const ALL: [Self; 7] = [
-        Self::Diamond,
-        Self::Gold,
-        Self::Shovel,
-        Self::Button,
-        Self::Coin,
-        Self::Pig,
-        Self::Virus,
-    ];
+    const ALL: [Self; 7] =
+        [Self::Diamond, Self::Gold, Self::Shovel, Self::Button, Self::Coin, Self::Pig, Self::Virus];
 
     fn symbol(self) -> u8 {
         self as u8

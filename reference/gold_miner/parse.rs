@@ -20,14 +20,8 @@ pub fn game(input: &[u8]) -> Result<Game, InputError> {
         let rows = (0..row_count)
             .map(|_| reader.line(|line| row(line, columns, &mut census)))
             .collect::<Result<_, _>>()?;
-        let actions = (0..action_count)
-            .map(|_| reader.line(action))
-            .collect::<Result<_, _>>()?;
-        Ok(Game {
-            columns,
-            rows,
-            actions,
-        })
+        let actions = (0..action_count).map(|_| reader.line(action)).collect::<Result<_, _>>()?;
+        Ok(Game { columns, rows, actions })
     })
 }
 
@@ -47,10 +41,7 @@ fn row(line: &mut Line, columns: usize, census: &mut Census) -> Result<Vec<Cell>
 fn cell(token: &str) -> Option<Cell> {
     match *token.as_bytes() {
         [EMPTY_SYMBOL] => Some(None),
-        [symbol] => Object::ALL
-            .into_iter()
-            .find(|object| object.symbol() == symbol)
-            .map(Some),
+        [symbol] => Object::ALL.into_iter().find(|object| object.symbol() == symbol).map(Some),
         _ => None,
     }
 }

@@ -9,10 +9,7 @@ use super::{Action, Cell, EMPTY_SYMBOL, Game, Object};
 
 pub fn play(game: &Game) -> Vec<u8> {
     let mut miner = Miner::new(game);
-    let ending = game
-        .actions
-        .iter()
-        .try_for_each(|&action| miner.act(action));
+    let ending = game.actions.iter().try_for_each(|&action| miner.act(action));
     if ending.is_break() {
         miner.output.extend(b"Game Over!\n");
     }
@@ -98,11 +95,7 @@ impl Miner {
 
 fn print_list(output: &mut Vec<u8>, label: &str, objects: impl IntoIterator<Item = Object>) {
     output.extend(label.as_bytes());
-    output.extend(
-        objects
-            .into_iter()
-            .flat_map(|object| [b' ', object.symbol()]),
-    );
+    output.extend(objects.into_iter().flat_map(|object| [b' ', object.symbol()]));
     output.push(b'\n');
 }
 
@@ -148,9 +141,7 @@ struct Map {
 
 impl Map {
     fn row_index(&self, row: i32) -> Option<usize> {
-        usize::try_from(row)
-            .ok()
-            .filter(|&row| row < self.rows.len())
+        usize::try_from(row).ok().filter(|&row| row < self.rows.len())
     }
 
     fn take_leftmost(&mut self, row: usize) -> Option<Object> {

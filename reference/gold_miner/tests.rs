@@ -18,10 +18,7 @@ fn error(input: &str) -> String {
 
 #[test]
 fn solves_the_example() {
-    assert_eq!(
-        output(EXAMPLE),
-        "Ding!\nBackpack: G G\nInventory:\nMap:\n_ _ _ _ D \n_ _ D V G \n"
-    );
+    assert_eq!(output(EXAMPLE), "Ding!\nBackpack: G G\nInventory:\nMap:\n_ _ _ _ D \n_ _ D V G \n");
 }
 
 #[test]
@@ -49,32 +46,19 @@ fn refuses_a_header_out_of_bounds() {
 
 #[test]
 fn refuses_a_malformed_map() {
-    for (row, found) in [
-        ("G g", "\"g\""),
-        ("G GD", "\"GD\""),
-        ("G", "the end of the line"),
-    ] {
+    for (row, found) in [("G g", "\"g\""), ("G GD", "\"GD\""), ("G", "the end of the line")] {
         assert_eq!(
             error(&format!("2 2 0\n{row}\nD D\n")),
             format!("line 2: expected map symbol 2 of 2 (D, G, S, X, C, P, V or _), found {found}")
         );
     }
-    assert_eq!(
-        error("1 2 0\nG D\n"),
-        r#"line 2: expected the end of the line, found "D""#
-    );
+    assert_eq!(error("1 2 0\nG D\n"), r#"line 2: expected the end of the line, found "D""#);
 }
 
 #[test]
 fn refuses_too_many_of_a_limited_object() {
-    assert_eq!(
-        error("1 2 0\nC\nC\n"),
-        "line 3: expected at most 1 coin (C) on the map, found 2"
-    );
-    assert_eq!(
-        error("2 1 0\nV V\n"),
-        "line 2: expected at most 1 virus (V) on the map, found 2"
-    );
+    assert_eq!(error("1 2 0\nC\nC\n"), "line 3: expected at most 1 coin (C) on the map, found 2");
+    assert_eq!(error("2 1 0\nV V\n"), "line 2: expected at most 1 virus (V) on the map, found 2");
     assert_eq!(
         error(&format!("2 501 0\n{}", "X X\n".repeat(501))),
         "line 502: expected at most 1000 buttons (X) on the map, found 1001"
@@ -102,10 +86,7 @@ fn refuses_a_malformed_action_even_after_the_game_is_over() {
 
 #[test]
 fn refuses_more_actions_than_announced() {
-    assert_eq!(
-        error("1 1 0\nG\nUSE\n"),
-        r#"line 3: expected the end of the input, found "USE""#
-    );
+    assert_eq!(error("1 1 0\nG\nUSE\n"), r#"line 3: expected the end of the input, found "USE""#);
 }
 
 #[test]
@@ -190,9 +171,7 @@ impl PlainGame {
 }
 
 fn map_text(map: &[Vec<char>]) -> String {
-    map.iter()
-        .flat_map(|row| row.iter().flat_map(|&symbol| [symbol, ' ']).chain(['\n']))
-        .collect()
+    map.iter().flat_map(|row| row.iter().flat_map(|&symbol| [symbol, ' ']).chain(['\n'])).collect()
 }
 
 fn games() -> impl Strategy<Value = PlainGame> {

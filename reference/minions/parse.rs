@@ -21,9 +21,8 @@ fn game(reader: &mut Reader) -> Result<Game, InputError> {
         let count = line.integer("the number of leavers K", 1..=rows * columns)?;
         Ok((rows, columns, minutes, count))
     })?;
-    let awake = (0..rows)
-        .map(|_| reader.line(|line| row(line, columns)))
-        .collect::<Result<_, _>>()?;
+    let awake =
+        (0..rows).map(|_| reader.line(|line| row(line, columns))).collect::<Result<_, _>>()?;
 
     let mut leaving = vec![false; rows * columns];
     let mut departure = |line: &mut Line| {
@@ -37,34 +36,17 @@ fn game(reader: &mut Reader) -> Result<Game, InputError> {
                 format_args!("row {x}, column {y} again"),
             ));
         }
-        Ok(Departure {
-            minute,
-            row,
-            column,
-        })
+        Ok(Departure { minute, row, column })
     };
-    let departures = (0..departure_count)
-        .map(|_| reader.line(&mut departure))
-        .collect::<Result<_, _>>()?;
-    Ok(Game {
-        columns,
-        awake,
-        minutes,
-        departures,
-    })
+    let departures =
+        (0..departure_count).map(|_| reader.line(&mut departure)).collect::<Result<_, _>>()?;
+    Ok(Game { columns, awake, minutes, departures })
 }
 
 fn row(line: &mut Line, columns: usize) -> Result<Row, InputError> {
-    line.token(
-        format_args!("a row of length {columns} made of 0 and 1"),
-        |token| {
-            let is_row =
-                token.len() == columns && token.bytes().all(|byte| matches!(byte, b'0' | b'1'));
-            is_row.then(|| {
-                token
-                    .bytes()
-                    .rfold(0, |row, byte| row << 1 | Row::from(byte == b'1'))
-            })
-        },
-    )
+    line.token(format_args!("a row of length {columns} made of 0 and 1"), |token| {
+        let is_row =
+            token.len() == columns && token.bytes().all(|byte| matches!(byte, b'0' | b'1'));
+        is_row.then(|| token.bytes().rfold(0, |row, byte| row << 1 | Row::from(byte == b'1')))
+    })
 }

@@ -34,10 +34,7 @@ struct Grid {
 
 impl Grid {
     fn new(game: &Game) -> Self {
-        let mut grid = Self {
-            awake: [0; _],
-            present: [0; _],
-        };
+        let mut grid = Self { awake: [0; _], present: [0; _] };
         let rows = game.awake.len();
         grid.awake[1..=rows].copy_from_slice(&game.awake);
         grid.present[..rows].fill((1 << game.columns) - 1);

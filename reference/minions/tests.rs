@@ -20,10 +20,7 @@ fn error(input: &str) -> String {
 
 #[test]
 fn solves_the_judges_sample() {
-    assert_eq!(
-        output(SAMPLE),
-        "010\n1X0\n010\n0000X\n11000\n00X00\nX0000\n00000\n"
-    );
+    assert_eq!(output(SAMPLE), "010\n1X0\n010\n0000X\n11000\n00X00\nX0000\n00000\n");
 }
 
 #[test]
@@ -37,11 +34,7 @@ fn skipping_repeats_keeps_a_blinker_in_phase() {
     for minutes in 980..=1000 {
         let input = format!("1\n3 3 {minutes} 1\n000\n111\n000\n501 1 1\n");
         let phases = ["X00\n111\n000\n", "X10\n010\n010\n"];
-        assert_eq!(
-            output(&input),
-            phases[minutes % 2],
-            "after {minutes} minutes"
-        );
+        assert_eq!(output(&input), phases[minutes % 2], "after {minutes} minutes");
     }
 }
 
@@ -175,9 +168,7 @@ fn awake_neighbours(grid: &[Vec<char>], row: usize, column: usize) -> usize {
 }
 
 fn grid_text(grid: &[Vec<char>]) -> String {
-    grid.iter()
-        .flat_map(|row| row.iter().chain(&['\n']))
-        .collect()
+    grid.iter().flat_map(|row| row.iter().chain(&['\n'])).collect()
 }
 
 fn input(games: &[PlainGame]) -> String {

@@ -1,0 +1,162 @@
+use anyhow::Result;
+
+use super::Status;
+use super::console::{Console, print};
+use super::engine::{Engine, case_count};
+use super::flags::{JudgeFlags, SuiteFlags};
+use super::target::Target;
+use super::workspace::Workspace;
+use crate::judge::{BlessMode, Blessing, ProblemBlessing};
+use crate::report::terminal::Detail;
+use crate::report::{Style, failure};
+use crate::results::Outcome;
+use crate::suite::{Depth, Problem, encoding_faults};
+use crate::text::{self, count};
+
+/// How many differences or failures are shown in full without -v.
+const SHOWN_IN_FULL: usize = 5;
+
+/// Write the expected outputs that are missing, from a program's output
+#[derive(clap::Args)]
+pub struct Bless {
+    #[command(flatten)]
+    target: Target,
+    /// Also replace the expected outputs that differ
+    #[arg(long)]
+    overwrite: bool,
+    /// Write nothing, and exit with 1 if an expected output is missing or differs
+    #[arg(long, conflicts_with = "overwrite")]
+    check: bool,
+    #[command(flatten)]
+    suite: SuiteFlags,
+    #[command(flatten)]
+    judging: JudgeFlags,
+}
+
+impl Bless {
+    pub fn execute(&self, console: &Console) -> Result<Status> {
+        let workspace = Workspace::open(&self.suite, &self.judging, console)?;
+        let (problems, submission) = self.target.resolve(&workspace, false)?;
+        if let Some(faults) = encoding_faults(&problems, Depth::Start)? {
+            console.warn(&faults);
+        }
+        submission.notes.iter().for_each(|note| console.note(note));
+        let mode = match (self.check, self.overwrite) {
+            (true, _) => BlessMode::Check,
+            (_, true) => BlessMode::Overwrite,
+            _ => BlessMode::WriteMissing,
+        };
+        let engine = Engine::start(&workspace, &problems, &[], self.target.trust(), console)?;
+        let blessings = engine.judge("Running", case_count(&problems), |judge| {
+            judge.bless(&problems, &submission.entries, mode)
+        })?;
+
+        let mut account = Account {
+            detail: console.detail,
+            style: console.stdout_style,
+            text: String::new(),
+            shown: 0,
+            counts: Counts::default(),
+        };
+        for (problem, blessing) in problems.iter().zip(&blessings) {
+            account.add(problem, blessing);
+        }
+        let Counts { failed, differing, missing, .. } = account.counts;
+        print(account.finish())?;
+        Ok(match mode {
+            _ if failed > 0 => Status::Trouble,
+            BlessMode::Check if differing + missing > 0 => Status::Failure,
+            _ => Status::Success,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    up_to_date: usize,
+    created: usize,
+    replaced: usize,
+    differing: usize,
+    missing: usize,
+    failed: usize,
+}
+
+/// What `bless` did, in words.
+struct Account {
+    detail: Detail,
+    style: Style,
+    text: String,
+    shown: usize,
+    counts: Counts,
+}
+
+impl Account {
+    fn add(&mut self, problem: &Problem, blessings: &ProblemBlessing) {
+        let blessings = match blessings {
+            Ok(blessings) => blessings,
+            Err((verdict, cause)) => {
+                self.counts.failed += problem.cases.len();
+                self.text += &(failure::heading(*verdict, &problem.info.id, self.style)
+                    + &failure::details(cause, None, self.style));
+                return;
+            }
+        };
+        for (case, blessing) in problem.cases.iter().zip(blessings) {
+            let counts = &mut self.counts;
+            let (count, word, outcome) = match blessing {
+                Blessing::UpToDate => (&mut counts.up_to_date, "", None),
+                Blessing::Created => (&mut counts.created, "wrote", None),
+                Blessing::Missing => (&mut counts.missing, "missing", None),
+                Blessing::Replaced(outcome) => (&mut counts.replaced, "replaced", Some(outcome)),
+                Blessing::Differs(outcome) => {
+                    (&mut counts.differing, "would change", Some(outcome))
+                }
+                Blessing::Failed(outcome) => (&mut counts.failed, "not written", Some(outcome)),
+            };
+            *count += 1;
+            if !word.is_empty()
+                && (self.detail > Detail::Quiet || matches!(blessing, Blessing::Failed(_)))
+            {
+                self.text += &format!(
+                    "{} {}\n",
+                    self.style.bold(word),
+                    text::path(&problem.expected_paths(case)[0])
+                );
+                self.explain(outcome);
+            }
+        }
+    }
+
+    fn explain(&mut self, outcome: Option<&Outcome>) {
+        let Some((cause, mismatch)) =
+            outcome.and_then(|outcome| Some((outcome.failure.as_ref()?, outcome.mismatch)))
+        else {
+            return;
+        };
+        self.shown += 1;
+        self.text += &if self.shown <= SHOWN_IN_FULL || self.detail == Detail::Verbose {
+            failure::details(cause, mismatch, self.style)
+        } else {
+            format!("  {}\n", failure::sentence(cause))
+        };
+    }
+
+    fn finish(self) -> String {
+        let Counts { up_to_date, created, replaced, differing, missing, failed } = self.counts;
+        let parts = [
+            (up_to_date, "up to date"),
+            (created, "written"),
+            (replaced, "replaced"),
+            (missing, "missing (`grader bless` writes them)"),
+            (differing, "different (--overwrite replaces them)"),
+            (failed, "left alone after a failure"),
+        ];
+        let total: usize = parts.iter().map(|(number, _)| number).sum();
+        let parts: Vec<String> = parts
+            .iter()
+            .filter(|(number, _)| *number > 0)
+            .map(|(number, what)| format!("{number} {what}"))
+            .collect();
+        format!("{}{}: {}.\n", self.text, count(total, "expected output"), parts.join(", "))
+    }
+}

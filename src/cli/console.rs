@@ -1,0 +1,115 @@
+//! All that is written to the terminal: reports, warnings and the progress bar.
+
+use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use colored::Color;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::report::Style;
+use crate::report::terminal::Detail;
+use crate::text;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ColorChoice {
+    Auto,
+    Always,
+    Never,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Display")]
+pub struct ConsoleFlags {
+    /// When to use colour; `auto` means on a terminal, unless NO_COLOR is set
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    color: ColorChoice,
+    /// Print only the pass rates and what needs attention
+    #[arg(short, long, global = true, conflicts_with = "verbose")]
+    quiet: bool,
+    /// Explain every failure, and list every case of a single program
+    #[arg(short, long, global = true)]
+    verbose: bool,
+}
+
+pub struct Console {
+    pub detail: Detail,
+    pub stdout_style: Style,
+    pub stderr_style: Style,
+}
+
+impl Console {
+    pub fn new(flags: &ConsoleFlags) -> Self {
+        let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+        let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+        let style = |is_terminal: bool| {
+            Style::new(match flags.color {
+                ColorChoice::Auto => is_terminal && !is_set("NO_COLOR") && !is_dumb,
+                ColorChoice::Always => true,
+                ColorChoice::Never => false,
+            })
+        };
+        let detail = match (flags.quiet, flags.verbose) {
+            (true, _) => Detail::Quiet,
+            (_, true) => Detail::Verbose,
+            _ => Detail::Normal,
+        };
+        Self {
+            detail,
+            stdout_style: style(io::stdout().is_terminal()),
+            stderr_style: style(io::stderr().is_terminal()),
+        }
+    }
+
+    pub fn error(&self, message: &str) {
+        self.labelled("error:", Color::Red, message);
+    }
+
+    pub fn warn(&self, message: &str) {
+        self.labelled("warning:", Color::Yellow, message);
+    }
+
+    pub fn note(&self, message: &str) {
+        if self.detail > Detail::Quiet {
+            self.labelled("note:", Color::Cyan, message);
+        }
+    }
+
+    fn labelled(&self, label: &str, color: Color, message: &str) {
+        print_aside(&format!(
+            "{} {}\n",
+            self.stderr_style.strong(label, color),
+            text::visible_lines(message)
+        ));
+    }
+
+    /// The bar shows only on a terminal, and clears itself when dropped.
+    pub fn progress(&self, what: &'static str, cases: usize) -> ProgressBar {
+        if self.detail == Detail::Quiet || !io::stderr().is_terminal() {
+            return ProgressBar::hidden();
+        }
+        let style = ProgressStyle::with_template("{msg} [{wide_bar}] {pos}/{len} cases, {elapsed}")
+            .unwrap_or_else(|_| ProgressStyle::default_bar())
+            .progress_chars("=> ");
+        let bar = ProgressBar::new(cases as u64)
+            .with_style(style)
+            .with_message(what)
+            .with_finish(ProgressFinish::AndClear);
+        bar.enable_steady_tick(Duration::from_millis(200));
+        bar
+    }
+}
+
+/// A reader that has seen enough, such as `head`, is no error.
+pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.context("cannot write to standard output"),
+    }
+}
+
+pub fn print_aside(text: &str) {
+    // If standard error fails, there is nowhere left to say so.
+    let _ = io::stderr().write_all(text.as_bytes());
+}

@@ -1,0 +1,119 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use colored::Color;
+
+use super::console::{Console, print};
+use super::engine::{builder, watch_for_interrupts};
+use super::workspace::read_config;
+use super::{Interrupted, Status};
+use crate::language::BuildFailure;
+use crate::report::{Cell, Table};
+use crate::sandbox::{Level, Session, landlock_version};
+
+/// Show which sandbox levels and languages work here, and how to get the rest
+#[derive(clap::Args)]
+pub struct Doctor {
+    /// The config whose languages to try [default: the nearest grader.toml, if any]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl Doctor {
+    pub fn execute(&self, console: &Console) -> Result<Status> {
+        let config = read_config(self.config.as_ref(), true)?;
+        let interrupted = watch_for_interrupts()?;
+        let works = || Cell::colored("works", Color::Green);
+        let mut mends = Vec::new();
+
+        let mut levels = Table::new(["Sandbox", "State", ""]);
+        let mut strongest = None;
+        for level in Level::STRONGEST_FIRST {
+            match Session::start(level, Arc::clone(&interrupted)) {
+                Ok(session) => {
+                    let used = if strongest.is_none() { "; this is the one used" } else { "" };
+                    levels.push([
+                        level.to_string().into(),
+                        works(),
+                        format!("{}{used}", means(level)).into(),
+                    ]);
+                    strongest.get_or_insert(session);
+                }
+                Err(reason) => {
+                    levels.push([
+                        level.to_string().into(),
+                        Cell::colored("fails", Color::Red),
+                        reason.to_string().into(),
+                    ]);
+                    mends.extend(mend(level).map(|mend| format!("{level}: {mend}")));
+                }
+            }
+        }
+        print(levels.draw(console.stdout_style))?;
+        let session = strongest.context("no program can be started here")?;
+
+        let builder = builder(&config, Vec::new())?;
+        let mut worker = session.worker();
+        let mut languages = Table::new(["Language", "State", "Version"]);
+        for language in config.languages.iter() {
+            let (state, version) = match builder.version(language) {
+                Ok(version) if language.hello.is_empty() => (Cell::from("not tried"), version),
+                Ok(version) => match builder.check_health(&mut worker, language) {
+                    Ok(()) => (works(), version),
+                    Err(cause) => {
+                        mends.push(format!("{}: {cause}", language.id));
+                        (Cell::colored("fails", Color::Red), version)
+                    }
+                },
+                Err(
+                    BuildFailure::Broken(cause)
+                    | BuildFailure::Unclear(cause)
+                    | BuildFailure::Rejected { cause, .. },
+                ) => {
+                    mends.push(format!("{}: {cause}", language.id));
+                    (Cell::colored("missing", Color::Yellow), String::new())
+                }
+            };
+            if session.is_interrupted() {
+                return Err(Interrupted.into());
+            }
+            if !(language.extensions.is_empty() && language.markers.is_empty()) {
+                languages.push([(&language.id).into(), state, version.into()]);
+            }
+        }
+        print(format!("\n{}", languages.draw(console.stdout_style)))?;
+        if !mends.is_empty() {
+            print(format!(
+                "\n{}\n{}\n",
+                console.stdout_style.bold("To get the rest"),
+                mends.join("\n")
+            ))?;
+        }
+        Ok(Status::Success)
+    }
+}
+
+fn means(level: Level) -> String {
+    let landlock = landlock_version()
+        .map_or("no Landlock".to_owned(), |version| format!("Landlock ABI {version}"));
+    match level {
+        Level::Full => format!("namespaces, seccomp and {landlock}"),
+        Level::Basic => format!("seccomp and {landlock}"),
+        Level::Off => "limits only".to_owned(),
+    }
+}
+
+fn mend(level: Level) -> Option<&'static str> {
+    match level {
+        Level::Full => Some(
+            "needs Linux 5.14 or later with user namespaces. On Ubuntu 24.04, an AppArmor profile with `userns,` for the \
+             grader's file allows them. In Docker, --security-opt seccomp=unconfined --security-opt systempaths=unconfined \
+             --security-opt apparmor=unconfined does.",
+        ),
+        Level::Basic => Some(
+            "needs Linux 5.13 or later, with landlock in the kernel's lsm= list, and Docker 23 or later if in Docker.",
+        ),
+        Level::Off => None,
+    }
+}

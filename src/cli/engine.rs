@@ -1,0 +1,160 @@
+//! Sets up the sandbox, the builder and the handling of Ctrl-C for a command that runs programs.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use anyhow::{Context, Result, bail};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+use super::console::Console;
+use super::workspace::Workspace;
+use super::{Interrupted, Status};
+use crate::config::{Config, LevelChoice};
+use crate::files;
+use crate::judge::Judge;
+use crate::language::{Builder, Cache, Walls};
+use crate::sandbox::{Level, Session};
+use crate::suite::Problem;
+
+/// Whose programs are about to run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trust {
+    /// The user's own command, which is never confined.
+    OwnCommand,
+    /// Confined where possible, with a warning where not.
+    OneProgram,
+    /// Never unconfined, unless the user says so.
+    Strangers,
+}
+
+pub struct Engine<'a> {
+    session: Session,
+    builder: Builder,
+    jobs: usize,
+    console: &'a Console,
+}
+
+impl<'a> Engine<'a> {
+    /// `private` holds paths to keep from programs besides the suite's own, such as submissions.
+    pub fn start(
+        workspace: &Workspace<'_>,
+        problems: &[Problem],
+        private: &[PathBuf],
+        trust: Trust,
+        console: &'a Console,
+    ) -> Result<Self> {
+        let session = open_session(workspace.judge_flags.sandbox, trust, console)?;
+        let linked = problems.iter().flat_map(|problem| &problem.linked);
+        let secrets = workspace.secrets.iter().chain(linked).chain(private);
+        let builder = builder(&workspace.config, secrets.cloned().collect())?;
+        Ok(Self { session, builder, jobs: workspace.judge_flags.jobs(), console })
+    }
+
+    /// Does some judging under a progress bar. `work` returns `None` if it was interrupted.
+    pub fn judge<T>(
+        &self,
+        what: &'static str,
+        cases: usize,
+        work: impl FnOnce(&Judge<'_>) -> Option<T>,
+    ) -> Result<T> {
+        let bar = self.console.progress(what, cases);
+        let on_case_done = || bar.inc(1);
+        let judge = Judge {
+            session: &self.session,
+            builder: &self.builder,
+            jobs: self.jobs,
+            on_case_done: &on_case_done,
+        };
+        Ok(work(&judge).ok_or(Interrupted)?)
+    }
+}
+
+pub fn case_count(problems: &[Problem]) -> usize {
+    problems.iter().map(|problem| problem.cases.len()).sum()
+}
+
+pub fn builder(config: &Config, mut hidden: Vec<PathBuf>) -> Result<Builder> {
+    let cache = Cache::open(&config.cache_choices())?;
+    hidden.extend([cache.root().to_owned(), std::env::temp_dir()]);
+    hidden
+        .extend(config.path().into_iter().flat_map(|file| [file.to_owned(), config.root.clone()]));
+    // The grader holds the built-in solvers, and so does any other copy of it.
+    hidden.extend(std::env::current_exe());
+    let folders = [files::user_path(), crate::sandbox::SYSTEM_PATH.into()];
+    hidden.extend(
+        folders
+            .iter()
+            .flat_map(std::env::split_paths)
+            .map(|folder| folder.join("grader"))
+            .filter(|copy| copy.is_file()),
+    );
+    let walls = Walls {
+        readable: config.readable.clone(),
+        hidden: hidden.iter().map(|path| files::resolve(path)).collect(),
+        scratch_bytes: config.sandbox.scratch.0,
+        tasks: config.sandbox.processes.get(),
+    };
+    Ok(Builder::new(config, cache, walls))
+}
+
+/// The first Ctrl-C stops the work in good order. A second leaves the clearing up to the helpers.
+pub fn watch_for_interrupts() -> Result<Arc<AtomicBool>> {
+    let interrupted = Arc::new(AtomicBool::new(false));
+    let hangup = Some(SIGHUP).filter(|_| !crate::sandbox::is_signal_ignored(SIGHUP));
+    for signal in [SIGINT, SIGTERM].into_iter().chain(hangup) {
+        signal_hook::flag::register_conditional_shutdown(
+            signal,
+            Status::Interrupted as i32,
+            Arc::clone(&interrupted),
+        )?;
+        signal_hook::flag::register(signal, Arc::clone(&interrupted))?;
+    }
+    Ok(interrupted)
+}
+
+fn open_session(choice: LevelChoice, trust: Trust, console: &Console) -> Result<Session> {
+    let interrupted = watch_for_interrupts()?;
+    let start = |level| Session::start(level, Arc::clone(&interrupted));
+    let named = match (choice, trust) {
+        (LevelChoice::Off, _) | (LevelChoice::Auto, Trust::OwnCommand) => {
+            return Ok(start(Level::Off)?);
+        }
+        (_, Trust::OwnCommand) => {
+            bail!(
+                "a command after -- is your own and is never confined; drop --sandbox, or give the program's file or folder"
+            )
+        }
+        (LevelChoice::Full, _) => Some(Level::Full),
+        (LevelChoice::Basic, _) => Some(Level::Basic),
+        (LevelChoice::Auto, _) => None,
+    };
+    if let Some(level) = named {
+        return start(level).with_context(|| {
+            format!("the {level} sandbox does not work here (`grader doctor` says more)")
+        });
+    }
+    let not_full = match start(Level::Full) {
+        Ok(session) => return Ok(session),
+        Err(reason) => reason,
+    };
+    let not_basic = match start(Level::Basic) {
+        Ok(session) => {
+            console.note(&format!(
+                "using the basic sandbox, since the full one does not work here: {not_full}"
+            ));
+            return Ok(session);
+        }
+        Err(reason) => reason,
+    };
+    // If not even this level starts, the cause is not the sandbox.
+    let unconfined = start(Level::Off)?;
+    let reasons = format!("no sandbox works here (full: {not_full}; basic: {not_basic})");
+    if trust == Trust::Strangers {
+        bail!(
+            "{reasons}. Submissions could read the answers and change your files. See `grader doctor`, or accept that with --sandbox off"
+        );
+    }
+    console.warn(&format!("{reasons}, so the program runs unconfined"));
+    Ok(unconfined)
+}

@@ -1,0 +1,97 @@
+//! The flags that several commands share.
+
+use std::ffi::OsString;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+use crate::config::{CompareMode, LevelChoice, Settings, Size, Time};
+use crate::judge::Rerun;
+use crate::{files, text};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Suite")]
+pub struct SuiteFlags {
+    /// The config to read [default: the nearest grader.toml at or above the current folder]
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// The folder of cases; no config is read then, unless --config is given
+    #[arg(long, value_name = "DIR")]
+    pub cases: Option<PathBuf>,
+    /// Only this problem, by id, number or title; may be repeated
+    #[arg(short, long, value_name = "ID")]
+    pub problem: Vec<String>,
+    /// Only the cases that match, such as `sample` or 'secret/big*'; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    pub case: Vec<String>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Judging")]
+pub struct JudgeFlags {
+    /// How many cases to run at once [default: the cores available]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// CPU time for each case, such as 2s or 500ms
+    #[arg(long)]
+    time: Option<Time>,
+    /// Resident memory for each case, such as 256MiB
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<Size>,
+    /// How much a program may print, such as 64MiB
+    #[arg(long, value_name = "SIZE")]
+    output_limit: Option<Size>,
+    /// How to compare output
+    #[arg(long, value_name = "MODE")]
+    compare: Option<CompareMode>,
+    /// How strongly to confine programs
+    #[arg(long, value_name = "LEVEL", default_value = "auto")]
+    pub sandbox: LevelChoice,
+}
+
+impl JudgeFlags {
+    pub fn settings(&self) -> Settings {
+        Settings {
+            time: self.time,
+            memory: self.memory,
+            output_limit: self.output_limit,
+            compare: self.compare,
+        }
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+
+    /// Repeats every flag that can change a verdict.
+    pub fn rerun(&self, suite: &SuiteFlags, command: &[OsString]) -> Rerun {
+        let path = |path: &Option<PathBuf>| path.as_ref().map(|path| text::relative(path).into());
+        let values: [(&str, Option<OsString>); _] = [
+            ("--config", path(&suite.config)),
+            ("--cases", path(&suite.cases)),
+            ("--time", self.time.map(|time| time.to_string().into())),
+            ("--memory", self.memory.map(|size| size.to_string().into())),
+            ("--output-limit", self.output_limit.map(|size| size.to_string().into())),
+            ("--compare", self.compare.and_then(spelling)),
+            ("--sandbox", spelling(self.sandbox).filter(|_| self.sandbox != LevelChoice::Auto)),
+        ];
+        let flags =
+            values.into_iter().filter_map(|(flag, value)| Some([flag.into(), value?])).flatten();
+        Rerun { grader: own_name(), flags: flags.collect(), command: command.to_vec() }
+    }
+}
+
+fn spelling(choice: impl ValueEnum) -> Option<OsString> {
+    Some(choice.to_possible_value()?.get_name().into())
+}
+
+/// `grader` if that finds this very file, else the path that it was started by.
+fn own_name() -> OsString {
+    let on_path = files::find_command("grader".as_ref(), &files::user_path())
+        .map(|path| files::resolve(&path));
+    match std::env::args_os().next() {
+        Some(typed) if on_path != std::env::current_exe().ok() => typed,
+        _ => "grader".into(),
+    }
+}

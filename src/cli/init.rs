@@ -1,0 +1,82 @@
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use include_dir::{Dir, DirEntry, include_dir};
+
+use super::Status;
+use super::console::{Console, print};
+use crate::{config, files, text};
+
+const CONFIG: &str = include_str!("../../grader.toml");
+static CASES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/cases");
+const GIT_ATTRIBUTES: &str =
+    "# Output is compared byte for byte, so git must not change line endings.\n* -text\n";
+
+/// Write a working starter suite with the built-in problems; nothing is ever overwritten
+#[derive(clap::Args)]
+pub struct Init {
+    /// Where to put it
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+}
+
+impl Init {
+    pub fn execute(&self, console: &Console) -> Result<Status> {
+        let cases = self.dir.join("cases");
+        let mut wanted = vec![(self.dir.join(config::FILE_NAME), CONFIG.as_bytes())];
+        collect(&CASES, &cases, &mut wanted);
+
+        // A file that is there already, and the same, lets an interrupted `init` be run again.
+        let exists = |path: &Path| path.symlink_metadata().is_ok();
+        let differs = |path: &Path, bytes: &[u8]| {
+            !files::head(path, bytes.len() + 1).is_ok_and(|held| held == bytes)
+        };
+        let in_the_way: Vec<String> = wanted
+            .iter()
+            .filter(|(path, bytes)| exists(path) && differs(path, bytes))
+            .map(|(path, _)| text::path(path))
+            .collect();
+        if !in_the_way.is_empty() {
+            bail!(
+                "nothing was written, so as not to overwrite {}; give `grader init` a new folder",
+                text::list(in_the_way, 4)
+            );
+        }
+        wanted.push((cases.join(".gitattributes"), GIT_ATTRIBUTES.as_bytes()));
+        wanted.retain(|(path, _)| !exists(path));
+        for (path, bytes) in &wanted {
+            create(path, bytes).with_context(|| format!("cannot write {}", text::path(path)))?;
+        }
+
+        if console.detail > crate::report::terminal::Detail::Quiet {
+            let enter = if self.dir == Path::new(".") {
+                String::new()
+            } else {
+                text::command_line([Path::new("cd"), &self.dir]) + " && "
+            };
+            print(format!(
+                "Wrote {} to {}. Try it:\n  {enter}grader run\n",
+                text::count(wanted.len(), "file"),
+                text::path(&self.dir)
+            ))?;
+        }
+        Ok(Status::Success)
+    }
+}
+
+fn collect(folder: &'static Dir<'static>, root: &Path, files: &mut Vec<(PathBuf, &'static [u8])>) {
+    for entry in folder.entries() {
+        match entry {
+            DirEntry::Dir(below) => collect(below, root, files),
+            DirEntry::File(file) => files.push((root.join(file.path()), file.contents())),
+        }
+    }
+}
+
+fn create(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
+    let mut draft = files::draft_beside(path)?;
+    draft.write_all(bytes)?;
+    draft.persist_noclobber(path)?;
+    Ok(())
+}

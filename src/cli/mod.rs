@@ -1,0 +1,77 @@
+//! The command line: one file for each command, and the exit statuses.
+
+mod bless;
+mod console;
+mod doctor;
+mod engine;
+mod flags;
+mod grade;
+mod init;
+mod reports;
+mod run;
+mod solve;
+mod target;
+mod workspace;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::console::{Console, ConsoleFlags};
+
+const EXIT_STATUSES: &str = "\
+Exit status:
+  0    success
+  1    a case failed (run), or an output is out of date (bless --check)
+  2    bad usage, a suite that cannot be read, or a case that could not be judged
+  130  interrupted";
+
+/// Runs programs over a folder of cases, compares their output exactly and explains every failure.
+#[derive(Parser)]
+#[command(name = "grader", version, after_help = EXIT_STATUSES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    console: ConsoleFlags,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Grade(grade::Grade),
+    Bless(bless::Bless),
+    Solve(solve::Solve),
+    Init(init::Init),
+    Doctor(doctor::Doctor),
+}
+
+#[derive(Clone, Copy)]
+enum Status {
+    Success = 0,
+    Failure = 1,
+    Trouble = 2,
+    Interrupted = 130,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("interrupted")]
+struct Interrupted;
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let console = Console::new(&cli.console);
+    let outcome = match cli.command {
+        Command::Run(command) => command.execute(&console),
+        Command::Grade(command) => command.execute(&console),
+        Command::Bless(command) => command.execute(&console),
+        Command::Solve(command) => command.execute(),
+        Command::Init(command) => command.execute(&console),
+        Command::Doctor(command) => command.execute(&console),
+    };
+    let status = outcome.unwrap_or_else(|error| {
+        console.error(&format!("{error:#}"));
+        if error.is::<Interrupted>() { Status::Interrupted } else { Status::Trouble }
+    });
+    ExitCode::from(status as u8)
+}

@@ -1,0 +1,155 @@
+//! Where reports go. Every path is checked before the work starts.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::console::{Console, print, print_aside};
+use crate::results::Results;
+use crate::{files, report, suite, text};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reports (- means standard output)")]
+pub struct ReportFlags {
+    /// Write the full results as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write the scores as CSV, a row for each submission
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Write JUnit XML, for a CI system
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+}
+
+struct Format {
+    flag: &'static str,
+    endings: &'static [&'static str],
+    /// How every report of this format starts.
+    opening: &'static str,
+    draw: fn(&Results) -> Result<Vec<u8>>,
+}
+
+const JSON: Format = Format {
+    flag: "--json",
+    endings: &["json"],
+    opening: "{\n  \"format\":",
+    draw: report::json::draw,
+};
+const CSV: Format =
+    Format { flag: "--csv", endings: &["csv"], opening: "id,", draw: report::csv::draw };
+const JUNIT: Format = Format {
+    flag: "--junit",
+    endings: &["xml", "junit"],
+    opening: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"grader\"",
+    draw: report::junit::draw,
+};
+
+pub struct Reports<'a>(Vec<(&'static Format, &'a Path)>);
+
+impl ReportFlags {
+    /// `inputs` are the files and folders that the command reads.
+    pub fn check(&self, inputs: &[PathBuf], cases: &Path) -> Result<Reports<'_>> {
+        let wanted = [(&JSON, &self.json), (&CSV, &self.csv), (&JUNIT, &self.junit)];
+        let wanted: Vec<_> = wanted
+            .into_iter()
+            .filter_map(|(format, path)| Some((format, path.as_deref()?)))
+            .collect();
+        for (index, &(format, path)) in wanted.iter().enumerate() {
+            let is_same = |other: &Path| {
+                (is_stdout(other) && is_stdout(path))
+                    || files::resolve(other) == files::resolve(path)
+            };
+            if let Some((other, _)) = wanted[..index]
+                .iter()
+                .find(|(_, other)| is_same(other) && !other.ends_with("dev/null"))
+            {
+                bail!(
+                    "{} and {} both write to {}; give each its own file",
+                    other.flag,
+                    format.flag,
+                    text::path(path)
+                );
+            }
+            let is_a_case = files::resolve(path).starts_with(files::resolve(cases))
+                && suite::is_case_file(path);
+            ensure!(
+                !is_a_case,
+                "{} {} would be a case file; choose another name",
+                format.flag,
+                text::path(path)
+            );
+            format
+                .check(path, inputs)
+                .with_context(|| format!("cannot write {} {}", format.flag, text::path(path)))?;
+        }
+        Ok(Reports(wanted))
+    }
+}
+
+fn is_stdout(path: &Path) -> bool {
+    path == Path::new("-") || path == Path::new("/dev/stdout")
+}
+
+/// A device or a pipe, which is written to, never replaced.
+fn is_stream(path: &Path) -> bool {
+    path.exists() && !path.is_file() && !path.is_dir()
+}
+
+impl Format {
+    fn check(&self, path: &Path, inputs: &[PathBuf]) -> Result<()> {
+        if is_stdout(path) || is_stream(path) {
+            return Ok(());
+        }
+        ensure!(
+            !path.is_dir() && !path.as_os_str().as_encoded_bytes().ends_with(b"/"),
+            "it is a folder; give a file's name"
+        );
+        let real = files::resolve(path);
+        if real.exists() {
+            let start = files::head(&real, self.opening.len())?;
+            let is_ours = start == self.opening.as_bytes();
+            let is_an_input = inputs.iter().any(|input| real.starts_with(files::resolve(input)));
+            ensure!(
+                is_ours || !is_an_input,
+                "it is one of the inputs; give the report a name of its own"
+            );
+            let has_our_ending = self.endings.contains(&files::ending(&real).as_str());
+            ensure!(
+                is_ours || has_our_ending || (start.is_empty() && !is_source_like(&real)),
+                "it exists and is not such a report; remove it, or give a name that ends in .{}",
+                self.endings[0]
+            );
+        }
+        files::draft_beside(&real)?;
+        Ok(())
+    }
+}
+
+/// An empty file that `mktemp` made has no ending, or a random one.
+fn is_source_like(path: &Path) -> bool {
+    (1..=4).contains(&files::ending(path).len())
+}
+
+impl Reports<'_> {
+    /// Writes every report even if one fails, and then the one for the terminal.
+    pub fn deliver(&self, results: &Results, console: &Console) -> Result<()> {
+        let write = |&(format, path): &(&Format, &Path)| {
+            let bytes = (format.draw)(results)?;
+            let outcome = match path {
+                _ if is_stdout(path) => return print(bytes),
+                _ if is_stream(path) => fs::write(path, bytes),
+                _ => files::write_atomically(path, bytes.as_slice()),
+            };
+            outcome.with_context(|| format!("cannot write {} {}", format.flag, text::path(path)))
+        };
+        let outcomes: Vec<Result<()>> = self.0.iter().map(write).collect();
+        if self.0.iter().any(|(_, path)| is_stdout(path)) {
+            print_aside(&report::terminal::draw(results, console.detail, console.stderr_style));
+        } else {
+            print(report::terminal::draw(results, console.detail, console.stdout_style))?;
+        }
+        outcomes.into_iter().collect()
+    }
+}

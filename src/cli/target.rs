@@ -1,0 +1,135 @@
+//! The three things that `run` and `bless` can be pointed at.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::engine::Trust;
+use super::workspace::{Workspace, infos};
+use crate::config::{self, ProgramName};
+use crate::results::Subject;
+use crate::submission::{Entry, Program, Submission, problem_named_by};
+use crate::suite::{Problem, ProblemInfo};
+use crate::{files, text};
+
+#[derive(clap::Args)]
+pub struct Target {
+    /// An executable, a source file, or a folder [default: each problem's reference]
+    #[arg(conflicts_with = "command")]
+    pub program: Option<PathBuf>,
+    /// Your own command, run as typed and unconfined; {problem} in it is replaced
+    #[arg(last = true)]
+    pub command: Vec<OsString>,
+}
+
+impl Target {
+    pub fn subject(&self) -> Subject {
+        match &self.program {
+            Some(_) => Subject::Program,
+            None if self.command.is_empty() => Subject::Reference,
+            None => Subject::Command,
+        }
+    }
+
+    pub fn trust(&self) -> Trust {
+        if self.subject() == Subject::Command { Trust::OwnCommand } else { Trust::OneProgram }
+    }
+
+    /// Reads the cases that the target is for, and finds its program for each of their problems.
+    pub fn resolve(
+        &self,
+        workspace: &Workspace<'_>,
+        needs_expected: bool,
+    ) -> Result<(Vec<Problem>, Submission)> {
+        let mut selected = workspace.selected()?;
+        if let Some(path) = &self.program {
+            path.metadata().with_context(|| cannot_open(path))?;
+            selected = narrow(path, selected)?;
+        }
+        let problems = workspace.load(&selected, needs_expected)?;
+        let selected = infos(&problems);
+        let each = |id: &str, program: &dyn Fn(&ProblemInfo) -> Result<Program>| {
+            let entries = selected
+                .iter()
+                .map(|problem| program(problem).map(Entry::Program))
+                .collect::<Result<_>>()?;
+            anyhow::Ok(Submission {
+                id: id.to_owned(),
+                path: self.program.clone(),
+                entries,
+                notes: Vec::new(),
+            })
+        };
+        let submission = match &self.program {
+            Some(path) if path.is_dir() => {
+                workspace.chooser().folder(files::name(&files::resolve(path)), path, &selected)
+            }
+            Some(path) => {
+                each(&files::stem(path), &|_| workspace.program(&ProgramName::Path(path.clone())))?
+            }
+            None if self.command.is_empty() => {
+                each("reference", &|problem| workspace.program(reference_of(problem)?))?
+            }
+            None => each("command", &|problem| self.command_for(problem))?,
+        };
+        Ok((problems, submission))
+    }
+
+    fn command_for(&self, problem: &ProblemInfo) -> Result<Program> {
+        let fill = |word: &OsString| {
+            word.to_str()
+                .map_or_else(|| word.clone(), |word| word.replace("{problem}", &problem.id).into())
+        };
+        let words: Vec<OsString> = self.command.iter().map(fill).collect();
+        let first = Path::new(&words[0]);
+        let executable = files::find_command(first.as_os_str(), &files::user_path()).with_context(|| {
+            let shown = text::visible(first.as_os_str().as_encoded_bytes());
+            if first.is_file() && !files::is_executable(first) {
+                format!("{shown} is not executable; drop the -- to have it built and run")
+            } else if first.is_file() {
+                format!("the command `{shown}` is not on PATH; write ./{shown}")
+            } else if shown.contains(' ') {
+                format!("there is no command `{shown}`; give its words without quotes, or through `sh -c`")
+            } else {
+                format!("there is no command `{shown}`")
+            }
+        })?;
+        Ok(Program::Command { executable, words })
+    }
+}
+
+fn cannot_open(path: &Path) -> String {
+    let is_a_command = files::find_command(path.as_os_str(), &files::user_path()).is_some();
+    format!(
+        "cannot open {}{}",
+        text::path(path),
+        if is_a_command { " (to run a command, put -- before it)" } else { "" }
+    )
+}
+
+/// A file answers one problem. So does a folder that is named after one.
+fn narrow(path: &Path, selected: Vec<Arc<ProblemInfo>>) -> Result<Vec<Arc<ProblemInfo>>> {
+    if let Some(problem) = problem_named_by(path, &selected) {
+        return Ok(vec![Arc::clone(problem)]);
+    }
+    let ids = text::list(selected.iter().map(|problem| text::visible(&problem.id)), 12);
+    ensure!(
+        path.is_dir() || selected.len() == 1,
+        "it is unclear which problem {} solves; name the file after it, or pick one of {ids} with -p",
+        text::path(path)
+    );
+    Ok(selected)
+}
+
+fn reference_of(problem: &ProblemInfo) -> Result<&ProgramName> {
+    let id = text::visible(&problem.id);
+    match problem.reference.as_ref().or(problem.namesake.as_ref()) {
+        Some(reference) => Ok(reference),
+        None => bail!(
+            "the problem {id} has no reference; name a program to run, or set `reference` under [problems.{id}] in {}",
+            config::FILE_NAME
+        ),
+    }
+}

@@ -1,0 +1,106 @@
+//! The config and the suite that a command works on.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, bail};
+
+use super::console::Console;
+use super::flags::{JudgeFlags, SuiteFlags};
+use crate::config::{Config, ProgramName};
+use crate::submission::{Chooser, Program};
+use crate::suite::{Catalog, Filter, Problem, ProblemInfo};
+use crate::{files, text};
+
+pub struct Workspace<'a> {
+    pub config: Config,
+    pub catalog: Catalog,
+    pub suite_flags: &'a SuiteFlags,
+    pub judge_flags: &'a JudgeFlags,
+    /// The real paths of the cases folder and the references.
+    pub secrets: Vec<PathBuf>,
+}
+
+pub fn read_config(named: Option<&PathBuf>, may_search: bool) -> Result<Config> {
+    let path = match named {
+        None if may_search => Config::find()?,
+        named => named.cloned(),
+    };
+    path.map_or_else(Config::without_file, |path| Config::read(&path))
+}
+
+impl<'a> Workspace<'a> {
+    pub fn open(
+        suite_flags: &'a SuiteFlags,
+        judge_flags: &'a JudgeFlags,
+        console: &Console,
+    ) -> Result<Self> {
+        let config = read_config(suite_flags.config.as_ref(), suite_flags.cases.is_none())?;
+        let catalog = Catalog::read(&config, suite_flags.cases.as_deref())?;
+        for warning in &catalog.warnings {
+            console.warn(warning);
+        }
+        let mut secrets = vec![files::resolve(&catalog.folder)];
+        for problem in &catalog.problems {
+            secrets.push(files::resolve(&problem.folder));
+            if let Some(ProgramName::Path(path)) = &problem.reference {
+                secrets.push(files::resolve(path));
+            }
+        }
+        Ok(Self { config, catalog, suite_flags, judge_flags, secrets })
+    }
+
+    /// The problems that `-p` picks, or all.
+    pub fn selected(&self) -> Result<Vec<Arc<ProblemInfo>>> {
+        self.catalog.named(&self.suite_flags.problem)
+    }
+
+    /// Reads the cases that `--case` picks.
+    pub fn load(
+        &self,
+        problems: &[Arc<ProblemInfo>],
+        needs_expected: bool,
+    ) -> Result<Vec<Problem>> {
+        let flags = self.judge_flags.settings();
+        let problems = Filter { cases: &self.suite_flags.case, flags: &flags, needs_expected }
+            .load(problems)?;
+        for exposed in self.config.readable.iter().map(|path| files::resolve(path)) {
+            let mut answers =
+                problems.iter().flat_map(|problem| &problem.cases).flat_map(|case| &case.expected);
+            if self.secrets.iter().any(|secret| exposed.starts_with(secret))
+                && answers.any(|answer| files::resolve(answer).starts_with(&exposed))
+            {
+                bail!(
+                    "[sandbox] read exposes {}, which holds expected outputs; keep the files that programs may read in a folder of their own",
+                    text::path(exposed)
+                );
+            }
+        }
+        Ok(problems)
+    }
+
+    pub fn chooser(&self) -> Chooser<'_> {
+        Chooser {
+            languages: &self.config.languages,
+            known: &self.catalog.problems,
+            foreign: &self.secrets,
+        }
+    }
+
+    pub fn program(&self, name: &ProgramName) -> Result<Program> {
+        match name {
+            ProgramName::Builtin(id) => Ok(Program::Builtin(id)),
+            ProgramName::Path(path) => {
+                let source = self
+                    .chooser()
+                    .program(path)
+                    .map_err(|cause| anyhow!("cannot use {}: {cause}", text::path(path)))?;
+                Ok(Program::Source(source))
+            }
+        }
+    }
+}
+
+pub fn infos(problems: &[Problem]) -> Vec<Arc<ProblemInfo>> {
+    problems.iter().map(|problem| Arc::clone(&problem.info)).collect()
+}

@@ -1,0 +1,268 @@
+//! Output of any length that can be read from any position, and a cursor that walks over it.
+
+use std::cell::Cell;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::os::unix::fs::FileExt;
+
+const IN_MEMORY_BYTES: usize = 256 << 10;
+const WINDOW_BYTES: usize = 64 << 10;
+
+/// Bytes set aside: in memory while they are few, then in a file that has no name.
+#[derive(Default)]
+pub struct Spool {
+    memory: Vec<u8>,
+    file: Option<File>,
+    length: u64,
+}
+
+impl Spool {
+    pub fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+
+    pub fn push(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.length += bytes.len() as u64;
+        if let Some(file) = &mut self.file {
+            return file.write_all(bytes);
+        }
+        self.memory.extend_from_slice(bytes);
+        if self.memory.len() > IN_MEMORY_BYTES {
+            self.file.insert(tempfile::tempfile()?).write_all(&std::mem::take(&mut self.memory))?;
+        }
+        Ok(())
+    }
+}
+
+/// The first bytes of a file, followed by a spool.
+pub struct Content<'a> {
+    file: Option<&'a File>,
+    from_file: u64,
+    rest: Option<&'a Spool>,
+    /// Cursors read a failure as the end, which keeps their users simple. `check` reports it.
+    failure: Cell<Option<io::Error>>,
+}
+
+impl<'a> Content<'a> {
+    pub fn new(file: Option<&'a File>, from_file: u64, rest: Option<&'a Spool>) -> Self {
+        Self { file, from_file, rest, failure: Cell::new(None) }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.from_file + self.rest.map_or(0, |rest| rest.length)
+    }
+
+    pub fn cursor(&self, position: u64) -> Cursor<'_> {
+        Cursor { content: self, window: Vec::new(), window_start: position, offset: 0 }
+    }
+
+    /// Up to `most` bytes from `start`.
+    pub fn slice(&self, start: u64, most: usize) -> Vec<u8> {
+        let mut bytes = vec![0; self.len().saturating_sub(start).min(most as u64) as usize];
+        self.fill(&mut bytes, start);
+        bytes
+    }
+
+    /// Up to `most` bytes that end at `end`.
+    pub fn before(&self, end: u64, most: usize) -> Vec<u8> {
+        let start = end.saturating_sub(most as u64);
+        self.slice(start, (end - start) as usize)
+    }
+
+    /// Fails if any read has, since whatever was concluded from it is void.
+    pub fn check(&self) -> io::Result<()> {
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    /// The range must lie inside the content.
+    fn fill(&self, buffer: &mut [u8], position: u64) {
+        if let Err(error) = self.try_fill(buffer, position) {
+            self.failure.set(Some(error));
+        }
+    }
+
+    fn try_fill(&self, buffer: &mut [u8], position: u64) -> io::Result<()> {
+        let in_file = self.from_file.saturating_sub(position).min(buffer.len() as u64);
+        let (first, second) = buffer.split_at_mut(in_file as usize);
+        if let Some(file) = self.file {
+            file.read_exact_at(first, position)?;
+        }
+        let offset = position.saturating_sub(self.from_file);
+        match self.rest.filter(|_| !second.is_empty()) {
+            Some(Spool { file: Some(file), .. }) => file.read_exact_at(second, offset)?,
+            Some(Spool { memory, .. }) => {
+                second.copy_from_slice(&memory[offset as usize..][..second.len()])
+            }
+            None => {}
+        }
+        Ok(())
+    }
+
+    pub fn into_reader(self) -> impl Read + 'a {
+        struct Reader<'a>(Content<'a>, u64);
+
+        impl Read for Reader<'_> {
+            fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+                let count = (self.0.len() - self.1).min(buffer.len() as u64) as usize;
+                self.0.try_fill(&mut buffer[..count], self.1)?;
+                self.1 += count as u64;
+                Ok(count)
+            }
+        }
+
+        Reader(self, 0)
+    }
+}
+
+pub struct Cursor<'a> {
+    content: &'a Content<'a>,
+    window: Vec<u8>,
+    window_start: u64,
+    offset: usize,
+}
+
+impl Cursor<'_> {
+    pub fn position(&self) -> u64 {
+        self.window_start + self.offset as u64
+    }
+
+    /// The bytes from here on: at least `least` of them, unless the content ends sooner.
+    #[inline]
+    pub fn ahead(&mut self, least: usize) -> &[u8] {
+        if self.window.len() - self.offset < least {
+            self.slide();
+        }
+        &self.window[self.offset..]
+    }
+
+    #[cold]
+    fn slide(&mut self) {
+        let position = self.position();
+        let length = self.content.len().saturating_sub(position).min(WINDOW_BYTES as u64) as usize;
+        if length > self.window.len() - self.offset {
+            self.window.resize(length, 0);
+            self.content.fill(&mut self.window, position);
+            (self.window_start, self.offset) = (position, 0);
+        }
+    }
+
+    /// Moves over bytes that `ahead` has returned.
+    #[inline]
+    pub fn advance(&mut self, count: usize) {
+        self.offset += count;
+    }
+
+    pub fn retreat(&mut self, count: usize) {
+        if count <= self.offset {
+            self.offset -= count;
+        } else {
+            self.window_start = self.position() - count as u64;
+            self.window.clear();
+            self.offset = 0;
+        }
+    }
+
+    /// Up to `most` of the bytes just passed.
+    pub fn behind(&self, most: usize) -> std::borrow::Cow<'_, [u8]> {
+        match self.offset.checked_sub(most) {
+            Some(start) => self.window[start..self.offset].into(),
+            None => self.content.before(self.position(), most).into(),
+        }
+    }
+
+    #[inline]
+    pub fn peek(&mut self) -> Option<u8> {
+        self.ahead(1).first().copied()
+    }
+
+    pub fn is_at(&mut self, bytes: &[u8]) -> bool {
+        self.ahead(bytes.len()).starts_with(bytes)
+    }
+
+    pub fn skip(&mut self, bytes: &[u8]) -> bool {
+        let is_there = self.is_at(bytes);
+        if is_there {
+            self.advance(bytes.len());
+        }
+        is_there
+    }
+
+    /// Returns how many bytes it passed.
+    #[inline]
+    pub fn skip_while(&mut self, is_skipped: impl Fn(u8) -> bool) -> u64 {
+        let start = self.position();
+        loop {
+            let ahead = self.ahead(1);
+            let stop = ahead.iter().position(|&byte| !is_skipped(byte));
+            let (count, is_over) =
+                (stop.unwrap_or(ahead.len()), stop.is_some() || ahead.is_empty());
+            self.advance(count);
+            if is_over {
+                return self.position() - start;
+            }
+        }
+    }
+
+    /// Hands over the bytes from here to `end`, a piece at a time.
+    pub fn visit_until(&mut self, end: u64, mut visit: impl FnMut(&[u8])) {
+        while self.position() < end {
+            let remaining = end - self.position();
+            let ahead = self.ahead(1);
+            let count = remaining.min(ahead.len() as u64) as usize;
+            if count == 0 {
+                return;
+            }
+            visit(&ahead[..count]);
+            self.advance(count);
+        }
+    }
+}
+
+/// Moves both cursors to their next difference. Returns false if both reach the end instead.
+pub fn skip_equal(one: &mut Cursor<'_>, other: &mut Cursor<'_>) -> bool {
+    loop {
+        let (left, right) = (one.ahead(1), other.ahead(1));
+        let shared = common_prefix(left, right);
+        if shared == 0 {
+            return !(left.is_empty() && right.is_empty());
+        }
+        one.advance(shared);
+        other.advance(shared);
+    }
+}
+
+pub fn common_prefix(left: &[u8], right: &[u8]) -> usize {
+    const BLOCK: usize = 32;
+    let blocks = left.as_chunks::<BLOCK>().0.iter().zip(right.as_chunks::<BLOCK>().0);
+    let start = blocks.take_while(|(a, b)| a == b).count() * BLOCK;
+    start + left[start..].iter().zip(&right[start..]).take_while(|(a, b)| a == b).count()
+}
+
+pub fn common_suffix(left: &[u8], right: &[u8]) -> usize {
+    left.iter().rev().zip(right.iter().rev()).take_while(|(a, b)| a == b).count()
+}
+
+pub fn is_continuation(byte: u8) -> bool {
+    byte & 0xC0 == 0x80
+}
+
+/// How many bytes at the end are the start of an unfinished UTF-8 character.
+pub fn unfinished_bytes(bytes: &[u8]) -> usize {
+    let continuations =
+        bytes.iter().rev().take(3).take_while(|&&byte| is_continuation(byte)).count();
+    match bytes.iter().rev().nth(continuations) {
+        Some(&lead)
+            if (0xC2..=0xF4).contains(&lead)
+                && lead.leading_ones() as usize > continuations + 1 =>
+        {
+            continuations + 1
+        }
+        _ => 0,
+    }
+}
+
+/// C's `isspace`, which unlike Rust's counts the vertical tab.
+#[inline]
+pub fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}

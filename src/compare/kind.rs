@@ -1,0 +1,213 @@
+//! Finds the simplest kind of difference that accounts for all of them.
+//!
+//! Each kind is a way of getting past one difference. It accounts for the whole output if it gets
+//! past every one, and most kinds fail at the first, so trying them all in turn is cheap.
+
+use super::Kind;
+use super::content::{Content, Cursor, is_space, skip_equal, unfinished_bytes};
+use crate::text::is_invisible;
+
+const LONGEST_ESCAPE: usize = 48;
+
+/// How many places lack something, have something extra, or have something else in its place.
+#[derive(Clone, Copy, Default)]
+pub struct Places {
+    pub missing: u64,
+    pub extra: u64,
+    pub changed: u64,
+}
+
+impl Places {
+    pub fn total(self) -> u64 {
+        self.missing + self.extra + self.changed
+    }
+
+    fn add(&mut self, in_expected: bool, in_actual: bool) -> bool {
+        match (in_expected, in_actual) {
+            (true, false) => self.missing += 1,
+            (false, true) => self.extra += 1,
+            (true, true) => self.changed += 1,
+            (false, false) => return false,
+        }
+        true
+    }
+}
+
+/// Moves the expected and the actual cursor past the difference that they are at, if it can.
+type Step = fn(&mut Cursor<'_>, &mut Cursor<'_>, &mut Places) -> bool;
+
+const STEPS: [(Kind, Step); 7] = [
+    (Kind::FinalNewline, final_newline),
+    (Kind::LineEndings, line_ending),
+    (Kind::TrailingSpace, trailing_space),
+    (Kind::BlankLines, blank_lines),
+    (Kind::Spacing, spacing),
+    (Kind::LetterCase, letter_case),
+    (Kind::InvisibleCharacter, invisible_character),
+];
+
+/// The outputs must first differ at `offset`.
+pub fn classify(expected: &Content<'_>, actual: &Content<'_>, offset: u64) -> (Kind, Places) {
+    if actual.len() == 0 {
+        return (Kind::NoOutput, Places::default());
+    }
+    for (kind, step) in STEPS {
+        let (mut expected, mut actual) = (expected.cursor(offset), actual.cursor(offset));
+        let mut places = Places::default();
+        while step(&mut expected, &mut actual, &mut places) {
+            if !skip_equal(&mut expected, &mut actual) {
+                return (kind, places);
+            }
+        }
+    }
+    let kind = match offset {
+        end if end == actual.len() => Kind::TooShort,
+        end if end == expected.len() => Kind::TooLong,
+        _ => Kind::Content,
+    };
+    (kind, Places::default())
+}
+
+fn previous(cursor: &Cursor<'_>) -> Option<u8> {
+    cursor.behind(1).first().copied()
+}
+
+fn is_at_line_start(cursor: &Cursor<'_>) -> bool {
+    previous(cursor).is_none_or(|byte| byte == b'\n')
+}
+
+fn final_newline(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>, places: &mut Places) -> bool {
+    !is_at_line_start(expected)
+        && places.add(expected.skip(b"\n"), actual.skip(b"\n"))
+        && expected.peek().is_none()
+        && actual.peek().is_none()
+}
+
+fn line_ending(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>, places: &mut Places) -> bool {
+    let (expects_crlf, has_crlf) = (expected.skip(b"\r\n"), actual.skip(b"\r\n"));
+    places.add(expects_crlf, has_crlf)
+        && if expects_crlf { actual.skip(b"\n") } else { expected.skip(b"\n") }
+}
+
+/// "Missing" is kept for the common case of one space against none.
+fn trailing_space(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>, places: &mut Places) -> bool {
+    let is_blank = |byte| byte == b' ' || byte == b'\t';
+    let is_at_line_end =
+        |cursor: &mut Cursor<'_>| cursor.peek().is_none_or(|b| b == b'\n') || cursor.is_at(b"\r\n");
+    let share_some = previous(expected).is_some_and(is_blank);
+    let is_space_on_one_side = expected.is_at(b" ") || actual.is_at(b" ");
+    let (wanted, got) = (expected.skip_while(is_blank), actual.skip_while(is_blank));
+    let is_plain = !share_some && is_space_on_one_side && wanted <= 1;
+    wanted + got > 0
+        && is_at_line_end(expected)
+        && is_at_line_end(actual)
+        && places.add(wanted > 0 || !is_plain, got > 0 || !is_plain)
+}
+
+fn blank_lines(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>, places: &mut Places) -> bool {
+    let skip_all = |cursor: &mut Cursor<'_>| {
+        std::iter::from_fn(|| (cursor.skip(b"\n") || cursor.skip(b"\r\n")).then_some(())).count()
+            as u64
+    };
+    if !is_at_line_start(expected) {
+        return false;
+    }
+    let (wanted, got) = (skip_all(expected), skip_all(actual));
+    places.missing += wanted.saturating_sub(got);
+    places.extra += got.saturating_sub(wanted);
+    places.changed += u64::from(wanted == got);
+    wanted + got > 0
+}
+
+fn spacing(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>, places: &mut Places) -> bool {
+    let is_between_tokens = previous(expected).is_none_or(is_space)
+        || (expected.peek().is_none_or(is_space) && actual.peek().is_none_or(is_space));
+    is_between_tokens
+        && places.add(expected.skip_while(is_space) > 0, actual.skip_while(is_space) > 0)
+}
+
+/// Two characters can differ in their last byte only.
+fn back_to_character_start(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>) {
+    let unfinished = unfinished_bytes(&expected.behind(3));
+    if *expected.behind(unfinished) == *actual.behind(unfinished) {
+        expected.retreat(unfinished);
+        actual.retreat(unfinished);
+    }
+}
+
+fn character(cursor: &mut Cursor<'_>) -> Option<char> {
+    let ahead = cursor.ahead(4);
+    ahead[..ahead.len().min(4)].utf8_chunks().next()?.valid().chars().next()
+}
+
+fn letter_case(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>, places: &mut Places) -> bool {
+    back_to_character_start(expected, actual);
+    let (Some(wanted), Some(got)) = (character(expected), character(actual)) else { return false };
+    expected.advance(wanted.len_utf8());
+    actual.advance(got.len_utf8());
+    wanted != got
+        && (wanted.to_lowercase().eq(got.to_lowercase())
+            || wanted.to_uppercase().eq(got.to_uppercase()))
+        && places.add(true, true)
+}
+
+/// The length of the terminal escape sequence, such as a colour code, that the bytes start with.
+pub fn escape_length(bytes: &[u8]) -> Option<usize> {
+    let body = bytes.strip_prefix(b"\x1b[")?;
+    let parameters = body
+        .iter()
+        .take(LONGEST_ESCAPE - 3)
+        .take_while(|byte| (0x20..0x40).contains(*byte))
+        .count();
+    (0x40..0x7f).contains(body.get(parameters)?).then_some(parameters + 3)
+}
+
+fn skip_invisible(cursor: &mut Cursor<'_>) -> bool {
+    // The byte order marks of UTF-16 are not valid UTF-8.
+    if cursor.position() == 0 && (cursor.skip(b"\xFF\xFE") || cursor.skip(b"\xFE\xFF")) {
+        return true;
+    }
+    let length = escape_length(cursor.ahead(LONGEST_ESCAPE))
+        .or_else(|| character(cursor).filter(|&c| is_invisible(c)).map(char::len_utf8));
+    cursor.advance(length.unwrap_or(0));
+    length.is_some()
+}
+
+/// Two colour codes can differ in their middle.
+fn back_to_escape_start(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>) {
+    let behind = expected.behind(LONGEST_ESCAPE);
+    let Some(start) = memchr::memrchr(0x1b, &behind) else { return };
+    let begun = behind.len() - start;
+    if escape_length(&behind[start..]).is_some() || *actual.behind(begun) != behind[start..] {
+        return;
+    }
+    let (mut one, mut other) = (behind[start..].to_vec(), behind[start..].to_vec());
+    one.extend(expected.ahead(LONGEST_ESCAPE).iter().take(LONGEST_ESCAPE));
+    other.extend(actual.ahead(LONGEST_ESCAPE).iter().take(LONGEST_ESCAPE));
+    if escape_length(&one).is_some() && escape_length(&other).is_some() {
+        expected.retreat(begun);
+        actual.retreat(begun);
+    }
+}
+
+fn invisible_character(
+    expected: &mut Cursor<'_>,
+    actual: &mut Cursor<'_>,
+    places: &mut Places,
+) -> bool {
+    let reached = expected.position() + actual.position();
+    back_to_character_start(expected, actual);
+    back_to_escape_start(expected, actual);
+    let (wanted, got) = (character(expected), character(actual));
+    let is_a_space =
+        |c: Option<char>| c.is_some_and(|c| c == ' ' || (c.is_whitespace() && !c.is_ascii()));
+    let has_stepped = if is_a_space(wanted) && is_a_space(got) {
+        expected.advance(wanted.map_or(0, char::len_utf8));
+        actual.advance(got.map_or(0, char::len_utf8));
+        places.add(true, true)
+    } else {
+        places.add(skip_invisible(expected), skip_invisible(actual))
+    };
+    // Stepping back and forth by the same amount would never end.
+    has_stepped && expected.position() + actual.position() > reached
+}

@@ -1,0 +1,164 @@
+use std::io::{Read, Write};
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::*;
+
+fn outputs(expected: &[u8], actual: &[u8], chunk: usize) -> Outputs {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(expected).unwrap();
+    let mut capture = Capture::new(Some(file.path())).unwrap();
+    for piece in actual.chunks(chunk) {
+        capture.write_all(piece).unwrap();
+    }
+    capture.finish()
+}
+
+fn difference(expected: impl AsRef<[u8]>, actual: impl AsRef<[u8]>) -> Difference {
+    outputs(expected.as_ref(), actual.as_ref(), 4096).difference().unwrap().unwrap()
+}
+
+#[test]
+fn each_kind_is_named_and_explained() {
+    let rows: &[(&str, &str, Kind, &str)] = &[
+        ("5\n", "", Kind::NoOutput, "Nothing was printed"),
+        ("\n", "", Kind::NoOutput, "has 1 line"),
+        ("5\n", "5", Kind::FinalNewline, "should end in a newline"),
+        ("5", "5\n", Kind::FinalNewline, "should not end in a newline"),
+        ("a\nb\n", "a\r\nb\r\n", Kind::LineEndings, "2 lines should end in LF"),
+        ("a \nb \n", "a\nb\n", Kind::TrailingSpace, "2 lines should end in a space"),
+        ("a\nb\n", "a\nb  \n", Kind::TrailingSpace, "1 line should not end in a space"),
+        ("a \n", "a\t\n", Kind::TrailingSpace, "other spaces or tabs"),
+        ("5\n", "\n5\n", Kind::BlankLines, "1 empty line should be removed"),
+        ("5\n", "5\n\n", Kind::BlankLines, "1 empty line should be removed"),
+        ("a\n\n\nb\n", "a\nb\n", Kind::BlankLines, "2 empty lines should be added"),
+        ("a b\n", "a\nb\n", Kind::Spacing, "has the end of the line where a space"),
+        ("a\nb\n", "a \nb", Kind::Spacing, "in 2 places"),
+        ("a b\n", "a\x0b\x0cb\n", Kind::Spacing, "\\x0B"),
+        ("Yes é\n", "YES É\n", Kind::LetterCase, "\"YES\" should be \"Yes\""),
+        ("b\n", "b\0\n", Kind::InvisibleCharacter, "has a NUL byte"),
+        ("\u{feff}b\n", "b\n", Kind::InvisibleCharacter, "lacks a byte order mark"),
+        ("a b\n", "a\u{a0}b\n", Kind::InvisibleCharacter, "no-break space"),
+        ("ok\n", "\x1b[32mok\x1b[0m\n", Kind::InvisibleCharacter, "colour"),
+        ("\x1b[31mok\n", "\x1b[32mok\n", Kind::InvisibleCharacter, "colour"),
+        ("1\n2\n3\n", "1\n", Kind::TooShort, "2 more lines should follow line 1"),
+        ("1\n23\n", "1\n2", Kind::TooShort, "within line 2 of 2"),
+        ("1\n", "1\n2\n", Kind::TooLong, "1 extra line"),
+        ("a b\n", "ab\n", Kind::Content, "has \"ab\" where \"a\""),
+        ("a\n1\n", "a \n2\n", Kind::Content, "has a space where the end of the line"),
+        ("Yes\n", "yes \n", Kind::Content, "Line 1"),
+    ];
+    for &(expected, actual, kind, words) in rows {
+        let found = difference(expected, actual);
+        assert_eq!(found.mismatch.kind, kind, "{expected:?} against {actual:?}");
+        assert!(found.cause.contains(words), "{expected:?} against {actual:?}: {}", found.cause);
+    }
+}
+
+#[test]
+fn a_column_counts_characters_even_when_they_share_a_first_byte() {
+    let Mismatch { line, column, .. } = difference("x\n你好é\n", "x\n你好è\n").mismatch;
+    assert_eq!((line, column), (2, 3));
+}
+
+#[test]
+fn the_kind_covers_differences_far_beyond_the_first() {
+    let expected = "12345 \n".repeat(100_000);
+    let stripped = expected.replace(' ', "");
+    assert!(difference(&expected, &stripped).cause.contains("100000 lines should end in a space"));
+    assert_eq!(difference(expected + "1\n", stripped + "2\n").mismatch.kind, Kind::Content);
+}
+
+#[test]
+fn a_dropped_line_shows_as_one_row() {
+    let diff = difference("a\nb\nc\nd\n", "a\nc\nd\n").diff;
+    let rows: Vec<_> =
+        diff.iter().map(|row| (row.side, format!("{}{}", row.before, row.changed))).collect();
+    assert_eq!(
+        rows,
+        [(Side::Both, "a".into()), (Side::Expected, "b".into()), (Side::Both, "c".into())]
+    );
+}
+
+/// The table of kinds, worked out the slow and obvious way. Covers the white space and case rows.
+fn plain_kind(expected: &str, actual: &str) -> Kind {
+    let trim_line = |line: &str| line.trim_end_matches([' ', '\t']).to_owned();
+    type Reduce<'a> = &'a dyn Fn(&str) -> String;
+    let rows: [(Kind, Reduce<'_>); 6] = [
+        (Kind::FinalNewline, &|text| match text.strip_suffix('\n') {
+            Some(rest) if !rest.is_empty() && !rest.ends_with('\n') => rest.to_owned(),
+            _ => text.to_owned(),
+        }),
+        (Kind::LineEndings, &|text| text.replace("\r\n", "\n")),
+        (Kind::TrailingSpace, &|text| {
+            let trim_lines =
+                |part: &str| part.split('\n').map(trim_line).collect::<Vec<_>>().join("\n");
+            text.split("\r\n").map(trim_lines).collect::<Vec<_>>().join("\r\n")
+        }),
+        (Kind::BlankLines, &|text| {
+            text.split_inclusive('\n').filter(|line| !matches!(*line, "\n" | "\r\n")).collect()
+        }),
+        (Kind::Spacing, &|text| text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")),
+        (Kind::LetterCase, &str::to_lowercase),
+    ];
+    match rows.iter().find(|(_, reduce)| reduce(expected) == reduce(actual)) {
+        _ if actual.is_empty() => Kind::NoOutput,
+        Some((kind, _)) => *kind,
+        None if expected.starts_with(actual) => Kind::TooShort,
+        None if actual.starts_with(expected) => Kind::TooLong,
+        None => Kind::Content,
+    }
+}
+
+fn pieces(choices: &'static [&'static [u8]]) -> impl Strategy<Value = Vec<u8>> {
+    prop::collection::vec(prop::sample::select(choices), 0..6).prop_map(|pieces| pieces.concat())
+}
+
+const PLAIN: &[&[u8]] =
+    &[b"a", b"A", b" ", b"\t", b"\n", b"\n", b"\r\n", "é".as_bytes(), "É".as_bytes()];
+const AWKWARD: &[&[u8]] = &[
+    b"a",
+    b" ",
+    b"\n",
+    b"\r",
+    b"\0",
+    b"\x1b",
+    b"[",
+    b"3",
+    b"m",
+    b"\xC2",
+    b"\xA0",
+    b"\xE2\x80",
+    b"\x8B",
+    b"\xFF\xFE",
+];
+
+proptest! {
+    #![proptest_config(Config { cases: 20_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn kinds_agree_with_the_plain_definitions(expected in pieces(PLAIN), actual in pieces(PLAIN)) {
+        let found = outputs(&expected, &actual, 3).difference().unwrap().map(|found| found.mismatch.kind);
+        let plain = (expected != actual).then(|| plain_kind(str::from_utf8(&expected).unwrap(), str::from_utf8(&actual).unwrap()));
+        prop_assert_eq!(found, plain);
+    }
+
+    #[test]
+    fn any_bytes_are_judged_exactly_kept_whole_and_shown_safely(
+        start in pieces(AWKWARD), one in pieces(AWKWARD), other in pieces(AWKWARD), chunk in 1..8usize,
+    ) {
+        let (expected, actual) = ([&start[..], &one].concat(), [&start[..], &other].concat());
+        let outputs = outputs(&expected, &actual, chunk);
+        let mut kept = Vec::new();
+        outputs.actual().read_to_end(&mut kept).unwrap();
+        prop_assert_eq!(&kept, &actual);
+        let found = outputs.difference().unwrap();
+        prop_assert_eq!(found.is_none(), expected == actual);
+        if let Some(found) = found {
+            prop_assert!(found.diff.iter().any(|row| row.side != Side::Both));
+            let rows = found.diff.into_iter().flat_map(|row| [row.before, row.changed, row.after]);
+            prop_assert!(!rows.chain([found.cause]).any(|text| text.contains(char::is_control)));
+        }
+    }
+}

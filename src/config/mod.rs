@@ -1,0 +1,153 @@
+//! `grader.toml`: finding it, reading it and checking it.
+
+mod languages;
+mod mistake;
+mod settings;
+mod tables;
+mod units;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use toml::Spanned;
+
+pub use self::languages::{Language, Languages, Words};
+use self::mistake::Document;
+pub use self::settings::{CompareMode, Rules, Settings};
+use self::tables::FileTable;
+pub use self::tables::{BuildTable, LevelChoice, ProblemTable, SandboxTable};
+pub use self::units::{Size, Time};
+use crate::{files, reference, text};
+
+pub const FILE_NAME: &str = "grader.toml";
+const BUILTIN_PREFIX: &str = "builtin:";
+
+#[derive(Clone, Debug)]
+pub enum ProgramName {
+    Builtin(&'static str),
+    Path(PathBuf),
+}
+
+pub struct Config {
+    /// `None` when no file was read.
+    document: Option<Document>,
+    /// The folder that the file's paths are relative to.
+    pub root: PathBuf,
+    pub cases: Option<PathBuf>,
+    pub defaults: Settings,
+    pub problems: BTreeMap<Spanned<String>, ProblemTable>,
+    pub languages: Languages,
+    pub sandbox: SandboxTable,
+    /// The `[sandbox] read` folders, resolved.
+    pub readable: Vec<PathBuf>,
+    pub build: BuildTable,
+}
+
+impl Config {
+    /// The nearest config at or above the current folder.
+    pub fn find() -> Result<Option<PathBuf>> {
+        Ok(current_folder()?
+            .ancestors()
+            .map(|folder| folder.join(FILE_NAME))
+            .find(|path| path.is_file()))
+    }
+
+    pub fn without_file() -> Result<Self> {
+        Self::assemble(FileTable::default(), None, current_folder()?)
+    }
+
+    pub fn read(path: &Path) -> Result<Self> {
+        let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
+        let path = std::path::absolute(path)?;
+        let document = Document::read(&path)?;
+        let root = files::resolve(path.parent().unwrap_or(&path));
+        Self::assemble(document.parse()?, Some(document), root)
+    }
+
+    fn assemble(file: FileTable, document: Option<Document>, root: PathBuf) -> Result<Self> {
+        let mut config = Self {
+            document,
+            root,
+            cases: None,
+            defaults: file.defaults,
+            problems: file.problems,
+            languages: Languages::built_in()?,
+            sandbox: file.sandbox,
+            readable: Vec::new(),
+            build: file.build,
+        };
+        config.cases = file.cases.as_ref().map(|cases| config.existing_path(cases)).transpose()?;
+        config.readable = config
+            .sandbox
+            .read
+            .iter()
+            .map(|path| config.existing_path(path))
+            .collect::<Result<_>>()?;
+        let mut changes: Vec<_> = file.languages.into_iter().collect();
+        changes.sort_by_key(|(id, _)| id.span().start);
+        for (id, table) in changes {
+            let outcome = config.languages.change(id.get_ref(), table, &config.root);
+            outcome.map_err(|error| config.mistake(&id, error))?;
+        }
+        Ok(config)
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.document.as_ref().map(Document::path)
+    }
+
+    /// An error that points at this value's line in the file.
+    pub fn mistake<T>(&self, at: &Spanned<T>, cause: impl std::fmt::Display) -> anyhow::Error {
+        match &self.document {
+            Some(document) => document.mistake(Some(at.span()), &cause.to_string()),
+            None => anyhow::anyhow!("{cause}"),
+        }
+    }
+
+    pub fn existing_path(&self, written: &Spanned<String>) -> Result<PathBuf> {
+        let path = match (written.get_ref().strip_prefix("~/"), std::env::home_dir()) {
+            (Some(below), Some(home)) => home.join(below),
+            _ => self.root.join(written.get_ref()),
+        };
+        let from_windows = self.root.join(written.get_ref().replace('\\', "/"));
+        let found = [path.clone(), from_windows].into_iter().find(|path| path.exists());
+        found.map(|path| path.components().collect()).ok_or_else(|| {
+            let cause =
+                format!("{} does not exist (paths are relative to this file)", text::path(path));
+            self.mistake(written, cause)
+        })
+    }
+
+    pub fn program(&self, written: &Spanned<String>) -> Result<ProgramName> {
+        match written.get_ref().strip_prefix(BUILTIN_PREFIX) {
+            Some(id) => builtin(id)
+                .map(|found| ProgramName::Builtin(found.id))
+                .map_err(|e| self.mistake(written, e)),
+            None => self.existing_path(written).map(ProgramName::Path),
+        }
+    }
+
+    /// The folders to keep caches in, best first.
+    pub fn cache_choices(&self) -> Vec<PathBuf> {
+        let beside_config = self.document.as_ref().map(|_| self.root.join(".grader"));
+        let user_cache = std::env::var_os("XDG_CACHE_HOME")
+            .map(PathBuf::from)
+            .filter(|folder| folder.is_absolute())
+            .or_else(|| Some(std::env::home_dir()?.join(".cache")));
+        beside_config.into_iter().chain(user_cache.map(|folder| folder.join("grader"))).collect()
+    }
+}
+
+pub fn builtin(id: &str) -> Result<&'static reference::Builtin> {
+    reference::find(id).with_context(|| {
+        let mend = text::suggestion(id, reference::ALL.iter().map(|known| known.id));
+        format!("there is no built-in problem `{}`; {mend}", text::visible(id))
+    })
+}
+
+fn current_folder() -> Result<PathBuf> {
+    let folder = std::env::current_dir();
+    ensure!(folder.is_ok(), "the current folder is gone or unreadable; change to another");
+    Ok(folder?)
+}

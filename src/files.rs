@@ -1,0 +1,114 @@
+//! Small facts about files, and the one way that the grader writes a user's file.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
+
+/// What systems and editors leave beside real files.
+pub fn is_junk(name: &OsStr) -> bool {
+    let name = name.to_string_lossy().to_lowercase();
+    name.starts_with(['.', '#'])
+        || name.starts_with("~$")
+        || name.ends_with('~')
+        || matches!(name.as_str(), "__macosx" | "thumbs.db" | "desktop.ini" | "__pycache__")
+}
+
+/// The file's ending in lower case, without the dot.
+pub fn ending(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub fn name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The first `most` bytes of a file.
+pub fn head(path: &Path, most: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(most.min(8 << 10));
+    File::open(path)?.take(most as u64).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+pub fn has_utf8_bom(bytes: &[u8]) -> bool {
+    bytes.starts_with(UTF8_BOM)
+}
+
+pub fn has_utf16_bom(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"\xFF\xFE") || bytes.starts_with(b"\xFE\xFF")
+}
+
+/// Drops a byte order mark, and turns UTF-16 that has one into UTF-8. Other bytes stay as they are.
+pub fn without_bom(bytes: Vec<u8>) -> Vec<u8> {
+    match encoding_rs::Encoding::for_bom(&bytes) {
+        Some((encoding, mark)) if encoding == encoding_rs::UTF_8 => bytes[mark..].to_vec(),
+        Some((encoding, _)) => encoding.decode_with_bom_removal(&bytes).0.into_owned().into_bytes(),
+        None => bytes,
+    }
+}
+
+pub fn without_crlf(bytes: &[u8]) -> Vec<u8> {
+    let is_cr_of_crlf = |index: usize| bytes[index..].starts_with(b"\r\n");
+    (0..bytes.len()).filter(|&index| !is_cr_of_crlf(index)).map(|index| bytes[index]).collect()
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+/// Finds a command as a shell would, in a list of folders such as `PATH` holds.
+pub fn find_command(command: &OsStr, folders: &OsStr) -> Option<PathBuf> {
+    let found = if command.as_encoded_bytes().contains(&b'/') {
+        Some(PathBuf::from(command)).filter(|path| is_executable(path))
+    } else {
+        std::env::split_paths(folders)
+            .map(|folder| folder.join(command))
+            .find(|path| is_executable(path))
+    };
+    std::path::absolute(found?).ok()
+}
+
+pub fn user_path() -> std::ffi::OsString {
+    std::env::var_os("PATH").unwrap_or_default()
+}
+
+/// The real path of a file that may not exist yet.
+pub fn resolve(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    path.canonicalize().unwrap_or_else(|_| match (path.parent(), path.file_name()) {
+        (Some(parent), Some(name)) => resolve(parent).join(name),
+        _ => path.clone(),
+    })
+}
+
+/// A new file beside `path`, under a name that case discovery passes over.
+pub fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    // Made by hand to get an ordinary mode, not a temporary file's private one.
+    tempfile::Builder::new().prefix(".grader-").make_in(folder, |draft| File::create_new(draft))
+}
+
+/// Afterwards the file holds all of `content`, or is as it was. A link is followed, and a file
+/// that exists keeps its mode.
+pub fn write_atomically(path: &Path, mut content: impl Read) -> io::Result<()> {
+    let path = resolve(path);
+    let mut draft = draft_beside(&path)?;
+    io::copy(&mut content, draft.as_file_mut())?;
+    if let Ok(existing) = fs::metadata(&path) {
+        draft.as_file().set_permissions(existing.permissions())?;
+        // Without this, a power cut could leave neither the old content nor the new.
+        draft.as_file().sync_data()?;
+    }
+    draft.persist(path)?;
+    Ok(())
+}

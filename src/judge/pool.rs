@@ -1,0 +1,119 @@
+//! The worker threads. A job is prepared once, and then its cases run on any worker.
+
+use std::collections::VecDeque;
+use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use super::Judge;
+use crate::sandbox::Worker;
+
+enum Task {
+    Prepare { job: usize },
+    Case { job: usize, case: usize },
+}
+
+struct Queue {
+    next_job: usize,
+    preparing: usize,
+    /// Prepared jobs, each with the cases that no worker has taken yet.
+    ready: VecDeque<(usize, std::ops::Range<usize>)>,
+}
+
+struct Board<'a> {
+    case_counts: &'a [usize],
+    queue: Mutex<Queue>,
+    changed: Condvar,
+}
+
+impl Board<'_> {
+    fn lock(&self) -> MutexGuard<'_, Queue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Cases come before new builds, so that results arrive in about the order of the jobs.
+    fn take(&self) -> Option<Task> {
+        let mut queue = self.lock();
+        loop {
+            if let Some((job, cases)) = queue.ready.front_mut() {
+                match cases.next() {
+                    Some(case) => return Some(Task::Case { job: *job, case }),
+                    None => drop(queue.ready.pop_front()),
+                }
+            } else if queue.next_job < self.case_counts.len() {
+                queue.next_job += 1;
+                queue.preparing += 1;
+                return Some(Task::Prepare { job: queue.next_job - 1 });
+            } else if queue.preparing > 0 {
+                queue = self.changed.wait(queue).unwrap_or_else(PoisonError::into_inner);
+            } else {
+                return None;
+            }
+        }
+    }
+}
+
+/// Announces a job when dropped, so that even a panic leaves no worker waiting for ever.
+struct Preparing<'a>(&'a Board<'a>, usize);
+
+impl Drop for Preparing<'_> {
+    fn drop(&mut self) {
+        let Self(board, job) = *self;
+        let mut queue = board.lock();
+        queue.preparing -= 1;
+        queue.ready.push_back((job, 0..board.case_counts[job]));
+        board.changed.notify_all();
+    }
+}
+
+impl Judge<'_> {
+    /// Returns what each job was prepared into and what its cases gave, in their own order however
+    /// they ran. Returns `None` if the session was interrupted.
+    pub(super) fn distribute<P: Send + Sync, O: Send + Sync>(
+        &self,
+        case_counts: &[usize],
+        prepare: impl Fn(&mut Worker<'_>, usize) -> P + Sync,
+        run_case: impl Fn(&mut Worker<'_>, usize, &P, usize) -> O + Sync,
+    ) -> Option<Vec<(P, Vec<O>)>> {
+        let slots: Vec<(OnceLock<P>, Vec<OnceLock<O>>)> = case_counts
+            .iter()
+            .map(|&count| (OnceLock::new(), (0..count).map(|_| OnceLock::new()).collect()))
+            .collect();
+        let queue = Mutex::new(Queue { next_job: 0, preparing: 0, ready: VecDeque::new() });
+        let board = Board { case_counts, queue, changed: Condvar::new() };
+        let work = || {
+            let mut worker = self.session.worker();
+            while !self.session.is_interrupted()
+                && let Some(task) = board.take()
+            {
+                match task {
+                    Task::Prepare { job } => {
+                        let _announcement = Preparing(&board, job);
+                        slots[job].0.get_or_init(|| prepare(&mut worker, job));
+                    }
+                    Task::Case { job, case } => {
+                        let (prepared, outcomes) = &slots[job];
+                        let Some(prepared) = prepared.get() else { return };
+                        outcomes[case].get_or_init(|| run_case(&mut worker, job, prepared, case));
+                        (self.on_case_done)();
+                    }
+                }
+            }
+        };
+        std::thread::scope(|scope| {
+            for _ in 1..self.jobs.min(case_counts.iter().sum()) {
+                // With fewer threads than asked for, the work only takes longer.
+                let _ = std::thread::Builder::new().spawn_scoped(scope, work);
+            }
+            work();
+        });
+        if self.session.is_interrupted() {
+            return None;
+        }
+        let unpack = |(prepared, outcomes): (OnceLock<P>, Vec<OnceLock<O>>)| {
+            Some((
+                prepared.into_inner()?,
+                outcomes.into_iter().map(OnceLock::into_inner).collect::<Option<_>>()?,
+            ))
+        };
+        slots.into_iter().map(unpack).collect()
+    }
+}

@@ -1,0 +1,92 @@
+//! Finished builds, each in a folder named by the hash of all that went into it.
+//!
+//! A folder appears by one rename and never changes, so several graders can share the cache.
+
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use crate::{files, text};
+
+/// No build takes this long, so an older draft was left by a grader that was killed.
+const DRAFT_LIFETIME: Duration = Duration::from_secs(60 * 60);
+
+pub struct Cache {
+    root: PathBuf,
+    /// Stands in where no folder is writable, as in a container without a home.
+    _temporary: Option<TempDir>,
+}
+
+impl Cache {
+    /// Takes the first of the folders that is writable.
+    pub fn open(choices: &[PathBuf]) -> Result<Self> {
+        if let Some(root) = choices.iter().find(|root| prepare(root).is_ok()) {
+            return Ok(Self { root: files::resolve(root), _temporary: None });
+        }
+        let cause = "no folder for the cache is writable; set XDG_CACHE_HOME to one that is";
+        let temporary = TempDir::with_prefix("grader-cache-").context(cause)?;
+        prepare(temporary.path()).context(cause)?;
+        Ok(Self { root: files::resolve(temporary.path()), _temporary: Some(temporary) })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    fn folder_for(&self, key: &blake3::Hash) -> PathBuf {
+        self.root.join("builds").join(&key.to_hex()[..32])
+    }
+
+    pub(super) fn find(&self, key: &blake3::Hash) -> Option<PathBuf> {
+        Some(self.folder_for(key)).filter(|folder| folder.is_dir())
+    }
+
+    pub(super) fn store(
+        &self,
+        key: &blake3::Hash,
+        fill: impl FnOnce(&Path) -> io::Result<()>,
+    ) -> Result<PathBuf> {
+        let folder = self.folder_for(key);
+        let store = || {
+            prepare(&self.root)?;
+            let draft = TempDir::new_in(self.root.join("drafts"))?;
+            fill(draft.path())?;
+            fs::set_permissions(draft.path(), Permissions::from_mode(0o755))?;
+            // If another grader got there first, its build is as good as ours.
+            fs::rename(draft.path(), &folder)
+                .or_else(|error| if folder.is_dir() { Ok(()) } else { Err(error) })
+        };
+        store().with_context(|| format!("cannot store the build in {}", text::path(&self.root)))?;
+        Ok(folder)
+    }
+}
+
+fn prepare(root: &Path) -> io::Result<()> {
+    if !root.is_dir() {
+        fs::create_dir_all(root)?;
+        // It holds students' work and answers.
+        fs::set_permissions(root, Permissions::from_mode(0o700))?;
+        fs::write(root.join(".gitignore"), "*\n")?;
+    }
+    for part in ["builds", "drafts"] {
+        fs::create_dir_all(root.join(part))?;
+        rustix::fs::access(root.join(part), rustix::fs::Access::WRITE_OK)?;
+    }
+    for draft in fs::read_dir(root.join("drafts"))?.flatten() {
+        let age = draft
+            .metadata()
+            .and_then(|draft| draft.modified())
+            .ok()
+            .and_then(|time| time.elapsed().ok());
+        if age.is_some_and(|age| age > DRAFT_LIFETIME) {
+            // Another grader may be sweeping too.
+            let _ = fs::remove_dir_all(draft.path());
+        }
+    }
+    Ok(())
+}

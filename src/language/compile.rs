@@ -1,0 +1,142 @@
+//! Runs a compiler in the sandbox, under the build's own limits.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Context;
+use walkdir::WalkDir;
+
+use super::stage::Staged;
+use super::template::Values;
+use super::toolchain::Toolchain;
+use super::{BuildFailure, Walls};
+use crate::config::BuildTable;
+use crate::sandbox::{Captured, Ending, Execution, Launch, Level, Limits, Stop, View, Worker};
+use crate::text;
+
+/// What `{exe}` is called.
+pub const EXECUTABLE: &str = "a.out";
+
+const DISK_BYTES: u64 = 1 << 30;
+/// Linkers start a thread for each core.
+const TASKS: u32 = 1024;
+const MESSAGE_BYTES: u64 = 64 << 20;
+const MESSAGE_LINES: usize = 40;
+const NEARLY_FULL_BYTES: u64 = 64 << 20;
+
+/// Returns the folder with the sources and all that was made of them. It lasts until the worker's
+/// next build.
+pub fn compile(
+    worker: &mut Worker<'_>,
+    toolchain: &Toolchain,
+    staged: &Staged,
+    walls: &Walls,
+    table: BuildTable,
+) -> Result<PathBuf, BuildFailure> {
+    let session = worker.session();
+    let limits = Limits::new(table.time.0, table.memory.0, MESSAGE_BYTES);
+    let outcome = worker.fairly(limits, |runner, limits| {
+        let folder = runner.fresh_build_folder()?;
+        // The compiler may run as another user.
+        staged.write_to(&folder, 0o777)?;
+        let launch =
+            launch(toolchain, staged, walls, &folder, session.level(), limits.memory_bytes);
+        let mut messages = Captured::default();
+        let is_cancelled = || session.is_interrupted();
+        let execution =
+            runner.run(&launch, limits, File::open("/dev/null")?, &mut messages, &is_cancelled)?;
+        messages.write_all(&execution.stderr.clone().into_bytes())?;
+        Ok((execution, (folder, messages.into_bytes())))
+    });
+    let (execution, (folder, messages)) = outcome.context("The compiler could not be run")?;
+    let Some(cause) = failure(&execution, &limits)? else { return Ok(folder) };
+    if is_nearly_full(&folder) {
+        return Err(BuildFailure::Broken(
+            "The disk that holds TMPDIR is full, so the build failed".to_owned(),
+        ));
+    }
+    Err(BuildFailure::Rejected { cause, messages: text::excerpt(&messages, MESSAGE_LINES, 3, 200) })
+}
+
+fn launch(
+    toolchain: &Toolchain,
+    staged: &Staged,
+    walls: &Walls,
+    folder: &Path,
+    level: Level,
+    memory: u64,
+) -> Arc<Launch> {
+    // With `./` in front, no name can pass for a flag.
+    let here = |name: &Path| Path::new(".").join(name);
+    let siblings = staged.compiled.iter().filter(|file| file.parent() == staged.main.parent());
+    let values = Values::default()
+        .with("{main}", here(&staged.main))
+        .with("{exe}", here(EXECUTABLE.as_ref()))
+        .with("{dir}", level.program_folder(folder))
+        .with_all("{sources}", staged.compiled.iter().map(|file| here(file)))
+        .with_all("{siblings}", siblings.map(|file| here(file)))
+        .with_memory(memory);
+    let arguments = toolchain.command(&toolchain.language.compile, &values);
+    let view = View {
+        is_build: true,
+        scratch_bytes: DISK_BYTES,
+        tasks: TASKS,
+        ..toolchain.view(walls, folder, &values)
+    };
+    Arc::new(Launch::new(arguments, Some(view)))
+}
+
+/// Why the build failed, if it did.
+fn failure(execution: &Execution, limits: &Limits) -> Result<Option<String>, BuildFailure> {
+    let over = |what: String| Ok(Some(format!("The compiler was stopped at its limit of {what}")));
+    match execution.stop {
+        Some(Stop::Cpu) => {
+            over(format!("{} of CPU time ([build] time)", text::duration(limits.cpu)))
+        }
+        Some(Stop::Wall) => over(format!("{} of waiting", text::duration(limits.wall))),
+        Some(Stop::Memory) => {
+            over(format!("{} of memory ([build] memory)", text::size(limits.memory_bytes)))
+        }
+        Some(Stop::Stdout | Stop::Stderr) => {
+            over(format!("{} of messages", text::size(MESSAGE_BYTES)))
+        }
+        Some(Stop::Tasks) => over(format!("{TASKS} processes and threads")),
+        Some(Stop::Scratch) => over(format!("{} of files", text::size(DISK_BYTES))),
+        Some(Stop::Starved) => {
+            Err(BuildFailure::Broken("The machine was too busy to finish the build".to_owned()))
+        }
+        Some(Stop::Cancelled) => Err(BuildFailure::Broken("The build was interrupted".to_owned())),
+        None if execution.ending == Ending::Exit(0) => Ok(None),
+        None => Ok(Some("The program did not compile".to_owned())),
+    }
+}
+
+fn is_nearly_full(folder: &Path) -> bool {
+    rustix::fs::statvfs(folder)
+        .is_ok_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < NEARLY_FULL_BYTES)
+}
+
+/// Copies the ordinary files of a finished build. A link is the build's to aim, so none is followed.
+pub fn copy_products(from: &Path, to: &Path) -> io::Result<()> {
+    let mut room = DISK_BYTES;
+    for entry in WalkDir::new(from).min_depth(1) {
+        let entry = entry?;
+        let copy = to.join(entry.path().strip_prefix(from).map_err(io::Error::other)?);
+        if entry.file_type().is_dir() {
+            fs::create_dir(&copy)?;
+        } else if entry.file_type().is_file() {
+            // A sparse file takes no room until it is copied.
+            room = room
+                .checked_sub(fs::metadata(entry.path())?.len())
+                .ok_or(io::ErrorKind::FileTooLarge)?;
+            io::copy(&mut File::open(entry.path())?, &mut File::create_new(&copy)?)?;
+        } else {
+            continue;
+        }
+        fs::set_permissions(&copy, Permissions::from_mode(0o755))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,56 @@
+//! A program that is ready to run.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::Walls;
+use super::template::Values;
+use super::toolchain::Toolchain;
+use crate::config::{Language, Rules};
+use crate::sandbox::{Launch, Limits};
+
+pub enum Runnable {
+    Fixed(Arc<Launch>),
+    Built(Box<BuiltProgram>),
+}
+
+pub struct BuiltProgram {
+    pub(super) toolchain: Arc<Toolchain>,
+    pub(super) walls: Arc<Walls>,
+    pub(super) folder: PathBuf,
+    pub(super) values: Values,
+    /// The last launch and its memory limit. A helper given the same launch need not set it up again.
+    pub(super) last_launch: Mutex<Option<(u64, Arc<Launch>)>>,
+}
+
+impl Runnable {
+    pub fn language(&self) -> Option<&Arc<Language>> {
+        match self {
+            Self::Fixed(_) => None,
+            Self::Built(built) => Some(&built.toolchain.language),
+        }
+    }
+
+    /// The case's limits with the language's allowance on top.
+    pub fn limits(&self, rules: &Rules) -> Limits {
+        let (factor, extra) =
+            self.language().map_or((1.0, 0), |l| (l.time_factor(), l.extra_memory_bytes()));
+        Limits::new(rules.time.mul_f64(factor), rules.memory_bytes + extra, rules.output_bytes)
+    }
+
+    pub fn launch(&self, rules: &Rules) -> Arc<Launch> {
+        let built = match self {
+            Self::Fixed(launch) => return Arc::clone(launch),
+            Self::Built(built) => built,
+        };
+        let mut last = built.last_launch.lock().unwrap_or_else(PoisonError::into_inner);
+        last.take_if(|(memory, _)| *memory != rules.memory_bytes);
+        let (_, launch) = last.get_or_insert_with(|| {
+            let values = built.values.clone().with_memory(rules.memory_bytes);
+            let arguments = built.toolchain.command(&built.toolchain.language.run, &values);
+            let view = built.toolchain.view(&built.walls, &built.folder, &values);
+            (rules.memory_bytes, Arc::new(Launch::new(arguments, Some(view))))
+        });
+        Arc::clone(launch)
+    }
+}

@@ -1,0 +1,128 @@
+//! A program's files as its compiler will see them: read once, mended and named.
+
+use std::collections::BTreeMap;
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use super::BuildFailure;
+use crate::config::Language;
+use crate::submission::{Source, without_comments};
+use crate::{files, text};
+
+const MOST_BYTES: usize = 256 << 20;
+
+pub struct Staged {
+    pub main: PathBuf,
+    /// For the compiler's command line, with `main` first.
+    pub compiled: Vec<PathBuf>,
+    pub files: BTreeMap<PathBuf, Vec<u8>>,
+}
+
+impl Staged {
+    pub fn read(source: &Source) -> Result<Self, BuildFailure> {
+        let mut staged =
+            Self { main: PathBuf::new(), compiled: Vec::new(), files: BTreeMap::new() };
+        let mut room = MOST_BYTES;
+        for (index, name) in source.files().enumerate() {
+            let path = source.folder.join(name);
+            let bytes = files::head(&path, room + 1).map_err(|error| {
+                BuildFailure::Unclear(format!("{} cannot be read: {error}", text::path(&path)))
+            })?;
+            room = room.checked_sub(bytes.len()).ok_or_else(|| {
+                BuildFailure::Unclear(format!(
+                    "The program's files are over the limit of {}",
+                    text::size(MOST_BYTES as u64)
+                ))
+            })?;
+            staged.add(&source.language, name, bytes, index <= source.compiled.len());
+        }
+        Ok(staged)
+    }
+
+    /// The language's own smallest program.
+    pub fn hello(language: &Language) -> Self {
+        let by_ending =
+            || format!("main.{}", language.extensions.first().map_or("", String::as_str));
+        let name = language.markers.first().cloned().unwrap_or_else(by_ending);
+        let mut staged =
+            Self { main: PathBuf::new(), compiled: Vec::new(), files: BTreeMap::new() };
+        staged.add(language, name.as_ref(), language.hello.clone().into_bytes(), true);
+        staged
+    }
+
+    /// The first file added is the main one. Of two that end up with one name, the first stays.
+    fn add(&mut self, language: &Language, name: &Path, mut bytes: Vec<u8>, is_compiled: bool) {
+        let is_main = self.files.is_empty();
+        let is_code = is_main || language.uses(&files::ending(name));
+        if is_code {
+            bytes = files::without_bom(bytes);
+        }
+        // Shells and make take a carriage return as part of the line's last word.
+        let is_read_by_line =
+            language.run.mentions("{interpreter}") || !language.markers.is_empty();
+        if (is_code && is_read_by_line) || bytes.starts_with(b"#!") {
+            bytes = files::without_crlf(&bytes);
+        }
+        let name = if is_compiled {
+            compiled_name(language, name, &bytes, is_main)
+        } else {
+            name.to_owned()
+        };
+        if is_main {
+            self.main.clone_from(&name);
+        }
+        if !self.files.contains_key(&name) {
+            self.compiled.extend(is_compiled.then(|| name.clone()));
+            self.files.insert(name, bytes);
+        }
+    }
+
+    pub fn hash_into(&self, hasher: &mut blake3::Hasher) {
+        hasher.update(format!("{:?}", self.compiled).as_bytes());
+        for (name, bytes) in &self.files {
+            hasher.update(format!("{name:?}{}", bytes.len()).as_bytes()).update(bytes);
+        }
+    }
+
+    /// Everything gets this mode: it lets a binary run that lost its run bit in a zip.
+    pub fn write_to(&self, folder: &Path, mode: u32) -> io::Result<()> {
+        for (name, bytes) in &self.files {
+            let path = folder.join(name);
+            fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            fs::write(&path, bytes)?;
+            for made in path.ancestors().take_while(|made| *made != folder) {
+                fs::set_permissions(made, Permissions::from_mode(mode))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Compilers go by a file's name: its ending must be in lower case, and Java's must match its class.
+fn compiled_name(language: &Language, name: &Path, bytes: &[u8], is_main: bool) -> PathBuf {
+    let ending = files::ending(name);
+    if is_main && !language.main_file.is_empty() {
+        return name.with_file_name(&language.main_file);
+    }
+    if !language.compiles(&ending) {
+        return name.to_owned();
+    }
+    let declared = language.file_name.regex().and_then(|pattern| {
+        let code = without_comments(bytes, false);
+        let depth_at = |end: usize| {
+            code[..end].iter().map(|&b| i64::from(b == b'{') - i64::from(b == b'}')).sum::<i64>()
+        };
+        let outermost = pattern
+            .captures_iter(&code)
+            .filter_map(|found| found.get(1))
+            .take(1000)
+            .find(|found| depth_at(found.start()) == 0)?;
+        String::from_utf8(outermost.as_bytes().to_vec()).ok().filter(|stem| !stem.contains('/'))
+    });
+    match declared {
+        Some(stem) => name.with_file_name(format!("{stem}.{ending}")),
+        None => name.with_extension(ending),
+    }
+}

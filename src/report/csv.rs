@@ -1,0 +1,38 @@
+//! One row for each submission, for a spreadsheet.
+
+use anyhow::Result;
+
+use crate::results::Results;
+use crate::text;
+
+pub fn draw(results: &Results) -> Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let columns = |id: &str| {
+        ["score", "verdict", "passed", "cases"].map(|column| inert(&format!("{id} {column}")))
+    };
+    let heading = ["id", "score", "max_score"].map(str::to_owned).into_iter();
+    writer.write_record(
+        heading.chain(results.problems.iter().flat_map(|problem| columns(&problem.id))),
+    )?;
+    let score = |score: Option<f64>| score.map(text::number).unwrap_or_default();
+    for submission in &results.submissions {
+        let problems = submission.problems.iter().flat_map(|problem| {
+            [
+                score(problem.score),
+                problem.verdict.to_string(),
+                problem.passed_cases().to_string(),
+                problem.cases.len().to_string(),
+            ]
+        });
+        let totals =
+            [inert(&submission.id), score(submission.score), text::number(submission.max_score)];
+        writer.write_record(totals.into_iter().chain(problems))?;
+    }
+    Ok(writer.into_inner()?)
+}
+
+/// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+fn inert(cell: &str) -> String {
+    let cell = text::visible(cell);
+    if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell }
+}

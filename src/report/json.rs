@@ -1,0 +1,11 @@
+//! The saved results themselves.
+
+use anyhow::Result;
+
+use crate::results::Results;
+
+pub fn draw(results: &Results) -> Result<Vec<u8>> {
+    let mut bytes = serde_json::to_vec_pretty(results)?;
+    bytes.push(b'\n');
+    Ok(bytes)
+}

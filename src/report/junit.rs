@@ -1,0 +1,53 @@
+//! JUnit XML for CI systems: a test suite for each submission and problem.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+
+use super::{Style, failure};
+use crate::results::{CaseResult, ProblemResult, Results, Subject, Verdict};
+use crate::text;
+
+pub fn draw(results: &Results) -> Result<Vec<u8>> {
+    let mut report = Report::new("grader");
+    for (submission, problem) in results.entries() {
+        let name = match results.subject {
+            Subject::Class => text::visible(format!("{}.{}", submission.id, problem.id)),
+            _ => text::visible(&problem.id),
+        };
+        let mut suite = TestSuite::new(&name);
+        for (index, case) in problem.cases.iter().enumerate() {
+            let mut test =
+                TestCase::new(text::visible(&case.name), status(problem, case, index == 0));
+            test.set_classname(&name).set_time(seconds(case.outcome.wall_ms));
+            suite.add_test_case(test);
+        }
+        suite.set_time(seconds(problem.cases.iter().map(|case| case.outcome.wall_ms).sum()));
+        report.add_test_suite(suite);
+    }
+    Ok(report.to_string()?.into_bytes())
+}
+
+fn seconds(milliseconds: f64) -> Duration {
+    Duration::try_from_secs_f64(milliseconds / 1000.0).unwrap_or_default()
+}
+
+fn status(problem: &ProblemResult, case: &CaseResult, is_first: bool) -> TestCaseStatus {
+    let verdict = case.outcome.verdict;
+    let mut status = match verdict {
+        Verdict::Ac => return TestCaseStatus::success(),
+        Verdict::Skipped => return TestCaseStatus::skipped(),
+        _ if verdict.needs_a_person() => TestCaseStatus::non_success(NonSuccessKind::Error),
+        _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
+    };
+    status.set_type(verdict.to_string());
+    if let Some(found) = case.outcome.failure.as_deref().or(problem.failure.as_ref()) {
+        status.set_message(failure::sentence(found));
+        // A compiler's messages are the same for every case, so only the first carries them.
+        if is_first || problem.failure.is_none() {
+            status.set_description(failure::details(found, case.outcome.mismatch, Style::PLAIN));
+        }
+    }
+    status
+}

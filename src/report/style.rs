@@ -1,0 +1,55 @@
+//! Colour, for those who want it. Every report must read the same without.
+
+use colored::{Color, Colorize};
+
+use crate::results::Verdict;
+
+#[derive(Clone, Copy)]
+pub struct Style {
+    has_color: bool,
+}
+
+impl Style {
+    pub const PLAIN: Self = Self { has_color: false };
+
+    pub fn new(has_color: bool) -> Self {
+        // One run can draw for a terminal and for a file, so the crate's global choice is no use.
+        colored::control::set_override(true);
+        Self { has_color }
+    }
+
+    fn apply(self, text: &str, paint: impl FnOnce(&str) -> colored::ColoredString) -> String {
+        if self.has_color && !text.is_empty() { paint(text).to_string() } else { text.to_owned() }
+    }
+
+    pub fn bold(self, text: &str) -> String {
+        self.apply(text, |text| text.bold())
+    }
+
+    pub fn dim(self, text: &str) -> String {
+        self.apply(text, |text| text.dimmed())
+    }
+
+    pub fn color(self, text: &str, color: Color) -> String {
+        self.apply(text, |text| text.color(color))
+    }
+
+    pub fn strong(self, text: &str, color: Color) -> String {
+        self.apply(text, |text| text.color(color).bold())
+    }
+
+    pub fn marked(self, text: &str, color: Color) -> String {
+        self.apply(text, |text| text.color(color).reversed())
+    }
+}
+
+pub fn color_of(verdict: Verdict) -> Color {
+    match verdict {
+        Verdict::Ac => Color::Green,
+        Verdict::Partial | Verdict::Missing | Verdict::Skipped => Color::Yellow,
+        Verdict::Unclear | Verdict::Error => Color::Magenta,
+        Verdict::Wa | Verdict::Tle | Verdict::Mle | Verdict::Ole | Verdict::Re | Verdict::Ce => {
+            Color::Red
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! What a run found, in the form that is saved as JSON. Every report is drawn from this alone.
+
+mod tally;
+mod verdict;
+
+use serde::{Deserialize, Serialize, Serializer};
+
+pub use self::verdict::Verdict;
+use crate::compare::{DiffLine, Mismatch};
+use crate::sandbox::Level;
+use crate::text;
+
+/// Raised only when an older grader would misread the file.
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Results {
+    pub format: u32,
+    pub subject: Subject,
+    pub sandbox: Level,
+    /// Whether cases were left out or skipped, so that the scores are not final.
+    pub partial: bool,
+    pub problems: Vec<ProblemSummary>,
+    pub submissions: Vec<SubmissionResult>,
+}
+
+/// What was judged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Subject {
+    Reference,
+    Program,
+    Command,
+    Class,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ProblemSummary {
+    pub id: String,
+    pub number: Option<String>,
+    pub title: Option<String>,
+    pub passed_users: usize,
+    pub total_users: usize,
+    pub passed_cases: usize,
+    pub total_cases: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SubmissionResult {
+    pub id: String,
+    #[serde(serialize_with = "rounded_if_any")]
+    pub score: Option<f64>,
+    #[serde(serialize_with = "rounded")]
+    pub max_score: f64,
+    pub notes: Vec<String>,
+    pub problems: Vec<ProblemResult>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ProblemResult {
+    pub id: String,
+    pub verdict: Verdict,
+    #[serde(serialize_with = "rounded_if_any")]
+    pub score: Option<f64>,
+    #[serde(serialize_with = "rounded")]
+    pub max_score: f64,
+    pub program: Option<String>,
+    pub language: Option<String>,
+    /// Why no case could run. The cases then have the problem's verdict and no failure of their own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Failure>,
+    pub cases: Vec<CaseResult>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CaseResult {
+    pub name: String,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    #[serde(serialize_with = "rounded")]
+    pub score: f64,
+    #[serde(serialize_with = "rounded")]
+    pub max_score: f64,
+    pub hidden: bool,
+    pub reused: bool,
+}
+
+/// What one program did on one case.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    #[serde(serialize_with = "rounded")]
+    pub cpu_ms: f64,
+    #[serde(serialize_with = "rounded")]
+    pub wall_ms: f64,
+    pub memory_kib: u64,
+    pub mismatch: Option<Mismatch>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Box<Failure>>,
+}
+
+/// Text for people. All of it is short, and has its invisible bytes made visible.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Failure {
+    /// One plain sentence.
+    pub cause: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hints: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exit_status: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signal: Option<i32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub diff: Vec<DiffLine>,
+    /// The compiler's.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub messages: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub input: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub stdout: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub stderr: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub rerun: String,
+}
+
+impl Failure {
+    pub fn because(cause: impl Into<String>) -> Self {
+        Self { cause: cause.into(), ..Self::default() }
+    }
+}
+
+impl Outcome {
+    pub fn not_run(verdict: Verdict) -> Self {
+        Self { verdict, cpu_ms: 0.0, wall_ms: 0.0, memory_kib: 0, mismatch: None, failure: None }
+    }
+
+    pub fn error(cause: impl Into<String>) -> Self {
+        Self { failure: Some(Box::new(Failure::because(cause))), ..Self::not_run(Verdict::Error) }
+    }
+}
+
+fn rounded<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    text::rounded(*value).serialize(serializer)
+}
+
+fn rounded_if_any<S: Serializer>(value: &Option<f64>, serializer: S) -> Result<S::Ok, S::Error> {
+    value.map(text::rounded).serialize(serializer)
+}

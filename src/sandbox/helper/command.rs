@@ -1,0 +1,71 @@
+//! A launch worked out down to what `execve` and `setrlimit` take.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+use crate::sandbox::{Launch, Level, Limits};
+
+const OPEN_FILES: u64 = 1024;
+
+pub struct Prepared {
+    pub launch: Launch,
+    pub environment: Vec<(OsString, OsString)>,
+    /// Where the program starts, as it sees it. `None` keeps the grader's folder.
+    pub folder: Option<PathBuf>,
+}
+
+impl Prepared {
+    /// `scratch` is the scratch folder as the program sees it.
+    pub fn new(launch: Launch, level: Level, scratch: &Path) -> Self {
+        let Some(view) = &launch.view else {
+            return Self { launch, environment: std::env::vars_os().collect(), folder: None };
+        };
+        let mut environment = view.environment.clone();
+        for name in ["HOME", "TMPDIR"] {
+            if !environment.iter().any(|(set, _)| set == name) {
+                environment.push((name.into(), scratch.into()));
+            }
+        }
+        let folder = match &view.program {
+            Some(program) if view.is_build => level.program_folder(program.as_ref()),
+            _ => scratch.to_owned(),
+        };
+        Self { launch, environment, folder: Some(folder) }
+    }
+
+    pub fn start_failure(&self, cause: impl std::fmt::Display) -> anyhow::Error {
+        anyhow::anyhow!("cannot start {}: {cause}", self.launch.executable.display())
+    }
+}
+
+pub struct ResourceLimits(Vec<(Resource, u64)>);
+
+impl ResourceLimits {
+    pub fn new(launch: &Launch, limits: &Limits) -> Self {
+        let mut all = Self(Vec::with_capacity(6));
+        // A backstop, for when the helper is gone.
+        all.add(Resource::Cpu, limits.cpu_at_kill().as_secs() + 2);
+        all.add(Resource::Stack, limits.memory_bytes);
+        // 1 is too small for any core file and, unlike 0, also turns off a piped core handler.
+        all.add(Resource::Core, 1);
+        if let Some(view) = &launch.view {
+            all.add(Resource::Fsize, view.scratch_bytes);
+            all.add(Resource::Nofile, OPEN_FILES);
+        }
+        all
+    }
+
+    pub fn add(&mut self, resource: Resource, wanted: u64) {
+        let ceiling = getrlimit(resource).maximum.unwrap_or(u64::MAX);
+        self.0.push((resource, wanted.min(ceiling)));
+    }
+
+    /// Allocates nothing, so it is safe between fork and exec.
+    pub fn apply(&self) -> rustix::io::Result<()> {
+        self.0.iter().try_for_each(|&(resource, value)| {
+            setrlimit(resource, Rlimit { current: Some(value), maximum: Some(value) })
+        })
+    }
+}

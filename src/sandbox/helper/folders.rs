@@ -1,0 +1,123 @@
+//! Folders that an untrusted program writes in: making, measuring and removing them.
+
+use std::ffi::CString;
+use std::fs::{self, Metadata, Permissions};
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use rustix::fs::{AtFlags, CWD, Dir, Mode, OFlags, chmodat, openat, unlinkat};
+use walkdir::WalkDir;
+
+/// Even an empty file costs this much, so that a flood of them meets the cap.
+const BYTES_PER_ENTRY: u64 = 4096;
+
+/// A scratch folder. Most programs never touch theirs, and then the next case can have it.
+pub struct Scratch {
+    path: PathBuf,
+    when_new: Stamp,
+}
+
+type Stamp = (u32, [i64; 4]);
+
+fn stamp(metadata: &Metadata) -> Stamp {
+    let times = [metadata.mtime(), metadata.mtime_nsec(), metadata.ctime(), metadata.ctime_nsec()];
+    (metadata.mode(), times)
+}
+
+impl Scratch {
+    /// Replaces whatever is at `path` with an empty folder.
+    pub fn on_disk(path: PathBuf) -> io::Result<Self> {
+        remove_tree(&path)?;
+        fs::create_dir(&path)?;
+        // The program may run as another user. The folder above keeps everyone else out.
+        fs::set_permissions(&path, Permissions::from_mode(0o777))?;
+        Self::adopt(path)
+    }
+
+    /// Takes a folder that has just been made.
+    pub fn adopt(path: PathBuf) -> io::Result<Self> {
+        Ok(Self { when_new: stamp(&fs::metadata(&path)?), path })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn is_untouched(&self) -> bool {
+        // Timestamps can be too coarse to show a quick write, so look inside as well.
+        fs::metadata(&self.path).is_ok_and(|metadata| stamp(&metadata) == self.when_new)
+            && fs::read_dir(&self.path).is_ok_and(|mut entries| entries.next().is_none())
+    }
+}
+
+/// The disk space used below a folder, counted until it passes `cap`. A part that the program made
+/// unreadable could hide any amount, so it counts as too much.
+pub fn bytes_below(folder: &Path, cap: u64) -> u64 {
+    let mut total = 0;
+    for entry in WalkDir::new(folder).min_depth(1) {
+        let metadata = entry.map_err(io::Error::from).and_then(|e| fs::symlink_metadata(e.path()));
+        match metadata {
+            Ok(metadata) => total += (metadata.blocks() * 512).max(BYTES_PER_ENTRY),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            Err(_) => return cap + 1,
+        }
+        if total > cap {
+            break;
+        }
+    }
+    total
+}
+
+/// Like `remove_dir_all`, but copes with any depth and with folders that deny their owner access.
+/// Nothing may be writing in the tree.
+pub fn remove_tree(root: &Path) -> io::Result<()> {
+    let mut folder = match enter(CWD, root) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+        other => other?,
+    };
+    // For each level down to `folder`, the subfolders that remain. The last is the one entered.
+    let mut levels = vec![remove_files(&folder)?];
+    while let Some(remaining) = levels.last() {
+        if let Some(name) = remaining.last() {
+            folder = enter(&folder, name)?;
+            levels.push(remove_files(&folder)?);
+            continue;
+        }
+        levels.pop();
+        if let Some(emptied) = levels.last_mut().and_then(Vec::pop) {
+            folder = openat(&folder, "..", OPEN_FOLDER, Mode::empty())?;
+            unlinkat(&folder, &emptied, AtFlags::REMOVEDIR)?;
+        }
+    }
+    fs::remove_dir(root)
+}
+
+const OPEN_FOLDER: OFlags = OFlags::DIRECTORY.union(OFlags::NOFOLLOW).union(OFlags::CLOEXEC);
+
+fn enter(parent: impl AsFd, name: impl rustix::path::Arg + Copy) -> io::Result<OwnedFd> {
+    let folder = match openat(&parent, name, OPEN_FOLDER, Mode::empty()) {
+        Err(rustix::io::Errno::ACCESS) => {
+            chmodat(&parent, name, Mode::RWXU, AtFlags::empty())?;
+            openat(&parent, name, OPEN_FOLDER, Mode::empty())?
+        }
+        other => other?,
+    };
+    // This fails only for root on another user's folder, and root needs no permission.
+    let _ = rustix::fs::fchmod(&folder, Mode::RWXU);
+    Ok(folder)
+}
+
+/// Returns the names that could not be unlinked, which are the subfolders.
+fn remove_files(folder: &OwnedFd) -> io::Result<Vec<CString>> {
+    let mut names = Vec::new();
+    for entry in Dir::read_from(folder)? {
+        names.push(entry?.file_name().to_owned());
+    }
+    names.retain(|name| {
+        !matches!(name.as_bytes(), b"." | b"..")
+            && unlinkat(folder, name, AtFlags::empty()).is_err()
+    });
+    Ok(names)
+}

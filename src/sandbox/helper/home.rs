@@ -1,0 +1,74 @@
+//! The helper's private folder, which holds its scratch and build folders.
+
+use std::fs::{self, File, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::remove_tree;
+
+const PREFIX: &str = "grader-sandbox-";
+/// Long enough for a new folder's owner to have locked it.
+const ABANDONED_AFTER: Duration = Duration::from_secs(60);
+
+pub struct Home {
+    path: PathBuf,
+    /// Locked for as long as the keeper or the server lives.
+    _lock: File,
+}
+
+impl Home {
+    pub fn create() -> Result<Self> {
+        let parent = std::env::temp_dir();
+        let create = || {
+            let folder = tempfile::Builder::new()
+                .prefix(PREFIX)
+                .permissions(Permissions::from_mode(0o700))
+                .tempdir_in(parent.canonicalize()?)?;
+            let lock = File::open(folder.path())?;
+            // Where locks do not work, sweeping fails to lock too, and removes nothing.
+            let _ = lock.try_lock();
+            std::io::Result::Ok(Self { path: folder.keep(), _lock: lock })
+        };
+        create().with_context(|| {
+            format!("cannot make a folder in {} (set TMPDIR to a writable one)", parent.display())
+        })
+    }
+
+    /// The server must never remove the folder: it has the host's folders mounted inside.
+    pub fn leave_to_keeper(self) -> PathBuf {
+        let path = self.path.clone();
+        std::mem::forget(self);
+        path
+    }
+
+    /// Removes the folders of helpers that were killed outright or lost to a power cut.
+    pub fn sweep_abandoned_neighbours(&self) {
+        let Some(Ok(neighbours)) = self.path.parent().map(fs::read_dir) else { return };
+        for neighbour in neighbours.flatten() {
+            let is_home = neighbour.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes());
+            if is_home && is_abandoned(&neighbour.path()) {
+                // The next helper tries again.
+                let _ = remove_tree(&neighbour.path());
+            }
+        }
+    }
+}
+
+fn is_abandoned(path: &Path) -> bool {
+    let Ok(metadata) = fs::symlink_metadata(path) else { return false };
+    let age = metadata.modified().ok().and_then(|time| time.elapsed().ok());
+    metadata.is_dir()
+        && metadata.uid() == rustix::process::geteuid().as_raw()
+        && age.is_some_and(|age| age > ABANDONED_AFTER)
+        && File::open(path).is_ok_and(|folder| folder.try_lock().is_ok())
+}
+
+impl Drop for Home {
+    fn drop(&mut self) {
+        // What cannot be removed now is swept up later.
+        let _ = remove_tree(&self.path);
+    }
+}

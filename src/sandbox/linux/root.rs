@@ -1,0 +1,174 @@
+//! The read-only root that programs see at the `full` level, in the server's mount namespace.
+
+use std::ffi::CString;
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::symlink;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use rustix::mount::{MountFlags, UnmountFlags, mount, mount_bind_recursive, unmount};
+
+use super::paths::{DEVICES, Paths};
+use super::spawn::c_string;
+use crate::sandbox::View;
+use crate::sandbox::helper::Scratch;
+use crate::sandbox::spec::PROGRAM_MOUNT;
+
+pub const SCRATCH_MOUNT: &str = "/scratch";
+
+const LINKS: [(&str, &str); 6] = [
+    ("/dev/fd", "/proc/self/fd"),
+    ("/dev/stdin", "/proc/self/fd/0"),
+    ("/dev/stdout", "/proc/self/fd/1"),
+    ("/dev/stderr", "/proc/self/fd/2"),
+    ("/dev/shm", SCRATCH_MOUNT),
+    ("/tmp", SCRATCH_MOUNT),
+];
+
+pub struct Root {
+    path: PathBuf,
+    /// What is mounted there now.
+    paths: Option<Paths>,
+}
+
+impl Root {
+    pub fn new(home: &Path) -> io::Result<Self> {
+        let path = home.join("root");
+        fs::create_dir(&path)?;
+        Ok(Self { path, paths: None })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Where the server finds what the program sees at `inside`.
+    pub fn at(&self, inside: impl AsRef<Path>) -> PathBuf {
+        let inside = inside.as_ref();
+        self.path.join(inside.strip_prefix("/").unwrap_or(inside))
+    }
+
+    /// Shows this view. Programs of one language share all but their own folder.
+    pub fn show(&mut self, view: &View) -> Result<()> {
+        let paths = Paths::of(view);
+        if self.paths.as_ref() != Some(&paths) {
+            self.paths = None;
+            self.assemble(&paths)?;
+            self.paths = Some(paths);
+        }
+        let target = self.at(PROGRAM_MOUNT);
+        unmount_if_mounted(&target)?;
+        if let Some(program) = &view.program {
+            mount_bind_recursive(program, &target).context("cannot mount the program's folder")?;
+            let access = if view.is_build { 0 } else { libc::MOUNT_ATTR_RDONLY };
+            restrict(&target, access | libc::MOUNT_ATTR_NOSUID | libc::MOUNT_ATTR_NODEV)?;
+        }
+        Ok(())
+    }
+
+    pub fn fresh_scratch(&self, bytes: u64) -> Result<Scratch> {
+        let target = self.at(SCRATCH_MOUNT);
+        unmount_if_mounted(&target)?;
+        // A size of zero would mean no limit.
+        let options = format!("size={},nr_inodes={},mode=777", bytes.max(1), bytes / 4096 + 16);
+        mount_tmpfs(&target, &options).context("cannot mount a scratch folder")?;
+        Ok(Scratch::adopt(target)?)
+    }
+
+    fn assemble(&self, paths: &Paths) -> Result<()> {
+        unmount_if_mounted(&self.path)?;
+        mount_tmpfs(&self.path, "mode=755").context("cannot mount a new root")?;
+        for folder in [PROGRAM_MOUNT, SCRATCH_MOUNT] {
+            ensure!(
+                !paths.is_readable(folder.as_ref()),
+                "{folder} cannot be exposed, as the sandbox uses that name; \
+                 expose a folder inside it through another path, or use the basic level"
+            );
+            fs::create_dir(self.at(folder))?;
+        }
+        for path in DEVICES.into_iter().chain(["/proc"]) {
+            self.expose(path.as_ref())?;
+        }
+        for (path, is_readable) in &paths.boundaries {
+            if *is_readable { self.expose(path) } else { self.mask(path) }?;
+        }
+        let aliases = paths.aliases.iter().map(|(name, real)| (name.as_path(), real.as_path()));
+        for (name, target) in aliases.chain(LINKS.map(|(name, to)| (name.as_ref(), to.as_ref()))) {
+            // Inside an exposed folder the host's own link shows, and nothing may be written there.
+            if !paths.is_readable(name) {
+                self.link(name, target)?;
+            }
+        }
+        restrict(&self.path, libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID)
+    }
+
+    fn expose(&self, path: &Path) -> Result<()> {
+        let target = self.at(path);
+        let bind = || {
+            if path.is_dir() {
+                fs::create_dir_all(&target)?;
+            } else if !target.exists() {
+                fs::create_dir_all(target.parent().unwrap_or(&self.path))?;
+                File::create_new(&target)?;
+            }
+            io::Result::Ok(mount_bind_recursive(path, &target)?)
+        };
+        bind().with_context(|| format!("cannot expose {}", path.display()))
+    }
+
+    fn mask(&self, path: &Path) -> Result<()> {
+        let target = self.at(path);
+        if path.is_dir() {
+            return Ok(mount_tmpfs(&target, "mode=755")?);
+        }
+        // A device on a mount that forbids devices cannot be opened by anyone.
+        mount_bind_recursive("/dev/null", &target)?;
+        restrict(&target, libc::MOUNT_ATTR_NODEV)
+    }
+
+    /// Leaves a name alone that is taken, or that could lead out of the new root.
+    fn link(&self, name: &Path, target: &Path) -> io::Result<()> {
+        let link = self.at(name);
+        let may_lead_out = name.components().any(|part| part == Component::ParentDir)
+            || name.ancestors().any(|above| self.at(above).is_symlink());
+        if may_lead_out || link.exists() {
+            return Ok(());
+        }
+        fs::create_dir_all(link.parent().unwrap_or(&self.path))?;
+        symlink(target, link)
+    }
+}
+
+fn mount_tmpfs(target: &Path, options: &str) -> io::Result<()> {
+    let flags = MountFlags::NOSUID | MountFlags::NODEV;
+    Ok(mount("tmpfs", target, "tmpfs", flags, CString::new(options)?.as_c_str())?)
+}
+
+fn unmount_if_mounted(target: &Path) -> io::Result<()> {
+    match unmount(target, UnmountFlags::DETACH) {
+        Ok(()) | Err(rustix::io::Errno::INVAL) => Ok(()),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// Sets attributes on a mount and on all below it, which a remount would miss.
+fn restrict(target: &Path, attributes: u64) -> Result<()> {
+    let path = c_string(target.as_os_str())?;
+    let change =
+        libc::mount_attr { attr_set: attributes, attr_clr: 0, propagation: 0, userns_fd: 0 };
+    // SAFETY: both pointers are to live locals, and the size is the structure's own. No crate in
+    // use wraps this call.
+    let result = unsafe {
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            libc::AT_FDCWD,
+            path.as_ptr(),
+            libc::AT_RECURSIVE,
+            &raw const change,
+            size_of_val(&change),
+        )
+    };
+    ensure!(result == 0, "cannot make a mount read-only: {}", io::Error::last_os_error());
+    Ok(())
+}

@@ -1,0 +1,168 @@
+//! Starts one program. The child borrows the server's memory until it execs, as with vfork, which
+//! saves copying page tables. So everything is worked out beforehand, and the child only makes
+//! system calls.
+
+use std::ffi::{CString, OsStr, c_char, c_int, c_void};
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::ffi::OsStrExt;
+
+use rustix::fs::{Mode, OFlags};
+use rustix::process::{self, Pid, Signal, WaitOptions};
+
+use super::identity::Identity;
+use super::landlock;
+use super::seccomp::OwnFilters;
+use crate::sandbox::helper::{Prepared, ResourceLimits};
+
+const STACK_BYTES: usize = 128 << 10;
+
+pub fn c_string(text: &OsStr) -> io::Result<CString> {
+    Ok(CString::new(text.as_bytes())?)
+}
+
+/// A null-terminated array of C strings.
+struct Strings {
+    _owned: Vec<CString>,
+    pointers: Vec<*const c_char>,
+}
+
+impl Strings {
+    fn new(strings: impl Iterator<Item = impl AsRef<OsStr>>) -> io::Result<Self> {
+        let owned = strings.map(|text| c_string(text.as_ref())).collect::<io::Result<Vec<_>>>()?;
+        let pointers = owned.iter().map(|text| text.as_ptr()).chain([std::ptr::null()]).collect();
+        Ok(Self { _owned: owned, pointers })
+    }
+}
+
+/// A command in the form that the kernel takes.
+pub struct Image {
+    executable: CString,
+    arguments: Strings,
+    environment: Strings,
+    folder: Option<CString>,
+}
+
+impl Image {
+    pub fn new(prepared: &Prepared) -> io::Result<Self> {
+        let variables = prepared.environment.iter();
+        Ok(Self {
+            executable: c_string(&prepared.launch.executable)?,
+            arguments: Strings::new(prepared.launch.arguments.iter())?,
+            environment: Strings::new(
+                variables.map(|(name, value)| [name.as_os_str(), value].join("=".as_ref())),
+            )?,
+            folder: prepared.folder.as_ref().map(|path| c_string(path.as_os_str())).transpose()?,
+        })
+    }
+}
+
+pub struct Confinement<'a> {
+    pub root: Option<CString>,
+    pub identity: &'a Identity,
+    pub ruleset: Option<&'a OwnedFd>,
+    pub filters: OwnFilters,
+}
+
+pub struct Plan<'a> {
+    pub image: &'a Image,
+    pub streams: &'a [OwnedFd; 3],
+    pub resources: ResourceLimits,
+    pub confinement: Option<Confinement<'a>>,
+    /// In a trial, the child only proves that the executable's path is out of its reach.
+    pub is_trial: bool,
+}
+
+pub struct Spawner {
+    stack: Vec<u8>,
+}
+
+struct Shared<'a, 'b> {
+    plan: &'a mut Plan<'b>,
+    failure: Option<io::Error>,
+}
+
+impl Spawner {
+    pub fn new() -> Self {
+        Self { stack: Vec::with_capacity(STACK_BYTES) }
+    }
+
+    pub fn spawn(&mut self, plan: &mut Plan<'_>) -> io::Result<Pid> {
+        let mut shared = Shared { plan, failure: None };
+        let top = self.stack.spare_capacity_mut().as_mut_ptr_range().end.map_addr(|end| end & !15);
+        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+        // SAFETY: the server has one thread and no signal handler, and it sleeps until the child
+        // execs or exits. So the child alone uses `shared` and its stack, and both outlive that use.
+        let pid = unsafe { libc::clone(child_main, top.cast(), flags, (&raw mut shared).cast()) };
+        let pid = Pid::from_raw(pid.max(0)).ok_or_else(io::Error::last_os_error)?;
+        match shared.failure {
+            None => Ok(pid),
+            Some(error) => {
+                process::waitpid(Some(pid), WaitOptions::empty())?;
+                Err(error)
+            }
+        }
+    }
+}
+
+extern "C" fn child_main(shared: *mut c_void) -> c_int {
+    // SAFETY: `spawn` passes a pointer to its own `Shared`, and sleeps while we use it.
+    let shared = unsafe { &mut *shared.cast::<Shared<'_, '_>>() };
+    shared.failure = become_program(shared.plan).err();
+    0
+}
+
+fn become_program(plan: &mut Plan<'_>) -> io::Result<()> {
+    let [stdin, stdout, stderr] = plan.streams;
+    rustix::stdio::dup2_stdin(stdin)?;
+    rustix::stdio::dup2_stdout(stdout)?;
+    rustix::stdio::dup2_stderr(stderr)?;
+    process::setpgid(None, None)?;
+    set_blocked_signals(&[]);
+    plan.resources.apply()?;
+    if let Some(root) = plan.confinement.as_ref().and_then(|walls| walls.root.as_deref()) {
+        process::chroot(root)?;
+    }
+    if let Some(folder) = &plan.image.folder {
+        process::chdir(folder)?;
+        process::umask(Mode::from_raw_mode(0o022));
+    }
+    if let Some(confinement) = &mut plan.confinement {
+        confinement.identity.assume()?;
+        confinement.ruleset.map_or(Ok(()), landlock::enforce)?;
+        confinement.filters.install()?;
+    }
+    // A change of user clears this, so it comes last.
+    process::set_parent_process_death_signal(Some(Signal::KILL))?;
+
+    let Image { executable, arguments, environment, .. } = plan.image;
+    if plan.is_trial {
+        return match rustix::fs::open(executable, OFlags::RDONLY, Mode::empty()) {
+            Ok(_) => Err(io::ErrorKind::Unsupported.into()),
+            Err(_) => Ok(()),
+        };
+    }
+    // SAFETY: all three are null-terminated, and `plan.image` keeps them alive.
+    unsafe {
+        libc::execve(
+            executable.as_ptr(),
+            arguments.pointers.as_ptr(),
+            environment.pointers.as_ptr(),
+        )
+    };
+    Err(io::Error::last_os_error())
+}
+
+/// Blocks exactly these signals, and returns them as a set.
+pub fn set_blocked_signals(signals: &[c_int]) -> libc::sigset_t {
+    // SAFETY: sigset_t is plain data, and every pointer is to the live local or is an allowed null.
+    unsafe {
+        let mut set = std::mem::zeroed();
+        libc::sigemptyset(&mut set);
+        for &signal in signals {
+            libc::sigaddset(&mut set, signal);
+        }
+        libc::sigprocmask(libc::SIG_SETMASK, &set, std::ptr::null_mut());
+        set
+    }
+}

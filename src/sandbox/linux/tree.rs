@@ -1,0 +1,202 @@
+//! Finds, measures and kills this process's descendants, through `/proc`.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::os::unix::fs::{DirEntryExt, MetadataExt};
+use std::time::Duration;
+
+use rustix::process::{Pid, Signal, getpid, kill_process, kill_process_group};
+
+use crate::sandbox::helper::{Sample, Tally};
+
+const KILL_INTERVAL: Duration = Duration::from_micros(500);
+
+/// The entries of a folder in `/proc` whose names are numbers.
+pub fn numbered_entries(folder: &str) -> impl Iterator<Item = i32> + use<> {
+    numbered_inodes(folder).map(|(number, _)| number)
+}
+
+fn numbered_inodes(folder: &str) -> impl Iterator<Item = (i32, u64)> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| Some((entry.file_name().to_str()?.parse().ok()?, entry.ino())))
+}
+
+struct Process {
+    pid: i32,
+    parent: i32,
+    is_runnable: bool,
+    own_ticks: u64,
+    waited_for_ticks: u64,
+    threads: u32,
+    started: u64,
+    resident_bytes: u64,
+}
+
+impl Process {
+    fn read(pid: i32, stat_file: &str) -> Option<Self> {
+        let stat = fs::read(stat_file).ok()?;
+        // The name before it is the program's to choose, and may hold spaces and brackets.
+        let after_name = stat.get(memchr::memrchr(b')', &stat)? + 2..)?;
+        let fields: Vec<&str> = str::from_utf8(after_name).ok()?.split(' ').collect();
+        // Numbered as in proc_pid_stat(5).
+        let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
+        Some(Self {
+            pid,
+            parent: field(4)? as i32,
+            is_runnable: fields[0] == "R",
+            own_ticks: field(14)? + field(15)?,
+            waited_for_ticks: field(16)? + field(17)?,
+            threads: field(20)? as u32,
+            started: field(22)?,
+            resident_bytes: field(24)? * rustix::param::page_size() as u64,
+        })
+    }
+
+    fn threads(&self) -> impl Iterator<Item = Self> {
+        numbered_entries(&format!("/proc/{}/task", self.pid)).filter_map(|thread| {
+            Self::read(thread, &format!("/proc/{}/task/{thread}/stat", self.pid))
+        })
+    }
+
+    fn has_runnable_thread(&self) -> bool {
+        self.is_runnable || (self.threads > 1 && self.threads().any(|thread| thread.is_runnable))
+    }
+
+    /// Resident memory with each shared page divided among its users.
+    fn proportional_bytes(&self) -> Option<u64> {
+        let summary = fs::read_to_string(format!("/proc/{}/smaps_rollup", self.pid)).ok()?;
+        let kib = summary.lines().find_map(|line| line.strip_prefix("Pss:"))?;
+        Some(kib.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+    }
+
+    /// True between a vfork and its exec.
+    fn shares_memory_with_parent(&self) -> bool {
+        const KCMP_VM: i32 = 1;
+        // SAFETY: the call takes only numbers. No crate in use wraps it.
+        unsafe { libc::syscall(libc::SYS_kcmp, self.pid, self.parent, KCMP_VM, 0, 0) == 0 }
+    }
+}
+
+pub struct Tree {
+    /// Processes known not to be ours, with the inode that tells a reused id apart. Remembering
+    /// them keeps a sample cheap on a busy machine.
+    strangers: HashSet<(i32, u64)>,
+    members: Vec<Process>,
+    /// The last reading of every process of this run, by id and start time.
+    ticks_seen: HashMap<(i32, u64), u64>,
+}
+
+impl Tree {
+    pub fn new() -> Self {
+        Self { strangers: HashSet::new(), members: Vec::new(), ticks_seen: HashMap::new() }
+    }
+
+    pub fn forget_run(&mut self) {
+        self.members.clear();
+        self.ticks_seen.clear();
+    }
+
+    fn scan(&mut self) {
+        let own_pid = getpid().as_raw_pid();
+        let (known, unknown): (HashSet<_>, _) =
+            numbered_inodes("/proc").partition(|entry| self.strangers.contains(entry));
+        self.strangers = known;
+        let mut unknown: Vec<_> = unknown.into_iter().filter(|&(pid, _)| pid != own_pid).collect();
+        // Parents first, so that a child reaped meanwhile is missed rather than counted twice.
+        unknown.sort_unstable();
+        let mut children: HashMap<i32, Vec<(Process, u64)>> = HashMap::new();
+        for (pid, inode) in unknown {
+            if let Some(process) = Process::read(pid, &format!("/proc/{pid}/stat")) {
+                children.entry(process.parent).or_default().push((process, inode));
+            }
+        }
+
+        self.members.clear();
+        let mut pending = vec![own_pid];
+        while let Some(parent) = pending.pop() {
+            for (process, _) in children.remove(&parent).unwrap_or_default() {
+                pending.push(process.pid);
+                self.members.push(process);
+            }
+        }
+        // One whose parent vanished during the scan may be ours, so it stays unknown.
+        pending.extend(self.strangers.iter().map(|&(pid, _)| pid).chain([0]));
+        while let Some(parent) = pending.pop() {
+            for (process, inode) in children.remove(&parent).unwrap_or_default() {
+                pending.push(process.pid);
+                self.strangers.insert((process.pid, inode));
+            }
+        }
+    }
+
+    /// Memory is exact only when it is above `peak_bytes`, as the exact figure can be costly.
+    pub fn sample(&mut self, peak_bytes: u64) -> Sample {
+        self.scan();
+        for process in &mut self.members {
+            self.ticks_seen.insert((process.pid, process.started), process.own_ticks);
+            if process.resident_bytes == 0 && process.threads > 1 {
+                // A process whose main thread has left reads as empty.
+                let largest = process.threads().map(|thread| thread.resident_bytes).max();
+                process.resident_bytes = largest.unwrap_or(0);
+            }
+        }
+        let members = || self.members.iter();
+        let mut memory_bytes = members().map(|process| process.resident_bytes).sum();
+        if self.members.len() > 1 && memory_bytes > peak_bytes {
+            // Forked processes share pages, which a plain sum would count once for each.
+            memory_bytes = members()
+                .filter(|process| !process.shares_memory_with_parent())
+                .map(|process| process.proportional_bytes().unwrap_or(process.resident_bytes))
+                .sum();
+        }
+        let tick = Duration::from_secs(1) / rustix::param::clock_ticks_per_second() as u32;
+        let ticks: u64 =
+            members().map(|process| process.own_ticks + process.waited_for_ticks).sum();
+        Sample {
+            cpu: tick * ticks as u32,
+            cpu_ever_seen: tick * self.ticks_seen.values().sum::<u64>() as u32,
+            memory_bytes,
+            tasks: members().map(|process| process.threads).sum(),
+            is_runnable: members().any(Process::has_runnable_thread),
+        }
+    }
+
+    /// The space taken on one device by files that were deleted but are still open.
+    pub fn unlinked_bytes(&self, device: u64) -> u64 {
+        let mut sizes = HashMap::new();
+        for Process { pid, .. } in &self.members {
+            for number in numbered_entries(&format!("/proc/{pid}/fd")) {
+                if let Ok(file) = fs::metadata(format!("/proc/{pid}/fd/{number}"))
+                    && file.nlink() == 0
+                    && file.dev() == device
+                {
+                    sizes.insert(file.ino(), file.blocks() * 512);
+                }
+            }
+        }
+        sizes.values().sum()
+    }
+
+    /// Kills and reaps every descendant. `main` leads the process group that most are in.
+    pub fn end(&mut self, main: Option<Pid>, tally: &mut Tally) {
+        // A kill fails only for a process that has gone, and the loop ends when all have.
+        if let Some(group) = main {
+            let _ = kill_process_group(group, Signal::KILL);
+        }
+        loop {
+            if getpid().is_init() {
+                // As the first process of a namespace, this reaches exactly the others in it.
+                let _ = kill_process_group(Pid::INIT, Signal::KILL);
+            } else {
+                self.scan();
+                for pid in self.members.iter().filter_map(|process| Pid::from_raw(process.pid)) {
+                    let _ = kill_process(pid, Signal::KILL);
+                }
+            }
+            std::thread::sleep(KILL_INTERVAL);
+            if !tally.reap(main) {
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The `off` level on Unix systems other than Linux, using only POSIX calls.
+//!
+//! Without `/proc` the tree cannot be sampled: `RLIMIT_CPU` ends a loop, memory is judged after the
+//! run, and a process that leaves the process group is not followed.
+
+use std::fs::File;
+use std::io;
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use rustix::event::{PollFd, PollFlags};
+use rustix::io::{FdFlags, fcntl_setfd};
+use rustix::net::{RecvFlags, SendFlags};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+
+use super::helper::{Prepared, ResourceLimits, Sample, Scratch, Tally, poll_for};
+use super::{Launch, Level, Limits, View};
+
+pub const SEND_FLAGS: SendFlags = SendFlags::empty();
+pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::empty();
+pub const WAIT_FLAGS: i32 = libc::WNOHANG;
+pub const MAXRSS_UNIT: u64 = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
+
+const EXIT_CHECK_INTERVAL: Duration = Duration::from_millis(1);
+
+pub fn landlock_version() -> Option<i32> {
+    None
+}
+
+pub fn own_executable() -> io::Result<PathBuf> {
+    std::env::current_exe()
+}
+
+pub fn prepare_streams(_: Level, input: File, _: &[BorrowedFd<'_>]) -> io::Result<File> {
+    Ok(input)
+}
+
+/// POSIX has no way to size a pipe.
+pub fn widen_pipe(_: BorrowedFd<'_>) {}
+
+/// An unconfined program gains nothing from an inherited descriptor.
+pub fn close_inherited_files() {}
+
+/// POSIX does not hand orphans to the keeper, so their `RLIMIT_CPU` has to end them.
+pub fn end_orphans() {}
+
+/// Returns the server's id in the keeper, and `None` in the server.
+pub fn fork_server(level: Level) -> Result<Option<Pid>> {
+    ensure!(level == Level::Off, "it needs Linux");
+    // SAFETY: the helper has one thread, so the child is a whole copy and may do anything.
+    match unsafe { libc::fork() } {
+        -1 => Err(io::Error::last_os_error()).context("cannot fork"),
+        pid => Ok(Pid::from_raw(pid)),
+    }
+}
+
+pub struct Host {
+    scratch: Scratch,
+    loaded: Option<Prepared>,
+}
+
+impl Host {
+    pub fn new(_: Level, home: &Path) -> Result<Self> {
+        Ok(Self { scratch: Scratch::on_disk(home.join("scratch"))?, loaded: None })
+    }
+
+    pub fn load(&mut self, launch: Launch) -> Result<()> {
+        self.loaded = Some(Prepared::new(launch, Level::Off, self.scratch.path()));
+        Ok(())
+    }
+
+    pub fn view(&self) -> Option<&View> {
+        self.loaded.as_ref()?.launch.view.as_ref()
+    }
+
+    pub fn spawn(&mut self, limits: &Limits, streams: [OwnedFd; 3]) -> Result<(Pid, Instant)> {
+        let prepared = self.loaded.as_ref().context("no program is loaded")?;
+        if !self.scratch.is_untouched() {
+            self.scratch = Scratch::on_disk(self.scratch.path().to_owned())?;
+        }
+        streams.iter().try_for_each(|stream| fcntl_setfd(stream, FdFlags::CLOEXEC))?;
+        let [stdin, stdout, stderr] = streams;
+        let launch = &prepared.launch;
+        let (name, arguments) = launch.arguments.split_first().context("the command is empty")?;
+        let mut command = Command::new(&launch.executable);
+        command.arg0(name).args(arguments).env_clear().envs(prepared.environment.iter().cloned());
+        command.stdin(stdin).stdout(stdout).stderr(stderr).process_group(0);
+        if let Some(folder) = &prepared.folder {
+            command.current_dir(folder);
+        }
+        let resources = ResourceLimits::new(launch, limits);
+        // SAFETY: the closure only calls setrlimit, which is safe between fork and exec.
+        unsafe { command.pre_exec(move || Ok(resources.apply()?)) };
+        let started = Instant::now();
+        let child = command.spawn().map_err(|error| prepared.start_failure(error))?;
+        Ok((Pid::from_child(&child), started))
+    }
+
+    /// Returns whether the runner has something to say.
+    pub fn wait(&self, channel: BorrowedFd<'_>, timeout: Duration) -> bool {
+        let mut watched = [PollFd::from_borrowed_fd(channel, PollFlags::IN)];
+        poll_for(&mut watched, timeout.min(EXIT_CHECK_INTERVAL)).is_ok()
+            && !watched[0].revents().is_empty()
+    }
+
+    pub fn sample(&mut self, _: u64) -> Sample {
+        Sample::default()
+    }
+
+    pub fn uncapped_scratch(&self) -> Option<&Path> {
+        Some(self.scratch.path())
+    }
+
+    pub fn unlinked_bytes(&self) -> u64 {
+        0
+    }
+
+    pub fn end_tree(&mut self, main: Pid, is_main_alive: bool, tally: &mut Tally) {
+        // Either may be gone already.
+        let _ = kill_process_group(main, Signal::KILL);
+        if is_main_alive {
+            let _ = kill_process(main, Signal::KILL);
+        }
+        while tally.reap(Some(main)) {
+            std::thread::sleep(EXIT_CHECK_INTERVAL);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+//! The messages between a runner and its helper, and the socket that carries them.
+
+use std::ffi::OsString;
+use std::io::{self, IoSlice, IoSliceMut, Read};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+
+use rustix::io::retry_on_intr;
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, SendAncillaryBuffer, SendAncillaryMessage, recvmsg,
+    sendmsg,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::os::{RECEIVE_FLAGS, SEND_FLAGS};
+use super::{Execution, Launch, Level, Limits};
+
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    /// The first message. Answered with a [`Greeting`].
+    Start(Level),
+    /// Comes with stdin, stdout and stderr. Without a launch, the last one is run again.
+    Run { launch: Option<Box<Launch>>, limits: Limits },
+    /// Ends the running program. Ignored if it has just ended.
+    Stop,
+}
+
+/// The helper's private folder, or why the level does not work here.
+pub type Greeting = Result<OsString, String>;
+
+/// The answer to [`Request::Run`].
+pub type Reply = Result<Execution, String>;
+
+const HEADER_BYTES: usize = size_of::<u32>();
+const DESCRIPTOR_SPACE: usize = rustix::cmsg_space!(ScmRights(3));
+
+pub struct Channel(UnixStream);
+
+impl Channel {
+    pub fn new(socket: UnixStream) -> Self {
+        Self(socket)
+    }
+
+    pub fn send(&self, message: &impl Serialize, files: &[BorrowedFd<'_>]) -> io::Result<()> {
+        let mut frame =
+            postcard::to_extend(message, vec![0; HEADER_BYTES]).map_err(io::Error::other)?;
+        let length = u32::try_from(frame.len() - HEADER_BYTES).map_err(io::Error::other)?;
+        frame[..HEADER_BYTES].copy_from_slice(&length.to_ne_bytes());
+
+        let mut space = [MaybeUninit::uninit(); DESCRIPTOR_SPACE];
+        let mut control = SendAncillaryBuffer::new(&mut space);
+        if !files.is_empty() {
+            control.push(SendAncillaryMessage::ScmRights(files));
+        }
+        let mut rest = frame.as_slice();
+        while !rest.is_empty() {
+            let sent = retry_on_intr(|| {
+                sendmsg(&self.0, &[IoSlice::new(rest)], &mut control, SEND_FLAGS)
+            })?;
+            rest = &rest[sent..];
+            control.clear();
+        }
+        Ok(())
+    }
+
+    /// Fails with `UnexpectedEof` once the other side is gone.
+    pub fn receive<T: DeserializeOwned>(&self) -> io::Result<(T, Vec<OwnedFd>)> {
+        let mut header = [0; HEADER_BYTES];
+        let mut space = [MaybeUninit::uninit(); DESCRIPTOR_SPACE];
+        let mut control = RecvAncillaryBuffer::new(&mut space);
+        let received = retry_on_intr(|| {
+            recvmsg(&self.0, &mut [IoSliceMut::new(&mut header)], &mut control, RECEIVE_FLAGS)
+        })?;
+        let mut files = Vec::new();
+        for message in control.drain() {
+            if let RecvAncillaryMessage::ScmRights(descriptors) = message {
+                files.extend(descriptors);
+            }
+        }
+        (&self.0).read_exact(&mut header[received.bytes..])?;
+        let mut body = vec![0; u32::from_ne_bytes(header) as usize];
+        (&self.0).read_exact(&mut body)?;
+        Ok((postcard::from_bytes(&body).map_err(io::Error::other)?, files))
+    }
+
+    /// Tells the other side to finish.
+    pub fn close(&self) {
+        // The only possible failure is that it has gone already.
+        let _ = self.0.shutdown(std::net::Shutdown::Both);
+    }
+}
+
+impl AsFd for Channel {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}

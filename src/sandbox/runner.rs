@@ -1,0 +1,197 @@
+//! The grader's side of a helper: starts it, hands it programs and reads their output.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags};
+
+use super::helper::{HELPER_ARGUMENT, poll_for, remove_tree};
+use super::protocol::{Channel, Greeting, Reply, Request};
+use super::streams::Stream;
+use super::{Captured, Execution, Launch, Level, Limits, Stop, os};
+
+const BUFFER_BYTES: usize = 256 << 10;
+const CANCEL_CHECK_INTERVAL: Duration = Duration::from_millis(50);
+/// A longer gap between two reads means that the grader was suspended or starved.
+const STALL: Duration = Duration::from_millis(500);
+
+#[derive(Debug, thiserror::Error)]
+pub enum RunError {
+    /// The next run starts a new helper, so trying again may succeed.
+    #[error("the helper process that watches the program was killed")]
+    HelperDied,
+    #[error("{0}")]
+    Sandbox(String),
+    #[error("{0}")]
+    Io(#[from] io::Error),
+}
+
+/// Runs one program at a time, at one level.
+pub struct Runner {
+    level: Level,
+    helper: Option<Helper>,
+    buffer: Vec<u8>,
+}
+
+impl Runner {
+    /// The helper starts when it is first needed.
+    pub fn new(level: Level) -> Self {
+        Self { level, helper: None, buffer: vec![0; BUFFER_BYTES] }
+    }
+
+    /// Starts the helper now, which proves that the level works here.
+    pub fn start(level: Level) -> Result<Self, RunError> {
+        let helper = Some(Helper::start(level)?);
+        Ok(Self { helper, ..Self::new(level) })
+    }
+
+    /// An empty folder to build in. The helper removes it however the grader ends.
+    pub fn fresh_build_folder(&mut self) -> Result<PathBuf, RunError> {
+        let helper = self.take_helper()?;
+        let folder = self.helper.insert(helper).home.join("build");
+        remove_tree(&folder)?;
+        fs::create_dir(&folder)?;
+        // The build may run as another user. The folder above keeps everyone else out.
+        fs::set_permissions(&folder, fs::Permissions::from_mode(0o777))?;
+        Ok(folder)
+    }
+
+    /// Returns once the program and all that it started have ended.
+    pub fn run(
+        &mut self,
+        launch: &Arc<Launch>,
+        limits: Limits,
+        input: File,
+        stdout: &mut dyn Write,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Result<Execution, RunError> {
+        let mut stderr = Captured::default();
+        let mut streams = [
+            Stream::new(stdout, limits.output_bytes)?,
+            Stream::new(&mut stderr, limits.stderr_bytes())?,
+        ];
+        let input =
+            os::prepare_streams(self.level, input, &streams.each_ref().map(Stream::write_end))?;
+
+        // On an error the helper is dropped, which ends the program and leaves no stale reply.
+        let mut helper = self.take_helper()?;
+        helper.begin(launch, limits, &input, &streams)?;
+        let mut execution = helper.attend(&mut streams, &mut self.buffer, is_cancelled)?;
+        self.helper = Some(helper);
+
+        execution.stderr = stderr;
+        Ok(execution)
+    }
+
+    fn take_helper(&mut self) -> Result<Helper, RunError> {
+        self.helper.take().map_or_else(|| Helper::start(self.level), Ok)
+    }
+}
+
+struct Helper {
+    process: Child,
+    channel: Channel,
+    home: PathBuf,
+    loaded: Option<Arc<Launch>>,
+}
+
+impl Helper {
+    fn start(level: Level) -> Result<Self, RunError> {
+        let (ours, theirs) = UnixStream::pair()?;
+        let process = Command::new(os::own_executable()?)
+            .arg0("grader")
+            .arg(HELPER_ARGUMENT)
+            .stdin(OwnedFd::from(theirs))
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .map_err(|error| {
+                RunError::Sandbox(format!("cannot start a helper process: {error}"))
+            })?;
+        let channel = Channel::new(ours);
+        let mut helper = Self { process, channel, home: PathBuf::new(), loaded: None };
+        helper.channel.send(&Request::Start(level), &[]).map_err(|_| RunError::HelperDied)?;
+        let (greeting, _) =
+            helper.channel.receive::<Greeting>().map_err(|_| RunError::HelperDied)?;
+        helper.home = greeting.map_err(RunError::Sandbox)?.into();
+        Ok(helper)
+    }
+
+    fn begin(
+        &mut self,
+        launch: &Arc<Launch>,
+        limits: Limits,
+        input: &File,
+        [stdout, stderr]: &[Stream<'_>; 2],
+    ) -> Result<(), RunError> {
+        let is_loaded = self.loaded.as_ref().is_some_and(|loaded| Arc::ptr_eq(loaded, launch));
+        let request =
+            Request::Run { launch: (!is_loaded).then(|| Box::new(Launch::clone(launch))), limits };
+        self.loaded = Some(Arc::clone(launch));
+        self.channel
+            .send(&request, &[input.as_fd(), stdout.write_end(), stderr.write_end()])
+            .map_err(|_| RunError::HelperDied)
+    }
+
+    /// Passes the program's output on until the helper reports its end.
+    fn attend(
+        &self,
+        streams: &mut [Stream<'_>; 2],
+        buffer: &mut [u8],
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Result<Execution, RunError> {
+        let mut is_stopping = false;
+        let mut has_stalled = false;
+        let mut last_turn = Instant::now();
+        loop {
+            let mut watched = [streams[0].read_end(), streams[1].read_end(), self.channel.as_fd()]
+                .map(|descriptor| PollFd::from_borrowed_fd(descriptor, PollFlags::IN));
+            poll_for(&mut watched, CANCEL_CHECK_INTERVAL)?;
+            let ready = watched.map(|descriptor| !descriptor.revents().is_empty());
+            for (stream, is_ready) in streams.iter_mut().zip(ready) {
+                if is_ready {
+                    stream.pump(buffer)?;
+                }
+            }
+            has_stalled |= std::mem::replace(&mut last_turn, Instant::now()).elapsed() > STALL;
+            if ready[2] {
+                break;
+            }
+            if !is_stopping && (streams.iter().any(Stream::is_over_limit) || is_cancelled()) {
+                is_stopping = true;
+                self.channel.send(&Request::Stop, &[]).map_err(|_| RunError::HelperDied)?;
+            }
+        }
+
+        let (reply, _) = self.channel.receive::<Reply>().map_err(|_| RunError::HelperDied)?;
+        let mut execution = reply.map_err(RunError::Sandbox)?;
+        for stream in streams.iter_mut() {
+            stream.drain(buffer)?;
+        }
+        if streams[0].is_over_limit() {
+            execution.stop = Some(Stop::Stdout);
+        } else if streams[1].is_over_limit() {
+            execution.stop = Some(Stop::Stderr);
+        } else if has_stalled && execution.stop == Some(Stop::Wall) {
+            // The program may have been blocked on a pipe that nobody was reading.
+            execution.stop = Some(Stop::Starved);
+        }
+        Ok(execution)
+    }
+}
+
+impl Drop for Helper {
+    fn drop(&mut self) {
+        self.channel.close();
+        // Waiting means that its folder and its processes are gone when the grader exits.
+        let _ = self.process.wait();
+    }
+}

@@ -1,0 +1,92 @@
+//! The workers of one command, and what keeps their measurements fair to each other.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
+
+use super::{Ending, Execution, Level, Limits, RunError, Runner, Stop};
+
+/// How often a run is tried when its helper keeps dying.
+const TRIES: u32 = 3;
+
+pub struct Session {
+    level: Level,
+    /// The helper that proved the level, for the first worker to take.
+    proven: Mutex<Option<Runner>>,
+    /// Every run holds this shared, and a run that must be alone holds it exclusively.
+    cores: RwLock<()>,
+    interrupted: Arc<AtomicBool>,
+}
+
+impl Session {
+    /// Fails, with the reason, if the level does not work here.
+    pub fn start(level: Level, interrupted: Arc<AtomicBool>) -> Result<Self, RunError> {
+        let proven = Mutex::new(Some(Runner::start(level)?));
+        Ok(Self { level, proven, cores: RwLock::new(()), interrupted })
+    }
+
+    pub fn level(&self) -> Level {
+        self.level
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupted.load(Ordering::Relaxed)
+    }
+
+    pub fn worker(&self) -> Worker<'_> {
+        let proven = self.proven.lock().unwrap_or_else(PoisonError::into_inner).take();
+        Worker { session: self, runner: proven.unwrap_or_else(|| Runner::new(self.level)) }
+    }
+}
+
+pub struct Worker<'a> {
+    session: &'a Session,
+    runner: Runner,
+}
+
+impl<'a> Worker<'a> {
+    pub fn session(&self) -> &'a Session {
+        self.session
+    }
+
+    /// Makes an attempt, and makes it once more, alone, if load may have decided how it ended.
+    pub fn fairly<T>(
+        &mut self,
+        limits: Limits,
+        mut attempt: impl FnMut(&mut Runner, Limits) -> Result<(Execution, T), RunError>,
+    ) -> Result<(Execution, T), RunError> {
+        let mut despite_deaths = |limits| {
+            for _ in 1..TRIES {
+                match attempt(&mut self.runner, limits) {
+                    Err(RunError::HelperDied) => {}
+                    outcome => return outcome,
+                }
+            }
+            attempt(&mut self.runner, limits)
+        };
+        let shared = self.session.cores.read().unwrap_or_else(PoisonError::into_inner);
+        let first = despite_deaths(limits)?;
+        drop(shared);
+        if !is_doubtful(&first.0, &limits) {
+            return Ok(first);
+        }
+        drop(first);
+        let _alone = self.session.cores.write().unwrap_or_else(PoisonError::into_inner);
+        despite_deaths(Limits { patient: true, ..limits })
+    }
+}
+
+fn is_doubtful(execution: &Execution, limits: &Limits) -> bool {
+    let is_slow = execution.cpu > limits.cpu;
+    match execution.stop {
+        Some(Stop::Starved) => true,
+        // A sample can count a process twice as it ends.
+        Some(Stop::Cpu) => !is_slow,
+        Some(_) => false,
+        None if is_slow => {
+            execution.ending != Ending::Signal(libc::SIGXCPU)
+                && execution.cpu < limits.cpu_at_kill()
+        }
+        // The kernel sends this when the whole machine is short of memory.
+        None => execution.ending == Ending::Signal(libc::SIGKILL),
+    }
+}

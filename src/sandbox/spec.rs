@@ -1,0 +1,141 @@
+//! What to run, under which limits, and what came of it.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Captured;
+
+/// Where a program finds its own files at the `full` level.
+pub(super) const PROGRAM_MOUNT: &str = "/program";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    /// Namespaces, Landlock where present, and seccomp.
+    Full,
+    /// Landlock and seccomp.
+    Basic,
+    /// Limits and a process group.
+    Off,
+}
+
+impl Level {
+    pub const STRONGEST_FIRST: [Self; 3] = [Self::Full, Self::Basic, Self::Off];
+
+    /// The name under which a program sees the folder given as [`View::program`].
+    pub fn program_folder(self, on_host: &Path) -> PathBuf {
+        match self {
+            Self::Full => PROGRAM_MOUNT.into(),
+            Self::Basic | Self::Off => on_host.into(),
+        }
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Full => "full",
+            Self::Basic => "basic",
+            Self::Off => "off",
+        })
+    }
+}
+
+/// A command and its surroundings. Paths are `OsString`s because serde refuses a `PathBuf` that
+/// is not UTF-8.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Launch {
+    pub executable: OsString,
+    /// Starts with the name that the program is called by.
+    pub arguments: Vec<OsString>,
+    /// Without a view, the command keeps the grader's folder and environment.
+    pub view: Option<View>,
+}
+
+impl Launch {
+    /// The first argument must be the executable's full path.
+    pub fn new(arguments: Vec<OsString>, view: Option<View>) -> Self {
+        Self { executable: arguments.first().cloned().unwrap_or_default(), arguments, view }
+    }
+}
+
+/// All that a program is given: a fixed environment, a scratch folder and some things to read.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct View {
+    /// The folder with the program's own files.
+    pub program: Option<OsString>,
+    /// A build starts in the program's folder and may write there.
+    pub is_build: bool,
+    pub environment: Vec<(OsString, OsString)>,
+    /// Readable on top of the system's folders.
+    pub readable: Vec<OsString>,
+    /// Unreadable even inside a readable folder. The longer path wins, and `readable` wins a tie.
+    pub hidden: Vec<OsString>,
+    pub scratch_bytes: u64,
+    /// Processes and threads together.
+    pub tasks: u32,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Limits {
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory_bytes: u64,
+    pub output_bytes: u64,
+    /// Stops the wall clock while the program waits for a core.
+    pub patient: bool,
+}
+
+impl Limits {
+    pub fn new(cpu: Duration, memory_bytes: u64, output_bytes: u64) -> Self {
+        let wall = cpu * 3 + Duration::from_secs(1);
+        Self { cpu, wall, memory_bytes, output_bytes, patient: false }
+    }
+
+    /// The margin tells a program that is a little slow from one that never ends.
+    pub fn cpu_at_kill(&self) -> Duration {
+        self.cpu + self.cpu / 4
+    }
+
+    /// Debug text is no fault, so a tight output limit does not apply to it.
+    pub fn stderr_bytes(&self) -> u64 {
+        self.output_bytes.max(64 << 20)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    Exit(i32),
+    Signal(i32),
+}
+
+/// Why the sandbox ended a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stop {
+    Cpu,
+    Wall,
+    /// The wall time ran out, but the program spent much of it waiting for a core or the grader.
+    Starved,
+    Memory,
+    Stdout,
+    Stderr,
+    Tasks,
+    Scratch,
+    Cancelled,
+}
+
+/// Measurements cover the whole process tree.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Execution {
+    pub ending: Ending,
+    pub stop: Option<Stop>,
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory_bytes: u64,
+    #[serde(skip)]
+    pub stderr: Captured,
+}

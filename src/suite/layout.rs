@@ -1,0 +1,98 @@
+//! Where the cases are, and which folders are problems.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use walkdir::WalkDir;
+
+use super::pairing::is_case_file;
+use crate::{files, text};
+
+const GROUP_NAMES: [&str; 3] = ["sample", "secret", "hidden"];
+const NAMELESS: [&str; 4] = ["data", "cases", "test", "tests"];
+/// Deep enough for `PROBLEM/GROUP/NAME.in`, and shallow enough not to search a whole home folder.
+const GUESSING_DEPTH: usize = 3;
+
+pub struct Folder {
+    pub id: String,
+    pub path: PathBuf,
+}
+
+pub fn no_cases_in(folder: &Path) -> String {
+    format!(
+        "no cases in {}: a case is a file NAME.in beside NAME.out or NAME.ans",
+        text::path(folder)
+    )
+}
+
+pub fn open(folder: &Path) -> Result<PathBuf> {
+    let shown = text::path(folder);
+    let real =
+        folder.canonicalize().with_context(|| format!("cannot open the cases folder {shown}"))?;
+    ensure!(real.is_dir(), "{shown} is a file; give the folder of cases, and pick one with --case");
+    // A problem is named after the folder as typed, which may be a link.
+    let typed: PathBuf = std::path::absolute(folder)?.components().collect();
+    Ok(if typed.file_name().is_some() { typed } else { real })
+}
+
+pub fn find_default(root: &Path) -> Result<PathBuf> {
+    let named = ["cases", "tests", "test"].map(|name| (root.join(name), usize::MAX));
+    let mut choices = named.into_iter().chain([(root.to_owned(), GUESSING_DEPTH)]);
+    choices
+        .find(|(folder, depth)| holds_cases(folder, *depth))
+        .map(|(folder, _)| folder)
+        .with_context(|| {
+            format!(
+                "{}. None is in cases/, tests/ or test/ either. Give the folder with --cases, \
+             or start a suite with `grader init`",
+                no_cases_in(root)
+            )
+        })
+}
+
+fn holds_cases(folder: &Path, depth: usize) -> bool {
+    let walk = WalkDir::new(folder).follow_links(true).min_depth(1).max_depth(depth).into_iter();
+    walk.filter_entry(|entry| !files::is_junk(entry.file_name()))
+        .flatten()
+        .any(|entry| entry.file_type().is_file() && is_case_file(entry.path()))
+}
+
+/// The folders that are problems, and those that would be if they held a case.
+pub fn problem_folders(cases: &Path) -> Result<(Vec<Folder>, Vec<Folder>)> {
+    let mut folders = Vec::new();
+    let unreadable = || format!("cannot read {}", text::path(cases));
+    for entry in fs::read_dir(cases).with_context(unreadable)? {
+        let path = entry.with_context(unreadable)?.path();
+        let id = files::name(&path);
+        if files::is_junk(id.as_ref()) {
+            continue;
+        }
+        let is_folder = path.is_dir();
+        let is_part_of_one_problem = if is_folder {
+            GROUP_NAMES.contains(&id.to_lowercase().as_str())
+        } else {
+            is_case_file(&path)
+        };
+        if is_part_of_one_problem {
+            return Ok((vec![Folder { id: own_name(cases), path: cases.to_owned() }], Vec::new()));
+        }
+        if is_folder {
+            folders.push(Folder { id, path });
+        }
+    }
+    folders.sort_by(|a, b| alphanumeric_sort::compare_str(&a.id, &b.id));
+    // An unreadable folder stays a problem, so that reading it reports the cause.
+    Ok(folders.into_iter().partition(|found| {
+        holds_cases(&found.path, usize::MAX) || fs::read_dir(&found.path).is_err()
+    }))
+}
+
+fn own_name(cases: &Path) -> String {
+    let name = files::name(cases);
+    let parent = cases.parent().map(|parent| files::name(&files::resolve(parent)));
+    match parent.filter(|parent| !parent.is_empty()) {
+        Some(parent) if NAMELESS.contains(&name.to_lowercase().as_str()) => parent,
+        _ => name,
+    }
+}

@@ -1,0 +1,159 @@
+//! Folders of cases, read into problems and cases.
+
+mod encoding;
+mod layout;
+mod pairing;
+mod select;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+
+pub use self::encoding::{Depth, encoding_faults};
+use self::layout::Folder;
+pub use self::pairing::is_case_file;
+pub use self::select::Filter;
+use crate::config::{Config, ProblemTable, ProgramName, Rules, Settings};
+use crate::{reference, text};
+
+const DEFAULT_POINTS: f64 = 100.0;
+
+/// Every problem, with its cases not yet read.
+pub struct Catalog {
+    pub folder: PathBuf,
+    pub problems: Vec<Arc<ProblemInfo>>,
+    /// Folders that were passed over, for the user to hear of.
+    pub warnings: Vec<String>,
+}
+
+pub struct ProblemInfo {
+    pub id: String,
+    pub number: Option<String>,
+    pub title: Option<String>,
+    pub points: f64,
+    pub reference: Option<ProgramName>,
+    /// With no config, a problem that has a built-in's name can use its solver.
+    pub namesake: Option<ProgramName>,
+    pub folder: PathBuf,
+    settings: Settings,
+}
+
+pub struct Problem {
+    pub info: Arc<ProblemInfo>,
+    /// Never empty.
+    pub cases: Vec<Case>,
+    /// Whether a filter left some of its cases out.
+    pub is_partial: bool,
+    /// Case files that links lead to outside the problem's folder.
+    pub linked: Vec<PathBuf>,
+}
+
+pub struct Case {
+    /// The path below the problem's folder, without the ending.
+    pub name: String,
+    pub is_hidden: bool,
+    pub input: PathBuf,
+    /// Two when a `.out` and a `.ans` agree. None only if the filter allows it.
+    pub expected: Vec<PathBuf>,
+    pub rules: Rules,
+}
+
+impl Catalog {
+    /// `cases` is the folder given on the command line.
+    pub fn read(config: &Config, cases: Option<&Path>) -> Result<Self> {
+        let folder = match cases.or(config.cases.as_deref()) {
+            Some(folder) => layout::open(folder)?,
+            None => layout::find_default(&config.root)?,
+        };
+        let (folders, empty) = layout::problem_folders(&folder)?;
+        let has_table = |found: &Folder| config.problems.contains_key(found.id.as_str());
+        if let Some(found) = empty.iter().find(|found| has_table(found)) {
+            bail!(layout::no_cases_in(&found.path));
+        }
+        ensure!(!folders.is_empty(), layout::no_cases_in(&folder));
+
+        // Cases named on the command line may well be a part of those that the config knows.
+        let is_known = |id: &str| cases.is_some() || folders.iter().any(|found| found.id == id);
+        if let Some(id) = config.problems.keys().find(|id| !is_known(id.get_ref())) {
+            let mend =
+                text::suggestion(id.get_ref(), folders.iter().map(|found| found.id.as_str()));
+            let cause =
+                format!("{} has no problem `{}`; {mend}", text::path(&folder), id.get_ref());
+            return Err(config.mistake(id, cause));
+        }
+
+        let warning = |found: &Folder| {
+            format!("{} holds no cases, so it is no problem", text::path(&found.path))
+        };
+        let problems =
+            folders.into_iter().map(|found| ProblemInfo::new(found, config).map(Arc::new));
+        Ok(Self {
+            problems: problems.collect::<Result<_>>()?,
+            warnings: empty.iter().map(warning).collect(),
+            folder,
+        })
+    }
+}
+
+impl ProblemInfo {
+    fn new(folder: Folder, config: &Config) -> Result<Self> {
+        let absent = ProblemTable::default();
+        let table = config.problems.get(folder.id.as_str()).unwrap_or(&absent);
+        let namesake = reference::find(&folder.id).filter(|_| config.path().is_none());
+        Ok(Self {
+            number: table.number.clone().map(|number| number.0),
+            title: table.title.clone(),
+            points: table.points.map_or(DEFAULT_POINTS, |points| points.0),
+            reference: table.reference.as_ref().map(|name| config.program(name)).transpose()?,
+            namesake: namesake.map(|builtin| ProgramName::Builtin(builtin.id)),
+            settings: table.over(&config.defaults),
+            id: folder.id,
+            folder: folder.path,
+        })
+    }
+
+    /// All that a user may call this problem.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        [Some(&self.id), self.number.as_ref(), self.title.as_ref()]
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
+    }
+
+    /// Letter case and punctuation are ignored.
+    pub fn is_called(&self, name: &str) -> bool {
+        let wanted = words(name).concat();
+        !wanted.is_empty() && self.names().any(|own| words(own).concat() == wanted)
+    }
+}
+
+/// A name's runs of letters and digits, in lower case. A capital after a small letter starts a word.
+pub fn words(name: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    let mut before = ' ';
+    for character in name.chars() {
+        if character.is_alphanumeric() {
+            if !before.is_alphanumeric() || (before.is_lowercase() && character.is_uppercase()) {
+                words.push(String::new());
+            }
+            if let Some(word) = words.last_mut() {
+                word.extend(character.to_lowercase());
+            }
+        }
+        before = character;
+    }
+    words
+}
+
+impl Problem {
+    /// Where `bless` writes a case's expected output.
+    pub fn expected_paths(&self, case: &Case) -> Vec<PathBuf> {
+        if !case.expected.is_empty() {
+            return case.expected.clone();
+        }
+        let neighbour = self.cases.iter().find_map(|other| other.expected.first());
+        let ending = neighbour.and_then(|path| path.extension()).unwrap_or("out".as_ref());
+        vec![case.input.with_extension(ending)]
+    }
+}

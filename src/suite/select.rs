@@ -1,0 +1,137 @@
+//! Narrows a catalog to the problems and cases that the user asked for, and reads those cases.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use globset::{Glob, GlobMatcher};
+
+use super::pairing::{self, Files};
+use super::{Catalog, Problem, ProblemInfo, layout};
+use crate::config::Settings;
+use crate::text;
+
+const FAULTS_SHOWN: usize = 12;
+
+pub struct Filter<'a> {
+    /// `--case` patterns. None means every case.
+    pub cases: &'a [String],
+    pub flags: &'a Settings,
+    /// `bless` does without expected outputs.
+    pub needs_expected: bool,
+}
+
+impl Catalog {
+    /// The problems with these names, in the suite's order. No names means all.
+    pub fn named(&self, names: &[String]) -> Result<Vec<Arc<ProblemInfo>>> {
+        let mut ids = Vec::new();
+        for name in names {
+            let all = || self.problems.iter();
+            let found = all()
+                .find(|problem| problem.id == *name)
+                .or_else(|| all().find(|p| p.is_called(name)));
+            let found = found.with_context(|| {
+                let mend = text::suggestion(name, all().map(|problem| problem.id.as_str()));
+                format!(
+                    "{} has no problem `{}`; {mend}",
+                    text::path(&self.folder),
+                    text::visible(name)
+                )
+            })?;
+            ids.push(&found.id);
+        }
+        let is_wanted =
+            |problem: &&Arc<ProblemInfo>| names.is_empty() || ids.contains(&&problem.id);
+        Ok(self.problems.iter().filter(is_wanted).cloned().collect())
+    }
+}
+
+impl Filter<'_> {
+    /// Leaves out a problem with no case that matches. Reports all faults of the suite at once.
+    pub fn load(&self, problems: &[Arc<ProblemInfo>]) -> Result<Vec<Problem>> {
+        let mut patterns: Vec<Pattern> =
+            self.cases.iter().map(|typed| Pattern::new(typed)).collect();
+        let mut loaded = Vec::new();
+        let mut faults = Vec::new();
+        let mut example = None;
+        for info in problems {
+            let found = pairing::find(&info.folder)?;
+            let Some(first) = found.cases.first() else { bail!(layout::no_cases_in(&info.folder)) };
+            example.get_or_insert_with(|| first.name.clone());
+            let mut is_wanted = vec![patterns.is_empty(); found.cases.len()];
+            for pattern in &mut patterns {
+                pattern.mark(&found.cases, &mut is_wanted);
+            }
+            let rules = self.flags.over(&info.settings).rules();
+            let mut cases = Vec::new();
+            for (files, _) in found.cases.into_iter().zip(&is_wanted).filter(|(_, wanted)| **wanted)
+            {
+                match files.into_case(rules, self.needs_expected) {
+                    Ok(case) => cases.push(case),
+                    Err(fault) => faults.push(fault),
+                }
+            }
+            if !cases.is_empty() {
+                let is_partial = is_wanted.contains(&false);
+                loaded.push(Problem {
+                    info: Arc::clone(info),
+                    cases,
+                    is_partial,
+                    linked: found.linked,
+                });
+            }
+        }
+        if let Some(pattern) = patterns.iter().find(|pattern| !pattern.has_matched) {
+            let (typed, example) =
+                (text::visible(pattern.typed), text::visible(example.unwrap_or_default()));
+            bail!(
+                "no case matches --case `{typed}`; a case is named like `{example}`, and * stands for any text"
+            );
+        }
+        if !faults.is_empty() {
+            bail!(describe(faults));
+        }
+        Ok(loaded)
+    }
+}
+
+fn describe(mut faults: Vec<String>) -> String {
+    if let [fault] = faults.as_slice() {
+        return fault.clone();
+    }
+    let heading = format!("the suite has {}:", text::count(faults.len(), "fault"));
+    if faults.len() > FAULTS_SHOWN {
+        let more = faults.split_off(FAULTS_SHOWN).len();
+        faults.push(format!("and {more} more"));
+    }
+    format!("{heading}\n  {}", faults.join("\n  "))
+}
+
+struct Pattern<'a> {
+    typed: &'a str,
+    /// `None` for a name such as `a[`, which can still match as it stands.
+    glob: Option<GlobMatcher>,
+    has_matched: bool,
+}
+
+impl<'a> Pattern<'a> {
+    fn new(typed: &'a str) -> Self {
+        let glob = Glob::new(typed.trim_end_matches('/')).ok().map(|glob| glob.compile_matcher());
+        Self { typed, glob, has_matched: false }
+    }
+
+    /// A case's full name picks that case alone, as a rerun command must. Any other pattern is
+    /// tried on each name, its last part and its groups.
+    fn mark(&mut self, cases: &[Files], is_wanted: &mut [bool]) {
+        let is_exact = cases.iter().any(|case| case.name == self.typed);
+        for (case, is_wanted) in cases.iter().zip(is_wanted) {
+            let name = case.name.as_str();
+            let parts =
+                name.match_indices('/').flat_map(|(slash, _)| [&name[..slash], &name[slash + 1..]]);
+            let is_match = |part| self.glob.as_ref().is_some_and(|glob| glob.is_match(part));
+            if if is_exact { name == self.typed } else { parts.chain([name]).any(is_match) } {
+                *is_wanted = true;
+                self.has_matched = true;
+            }
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Wording shared by all messages, and the one way that users' bytes become safe to show.
+
+use std::ffi::OsStr;
+use std::fmt::Write;
+use std::path::Path;
+use std::time::Duration;
+
+/// Whether a character has no shape of its own, looks like a space, or reorders its neighbours.
+pub fn is_invisible(character: char) -> bool {
+    (character.is_control() && !matches!(character, '\n' | '\r' | '\t'))
+        || (character.is_whitespace() && !character.is_ascii())
+        || matches!(
+            character,
+            '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{180e}' | '\u{3164}' | '\u{feff}'
+        )
+        || matches!(character, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}')
+        || matches!(character, '\u{fe00}'..='\u{fe0f}' | '\u{fff9}'..='\u{fffb}' | '\u{fffe}' | '\u{ffff}')
+}
+
+/// Spells out every control character, invisible character and invalid byte. The result is one
+/// line, and cannot disturb a terminal or an XML file.
+pub fn visible(bytes: impl AsRef<[u8]>) -> String {
+    let mut shown = String::new();
+    for chunk in bytes.as_ref().utf8_chunks() {
+        for character in chunk.valid().chars() {
+            // Writing to a string cannot fail.
+            let _ = match character {
+                '\0' => shown.write_str("\\0"),
+                '\n' | '\r' | '\t' => write!(shown, "{}", character.escape_default()),
+                c if c.is_ascii_control() => write!(shown, "\\x{:02X}", c as u32),
+                c if is_invisible(c) => write!(shown, "<U+{:04X}>", c as u32),
+                c => shown.write_char(c),
+            };
+        }
+        shown.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02X}")));
+    }
+    shown
+}
+
+/// Like [`visible`], but keeps line breaks and turns tabs into spaces.
+pub fn visible_lines(text: &str) -> String {
+    text.lines().map(|line| visible(line.replace('\t', "    "))).collect::<Vec<_>>().join("\n")
+}
+
+/// A path as the user would type it from the current folder.
+pub fn relative(path: &Path) -> &Path {
+    match std::env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok()) {
+        Some(inside) if inside.as_os_str().is_empty() => Path::new("."),
+        Some(inside) => inside,
+        None => path,
+    }
+}
+
+pub fn path(path: impl AsRef<Path>) -> String {
+    visible(relative(path.as_ref()).as_os_str().as_encoded_bytes())
+}
+
+/// A command that a shell reads back as exactly these words.
+pub fn command_line(words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> String {
+    let quote = |word: &OsStr| match word.to_str() {
+        Some(plain) if visible(plain) == plain => {
+            // The crate leaves these bare, but bash would expand them.
+            if plain.contains(['{', '!', '~']) {
+                format!("'{}'", plain.replace('\'', r"'\''"))
+            } else {
+                shell_words::quote(plain).into_owned()
+            }
+        }
+        _ => format!("$'{}'", word.as_encoded_bytes().escape_ascii()),
+    };
+    words.into_iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
+}
+
+pub fn clip(mut line: String, characters: usize) -> String {
+    if let Some((end, _)) = line.char_indices().nth(characters) {
+        line.truncate(end);
+        line.push('…');
+    }
+    line
+}
+
+/// The first `head` and last `tail` lines, made visible and clipped to `width` characters.
+pub fn excerpt(bytes: &[u8], head: usize, tail: usize, width: usize) -> String {
+    let lines: Vec<&[u8]> = bytes.trim_ascii_end().split(|&byte| byte == b'\n').collect();
+    let show = |line: &&[u8]| {
+        let pieces = line[..line.len().min(width * 4 + 4)].split(|&byte| byte == b'\t');
+        clip(pieces.map(visible).collect::<Vec<_>>().join("    "), width)
+    };
+    let shown: Vec<String> = if lines.len() <= head + tail + 1 {
+        lines.iter().map(show).collect()
+    } else {
+        let (first, last) = (lines[..head].iter(), lines[lines.len() - tail..].iter());
+        first.map(show).chain(["…".to_owned()]).chain(last.map(show)).collect()
+    };
+    shown.join("\n")
+}
+
+/// "1 line", "4 lines".
+pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    match number.try_into().unwrap_or(u64::MAX) {
+        1 => format!("1 {noun}"),
+        number => format!("{number} {noun}s"),
+    }
+}
+
+/// "a, b, c and 7 more".
+pub fn list(items: impl IntoIterator<Item = impl AsRef<str>>, most: usize) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| item.as_ref().to_owned()).collect();
+    if items.len() > most + 1 {
+        let rest = items.split_off(most).len();
+        items.push(format!("{rest} more"));
+    }
+    match items.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// The known word that `typed` most likely meant.
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let likeness = |word: &str| strsim::jaro_winkler(&typed, &word.to_lowercase());
+    let best = known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
+    (likeness(best) > 0.8).then_some(best)
+}
+
+/// "did you mean `x`?" if one is close, else the choices.
+pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
+    match nearest(typed, known.clone()) {
+        Some(near) => format!("did you mean `{}`?", visible(near)),
+        None => {
+            let choices = known.into_iter().map(|word| format!("`{}`", visible(word)));
+            format!("the choices are {}", list(choices, 24))
+        }
+    }
+}
+
+/// At most two decimals, and none that are zero.
+pub fn number(value: f64) -> String {
+    rounded(value).to_string()
+}
+
+pub fn rounded(value: f64) -> f64 {
+    // The nudge rounds a half up although its binary form falls short, as 1.005 does. Adding zero
+    // turns -0 into 0.
+    (value * 100.0 + 1e-7).round() / 100.0 + 0.0
+}
+
+pub fn duration(time: Duration) -> String {
+    match time.as_secs_f64() {
+        seconds if seconds < 1.0 => format!("{:.0} ms", seconds * 1000.0),
+        seconds => format!("{} s", number(seconds)),
+    }
+}
+
+pub fn size(bytes: u64) -> String {
+    let units = [(1 << 30, "GiB"), (1 << 20, "MiB"), (1 << 10, "KiB")];
+    match units.into_iter().find(|&(unit, _)| bytes >= unit) {
+        Some((unit, name)) => format!("{} {name}", number(bytes as f64 / unit as f64)),
+        None => count(bytes, "byte"),
+    }
+}
