@@ -95,8 +95,9 @@ fn paths_in(text: &str) -> impl Iterator<Item = &str> {
 /// Judged by the name alone, so that a student cannot use the hint to learn what exists.
 fn is_shut(path: &str, view: &View) -> bool {
     let path = Path::new(path);
-    let is_own = ["/program", "/scratch", "/dev", "/proc"].iter().any(|own| path.starts_with(own))
-        || path.to_string_lossy().contains("/grader-sandbox-");
+    let is_own =
+        ["/program", "/playground", "/dev", "/proc"].iter().any(|own| path.starts_with(own))
+            || path.to_string_lossy().contains("/grader-sandbox-");
     !is_own
         && !is_system_path(path)
         && !view.readable.iter().chain(&view.program).any(|open| path.starts_with(open))

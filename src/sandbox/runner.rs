@@ -19,6 +19,7 @@ use super::streams::Stream;
 use super::{Captured, Execution, Launch, Level, Limits, Stop, os};
 
 const BUFFER_BYTES: usize = 256 << 10;
+const PAGE_BYTES: usize = 4096;
 const CANCEL_CHECK_INTERVAL: Duration = Duration::from_millis(50);
 /// A longer gap between two reads means that the grader was suspended or starved.
 const STALL: Duration = Duration::from_millis(500);
@@ -44,7 +45,7 @@ pub struct Runner {
 impl Runner {
     /// The helper starts when it is first needed.
     pub fn new(level: Level) -> Self {
-        Self { level, helper: None, buffer: vec![0; BUFFER_BYTES] }
+        Self { level, helper: None, buffer: vec![0; BUFFER_BYTES + PAGE_BYTES] }
     }
 
     /// Starts the helper now, which proves that the level works here.
@@ -84,7 +85,11 @@ impl Runner {
         // On an error the helper is dropped, which ends the program and leaves no stale reply.
         let mut helper = self.take_helper()?;
         helper.begin(launch, limits, &input, &streams)?;
-        let mut execution = helper.attend(&mut streams, &mut self.buffer, is_cancelled)?;
+        // Some AMD processors copy five times slower to just past the start of a page, which is
+        // where the allocator puts a large buffer.
+        let to_page_start = self.buffer.as_ptr().align_offset(PAGE_BYTES).min(PAGE_BYTES);
+        let buffer = &mut self.buffer[to_page_start..][..BUFFER_BYTES];
+        let mut execution = helper.attend(&mut streams, buffer, is_cancelled)?;
         self.helper = Some(helper);
 
         execution.stderr = stderr;

@@ -231,7 +231,9 @@ impl<'a> Files<'a> {
     ) -> bool {
         let is_included_whole =
             imports.iter().any(|import| files::name(import.as_ref()) == files::name(&item.path));
-        if !language.compiles(&files::ending(&item.path)) || is_included_whole {
+        let takes_several =
+            ["{sources}", "{siblings}"].iter().any(|list| language.compile.mentions(list));
+        if !takes_several || !language.compiles(&files::ending(&item.path)) || is_included_whole {
             return false;
         }
         let code = self.code(item, language);

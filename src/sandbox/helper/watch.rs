@@ -14,6 +14,8 @@ use crate::sandbox::{Ending, Execution, Limits, Stop};
 
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
 const SAMPLES_PER_DISK_CHECK: u32 = 4;
+/// The kernel counts resident pages in batches, so two readings of one process can differ.
+const KERNEL_COUNTING_SLACK: u64 = 512 << 10;
 /// How many wall limits a patient run may last on a machine that gives it no core.
 const PATIENCE: u32 = 10;
 
@@ -68,6 +70,21 @@ fn duration(time: libc::timeval) -> Duration {
     Duration::from_secs(time.tv_sec as u64) + Duration::from_micros(time.tv_usec as u64)
 }
 
+/// The kernel starts a child's peak at its parent's. A reading no higher than the helper's own few
+/// MiB is therefore only an upper bound, and must not break a limit.
+fn without_own_share(reading: u64, limits: &Limits) -> u64 {
+    if reading <= limits.memory_bytes {
+        return reading;
+    }
+    // SAFETY: rusage is plain data, and the pointer is to that live local.
+    let own = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        usage.ru_maxrss as u64 * os::MAXRSS_UNIT
+    };
+    if reading <= own + KERNEL_COUNTING_SLACK { limits.memory_bytes } else { reading }
+}
+
 pub fn run_to_end(
     host: &mut Host,
     channel: &Channel,
@@ -99,7 +116,7 @@ pub fn run_to_end(
         stop,
         cpu: tally.cpu.max(gauge.cpu_ever_seen),
         wall,
-        memory_bytes: tally.memory_bytes.max(gauge.peak_memory_bytes),
+        memory_bytes: without_own_share(tally.memory_bytes, limits).max(gauge.peak_memory_bytes),
         stderr: Default::default(),
     })
 }

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::os::fd::{AsFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -35,6 +35,8 @@ pub struct Host {
     landlock: Option<Landlock>,
     identity: Identity,
     loaded: Option<Loaded>,
+    /// The case file that the program may read, when its input was too large to copy.
+    input: Option<PathBuf>,
     spawner: Spawner,
     child_exits: File,
     tree: Tree,
@@ -59,9 +61,10 @@ impl Host {
             landlock: None,
             identity: Identity::Same,
             loaded: None,
+            input: None,
             spawner: Spawner::new(),
             child_exits: child_exits()?,
-            tree: Tree::new(),
+            tree: Tree::default(),
         };
         if level == Level::Off {
             return Ok(host);
@@ -121,11 +124,37 @@ impl Host {
     }
 
     /// Returns the program's id and when it was started.
-    pub fn spawn(&mut self, limits: &Limits, streams: [OwnedFd; 3]) -> Result<(Pid, Instant)> {
+    pub fn spawn(&mut self, limits: &Limits, mut streams: [OwnedFd; 3]) -> Result<(Pid, Instant)> {
         self.tree.forget_run();
+        if self.level != Level::Off {
+            self.admit_input(&mut streams[0])?;
+        }
         self.renew_scratch()?;
         let started = Instant::now();
         Ok((self.start(limits, &streams, false)?, started))
+    }
+
+    /// Lets the program reopen a real file as `/dev/stdin`, to read it only, and forgets the last.
+    fn admit_input(&mut self, stdin: &mut OwnedFd) -> Result<()> {
+        let is_a_copy = rustix::fs::fstat(&*stdin)?.st_nlink == 0;
+        let path = (!is_a_copy)
+            .then(|| fs::read_link(format!("/proc/self/fd/{}", stdin.as_raw_fd())))
+            .transpose()?;
+        if path.is_none() && self.input.is_none() {
+            return Ok(());
+        }
+        self.input = path;
+        match (&self.jail, &mut self.loaded) {
+            (Some((_, root)), _) => {
+                if let Some(file) = root.show_input(self.input.as_deref())? {
+                    *stdin = file.into();
+                }
+            }
+            // A new scratch folder comes with a new ruleset.
+            (None, Some(loaded)) => loaded.scratch = None,
+            (None, None) => {}
+        }
+        Ok(())
     }
 
     fn scratch_on_disk(&self) -> PathBuf {
@@ -164,6 +193,7 @@ impl Host {
             grants.read_around_hidden(&Paths::of(view));
             // Runtimes read about themselves there. Landlock keeps others' private entries shut.
             grants.read.push("/proc".into());
+            grants.read.extend(self.input.clone());
         }
         if view.is_build { &mut grants.write } else { &mut grants.read }.extend(program);
         grants

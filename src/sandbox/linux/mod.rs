@@ -30,6 +30,7 @@ pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::CMSG_CLOEXEC;
 pub const WAIT_FLAGS: i32 = libc::WNOHANG | libc::__WALL;
 pub const MAXRSS_UNIT: u64 = 1024;
 
+const LARGEST_COPIED_INPUT: u64 = 1 << 20;
 const WIDE_PIPE_BYTES: usize = 256 << 10;
 
 /// This name still works after the file is replaced by a rebuild or an upgrade.
@@ -39,8 +40,9 @@ pub fn own_executable() -> io::Result<PathBuf> {
 
 /// Returns what the program gets as its standard input.
 ///
-/// A confined program gets a sealed copy in memory. It can seek, map and reopen that as
-/// `/dev/stdin`, but it cannot change the case's file or learn its name.
+/// A confined program must be able to seek, map and reopen its input, but never change the case's
+/// file. A sealed copy in memory is the cheapest way to that. For a large file it is cheaper for
+/// the helper to let the program read that one file.
 pub fn prepare_streams(
     level: Level,
     mut input: File,
@@ -52,6 +54,9 @@ pub fn prepare_streams(
     if geteuid().is_root() {
         // Root's programs run as another user, who must be able to open /dev/stdout.
         pipes.iter().try_for_each(|pipe| fchmod(pipe, Mode::from_raw_mode(0o622)))?;
+    }
+    if input.metadata()?.len() > LARGEST_COPIED_INPUT {
+        return Ok(input);
     }
     let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;
     let mut copy = File::from(memfd_create("input", flags)?);
@@ -84,6 +89,7 @@ pub fn close_inherited_files() {
 
 /// Returns the server's id in the keeper, and `None` in the server.
 pub fn fork_server(level: Level) -> Result<Option<Pid>> {
+    rustix::thread::set_name(c"grader-helper")?;
     set_child_subreaper(Some(getpid())).context("cannot adopt orphaned processes")?;
     match level {
         Level::Full => namespaces::fork_inside(),
@@ -95,6 +101,6 @@ pub fn fork_server(level: Level) -> Result<Option<Pid>> {
 pub fn end_orphans() {
     let mut tally = Tally::default();
     if tally.reap(None) {
-        tree::Tree::new().end(None, &mut tally);
+        tree::Tree::default().end(None, &mut tally);
     }
 }

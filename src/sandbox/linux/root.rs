@@ -15,7 +15,9 @@ use crate::sandbox::View;
 use crate::sandbox::helper::Scratch;
 use crate::sandbox::spec::PROGRAM_MOUNT;
 
-pub const SCRATCH_MOUNT: &str = "/scratch";
+pub const SCRATCH_MOUNT: &str = "/playground";
+
+const INPUT_MOUNT: &str = "/input";
 
 const LINKS: [(&str, &str); 6] = [
     ("/dev/fd", "/proc/self/fd"),
@@ -67,6 +69,17 @@ impl Root {
         Ok(())
     }
 
+    /// Opens a file through a read-only mount, in place of the last one.
+    pub fn show_input(&self, file: Option<&Path>) -> Result<Option<File>> {
+        let target = self.at(INPUT_MOUNT);
+        unmount_if_mounted(&target)?;
+        let Some(file) = file else { return Ok(None) };
+        mount_bind_recursive(file, &target)
+            .with_context(|| format!("cannot mount {}", file.display()))?;
+        restrict(&target, libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOEXEC)?;
+        Ok(Some(File::open(target)?))
+    }
+
     pub fn fresh_scratch(&self, bytes: u64) -> Result<Scratch> {
         let target = self.at(SCRATCH_MOUNT);
         unmount_if_mounted(&target)?;
@@ -79,14 +92,15 @@ impl Root {
     fn assemble(&self, paths: &Paths) -> Result<()> {
         unmount_if_mounted(&self.path)?;
         mount_tmpfs(&self.path, "mode=755").context("cannot mount a new root")?;
-        for folder in [PROGRAM_MOUNT, SCRATCH_MOUNT] {
+        for name in [PROGRAM_MOUNT, SCRATCH_MOUNT, INPUT_MOUNT] {
             ensure!(
-                !paths.is_readable(folder.as_ref()),
-                "{folder} cannot be exposed, as the sandbox uses that name; \
-                 expose a folder inside it through another path, or use the basic level"
+                !paths.is_readable(name.as_ref()),
+                "{name} cannot be exposed, as the full sandbox uses that name; use --sandbox basic"
             );
-            fs::create_dir(self.at(folder))?;
         }
+        fs::create_dir(self.at(PROGRAM_MOUNT))?;
+        fs::create_dir(self.at(SCRATCH_MOUNT))?;
+        File::create_new(self.at(INPUT_MOUNT))?;
         for path in DEVICES.into_iter().chain(["/proc"]) {
             self.expose(path.as_ref())?;
         }

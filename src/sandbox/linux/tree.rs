@@ -69,6 +69,12 @@ impl Process {
         Some(kib.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
     }
 
+    /// A process can hide its shares, or be ending. Then all that it still holds counts.
+    fn own_share_bytes(&self) -> u64 {
+        let afresh = || Self::read(self.pid, &format!("/proc/{}/stat", self.pid));
+        self.proportional_bytes().or_else(|| Some(afresh()?.resident_bytes)).unwrap_or(0)
+    }
+
     /// True between a vfork and its exec.
     fn shares_memory_with_parent(&self) -> bool {
         const KCMP_VM: i32 = 1;
@@ -77,6 +83,7 @@ impl Process {
     }
 }
 
+#[derive(Default)]
 pub struct Tree {
     /// Processes known not to be ours, with the inode that tells a reused id apart. Remembering
     /// them keeps a sample cheap on a busy machine.
@@ -84,16 +91,14 @@ pub struct Tree {
     members: Vec<Process>,
     /// The last reading of every process of this run, by id and start time.
     ticks_seen: HashMap<(i32, u64), u64>,
+    last_total_bytes: u64,
 }
 
 impl Tree {
-    pub fn new() -> Self {
-        Self { strangers: HashSet::new(), members: Vec::new(), ticks_seen: HashMap::new() }
-    }
-
     pub fn forget_run(&mut self) {
         self.members.clear();
         self.ticks_seen.clear();
+        self.last_total_bytes = 0;
     }
 
     fn scan(&mut self) {
@@ -141,14 +146,16 @@ impl Tree {
             }
         }
         let members = || self.members.iter();
-        let mut memory_bytes = members().map(|process| process.resident_bytes).sum();
-        if self.members.len() > 1 && memory_bytes > peak_bytes {
+        let resident = || members().map(|process| process.resident_bytes);
+        let mut together: u64 = resident().sum();
+        if self.members.len() > 1 && together > peak_bytes {
             // Forked processes share pages, which a plain sum would count once for each.
-            memory_bytes = members()
-                .filter(|process| !process.shares_memory_with_parent())
-                .map(|process| process.proportional_bytes().unwrap_or(process.resident_bytes))
-                .sum();
+            let owners = members().filter(|process| !process.shares_memory_with_parent());
+            together = owners.map(Process::own_share_bytes).sum();
         }
+        // Shares shift as processes start and end, so only a total that lasts is believed.
+        let lasting = together.min(std::mem::replace(&mut self.last_total_bytes, together));
+        let memory_bytes = lasting.max(resident().max().unwrap_or(0));
         let tick = Duration::from_secs(1) / rustix::param::clock_ticks_per_second() as u32;
         let ticks: u64 =
             members().map(|process| process.own_ticks + process.waited_for_ticks).sum();

@@ -1,0 +1,111 @@
+//! Times commands side by side.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+pub const JOBS: &str = "2";
+
+/// A command to time, and the exit status that shows it did the work.
+pub struct Contender {
+    pub name: &'static str,
+    command: Command,
+    status: i32,
+    most_rounds: usize,
+    seconds: Vec<f64>,
+}
+
+impl Contender {
+    pub fn new(name: &'static str, folder: &Path, words: &[&dyn AsRef<OsStr>]) -> Self {
+        let mut command = Command::new(words[0]);
+        command.args(&words[1..]).current_dir(folder).env("XDG_CACHE_HOME", folder.join("cache"));
+        // Cargo's library path would slow down every dynamically linked program that is started.
+        command.env_remove("LD_LIBRARY_PATH");
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        Self { name, command, status: 0, most_rounds: usize::MAX, seconds: Vec::new() }
+    }
+
+    /// `arguments` are split at spaces.
+    pub fn grader(name: &'static str, folder: &Path, arguments: &str) -> Self {
+        let mut contender = Self::new(name, folder, &[&env!("CARGO_BIN_EXE_grader")]);
+        contender.command.args(arguments.split(' ')).args(["-j", JOBS]);
+        contender
+    }
+
+    pub fn exiting_with(self, status: i32) -> Self {
+        Self { status, ..self }
+    }
+
+    /// For one so slow that more rounds would take minutes.
+    pub fn at_most(self, most_rounds: usize) -> Self {
+        Self { most_rounds, ..self }
+    }
+
+    pub fn run(&mut self) -> f64 {
+        let start = Instant::now();
+        let status = self.command.status().expect("the contender starts");
+        let seconds = start.elapsed().as_secs_f64();
+        assert_eq!(status.code(), Some(self.status), "{:?}", self.command);
+        seconds
+    }
+
+    pub fn median(&self) -> f64 {
+        let mut seconds = self.seconds.clone();
+        seconds.sort_by(f64::total_cmp);
+        seconds[seconds.len() / 2]
+    }
+
+    /// The peak resident memory of its largest process in one more run, if GNU time is installed.
+    pub fn peak_mib(&self) -> Option<f64> {
+        let report = tempfile::NamedTempFile::new().ok()?;
+        let mut timed = Command::new(on_path("time")?);
+        timed
+            .args(["-f", "%M", "-o"])
+            .arg(report.path())
+            .arg(self.command.get_program())
+            .args(self.command.get_args());
+        timed.current_dir(self.command.get_current_dir()?);
+        timed.envs(self.command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        timed.stdout(Stdio::null()).stderr(Stdio::null()).status().ok()?;
+        Some(fs::read_to_string(report.path()).ok()?.lines().last()?.parse::<f64>().ok()? / 1024.0)
+    }
+}
+
+/// Runs them in turns, so that other load falls on all alike, and prints each against the first.
+pub fn race(title: &str, rounds: usize, contenders: &mut [Contender]) {
+    for round in 0..rounds {
+        for contender in contenders.iter_mut().filter(|contender| round < contender.most_rounds) {
+            let seconds = contender.run();
+            contender.seconds.push(seconds);
+        }
+    }
+    println!("\n{title}");
+    for contender in contenders.iter() {
+        let is_ours = contender.name.starts_with("grader");
+        let memory =
+            is_ours.then(|| contender.peak_mib()).flatten().map(|mib| format!(", {mib:.1} MiB"));
+        println!(
+            "  {:26} {:9.4} s {:8.2} x   median of {}{}",
+            contender.name,
+            contender.median(),
+            contender.median() / contenders[0].median(),
+            contender.seconds.len(),
+            memory.unwrap_or_default()
+        );
+    }
+}
+
+pub fn on_path(name: &str) -> Option<PathBuf> {
+    std::env::split_paths(&std::env::var_os("PATH")?)
+        .map(|folder| folder.join(name))
+        .find(|path| path.is_file())
+}
+
+/// Whether a part of the benchmark was asked for, as in `cargo bench --bench NAME -- PART`.
+pub fn is_wanted(part: &str) -> bool {
+    let named: Vec<String> =
+        std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    named.is_empty() || named.iter().any(|word| word == part)
+}

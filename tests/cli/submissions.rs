@@ -1,0 +1,132 @@
+//! Which program in a submission answers which problem.
+
+use crate::support::{Folder, Ran};
+
+const MAIN_WITH_HELPER: &str =
+    "#include <stdio.h>\n#include \"five.h\"\nint main(void) { printf(\"%d\\n\", five()); }";
+
+/// The problems `gold-miner` and `sum`, whose answers are `gold` and `5`.
+fn two_problems() -> Folder {
+    let folder = Folder::with_sum();
+    folder
+        .case("gold-miner/1", "", "gold\n")
+        .write("grader.toml", "[problems.gold-miner]\nnumber = 14265\n");
+    folder
+}
+
+fn graded(files: &[(&str, &str)], flags: &str) -> Ran {
+    let folder = two_problems();
+    for (name, content) in files {
+        folder.write(format!("class/ann/{name}"), content);
+    }
+    folder.judged(&format!("grade class --sandbox off {flags}")).exits(0)
+}
+
+#[test]
+fn programs_are_found_by_name_or_number_in_any_spelling_and_wrapper() {
+    for name in ["Gold_Miner.sh", "14265.sh", "goldminer/main.sh", "hw1/src/GOLD MINER.SH"] {
+        graded(&[(name, "echo gold"), ("notes.txt", ""), ("__MACOSX/._sum.sh", "")], "")
+            .grades("ann", "AC MISSING");
+    }
+}
+
+#[test]
+fn every_guess_is_noted() {
+    graded(&[("ann_goldMiner_final.sh", "echo gold")], "")
+        .grades("ann", "AC MISSING")
+        .says("took ann_goldMiner_final.sh");
+    graded(&[("sum.sh", "echo 5"), ("old/sum.sh", "echo 4")], "")
+        .grades("ann", "MISSING AC")
+        .says("rather than old/sum.sh");
+    graded(&[("sum.sh", "echo 5"), ("14265.sh", "echo gold"), ("x.sh", "")], "")
+        .grades("ann", "AC AC")
+        .says("did not run: x.sh");
+}
+
+#[test]
+fn an_unclear_choice_lists_the_candidates_and_is_never_a_zero() {
+    let ran = graded(&[("sum.sh", "echo 5"), ("sum.py", "print(5)")], "")
+        .grades("ann", "MISSING UNCLEAR")
+        .says("sum.py and sum.sh");
+    assert!(
+        ran.student("ann")["score"].is_null()
+            && ran.student("ann")["problems"][1]["score"].is_null()
+    );
+    graded(&[("sum.sh", "echo 5"), ("q1.sh", "echo gold")], "")
+        .grades("ann", "UNCLEAR AC")
+        .says("q1.sh");
+    graded(&[("sum.sh", "echo 5"), ("gold-miner.docx", "")], "")
+        .grades("ann", "UNCLEAR AC")
+        .says("gold-miner.docx");
+    graded(&[("homework.pdf", "")], "").grades("ann", "UNCLEAR UNCLEAR");
+    graded(&[("a.sh", "echo 5"), ("b.sh", "echo 6")], "-p sum")
+        .grades("ann", "UNCLEAR")
+        .says("a.sh and b.sh");
+}
+
+#[test]
+fn with_one_problem_any_program_will_do_but_not_another_problems() {
+    graded(&[("homework.sh", "echo 5")], "-p sum").grades("ann", "AC");
+    graded(&[("homework.sh", "echo 5"), ("14265.sh", "echo gold")], "-p sum").grades("ann", "AC");
+    graded(&[("14265.sh", "echo gold")], "-p sum").grades("ann", "MISSING");
+}
+
+#[test]
+fn a_program_may_have_several_files_and_a_broken_neighbour_does_not_harm_it() {
+    let helper = [("five.h", "int five(void);"), ("five.c", "int five(void) { return 5; }")];
+    let other = [
+        ("gold_miner.c", "#include \"pit.h\"\nint main(void) {}"),
+        ("pit.h", ""),
+        ("pit.c", "broken"),
+    ];
+    graded(&[&[("sum.c", MAIN_WITH_HELPER)], &helper[..], &other].concat(), "")
+        .grades("ann", "CE AC");
+    let in_folder = [
+        ("sum/a.c", MAIN_WITH_HELPER),
+        ("sum/five.h", helper[0].1),
+        ("sum/lib/impl.c", helper[1].1),
+    ];
+    graded(&in_folder, "").grades("ann", "MISSING AC");
+    let included_whole = [
+        ("sum.c", &*MAIN_WITH_HELPER.replace("five.h", "five.c")),
+        helper[1],
+        ("test.c", "int main(void) {}"),
+    ];
+    graded(&included_whole, "-p sum").grades("ann", "AC");
+}
+
+#[test]
+fn a_single_file_runs_on_the_problem_that_it_is_named_after_with_what_it_includes() {
+    let folder = two_problems();
+    folder
+        .write("Sum.c", MAIN_WITH_HELPER)
+        .write("five.h", "#define five() 5")
+        .write("other.c", "broken");
+    folder.judged("run Sum.c").exits(0).grades("Sum", "AC");
+    folder
+        .write("mine.sh", "echo gold")
+        .grader("run mine.sh")
+        .exits(2)
+        .says("gold-miner and sum with -p");
+    folder.grader("run mine.sh -p 14265").exits(0);
+    folder.grader("run absent.c").exits(2).says("cannot open absent.c");
+}
+
+#[test]
+fn a_link_out_of_a_submission_is_not_followed() {
+    let folder = two_problems();
+    folder.write("class/ann/sum.sh", "echo 5").write("class/bob/readme.txt", "");
+    std::os::unix::fs::symlink("../ann/sum.sh", folder.path("class/bob/sum.sh")).unwrap();
+    folder
+        .judged("grade class --sandbox off -p sum")
+        .grades("ann", "AC")
+        .grades("bob", "UNCLEAR")
+        .says("link");
+}
+
+#[test]
+fn a_student_with_one_file_gets_none_of_the_others() {
+    let folder = Folder::with_sum();
+    folder.write("class/ann.sh", ". \"$(dirname \"$0\")/bob.sh\"").write("class/bob.sh", "echo 5");
+    folder.judged("grade class --sandbox off").grades("ann", "RE").grades("bob", "AC");
+}
