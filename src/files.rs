@@ -112,3 +112,28 @@ pub fn write_atomically(path: &Path, mut content: impl Read) -> io::Result<()> {
     draft.persist(path)?;
     Ok(())
 }
+
+/// Like [`write_atomically`], but spares a file that is right already.
+pub fn update(path: &Path, content: &[u8]) -> io::Result<()> {
+    if holds(path, content) { Ok(()) } else { write_atomically(path, content) }
+}
+
+pub fn holds(path: &Path, content: &[u8]) -> bool {
+    head(path, content.len() + 1).is_ok_and(|held| held == content)
+}
+
+/// Any text as a file name of its own, which leads nowhere else.
+pub fn safe_name(text: &str) -> String {
+    const MOST_BYTES: usize = 200;
+    let is_unsafe =
+        |index, c: char| c.is_control() || "%/\\:*?\"<>|".contains(c) || (index == 0 && c == '.');
+    let escape = |(index, c): (usize, char)| {
+        if is_unsafe(index, c) { format!("%{:02X}", c as u32) } else { c.to_string() }
+    };
+    let name: String = text.char_indices().map(escape).collect();
+    if name.is_empty() || name.len() > MOST_BYTES {
+        blake3::hash(text.as_bytes()).to_hex()[..32].to_owned()
+    } else {
+        name
+    }
+}

@@ -25,6 +25,8 @@ mod judge;
 
 mod report;
 
+mod gradebook;
+
 mod cli;
 
 fn main() -> std::process::ExitCode {

@@ -160,3 +160,8 @@ pub fn size(bytes: u64) -> String {
         None => count(bytes, "byte"),
     }
 }
+
+/// "7.5 / 10", with a question mark for a score that is open.
+pub fn score(score: Option<f64>, most: f64) -> String {
+    format!("{} / {}", score.map_or("?".to_owned(), number), number(most))
+}

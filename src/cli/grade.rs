@@ -11,7 +11,7 @@ use super::workspace::{Workspace, infos};
 use crate::judge::{Plan, Rerun};
 use crate::report::terminal::{self, Detail};
 use crate::results::{Subject, Verdict};
-use crate::submission::{Entry, Submission, read_class};
+use crate::submission::{Entry, Student, Submission, read_class};
 use crate::suite::{Depth, Problem, encoding_faults};
 use crate::text;
 
@@ -44,7 +44,7 @@ impl Grade {
             ));
         }
         let private = std::slice::from_ref(&self.submissions);
-        let reports = self.reports.check(private, &workspace.catalog.folder)?;
+        let reports = self.reports.check(private, Some(&workspace.catalog.folder))?;
         let engine = Engine::start(&workspace, &problems, private, Trust::Strangers, console)?;
         let rerun = self.judging.rerun(&self.suite, &[]);
         if !self.no_check {
@@ -87,8 +87,12 @@ fn check_suite(
     for problem in problems {
         let Some(reference) = &problem.info.reference else { continue };
         let entries = vec![Entry::Program(workspace.program(reference)?)];
-        let submission =
-            Submission { id: "reference".to_owned(), path: None, entries, notes: Vec::new() };
+        let submission = Submission {
+            student: Student::called("reference"),
+            path: None,
+            entries,
+            notes: Vec::new(),
+        };
         let problems = std::slice::from_ref(problem);
         let plan = Plan {
             subject: Subject::Reference,

@@ -29,12 +29,9 @@ impl Init {
 
         // A file that is there already, and the same, lets an interrupted `init` be run again.
         let exists = |path: &Path| path.symlink_metadata().is_ok();
-        let differs = |path: &Path, bytes: &[u8]| {
-            !files::head(path, bytes.len() + 1).is_ok_and(|held| held == bytes)
-        };
         let in_the_way: Vec<String> = wanted
             .iter()
-            .filter(|(path, bytes)| exists(path) && differs(path, bytes))
+            .filter(|(path, bytes)| exists(path) && !files::holds(path, bytes))
             .map(|(path, _)| text::path(path))
             .collect();
         if !in_the_way.is_empty() {

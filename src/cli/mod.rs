@@ -7,6 +7,8 @@ mod engine;
 mod flags;
 mod grade;
 mod init;
+mod out;
+mod report;
 mod reports;
 mod run;
 mod solve;
@@ -40,6 +42,7 @@ struct Cli {
 enum Command {
     Run(run::Run),
     Grade(grade::Grade),
+    Report(report::Report),
     Bless(bless::Bless),
     Solve(solve::Solve),
     Init(init::Init),
@@ -64,6 +67,7 @@ pub fn main() -> ExitCode {
     let outcome = match cli.command {
         Command::Run(command) => command.execute(&console),
         Command::Grade(command) => command.execute(&console),
+        Command::Report(command) => command.execute(&console),
         Command::Bless(command) => command.execute(&console),
         Command::Solve(command) => command.execute(),
         Command::Init(command) => command.execute(&console),

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::console::{Console, print, print_aside};
+use crate::report::Style;
 use crate::results::Results;
 use crate::{files, report, suite, text};
 
@@ -21,6 +22,12 @@ pub struct ReportFlags {
     /// Write JUnit XML, for a CI system
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Write one web page that works offline
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Show only the number and verdict of a hidden case, in these reports and on the terminal
+    #[arg(long)]
+    redact: bool,
 }
 
 struct Format {
@@ -37,8 +44,12 @@ const JSON: Format = Format {
     opening: "{\n  \"format\":",
     draw: report::json::draw,
 };
-const CSV: Format =
-    Format { flag: "--csv", endings: &["csv"], opening: "id,", draw: report::csv::draw };
+const CSV: Format = Format {
+    flag: "--csv",
+    endings: &["csv"],
+    opening: "id,name,late,score,",
+    draw: report::csv::draw,
+};
 const JUNIT: Format = Format {
     flag: "--junit",
     endings: &["xml", "junit"],
@@ -46,12 +57,23 @@ const JUNIT: Format = Format {
     draw: report::junit::draw,
 };
 
-pub struct Reports<'a>(Vec<(&'static Format, &'a Path)>);
+const HTML: Format = Format {
+    flag: "--html",
+    endings: &["html", "htm"],
+    opening: report::html::OPENING,
+    draw: report::html::draw,
+};
+
+pub struct Reports<'a> {
+    wanted: Vec<(&'static Format, &'a Path)>,
+    redact: bool,
+}
 
 impl ReportFlags {
     /// `inputs` are the files and folders that the command reads.
-    pub fn check(&self, inputs: &[PathBuf], cases: &Path) -> Result<Reports<'_>> {
-        let wanted = [(&JSON, &self.json), (&CSV, &self.csv), (&JUNIT, &self.junit)];
+    pub fn check(&self, inputs: &[PathBuf], cases: Option<&Path>) -> Result<Reports<'_>> {
+        let wanted =
+            [(&JSON, &self.json), (&CSV, &self.csv), (&JUNIT, &self.junit), (&HTML, &self.html)];
         let wanted: Vec<_> = wanted
             .into_iter()
             .filter_map(|(format, path)| Some((format, path.as_deref()?)))
@@ -72,7 +94,8 @@ impl ReportFlags {
                     text::path(path)
                 );
             }
-            let is_a_case = files::resolve(path).starts_with(files::resolve(cases))
+            let is_a_case = cases
+                .is_some_and(|cases| files::resolve(path).starts_with(files::resolve(cases)))
                 && suite::is_case_file(path);
             ensure!(
                 !is_a_case,
@@ -84,7 +107,7 @@ impl ReportFlags {
                 .check(path, inputs)
                 .with_context(|| format!("cannot write {} {}", format.flag, text::path(path)))?;
         }
-        Ok(Reports(wanted))
+        Ok(Reports { wanted, redact: self.redact })
     }
 }
 
@@ -135,6 +158,43 @@ fn is_source_like(path: &Path) -> bool {
 impl Reports<'_> {
     /// Writes every report even if one fails, and then the one for the terminal.
     pub fn deliver(&self, results: &Results, console: &Console) -> Result<()> {
+        let redacted = self.redact.then(|| results.redacted());
+        let results = redacted.as_ref().unwrap_or(results);
+        let outcome = self.write(results);
+        self.say(console, |style| report::terminal::draw(results, console.detail, style))?;
+        outcome
+    }
+
+    /// Fails if a report would replace this file, although it has a report's form.
+    pub fn spare(&self, input: &Path) -> Result<()> {
+        match self.wanted.iter().find(|(_, path)| files::resolve(path) == input) {
+            Some((format, path)) => bail!(
+                "{} {} is the input; give the report a name of its own",
+                format.flag,
+                text::path(path)
+            ),
+            None => Ok(()),
+        }
+    }
+
+    pub fn say_after(&self, console: &Console, paragraph: &str) -> Result<()> {
+        if paragraph.is_empty() {
+            Ok(())
+        } else {
+            self.say(console, |_| format!("\n{}\n", text::visible_lines(paragraph)))
+        }
+    }
+
+    /// Prints text for people, where it cannot mix with a report on standard output.
+    pub fn say(&self, console: &Console, draw: impl FnOnce(Style) -> String) -> Result<()> {
+        if self.wanted.iter().any(|(_, path)| is_stdout(path)) {
+            print_aside(&draw(console.stderr_style));
+            return Ok(());
+        }
+        print(draw(console.stdout_style))
+    }
+
+    pub fn write(&self, results: &Results) -> Result<()> {
         let write = |&(format, path): &(&Format, &Path)| {
             let bytes = (format.draw)(results)?;
             let outcome = match path {
@@ -144,12 +204,7 @@ impl Reports<'_> {
             };
             outcome.with_context(|| format!("cannot write {} {}", format.flag, text::path(path)))
         };
-        let outcomes: Vec<Result<()>> = self.0.iter().map(write).collect();
-        if self.0.iter().any(|(_, path)| is_stdout(path)) {
-            print_aside(&report::terminal::draw(results, console.detail, console.stderr_style));
-        } else {
-            print(report::terminal::draw(results, console.detail, console.stdout_style))?;
-        }
+        let outcomes: Vec<Result<()>> = self.wanted.iter().map(write).collect();
         outcomes.into_iter().collect()
     }
 }

@@ -42,7 +42,7 @@ impl Run {
         let command_files =
             self.target.command.iter().map(std::path::PathBuf::from).filter(|word| word.is_file());
         let inputs: Vec<_> = submission.files().chain(command_files).collect();
-        let reports = self.reports.check(&inputs, &workspace.catalog.folder)?;
+        let reports = self.reports.check(&inputs, Some(&workspace.catalog.folder))?;
         if let Some(faults) = encoding_faults(&problems, Depth::Start)? {
             console.warn(&faults);
         }

@@ -10,7 +10,7 @@ use super::engine::Trust;
 use super::workspace::{Workspace, infos};
 use crate::config::{self, ProgramName};
 use crate::results::Subject;
-use crate::submission::{Entry, Program, Submission, problem_named_by};
+use crate::submission::{Entry, Program, Student, Submission, problem_named_by};
 use crate::suite::{Problem, ProblemInfo};
 use crate::{files, text};
 
@@ -56,7 +56,7 @@ impl Target {
                 .map(|problem| program(problem).map(Entry::Program))
                 .collect::<Result<_>>()?;
             anyhow::Ok(Submission {
-                id: id.to_owned(),
+                student: Student::called(id),
                 path: self.program.clone(),
                 entries,
                 notes: Vec::new(),

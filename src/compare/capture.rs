@@ -83,6 +83,14 @@ impl Outputs {
         Ok(Some(difference))
     }
 
+    /// Tells outputs for one expected file apart. The part that matched need not be read again.
+    pub fn digest(&self) -> io::Result<String> {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(&self.matched.to_le_bytes());
+        hasher.update_reader(Content::new(None, 0, Some(&self.rest)).into_reader())?;
+        Ok(hasher.finalize().to_hex()[..16].to_owned())
+    }
+
     /// All that the program printed.
     pub fn actual(&self) -> impl Read + '_ {
         self.actual_content().into_reader()

@@ -33,6 +33,19 @@ pub enum Kind {
     Content,
 }
 
+impl Kind {
+    pub fn is_white_space(self) -> bool {
+        matches!(
+            self,
+            Self::FinalNewline
+                | Self::LineEndings
+                | Self::TrailingSpace
+                | Self::BlankLines
+                | Self::Spacing
+        )
+    }
+}
+
 /// Where the first differing byte is. Both numbers count from 1, and a column counts characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mismatch {

@@ -52,6 +52,10 @@ impl Document {
         anyhow!("{path}:{number}: {cause}\n  {number} | {line}")
     }
 
+    pub fn place(&self, offset: usize) -> String {
+        format!("{}:{}", text::path(&self.path), line_number(&self.text.as_bytes()[..offset]))
+    }
+
     fn line_at(&self, offset: usize) -> &str {
         let before = &self.text.as_bytes()[..offset.min(self.text.len())];
         self.text.split('\n').nth(line_number(before) - 1).unwrap_or_default()

@@ -16,7 +16,7 @@ pub use self::languages::{Language, Languages, Words};
 use self::mistake::Document;
 pub use self::settings::{CompareMode, Rules, Settings};
 use self::tables::FileTable;
-pub use self::tables::{BuildTable, LevelChoice, ProblemTable, SandboxTable};
+pub use self::tables::{BuildTable, LevelChoice, ProblemTable, SandboxTable, Scoring};
 pub use self::units::{Size, Time};
 use crate::{files, reference, text};
 
@@ -103,6 +103,11 @@ impl Config {
             Some(document) => document.mistake(Some(at.span()), &cause.to_string()),
             None => anyhow::anyhow!("{cause}"),
         }
+    }
+
+    /// "FILE:LINE", for a mistake that shows only once the cases are read.
+    pub fn place<T>(&self, of: &Spanned<T>) -> String {
+        self.document.as_ref().map(|document| document.place(of.span().start)).unwrap_or_default()
     }
 
     pub fn existing_path(&self, written: &Spanned<String>) -> Result<PathBuf> {

@@ -28,7 +28,27 @@ table_with_settings! {
         title: Option<String>,
         reference: Option<Spanned<String>>,
         points: Option<Amount>,
+        files: Vec<Spanned<String>>,
+        groups: BTreeMap<Spanned<String>, GroupTable>,
     }
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default, expecting = "a table")]
+pub struct GroupTable {
+    pub points: Option<Amount>,
+    pub scoring: Scoring,
+    pub hidden: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scoring {
+    /// Each case earns its share.
+    #[default]
+    Each,
+    /// The group earns only as much as its worst case.
+    All,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]

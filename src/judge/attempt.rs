@@ -86,6 +86,7 @@ impl Judge<'_> {
                 None => return Ok(Attempt { outcome, outputs: Some(outputs) }),
                 Some(difference) => {
                     (outcome.verdict, outcome.mismatch) = (Verdict::Wa, Some(difference.mismatch));
+                    outcome.output_digest = Some(outputs.digest()?);
                     let hints = difference.hint.into_iter().collect();
                     Failure { hints, diff: difference.diff, ..Failure::because(difference.cause) }
                 }

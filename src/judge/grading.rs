@@ -105,14 +105,15 @@ impl Judge<'_> {
             });
         let tally = |submission: &Submission| {
             let problems = by_job.by_ref().take(plan.problems.len()).collect();
-            SubmissionResult::tally(submission.id.clone(), submission.notes.clone(), problems)
+            SubmissionResult::tally(submission.student.clone(), submission.notes.clone(), problems)
         };
         let submissions: Vec<SubmissionResult> = plan.submissions.iter().map(tally).collect();
         let mut cases = submissions
             .iter()
             .flat_map(|submission| &submission.problems)
             .flat_map(|problem| &problem.cases);
-        Some(Results {
+        let mut results = Results {
+            notes: Vec::new(),
             format: FORMAT,
             subject: plan.subject,
             sandbox: self.session.level(),
@@ -121,10 +122,12 @@ impl Judge<'_> {
             problems: plan
                 .problems
                 .iter()
-                .map(|problem| ProblemSummary::tally(&problem.info, &submissions))
+                .map(|problem| ProblemSummary::of(&problem.info))
                 .collect(),
             submissions,
-        })
+        };
+        results.recount();
+        Some(results)
     }
 
     pub(super) fn prepare(

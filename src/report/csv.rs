@@ -10,7 +10,7 @@ pub fn draw(results: &Results) -> Result<Vec<u8>> {
     let columns = |id: &str| {
         ["score", "verdict", "passed", "cases"].map(|column| inert(&format!("{id} {column}")))
     };
-    let heading = ["id", "score", "max_score"].map(str::to_owned).into_iter();
+    let heading = ["id", "name", "late", "score", "max_score"].map(str::to_owned).into_iter();
     writer.write_record(
         heading.chain(results.problems.iter().flat_map(|problem| columns(&problem.id))),
     )?;
@@ -24,8 +24,15 @@ pub fn draw(results: &Results) -> Result<Vec<u8>> {
                 problem.cases.len().to_string(),
             ]
         });
-        let totals =
-            [inert(&submission.id), score(submission.score), text::number(submission.max_score)];
+        let student = &submission.student;
+        let name = inert(student.name.as_deref().unwrap_or_default());
+        let totals = [
+            inert(&student.id),
+            name,
+            student.late.to_string(),
+            score(submission.score),
+            text::number(submission.max_score),
+        ];
         writer.write_record(totals.into_iter().chain(problems))?;
     }
     Ok(writer.into_inner()?)

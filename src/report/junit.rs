@@ -13,7 +13,7 @@ pub fn draw(results: &Results) -> Result<Vec<u8>> {
     let mut report = Report::new("grader");
     for (submission, problem) in results.entries() {
         let name = match results.subject {
-            Subject::Class => text::visible(format!("{}.{}", submission.id, problem.id)),
+            Subject::Class => text::visible(format!("{}.{}", submission.student.id, problem.id)),
             _ => text::visible(&problem.id),
         };
         let mut suite = TestSuite::new(&name);

@@ -2,6 +2,9 @@
 
 pub mod csv;
 pub mod failure;
+pub mod feedback;
+pub mod html;
+mod insights;
 pub mod json;
 pub mod junit;
 mod style;

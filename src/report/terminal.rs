@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use colored::Color;
+
 use super::style::color_of;
-use super::{Cell, Style, Table, failure};
+use super::{Cell, Style, Table, failure, insights};
 use crate::results::{
     CaseResult, ProblemResult, ProblemSummary, Results, Subject, SubmissionResult, Verdict,
 };
@@ -57,14 +59,19 @@ impl Report<'_> {
         let mut sections = Vec::new();
         if self.detail == Detail::Verbose {
             for (student, problem) in self.results.entries() {
-                sections.extend(self.failures(&format!("{} {}", student.id, problem.id), problem));
+                sections
+                    .extend(self.failures(&format!("{} {}", student.student, problem.id), problem));
             }
         }
         if self.detail == Detail::Normal {
             sections.push(self.causes());
         }
         if self.detail > Detail::Quiet {
-            sections.extend([self.notes(), self.students()]);
+            sections.extend([
+                self.notes(),
+                self.students(),
+                insights::draw(self.results, self.detail, self.style),
+            ]);
         }
         sections.extend([self.user_rates(), self.open_questions()]);
         if self.results.partial {
@@ -89,15 +96,22 @@ impl Report<'_> {
     fn notes(&self) -> String {
         let line = |submission: &SubmissionResult, note: &String| {
             let owner = if self.results.subject == Subject::Class {
-                format!("{}: ", submission.id)
+                format!("{}: ", submission.student)
             } else {
                 String::new()
             };
             format!("{} {}\n", self.style.bold("note:"), text::visible(owner + note))
         };
         let submissions = self.results.submissions.iter();
-        submissions
-            .flat_map(|submission| submission.notes.iter().map(move |note| line(submission, note)))
+        let general = self
+            .results
+            .notes
+            .iter()
+            .map(|note| format!("{} {}\n", self.style.bold("note:"), text::visible(note)));
+        general
+            .chain(submissions.flat_map(|submission| {
+                submission.notes.iter().map(move |note| line(submission, note))
+            }))
             .collect()
     }
 
@@ -149,7 +163,7 @@ impl Report<'_> {
         {
             let cause = first_cause(problem).lines().next().unwrap_or_default().to_owned();
             table.push([
-                (&student.id).into(),
+                student.student.to_string().into(),
                 (&problem.id).into(),
                 verdict_cell(problem.verdict, ""),
                 cause.into(),
@@ -166,16 +180,18 @@ impl Report<'_> {
                 let passed = format!("{}/{}", problem.passed_cases(), problem.cases.len());
                 verdict_cell(problem.verdict, if problem.failure.is_some() { "" } else { &passed })
             };
-            let score = format!(
-                "{} / {}",
-                student.score.map_or("?".to_owned(), text::number),
-                text::number(student.max_score)
-            );
+            let score = student.score_text();
             table.push(
-                [(&student.id).into()]
+                [student.student.to_string().into()]
                     .into_iter()
                     .chain(student.problems.iter().map(cell))
-                    .chain([score.into()]),
+                    .chain([
+                        score.into(),
+                        Cell::colored(
+                            if student.student.late { "late" } else { "" },
+                            Color::Yellow,
+                        ),
+                    ]),
             );
         }
         table.draw(self.style)
@@ -187,8 +203,10 @@ impl Report<'_> {
         for (student, problem) in
             self.results.entries().filter(|(_, problem)| problem.verdict.needs_a_person())
         {
-            let (cause, who) =
-                (first_cause(problem), text::visible(format!("{} ({})", student.id, problem.id)));
+            let (cause, who) = (
+                first_cause(problem),
+                text::visible(format!("{} ({})", student.student, problem.id)),
+            );
             match by_cause.iter_mut().find(|(_, known, _)| *known == cause) {
                 Some((.., all)) => all.push(who),
                 None => by_cause.push((problem.verdict, cause, vec![who])),
@@ -292,7 +310,7 @@ fn name_cells(problem: &ProblemSummary) -> [Cell; 2] {
     ]
 }
 
-fn rate(passed: usize, total: usize) -> String {
+pub(super) fn rate(passed: usize, total: usize) -> String {
     if total == 0 {
         return "0 / 0".to_owned();
     }

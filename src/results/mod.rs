@@ -1,13 +1,18 @@
 //! What a run found, in the form that is saved as JSON. Every report is drawn from this alone.
 
+mod insights;
+mod redact;
+mod saved;
 mod tally;
 mod verdict;
 
 use serde::{Deserialize, Serialize, Serializer};
 
+pub use self::insights::Insights;
 pub use self::verdict::Verdict;
 use crate::compare::{DiffLine, Mismatch};
 use crate::sandbox::Level;
+use crate::submission::Student;
 use crate::text;
 
 /// Raised only when an older grader would misread the file.
@@ -20,6 +25,9 @@ pub struct Results {
     pub sandbox: Level,
     /// Whether cases were left out or skipped, so that the scores are not final.
     pub partial: bool,
+    /// Guesses about a download as a whole, and files that belong to no student.
+    #[serde(default)]
+    pub notes: Vec<String>,
     pub problems: Vec<ProblemSummary>,
     pub submissions: Vec<SubmissionResult>,
 }
@@ -43,11 +51,15 @@ pub struct ProblemSummary {
     pub total_users: usize,
     pub passed_cases: usize,
     pub total_cases: usize,
+    /// Only for a class.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub insights: Option<Insights>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct SubmissionResult {
-    pub id: String,
+    #[serde(flatten)]
+    pub student: Student,
     #[serde(serialize_with = "rounded_if_any")]
     pub score: Option<f64>,
     #[serde(serialize_with = "rounded")]
@@ -95,6 +107,9 @@ pub struct Outcome {
     pub wall_ms: f64,
     pub memory_kib: u64,
     pub mismatch: Option<Mismatch>,
+    /// The same for two programs that printed the same wrong output on this case.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output_digest: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<Box<Failure>>,
 }
@@ -134,7 +149,15 @@ impl Failure {
 
 impl Outcome {
     pub fn not_run(verdict: Verdict) -> Self {
-        Self { verdict, cpu_ms: 0.0, wall_ms: 0.0, memory_kib: 0, mismatch: None, failure: None }
+        Self {
+            verdict,
+            cpu_ms: 0.0,
+            wall_ms: 0.0,
+            memory_kib: 0,
+            mismatch: None,
+            output_digest: None,
+            failure: None,
+        }
     }
 
     pub fn error(cause: impl Into<String>) -> Self {

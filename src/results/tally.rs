@@ -1,26 +1,46 @@
 //! Adds outcomes up into verdicts, scores and pass rates.
 
+use std::collections::HashMap;
+
 use super::{
-    CaseResult, Outcome, ProblemResult, ProblemSummary, Results, SubmissionResult, Verdict,
+    CaseResult, Insights, Outcome, ProblemResult, ProblemSummary, Results, Subject,
+    SubmissionResult, Verdict,
 };
-use crate::suite::{Problem, ProblemInfo};
+use crate::submission::Student;
+use crate::suite::{Case, Problem, ProblemInfo};
 
 impl ProblemResult {
     /// `outcomes` has one for each of the problem's cases.
     pub fn tally(problem: &Problem, outcomes: Vec<Outcome>) -> Self {
-        let points = problem.info.points;
-        let share = points / outcomes.len() as f64;
-        let passed = outcomes.iter().filter(|outcome| outcome.verdict == Verdict::Ac).count();
         let verdict = overall(outcomes.iter().map(|outcome| outcome.verdict));
-        let score = points * passed as f64 / outcomes.len() as f64;
-        let cases = problem.cases.iter().zip(outcomes).map(|(case, outcome)| CaseResult {
-            name: case.name.clone(),
-            score: if outcome.verdict == Verdict::Ac { share } else { 0.0 },
-            max_score: share,
-            hidden: case.is_hidden,
-            reused: false,
-            outcome,
-        });
+        let credit = |outcome: &Outcome| f64::from(outcome.verdict == Verdict::Ac);
+        let mut least_in_group = HashMap::new();
+        for (case, outcome) in problem.cases.iter().zip(&outcomes) {
+            if let Some(group) = &case.worth.all_or_nothing {
+                let least = least_in_group.entry(group).or_insert(1.0);
+                *least = credit(outcome).min(*least);
+            }
+        }
+        let case_result = |(case, outcome): (&Case, Outcome)| {
+            let of_group = case.worth.all_or_nothing.as_ref().map(|group| least_in_group[group]);
+            CaseResult {
+                name: case.name.clone(),
+                score: case.worth.points * of_group.unwrap_or_else(|| credit(&outcome)),
+                max_score: case.worth.points,
+                hidden: case.worth.is_hidden,
+                reused: false,
+                outcome,
+            }
+        };
+        let cases: Vec<CaseResult> = problem.cases.iter().zip(outcomes).map(case_result).collect();
+        let points = if problem.is_partial {
+            cases.iter().map(|case| case.max_score).sum()
+        } else {
+            problem.info.points
+        };
+        // Thirds do not quite add up to a whole.
+        let score =
+            if verdict == Verdict::Ac { points } else { cases.iter().map(|case| case.score).sum() };
         Self {
             id: problem.info.id.clone(),
             verdict,
@@ -29,7 +49,7 @@ impl ProblemResult {
             program: None,
             language: None,
             failure: None,
-            cases: cases.collect(),
+            cases,
         }
     }
 
@@ -47,32 +67,59 @@ fn overall(verdicts: impl Iterator<Item = Verdict> + Clone) -> Verdict {
 }
 
 impl SubmissionResult {
-    pub fn tally(id: String, notes: Vec<String>, problems: Vec<ProblemResult>) -> Self {
+    pub fn tally(student: Student, notes: Vec<String>, problems: Vec<ProblemResult>) -> Self {
         let score = problems.iter().map(|problem| problem.score).sum();
         let max_score = problems.iter().map(|problem| problem.max_score).sum();
-        Self { id, score, max_score, notes, problems }
+        Self { student, score, max_score, notes, problems }
     }
 }
 
 impl ProblemSummary {
-    pub fn tally(problem: &ProblemInfo, submissions: &[SubmissionResult]) -> Self {
-        let handed_in = || {
-            let all = submissions.iter().flat_map(|submission| &submission.problems);
-            all.filter(|result| result.id == problem.id && result.verdict != Verdict::Missing)
-        };
+    /// With nothing counted yet.
+    pub fn of(problem: &ProblemInfo) -> Self {
         Self {
             id: problem.id.clone(),
             number: problem.number.clone(),
             title: problem.title.clone(),
-            passed_users: handed_in().filter(|result| result.verdict == Verdict::Ac).count(),
-            total_users: handed_in().count(),
-            passed_cases: handed_in().map(ProblemResult::passed_cases).sum(),
-            total_cases: handed_in().map(|result| result.cases.len()).sum(),
+            passed_users: 0,
+            total_users: 0,
+            passed_cases: 0,
+            total_cases: 0,
+            insights: None,
+        }
+    }
+
+    /// A copy without the insights, which can be large.
+    pub(super) fn blank(&self) -> Self {
+        Self {
+            id: self.id.clone(),
+            number: self.number.clone(),
+            title: self.title.clone(),
+            insights: None,
+            ..*self
         }
     }
 }
 
 impl Results {
+    /// Works the pass rates out afresh from the submissions.
+    pub fn recount(&mut self) {
+        for (index, summary) in self.problems.iter_mut().enumerate() {
+            let all = self
+                .submissions
+                .iter()
+                .filter_map(|one| Some((&one.student, one.problems.get(index)?)));
+            let handed_in: Vec<_> =
+                all.filter(|(_, result)| result.verdict != Verdict::Missing).collect();
+            let results = || handed_in.iter().map(|(_, result)| *result);
+            summary.passed_users = results().filter(|result| result.verdict == Verdict::Ac).count();
+            summary.total_users = handed_in.len();
+            summary.passed_cases = results().map(ProblemResult::passed_cases).sum();
+            summary.total_cases = results().map(|result| result.cases.len()).sum();
+            summary.insights = (self.subject == Subject::Class).then(|| Insights::of(&handed_in));
+        }
+    }
+
     /// Each problem's result, with its submission.
     pub fn entries(&self) -> impl Iterator<Item = (&SubmissionResult, &ProblemResult)> {
         self.submissions.iter().flat_map(|submission| {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::assemble::Files;
 use super::code::Code;
 use super::inventory::{Item, Listing, Role, role_of};
-use super::{Entry, Program, Source, Submission};
+use super::{Entry, Program, Source, Student, Submission};
 use crate::config::Languages;
 use crate::suite::{ProblemInfo, words};
 use crate::{files, text};
@@ -122,7 +122,12 @@ impl Chooser<'_> {
             Ok(items) => self.choose(id, path, path, &items, selected),
             Err(cause) => {
                 let entries = selected.iter().map(|_| Entry::Unclear(cause.clone())).collect();
-                Submission { id, path: Some(path.to_owned()), entries, notes: Vec::new() }
+                Submission {
+                    student: Student::called(id),
+                    path: Some(path.to_owned()),
+                    entries,
+                    notes: Vec::new(),
+                }
             }
         }
     }
@@ -180,7 +185,7 @@ impl Chooser<'_> {
             }
         };
         let entries = found.into_iter().zip(selected).map(entry).collect();
-        Submission { id, path: Some(path.to_owned()), entries, notes }
+        Submission { student: Student::called(id), path: Some(path.to_owned()), entries, notes }
     }
 
     /// Whether a file that no problem claims could be an answer under a wrong name.

@@ -1,6 +1,7 @@
 //! Folders of cases, read into problems and cases.
 
 mod encoding;
+mod groups;
 mod layout;
 mod pairing;
 mod select;
@@ -9,8 +10,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
+use globset::{GlobBuilder, GlobMatcher};
 
 pub use self::encoding::{Depth, encoding_faults};
+use self::groups::{Group, Worth};
 use self::layout::Folder;
 pub use self::pairing::is_case_file;
 pub use self::select::Filter;
@@ -37,6 +40,8 @@ pub struct ProblemInfo {
     pub namesake: Option<ProgramName>,
     pub folder: PathBuf,
     settings: Settings,
+    groups: Vec<Group>,
+    files: Vec<GlobMatcher>,
 }
 
 pub struct Problem {
@@ -52,7 +57,7 @@ pub struct Problem {
 pub struct Case {
     /// The path below the problem's folder, without the ending.
     pub name: String,
-    pub is_hidden: bool,
+    pub worth: Worth,
     pub input: PathBuf,
     /// Two when a `.out` and a `.ans` agree. None only if the filter allows it.
     pub expected: Vec<PathBuf>,
@@ -100,6 +105,13 @@ impl ProblemInfo {
     fn new(folder: Folder, config: &Config) -> Result<Self> {
         let absent = ProblemTable::default();
         let table = config.problems.get(folder.id.as_str()).unwrap_or(&absent);
+        let glob = |pattern: &toml::Spanned<String>| {
+            let glob = GlobBuilder::new(pattern.get_ref().trim_end_matches('/'))
+                .case_insensitive(true)
+                .literal_separator(true)
+                .build();
+            glob.map(|glob| glob.compile_matcher()).map_err(|error| config.mistake(pattern, error))
+        };
         let namesake = reference::find(&folder.id).filter(|_| config.path().is_none());
         Ok(Self {
             number: table.number.clone().map(|number| number.0),
@@ -108,6 +120,18 @@ impl ProblemInfo {
             reference: table.reference.as_ref().map(|name| config.program(name)).transpose()?,
             namesake: namesake.map(|builtin| ProgramName::Builtin(builtin.id)),
             settings: table.over(&config.defaults),
+            groups: table
+                .groups
+                .iter()
+                .map(|(name, group)| Group {
+                    name: name.get_ref().trim_matches('/').to_owned(),
+                    points: group.points.map(|points| points.0),
+                    scoring: group.scoring,
+                    hidden: group.hidden,
+                    place: config.place(name),
+                })
+                .collect(),
+            files: table.files.iter().map(glob).collect::<Result<_>>()?,
             id: folder.id,
             folder: folder.path,
         })
@@ -119,6 +143,18 @@ impl ProblemInfo {
             .into_iter()
             .flatten()
             .map(String::as_str)
+    }
+
+    /// Whether `files` names this path in a submission, a folder above it, or a tail of either.
+    pub fn owns_file(&self, path: &Path) -> bool {
+        let tails = |path: &Path| {
+            (0..path.iter().count())
+                .map(|skipped| path.iter().skip(skipped).collect())
+                .collect::<Vec<PathBuf>>()
+        };
+        self.files
+            .iter()
+            .any(|glob| path.ancestors().flat_map(tails).any(|tail| glob.is_match(tail)))
     }
 
     /// Letter case and punctuation are ignored.

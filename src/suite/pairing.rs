@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use walkdir::WalkDir;
 
-use super::Case;
+use super::{Case, Worth};
 use crate::config::Rules;
 use crate::{files, text};
 
@@ -97,7 +97,12 @@ fn is_harmless_dead_link(path: &Path) -> bool {
 
 impl Files {
     /// The error is a fault of the suite, with its mend.
-    pub fn into_case(mut self, rules: Rules, needs_expected: bool) -> Result<Case, String> {
+    pub fn into_case(
+        mut self,
+        worth: Worth,
+        rules: Rules,
+        needs_expected: bool,
+    ) -> Result<Case, String> {
         self.inputs.sort();
         self.expected.sort();
         let input = match self.inputs.as_slice() {
@@ -126,10 +131,7 @@ impl Files {
             None => {}
             Some((first, others)) => check_expected(first, others, rules, needs_expected)?,
         }
-        let groups = self.name.rsplit('/').skip(1);
-        let is_hidden =
-            groups.map(str::to_lowercase).any(|group| group == "secret" || group == "hidden");
-        Ok(Case { name: self.name, is_hidden, input, expected: self.expected, rules })
+        Ok(Case { name: self.name, worth, input, expected: self.expected, rules })
     }
 }
 

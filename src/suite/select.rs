@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use globset::{Glob, GlobMatcher};
 
 use super::pairing::{self, Files};
-use super::{Catalog, Problem, ProblemInfo, layout};
+use super::{Catalog, Problem, ProblemInfo, groups, layout};
 use crate::config::Settings;
 use crate::text;
 
@@ -63,9 +63,12 @@ impl Filter<'_> {
             }
             let rules = self.flags.over(&info.settings).rules();
             let mut cases = Vec::new();
-            for (files, _) in found.cases.into_iter().zip(&is_wanted).filter(|(_, wanted)| **wanted)
+            let names: Vec<&str> = found.cases.iter().map(|case| case.name.as_str()).collect();
+            let worths = groups::share_out(info.points, &info.groups, &names)?;
+            for ((files, worth), _) in
+                found.cases.into_iter().zip(worths).zip(&is_wanted).filter(|(_, wanted)| **wanted)
             {
-                match files.into_case(rules, self.needs_expected) {
+                match files.into_case(worth, rules, self.needs_expected) {
                     Ok(case) => cases.push(case),
                     Err(fault) => faults.push(fault),
                 }

@@ -64,7 +64,11 @@ fn an_error_leaves_the_score_open_and_exits_2_after_the_reports() {
         .exits(2)
         .says("until a person has looked")
         .says("eve (sum)");
-    assert!(folder.read("grades.csv").contains("\neve,,110,"), "{}", folder.read("grades.csv"));
+    assert!(
+        folder.read("grades.csv").contains("\neve,,false,,110,"),
+        "{}",
+        folder.read("grades.csv")
+    );
 }
 
 #[test]

@@ -1,0 +1,207 @@
+//! The folder that `--out` fills: results, grades, a web page, feedback, sources and the gradebook.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::gradebook::Gradebook;
+use crate::report::{self, Style};
+use crate::results::Results;
+use crate::{files, text};
+
+const RESULTS: &str = "results.json";
+const GRADES: &str = "grades.csv";
+const PAGE: &str = "report.html";
+const GRADEBOOK: &str = "gradebook.csv";
+const OUTDATED_GRADEBOOK: &str = "gradebook.outdated.csv";
+const FEEDBACK: &str = "feedback";
+const SOURCES: &str = "sources";
+/// Also marks the folder as the grader's.
+const LOCK: &str = ".grader-lock";
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "For a class")]
+pub struct OutFlags {
+    /// Write results, grades, a web page, and each student's feedback and sources to this folder
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// A Canvas export, Moodle worksheet or roster, of which a filled copy goes to --out
+    #[arg(long, value_name = "FILE", requires = "out")]
+    pub gradebook: Option<PathBuf>,
+    /// The gradebook's column to fill
+    #[arg(long, value_name = "NAME", requires = "gradebook")]
+    column: Option<String>,
+    /// The gradebook's column of student ids [default: found from its headings and the ids]
+    #[arg(long, value_name = "NAME", requires = "gradebook")]
+    id_column: Option<String>,
+    /// Replace a different mark that is in the gradebook already
+    #[arg(long, requires = "gradebook")]
+    overwrite: bool,
+}
+
+pub struct Out {
+    folder: PathBuf,
+    gradebook: Option<Gradebook>,
+    overwrite: bool,
+}
+
+impl OutFlags {
+    /// Finds what would go wrong before the work starts. `inputs` must all be left as they are.
+    pub fn check(&self, inputs: &[PathBuf], is_partial: bool) -> Result<Option<Out>> {
+        let Some(folder) = &self.out else { return Ok(None) };
+        ensure!(
+            !(is_partial && self.gradebook.is_some()),
+            "these results would be partial, and partial results never fill a gradebook; grade every case and student, or drop --gradebook"
+        );
+        let read = |path: &PathBuf| {
+            Gradebook::read(path, self.column.as_deref(), self.id_column.as_deref())
+        };
+        let out = Out {
+            folder: files::resolve(folder),
+            gradebook: self.gradebook.as_ref().map(read).transpose()?,
+            overwrite: self.overwrite,
+        };
+
+        let shown = text::path(folder);
+        let ours = [RESULTS, GRADES, PAGE, GRADEBOOK, OUTDATED_GRADEBOOK, FEEDBACK, SOURCES]
+            .map(|name| out.folder.join(name));
+        for input in inputs.iter().chain(&self.gradebook) {
+            let real = files::resolve(input);
+            let is_in_the_way =
+                real == out.folder || ours.iter().any(|ours| real.starts_with(ours));
+            ensure!(
+                !is_in_the_way,
+                "--out {shown} would write over or into {}; give another folder, or a copy of that input",
+                text::path(input)
+            );
+        }
+        let earlier = out.earlier()?;
+        let is_ours = earlier.is_some() || out.folder.join(LOCK).exists();
+        if let Some(foreign) = ours.iter().find(|path| !is_ours && path.exists()) {
+            bail!(
+                "--out {shown} would replace {}, which the grader did not write; give another folder",
+                text::path(foreign)
+            );
+        }
+        ensure!(
+            !(is_partial && earlier.is_some_and(|earlier| !earlier.partial)),
+            "{shown} holds complete results, which these partial ones would replace; give another folder, or drop --out"
+        );
+        files::draft_beside(&out.folder.join(LOCK))
+            .with_context(|| format!("cannot write to --out {shown}"))?;
+        Ok(Some(out))
+    }
+}
+
+impl Out {
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub fn sources_of(&self, id: &str) -> PathBuf {
+        self.folder.join(SOURCES).join(files::safe_name(id))
+    }
+
+    fn feedback_of(&self, id: &str) -> PathBuf {
+        self.folder.join(FEEDBACK).join(files::safe_name(id) + ".txt")
+    }
+
+    /// Waits for any other grader that is writing here. The lock lasts as long as the file is open.
+    pub fn lock(&self) -> Result<File> {
+        let path = self.folder.join(LOCK);
+        let lock = || {
+            let file = File::options().create(true).append(true).open(&path)?;
+            match file.lock() {
+                // Some network file systems have no locks. Each file is still replaced whole.
+                Err(error)
+                    if error.kind() == std::io::ErrorKind::Unsupported
+                        || error.raw_os_error() == Some(libc::ENOLCK) =>
+                {
+                    Ok(file)
+                }
+                outcome => outcome.map(|()| file),
+            }
+        };
+        lock().with_context(|| format!("cannot lock {}", text::path(&path)))
+    }
+
+    pub fn earlier(&self) -> Result<Option<Results>> {
+        Some(self.folder.join(RESULTS))
+            .filter(|path| path.exists())
+            .map(|path| Results::read(&path))
+            .transpose()
+    }
+
+    /// Call it with the lock held. It adds to `account` what staff should hear, even if it fails.
+    pub fn write(
+        &self,
+        results: &Results,
+        earlier: Option<&Results>,
+        account: &mut String,
+    ) -> Result<()> {
+        let write = |path: PathBuf, bytes: &[u8]| {
+            files::update(&path, bytes)
+                .with_context(|| format!("cannot write {}", text::path(&path)))
+        };
+        let changes = earlier.map(|earlier| results.changes_since(earlier));
+        let filled = self.gradebook.as_ref().map(|gradebook| {
+            ensure!(
+                !results.partial,
+                "these results are partial, and partial results never fill a gradebook"
+            );
+            gradebook.fill(results, self.overwrite)
+        });
+        let is_unchanged = changes.as_ref().is_some_and(Vec::is_empty);
+        if !matches!(filled, Some(Ok(_))) && !is_unchanged && self.folder.join(GRADEBOOK).exists() {
+            // Uploading it now would give wrong grades, but it may hold someone's edits.
+            fs::rename(self.folder.join(GRADEBOOK), self.folder.join(OUTDATED_GRADEBOOK))?;
+            *account += &format!(
+                "The earlier {GRADEBOOK} has the old scores, and is now {OUTDATED_GRADEBOOK}.\n"
+            );
+        }
+        if let Some(Ok(filled)) = &filled {
+            write(self.folder.join(GRADEBOOK), &filled.bytes)?;
+        }
+        for submission in &results.submissions {
+            write(
+                self.feedback_of(&submission.student.id),
+                report::feedback::draw(results, submission, Style::PLAIN).as_bytes(),
+            )?;
+        }
+        let present: std::collections::HashSet<&str> =
+            results.submissions.iter().map(|one| one.student.id.as_str()).collect();
+        for gone in earlier
+            .iter()
+            .flat_map(|earlier| &earlier.submissions)
+            .filter(|one| !present.contains(one.student.id.as_str()))
+        {
+            // Either may be missing already.
+            let _ = fs::remove_file(self.feedback_of(&gone.student.id));
+            let _ = fs::remove_dir_all(self.sources_of(&gone.student.id));
+        }
+        write(self.folder.join(GRADES), &report::csv::draw(results)?)?;
+        write(self.folder.join(PAGE), &report::html::draw(results)?)?;
+        // Last, so that after a crash the next run still tells whose score changed.
+        write(self.folder.join(RESULTS), &report::json::draw(results)?)?;
+
+        *account += &match changes {
+            Some(changes) if changes.is_empty() => {
+                "No score changed since the last run.\n".to_owned()
+            }
+            Some(changes) => format!(
+                "{} changed since the last run:\n  {}\n",
+                text::count(changes.len(), "score"),
+                changes.join("\n  ")
+            ),
+            None => String::new(),
+        };
+        *account += &format!("Wrote {}; open {PAGE} there.\n", text::path(&self.folder));
+        if let Some(filled) = filled {
+            *account += &filled?.account;
+            *account +=
+                &format!("The filled gradebook is {}.\n", text::path(self.folder.join(GRADEBOOK)));
+        }
+        Ok(())
+    }
+}

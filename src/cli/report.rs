@@ -1,0 +1,66 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::Status;
+use super::console::Console;
+use super::out::OutFlags;
+use super::reports::ReportFlags;
+use crate::report::feedback;
+use crate::results::{Results, Verdict};
+use crate::{files, text};
+
+/// Draw saved results again, without the suite or the submissions
+#[derive(clap::Args)]
+pub struct Report {
+    /// A file that --json wrote, or a folder that --out did
+    results: PathBuf,
+    /// Show one student's feedback, with hidden cases hidden
+    #[arg(long, value_name = "ID", conflicts_with = "out")]
+    student: Option<String>,
+    #[command(flatten)]
+    out: OutFlags,
+    #[command(flatten)]
+    reports: ReportFlags,
+}
+
+impl Report {
+    pub fn execute(&self, console: &Console) -> Result<Status> {
+        let path = if self.results.is_dir() {
+            self.results.join("results.json")
+        } else {
+            self.results.clone()
+        };
+        let results = Results::read(&path)?;
+        let inputs: Vec<PathBuf> = self.out.gradebook.iter().cloned().collect();
+        let reports = self.reports.check(&inputs, None)?;
+        reports.spare(&files::resolve(&path))?;
+        if let Some(id) = &self.student {
+            let submission = results.student(id).with_context(|| {
+                let mend = text::suggestion(
+                    id,
+                    results.submissions.iter().map(|one| one.student.id.as_str()),
+                );
+                format!("{} has no student `{}`; {mend}", text::path(&path), text::visible(id))
+            })?;
+            let own = results.for_student(submission);
+            reports.write(&own)?;
+            reports.say(console, |style| feedback::draw(&results, submission, style))?;
+            return Ok(status_of(&own));
+        }
+
+        let mut account = String::new();
+        let saved = self.out.check(&[], results.partial)?.map_or(Ok(()), |out| {
+            let _lock = out.lock()?;
+            out.write(&results, out.earlier()?.as_ref(), &mut account)
+        });
+        reports.deliver(&results, console)?;
+        reports.say_after(console, &account)?;
+        saved.map(|()| status_of(&results))
+    }
+}
+
+/// How the students did is no failure of the command.
+pub fn status_of(results: &Results) -> Status {
+    if results.has(|verdict| verdict == Verdict::Error) { Status::Trouble } else { Status::Success }
+}

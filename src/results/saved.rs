@@ -1,0 +1,116 @@
+//! Reads results back, and brings a regrade together with what was there.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use super::{FORMAT, Results, SubmissionResult};
+use crate::{files, text};
+
+impl Results {
+    pub fn read(path: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: u32,
+        }
+
+        let shown = text::path(path);
+        let bytes =
+            files::without_bom(fs::read(path).with_context(|| format!("cannot read {shown}"))?);
+        let not_results =
+            || format!("{shown} does not hold results; give a file that --json or --out wrote");
+        let Header { format } = serde_json::from_slice(&bytes).with_context(not_results)?;
+        ensure!(
+            format <= FORMAT,
+            "{shown} has format {format}, and this grader reads up to {FORMAT}; upgrade grader"
+        );
+        let results: Self = serde_json::from_slice(&bytes).with_context(not_results)?;
+        let ids = || results.problems.iter().map(|problem| &problem.id);
+        let is_whole = |submission: &SubmissionResult| {
+            submission.problems.iter().map(|problem| &problem.id).eq(ids())
+        };
+        ensure!(
+            results.submissions.iter().all(is_whole),
+            "{shown} is damaged: a submission's problems are not the suite's; grade again"
+        );
+        Ok(results)
+    }
+
+    pub fn student(&self, id: &str) -> Option<&SubmissionResult> {
+        self.submissions.iter().find(|submission| submission.student.id == id)
+    }
+
+    /// Adds the students that only `earlier` has. They must have been graded on the same cases.
+    pub fn keep_others_from(&mut self, earlier: &Self) -> Result<()> {
+        let shape = |submission: &SubmissionResult| -> Vec<String> {
+            let cases = submission
+                .problems
+                .iter()
+                .flat_map(|problem| problem.cases.iter().map(move |case| (problem, case)));
+            cases
+                .map(|(problem, case)| {
+                    format!("{}/{} {}", problem.id, case.name, text::number(case.max_score))
+                })
+                .collect()
+        };
+        let others: Vec<_> = earlier
+            .submissions
+            .iter()
+            .filter(|other| self.student(&other.student.id).is_none())
+            .cloned()
+            .collect();
+        if let Some((new, old)) = self.submissions.first().zip(others.first()) {
+            ensure!(
+                shape(new) == shape(old),
+                "the other students were graded on other problems, cases or points. Drop --student to regrade everybody; only what changed will run"
+            );
+            self.partial |= earlier.partial;
+        }
+        self.submissions.extend(others);
+        self.submissions
+            .sort_by(|a, b| alphanumeric_sort::compare_str(&a.student.id, &b.student.id));
+        self.recount();
+        Ok(())
+    }
+
+    /// A line for each student whose score is not what it was.
+    pub fn changes_since(&self, earlier: &Self) -> Vec<String> {
+        let score = |submission: &SubmissionResult| {
+            (submission.score.map(text::number), text::number(submission.max_score))
+        };
+        let mut before: HashMap<&str, &SubmissionResult> =
+            earlier.submissions.iter().map(|one| (one.student.id.as_str(), one)).collect();
+        let mut lines = Vec::new();
+        for now in &self.submissions {
+            match before.remove(now.student.id.as_str()) {
+                Some(then) if score(then) == score(now) => {}
+                Some(then) => lines.push(format!(
+                    "{}: {} -> {}",
+                    now.student,
+                    then.score_text(),
+                    now.score_text()
+                )),
+                None => lines.push(format!("{}: new, with {}", now.student, now.score_text())),
+            }
+        }
+        let gone =
+            earlier.submissions.iter().filter(|then| before.contains_key(then.student.id.as_str()));
+        lines.extend(gone.map(|then| {
+            format!(
+                "{}: had {}, and is no longer among the submissions",
+                then.student,
+                then.score_text()
+            )
+        }));
+        lines
+    }
+}
+
+impl SubmissionResult {
+    pub fn score_text(&self) -> String {
+        text::score(self.score, self.max_score)
+    }
+}
