@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -13,7 +13,8 @@ const UTF8_BOM: &[u8] = b"\xEF\xBB\xBF";
 /// What systems and editors leave beside real files.
 pub fn is_junk(name: &OsStr) -> bool {
     let name = name.to_string_lossy().to_lowercase();
-    name.starts_with(['.', '#'])
+    name.starts_with('.')
+        || (name.starts_with('#') && name.ends_with('#'))
         || name.starts_with("~$")
         || name.ends_with('~')
         || matches!(name.as_str(), "__macosx" | "thumbs.db" | "desktop.ini" | "__pycache__")
@@ -135,5 +136,26 @@ pub fn safe_name(text: &str) -> String {
         blake3::hash(text.as_bytes()).to_hex()[..32].to_owned()
     } else {
         name
+    }
+}
+
+/// The legacy encoding that text which is not UTF-8 is most likely in.
+pub fn guess_encoding(bytes: &[u8]) -> &'static encoding_rs::Encoding {
+    let mut detector = chardetng::EncodingDetector::new(chardetng::Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(None, chardetng::Utf8Detection::Deny)
+}
+
+pub fn have_same_bytes(one: &Path, other: &Path) -> io::Result<bool> {
+    let (mut one, mut other) =
+        (BufReader::new(File::open(one)?), BufReader::new(File::open(other)?));
+    loop {
+        let (left, right) = (one.fill_buf()?, other.fill_buf()?);
+        let shared = left.len().min(right.len());
+        if shared == 0 || left[..shared] != right[..shared] {
+            return Ok(left.is_empty() && right.is_empty());
+        }
+        one.consume(shared);
+        other.consume(shared);
     }
 }

@@ -1,5 +1,7 @@
 //! Times commands side by side.
 
+#![allow(dead_code, reason = "each benchmark uses its own part of this")]
+
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -49,6 +51,29 @@ impl Contender {
         let seconds = start.elapsed().as_secs_f64();
         assert_eq!(status.code(), Some(self.status), "{:?}", self.command);
         seconds
+    }
+
+    /// Also returns the peak resident MiB of that one process, without the compilers below it.
+    pub fn run_with_own_peak(&mut self) -> (f64, f64) {
+        let start = Instant::now();
+        let mut child = self.command.spawn().expect("the contender starts");
+        let mut peak_kib = 0.0;
+        while child.try_wait().expect("it can be waited for").is_none() {
+            let status =
+                fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+            let reading = status.lines().find_map(|line| {
+                line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok()
+            });
+            peak_kib = reading.unwrap_or(peak_kib);
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        assert_eq!(
+            child.wait().expect("it has ended").code(),
+            Some(self.status),
+            "{:?}",
+            self.command
+        );
+        (start.elapsed().as_secs_f64(), peak_kib / 1024.0)
     }
 
     pub fn median(&self) -> f64 {

@@ -30,7 +30,7 @@ pub enum Trust {
 
 pub struct Engine<'a> {
     session: Session,
-    builder: Builder,
+    pub builder: Builder,
     jobs: usize,
     console: &'a Console,
 }
@@ -45,6 +45,19 @@ impl<'a> Engine<'a> {
         console: &'a Console,
     ) -> Result<Self> {
         let session = open_session(workspace.judge_flags.sandbox, trust, console)?;
+        let most_memory = problems
+            .iter()
+            .flat_map(|problem| &problem.cases)
+            .map(|case| case.rules.memory_bytes)
+            .max();
+        if let Some(ceiling) =
+            crate::sandbox::stack_ceiling().filter(|&ceiling| Some(ceiling) < most_memory)
+        {
+            console.warn(&format!(
+                "this shell's hard limit holds the stack to {}, so a correct program that recurses deeply will crash; use a shell without `ulimit -s`",
+                crate::text::size(ceiling)
+            ));
+        }
         let linked = problems.iter().flat_map(|problem| &problem.linked);
         let secrets = workspace.secrets.iter().chain(linked).chain(private);
         let builder = builder(&workspace.config, secrets.cloned().collect())?;
@@ -141,7 +154,7 @@ fn open_session(choice: LevelChoice, trust: Trust, console: &Console) -> Result<
     let not_basic = match start(Level::Basic) {
         Ok(session) => {
             console.note(&format!(
-                "using the basic sandbox, since the full one does not work here: {not_full}"
+                "using the basic sandbox, in which programs have no /tmp or /dev/shm, since the full one does not work here: {not_full}"
             ));
             return Ok(session);
         }

@@ -2,13 +2,13 @@
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
 use crate::config::{CompareMode, LevelChoice, Settings, Size, Time};
+use crate::files;
 use crate::judge::Rerun;
-use crate::{files, text};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Suite")]
@@ -31,7 +31,7 @@ pub struct SuiteFlags {
 #[command(next_help_heading = "Judging")]
 pub struct JudgeFlags {
     /// How many cases to run at once [default: the cores available]
-    #[arg(short, long, value_name = "N")]
+    #[arg(short, long, value_name = "N", value_parser = positive)]
     pub jobs: Option<NonZeroUsize>,
     /// CPU time for each case, such as 2s or 500ms
     #[arg(long)]
@@ -65,11 +65,15 @@ impl JudgeFlags {
     }
 
     /// Repeats every flag that can change a verdict.
-    pub fn rerun(&self, suite: &SuiteFlags, command: &[OsString]) -> Rerun {
-        let path = |path: &Option<PathBuf>| path.as_ref().map(|path| text::relative(path).into());
+    pub fn rerun(
+        &self,
+        config: Option<&Path>,
+        cases: Option<&Path>,
+        command: &[OsString],
+    ) -> Rerun {
         let values: [(&str, Option<OsString>); _] = [
-            ("--config", path(&suite.config)),
-            ("--cases", path(&suite.cases)),
+            ("--config", config.map(Into::into)),
+            ("--cases", cases.map(Into::into)),
             ("--time", self.time.map(|time| time.to_string().into())),
             ("--memory", self.memory.map(|size| size.to_string().into())),
             ("--output-limit", self.output_limit.map(|size| size.to_string().into())),
@@ -78,8 +82,17 @@ impl JudgeFlags {
         ];
         let flags =
             values.into_iter().filter_map(|(flag, value)| Some([flag.into(), value?])).flatten();
-        Rerun { grader: own_name(), flags: flags.collect(), command: command.to_vec() }
+        Rerun {
+            grader: own_name(),
+            flags: flags.collect(),
+            command: command.to_vec(),
+            downloads: Vec::new(),
+        }
     }
+}
+
+fn positive(typed: &str) -> Result<NonZeroUsize, &'static str> {
+    typed.parse().map_err(|_| "give a whole number, 1 or more")
 }
 
 fn spelling(choice: impl ValueEnum) -> Option<OsString> {

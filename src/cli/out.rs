@@ -1,13 +1,17 @@
 //! The folder that `--out` fills: results, grades, a web page, feedback, sources and the gradebook.
 
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
+
+use walkdir::WalkDir;
 
 use crate::gradebook::Gradebook;
 use crate::report::{self, Style};
 use crate::results::Results;
+use crate::submission::{Chooser, Place, Submission};
 use crate::{files, text};
 
 const RESULTS: &str = "results.json";
@@ -95,11 +99,73 @@ impl OutFlags {
 }
 
 impl Out {
-    pub fn folder(&self) -> &Path {
-        &self.folder
+    /// Points the submission's rerun commands at its copy in here, and returns what to copy where.
+    pub fn adopt(&self, submission: &mut Submission) -> Vec<(PathBuf, PathBuf)> {
+        let mut uploads: Vec<PathBuf> = Vec::new();
+        for place in &submission.places {
+            if !uploads.contains(&place.path) {
+                uploads.push(place.path.clone());
+            }
+        }
+        let folder = self.sources_of(&submission.student.id);
+        let target = |number: usize| {
+            if uploads.len() == 1 {
+                folder.clone()
+            } else {
+                folder.join(format!("upload {number}"))
+            }
+        };
+        let copies: Vec<_> = uploads.iter().cloned().zip((1..).map(target)).collect();
+        for place in &mut submission.places {
+            if let Some((_, copy)) = copies.iter().find(|(upload, _)| *upload == place.path) {
+                *place = Place { path: copy.clone(), is_lasting: true };
+            }
+        }
+        copies
     }
 
-    pub fn sources_of(&self, id: &str) -> PathBuf {
+    /// Makes a student's folder of sources hold just these uploads. Call it with the lock held.
+    pub fn copy_sources(
+        &self,
+        id: &str,
+        copies: &[(PathBuf, PathBuf)],
+        chooser: &Chooser<'_>,
+    ) -> Result<()> {
+        let folder = self.sources_of(id);
+        let files_of = |(upload, copy): &(PathBuf, PathBuf)| -> Vec<_> {
+            chooser
+                .files_of(upload)
+                .into_iter()
+                .map(|(file, inside)| (copy.join(inside), file))
+                .collect()
+        };
+        let mut wanted: HashMap<PathBuf, PathBuf> = copies.iter().flat_map(files_of).collect();
+        // A grader started in this folder would obey a student's own config.
+        wanted.retain(|copy, _| !copy.ends_with(crate::config::FILE_NAME));
+        let copy = || {
+            fs::create_dir_all(&folder)?;
+            for entry in WalkDir::new(&folder).min_depth(1).contents_first(true) {
+                let entry = entry?;
+                if entry.file_type().is_dir() {
+                    // This fails, as it should, for a folder that still holds something.
+                    let _ = fs::remove_dir(entry.path());
+                } else if !wanted.contains_key(entry.path()) || entry.path_is_symlink() {
+                    fs::remove_file(entry.path())?;
+                }
+            }
+            // A file that cannot be read has been reported as the student's `UNCLEAR`.
+            let readable = wanted.iter().filter(|(_, original)| File::open(original).is_ok());
+            for (copy, original) in readable
+                .filter(|(copy, original)| !files::have_same_bytes(copy, original).unwrap_or(false))
+            {
+                files::write_atomically(copy, File::open(original)?)?;
+            }
+            std::io::Result::Ok(())
+        };
+        copy().with_context(|| format!("cannot write {}", text::path(&folder)))
+    }
+
+    fn sources_of(&self, id: &str) -> PathBuf {
         self.folder.join(SOURCES).join(files::safe_name(id))
     }
 
@@ -169,7 +235,7 @@ impl Out {
                 report::feedback::draw(results, submission, Style::PLAIN).as_bytes(),
             )?;
         }
-        let present: std::collections::HashSet<&str> =
+        let present: HashSet<&str> =
             results.submissions.iter().map(|one| one.student.id.as_str()).collect();
         for gone in earlier
             .iter()

@@ -53,7 +53,12 @@ impl Run {
             problems: &problems,
             submissions: &[submission],
             fail_fast: self.fail_fast,
-            rerun: &self.judging.rerun(&self.suite, &self.target.command),
+            store: None,
+            rerun: &self.judging.rerun(
+                self.suite.config.as_deref(),
+                self.suite.cases.as_deref(),
+                &self.target.command,
+            ),
         };
         let results = engine.judge("Running", case_count(&problems), |judge| judge.grade(&plan))?;
         reports.deliver(&results, console)?;

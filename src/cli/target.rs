@@ -10,7 +10,7 @@ use super::engine::Trust;
 use super::workspace::{Workspace, infos};
 use crate::config::{self, ProgramName};
 use crate::results::Subject;
-use crate::submission::{Entry, Program, Student, Submission, problem_named_by};
+use crate::submission::{Entry, Program, Submission, problem_named_by};
 use crate::suite::{Problem, ProblemInfo};
 use crate::{files, text};
 
@@ -55,16 +55,19 @@ impl Target {
                 .iter()
                 .map(|problem| program(problem).map(Entry::Program))
                 .collect::<Result<_>>()?;
-            anyhow::Ok(Submission {
-                student: Student::called(id),
-                path: self.program.clone(),
-                entries,
-                notes: Vec::new(),
-            })
+            anyhow::Ok(Submission::new(id, self.program.as_deref(), entries))
         };
         let submission = match &self.program {
             Some(path) if path.is_dir() => {
-                workspace.chooser().folder(files::name(&files::resolve(path)), path, &selected)
+                let choice = workspace.chooser().submission(path, &selected);
+                Submission {
+                    notes: choice.notes,
+                    ..Submission::new(
+                        &files::name(&files::resolve(path)),
+                        Some(path),
+                        choice.entries,
+                    )
+                }
             }
             Some(path) => {
                 each(&files::stem(path), &|_| workspace.program(&ProgramName::Path(path.clone())))?

@@ -13,7 +13,8 @@ use serde::de::{Deserializer, Error, SeqAccess, Visitor};
 use super::units::{Amount, Size};
 use crate::text;
 
-const COMPILE_PLACEHOLDERS: &[&str] = &["sources", "siblings", "main", "exe", "dir", "config_dir"];
+const COMPILE_PLACEHOLDERS: &[&str] =
+    &["sources", "siblings", "header_dirs", "main", "exe", "dir", "config_dir"];
 const RUN_PLACEHOLDERS: &[&str] = &[
     "main",
     "exe",
@@ -22,6 +23,7 @@ const RUN_PLACEHOLDERS: &[&str] = &[
     "main_class",
     "interpreter",
     "memory_mib",
+    "heap_mib",
     "stack_mib",
     "stack_kib",
 ];
@@ -157,6 +159,9 @@ language_keys! {
     time_factor: Option<Amount>,
     extra_memory: Option<Size>,
     out_of_memory: Vec<String>,
+    missing_tool: Vec<String>,
+    needs_utf8: bool,
+    precompile: String,
     install: String,
     hello: String,
 }
@@ -245,6 +250,14 @@ impl Languages {
         };
         if let Some(added) = &mut table.env {
             *added = language.env.clone().into_iter().chain(std::mem::take(added)).collect();
+        }
+        let is_another_tool = |new: &Option<Words>, old: &Words| {
+            new.as_ref().is_some_and(|new| new.tool() != old.tool())
+        };
+        if is_another_tool(&table.compile, &language.compile)
+            || is_another_tool(&table.run, &language.run)
+        {
+            language.install.clear();
         }
         language.apply(table);
         language.check()?;

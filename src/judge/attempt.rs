@@ -106,7 +106,11 @@ impl Judge<'_> {
         );
         failure.stderr = text::excerpt(&stderr, EXCERPT_LINES + 1, 3, 2 * EXCERPT_WIDTH);
         if let Some(view) = &launch.view {
-            let said = [failure.stderr.as_str(), &failure.stdout].join("\n");
+            let said = text::visible_lines(&format!(
+                "{}\n{}",
+                String::from_utf8_lossy(&stderr),
+                failure.stdout
+            ));
             failure.hints.extend(confinement::hint(&said, self.session.level(), view));
         }
         outcome.failure = Some(Box::new(failure)).filter(|_| outcome.verdict != Verdict::Skipped);

@@ -43,6 +43,10 @@ pub fn build_hint(messages: &str, level: Level) -> Option<String> {
     })
 }
 
+pub fn lacks_a_library(said: &str) -> bool {
+    NO_LIBRARY.iter().any(|sign| said.to_lowercase().contains(sign))
+}
+
 /// For a run that failed. `said` is what the program wrote.
 pub fn hint(said: &str, level: Level, view: &View) -> Option<String> {
     let lower_case = said.to_lowercase();
@@ -68,16 +72,18 @@ pub fn hint(said: &str, level: Level, view: &View) -> Option<String> {
         Some(format!(
             "The sandbox keeps programs away from {path}. {EXPOSE}, but never change one."
         ))
+    } else if level == Level::Basic && says(&["semlock", "/dev/shm", "chmod", "copymode"]) {
+        Some("The basic sandbox has no /dev/shm, which multiprocessing needs, and no chmod. --sandbox full has both.".to_owned())
     } else if says(NO_LIBRARY) {
         Some(format!(
             "A library outside the system's folders is out of the sandbox's reach. {EXPOSE}."
         ))
-    } else if says(DENIED) {
+    } else if says(DENIED) && !says(&["sqlite"]) {
         Some(format!(
             "The sandbox lets a program write only in the folder that it starts in. {EXPOSE}."
         ))
-    } else if says(FORBIDDEN) {
-        Some("The sandbox keeps programs from the network and from other processes. Only --sandbox off lifts that.".to_owned())
+    } else if says(FORBIDDEN) || says(&["sqlite"]) {
+        Some("The sandbox keeps programs from the network, file locks and other processes. Only --sandbox off lifts that.".to_owned())
     } else if says(NOT_FOUND) {
         Some(format!(
             "A program starts in an empty folder, and gets the case on standard input. {EXPOSE}."

@@ -4,14 +4,16 @@ use std::sync::Arc;
 use std::sync::Mutex;
 use std::sync::PoisonError;
 
-use super::{Judge, Rerun, confinement};
+use super::reuse::Saved;
+use super::{Judge, Rerun, Store, confinement};
+use crate::compare::Kind;
 use crate::language::{BuildFailure, Runnable};
 use crate::results::{
     FORMAT, Failure, Outcome, ProblemResult, ProblemSummary, Results, Subject, SubmissionResult,
     Verdict,
 };
 use crate::sandbox::Worker;
-use crate::submission::{Entry, Program, Submission};
+use crate::submission::{Entry, Program, Source, Submission};
 use crate::suite::Problem;
 use crate::text;
 
@@ -22,6 +24,8 @@ pub struct Plan<'a> {
     /// Skips every case after the first that fails.
     pub fail_fast: bool,
     pub rerun: &'a Rerun,
+    /// Where outcomes are saved and reused from, if anywhere.
+    pub store: Option<&'a Store>,
 }
 
 /// A program to run, or the verdict that all its cases get.
@@ -46,59 +50,79 @@ impl FirstFailure {
     }
 }
 
+/// One submission's entry for one problem.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    submission: &'a Submission,
+    problem: &'a Problem,
+    index: usize,
+}
+
+impl Job<'_> {
+    fn entry(&self) -> &Entry {
+        &self.submission.entries[self.index]
+    }
+}
+
 impl Judge<'_> {
     /// Returns `None` if the session was interrupted.
     pub fn grade(&self, plan: &Plan<'_>) -> Option<Results> {
-        let jobs: Vec<(&Submission, &Entry, &Problem)> = plan
-            .submissions
-            .iter()
-            .flat_map(|submission| {
-                submission
-                    .entries
-                    .iter()
-                    .zip(plan.problems)
-                    .map(move |(entry, problem)| (submission, entry, problem))
+        let jobs_of = |submission| {
+            plan.problems.iter().enumerate().map(move |(index, problem)| Job {
+                submission,
+                problem,
+                index,
             })
-            .collect();
-        let case_counts: Vec<usize> =
-            jobs.iter().map(|(.., problem)| problem.cases.len()).collect();
+        };
+        let jobs: Vec<Job<'_>> = plan.submissions.iter().flat_map(jobs_of).collect();
+        let case_counts: Vec<usize> = jobs.iter().map(|job| job.problem.cases.len()).collect();
         let first_failure = FirstFailure(plan.fail_fast.then(|| Mutex::new((usize::MAX, 0))));
         let skipped = || Err((Verdict::Skipped, Box::default()));
+        let not_run = |verdict| (Outcome::not_run(verdict), false);
 
         let prepare = |worker: &mut Worker<'_>, job: usize| {
-            let (_, entry, problem) = jobs[job];
-            if first_failure.is_before((job, 0)) {
+            let is_skipped = first_failure.is_before((job, 0));
+            let prepared = if is_skipped {
                 skipped()
             } else {
-                self.prepare(worker, entry, problem)
-            }
+                self.prepare(worker, jobs[job].entry(), jobs[job].problem)
+            };
+            let saved = plan
+                .store
+                .zip(prepared.as_ref().ok())
+                .and_then(|(store, runnable)| store.of(runnable));
+            (prepared, saved)
         };
-        let run_case = |worker: &mut Worker<'_>, job: usize, prepared: &Prepared, case: usize| {
+        let run_case = |worker: &mut Worker<'_>,
+                        job: usize,
+                        (prepared, saved): &(Prepared, Option<Saved<'_>>),
+                        index: usize| {
+            let case = &jobs[job].problem.cases[index];
             let is_cancelled =
-                || self.session.is_interrupted() || first_failure.is_before((job, case));
-            let outcome = match prepared {
-                Err((verdict, _)) => Outcome::not_run(*verdict),
-                Ok(_) if is_cancelled() => Outcome::not_run(Verdict::Skipped),
-                Ok(runnable) => {
-                    self.attempt(worker, runnable, &jobs[job].2.cases[case], &is_cancelled).outcome
-                }
+                || self.session.is_interrupted() || first_failure.is_before((job, index));
+            let mut run = |runnable| self.attempt(worker, runnable, case, &is_cancelled).outcome;
+            let (outcome, is_reused) = match (prepared, saved) {
+                (Err((verdict, _)), _) => not_run(*verdict),
+                _ if is_cancelled() => not_run(Verdict::Skipped),
+                (Ok(runnable), Some(saved)) => saved.reuse_or(runnable, case, || run(runnable)),
+                (Ok(runnable), None) => (run(runnable), false),
             };
             if outcome.verdict.is_failure() {
-                first_failure.note((job, case));
+                first_failure.note((job, index));
             }
-            outcome
+            (outcome, is_reused)
         };
         let finished = self.distribute(&case_counts, prepare, run_case)?;
 
         let mut by_job =
-            finished.into_iter().enumerate().map(|(job, (mut prepared, mut outcomes))| {
+            finished.into_iter().enumerate().map(|(job, ((mut prepared, _), mut outcomes))| {
                 if first_failure.is_before((job, 0)) {
                     prepared = skipped();
-                    outcomes.fill(Outcome::not_run(Verdict::Skipped));
+                    outcomes.fill(not_run(Verdict::Skipped));
                 }
                 for (case, outcome) in outcomes.iter_mut().enumerate() {
                     if prepared.is_ok() && first_failure.is_before((job, case)) {
-                        *outcome = Outcome::not_run(Verdict::Skipped);
+                        *outcome = not_run(Verdict::Skipped);
                     }
                 }
                 problem_result(plan.rerun, jobs[job], prepared, outcomes)
@@ -113,12 +137,12 @@ impl Judge<'_> {
             .flat_map(|submission| &submission.problems)
             .flat_map(|problem| &problem.cases);
         let mut results = Results {
-            notes: Vec::new(),
             format: FORMAT,
             subject: plan.subject,
             sandbox: self.session.level(),
             partial: plan.problems.iter().any(|problem| problem.is_partial)
                 || cases.any(|case| case.outcome.verdict == Verdict::Skipped),
+            notes: Vec::new(),
             problems: plan
                 .problems
                 .iter()
@@ -161,14 +185,42 @@ impl Judge<'_> {
     }
 }
 
+/// A result that is hopeless in just the way that running the wrong file would be.
+fn is_in_doubt(entry: &Entry, outcomes: &[(Outcome, bool)]) -> Option<Failure> {
+    let Entry::Program(Program::Source(Source { doubt: Some(doubt), shown, .. })) = entry else {
+        return None;
+    };
+    let all = |holds: fn(&Outcome) -> bool| outcomes.iter().all(|(outcome, _)| holds(outcome));
+    let symptom = if all(|outcome| {
+        outcome.mismatch.is_some_and(|mismatch| mismatch.kind == Kind::NoOutput)
+    }) {
+        "prints nothing"
+    } else if doubt.is_a_guess
+        && all(|outcome| matches!(outcome.verdict, Verdict::Ce | Verdict::Re))
+    {
+        "does not work at all"
+    } else {
+        return None;
+    };
+    Some(Failure::because(format!("{shown} {symptom}. {}", doubt.cause)))
+}
+
 fn problem_result(
     rerun: &Rerun,
-    (submission, entry, problem): (&Submission, &Entry, &Problem),
-    prepared: Prepared,
-    outcomes: Vec<Outcome>,
+    job: Job<'_>,
+    mut prepared: Prepared,
+    mut outcomes: Vec<(Outcome, bool)>,
 ) -> ProblemResult {
+    let (Job { submission, problem, index }, entry) = (job, job.entry());
+    if let Some(mut failure) = is_in_doubt(entry, &outcomes) {
+        failure.messages = prepared.err().map(|(_, earlier)| earlier.messages).unwrap_or_default();
+        prepared = Err((Verdict::Unclear, Box::new(failure)));
+        outcomes.fill((Outcome::not_run(Verdict::Unclear), false));
+    }
     let mut result = ProblemResult::tally(problem, outcomes);
-    let rerun = |case| rerun.line(submission.path.as_deref(), &problem.info.id, case);
+    let rerun = |case| {
+        rerun.line(&submission.student.id, submission.places.get(index), &problem.info.id, case)
+    };
     for (case, named) in result.cases.iter_mut().zip(&problem.cases) {
         if let Some(failure) = &mut case.outcome.failure {
             failure.rerun = rerun(Some(&named.name));
@@ -183,7 +235,14 @@ fn problem_result(
     if let Entry::Program(program) = entry {
         result.program = Some(program.to_string());
         if let Program::Source(source) = program {
-            result.language = Some(source.language.id.clone());
+            result.language = Some(
+                source
+                    .recipes
+                    .iter()
+                    .find(|recipe| !recipe.is_shared)
+                    .map(|recipe| recipe.language.id.clone())
+                    .unwrap_or_default(),
+            );
         }
     }
     result

@@ -6,11 +6,13 @@ mod confinement;
 mod grading;
 mod pool;
 mod rerun;
+mod reuse;
 mod verdict;
 
 pub use self::bless::{BlessMode, Blessing, ProblemBlessing};
 pub use self::grading::Plan;
 pub use self::rerun::Rerun;
+pub use self::reuse::Store;
 use crate::language::Builder;
 use crate::sandbox::Session;
 

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
+use crate::submission::Place;
 use crate::text;
 
 #[derive(Clone, Default)]
@@ -13,20 +14,36 @@ pub struct Rerun {
     pub flags: Vec<OsString>,
     /// The user's own command, as typed after `--`.
     pub command: Vec<OsString>,
+    /// The class, for a submission that exists only inside an archive.
+    pub downloads: Vec<OsString>,
 }
 
 impl Rerun {
-    pub fn line(&self, program: Option<&Path>, problem: &str, case: Option<&str>) -> String {
+    pub fn line(
+        &self,
+        student: &str,
+        place: Option<&Place>,
+        problem: &str,
+        case: Option<&str>,
+    ) -> String {
         let mut words = vec![self.grader.clone(), "run".into()];
-        if let Some(program) = program.map(text::relative) {
-            let looks_like_a_flag = program.as_os_str().as_encoded_bytes().starts_with(b"-");
+        let is_in_an_archive = place.is_some_and(|place| !place.is_lasting);
+        if is_in_an_archive {
+            words[1] = "grade".into();
+            words.extend(self.downloads.iter().cloned().chain(["-v".into()]));
+        } else if let Some(Place { path, .. }) = place {
+            let looks_like_a_flag = path.as_os_str().as_encoded_bytes().starts_with(b"-");
             words.push(if looks_like_a_flag {
-                Path::new(".").join(program).into()
+                Path::new(".").join(path).into()
             } else {
-                program.into()
+                path.into()
             });
         }
-        for (flag, value) in [("-p", Some(problem)), ("--case", case)] {
+        for (flag, value) in [
+            ("--student", is_in_an_archive.then_some(student)),
+            ("-p", Some(problem)),
+            ("--case", case),
+        ] {
             match value {
                 Some(value) if value.starts_with('-') => {
                     words.push(format!("{flag}={value}").into())

@@ -5,6 +5,9 @@ use crate::results::{Failure, Verdict};
 use crate::sandbox::{Ending, Execution, Limits, Stop, View};
 use crate::text::{duration, size};
 
+const MEMORY_HINT: &str =
+    "Look for a very large array, a list that keeps growing, or recursion that never ends.";
+
 pub struct Facts<'a> {
     pub execution: &'a Execution,
     pub limits: &'a Limits,
@@ -40,7 +43,14 @@ fn broken_limit(facts: &Facts<'_>) -> Option<Finding> {
             .flat_map(|language| &language.out_of_memory)
             .any(|sign| memchr::memmem::find(facts.stderr, sign.as_bytes()).is_some());
     let stop = match execution.stop {
-        None if execution.memory_bytes > limits.memory_bytes || has_run_out => Stop::Memory,
+        None if execution.memory_bytes > limits.memory_bytes => Stop::Memory,
+        None if has_run_out => {
+            return Some((
+                Verdict::Mle,
+                "The program asked for more memory than the limit leaves it".to_owned(),
+                MEMORY_HINT,
+            ));
+        }
         None if execution.cpu > limits.cpu_at_kill() => Stop::Cpu,
         None if execution.cpu > limits.cpu => {
             let cause = format!(
@@ -73,7 +83,7 @@ fn broken_limit(facts: &Facts<'_>) -> Option<Finding> {
         Stop::Memory => (
             Verdict::Mle,
             format!("The program needed more than the limit of {memory_limit} of memory"),
-            "Look for a very large array, a list that keeps growing, or recursion that never ends.",
+            MEMORY_HINT,
         ),
         Stop::Stdout => (
             Verdict::Ole,

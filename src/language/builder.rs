@@ -1,33 +1,33 @@
-//! Builds each distinct program once, and tells a broken toolchain from a broken program.
+//! Builds each distinct program once.
 
-use std::collections::HashMap;
-use std::fs::File;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
-use std::path::PathBuf;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use anyhow::Context;
 
-use super::compile::{compile, copy_products};
+use super::compile::{Compilation, copy_products};
 use super::entry_point::Built;
-use super::runnable::BuiltProgram;
+use super::runnable::{BuiltProgram, Form};
 use super::stage::Staged;
 use super::toolchain::Toolchain;
-use super::{Build, BuildFailure, Cache, Runnable, Walls};
-use crate::config::{BuildTable, Config, Language, Settings};
-use crate::sandbox::{Ending, Launch, Worker};
-use crate::submission::Program;
-use crate::text;
+use super::{Build, BuildFailure, Cache, Runnable, Walls, precompiled};
+use crate::config::{BuildTable, Config, Language};
+use crate::files;
+use crate::sandbox::{Launch, Level, Worker, stack_ceiling};
+use crate::submission::{Program, Recipe, Source};
 
 /// Works each value out once, however many threads ask. The others wait for it.
-struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
+pub(super) struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
 
 impl<K: Eq + Hash, V: Clone> Memo<K, V> {
     fn new() -> Self {
         Self(Mutex::default())
     }
 
-    fn get(&self, key: K, work_out: impl FnOnce() -> V) -> V {
+    pub fn get(&self, key: K, work_out: impl FnOnce() -> V) -> V {
         let cell = Arc::clone(
             self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default(),
         );
@@ -41,9 +41,12 @@ pub struct Builder {
     limits: BuildTable,
     /// Where toolchains are asked about themselves.
     trusted_folder: PathBuf,
+    reuses_rejections: bool,
+    /// The languages whose header enough programs include.
+    precompiling: HashSet<String>,
     toolchains: Memo<String, Result<Arc<Toolchain>, BuildFailure>>,
     folders: Memo<blake3::Hash, Result<PathBuf, BuildFailure>>,
-    health: Memo<String, Result<(), String>>,
+    pub(super) health: Memo<String, Result<(), String>>,
 }
 
 impl Builder {
@@ -53,34 +56,88 @@ impl Builder {
             walls: Arc::new(walls),
             limits: config.build,
             trusted_folder: if config.path().is_some() { config.root.clone() } else { "/".into() },
+            reuses_rejections: false,
+            precompiling: HashSet::new(),
             toolchains: Memo::new(),
             folders: Memo::new(),
             health: Memo::new(),
         }
     }
 
+    pub fn cache_folder(&self) -> &Path {
+        self.cache.root()
+    }
+
+    /// Readies the builder for many programs at once. A saved compile error counts as an outcome,
+    /// so the caller says whether those may be reused.
+    pub fn expect_class<'a>(
+        &mut self,
+        programs: impl Iterator<Item = &'a Program>,
+        reuses_rejections: bool,
+    ) {
+        self.reuses_rejections = reuses_rejections;
+        let mut users: HashMap<&str, HashSet<blake3::Hash>> = HashMap::new();
+        for program in programs {
+            let Program::Source(Source { recipes, .. }) = program else { continue };
+            let Recipe { language, folder, main, .. } = &recipes[0];
+            if !language.precompile.is_empty() && !self.precompiling.contains(&language.id) {
+                let text = files::without_bom(
+                    files::head(&folder.join(main), 1 << 20).unwrap_or_default(),
+                );
+                let distinct = users.entry(&language.id).or_default();
+                distinct.extend(
+                    precompiled::starts_with_header(language, &text).then(|| blake3::hash(&text)),
+                );
+                self.precompiling.extend(
+                    (distinct.len() >= precompiled::SOURCES_TO_PAY).then(|| language.id.clone()),
+                );
+            }
+        }
+    }
+
     /// `names` are the problem's, which pick among the executables that a Makefile makes.
     pub fn build(&self, worker: &mut Worker<'_>, program: &Program, names: &[&str]) -> Build {
-        let launch = match program {
-            Program::Command { executable, words } => {
-                Launch { executable: executable.into(), arguments: words.clone(), view: None }
-            }
+        let (launch, identity) = match program {
+            Program::Source(source) => return self.build_source(worker, source, names),
+            Program::Command { executable, words } => (
+                Launch { executable: executable.into(), arguments: words.clone(), view: None },
+                None,
+            ),
             Program::Builtin(id) => {
                 let grader =
                     std::env::current_exe().context("cannot find the grader's own file")?;
                 let view = self.walls.view(std::slice::from_ref(&grader), None, std::iter::empty());
-                Launch::new(vec![grader.into(), "solve".into(), id.into()], Some(view))
-            }
-            Program::Source(source) => {
-                let build =
-                    self.build_staged(worker, &source.language, &Staged::read(source)?, names);
-                if let Err(BuildFailure::Rejected { .. }) = build {
-                    self.check_health(worker, &source.language).map_err(BuildFailure::Broken)?;
-                }
-                return build;
+                let identity = self.identity(worker.session().level(), id);
+                (Launch::new(vec![grader.into(), "solve".into(), id.into()], Some(view)), identity)
             }
         };
-        Ok(Arc::new(Runnable::Fixed(Arc::new(launch))))
+        Ok(Arc::new(Runnable { identity, form: Form::Fixed(Arc::new(launch)) }))
+    }
+
+    /// Takes the first recipe that builds, or else reports the likeliest one's failure.
+    fn build_source(&self, worker: &mut Worker<'_>, source: &Source, names: &[&str]) -> Build {
+        let mut reported = None;
+        for recipe in &source.recipes {
+            let built = Staged::read(recipe).and_then(|staged| {
+                self.build_staged(worker, &recipe.language, &staged, names, recipe.is_shared)
+            });
+            match built {
+                Ok(runnable) => return Ok(runnable),
+                Err(_) if recipe.is_shared => {}
+                Err(failure @ BuildFailure::Broken(_)) => return Err(failure),
+                Err(failure) => drop(reported.get_or_insert((failure, &recipe.language))),
+            }
+        }
+        let (failure, language) = reported.context("there is no way to build it")?;
+        if let BuildFailure::Rejected { .. } = failure {
+            self.check_health(worker, language).map_err(BuildFailure::Broken)?;
+        }
+        Err(failure)
+    }
+
+    /// A toolchain that turns out broken may have rejected good programs.
+    pub(super) fn forget_rejections(&self) {
+        self.cache.forget_rejections();
     }
 
     /// What the language's tool says of its version.
@@ -94,97 +151,118 @@ impl Builder {
         self.toolchains.get(language.id.clone(), locate)
     }
 
-    fn build_staged(
+    /// Stands for a program together with all that the grader itself brings to its verdicts.
+    fn identity(&self, level: Level, program: &str) -> Option<blake3::Hash> {
+        // The version number alone would not tell two builds of the grader apart.
+        let grader = std::env::current_exe().and_then(|path| path.metadata()).ok()?;
+        let Walls { scratch_bytes, tasks, .. } = *self.walls;
+        let facts = (
+            env!("CARGO_PKG_VERSION"),
+            grader.len(),
+            grader.mtime(),
+            level,
+            scratch_bytes,
+            tasks,
+            stack_ceiling(),
+        );
+        Some(blake3::hash(format!("{facts:?}{program}").as_bytes()))
+    }
+
+    pub(super) fn build_staged(
         &self,
         worker: &mut Worker<'_>,
         language: &Arc<Language>,
         staged: &Staged,
         names: &[&str],
+        is_shared: bool,
     ) -> Build {
         let toolchain = self.toolchain(language)?;
         let level = worker.session().level();
-        let mut hasher = blake3::Hasher::new();
-        // An unconfined build could have read the answers, so each level has builds of its own.
-        hasher.update(format!("{}{level}", env!("CARGO_PKG_VERSION")).as_bytes());
-        staged.hash_into(hasher.update(toolchain.fingerprint.as_bytes()));
-        let key = hasher.finalize();
-        let folder = self.folders.get(key, || {
-            if let Some(folder) = self.cache.find(&key) {
-                return Ok(folder);
+        let key = build_key(&toolchain, level, staged);
+        let folder = self.folders.get(key, || match self.cache.find(&key) {
+            Some(folder) => Ok(folder),
+            None if language.compile.0.is_empty() => {
+                Ok(self.cache.store(&key, |draft| staged.write_to(draft, 0o755))?)
             }
-            if language.compile.0.is_empty() {
-                return Ok(self.cache.store(&key, |draft| staged.write_to(draft, 0o755))?);
-            }
-            let built = compile(worker, &toolchain, staged, &self.walls, self.limits)?;
-            Ok(self.cache.store(&key, |draft| copy_products(&built, draft))?)
+            None => self.compile(worker, &toolchain, staged, &key),
         })?;
-        let values = Built {
-            language,
-            staged,
-            folder: &folder,
-            inside: &level.program_folder(&folder),
-            names,
-        }
-        .values()?;
+        let inside = level.program_folder(&folder);
+        let values = Built { language, staged, folder: &folder, inside: &inside, names, is_shared }
+            .values()?;
+        let identity = self.identity(level, &format!("{key}{:?}", values.fill(&language.run.0)));
         let walls = Arc::clone(&self.walls);
-        Ok(Arc::new(Runnable::Built(Box::new(BuiltProgram {
-            toolchain,
-            walls,
-            folder,
-            values,
-            last_launch: Mutex::new(None),
-        }))))
+        let built =
+            BuiltProgram { toolchain, walls, folder, values, last_launch: Mutex::new(None) };
+        Ok(Arc::new(Runnable { identity, form: Form::Built(Box::new(built)) }))
     }
 
-    /// Builds and runs the language's `hello` program. If even that fails, no student is to blame.
-    pub fn check_health(
+    fn compile(
         &self,
         worker: &mut Worker<'_>,
-        language: &Arc<Language>,
-    ) -> Result<(), String> {
-        if language.hello.is_empty() {
-            return Ok(());
+        toolchain: &Toolchain,
+        staged: &Staged,
+        key: &blake3::Hash,
+    ) -> Result<PathBuf, BuildFailure> {
+        if let Some(messages) = self.cache.rejection(key).filter(|_| self.reuses_rejections) {
+            return Err(BuildFailure::Rejected {
+                cause: super::compile::DID_NOT_COMPILE.to_owned(),
+                messages,
+            });
         }
-        self.health.get(language.id.clone(), || {
-            self.say_hello(worker, language).map_err(|details| {
-                let (name, id) = (&language.name, &language.id);
-                let install = if language.install.is_empty() { "its tools" } else { &language.install };
-                text::visible_lines(&format!(
-                    "Even a minimal {name} program fails here, so the fault is not the submission's. Install {install}, \
-                     or check [languages.{id}] in grader.toml (hello = \"\" there turns this test off). \
-                     A toolchain's extra folders go in [sandbox] read.\n{details}"
-                ))
-            })
-        })
+        let language = &toolchain.language;
+        let plain = Compilation {
+            toolchain,
+            command: &language.compile,
+            staged,
+            walls: &self.walls,
+            limits: self.limits,
+            headers: None,
+        };
+        let wants_header = self.precompiling.contains(&language.id)
+            && precompiled::starts_with_header(language, &staged.files[&staged.main]);
+        let headers = wants_header.then(|| self.precompiled_header(worker, toolchain)).flatten();
+        // A verdict must never depend on the shortcut, so a failure is tried again without it.
+        let with_header = headers
+            .as_deref()
+            .and_then(|headers| Compilation { headers: Some(headers), ..plain }.run(worker).ok());
+        let outcome = with_header.map_or_else(|| plain.run(worker), Ok);
+        if let Err(BuildFailure::Rejected { cause, messages }) = &outcome
+            && super::compile::is_lasting(cause, messages)
+        {
+            self.cache.store_rejection(key, messages);
+        }
+        let built = outcome?;
+        Ok(self.cache.store(key, |draft| copy_products(&built, draft))?)
     }
 
-    fn say_hello(&self, worker: &mut Worker<'_>, language: &Arc<Language>) -> Result<(), String> {
-        let runnable = self.build_staged(worker, language, &Staged::hello(language), &[]).map_err(
-            |failure| match failure {
-                BuildFailure::Rejected { cause, messages } => format!("{cause}:\n{messages}"),
-                BuildFailure::Unclear(cause) | BuildFailure::Broken(cause) => cause,
-            },
-        )?;
-        let rules = Settings::default().rules();
-        let session = worker.session();
-        let outcome = worker.fairly(runnable.limits(&rules), |runner, limits| {
-            let mut printed = Vec::new();
-            let input = File::open("/dev/null")?;
-            Ok((
-                runner.run(&runnable.launch(&rules), limits, input, &mut printed, &|| {
-                    session.is_interrupted()
-                })?,
-                printed,
-            ))
-        });
-        let (execution, mut printed) = outcome.map_err(|error| error.to_string())?;
-        if execution.ending == Ending::Exit(0) && printed.trim_ascii() == b"hello" {
-            return Ok(());
-        }
-        printed.extend(execution.stderr.into_bytes());
-        Err(format!(
-            "It did not print hello and exit, but said:\n{}",
-            text::excerpt(&printed, 8, 2, 200)
-        ))
+    fn precompiled_header(
+        &self,
+        worker: &mut Worker<'_>,
+        toolchain: &Toolchain,
+    ) -> Option<PathBuf> {
+        let staged = precompiled::files(&toolchain.language);
+        let key = build_key(toolchain, worker.session().level(), &staged);
+        let build = || {
+            let command = precompiled::command(&toolchain.language);
+            let built = Compilation {
+                toolchain,
+                command: &command,
+                staged: &staged,
+                walls: &self.walls,
+                limits: self.limits,
+                headers: None,
+            }
+            .run(worker)?;
+            Ok(self.cache.store(&key, |draft| copy_products(&built, draft))?)
+        };
+        self.folders.get(key, || self.cache.find(&key).map_or_else(build, Ok)).ok()
     }
+}
+
+fn build_key(toolchain: &Toolchain, level: Level, staged: &Staged) -> blake3::Hash {
+    let mut hasher = blake3::Hasher::new();
+    // An unconfined build could have read the answers, so each level has builds of its own.
+    hasher.update(format!("{}{level}", env!("CARGO_PKG_VERSION")).as_bytes());
+    staged.hash_into(hasher.update(toolchain.fingerprint.as_bytes()));
+    hasher.finalize()
 }

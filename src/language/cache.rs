@@ -46,6 +46,25 @@ impl Cache {
         Some(self.folder_for(key)).filter(|folder| folder.is_dir())
     }
 
+    fn rejection_file(&self, key: &blake3::Hash) -> PathBuf {
+        self.root.join("rejections").join(&key.to_hex()[..32])
+    }
+
+    /// The compiler's messages, if this build has failed before.
+    pub(super) fn rejection(&self, key: &blake3::Hash) -> Option<String> {
+        fs::read_to_string(self.rejection_file(key)).ok()
+    }
+
+    pub(super) fn store_rejection(&self, key: &blake3::Hash, messages: &str) {
+        // If it cannot be saved, the build merely fails again next time.
+        let _ = files::update(&self.rejection_file(key), messages.as_bytes());
+    }
+
+    pub(super) fn forget_rejections(&self) {
+        // There may be none.
+        let _ = fs::remove_dir_all(self.root.join("rejections"));
+    }
+
     pub(super) fn store(
         &self,
         key: &blake3::Hash,

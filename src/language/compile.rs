@@ -1,5 +1,6 @@
 //! Runs a compiler in the sandbox, under the build's own limits.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
@@ -9,16 +10,19 @@ use std::sync::Arc;
 use anyhow::Context;
 use walkdir::WalkDir;
 
+use super::precompiled::SEARCH_VARIABLE;
 use super::stage::Staged;
 use super::template::Values;
 use super::toolchain::Toolchain;
 use super::{BuildFailure, Walls};
-use crate::config::BuildTable;
+use crate::config::{BuildTable, Words};
 use crate::sandbox::{Captured, Ending, Execution, Launch, Level, Limits, Stop, View, Worker};
-use crate::text;
+use crate::{files, text};
 
 /// What `{exe}` is called.
 pub const EXECUTABLE: &str = "a.out";
+
+pub const DID_NOT_COMPILE: &str = "The program did not compile";
 
 const DISK_BYTES: u64 = 1 << 30;
 /// Linkers start a thread for each core.
@@ -27,66 +31,97 @@ const MESSAGE_BYTES: u64 = 64 << 20;
 const MESSAGE_LINES: usize = 40;
 const NEARLY_FULL_BYTES: u64 = 64 << 20;
 
-/// Returns the folder with the sources and all that was made of them. It lasts until the worker's
-/// next build.
-pub fn compile(
-    worker: &mut Worker<'_>,
-    toolchain: &Toolchain,
-    staged: &Staged,
-    walls: &Walls,
-    table: BuildTable,
-) -> Result<PathBuf, BuildFailure> {
-    let session = worker.session();
-    let limits = Limits::new(table.time.0, table.memory.0, MESSAGE_BYTES);
-    let outcome = worker.fairly(limits, |runner, limits| {
-        let folder = runner.fresh_build_folder()?;
-        // The compiler may run as another user.
-        staged.write_to(&folder, 0o777)?;
-        let launch =
-            launch(toolchain, staged, walls, &folder, session.level(), limits.memory_bytes);
-        let mut messages = Captured::default();
-        let is_cancelled = || session.is_interrupted();
-        let execution =
-            runner.run(&launch, limits, File::open("/dev/null")?, &mut messages, &is_cancelled)?;
-        messages.write_all(&execution.stderr.clone().into_bytes())?;
-        Ok((execution, (folder, messages.into_bytes())))
-    });
-    let (execution, (folder, messages)) = outcome.context("The compiler could not be run")?;
-    let Some(cause) = failure(&execution, &limits)? else { return Ok(folder) };
-    if is_nearly_full(&folder) {
-        return Err(BuildFailure::Broken(
-            "The disk that holds TMPDIR is full, so the build failed".to_owned(),
-        ));
-    }
-    Err(BuildFailure::Rejected { cause, messages: text::excerpt(&messages, MESSAGE_LINES, 3, 200) })
+#[derive(Clone, Copy)]
+pub struct Compilation<'a> {
+    pub toolchain: &'a Toolchain,
+    pub command: &'a Words,
+    pub staged: &'a Staged,
+    pub walls: &'a Walls,
+    pub limits: BuildTable,
+    /// A folder with a precompiled header.
+    pub headers: Option<&'a Path>,
 }
 
-fn launch(
-    toolchain: &Toolchain,
-    staged: &Staged,
-    walls: &Walls,
-    folder: &Path,
-    level: Level,
-    memory: u64,
-) -> Arc<Launch> {
-    // With `./` in front, no name can pass for a flag.
-    let here = |name: &Path| Path::new(".").join(name);
-    let siblings = staged.compiled.iter().filter(|file| file.parent() == staged.main.parent());
-    let values = Values::default()
-        .with("{main}", here(&staged.main))
-        .with("{exe}", here(EXECUTABLE.as_ref()))
-        .with("{dir}", level.program_folder(folder))
-        .with_all("{sources}", staged.compiled.iter().map(|file| here(file)))
-        .with_all("{siblings}", siblings.map(|file| here(file)))
-        .with_memory(memory);
-    let arguments = toolchain.command(&toolchain.language.compile, &values);
-    let view = View {
-        is_build: true,
-        scratch_bytes: DISK_BYTES,
-        tasks: TASKS,
-        ..toolchain.view(walls, folder, &values)
-    };
-    Arc::new(Launch::new(arguments, Some(view)))
+impl Compilation<'_> {
+    /// Returns the folder with the sources and all that was made of them. It lasts until the
+    /// worker's next build.
+    pub fn run(&self, worker: &mut Worker<'_>) -> Result<PathBuf, BuildFailure> {
+        let session = worker.session();
+        let limits = Limits::new(self.limits.time.0, self.limits.memory.0, MESSAGE_BYTES);
+        let outcome = worker.fairly(limits, |runner, limits| {
+            let folder = runner.fresh_folder()?;
+            // The compiler may run as another user.
+            self.staged.write_to(&folder, 0o777)?;
+            let launch = self.launch(&folder, session.level());
+            let mut messages = Captured::default();
+            let is_cancelled = || session.is_interrupted();
+            let execution = runner.run(
+                &launch,
+                limits,
+                File::open("/dev/null")?,
+                &mut messages,
+                &is_cancelled,
+            )?;
+            messages.write_all(&execution.stderr.clone().into_bytes())?;
+            Ok((execution, (folder, messages.into_bytes())))
+        });
+        let (execution, (folder, messages)) = outcome.context("The compiler could not be run")?;
+        let Some(cause) = failure(&execution, &limits)? else { return Ok(folder) };
+        if is_nearly_full(&folder) {
+            return Err(BuildFailure::Broken(
+                "The disk that holds TMPDIR is full, so the build failed".to_owned(),
+            ));
+        }
+        let messages = text::excerpt(&messages, MESSAGE_LINES, 3, 200);
+        if self.toolchain.language.missing_tool.iter().any(|sign| messages.contains(sign)) {
+            return Err(BuildFailure::Broken(format!(
+                "The build calls a tool that is not installed, or not in the system's folders. Install the one named here:\n{messages}"
+            )));
+        }
+        Err(BuildFailure::Rejected { cause, messages })
+    }
+
+    fn launch(&self, folder: &Path, level: Level) -> Arc<Launch> {
+        let Self { toolchain, staged, .. } = self;
+        // With `./` in front, no name can pass for a flag.
+        let here = |name: &Path| Path::new(".").join(name);
+        let siblings = staged.compiled.iter().filter(|file| file.parent() == staged.main.parent());
+        let headers = staged
+            .files
+            .keys()
+            .filter(|file| toolchain.language.companions.contains(&files::ending(file)));
+        let header_folders: BTreeSet<&Path> =
+            headers.flat_map(|file| file.ancestors().skip(1)).collect();
+        let values = Values::default()
+            .with("{main}", here(&staged.main))
+            .with("{exe}", here(EXECUTABLE.as_ref()))
+            .with("{dir}", level.program_folder(folder))
+            .with_all("{sources}", staged.compiled.iter().map(|file| here(file)))
+            .with_all("{siblings}", siblings.map(|file| here(file)))
+            .with_all("{header_dirs}", header_folders.into_iter().map(here))
+            .with_memory(self.limits.memory.0, 0);
+        let mut view = View {
+            is_build: true,
+            scratch_bytes: DISK_BYTES,
+            tasks: TASKS,
+            ..toolchain.view(self.walls, folder, &values)
+        };
+        if let Some(headers) =
+            self.headers.filter(|_| !toolchain.language.env.contains_key(SEARCH_VARIABLE))
+        {
+            view.readable.push(headers.into());
+            view.environment.push((SEARCH_VARIABLE.into(), headers.into()));
+        }
+        Arc::new(Launch::new(toolchain.command(self.command, &values), Some(view)))
+    }
+}
+
+/// Whether the same build would fail again, whatever is installed meanwhile or however busy the
+/// machine is.
+pub fn is_lasting(cause: &str, messages: &str) -> bool {
+    let depends_on_the_machine =
+        ["No such file", "cannot find -l", "does not exist", "Killed", "No space"];
+    cause == DID_NOT_COMPILE && !depends_on_the_machine.iter().any(|sign| messages.contains(sign))
 }
 
 /// Why the build failed, if it did.
@@ -110,7 +145,7 @@ fn failure(execution: &Execution, limits: &Limits) -> Result<Option<String>, Bui
         }
         Some(Stop::Cancelled) => Err(BuildFailure::Broken("The build was interrupted".to_owned())),
         None if execution.ending == Ending::Exit(0) => Ok(None),
-        None => Ok(Some("The program did not compile".to_owned())),
+        None => Ok(Some(DID_NOT_COMPILE.to_owned())),
     }
 }
 

@@ -26,6 +26,8 @@ pub struct Built<'a> {
     pub inside: &'a Path,
     /// What an executable made by a Makefile may be called.
     pub names: &'a [&'a str],
+    /// The build is other problems' too, so only an executable with this one's name will do.
+    pub is_shared: bool,
 }
 
 impl Built<'_> {
@@ -73,10 +75,11 @@ impl Built<'_> {
         let mut by_name = self
             .names
             .iter()
-            .chain(&USUAL_EXECUTABLES)
+            .chain(USUAL_EXECUTABLES.iter().filter(|_| !self.is_shared))
             .filter_map(|name| made.iter().find(|file| is_called(file, name)));
         match (made.as_slice(), by_name.next()) {
-            ([only], _) | (_, Some(only)) => Ok(only.clone()),
+            (_, Some(named)) => Ok(named.clone()),
+            ([only], _) if !self.is_shared => Ok(only.clone()),
             ([], _) => {
                 Err(BuildFailure::Unclear("The build succeeded, but made no executable".to_owned()))
             }

@@ -4,6 +4,8 @@ mod builder;
 mod cache;
 mod compile;
 mod entry_point;
+mod health;
+mod precompiled;
 mod runnable;
 mod stage;
 mod template;

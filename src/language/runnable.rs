@@ -9,7 +9,13 @@ use super::toolchain::Toolchain;
 use crate::config::{Language, Rules};
 use crate::sandbox::{Launch, Limits};
 
-pub enum Runnable {
+pub struct Runnable {
+    /// The same for two programs only if they get the same verdicts. A user's command has none.
+    pub identity: Option<blake3::Hash>,
+    pub(super) form: Form,
+}
+
+pub enum Form {
     Fixed(Arc<Launch>),
     Built(Box<BuiltProgram>),
 }
@@ -25,9 +31,9 @@ pub struct BuiltProgram {
 
 impl Runnable {
     pub fn language(&self) -> Option<&Arc<Language>> {
-        match self {
-            Self::Fixed(_) => None,
-            Self::Built(built) => Some(&built.toolchain.language),
+        match &self.form {
+            Form::Fixed(_) => None,
+            Form::Built(built) => Some(&built.toolchain.language),
         }
     }
 
@@ -39,14 +45,17 @@ impl Runnable {
     }
 
     pub fn launch(&self, rules: &Rules) -> Arc<Launch> {
-        let built = match self {
-            Self::Fixed(launch) => return Arc::clone(launch),
-            Self::Built(built) => built,
+        let built = match &self.form {
+            Form::Fixed(launch) => return Arc::clone(launch),
+            Form::Built(built) => built,
         };
         let mut last = built.last_launch.lock().unwrap_or_else(PoisonError::into_inner);
         last.take_if(|(memory, _)| *memory != rules.memory_bytes);
         let (_, launch) = last.get_or_insert_with(|| {
-            let values = built.values.clone().with_memory(rules.memory_bytes);
+            let values = built
+                .values
+                .clone()
+                .with_memory(rules.memory_bytes, built.toolchain.language.extra_memory_bytes());
             let arguments = built.toolchain.command(&built.toolchain.language.run, &values);
             let view = built.toolchain.view(&built.walls, &built.folder, &values);
             (rules.memory_bytes, Arc::new(Launch::new(arguments, Some(view))))

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::BuildFailure;
 use crate::config::Language;
-use crate::submission::{Source, without_comments};
+use crate::submission::{Recipe, without_comments};
 use crate::{files, text};
 
 const MOST_BYTES: usize = 256 << 20;
@@ -21,7 +21,7 @@ pub struct Staged {
 }
 
 impl Staged {
-    pub fn read(source: &Source) -> Result<Self, BuildFailure> {
+    pub fn read(source: &Recipe) -> Result<Self, BuildFailure> {
         let mut staged =
             Self { main: PathBuf::new(), compiled: Vec::new(), files: BTreeMap::new() };
         let mut room = MOST_BYTES;
@@ -58,6 +58,12 @@ impl Staged {
         let is_code = is_main || language.uses(&files::ending(name));
         if is_code {
             bytes = files::without_bom(bytes);
+            // Python's own declaration of an encoding stands in the first lines.
+            let declares_encoding =
+                memchr::memmem::find(&bytes[..bytes.len().min(200)], b"coding").is_some();
+            if language.needs_utf8 && !declares_encoding && str::from_utf8(&bytes).is_err() {
+                bytes = files::guess_encoding(&bytes).decode(&bytes).0.into_owned().into_bytes();
+            }
         }
         // Shells and make take a carriage return as part of the line's last word.
         let is_read_by_line =
@@ -65,11 +71,14 @@ impl Staged {
         if (is_code && is_read_by_line) || bytes.starts_with(b"#!") {
             bytes = files::without_crlf(&bytes);
         }
-        let name = if is_compiled {
+        let mut name = if is_compiled {
             compiled_name(language, name, &bytes, is_main)
         } else {
             name.to_owned()
         };
+        if is_compiled && !is_main && name == self.main && !language.main_file.is_empty() {
+            name.set_file_name(format!("other-{}", language.main_file));
+        }
         if is_main {
             self.main.clone_from(&name);
         }

@@ -19,20 +19,29 @@ impl Values {
         self
     }
 
-    pub fn with_memory(self, bytes: u64) -> Self {
+    pub fn with_memory(self, bytes: u64, allowance: u64) -> Self {
         // The JVM refuses a larger stack.
         let stack = bytes.min(1 << 30);
         self.with("{memory_mib}", (bytes >> 20).max(1).to_string())
+            .with("{heap_mib}", ((bytes + allowance / 2) >> 20).max(1).to_string())
             .with("{stack_mib}", (stack >> 20).max(1).to_string())
             .with("{stack_kib}", (stack >> 10).to_string())
     }
 
-    /// A placeholder that is a whole word becomes as many words as it has values.
+    /// A word that ends in a placeholder is repeated for each of its values.
     pub fn fill(&self, words: &[String]) -> Vec<OsString> {
-        let fill = |word: &String| match self.0.iter().find(|(placeholder, _)| placeholder == word)
-        {
-            Some((_, values)) => values.clone(),
-            None => vec![self.fill_word(word)],
+        let fill = |word: &String| {
+            let ending = self
+                .0
+                .iter()
+                .find_map(|(placeholder, values)| Some((word.strip_suffix(placeholder)?, values)));
+            match ending {
+                Some((start, values)) => values
+                    .iter()
+                    .map(|value| [self.fill_word(start), value.clone()].into_iter().collect())
+                    .collect(),
+                None => vec![self.fill_word(word)],
+            }
         };
         words.iter().flat_map(fill).collect()
     }

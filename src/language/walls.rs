@@ -28,6 +28,7 @@ impl Walls {
             ("PATH".into(), path.collect::<Vec<_>>().join(":".as_ref())),
             ("LANG".into(), "C.UTF-8".into()),
             ("TZ".into(), "UTC".into()),
+            ("USER".into(), "student".into()),
         ]);
         environment.extend(variables);
         View {

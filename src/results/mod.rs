@@ -64,6 +64,8 @@ pub struct SubmissionResult {
     pub score: Option<f64>,
     #[serde(serialize_with = "rounded")]
     pub max_score: f64,
+    /// Saved so that a gradebook filled from the file scales the score before it is rounded.
+    unrounded_score: Option<f64>,
     pub notes: Vec<String>,
     pub problems: Vec<ProblemResult>,
 }

@@ -27,7 +27,13 @@ impl Results {
             format <= FORMAT,
             "{shown} has format {format}, and this grader reads up to {FORMAT}; upgrade grader"
         );
-        let results: Self = serde_json::from_slice(&bytes).with_context(not_results)?;
+        let mut results: Self = serde_json::from_slice(&bytes).with_context(not_results)?;
+        for submission in &mut results.submissions {
+            // A score that someone has edited by hand stands.
+            if submission.unrounded_score.map(text::rounded) == submission.score {
+                submission.score = submission.unrounded_score;
+            }
+        }
         let ids = || results.problems.iter().map(|problem| &problem.id);
         let is_whole = |submission: &SubmissionResult| {
             submission.problems.iter().map(|problem| &problem.id).eq(ids())

@@ -10,25 +10,25 @@ use crate::submission::Student;
 use crate::suite::{Case, Problem, ProblemInfo};
 
 impl ProblemResult {
-    /// `outcomes` has one for each of the problem's cases.
-    pub fn tally(problem: &Problem, outcomes: Vec<Outcome>) -> Self {
-        let verdict = overall(outcomes.iter().map(|outcome| outcome.verdict));
+    /// `outcomes` has one for each of the problem's cases, with whether it was reused.
+    pub fn tally(problem: &Problem, outcomes: Vec<(Outcome, bool)>) -> Self {
+        let verdict = overall(outcomes.iter().map(|(outcome, _)| outcome.verdict));
         let credit = |outcome: &Outcome| f64::from(outcome.verdict == Verdict::Ac);
         let mut least_in_group = HashMap::new();
-        for (case, outcome) in problem.cases.iter().zip(&outcomes) {
+        for (case, (outcome, _)) in problem.cases.iter().zip(&outcomes) {
             if let Some(group) = &case.worth.all_or_nothing {
                 let least = least_in_group.entry(group).or_insert(1.0);
                 *least = credit(outcome).min(*least);
             }
         }
-        let case_result = |(case, outcome): (&Case, Outcome)| {
+        let case_result = |(case, (outcome, reused)): (&Case, (Outcome, bool))| {
             let of_group = case.worth.all_or_nothing.as_ref().map(|group| least_in_group[group]);
             CaseResult {
                 name: case.name.clone(),
                 score: case.worth.points * of_group.unwrap_or_else(|| credit(&outcome)),
                 max_score: case.worth.points,
                 hidden: case.worth.is_hidden,
-                reused: false,
+                reused,
                 outcome,
             }
         };
@@ -70,7 +70,7 @@ impl SubmissionResult {
     pub fn tally(student: Student, notes: Vec<String>, problems: Vec<ProblemResult>) -> Self {
         let score = problems.iter().map(|problem| problem.score).sum();
         let max_score = problems.iter().map(|problem| problem.max_score).sum();
-        Self { student, score, max_score, notes, problems }
+        Self { student, score, unrounded_score: score, max_score, notes, problems }
     }
 }
 

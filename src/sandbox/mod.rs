@@ -37,3 +37,8 @@ pub fn is_signal_ignored(signal: i32) -> bool {
             && current.sa_sigaction == libc::SIG_IGN
     }
 }
+
+/// The hard limit on the stack that the grader was started with, and so cannot lift for programs.
+pub fn stack_ceiling() -> Option<u64> {
+    rustix::process::getrlimit(rustix::process::Resource::Stack).maximum
+}

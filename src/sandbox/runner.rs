@@ -54,8 +54,8 @@ impl Runner {
         Ok(Self { helper, ..Self::new(level) })
     }
 
-    /// An empty folder to build in. The helper removes it however the grader ends.
-    pub fn fresh_build_folder(&mut self) -> Result<PathBuf, RunError> {
+    /// An empty folder to build or unpack in, in place of the last. The helper removes it however the grader ends.
+    pub fn fresh_folder(&mut self) -> Result<PathBuf, RunError> {
         let helper = self.take_helper()?;
         let folder = self.helper.insert(helper).home.join("build");
         remove_tree(&folder)?;

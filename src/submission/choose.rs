@@ -4,12 +4,15 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::assemble::Files;
 use super::code::Code;
+use super::file_set::FileSet;
+use super::gather::Surroundings;
 use super::inventory::{Item, Listing, Role, role_of};
-use super::{Entry, Program, Source, Student, Submission};
+use super::main_file::{has_usual_name, is_compiled_to_a_binary};
+use super::naming::{Claim, Fit, claims};
+use super::{Doubt, Entry, Program, Recipe, Source};
 use crate::config::Languages;
-use crate::suite::{ProblemInfo, words};
+use crate::suite::ProblemInfo;
 use crate::{files, text};
 
 /// Deep enough for a header in `include/lib/`.
@@ -26,54 +29,55 @@ pub struct Chooser<'a> {
     pub foreign: &'a [PathBuf],
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
-    Exact,
-    /// The problem's name is a part of the name, as in `ann_minions_final`.
-    Loose,
+pub struct Choice {
+    /// One for each selected problem.
+    pub entries: Vec<Entry>,
+    pub notes: Vec<String>,
 }
 
-/// The one problem that a name stands for.
-fn fit<'a>(name: &str, known: &'a [Arc<ProblemInfo>]) -> Option<(&'a Arc<ProblemInfo>, Fit)> {
-    let only = |is_it: &dyn Fn(&ProblemInfo) -> bool| {
-        let mut found = known.iter().filter(|problem| is_it(problem));
-        found.next().filter(|_| found.next().is_none())
-    };
-    let parts = words(name);
-    let holds = |wanted: &str| {
-        let wanted = words(wanted).concat();
-        // A short name such as `a` or `1` turns up in too many others.
-        wanted.len() > 1
-            && (1..=parts.len())
-                .any(|length| parts.windows(length).any(|run| run.concat() == wanted))
-    };
-    let exact =
-        only(&|problem| problem.id == name).or_else(|| only(&|problem| problem.is_called(name)));
-    exact
-        .map(|problem| (problem, Fit::Exact))
-        .or_else(|| Some((only(&|p| p.names().any(holds))?, Fit::Loose)))
+impl Choice {
+    pub fn unclear(cause: &str, selected: &[Arc<ProblemInfo>]) -> Self {
+        Self {
+            entries: selected.iter().map(|_| Entry::Unclear(cause.to_owned())).collect(),
+            notes: Vec::new(),
+        }
+    }
 }
 
-/// The problem that a file or folder is named after.
-pub fn problem_named_by<'a>(
-    path: &Path,
-    known: &'a [Arc<ProblemInfo>],
-) -> Option<&'a Arc<ProblemInfo>> {
-    let name = if path.is_dir() { files::name(&files::resolve(path)) } else { files::stem(path) };
-    fit(&name, known).map(|(problem, _)| problem)
-}
-
-/// The file or folder whose name ties an item to a problem.
-struct Claim<'a> {
-    problem: &'a str,
-    fit: Fit,
-    by: &'a Path,
-    item: &'a Item,
+struct Found<'a> {
+    source: Source,
+    used: FileSet<'a>,
+    is_a_guess: bool,
+    notes: Vec<String>,
 }
 
 impl Chooser<'_> {
-    fn listing(&self) -> Listing<'_> {
+    pub(super) fn listing(&self) -> Listing<'_> {
         Listing { languages: self.languages, foreign: self.foreign }
+    }
+
+    /// The files that make up a submission, each with its path inside it.
+    pub fn files_of(&self, path: &Path) -> Vec<(PathBuf, PathBuf)> {
+        if !path.is_dir() {
+            return vec![(path.to_owned(), files::name(path).into())];
+        }
+        let items = self.listing().list(path, usize::MAX, &|_| true).unwrap_or_default();
+        let is_ordinary = |item: &Item| {
+            path.join(&item.path).is_file()
+                && !(matches!(item.role, Role::Unusable(_)) && path.join(&item.path).is_symlink())
+        };
+        items
+            .into_iter()
+            .filter(is_ordinary)
+            .map(|item| (path.join(&item.path), item.path))
+            .collect()
+    }
+
+    fn item(&self, file: &Path) -> Item {
+        Item {
+            path: file.file_name().unwrap_or_default().into(),
+            role: role_of(file, self.languages),
+        }
     }
 
     /// A file or folder that is known to be one program.
@@ -83,112 +87,128 @@ impl Chooser<'_> {
             if items.is_empty() {
                 return Err(format!("{} holds no program", text::path(path)));
             }
-            return Files { root: path, items: items.iter().collect() }
-                .as_one_program(None, &mut Vec::new());
+            let all = FileSet::new(path, &items);
+            return Ok(one_program(
+                &Surroundings { own: all.clone(), free: all.clone(), all },
+                None,
+            )?
+            .source);
         }
-        // Its surroundings only matter for what it imports, so a huge or unreadable folder is fine.
         let root =
             path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let main = Item {
-            path: path.file_name().unwrap_or_default().into(),
-            role: role_of(path, self.languages),
-        };
+        let main = self.item(path);
+        // Its surroundings only matter for what it imports, so a huge or unreadable folder is fine.
+        let list = |depth| self.listing().list(root, depth, &|ending| main.language().uses(ending));
+        let mut takes_siblings = false;
         let neighbours = match &main.role {
             Role::Marker(_) => return self.program(root),
+            Role::Source(language) if language.compile.mentions("{siblings}") => {
+                takes_siblings = true;
+                list(1).unwrap_or_default()
+            }
             Role::Source(language) if !Code::read(path, language).imports().is_empty() => {
-                let list =
-                    |depth| self.listing().list(root, depth, &|ending| language.uses(ending));
                 list(IMPORT_DEPTH).or_else(|_| list(1)).unwrap_or_default()
             }
-            _ => Vec::new(),
+            Role::Source(_) | Role::Executable(_) => Vec::new(),
+            _ => return Err(FileSet::new(root, [&main]).why_nothing_runs()),
         };
-        if !main.is_runnable() {
-            return Err(Files { root, items: vec![&main] }.why_nothing_runs());
+        let all = FileSet::new(root, &neighbours);
+        let around = Surroundings {
+            own: FileSet::new(root, []),
+            free: all.filtered(|_| takes_siblings),
+            all,
+        };
+        Ok(self.with_capital_c(around.program(&main).0))
+    }
+
+    /// A folder, or one file that lies among other students' files.
+    pub fn submission(&self, path: &Path, selected: &[Arc<ProblemInfo>]) -> Choice {
+        if !path.is_dir() {
+            return self.choose(
+                &FileSet::new(path.parent().unwrap_or(path), [&self.item(path)]),
+                selected,
+            );
         }
-        Ok(Files { root, items: neighbours.iter().collect() }.starting_from(&main))
-    }
-
-    /// A student's whole submission, when it is one file among other students' files.
-    pub fn lone_file(&self, id: String, path: &Path, selected: &[Arc<ProblemInfo>]) -> Submission {
-        let item = Item {
-            path: path.file_name().unwrap_or_default().into(),
-            role: role_of(path, self.languages),
-        };
-        self.choose(id, path, path.parent().unwrap_or(path), &[item], selected)
-    }
-
-    pub fn folder(&self, id: String, path: &Path, selected: &[Arc<ProblemInfo>]) -> Submission {
         match self.listing().list(path, usize::MAX, &|_| true) {
-            Ok(items) => self.choose(id, path, path, &items, selected),
-            Err(cause) => {
-                let entries = selected.iter().map(|_| Entry::Unclear(cause.clone())).collect();
-                Submission {
-                    student: Student::called(id),
-                    path: Some(path.to_owned()),
-                    entries,
-                    notes: Vec::new(),
-                }
-            }
+            Ok(items) => self.choose(&FileSet::new(path, &items), selected),
+            Err(cause) => Choice::unclear(&cause, selected),
         }
     }
 
-    fn choose(
-        &self,
-        id: String,
-        path: &Path,
-        root: &Path,
-        items: &[Item],
-        selected: &[Arc<ProblemInfo>],
-    ) -> Submission {
-        let all = Files { root, items: items.iter().collect() };
-        let claims: Vec<Claim<'_>> = items.iter().filter_map(|item| self.claim(item)).collect();
-        let mut notes = Vec::new();
-        let mut found: Vec<Option<Result<Source, String>>> = selected
+    fn choose<'f>(&'f self, all: &FileSet<'f>, selected: &[Arc<ProblemInfo>]) -> Choice {
+        let claims: Vec<Claim<'f>> = all.iter().flat_map(|item| claims(item, self.known)).collect();
+        let unclaimed =
+            all.filtered(|item| !claims.iter().any(|claim| std::ptr::eq(claim.item, item)));
+        let mut found: Vec<_> = self
+            .known
             .iter()
-            .map(|problem| by_name(&problem.id, &all, &claims, &mut notes))
+            .map(|problem| by_name(&problem.id, all, &unclaimed, &claims))
             .collect();
+        let slot = |problem: &ProblemInfo| {
+            self.known.iter().position(|known| known.id == problem.id).unwrap_or(0)
+        };
 
-        let is_claimed = |item: &Item| claims.iter().any(|claim| claim.item.path == item.path);
-        let unclaimed = all.filtered(|item| !is_claimed(item));
-        let strays_now = |found: &[Option<Result<Source, String>>]| {
-            let named = claims.iter().map(|claim| claim.item).filter(|item| item.is_runnable());
-            let used = all.needed_by(named, found.iter().flatten().flatten());
-            let is_all_there_is = used.is_empty() && claims.is_empty();
-            unclaimed.filtered(|item| {
-                !used.contains(&item.path) && (is_all_there_is || self.may_be_a_program(item))
+        // What may be an answer, under a name that no problem has.
+        let strays_of = |found: &[Option<Result<Found<'f>, String>>]| {
+            let is_used =
+                |item: &Item| found.iter().flatten().flatten().any(|found| found.used.holds(item));
+            let is_named = |item: &Item| claims.iter().any(|claim| claim.by == item.path);
+            let is_all_there_is = claims.is_empty() && found.iter().all(Option::is_none);
+            let is_a_stray = |item: &Item| {
+                unclaimed.holds(item)
+                    || (matches!(item.role, Role::Source(_)) && all.has_main(item) != Some(false))
+            };
+            all.filtered(|item| {
+                !is_used(item)
+                    && !is_named(item)
+                    && is_a_stray(item)
+                    && (is_all_there_is || self.may_be_a_program(item))
             })
         };
-        let mut strays = strays_now(&found);
-        if let [open @ None] = found.as_mut_slice()
-            && strays.items.iter().any(|item| item.is_runnable())
+        let mut strays = strays_of(&found);
+        if let [only] = selected
+            && found[slot(only)].is_none()
+            && strays.iter().any(|item| item.is_runnable() && unclaimed.holds(item))
         {
-            *open = Some(unclaimed.as_one_program(None, &mut notes));
-            strays = strays_now(&found);
+            let own = unclaimed
+                .filtered(|item| strays.holds(item) || !matches!(item.role, Role::Source(_)));
+            found[slot(only)] = Some(one_program(
+                &Surroundings { own, free: unclaimed.clone(), all: all.clone() },
+                None,
+            ));
+            strays = strays_of(&found);
         }
 
-        let listed = text::list(strays.items.iter().map(|item| text::path(&item.path)), 8);
-        if !listed.is_empty() && found.iter().all(|found| matches!(found, Some(Ok(_)))) {
-            notes.push(format!("matched no problem, and did not run: {listed}"));
-        }
-        let entry = |(found, problem): (Option<Result<Source, String>>, &Arc<ProblemInfo>)| {
-            match found {
-                Some(Ok(source)) => Entry::Program(Program::Source(source)),
-                Some(Err(cause)) => Entry::Unclear(cause),
-                None if listed.is_empty() => Entry::Missing,
-                None if !strays.items.iter().any(|item| item.is_runnable()) => {
-                    Entry::Unclear(strays.why_nothing_runs())
-                }
-                None => Entry::Unclear(format!(
-                    "No file is named after {}, but {listed} may be meant for it. Rename the file, or pick the one problem with -p",
-                    text::visible(&problem.id)
-                )),
+        let mut notes = Vec::new();
+        let entry = |problem: &Arc<ProblemInfo>| match found[slot(problem)].take() {
+            Some(Ok(found)) => {
+                notes.extend(found.notes);
+                let doubt = doubt_about(&strays.sources(), all, found.is_a_guess);
+                Entry::Program(Program::Source(Source {
+                    doubt,
+                    ..self.with_capital_c(found.source)
+                }))
             }
+            Some(Err(cause)) => Entry::Unclear(cause),
+            None => without_a_program(problem, &strays, &claims),
         };
-        let entries = found.into_iter().zip(selected).map(entry).collect();
-        Submission { student: Student::called(id), path: Some(path.to_owned()), entries, notes }
+        let entries: Vec<Entry> = selected.iter().map(entry).collect();
+        if !strays.items.is_empty()
+            && !entries.iter().any(|entry| matches!(entry, Entry::Unclear(_)))
+        {
+            notes.push(format!("matched no problem, and did not run: {}", strays.names()));
+        }
+        let is_paperwork = |item: &Item| {
+            matches!(item.role, Role::Other)
+                && PAPERWORK.contains(&files::ending(&item.path).as_str())
+        };
+        let paperwork = unclaimed.filtered(|item| is_paperwork(item) && !strays.holds(item));
+        if !paperwork.items.is_empty() {
+            notes.push(format!("not a program: {}", paperwork.names()));
+        }
+        Choice { entries, notes }
     }
 
-    /// Whether a file that no problem claims could be an answer under a wrong name.
     fn may_be_a_program(&self, item: &Item) -> bool {
         let ending = files::ending(&item.path);
         match item.role {
@@ -202,91 +222,163 @@ impl Chooser<'_> {
         }
     }
 
-    /// A file's own exact name outranks its folders', of which the outermost counts.
-    fn claim<'i>(&'i self, item: &'i Item) -> Option<Claim<'i>> {
-        let folders: Vec<&Path> = item.folder().ancestors().collect();
-        let by_folders = folders
-            .into_iter()
-            .rev()
-            .filter_map(|by| Some((fit(&files::name(by), self.known)?, by)));
-        let by_file =
-            fit(&files::stem(&item.path), self.known).map(|found| (found, item.path.as_path()));
-        let by_folder = by_folders.min_by_key(|((_, fit), _)| *fit);
-        let ((problem, fit), by) = match (by_folder, by_file) {
-            (Some(((of_folder, _), _)), Some(file @ ((of_file, Fit::Exact), _)))
-                if of_folder.id != of_file.id =>
-            {
-                file
-            }
-            (Some(((_, Fit::Loose), _)), Some(file)) => file,
-            _ => by_folder.or(by_file)?,
-        };
-        Some(Claim { problem: &problem.id, fit, by, item })
+    /// `.C` is C to a Windows user and C++ to a Unix one.
+    fn with_capital_c(&self, mut source: Source) -> Source {
+        let first = &source.recipes[0];
+        if let Some(language) =
+            self.languages.by_ending("cpp").filter(|_| first.main.extension() == Some("C".as_ref()))
+        {
+            source.recipes.push(Recipe { language: Arc::clone(language), ..first.clone() });
+        }
+        source
     }
 }
 
-/// `None` if nothing has the problem's name.
-fn by_name(
+fn without_a_program(problem: &ProblemInfo, strays: &FileSet<'_>, claims: &[Claim<'_>]) -> Entry {
+    let named = FileSet::new(
+        strays.root,
+        claims.iter().filter(|claim| claim.problem == problem.id).map(|claim| claim.item),
+    );
+    if strays.iter().any(Item::is_runnable) {
+        Entry::Unclear(format!(
+            "No program is named after {}, but {} may be meant for it. Rename the file, list it in the problem's `files`, or pick the one problem with -p",
+            text::visible(&problem.id),
+            strays.names()
+        ))
+    } else {
+        [&named, strays]
+            .into_iter()
+            .find(|files| !files.items.is_empty())
+            .map_or(Entry::Missing, |files| Entry::Unclear(files.why_nothing_runs()))
+    }
+}
+
+fn doubt_about(unused: &FileSet<'_>, all: &FileSet<'_>, is_a_guess: bool) -> Option<Doubt> {
+    if ["Cargo.toml", "src/lib.rs"]
+        .iter()
+        .all(|name| all.iter().any(|item| item.path.ends_with(name)))
+    {
+        return Some(Doubt {
+            cause: "It is a Cargo project with a library, which rustc alone cannot build"
+                .to_owned(),
+            is_a_guess: true,
+        });
+    }
+    (!unused.items.is_empty())
+        .then(|| Doubt { cause: format!("The real program may be {}", unused.names()), is_a_guess })
+}
+
+/// `named` is the file that has the problem's name, if one does.
+fn one_program<'a>(
+    around: &Surroundings<'a>,
+    named: Option<&'a Item>,
+) -> Result<Found<'a>, String> {
+    let makefile = around.own.makefile().filter(|_| named.is_none_or(is_compiled_to_a_binary));
+    let (main, is_a_guess) = match (makefile, named) {
+        (Some(makefile), _) => (makefile, false),
+        (None, Some(named)) => (driver_of(named, &around.free).unwrap_or(named), false),
+        (None, None) => {
+            let (main, is_a_guess) = around.own.main_file()?;
+            (driver_of(main, &around.free).unwrap_or(main), is_a_guess)
+        }
+    };
+    let (source, used) = around.program(main);
+    let is_unexpected =
+        is_a_guess || (makefile.is_none() && named.is_some_and(|named| named.path != main.path));
+    let notes = is_unexpected
+        .then(|| format!("took {} as the program", text::path(&main.path)))
+        .into_iter()
+        .collect();
+    Ok(Found { source, used, is_a_guess, notes })
+}
+
+/// The program that uses this file, if the file is only a library.
+fn driver_of<'a>(file: &'a Item, free: &FileSet<'a>) -> Option<&'a Item> {
+    let peers = free.sources().filtered(|other| {
+        other.path != file.path && file.is_runnable() && other.language().id == file.language().id
+    });
+    if peers.items.is_empty() {
+        return None;
+    }
+    let is_surely_a_library =
+        free.has_main(file) == Some(false) || files::stem(&file.path) == "__init__";
+    let drivers = match free.has_main(file) {
+        _ if is_surely_a_library => peers.starts(),
+        Some(_) => return None,
+        None => peers.filtered(|peer| has_usual_name(peer) && free.imported_by(peer).0.holds(file)),
+    };
+    drivers.iter().next().filter(|_| drivers.items.len() == 1)
+}
+
+/// `None` if nothing that can run has the problem's name.
+fn by_name<'a>(
     problem: &str,
-    all: &Files<'_>,
-    claims: &[Claim<'_>],
-    notes: &mut Vec<String>,
-) -> Option<Result<Source, String>> {
-    let own: Vec<&Claim<'_>> = claims.iter().filter(|claim| claim.problem == problem).collect();
+    all: &FileSet<'a>,
+    unclaimed: &FileSet<'a>,
+    claims: &[Claim<'a>],
+) -> Option<Result<Found<'a>, String>> {
+    let own_claims = || claims.iter().filter(|claim| claim.problem == problem);
+    let runnable = || own_claims().filter(|claim| claim.item.is_runnable());
     // A source outranks an executable, which is most likely an old build of it.
-    let rank = |claim: &Claim<'_>| {
+    let rank = |claim: &&Claim<'_>| {
         (matches!(claim.item.role, Role::Executable(_)), claim.fit, claim.by.components().count())
     };
-    let runnable = || own.iter().copied().filter(|claim| claim.item.is_runnable());
-    let Some(best) = runnable().min_by_key(|claim| rank(claim)) else {
-        let named = all.filtered(|item| own.iter().any(|claim| claim.item.path == item.path));
-        return (!own.is_empty()).then(|| Err(named.why_nothing_runs()));
-    };
+    let best = runnable().min_by_key(rank)?;
     let show = |paths: BTreeSet<&Path>| text::list(paths.into_iter().map(text::path), 8);
-    let rivals: BTreeSet<&Path> =
-        runnable().filter(|claim| rank(claim) == rank(best)).map(|claim| claim.by).collect();
-    if rivals.len() > 1 {
+    let equals: BTreeSet<&Path> =
+        runnable().filter(|claim| rank(claim) == rank(&best)).map(|claim| claim.by).collect();
+    if equals.len() > 1 && best.fit != Fit::Listed {
         return Some(Err(format!(
             "It is unclear which is the program: {}. Keep one",
-            show(rivals)
+            show(equals)
         )));
     }
 
-    let is_for_another = |item: &Item| {
-        claims.iter().any(|claim| claim.item.path == item.path && claim.problem != problem)
+    let is_chosen = |claim: &&Claim<'_>| claim.by == best.by || claim.fit == Fit::Listed;
+    let chosen = FileSet::new(all.root, own_claims().filter(is_chosen).map(|claim| claim.item));
+    let is_alone = claims.iter().all(|claim| claim.problem == problem || !claim.item.is_runnable());
+    let is_one_file =
+        best.by == best.item.path && chosen.filtered(Item::is_runnable).items.len() == 1;
+    let free = all.filtered(|item| {
+        unclaimed.holds(item) || own_claims().any(|claim| std::ptr::eq(claim.item, item))
+    });
+    let own = all.filtered(|item| {
+        chosen.holds(item) || (is_alone && best.by == best.item.path && unclaimed.holds(item))
+    });
+    let has_the_folders_name = |item: &&Item| {
+        item.is_runnable() && files::stem(&item.path).eq_ignore_ascii_case(&files::name(best.by))
     };
-    let is_a_rival =
-        |item: &Item| runnable().any(|claim| claim.item.path == item.path && claim.by != best.by);
-    let usable = all.filtered(|item| !is_for_another(item));
-    let source = if best.by != best.item.path {
-        let is_named = |item: &&Item| {
-            item.is_runnable()
-                && files::stem(&item.path).eq_ignore_ascii_case(&files::name(best.by))
-        };
-        let inside = usable.below(best.by);
-        inside.as_one_program(inside.items.iter().copied().find(is_named), notes)
-    } else if claims.iter().all(|claim| claim.problem == problem) {
-        let imported = usable.needed_by([best.item].into_iter(), [].into_iter());
-        let is_kept = |item: &Item| !is_a_rival(item) || imported.contains(&item.path);
-        usable.filtered(is_kept).as_one_program(Some(best.item), notes)
-    } else {
-        // Beside another problem's files, only imports tell whose a helper file is.
-        Ok(all.starting_from(best.item))
+    let named =
+        if is_one_file { Some(best.item) } else { chosen.iter().find(has_the_folders_name) };
+    let around = Surroundings { own, free, all: all.clone() };
+    let mut found = match one_program(&around, named) {
+        Ok(found) => found,
+        unclear => return Some(unclear),
     };
 
-    if best.fit == Fit::Loose {
-        notes.push(format!("took {} for {}", text::path(best.by), text::visible(problem)));
+    // One Makefile may build several problems. It is tried first, for the flags that it may give.
+    let is_above = |item: &&Item| {
+        matches!(item.role, Role::Marker(_)) && best.item.path.starts_with(item.folder())
+    };
+    if let Some(makefile) = unclaimed
+        .iter()
+        .find(is_above)
+        .filter(|item| !found.used.holds(item) && is_compiled_to_a_binary(best.item))
+    {
+        found.source.recipes.insert(0, Recipe { is_shared: true, ..around.made_by(makefile) });
     }
-    let used = all.needed_by([].into_iter(), source.iter());
+    if best.fit == Fit::Loose {
+        found.notes.push(format!("took {} for {}", text::path(best.by), text::visible(problem)));
+    }
     let is_passed_over = |claim: &&Claim<'_>| {
-        claim.by != best.by
+        !is_chosen(claim)
             && matches!(claim.item.role, Role::Source(_))
-            && !used.contains(&claim.item.path)
+            && !found.used.holds(claim.item)
     };
     let passed_over: BTreeSet<&Path> =
         runnable().filter(is_passed_over).map(|claim| claim.by).collect();
     if !passed_over.is_empty() {
-        notes.push(format!("took {} rather than {}", text::path(best.by), show(passed_over)));
+        found.notes.push(format!("took {} rather than {}", text::path(best.by), show(passed_over)));
     }
-    Some(source)
+    Some(Ok(found))
 }

@@ -71,12 +71,15 @@ impl<'a> Code<'a> {
 
     /// The text of each import, such as `lib/util.h` or `os, helper`.
     pub fn imports(&self) -> Vec<String> {
-        let found = self
-            .language
-            .imports
-            .regex()
+        // Where any word can be an import, as in Java, one inside a string is not.
+        let is_quoted = |pattern: &&Regex| pattern.as_str().contains('"');
+        let pattern = self.language.imports.regex();
+        let bare = (self.language.main.regex().is_some()
+            && !pattern.as_ref().is_some_and(is_quoted))
+        .then(|| without_comments(&self.text, false));
+        let found = pattern
             .into_iter()
-            .flat_map(|pattern| pattern.captures_iter(&self.text));
+            .flat_map(|pattern| pattern.captures_iter(bare.as_ref().unwrap_or(&self.text)));
         found
             .filter_map(|import| {
                 Some(String::from_utf8_lossy(import.get(1)?.as_bytes()).into_owned())

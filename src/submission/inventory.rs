@@ -7,14 +7,23 @@ use std::sync::Arc;
 use walkdir::WalkDir;
 
 use super::Shebang;
+use super::intake::archive_stem;
 use crate::config::{Language, Languages};
 use crate::{files, suite, text};
 
-const MOST_FILES: usize = 5000;
-const MOST_DEPTH: usize = 16;
+pub const MOST_FILES: usize = 5000;
+pub const MOST_DEPTH: usize = 16;
 /// What tools generate. It is large, and holds sources and executables that are not the student's.
-const GENERATED: [&str; 6] =
-    ["node_modules", "cmakefiles", "cmake-build-debug", "cmake-build-release", "target", "venv"];
+pub const GENERATED_NAMES: [&str; 5] =
+    ["node_modules", "cmakefiles", "cmake-build-debug", "cmake-build-release", "venv"];
+
+pub fn is_generated(folder: &Path) -> bool {
+    let name = files::name(folder).to_lowercase();
+    let is_a_build_folder =
+        || ["Cargo.toml", "pom.xml"].iter().any(|project| folder.with_file_name(project).exists());
+    (GENERATED_NAMES.contains(&name.as_str()) || (name == "target" && is_a_build_folder()))
+        && folder.is_dir()
+}
 
 pub struct Item {
     /// Relative to the submission's folder.
@@ -37,6 +46,16 @@ pub enum Role {
 impl Item {
     pub fn is_runnable(&self) -> bool {
         matches!(self.role, Role::Source(_) | Role::Marker(_) | Role::Executable(_))
+    }
+
+    /// Only for a runnable file.
+    pub fn language(&self) -> &Arc<Language> {
+        match &self.role {
+            Role::Source(language) | Role::Marker(language) | Role::Executable(language) => {
+                language
+            }
+            _ => unreachable!("{} cannot run", self.path.display()),
+        }
     }
 
     pub fn folder(&self) -> &Path {
@@ -67,6 +86,12 @@ pub fn role_of(path: &Path, languages: &Languages) -> Role {
     let ending = files::ending(path);
     if matches!(ending.as_str(), "o" | "obj" | "class" | "pyc" | "gch" | "pch") {
         return Role::Artifact;
+    }
+    if matches!(ending.as_str(), "rar" | "7z") || archive_stem(&files::name(path)).is_some() {
+        return Role::Unusable(
+            "an archive; `grader grade` opens zip and tar.gz, and any other must be unpacked first"
+                .to_owned(),
+        );
     }
     if let Some(language) = languages.by_marker(&files::name(path)) {
         return Role::Marker(Arc::clone(language));
@@ -116,7 +141,7 @@ impl Listing<'_> {
             let name = files::name(path).to_lowercase();
             let is_foreign = |inside| self.foreign.contains(&real_folder.join(inside));
             files::is_junk(name.as_ref())
-                || (is_folder && GENERATED.contains(&name.as_str()))
+                || (is_folder && is_generated(path))
                 || path.strip_prefix(folder).is_ok_and(is_foreign)
         };
         let walk =

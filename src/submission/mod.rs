@@ -1,10 +1,13 @@
 //! Finds the programs in what someone handed in.
 
-mod assemble;
 mod choose;
-mod class;
 mod code;
+mod file_set;
+mod gather;
+mod intake;
 mod inventory;
+mod main_file;
+mod naming;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -12,10 +15,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::choose::{Chooser, problem_named_by};
-pub use self::class::read_class;
+pub use self::choose::Chooser;
 pub use self::code::{Shebang, without_comments};
+pub use self::intake::Intake;
 pub use self::inventory::is_native_executable;
+pub use self::naming::problem_named_by;
 use crate::config::Language;
 use crate::text;
 
@@ -58,12 +62,20 @@ impl std::fmt::Display for Student {
 
 pub struct Submission {
     pub student: Student,
-    /// What to give `grader run` to try it again.
-    pub path: Option<PathBuf>,
+    /// Where each entry was found. Empty for references and commands.
+    pub places: Vec<Place>,
     /// One for each selected problem.
     pub entries: Vec<Entry>,
     /// Every guess that was made, and every file that went unused.
     pub notes: Vec<String>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Place {
+    /// What to give `grader run` to try it again.
+    pub path: PathBuf,
+    /// False for a folder that was unpacked for this run alone.
+    pub is_lasting: bool,
 }
 
 /// What was handed in for one problem.
@@ -85,9 +97,26 @@ pub enum Program {
     },
 }
 
-/// A program's files. All paths but `folder` are relative to `folder`.
 #[derive(Clone)]
 pub struct Source {
+    /// The main file, for messages.
+    pub shown: String,
+    /// The ways to build it, likeliest first. Never empty.
+    pub recipes: Vec<Recipe>,
+    pub doubt: Option<Doubt>,
+}
+
+/// A reason to think that a hopeless result is the grader's choice of file, not the student's work.
+#[derive(Clone)]
+pub struct Doubt {
+    pub cause: String,
+    /// Whether the main file was picked among several with nothing but its name to go by.
+    pub is_a_guess: bool,
+}
+
+/// A program's files. All paths but `folder` are relative to `folder`.
+#[derive(Clone)]
+pub struct Recipe {
     pub language: Arc<Language>,
     pub folder: PathBuf,
     /// The file that the program starts from, or its Makefile.
@@ -96,9 +125,11 @@ pub struct Source {
     pub compiled: Vec<PathBuf>,
     /// The files that only have to be there, such as headers and modules.
     pub others: Vec<PathBuf>,
+    /// A Makefile that builds other problems' programs too.
+    pub is_shared: bool,
 }
 
-impl Source {
+impl Recipe {
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         std::iter::once(&self.main).chain(&self.compiled).chain(&self.others)
     }
@@ -107,10 +138,7 @@ impl Source {
 impl std::fmt::Display for Program {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Source(source) => {
-                let main = source.folder.join(&source.main);
-                formatter.write_str(&text::path(main.strip_prefix(".").unwrap_or(&main)))
-            }
+            Self::Source(source) => formatter.write_str(&source.shown),
             Self::Builtin(id) => write!(formatter, "builtin:{id}"),
             Self::Command { words, .. } => formatter.write_str(&text::command_line(words)),
         }
@@ -118,12 +146,30 @@ impl std::fmt::Display for Program {
 }
 
 impl Submission {
+    /// One that needs no choosing. `path` is what the user named, if anything.
+    pub fn new(id: &str, path: Option<&std::path::Path>, entries: Vec<Entry>) -> Self {
+        let place = path.map(|path| Place { path: path.to_owned(), is_lasting: true });
+        Self {
+            student: Student::called(id),
+            places: entries.iter().flat_map(|_| place.clone()).collect(),
+            entries,
+            notes: Vec::new(),
+        }
+    }
+
+    pub fn programs(&self) -> impl Iterator<Item = &Program> {
+        self.entries.iter().filter_map(|entry| match entry {
+            Entry::Program(program) => Some(program),
+            _ => None,
+        })
+    }
+
     /// Every file that its programs are built from.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let sources = self.entries.iter().filter_map(|entry| match entry {
-            Entry::Program(Program::Source(source)) => Some(source),
-            _ => None,
+        let recipes = self.programs().flat_map(|program| match program {
+            Program::Source(source) => source.recipes.as_slice(),
+            _ => &[],
         });
-        sources.flat_map(|source| source.files().map(|file| source.folder.join(file)))
+        recipes.flat_map(|recipe| recipe.files().map(|file| recipe.folder.join(file)))
     }
 }

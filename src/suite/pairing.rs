@@ -1,8 +1,7 @@
 //! Finds a problem's case files, and pairs each input with its expected output.
 
 use std::collections::HashMap;
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
@@ -152,7 +151,7 @@ fn check_expected(
         ));
     }
     for other in others {
-        if !have_same_bytes(first, other).map_err(unreadable)? {
+        if !files::have_same_bytes(first, other).map_err(unreadable)? {
             return Err(format!(
                 "{} and {} differ: keep the right one",
                 text::path(first),
@@ -161,18 +160,4 @@ fn check_expected(
         }
     }
     Ok(())
-}
-
-fn have_same_bytes(one: &Path, other: &Path) -> io::Result<bool> {
-    let (mut one, mut other) =
-        (BufReader::new(File::open(one)?), BufReader::new(File::open(other)?));
-    loop {
-        let (left, right) = (one.fill_buf()?, other.fill_buf()?);
-        let shared = left.len().min(right.len());
-        if shared == 0 || left[..shared] != right[..shared] {
-            return Ok(left.is_empty() && right.is_empty());
-        }
-        one.consume(shared);
-        other.consume(shared);
-    }
 }

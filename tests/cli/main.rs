@@ -8,10 +8,14 @@ mod comparison;
 mod config;
 #[cfg(not(portable_sandbox))]
 mod confinement;
+mod intake;
 mod languages;
 mod lifetime;
 mod limits;
+mod out;
+mod regrade;
 mod reports;
+mod scoring;
 mod shipped;
 mod submissions;
 mod suites;

@@ -24,6 +24,7 @@ fn a_report_never_destroys_another_file() {
         ["sol.sh", "other.cpp", "grades.csv", "cases/sum/1.out"].map(|file| folder.read(file)),
         ["echo 5", "mine", "mine", "5\n"]
     );
+    folder.write("roster.txt", "id,name\n1,Ann\n").grader("run sol.sh --csv roster.txt").exits(2);
     folder.grader("run sol.sh --json - --csv -").exits(2).says("both write");
     folder.grader("run sol.sh --json sol.sh/r.json").exits(2).says("cannot write");
 }

@@ -1,6 +1,6 @@
 //! Which program in a submission answers which problem.
 
-use crate::support::{Folder, Ran};
+use crate::support::{Folder, Ran, SUM_C};
 
 const MAIN_WITH_HELPER: &str =
     "#include <stdio.h>\n#include \"five.h\"\nint main(void) { printf(\"%d\\n\", five()); }";
@@ -129,4 +129,108 @@ fn a_student_with_one_file_gets_none_of_the_others() {
     let folder = Folder::with_sum();
     folder.write("class/ann.sh", ". \"$(dirname \"$0\")/bob.sh\"").write("class/bob.sh", "echo 5");
     folder.judged("grade class --sandbox off").grades("ann", "RE").grades("bob", "AC");
+}
+
+#[test]
+fn a_program_is_built_however_its_files_are_laid_out() {
+    let (header, five) = ("int five(void);", "int five(void) { return 5; }");
+    let with_own_main = format!("{five}\n#ifdef TEST\nint main(void) {{}}\n#endif");
+    let from_above = MAIN_WITH_HELPER.replace("five.h", "../common/five.h");
+    let layouts: [&[(&str, &str)]; 8] = [
+        &[("src/main.c", MAIN_WITH_HELPER), ("include/five.h", header), ("src/impl.c", five)],
+        &[("sum/main.c", &from_above), ("common/five.h", header), ("common/five.c", five)],
+        &[("sum.c", MAIN_WITH_HELPER), ("five.h", header), ("five.c", &with_own_main)],
+        &[("sum.c", MAIN_WITH_HELPER), ("five.h", header), ("five.c", five), ("old/five.c", five)],
+        &[("sum.c", MAIN_WITH_HELPER), ("five.h", header), ("impl.c", five), ("gold_miner.sh", "")],
+        &[("main.c", MAIN_WITH_HELPER), ("five.h", header), ("sum.c", five), ("gold_miner.sh", "")],
+        &[("sum.c", SUM_C), ("notes.c", "not code")],
+        &[("hw.c", SUM_C), ("run.sh", "gcc hw.c && ./a.out"), ("sum_report.pdf", "")],
+    ];
+    for files in layouts {
+        graded(files, "-p sum").grades("ann", "AC");
+    }
+}
+
+#[test]
+#[ignore = "needs Python, Go, Java, Node.js, g++ and make"]
+fn each_languages_usual_layouts_work() {
+    let gold = ("gold_miner.sh", "");
+    let go_main = "package main\nfunc main() { say() }";
+    let go_helper = "package main\nimport \"fmt\"\nfunc say() { fmt.Println(5) }";
+    let java = "public class Sum { public static void main(String[] a) { String s = \"Mine\"; System.out.println(util.U.N); } }";
+    let makefile = "all: sum gold_miner\nsum: CFLAGS = -DFIVE=5\n";
+    let layouts: [&[(&str, &str)]; 10] = [
+        &[("hw.py", "def f(): return 5\nprint(f())"), ("test_hw.py", "from hw import f")],
+        &[("sum/__init__.py", "N = 5"), ("main.py", "import sum\nprint(sum.N)")],
+        &[("sum.py", "from lib import (\n u,\n)\nprint(u.N)"), ("lib/u.py", "N = 5"), gold],
+        &[("sum.py", "print(open(__file__[:-6] + 'n.dat').read())"), ("n.dat", "5"), gold],
+        &[("sum.go", go_main), ("main.go", go_helper), gold],
+        &[
+            ("a/sum.js", "console.log(require('../lib/u'))"),
+            ("lib/u.js", "module.exports = 5"),
+            gold,
+        ],
+        &[
+            ("src/sum/Sum.java", java),
+            ("src/util/U.java", "package util; public class U { public static int N = 5; }"),
+        ],
+        &[("sum.C", "#include <iostream>\nint main() { std::cout << \"5\\n\"; }")],
+        &[
+            ("sum.c", "#include <stdio.h>\nint main(void) { printf(\"%d\\n\", FIVE); }"),
+            ("gold_miner.c", "int main(void) {}"),
+            ("Makefile", makefile),
+        ],
+        &[("sum.py", "print(5)"), ("ref.c", "broken"), ("Makefile", "test:\n\tfalse")],
+    ];
+    for files in layouts {
+        graded(files, "-p sum").grades("ann", "AC");
+    }
+    let folder = two_problems();
+    folder.write("sum.py", b"# Jos\xe9\nprint(5)").judged("run sum.py").gives("AC");
+    folder
+        .write("sum/Makefile", "all:\n\tzorkcc a.c")
+        .judged("run sum")
+        .exits(2)
+        .gives("ERROR")
+        .says("zorkcc");
+}
+
+#[test]
+fn a_silent_program_beside_an_unused_one_is_for_a_person_to_judge() {
+    graded(&[("sum.sh", "five() { echo 5; }"), ("app.sh", "echo 5")], "-p sum")
+        .grades("ann", "UNCLEAR")
+        .says("app.sh");
+    graded(&[("sum.sh", "five() { echo 5; }")], "-p sum").grades("ann", "WA");
+    graded(&[("sum/sum.sh", "echo 5"), ("sum/other.sh", "echo gold")], "")
+        .grades("ann", "UNCLEAR AC");
+}
+
+#[test]
+fn a_loose_folder_name_hides_no_problem_and_a_out_answers_none() {
+    let folder = two_problems();
+    folder.write("ann-sum-hw/sum.sh", "echo 5").write("ann-sum-hw/gold-miner.sh", "echo lead");
+    folder.grader("run ann-sum-hw").exits(1);
+    folder
+        .case("a/1", "", "")
+        .write("class/#12/sum.sh", "echo 5")
+        .shell("cp /bin/true 'class/#12/a.out'")
+        .exits(0);
+    folder.judged("grade class --sandbox off").grades("#12", "MISSING MISSING AC");
+}
+
+#[test]
+fn the_config_can_name_a_problems_files() {
+    let folder = two_problems();
+    folder.write(
+        "grader.toml",
+        "[problems.sum]\nfiles = ['q1.*', 'five.*']\n[problems.gold-miner]\nfiles = ['q2/']",
+    );
+    folder
+        .write("class/ann/hw/Q1.c", MAIN_WITH_HELPER)
+        .write("class/ann/hw/five.h", "int five(void);");
+    folder
+        .write("class/ann/hw/five.c", "int five(void) { return 5; }")
+        .write("class/ann/hw/q2/x.sh", "echo gold");
+    folder.judged("grade class --sandbox off").grades("ann", "AC AC");
+    folder.grader("run class/ann/hw/Q1.c").exits(0);
 }

@@ -49,6 +49,10 @@ impl Folder {
         self.write(format!("cases/{name}.in"), input).write(format!("cases/{name}.out"), expected)
     }
 
+    pub fn zip(&self, name: &str, entries: &[(&str, impl AsRef<[u8]>)]) -> &Self {
+        self.write(name, zipped(entries))
+    }
+
     /// The program starts here, and keeps its cache and temporary files here too.
     pub fn command_of(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
@@ -200,4 +204,13 @@ pub fn processes_marked(mark: &str) -> Vec<i32> {
 pub fn unique_mark() -> String {
     use std::hash::{BuildHasher, RandomState};
     format!("{:012}", RandomState::new().hash_one(()) % 1_000_000_000_000)
+}
+
+pub fn zipped(entries: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, content) in entries {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut zip, content.as_ref()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
 }

@@ -65,7 +65,10 @@ impl ResourceLimits {
     /// Allocates nothing, so it is safe between fork and exec.
     pub fn apply(&self) -> rustix::io::Result<()> {
         self.0.iter().try_for_each(|&(resource, value)| {
-            setrlimit(resource, Rlimit { current: Some(value), maximum: Some(value) })
+            // Contest programs raise their own stack, and the memory limit holds it anyway.
+            let maximum =
+                if resource == Resource::Stack { getrlimit(resource).maximum } else { Some(value) };
+            setrlimit(resource, Rlimit { current: Some(value), maximum })
         })
     }
 }

@@ -1,0 +1,138 @@
+//! Grading a whole class. `cargo bench --bench class` runs both parts; add `-- compile` or `-- scale`
+//! for one. The first takes about ten minutes on two cores.
+
+mod support;
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+use support::{Contender, JOBS, is_wanted, race};
+
+const CASES: usize = 30;
+const GRADE: &str = "grade class.zip --out results";
+
+/// The same flags, time limit and jobs as the grader has.
+const SHELL_LOOP: &str = r#"
+ls sources/*.cpp | xargs -P "$1" -n 1 sh -c '
+  g++ -std=gnu++20 -O2 -pipe -o "$0.exe" "$0" || exit 1
+  for input in cases/sort/*.in; do
+    timeout 2 "$0.exe" < "$input" | cmp -s - "${input%.in}.out" && echo "$0 $input"
+  done > "$0.passed"; true'"#;
+
+fn main() -> io::Result<()> {
+    if is_wanted("compile") {
+        let folder = tempfile::tempdir()?;
+        compile(folder.path())?;
+    }
+    if is_wanted("scale") {
+        println!("\nShell scripts, a fifth of them wrong, 30 cases each");
+        let script = |student: usize| {
+            format!(
+                "#!/bin/sh\n# {student}\nread n\nexec sort -n{}\n",
+                if student.is_multiple_of(5) { "r" } else { "" }
+            )
+        };
+        for students in [300, 3000] {
+            let folder = tempfile::tempdir()?;
+            write_class(folder.path(), students, "sh", script)?;
+            let (seconds, peak_mib) =
+                Contender::grader("grader", folder.path(), GRADE).run_with_own_peak();
+            let page = fs::metadata(folder.path().join("results/report.html"))?.len();
+            println!(
+                "  {students} students: {seconds:.1} s, {peak_mib:.1} MiB, a page of {} kB",
+                page / 1000
+            );
+        }
+    }
+    Ok(())
+}
+
+fn compile(folder: &Path) -> io::Result<()> {
+    write_class(folder, 300, "cpp", cpp_source)?;
+    let mut shell =
+        [Contender::new("shell loop", folder, &[&"sh", &"-c", &SHELL_LOOP, &"sh", &JOBS])];
+    race("300 C++ submissions, 30 cases each", 1, &mut shell);
+    let mut grader = Contender::grader("grader", folder, GRADE);
+    let (first, peak_mib) = grader.run_with_own_peak();
+    println!(
+        "  grader: {first:.1} s, {:.2} x as fast, {peak_mib:.1} MiB",
+        shell[0].median() / first
+    );
+
+    let count = |words: &str| {
+        io::Result::Ok(
+            fs::read_to_string(folder.join("results/results.json"))?.matches(words).count(),
+        )
+    };
+    let passed_in_shell: usize = (0..300)
+        .map(|id| {
+            fs::read_to_string(folder.join(format!("sources/{id}.cpp.passed")))
+                .map_or(0, |log| log.lines().count())
+        })
+        .sum();
+    assert_eq!(count(&format!("\"passed_cases\": {passed_in_shell},"))?, 1, "the two disagree");
+    let again = grader.run();
+    println!(
+        "  again, unchanged: {again:.2} s, {:.2}% of that; {} cases ran",
+        100.0 * again / first,
+        count("\"reused\": false")?
+    );
+    fs::write(folder.join("cases/sort/3.in"), "2\n9\n8\n")?;
+    fs::write(folder.join("cases/sort/3.out"), "8\n9\n")?;
+    println!(
+        "  after editing one case: {:.2} s; {} cases ran",
+        grader.run(),
+        count("\"reused\": false")?
+    );
+    Ok(())
+}
+
+/// Half use `bits/stdc++.h`, one in ten is wrong, and one in a hundred loops for ever on one case.
+fn cpp_source(student: usize) -> String {
+    let headers = if student.is_multiple_of(2) {
+        "#include <bits/stdc++.h>"
+    } else {
+        "#include <algorithm>\n#include <iostream>\n#include <vector>"
+    };
+    let looping_size = if student % 100 == 7 { 20 } else { 0 };
+    let unsorted = usize::from(student % 10 == 3);
+    format!(
+        "{headers}\nvolatile int student = {student};\nint main() {{\n  int n;\n  std::cin >> n;\n  while (n == {looping_size}) student = 0;\n  \
+         std::vector<int> values(n);\n  for (int &value : values) std::cin >> value;\n  std::sort(values.begin() + {unsorted}, values.end());\n  \
+         for (int value : values) std::cout << value << '\\n';\n}}\n"
+    )
+}
+
+/// Writes the cases, the sources, and the sources again as a Canvas download.
+fn write_class(
+    folder: &Path,
+    students: usize,
+    ending: &str,
+    source: impl Fn(usize) -> String,
+) -> io::Result<()> {
+    fs::create_dir_all(folder.join("cases/sort"))?;
+    fs::create_dir_all(folder.join("sources"))?;
+    let lines =
+        |values: &[usize]| values.iter().map(|value| format!("{value}\n")).collect::<String>();
+    for size in 1..=CASES {
+        let mut values: Vec<usize> = (1..=size).map(|index| index * 7919 % 1009).collect();
+        fs::write(
+            folder.join(format!("cases/sort/{size}.in")),
+            format!("{size}\n{}", lines(&values)),
+        )?;
+        values.sort_unstable();
+        fs::write(folder.join(format!("cases/sort/{size}.out")), lines(&values))?;
+    }
+    let mut zip = zip::ZipWriter::new(File::create(folder.join("class.zip"))?);
+    for id in 0..students {
+        fs::write(folder.join(format!("sources/{id}.{ending}")), source(id))?;
+        zip.start_file(
+            format!("example_{id}_1_sort.{ending}"),
+            zip::write::SimpleFileOptions::default(),
+        )?;
+        zip.write_all(source(id).as_bytes())?;
+    }
+    zip.finish()?;
+    Ok(())
+}

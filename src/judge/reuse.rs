@@ -1,0 +1,144 @@
+//! Outcomes that are saved as they arrive, so that a regrade runs only what has changed.
+//!
+//! Each program has a file, to which a line is added for each case. A line carries a checksum, so
+//! one that a crash or a second grader has torn is passed over, and its case runs again.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::hash::{BuildHasher, RandomState};
+use std::io::Write;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use serde::{Deserialize, Serialize};
+
+use super::confinement;
+use crate::language::Runnable;
+use crate::results::{Outcome, Verdict};
+use crate::suite::Case;
+
+const CHECKSUM_DIGITS: usize = 16;
+
+type Stamp = (u64, u64, [i64; 4]);
+
+pub struct Store {
+    folder: PathBuf,
+    /// `--rerun` still saves.
+    is_read: bool,
+    /// Tells this run's lines apart, or whether a case counts as reused would depend on timing.
+    run: u64,
+    digests: Mutex<HashMap<PathBuf, (Stamp, blake3::Hash)>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Line<O> {
+    key: String,
+    run: u64,
+    outcome: O,
+}
+
+/// One program's saved outcomes.
+pub struct Saved<'a> {
+    store: &'a Store,
+    path: PathBuf,
+    outcomes: Mutex<HashMap<String, Outcome>>,
+}
+
+fn checksum(text: &str) -> String {
+    blake3::hash(text.as_bytes()).to_hex()[..CHECKSUM_DIGITS].to_owned()
+}
+
+impl Store {
+    pub fn new(cache: &Path, is_read: bool) -> Self {
+        let folder = cache.join("outcomes");
+        // Without the folder nothing is saved, which costs only time.
+        let _ = fs::create_dir_all(&folder);
+        Self { folder, is_read, run: RandomState::new().hash_one(()), digests: Mutex::default() }
+    }
+
+    /// `None` for a program that cannot be told from another.
+    pub(super) fn of(&self, runnable: &Runnable) -> Option<Saved<'_>> {
+        let path = self.folder.join(&runnable.identity?.to_hex()[..32]);
+        let bytes = if self.is_read { fs::read(&path).unwrap_or_default() } else { Vec::new() };
+        let parse = |line: &[u8]| {
+            let (stated, json) = str::from_utf8(line).ok()?.split_at_checked(CHECKSUM_DIGITS)?;
+            let line: Line<Outcome> =
+                serde_json::from_str(json).ok().filter(|_| checksum(json) == stated)?;
+            (line.run != self.run).then_some((line.key, line.outcome))
+        };
+        let outcomes = Mutex::new(bytes.split(|&byte| byte == b'\n').filter_map(parse).collect());
+        Some(Saved { store: self, path, outcomes })
+    }
+
+    /// A file is hashed again only if it has changed since.
+    fn digest(&self, path: &Path) -> Option<blake3::Hash> {
+        let file = fs::metadata(path).ok()?;
+        let stamp = (
+            file.ino(),
+            file.len(),
+            [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()],
+        );
+        let digests = || self.digests.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = digests().get(path).copied().filter(|(then, _)| *then == stamp);
+        known.map(|(_, digest)| digest).or_else(|| {
+            let digest =
+                blake3::Hasher::new().update_reader(File::open(path).ok()?).ok()?.finalize();
+            digests().insert(path.to_owned(), (stamp, digest));
+            Some(digest)
+        })
+    }
+}
+
+impl Saved<'_> {
+    /// Covers all about a case that can change a verdict, and neither its name nor its points.
+    fn key(&self, runnable: &Runnable, case: &Case) -> Option<String> {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update(format!("{:?}{:?}", case.rules, runnable.limits(&case.rules)).as_bytes());
+        for file in std::iter::once(&case.input).chain(&case.expected) {
+            hasher.update(self.store.digest(file)?.as_bytes());
+        }
+        Some(hasher.finalize().to_hex()[..32].to_owned())
+    }
+
+    /// Returns the case's outcome, and whether it was a saved one.
+    pub(super) fn reuse_or(
+        &self,
+        runnable: &Runnable,
+        case: &Case,
+        run: impl FnOnce() -> Outcome,
+    ) -> (Outcome, bool) {
+        let Some(key) = self.key(runnable, case) else { return (run(), false) };
+        if let Some(outcome) =
+            self.outcomes.lock().unwrap_or_else(PoisonError::into_inner).get(&key)
+        {
+            return (outcome.clone(), true);
+        }
+        let outcome = run();
+        // A case that was edited while it ran must not be filed under its old content.
+        if is_lasting(&outcome) && self.key(runnable, case).as_ref() == Some(&key) {
+            // An outcome that cannot be saved is worked out again next time.
+            let _ = self.append(&Line { key, run: self.store.run, outcome: &outcome });
+        }
+        (outcome, false)
+    }
+
+    fn append(&self, line: &Line<&Outcome>) -> std::io::Result<()> {
+        let json = serde_json::to_string(line)?;
+        // The break comes first, to end any line that was torn.
+        File::options()
+            .create(true)
+            .append(true)
+            .open(&self.path)?
+            .write_all(format!("\n{}{json}", checksum(&json)).as_bytes())
+    }
+}
+
+/// Installing a library changes a verdict without changing anything in the key.
+fn is_lasting(outcome: &Outcome) -> bool {
+    let lacks_a_library = outcome
+        .failure
+        .as_ref()
+        .is_some_and(|failure| confinement::lacks_a_library(&failure.stderr));
+    !matches!(outcome.verdict, Verdict::Error | Verdict::Skipped) && !lacks_a_library
+}
