@@ -8,6 +8,7 @@ mod comparison;
 mod config;
 #[cfg(not(portable_sandbox))]
 mod confinement;
+mod gradebook;
 mod intake;
 mod languages;
 mod lifetime;

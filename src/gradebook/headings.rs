@@ -1,0 +1,136 @@
+//! What a column's heading says about it, and which column a typed name means.
+
+use std::sync::LazyLock;
+
+use anyhow::{Result, bail};
+use regex::Regex;
+
+use super::encoding::Encoding;
+use super::sheet::Row;
+use crate::text;
+
+macro_rules! pattern {
+    ($name:ident, $($part:literal),+) => {
+        static $name: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(concat!($($part),+)).expect("a fixed pattern"));
+    };
+}
+
+// These three see a heading's words, in lower case with one space between.
+pattern!(
+    ID,
+    r"(^| )(id|sid|uid|login|e ?mail( ?address?e?)?|user ?name|login ?name)$",
+    r"|^(user|mail|identifier|(net|user|student|login)id|id number|benutzername|matrikel.*",
+    r"|(student|matriculation|registration|roll|candidate) ?(number|no|nr)|学号|學號|学籍番号)$"
+);
+pattern!(
+    NAME,
+    r"(^| )(first|last|full|given|family|sur|nick|student|vor|nach)?names?$",
+    r"|^(first|last|nom|prénom|nombre|apellidos?|nome|naam|姓名|氏名)$"
+);
+pattern!(
+    DETAIL,
+    r"(^| )(group|team|section|course|class|year|phone|seat|partner|marker|grader|tutor|ta",
+    r"|notes?|comments?|feedback|remarks?|status|availability|access)( |$)"
+);
+pattern!(
+    MAXIMUM,
+    r"(?:\(|\[) ?(?:([0-9][0-9.,]*) ?(?:pts?\.?|points?|marks?|punkte)",
+    r"|(?:out of|max\.?:?|maximum:?|/) ?([0-9][0-9.,]*)(?: ?(?:pts?|points?|marks?))?) ?(?:\)|\])$",
+    r"| (?:/|out of )([0-9][0-9.,]*)$"
+);
+pattern!(BLACKBOARD, r"\[total pts: ?(up to )?([0-9][0-9.,]*) ?([^\]]*)\](?: ?\|[0-9]+)?$");
+pattern!(CANVAS_ID, r"\([0-9]+\)$");
+
+pub fn folded(heading: &str) -> String {
+    heading.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+fn words(heading: &str) -> String {
+    folded(&heading.replace(|c: char| !c.is_alphanumeric(), " "))
+}
+
+pub fn is_id(heading: &str) -> bool {
+    !heading.contains('@') && ID.is_match(&words(heading)) && !is_detail(heading)
+}
+
+pub fn is_name(heading: &str) -> bool {
+    NAME.is_match(&words(heading)) && !ID.is_match(&words(heading))
+}
+
+/// Whether it is about a student without being their own id or a mark.
+pub fn is_detail(heading: &str) -> bool {
+    DETAIL.is_match(&words(heading))
+}
+
+pub fn has_canvas_id(heading: &str) -> bool {
+    CANVAS_ID.is_match(heading)
+}
+
+/// The maximum as it is spelt. A bare `(10)` is none: it may be an id, a weight or a week.
+pub fn maximum(heading: &str) -> Result<Option<String>> {
+    let shown = quoted(heading);
+    let heading = folded(heading);
+    if let Some(found) = BLACKBOARD.captures(&heading) {
+        if found.get(1).is_some() {
+            bail!("Blackboard calculates {shown} itself; give another --column");
+        }
+        if matches!(&found[3], "percentage" | "letter" | "text" | "complete/incomplete") {
+            bail!(
+                "{shown} does not hold points; have Blackboard show it as a score and download it again"
+            );
+        }
+        return Ok(Some(found[2].to_owned()));
+    }
+    let found = MAXIMUM.captures(&heading);
+    Ok(found.and_then(|found| Some(found.iter().skip(1).flatten().next()?.as_str().to_owned())))
+}
+
+/// Folded, and without the id or maximum at its end.
+fn title(heading: &str) -> String {
+    let heading = folded(heading);
+    let suffix = [&BLACKBOARD, &MAXIMUM, &CANVAS_ID].iter().find_map(|end| end.find(&heading));
+    heading[..suffix.map_or(heading.len(), |suffix| suffix.start())].trim_end().to_owned()
+}
+
+/// The columns that `typed` fits most closely.
+pub fn fitting(typed: &str, header: &Row, encoding: Encoding) -> Vec<usize> {
+    let (typed, loosely) = (typed.trim(), folded(typed));
+    let distance = |heading: &String| match heading {
+        _ if heading.is_empty() => None,
+        _ if heading == typed => Some(0),
+        _ if folded(heading) == loosely => Some(1),
+        _ => (title(heading) == loosely).then_some(2),
+    };
+    let nearest = |heading| encoding.readings(heading).iter().filter_map(distance).min();
+    let distances: Vec<Option<u8>> = header.texts().map(nearest).collect();
+    let Some(&least) = distances.iter().flatten().min() else { return Vec::new() };
+    (0..distances.len()).filter(|&column| distances[column] == Some(least)).collect()
+}
+
+/// The one column that `flag` names.
+pub fn find(flag: &str, typed: &str, header: &Row, encoding: Encoding) -> Result<usize> {
+    let (shown, line) = (quoted(typed), header.line);
+    match fitting(typed, header, encoding)[..] {
+        [column] => Ok(column),
+        [] => {
+            let known = header.texts().filter(|heading| !heading.is_empty());
+            bail!(
+                "line {line} has no column {shown} for {flag}; {}",
+                text::suggestion(typed, known)
+            )
+        }
+        ref several => bail!(
+            "{flag} {shown} fits {} on line {line}; give a whole heading that only one column has",
+            listed(header, several)
+        ),
+    }
+}
+
+pub fn quoted(cell: &str) -> String {
+    format!("`{}`", text::clip(text::visible(cell), 100))
+}
+
+pub fn listed(header: &Row, columns: &[usize]) -> String {
+    text::list(columns.iter().map(|&column| quoted(header.cell(column))), 24)
+}

@@ -1,0 +1,121 @@
+//! Tells which system wrote a sheet, and which rows hold its headings and its students.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::headings::{self, folded};
+use super::moodle::Worksheet;
+use super::sheet::{Row, Sheet};
+
+const MOST_TITLE_ROWS: usize = 30;
+const CANVAS_IDENTITY: [&str; 9] = [
+    "student",
+    "lastname",
+    "firstname",
+    "id",
+    "sis user id",
+    "sis login id",
+    "integration id",
+    "root account",
+    "section",
+];
+const MAXIMUM_LABELS: [&str; 6] =
+    ["points possible", "max points", "maximum points", "max score", "max marks", "out of"];
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Canvas { id: usize },
+    Moodle(Worksheet),
+    Roster,
+}
+
+/// Rows are indices into the sheet's.
+pub struct Layout {
+    pub kind: Kind,
+    pub header: usize,
+    pub maxima: Option<usize>,
+    pub students: Vec<usize>,
+}
+
+impl Layout {
+    pub fn of(sheet: &Sheet, column: Option<&str>, id_column: Option<&str>) -> Result<Self> {
+        let (indices, rows): (Vec<usize>, Vec<&Row>) =
+            sheet.rows.iter().enumerate().filter(|(_, row)| row.filled_cells() > 0).unzip();
+        ensure!(!rows.is_empty(), "it is empty; export it again");
+        let tops =
+            || (0..rows.len().min(MOST_TITLE_ROWS + 1)).filter(|&at| rows[at].filled_cells() > 1);
+        let known = tops().find_map(|at| {
+            let (header, below) = (rows[at], &rows[at + 1..]);
+            let worksheet =
+                || Worksheet::by_headings(header).or_else(|| Worksheet::by_position(header, below));
+            Some((at, canvas(header, below).or_else(|| worksheet().map(Kind::Moodle))?))
+        });
+        let roster = || {
+            let fullest = tops().map(|at| rows[at].filled_cells()).max()?;
+            let signs_of_a_header = |row: &Row| {
+                let has = |typed| !headings::fitting(typed, row, sheet.encoding).is_empty();
+                let has_ids = id_column.map_or_else(|| row.texts().any(headings::is_id), has);
+                u8::from(has_ids)
+                    + u8::from(column.is_some_and(has))
+                    + u8::from(row.filled_cells() == fullest)
+            };
+            Some((tops().rev().max_by_key(|&at| signs_of_a_header(rows[at]))?, Kind::Roster))
+        };
+        let (top, kind) = known.or_else(roster).context(
+            "no line near its top has two headings with a comma, semicolon or tab between them; it needs a column of ids and one for the marks",
+        )?;
+
+        let header = rows[top];
+        let mut layout = Self { kind, header: indices[top], maxima: None, students: Vec::new() };
+        for (&index, &row) in indices.iter().zip(&rows).skip(top + 1) {
+            if row.width() > header.width() {
+                bail!(
+                    "line {} has {} cells but line {} has {} headings, so a mark could land in the wrong column; quote each cell that holds a `{}`, or add the missing heading",
+                    row.line,
+                    row.width(),
+                    header.line,
+                    header.width(),
+                    (sheet.separator as char).escape_default()
+                );
+            }
+            if states_maxima(row) {
+                ensure!(
+                    layout.maxima.replace(index).is_none(),
+                    "line {} is a second row of points possible; remove one",
+                    row.line
+                );
+            } else if !row.texts().eq(header.texts()) {
+                layout.students.push(index);
+            }
+        }
+        ensure!(
+            !layout.students.is_empty(),
+            "it has no students under the headings on line {}; export it again",
+            header.line
+        );
+        Ok(layout)
+    }
+}
+
+fn states_maxima(row: &Row) -> bool {
+    let label = row.texts().find(|cell| !cell.is_empty()).unwrap_or_default();
+    MAXIMUM_LABELS.contains(&folded(label).trim_end_matches(':'))
+}
+
+/// A roster made by hand may have `Student` and `ID` too, and must not lose its other columns.
+fn canvas(header: &Row, below: &[&Row]) -> Option<Kind> {
+    let find = |name: &str| header.texts().position(|heading| folded(heading) == name);
+    let id = find("id")?;
+    find("student").or_else(|| find("lastname").and(find("firstname")))?;
+    let has_assignments = header.texts().any(headings::has_canvas_id);
+    let signs = [
+        find("section").is_some(),
+        find("sis login id").is_some(),
+        has_assignments,
+        below.iter().take(3).any(|row| states_maxima(row)),
+    ];
+    (signs.into_iter().filter(|&sign| sign).count() >= 2).then_some(Kind::Canvas { id })
+}
+
+pub fn is_canvas_identity(heading: &str) -> bool {
+    CANVAS_IDENTITY.contains(&folded(heading).as_str())
+}
