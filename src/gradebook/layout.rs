@@ -97,8 +97,7 @@ impl Layout {
 }
 
 fn states_maxima(row: &Row) -> bool {
-    let label = row.texts().find(|cell| !cell.is_empty()).unwrap_or_default();
-    MAXIMUM_LABELS.contains(&folded(label).trim_end_matches(':'))
+    row.texts().any(|cell| MAXIMUM_LABELS.contains(&folded(cell).trim_end_matches(':')))
 }
 
 /// A roster made by hand may have `Student` and `ID` too, and must not lose its other columns.

@@ -113,7 +113,7 @@ fn maximum(sheet: &Sheet, layout: &Layout, column: usize) -> Result<Option<f64>>
         let spelt = quoted(&cell);
         let value = match layout.kind {
             Kind::Moodle(_) => marks::decimal(&cell).with_context(|| format!(
-                "line {line} has the scale {spelt} in place of a maximum; set the assignment's grade type to points in Moodle, and download it again"
+                "line {line} has {spelt} as its maximum grade, which is a scale or no plain number; have Moodle grade the assignment in points, and download it again"
             ))?,
             _ => marks::number(&cell).with_context(|| format!(
                 "line {line} gives {shown} the maximum {spelt}, which is not clearly one number; write it like 1000 or 7.5"
@@ -130,8 +130,8 @@ fn maximum(sheet: &Sheet, layout: &Layout, column: usize) -> Result<Option<f64>>
         );
     }
     ensure!(
-        maximum.is_some() || !matches!(layout.kind, Kind::Moodle(_)),
-        "this Moodle worksheet states no maximum grade to scale to; download it again"
+        maximum.is_some() || matches!(layout.kind, Kind::Roster),
+        "it gives {shown} no `Points Possible` or maximum grade to scale to; give the assignment points, and export it again"
     );
     Ok(maximum.map(|(_, value)| value))
 }

@@ -104,13 +104,21 @@ fn a_doubtful_column_is_refused() {
     class.refuses(CANVAS, "--column 'Final Score'", "read only");
     class.refuses(CANVAS, "--column ID", "says who a student is");
     class.refuses(CANVAS.replace("20.00", "0.00"), "--column 'Quiz 1'", "line 3 makes");
+    let unlabelled = CANVAS.replace("Points Possible", "");
+    class.refuses(unlabelled, "--column 'Quiz 1'", "no `Points Possible`");
+}
+
+#[test]
+fn points_possible_are_found_among_reordered_columns() {
+    let book = "Quiz (9),Section,ID,Student\n20,,,Points\u{a0}Possible\n{},A,101,Ann Example\n";
+    class(Some("canvas"), "101").fills(book, "", "15");
 }
 
 #[test]
 fn moodle_is_read_in_any_language() {
     let class = class(Some("moodle"), "101 102");
     class.refuses(CANVAS, "--column 'Quiz 1' --id-column ID", "participant ids");
-    class.refuses(MOODLE.replace("50.00", "\"Poor\nGood\""), "", "line 2 has the scale");
+    class.refuses(MOODLE.replace("50.00", "\"Poor\nGood\""), "", "which is a scale");
     class.fills(&MOODLE.replacen(",,", ",{},", 1), "", "37.5").says("cannot be changed (1)");
     let german = "ID,Name,Status,Bewertung,Bestwertung,Workflow,Änderbar,Geändert\n\
         Teilnehmer/in101,Ann,Abgegeben,{},\"10,00\",Offen,Ja,\"1. Mai 2024, 10:00\"\n\
