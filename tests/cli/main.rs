@@ -9,6 +9,7 @@ mod config;
 #[cfg(not(portable_sandbox))]
 mod confinement;
 mod gradebook;
+mod html;
 mod intake;
 mod languages;
 mod lifetime;

@@ -1,0 +1,74 @@
+// The data that `data.rs` packs, and how to read it.
+
+/**
+ * @typedef {number} Shared A value's place in `shared`.
+ * @typedef {[passed: number, total: number]} Rate
+ * @typedef {{code: string, meaning: string, isFailure: boolean, needsAPerson: boolean}} Verdict
+ * @typedef {{case: string, students: number[], cause: string, suspect: boolean}} Group
+ * @typedef {{rates: Rate[], groups: Group[], whiteSpaceOnly: number[]}} Insights
+ * @typedef {{id: string, number: ?string, title: string, users: Rate, runs: Rate,
+ *   cases: {name: string, hidden: boolean}[], insights: ?Insights}} Problem
+ * @typedef {{outcome: Shared, program: string, rerun: string, usage: string, cases: Shared[]}} Entry
+ * @typedef {{id: string, name: string, late: boolean, score: ?number, max: number,
+ *   notes: string[], entries: Entry[]}} Student
+ * @typedef {{subject: string, sandbox: string, partial: boolean, notes: string[],
+ *   verdicts: Verdict[], problems: Problem[]}} Summary
+ * @typedef {[side: string, line: number, before: string, changed: string, after: string]} DiffRow
+ * @typedef {{cause?: string, hints?: string[], diff?: Shared[], rerun?: string, usage?: string,
+ *   exit_status?: number, signal?: number,
+ *   mismatch?: {kind: string, line: number, column: number}} & Record<string, unknown>} Outcome
+ */
+
+/** @type {{summary: Summary, students: Student[], shared: unknown[]}} */
+const { summary, students, shared } = JSON.parse(document.getElementById("data")?.textContent ?? "");
+const problems = summary.problems;
+const isClass = summary.subject === "class";
+const verdicts = new Map(summary.verdicts.map((verdict) => [verdict.code, verdict]));
+
+/** @param {Shared} outcome */
+function fieldsOf(outcome) {
+  return /** @type {Record<string, Shared>} */ (shared[outcome]);
+}
+
+/**
+ * @param {Shared} outcome
+ * @returns {Outcome}
+ */
+function unpack(outcome) {
+  return Object.fromEntries(Object.entries(fieldsOf(outcome)).map(([name, at]) => [name, shared[at]]));
+}
+
+/** @param {Shared} outcome */
+function gradeOf(outcome) {
+  const [code, score, max] = /** @type {[string, ?number, number]} */ (shared[fieldsOf(outcome).grade]);
+  const verdict = verdicts.get(code) ?? { code, meaning: code, isFailure: true, needsAPerson: false };
+  return { verdict, score, max };
+}
+
+/**
+ * The cause behind a problem's verdict.
+ * @param {Entry} entry
+ */
+function firstCause(entry) {
+  const { code } = gradeOf(entry.outcome).verdict;
+  const decisive = entry.cases.find((outcome) => gradeOf(outcome).verdict.code === code);
+  return unpack(entry.outcome).cause ?? unpack(decisive ?? entry.outcome).cause ?? "";
+}
+
+/** @param {Student} student */
+function fullName(student) {
+  return `${student.id} ${student.name}`.trim();
+}
+
+/** @param {{score: ?number, max: number}} graded */
+function scoreText({ score, max }) {
+  return `${score ?? "?"} / ${max}`;
+}
+
+/**
+ * @param {number} number
+ * @param {string} noun
+ */
+function counted(number, noun) {
+  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}

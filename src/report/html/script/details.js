@@ -1,0 +1,142 @@
+// One outcome or one student, explained, and the dialog that shows them.
+
+/** A failure's excerpts, in order. A text field that is not here comes after, under its own name. */
+const EXCERPTS = new Map([
+  ["messages", "Compiler messages"],
+  ["input", "Input"],
+  ["stdout", "Standard output"],
+  ["stderr", "Standard error"],
+]);
+const NOT_EXCERPTS = new Set(["cause", "rerun", "usage"]);
+const SIDE_LABELS = new Map([["expected", "expected"], ["actual", "got"]]);
+
+/**
+ * @param {string} label
+ * @param {HTMLElement} content
+ */
+function labelled(label, content) {
+  return element("div", { class: "excerpt" }, element("h3", {}, label), content);
+}
+
+/** @param {Shared[]} rows */
+function diffTable(rows) {
+  const drawn = rows.map((row) => {
+    const [side, line, before, changed, after] = /** @type {DiffRow} */ (shared[row]);
+    return element("tr", { class: side },
+      element("th", { scope: "row" }, SIDE_LABELS.get(side)),
+      element("td", { class: "quiet" }, String(line)),
+      element("td", {}, before, changed && element("mark", {}, changed), after));
+  });
+  return element("table", { class: "diff" }, element("tbody", {}, ...drawn));
+}
+
+/** @param {Outcome} outcome */
+function excerpts(outcome) {
+  const names = [...new Set([...EXCERPTS.keys(), ...Object.keys(outcome)])];
+  return names.filter((name) => !NOT_EXCERPTS.has(name)).map((name) => {
+    const text = outcome[name];
+    const label = EXCERPTS.get(name) ?? name.replaceAll("_", " ");
+    return typeof text === "string" && labelled(label, element("pre", {}, text));
+  });
+}
+
+/**
+ * @param {Entry} entry
+ * @param {Shared} packed
+ */
+function explanation(entry, packed) {
+  const outcome = unpack(packed);
+  const { cause, mismatch, diff, hints = [], rerun } = outcome;
+  return present([
+    cause && element("p", { class: "cause" }, cause),
+    mismatch && mismatch.kind !== "no-output" &&
+      element("p", {}, `The first difference is at line ${mismatch.line}, column ${mismatch.column}.`),
+    diff && labelled("Difference", diffTable(diff)),
+    ...hints.map((hint) => element("p", { class: "banner" }, element("strong", {}, "Hint: "), hint)),
+    ...excerpts(outcome),
+    rerun !== undefined && labelled("Run it again", element("pre", {}, entry.rerun + rerun)),
+  ]);
+}
+
+/**
+ * @param {Shared} outcome
+ * @param {(string | false | undefined)[]} facts
+ */
+function verdictLine(outcome, facts) {
+  const grade = gradeOf(outcome);
+  const all = [`score ${scoreText(grade)}`, ...facts].filter(Boolean);
+  return element("p", {}, badge(grade.verdict), grade.verdict.meaning, quiet(` · ${all.join(" · ")}`));
+}
+
+/**
+ * A problem's verdict, and each failure behind a line that unfolds.
+ * @param {Student} student
+ * @param {number} problemIndex
+ */
+function entryDetails(student, problemIndex) {
+  const [entry, problem] = [student.entries[problemIndex], problems[problemIndex]];
+  const whole = explanation(entry, entry.outcome);
+  const failures = entry.cases.flatMap((outcome, index) => {
+    const { verdict } = gradeOf(outcome);
+    if (whole.length > 0 || !verdict.isFailure) return [];
+    const cause = unpack(outcome).cause?.split("\n")[0];
+    const line = [badge(verdict), problem.cases[index].name];
+    if (!cause) return [/** @type {HTMLElement} */ (element("p", {}, ...line))];
+    return [element("details", {},
+      element("summary", {}, ...line, " ", quiet(cause)),
+      element("div", { class: "stack tight" }, ...explanation(entry, outcome)))];
+  });
+  return element("div", { class: "stack tight" },
+    element("h3", {}, problem.title),
+    verdictLine(entry.outcome, [entry.program, entry.usage && `at most ${entry.usage}`]),
+    ...whole, ...failures);
+}
+
+/**
+ * The browser closes a modal dialog on Escape, and gives the focus back.
+ * @param {string} title
+ * @param {Child[]} children
+ */
+function openDialog(title, ...children) {
+  const body = byId("dialog-body", HTMLElement);
+  byId("dialog-title", HTMLElement).textContent = title;
+  body.replaceChildren(...present(children));
+  byId("dialog", HTMLDialogElement).showModal();
+  body.scrollTop = 0;
+}
+
+/** @param {Student} student */
+function openStudent(student, problemIndexes = [...problems.keys()]) {
+  openDialog(fullName(student),
+    element("p", {}, `Total score ${scoreText(student)}`, student.late && element("span", { class: "tag" }, "late")),
+    ...student.notes.map((note) => element("p", { class: "banner" }, element("strong", {}, "Note: "), note)),
+    ...problemIndexes.map((index) => entryDetails(student, index)));
+}
+
+/**
+ * @param {Student} student
+ * @param {number} problemIndex
+ * @param {number} caseIndex
+ */
+function openCase(student, problemIndex, caseIndex) {
+  const [entry, problem] = [student.entries[problemIndex], problems[problemIndex]];
+  const outcome = entry.cases[caseIndex];
+  if (outcome === undefined) return;
+  const { name, hidden } = problem.cases[caseIndex];
+  const { usage, cause, signal, exit_status: exitStatus } = unpack(outcome);
+  openDialog(`${fullName(student)} · ${problem.title} · ${name}`,
+    verdictLine(outcome, [
+      entry.program,
+      usage,
+      exitStatus !== undefined && `exit status ${exitStatus}`,
+      signal !== undefined && `signal ${signal}`,
+      hidden && "hidden from students",
+    ]),
+    // Where no case could run, the failure is the problem's.
+    ...explanation(entry, cause === undefined ? entry.outcome : outcome));
+}
+
+function connectDialog() {
+  const dialog = byId("dialog", HTMLDialogElement);
+  byId("close", HTMLElement).addEventListener("click", () => dialog.close());
+}

@@ -1,0 +1,74 @@
+// What comes below the heat map: what the failures say, and the notes.
+
+const STUDENTS_NAMED = 4;
+
+/**
+ * The first few students by name, and a way to see them all in the heat map.
+ * @param {Student[]} who
+ * @param {string} description
+ * @param {(student: Student) => void} openOne
+ */
+function studentLinks(who, description, openOne) {
+  const links = who.slice(0, STUDENTS_NAMED).map((one) => linkButton(fullName(one), () => openOne(one)));
+  if (who.length > STUDENTS_NAMED) {
+    links.push(linkButton(`all ${who.length} in the heat map`, () => showOnly(who, description)));
+  }
+  return element("p", {}, ...links.flatMap((link, index) => [index > 0 && ", ", link]));
+}
+
+/**
+ * @param {Group} group
+ * @param {number} problemIndex
+ */
+function sharedOutput(group, problemIndex) {
+  const caseIndex = problems[problemIndex].cases.findIndex(({ name }) => name === group.case);
+  const who = group.students.map((place) => students[place]);
+  return [element("div", { class: group.suspect ? "banner" : "" },
+    element("p", {}, `${counted(who.length, "student")} on `, element("strong", {}, group.case), " ", quiet(group.cause)),
+    group.suspect && element("p", {}, "They outnumber those who pass: ",
+      element("strong", {}, "the expected output may be wrong.")),
+    studentLinks(who, `Same output on ${group.case}`, (student) => openCase(student, problemIndex, caseIndex)))];
+}
+
+/**
+ * @param {Problem} problem
+ * @param {number} problemIndex
+ */
+function problemInsights({ title, cases, insights }, problemIndex) {
+  if (!insights || insights.rates.length === 0) return null;
+  const hardestFirst = insights.rates
+    .map((rate, index) => ({ rate, name: cases[index]?.name }))
+    .sort((a, b) => a.rate[0] - b.rate[0]);
+  const body = element("tbody", {});
+  const more = fillGradually(body, hardestFirst, ({ name, rate }) =>
+    element("tr", {}, element("th", { scope: "row" }, name), element("td", {}, rateBar(rate))));
+  const spacing = insights.whiteSpaceOnly.map((place) => students[place]);
+  return card(`Insights: ${title}`,
+    element("div", {}, rateTable(["Case, hardest first", "Passed, of the programs that ran"], body), more),
+    spacing.length > 0 && element("div", {},
+      element("h3", {}, `Failing on white space alone: ${counted(spacing.length, "student")}`),
+      studentLinks(spacing, `White space alone on ${title}`, (student) => openStudent(student, [problemIndex]))),
+    insights.groups.length > 0 && element("div", {},
+      element("h3", {}, "The same wrong output"),
+      gradualList(insights.groups, (group) => sharedOutput(group, problemIndex))));
+}
+
+function notes() {
+  /** @type {{student?: Student, note: string}[]} */
+  const all = [
+    ...summary.notes.map((note) => ({ note })),
+    ...students.flatMap((student) => student.notes.map((note) => ({ student, note }))),
+  ];
+  return all.length > 0 && card("Notes", gradualList(all, ({ student, note }) =>
+    student && isClass ? [linkButton(fullName(student), () => openStudent(student)), ": ", note] : [note]));
+}
+
+function findings() {
+  const ofProgram = () => students.flatMap((one) => one.entries.map((_, index) => entryDetails(one, index)));
+  const ofClass = present(problems.map(problemInsights));
+  return present([
+    !isClass && card("Details", element("div", { class: "stack" }, ...ofProgram())),
+    ofClass.length > 0 && element("div", { class: "columns" }, ...ofClass),
+    notes(),
+  ]);
+}
