@@ -75,7 +75,7 @@ fn with_one_problem_any_program_will_do_but_not_another_problems() {
 fn a_program_may_have_several_files_and_a_broken_neighbour_does_not_harm_it() {
     let helper = [("five.h", "int five(void);"), ("five.c", "int five(void) { return 5; }")];
     let other = [
-        ("gold_miner.c", "#include \"pit.h\"\nint main(void) {}"),
+        ("gold_miner.c", "#include \"pit.h\"\nint main(void) { return pit(); }"),
         ("pit.h", ""),
         ("pit.c", "broken"),
     ];

@@ -88,8 +88,11 @@ fn zip_names(zip: &mut ZipArchive<BufReader<File>>) -> io::Result<Vec<String>> {
         .map(|(bytes, _)| &bytes[..])
         .filter(|bytes| str::from_utf8(bytes).is_err())
         .collect();
-    let guess = Some(files::guess_encoding(&undeclared.join(&b'\n')))
-        .filter(|encoding| !encoding.is_single_byte());
+    let undeclared = undeclared.join(&b'\n');
+    // A lone accented letter and the letter after it can pass for one East Asian character.
+    let has_a_run = undeclared.windows(3).any(|run| run.iter().all(|byte| !byte.is_ascii()));
+    let guess = Some(files::guess_encoding(&undeclared))
+        .filter(|encoding| has_a_run && !encoding.is_single_byte());
     let decode = |(bytes, in_cp437): &(Vec<u8>, String)| {
         let guessed = || guess?.decode_without_bom_handling_and_without_replacement(bytes);
         str::from_utf8(bytes)
@@ -181,7 +184,7 @@ fn visit_tar(path: &Path, visitor: &mut Visitor<'_>) -> io::Result<()> {
 fn visit_folder(folder: &Path, visitor: &mut Visitor<'_>) -> io::Result<()> {
     let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
     for entry in walk.filter_entry(|entry| {
-        !files::is_junk(entry.file_name()) && !(entry.depth() > 1 && is_generated(entry.path()))
+        !files::is_junk(entry.file_name()) && (entry.depth() <= 1 || !is_generated(entry.path()))
     }) {
         let name_of =
             |path: &Path| path.strip_prefix(folder).unwrap_or(path).to_string_lossy().into_owned();

@@ -24,6 +24,8 @@ const LARGEST_METADATA: u64 = 256 << 20;
 /// A student's id as the label has it, and the attempt.
 type Key = (String, String);
 
+type Unpackers = BTreeMap<Key, (Student, Unpacker)>;
+
 fn key(label: &Label) -> Key {
     (label.student.id.clone(), label.attempt.clone())
 }
@@ -160,7 +162,7 @@ impl Intake<'_> {
         tops: &Tops,
         roll: &Roll,
         uploads: &mut Vec<(String, Upload)>,
-    ) -> Result<BTreeMap<Key, (Student, Unpacker)>> {
+    ) -> Result<Unpackers> {
         let mut unpackers = BTreeMap::new();
         let real_paths: HashMap<String, PathBuf> = fs::read_dir(folder)?
             .flatten()
@@ -210,8 +212,8 @@ impl Intake<'_> {
         download: &Path,
         depth: usize,
         roll: &Roll,
-    ) -> Result<(BTreeMap<Key, (Student, Unpacker)>, Metadata)> {
-        let mut unpackers: BTreeMap<Key, (Student, Unpacker)> = BTreeMap::new();
+    ) -> Result<(Unpackers, Metadata)> {
+        let mut unpackers: Unpackers = BTreeMap::new();
         for label in roll.labels.values() {
             match unpackers.get_mut(&key(label)) {
                 Some((student, _)) => student.late |= label.student.late,

@@ -82,7 +82,7 @@ impl Unpacker {
         match outcome {
             Err(Trouble::Machine(error)) => return Err(error),
             Err(Trouble::Upload(cause)) => {
-                drop(self.fault.get_or_insert(text::visible(format!("{} {cause}", name.display()))))
+                self.fault.get_or_insert(text::visible(format!("{} {cause}", name.display())));
             }
             Ok(()) => {}
         }
