@@ -6,10 +6,9 @@ use super::engine::{Engine, case_count};
 use super::flags::{JudgeFlags, SuiteFlags};
 use super::target::Target;
 use super::workspace::Workspace;
-use crate::judge::{BlessMode, Blessing, ProblemBlessing};
+use crate::judge::{BlessMode, Blessed, Blessing, ProblemBlessing};
 use crate::report::terminal::Detail;
 use crate::report::{Style, failure};
-use crate::results::Outcome;
 use crate::suite::{Depth, Problem, encoding_faults};
 use crate::text::{self, count};
 
@@ -37,6 +36,12 @@ impl Bless {
     pub fn execute(&self, console: &Console) -> Result<Status> {
         let workspace = Workspace::open(&self.suite, &self.judging, console)?;
         let (problems, submission) = self.target.resolve(&workspace, false)?;
+        if let Some(problem) = problems.iter().find(|problem| problem.info.interactor.is_some()) {
+            anyhow::bail!(
+                "{} is interactive, so it has no outputs to write; pick other problems with -p",
+                text::visible(&problem.info.id)
+            );
+        }
         if let Some(faults) = encoding_faults(&problems, Depth::Start)? {
             console.warn(&faults);
         }
@@ -101,44 +106,30 @@ impl Account {
                 return;
             }
         };
-        for (case, blessing) in problem.cases.iter().zip(blessings) {
+        for Blessing { path, state, explanation } in blessings {
             let counts = &mut self.counts;
-            let (count, word, outcome) = match blessing {
-                Blessing::UpToDate => (&mut counts.up_to_date, "", None),
-                Blessing::Created => (&mut counts.created, "wrote", None),
-                Blessing::Missing => (&mut counts.missing, "missing", None),
-                Blessing::Replaced(outcome) => (&mut counts.replaced, "replaced", Some(outcome)),
-                Blessing::Differs(outcome) => {
-                    (&mut counts.differing, "would change", Some(outcome))
-                }
-                Blessing::Failed(outcome) => (&mut counts.failed, "not written", Some(outcome)),
+            let (count, word) = match state {
+                Blessed::UpToDate => (&mut counts.up_to_date, ""),
+                Blessed::Created => (&mut counts.created, "wrote"),
+                Blessed::Missing => (&mut counts.missing, "missing"),
+                Blessed::Replaced => (&mut counts.replaced, "replaced"),
+                Blessed::Differs => (&mut counts.differing, "would change"),
+                Blessed::Failed => (&mut counts.failed, "not written"),
             };
             *count += 1;
-            if !word.is_empty()
-                && (self.detail > Detail::Quiet || matches!(blessing, Blessing::Failed(_)))
-            {
-                self.text += &format!(
-                    "{} {}\n",
-                    self.style.bold(word),
-                    text::path(&problem.expected_paths(case)[0])
-                );
-                self.explain(outcome);
+            if word.is_empty() || (self.detail == Detail::Quiet && *state != Blessed::Failed) {
+                continue;
+            }
+            self.text += &format!("{} {}\n", self.style.bold(word), text::path(path));
+            if let Some((mismatch, cause)) = explanation {
+                self.shown += 1;
+                self.text += &if self.shown <= SHOWN_IN_FULL || self.detail == Detail::Verbose {
+                    failure::details(cause, *mismatch, self.style)
+                } else {
+                    format!("  {}\n", failure::sentence(cause))
+                };
             }
         }
-    }
-
-    fn explain(&mut self, outcome: Option<&Outcome>) {
-        let Some((cause, mismatch)) =
-            outcome.and_then(|outcome| Some((outcome.failure.as_ref()?, outcome.mismatch)))
-        else {
-            return;
-        };
-        self.shown += 1;
-        self.text += &if self.shown <= SHOWN_IN_FULL || self.detail == Detail::Verbose {
-            failure::details(cause, mismatch, self.style)
-        } else {
-            format!("  {}\n", failure::sentence(cause))
-        };
     }
 
     fn finish(self) -> String {

@@ -1,5 +1,6 @@
 //! Sets up the sandbox, the builder and the handling of Ctrl-C for a command that runs programs.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -15,6 +16,7 @@ use crate::files;
 use crate::judge::Judge;
 use crate::language::{Builder, Cache, Walls};
 use crate::sandbox::{Level, Session};
+use crate::submission::Program;
 use crate::suite::Problem;
 
 /// Whose programs are about to run.
@@ -31,6 +33,7 @@ pub enum Trust {
 pub struct Engine<'a> {
     session: Session,
     pub builder: Builder,
+    referees: HashMap<PathBuf, Program>,
     jobs: usize,
     console: &'a Console,
 }
@@ -61,7 +64,14 @@ impl<'a> Engine<'a> {
         let linked = problems.iter().flat_map(|problem| &problem.linked);
         let secrets = workspace.secrets.iter().chain(linked).chain(private);
         let builder = builder(&workspace.config, secrets.cloned().collect())?;
-        Ok(Self { session, builder, jobs: workspace.judge_flags.jobs(), console })
+        let mut referees = HashMap::new();
+        for path in problems.iter().flat_map(|problem| problem.info.referees()) {
+            let source = workspace.chooser().referee(path).map_err(|cause| {
+                anyhow::anyhow!("cannot use {}: {cause}", crate::text::path(path))
+            })?;
+            referees.insert(path.clone(), Program::Source(source));
+        }
+        Ok(Self { session, builder, referees, jobs: workspace.judge_flags.jobs(), console })
     }
 
     /// Does some judging under a progress bar. `work` returns `None` if it was interrupted.
@@ -76,6 +86,7 @@ impl<'a> Engine<'a> {
         let judge = Judge {
             session: &self.session,
             builder: &self.builder,
+            referees: &self.referees,
             jobs: self.jobs,
             on_case_done: &on_case_done,
         };

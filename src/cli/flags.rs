@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use crate::config::{CompareMode, LevelChoice, Settings, Size, Time};
+use crate::config::{Amount, CompareMode, LevelChoice, Settings, Size, Time};
 use crate::files;
 use crate::judge::Rerun;
 
@@ -45,6 +45,9 @@ pub struct JudgeFlags {
     /// How to compare output
     #[arg(long, value_name = "MODE")]
     compare: Option<CompareMode>,
+    /// Compare tokens, and accept a number within this absolute or relative error, such as 1e-6
+    #[arg(long, value_name = "ERROR")]
+    tolerance: Option<Amount>,
     /// How strongly to confine programs
     #[arg(long, value_name = "LEVEL", default_value = "auto")]
     pub sandbox: LevelChoice,
@@ -57,6 +60,8 @@ impl JudgeFlags {
             memory: self.memory,
             output_limit: self.output_limit,
             compare: self.compare,
+            tolerance: self.tolerance,
+            ..Settings::default()
         }
     }
 
@@ -78,6 +83,7 @@ impl JudgeFlags {
             ("--memory", self.memory.map(|size| size.to_string().into())),
             ("--output-limit", self.output_limit.map(|size| size.to_string().into())),
             ("--compare", self.compare.and_then(spelling)),
+            ("--tolerance", self.tolerance.map(|amount| format!("{:e}", amount.0).into())),
             ("--sandbox", spelling(self.sandbox).filter(|_| self.sandbox != LevelChoice::Auto)),
         ];
         let flags =

@@ -42,7 +42,11 @@ impl<'a> Workspace<'a> {
         }
         let mut secrets = vec![files::resolve(&catalog.folder)];
         for problem in &catalog.problems {
-            secrets.push(files::resolve(&problem.folder));
+            secrets.extend(
+                std::iter::once(&problem.folder)
+                    .chain(problem.referees())
+                    .map(|path| files::resolve(path)),
+            );
             if let Some(ProgramName::Path(path)) = &problem.reference {
                 secrets.push(files::resolve(path));
             }
@@ -62,6 +66,9 @@ impl<'a> Workspace<'a> {
         needs_expected: bool,
     ) -> Result<Vec<Problem>> {
         let flags = self.judge_flags.settings();
+        flags
+            .check()
+            .map_err(|_| anyhow!("--tolerance compares tokens; drop it, or drop --compare"))?;
         let problems = Filter { cases: &self.suite_flags.case, flags: &flags, needs_expected }
             .load(problems)?;
         for exposed in self.config.readable.iter().map(|path| files::resolve(path)) {

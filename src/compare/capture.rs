@@ -2,10 +2,10 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::Path;
 
 use super::content::{Content, Spool, common_prefix};
-use super::{Difference, explain};
+use super::{Difference, explain, relaxed};
+use crate::config::Comparison;
 
 /// Checks output against the expected file, and keeps only what that file does not hold already.
 pub struct Capture {
@@ -25,8 +25,7 @@ pub struct Outputs {
 
 impl Capture {
     /// With no file, nothing is expected.
-    pub fn new(expected: Option<&Path>) -> io::Result<Self> {
-        let expected = expected.map(File::open).transpose()?;
+    pub fn new(expected: Option<File>) -> io::Result<Self> {
         let expected_bytes =
             expected.as_ref().map(File::metadata).transpose()?.map_or(0, |file| file.len());
         let outputs = Outputs { expected, expected_bytes, matched: 0, rest: Spool::default() };
@@ -71,16 +70,22 @@ impl Outputs {
         self.rest.is_empty() && self.matched == self.expected_bytes
     }
 
-    /// `None` if the outputs are the same.
-    pub fn difference(&self) -> io::Result<Option<Difference>> {
+    /// `None` if the comparison finds none.
+    pub fn difference(&self, comparison: &Comparison) -> io::Result<Option<Difference>> {
         if self.are_identical() {
             return Ok(None);
         }
         let (expected, actual) = (self.expected_content(), self.actual_content());
-        let difference = explain::explain(&expected, &actual, self.matched);
+        let difference = if *comparison == Comparison::default() {
+            Some(explain::explain(&expected, &actual, self.matched))
+        } else {
+            relaxed::first_unforgiven(&expected, &actual, self.matched, comparison).map(|found| {
+                explain::explain_unforgiven(&expected, &actual, self.matched, &found, comparison)
+            })
+        };
         expected.check()?;
         actual.check()?;
-        Ok(Some(difference))
+        Ok(difference)
     }
 
     /// Tells outputs for one expected file apart. The part that matched need not be read again.

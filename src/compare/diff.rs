@@ -1,10 +1,14 @@
 //! A short diff around the first difference. It reads a fixed number of lines, whatever their
 //! length, so its cost does not depend on how different the outputs are.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffOp, DiffTag};
 
-use super::content::{Cursor, common_prefix, common_suffix, is_continuation, unfinished_bytes};
+use super::content::{
+    Cursor, common_prefix, common_suffix, is_continuation, is_space, unfinished_bytes,
+};
 use super::explain::Spot;
 use crate::text;
 
@@ -168,6 +172,25 @@ fn context(line: &Line) -> DiffLine {
     }
 }
 
+/// Just the two lines with the spots, since other lines may differ in ways that do not count.
+pub fn at(expected: &Spot<'_>, actual: &Spot<'_>) -> Vec<DiffLine> {
+    let row = |(side, spot): (Side, &Spot<'_>)| {
+        let line = lines_from(spot).into_iter().next()?;
+        let start =
+            ((spot.offset - spot.line_start) as usize).min(KEPT_BYTES / 2).min(line.bytes.len());
+        let length = line.bytes[start..]
+            .iter()
+            .position(|&byte| is_space(byte))
+            .unwrap_or(line.bytes.len() - start);
+        Some(marked(side, &line, Some(&line), start..start + length, false))
+    };
+    lines_before(actual)
+        .iter()
+        .map(context)
+        .chain([(Side::Expected, expected), (Side::Actual, actual)].into_iter().filter_map(row))
+        .collect()
+}
+
 fn differing(side: Side, line: &Line, partner: Option<&Line>, marks_spaces: bool) -> DiffLine {
     let bytes = line.bytes.as_slice();
     let other = partner.map_or(&[][..], |partner| &partner.bytes);
@@ -175,7 +198,17 @@ fn differing(side: Side, line: &Line, partner: Option<&Line>, marks_spaces: bool
     start -= unfinished_bytes(&bytes[..start]);
     let mut end = bytes.len() - common_suffix(&bytes[start..], &other[start..]);
     end += bytes[end..].iter().take_while(|&&byte| is_continuation(byte)).count();
+    marked(side, line, partner, start..end, marks_spaces)
+}
 
+fn marked(
+    side: Side,
+    line: &Line,
+    partner: Option<&Line>,
+    Range { start, end }: Range<usize>,
+    marks_spaces: bool,
+) -> DiffLine {
+    let bytes = line.bytes.as_slice();
     let content_end = if line.is_cut_after { bytes.len() } else { bytes.trim_ascii_end().len() };
     let is_blank_change = bytes[start..end].trim_ascii().is_empty();
     let show = |from: usize, to: usize, marks_all: bool| {

@@ -2,7 +2,9 @@
 
 use super::content::{Content, is_continuation, is_space, unfinished_bytes};
 use super::kind::{Places, classify, escape_length};
+use super::relaxed::Unforgiven;
 use super::{Difference, Kind, Mismatch, diff};
+use crate::config::Comparison;
 use crate::text::{self, count};
 
 const TOKEN_BYTES: usize = 24;
@@ -46,6 +48,13 @@ impl<'a> Spot<'a> {
             }
         });
         column
+    }
+
+    fn next_token(&self) -> Self {
+        Self {
+            offset: self.offset + self.content.cursor(self.offset).skip_while(is_space),
+            ..*self
+        }
     }
 
     /// How many lines there are from this one to the end.
@@ -133,6 +142,65 @@ pub fn explain(expected: &Content<'_>, actual: &Content<'_>, offset: u64) -> Dif
         cause: cause(kind, places, &expected, &actual),
         hint: (kind == Kind::Content).then(|| prompt_hint(&expected, &actual)).flatten(),
         diff: diff::around(&expected, &actual, kind == Kind::Spacing),
+    }
+}
+
+/// Explains the first difference that counts. The outputs first differ at `offset`, harmlessly.
+pub fn explain_unforgiven(
+    expected: &Content<'_>,
+    actual: &Content<'_>,
+    offset: u64,
+    found: &Unforgiven,
+    comparison: &Comparison,
+) -> Difference {
+    let (overall, places) = classify(expected, actual, offset);
+    let (expected, actual) =
+        (Spot::locate(expected, found.in_expected), Spot::locate(actual, found.in_actual));
+    let has_only_spaces_left = |spot: &Spot<'_>| {
+        spot.offset + spot.content.cursor(spot.offset).skip_while(is_space) == spot.content.len()
+    };
+    let is_whole = |spot: &Spot<'_>| {
+        spot.content.before(spot.offset, 1).iter().all(|&byte| is_space(byte))
+            || spot.content.slice(spot.offset, 1).iter().all(|&byte| is_space(byte))
+    };
+    let (kind, cause) = match overall {
+        Kind::Content | Kind::TooShort if has_only_spaces_left(&actual) && is_whole(&expected) => (
+            Kind::TooShort,
+            format!(
+                "The output stops early: {} should come next",
+                expected.next_token().describe()
+            ),
+        ),
+        Kind::Content | Kind::TooLong if has_only_spaces_left(&expected) && is_whole(&actual) => (
+            Kind::TooLong,
+            format!(
+                "The output goes on after the expected end, with {}",
+                actual.next_token().describe()
+            ),
+        ),
+        Kind::TooShort | Kind::TooLong => {
+            (overall, cause(Kind::Content, places, &expected, &actual))
+        }
+        _ => (overall, cause(overall, places, &expected, &actual)),
+    };
+    let tolerances =
+        [(comparison.absolute_tolerance, "absolute"), (comparison.relative_tolerance, "relative")];
+    let tolerances = tolerances
+        .iter()
+        .filter_map(|(tolerance, name)| Some(format!("{:e} {name}", (*tolerance)?)))
+        .collect::<Vec<_>>();
+    let excess = found.numbers.map(|(wanted, got)| {
+        format!(
+            ": it is off by {:.2e}, more than the tolerance of {}",
+            (wanted - got).abs(),
+            tolerances.join(" or ")
+        )
+    });
+    Difference {
+        mismatch: Mismatch { kind, line: actual.line, column: actual.column() },
+        cause: cause + &excess.unwrap_or_default(),
+        hint: (kind == Kind::Content).then(|| prompt_hint(&expected, &actual)).flatten(),
+        diff: diff::at(&expected, &actual),
     }
 }
 

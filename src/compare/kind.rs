@@ -4,7 +4,7 @@
 //! past every one, and most kinds fail at the first, so trying them all in turn is cheap.
 
 use super::Kind;
-use super::content::{Content, Cursor, is_space, skip_equal, unfinished_bytes};
+use super::content::{Content, Cursor, skip_equal, unfinished_bytes};
 use crate::text::is_invisible;
 
 const LONGEST_ESCAPE: usize = 48;
@@ -120,10 +120,7 @@ fn blank_lines(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>, places: &mut 
 }
 
 fn spacing(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>, places: &mut Places) -> bool {
-    let is_between_tokens = previous(expected).is_none_or(is_space)
-        || (expected.peek().is_none_or(is_space) && actual.peek().is_none_or(is_space));
-    is_between_tokens
-        && places.add(expected.skip_while(is_space) > 0, actual.skip_while(is_space) > 0)
+    super::relaxed::spacing(expected, actual) && places.add(true, true)
 }
 
 /// Two characters can differ in their last byte only.

@@ -8,6 +8,7 @@ mod content;
 mod diff;
 mod explain;
 mod kind;
+mod relaxed;
 #[cfg(test)]
 mod tests;
 

@@ -4,11 +4,12 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
+use crate::config::{CompareMode, Comparison};
 
 fn outputs(expected: &[u8], actual: &[u8], chunk: usize) -> Outputs {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(expected).unwrap();
-    let mut capture = Capture::new(Some(file.path())).unwrap();
+    let mut capture = Capture::new(Some(file.reopen().unwrap())).unwrap();
     for piece in actual.chunks(chunk) {
         capture.write_all(piece).unwrap();
     }
@@ -16,7 +17,10 @@ fn outputs(expected: &[u8], actual: &[u8], chunk: usize) -> Outputs {
 }
 
 fn difference(expected: impl AsRef<[u8]>, actual: impl AsRef<[u8]>) -> Difference {
-    outputs(expected.as_ref(), actual.as_ref(), 4096).difference().unwrap().unwrap()
+    outputs(expected.as_ref(), actual.as_ref(), 4096)
+        .difference(&Comparison::default())
+        .unwrap()
+        .unwrap()
 }
 
 #[test]
@@ -134,14 +138,69 @@ const AWKWARD: &[&[u8]] = &[
     b"\xFF\xFE",
 ];
 
+const NUMBERS: &[&str] =
+    &["1", "1.0", "1.125", "10", "1e1", "1E1", "inf", "INF", "nan", "yes", "Yes"];
+const GAPS: &[&str] = &[" ", "\n", "  ", " \n", "\r\n", "\n\n", "\t", ""];
+
+fn plainly_passes(expected: &str, actual: &str, comparison: &Comparison) -> bool {
+    let fold =
+        |text: &str| if comparison.ignore_case { text.to_lowercase() } else { text.to_owned() };
+    let (expected, actual) = (fold(expected), fold(actual));
+    let number = |token: &str| token.parse::<f64>().ok().filter(|number| number.is_finite());
+    let is_close =
+        |one, other| Some((number(one)? - number(other)?).abs() <= comparison.absolute_tolerance?);
+    let gaps = |text: &str| {
+        let mut shape: Vec<char> =
+            text.chars().map(|c| if c.is_whitespace() { c } else { 'x' }).collect();
+        shape.dedup_by(|a, b| (*a, *b) == ('x', 'x'));
+        shape
+    };
+    match comparison.mode {
+        CompareMode::Exact => expected == actual,
+        CompareMode::Lines => expected
+            .trim_end()
+            .split('\n')
+            .map(str::trim_end)
+            .eq(actual.trim_end().split('\n').map(str::trim_end)),
+        CompareMode::Tokens => {
+            let (wanted, got): (Vec<_>, Vec<_>) =
+                (expected.split_whitespace().collect(), actual.split_whitespace().collect());
+            wanted.len() == got.len()
+                && wanted
+                    .iter()
+                    .zip(&got)
+                    .all(|(one, other)| one == other || is_close(one, other) == Some(true))
+                && (!comparison.exact_spacing || gaps(&expected) == gaps(&actual))
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(Config { cases: 20_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 
     #[test]
     fn kinds_agree_with_the_plain_definitions(expected in pieces(PLAIN), actual in pieces(PLAIN)) {
-        let found = outputs(&expected, &actual, 3).difference().unwrap().map(|found| found.mismatch.kind);
+        let found = outputs(&expected, &actual, 3).difference(&Comparison::default()).unwrap().map(|found| found.mismatch.kind);
         let plain = (expected != actual).then(|| plain_kind(str::from_utf8(&expected).unwrap(), str::from_utf8(&actual).unwrap()));
         prop_assert_eq!(found, plain);
+    }
+
+    #[test]
+    fn relaxed_comparisons_agree_with_the_plain_definitions(
+        tokens in prop::collection::vec((0..NUMBERS.len(), 0..NUMBERS.len() * 8, 0..GAPS.len(), 0..GAPS.len() * 2), 0..10),
+        mode in prop::sample::select(&[CompareMode::Exact, CompareMode::Lines, CompareMode::Tokens]),
+        ignore_case: bool, is_tolerant: bool, exact_spacing: bool,
+    ) {
+        let (mut expected, mut actual) = (String::new(), String::new());
+        for (token, other_token, gap, other_gap) in tokens {
+            expected += &format!("{}{}", NUMBERS[token], GAPS[gap]);
+            actual += &format!("{}{}", NUMBERS.get(other_token).unwrap_or(&NUMBERS[token]), GAPS.get(other_gap).unwrap_or(&GAPS[gap]));
+        }
+        let is_by_tokens = mode == CompareMode::Tokens;
+        let absolute_tolerance = (is_tolerant && is_by_tokens).then_some(0.25);
+        let comparison = Comparison { mode, ignore_case, absolute_tolerance, relative_tolerance: None, exact_spacing: exact_spacing && is_by_tokens };
+        let found = outputs(expected.as_bytes(), actual.as_bytes(), 5).difference(&comparison).unwrap();
+        prop_assert_eq!(found.is_none(), plainly_passes(&expected, &actual, &comparison), "{:?} against {:?}", expected, actual);
     }
 
     #[test]
@@ -153,7 +212,7 @@ proptest! {
         let mut kept = Vec::new();
         outputs.actual().read_to_end(&mut kept).unwrap();
         prop_assert_eq!(&kept, &actual);
-        let found = outputs.difference().unwrap();
+        let found = outputs.difference(&Comparison::default()).unwrap();
         prop_assert_eq!(found.is_none(), expected == actual);
         if let Some(found) = found {
             prop_assert!(found.diff.iter().any(|row| row.side != Side::Both));

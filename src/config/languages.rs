@@ -160,6 +160,7 @@ language_keys! {
     extra_memory: Option<Size>,
     out_of_memory: Vec<String>,
     missing_tool: Vec<String>,
+    uncaught: Vec<String>,
     needs_utf8: bool,
     precompile: String,
     install: String,

@@ -14,10 +14,13 @@ use toml::Spanned;
 
 pub use self::languages::{Language, Languages, Words};
 use self::mistake::Document;
-pub use self::settings::{CompareMode, Rules, Settings};
+pub use self::settings::{CompareMode, Comparison, Rules, Settings};
 use self::tables::FileTable;
-pub use self::tables::{BuildTable, LevelChoice, ProblemTable, SandboxTable, Scoring};
-pub use self::units::{Size, Time};
+pub use self::tables::{
+    BuildTable, CaseTable, CheckerTable, DefaultsTable, LevelChoice, ProblemTable, Protocol,
+    SandboxTable, Scoring,
+};
+pub use self::units::{Amount, Size, Time};
 use crate::{files, reference, text};
 
 pub const FILE_NAME: &str = "grader.toml";
@@ -35,7 +38,7 @@ pub struct Config {
     /// The folder that the file's paths are relative to.
     pub root: PathBuf,
     pub cases: Option<PathBuf>,
-    pub defaults: Settings,
+    pub defaults: DefaultsTable,
     pub problems: BTreeMap<Spanned<String>, ProblemTable>,
     pub languages: Languages,
     pub sandbox: SandboxTable,
@@ -70,13 +73,19 @@ impl Config {
             document,
             root,
             cases: None,
-            defaults: file.defaults,
+            defaults: file.defaults.clone().map(Spanned::into_inner).unwrap_or_default(),
             problems: file.problems,
             languages: Languages::built_in()?,
             sandbox: file.sandbox,
             readable: Vec::new(),
             build: file.build,
         };
+        if let Some(defaults) = &file.defaults {
+            config.defaults.settings().check().map_err(|cause| config.mistake(defaults, cause))?;
+        }
+        for (id, table) in &config.problems {
+            table.settings().check().map_err(|cause| config.mistake(id, cause))?;
+        }
         config.cases = file.cases.as_ref().map(|cases| config.existing_path(cases)).transpose()?;
         config.readable = config
             .sandbox

@@ -1,10 +1,10 @@
-//! The settings that flags, problems and `[defaults]` share, and how they outrank each other.
+//! The settings that flags, cases, problems and `[defaults]` share, and how they outrank each other.
 
 use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::units::{Size, Time};
+use super::units::{Amount, FileName, Size, Time};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -12,6 +12,10 @@ pub enum CompareMode {
     /// Byte for byte
     #[default]
     Exact,
+    /// Ignore white space at the ends of lines, and blank lines at the end
+    Lines,
+    /// Ignore the amount and kind of white space
+    Tokens,
 }
 
 /// Declares a table that has the shared keys as well as its own. serde's `flatten` would lose both
@@ -27,44 +31,131 @@ macro_rules! table_with_settings {
             pub memory: Option<Size>,
             pub output_limit: Option<Size>,
             pub compare: Option<CompareMode>,
-        }
-
-        impl $name {
-            /// This table's settings, with the gaps filled from a weaker one.
-            pub fn over(&self, weaker: &Settings) -> Settings {
-                Settings {
-                    time: self.time.or(weaker.time),
-                    memory: self.memory.or(weaker.memory),
-                    output_limit: self.output_limit.or(weaker.output_limit),
-                    compare: self.compare.or(weaker.compare),
-                }
-            }
+            pub ignore_case: Option<bool>,
+            pub tolerance: Option<Amount>,
+            pub absolute_tolerance: Option<Amount>,
+            pub relative_tolerance: Option<Amount>,
+            pub input_file: Option<FileName>,
+            pub output_file: Option<FileName>,
         }
     };
 }
 pub(super) use table_with_settings;
 
+/// Takes the shared keys out of such a table.
+macro_rules! settings_of {
+    ($table:expr) => {
+        Settings {
+            time: $table.time,
+            memory: $table.memory,
+            output_limit: $table.output_limit,
+            compare: $table.compare,
+            ignore_case: $table.ignore_case,
+            tolerance: $table.tolerance,
+            absolute_tolerance: $table.absolute_tolerance,
+            relative_tolerance: $table.relative_tolerance,
+            input_file: $table.input_file.clone(),
+            output_file: $table.output_file.clone(),
+            exact_spacing: false,
+        }
+    };
+}
+pub(super) use settings_of;
+
 table_with_settings! {
     /// What one source says. Any part may be left open.
-    Settings {}
+    Settings {
+        /// Tokens with the very same white space between them, which Kattis packages can ask for.
+        #[serde(skip)]
+        exact_spacing: bool,
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Comparison {
+    pub mode: CompareMode,
+    /// Of ASCII letters.
+    pub ignore_case: bool,
+    /// A number passes if it is within either. Both apply only to tokens.
+    pub absolute_tolerance: Option<f64>,
+    pub relative_tolerance: Option<f64>,
+    pub exact_spacing: bool,
 }
 
 /// How a case is judged, with nothing left open. A language's allowance comes on top.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Rules {
     pub time: Duration,
     pub memory_bytes: u64,
     pub output_bytes: u64,
-    pub compare: CompareMode,
+    pub comparison: Comparison,
+    pub input_file: Option<String>,
+    pub output_file: Option<String>,
 }
 
 impl Settings {
+    fn has_tolerance(&self) -> bool {
+        self.tolerance.or(self.absolute_tolerance).or(self.relative_tolerance).is_some()
+    }
+
+    /// The mode that this source names or implies. Such a source also outranks a weaker one's checker.
+    pub fn mode(&self) -> Option<CompareMode> {
+        self.compare.or(self.has_tolerance().then_some(CompareMode::Tokens))
+    }
+
+    pub fn check(&self) -> Result<(), &'static str> {
+        if self.has_tolerance() && self.mode() != Some(CompareMode::Tokens) {
+            return Err("a tolerance compares tokens; drop it, or drop `compare`");
+        }
+        Ok(())
+    }
+
+    /// These settings, with the gaps filled from weaker ones.
+    pub fn over(&self, weaker: &Self) -> Self {
+        // Tolerances go together, since a weaker one that stayed would let more through.
+        let tolerant = if self.has_tolerance()
+            || self.mode().is_some_and(|mode| mode != CompareMode::Tokens)
+        {
+            self
+        } else {
+            weaker
+        };
+        let is_exact = self.compare == Some(CompareMode::Exact);
+        Self {
+            time: self.time.or(weaker.time),
+            memory: self.memory.or(weaker.memory),
+            output_limit: self.output_limit.or(weaker.output_limit),
+            compare: self.mode().or(weaker.mode()),
+            ignore_case: self.ignore_case.or(weaker.ignore_case.filter(|_| !is_exact)),
+            tolerance: tolerant.tolerance,
+            absolute_tolerance: tolerant.absolute_tolerance,
+            relative_tolerance: tolerant.relative_tolerance,
+            input_file: self.input_file.clone().or_else(|| weaker.input_file.clone()),
+            output_file: self.output_file.clone().or_else(|| weaker.output_file.clone()),
+            exact_spacing: self.exact_spacing || (weaker.exact_spacing && self.compare.is_none()),
+        }
+    }
+
     pub fn rules(&self) -> Rules {
         Rules {
             time: self.time.map_or(Duration::from_secs(2), |time| time.0),
             memory_bytes: self.memory.map_or(256 << 20, |size| size.0),
             output_bytes: self.output_limit.map_or(64 << 20, |size| size.0),
-            compare: self.compare.unwrap_or_default(),
+            comparison: Comparison {
+                mode: self.mode().unwrap_or_default(),
+                ignore_case: self.ignore_case.unwrap_or(false),
+                absolute_tolerance: self
+                    .absolute_tolerance
+                    .or(self.tolerance)
+                    .map(|amount| amount.0),
+                relative_tolerance: self
+                    .relative_tolerance
+                    .or(self.tolerance)
+                    .map(|amount| amount.0),
+                exact_spacing: self.exact_spacing,
+            },
+            input_file: self.input_file.clone().map(|name| name.0),
+            output_file: self.output_file.clone().map(|name| name.0),
         }
     }
 }

@@ -2,24 +2,90 @@
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
+use std::path::Path;
 use std::time::Duration;
 
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::languages::LanguageTable;
-use super::settings::{CompareMode, Settings, table_with_settings};
-use super::units::{Amount, Label, Size, Time};
+use super::languages::{LanguageTable, Words};
+use super::mistake::Document;
+use super::settings::{CompareMode, Settings, settings_of, table_with_settings};
+use super::units::{Amount, FileName, Label, Size, Time};
+use anyhow::Result;
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct FileTable {
     pub cases: Option<Spanned<String>>,
-    pub defaults: Settings,
+    pub defaults: Option<Spanned<DefaultsTable>>,
     pub problems: BTreeMap<Spanned<String>, ProblemTable>,
     pub languages: BTreeMap<Spanned<String>, LanguageTable>,
     pub sandbox: SandboxTable,
     pub build: BuildTable,
+}
+
+table_with_settings! {
+    DefaultsTable {
+        checker: Option<CheckerTable>,
+    }
+}
+
+table_with_settings! {
+    /// A `NAME.toml` beside a case.
+    CaseTable {
+        args: Words,
+        env: BTreeMap<String, Label>,
+        exit: u8,
+    }
+}
+
+impl DefaultsTable {
+    pub fn settings(&self) -> Settings {
+        settings_of!(self)
+    }
+}
+
+impl ProblemTable {
+    pub fn settings(&self) -> Settings {
+        settings_of!(self)
+    }
+}
+
+impl CaseTable {
+    pub fn read(path: &Path) -> Result<Self> {
+        let document = Document::read(path)?;
+        let table: Self = document.parse()?;
+        table.settings().check().map_err(|cause| document.mistake(None, cause))?;
+        Ok(table)
+    }
+
+    pub fn settings(&self) -> Settings {
+        settings_of!(self)
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a table such as { program = \"check.cpp\", protocol = \"testlib\" }"
+)]
+pub struct CheckerTable {
+    pub program: Spanned<String>,
+    pub protocol: Protocol,
+    #[serde(default)]
+    pub args: Words,
+    pub time: Option<Time>,
+    pub max_points: Option<Amount>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    Testlib,
+    Kattis,
+    Cms,
+    Simple,
 }
 
 table_with_settings! {
@@ -28,6 +94,8 @@ table_with_settings! {
         title: Option<String>,
         reference: Option<Spanned<String>>,
         points: Option<Amount>,
+        checker: Option<CheckerTable>,
+        interactor: Option<CheckerTable>,
         files: Vec<Spanned<String>>,
         groups: BTreeMap<Spanned<String>, GroupTable>,
     }

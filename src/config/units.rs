@@ -21,6 +21,23 @@ pub struct Size(pub u64);
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Amount(pub f64);
 
+/// A path inside a program's working folder.
+#[derive(Clone, Debug)]
+pub struct FileName(pub String);
+
+impl FromStr for FileName {
+    type Err = String;
+
+    fn from_str(written: &str) -> Result<Self, String> {
+        if written.split('/').any(|part| matches!(part, "" | "..")) {
+            return Err(format!(
+                "`{written}` is not a file in the working folder; write it like input.txt"
+            ));
+        }
+        Ok(Self(written.to_owned()))
+    }
+}
+
 /// Text or a whole number, as a problem's number may be.
 #[derive(Clone, Debug)]
 pub struct Label(pub String);
@@ -120,6 +137,7 @@ spelled!(
     Time => "a time such as \"2s\"",
     Size => "a size such as \"256MiB\"",
     Amount => "a number",
+    FileName => "a file name",
     Label => "text or a number"
 );
 

@@ -1,12 +1,13 @@
-//! Runs one program on one case.
+//! Gives one run its verdict, and the explanation of a failure.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
+use std::io::{self, Read, Seek};
 
+use super::checker::Referee;
+use super::preparation::Ready;
+use super::protocol::{OUTPUT, Ruling};
+use super::run::{Product, Run, run};
 use super::{Judge, confinement, verdict};
-use crate::compare::{Capture, Outputs};
-use crate::language::Runnable;
+use crate::compare::Mismatch;
 use crate::results::{Failure, Outcome, Verdict};
 use crate::sandbox::Worker;
 use crate::suite::Case;
@@ -19,40 +20,115 @@ const EXCERPT_WIDTH: usize = 100;
 pub struct Attempt {
     pub outcome: Outcome,
     /// Present if the program ran to a proper end, rightly or wrongly.
-    pub outputs: Option<Outputs>,
+    pub products: Option<Vec<Product>>,
+}
+
+/// Why a case is not accepted.
+struct Finding {
+    verdict: Verdict,
+    failure: Failure,
+    mismatch: Option<Mismatch>,
+    credit: Option<f64>,
+}
+
+impl Finding {
+    fn new(verdict: Verdict, failure: Failure) -> Self {
+        Self { verdict, failure, mismatch: None, credit: None }
+    }
+
+    /// `None` if the referee accepts.
+    fn by(referee: &Referee, ruling: Result<Ruling, String>) -> Option<Self> {
+        let Ruling { credit, message, staff_message } = match ruling {
+            Ok(ruling) if ruling.credit >= 1.0 => return None,
+            Ok(ruling) => ruling,
+            Err(cause) => return Some(Self::new(Verdict::Error, Failure::because(cause))),
+        };
+        let (verdict, cause) = match credit {
+            0.0 => (Verdict::Wa, format!("The {} rejected the output", referee.role)),
+            _ => (
+                Verdict::Partial,
+                format!(
+                    "The {} gave {}% of the points",
+                    referee.role,
+                    text::number(100.0 * credit)
+                ),
+            ),
+        };
+        let shown = |message: String| {
+            text::excerpt(message.as_bytes(), EXCERPT_LINES, 2, 2 * EXCERPT_WIDTH)
+        };
+        let failure = Failure {
+            checker: shown(message),
+            judge_message: shown(staff_message),
+            ..Failure::because(cause)
+        };
+        Some(Self {
+            credit: (verdict == Verdict::Partial).then_some(credit),
+            ..Self::new(verdict, failure)
+        })
+    }
+}
+
+impl Product {
+    /// How it differs from what is expected, if it does.
+    pub fn failure(&self) -> io::Result<Option<(Mismatch, Failure)>> {
+        if !self.exists {
+            let mismatch = Mismatch { kind: crate::compare::Kind::NoOutput, line: 1, column: 1 };
+            return Ok(Some((
+                mismatch,
+                Failure::because(format!(
+                    "The program did not write {}",
+                    text::visible(&self.name)
+                )),
+            )));
+        }
+        Ok(self.outputs.difference(&self.comparison)?.map(|difference| {
+            let place = if self.name.is_empty() {
+                String::new()
+            } else {
+                format!("In {}: ", text::visible(&self.name))
+            };
+            let hints = difference.hint.into_iter().collect();
+            (
+                difference.mismatch,
+                Failure {
+                    hints,
+                    diff: difference.diff,
+                    ..Failure::because(place + &difference.cause)
+                },
+            )
+        }))
+    }
 }
 
 impl Judge<'_> {
     pub(super) fn attempt(
         &self,
         worker: &mut Worker<'_>,
-        runnable: &Runnable,
+        ready: &Ready,
         case: &Case,
-        is_cancelled: &dyn Fn() -> bool,
+        is_cancelled: &(dyn Fn() -> bool + Sync),
     ) -> Attempt {
-        self.try_attempt(worker, runnable, case, is_cancelled).unwrap_or_else(|error| Attempt {
+        self.try_attempt(worker, ready, case, is_cancelled).unwrap_or_else(|error| Attempt {
             outcome: Outcome::error(format!(
                 "The case could not be run: {}",
                 text::visible(error.to_string())
             )),
-            outputs: None,
+            products: None,
         })
     }
 
     fn try_attempt(
         &self,
         worker: &mut Worker<'_>,
-        runnable: &Runnable,
+        ready: &Ready,
         case: &Case,
-        is_cancelled: &dyn Fn() -> bool,
+        is_cancelled: &(dyn Fn() -> bool + Sync),
     ) -> anyhow::Result<Attempt> {
-        let (launch, limits) = (runnable.launch(&case.rules), runnable.limits(&case.rules));
-        let expected = case.expected.first().map(|path| path.as_path());
-        let (mut execution, outputs) = worker.fairly(limits, |runner, limits| {
-            let input = File::open(&case.input).map_err(|error| naming(&case.input, &error))?;
-            let mut capture = Capture::new(expected)
-                .map_err(|error| naming(expected.unwrap_or(&case.input), &error))?;
-            Ok((runner.run(&launch, limits, input, &mut capture, is_cancelled)?, capture.finish()))
+        let (launch, limits) =
+            (ready.runnable.launch(&case.rules), ready.runnable.limits(&case.rules));
+        let (mut execution, mut run) = worker.fairly_in_pair(limits, |runner, side, limits| {
+            run(runner, side, (ready, case, limits), is_cancelled)
         })?;
         let stderr = std::mem::take(&mut execution.stderr).into_bytes();
         let mut outcome = Outcome {
@@ -62,49 +138,55 @@ impl Judge<'_> {
             ..Outcome::not_run(Verdict::Ac)
         };
 
-        let facts = verdict::Facts {
+        let language = ready.runnable.language();
+        let fault = verdict::of_the_run(&verdict::Facts {
             execution: &execution,
             limits: &limits,
             view: launch.view.as_ref(),
-            language: runnable.language().map(|language| &**language),
+            language: language.map(|language| &**language),
             stderr: &stderr,
-            is_output_right: outputs.are_identical(),
-        };
-        let fault = verdict::of_the_run(&facts);
+            expected_exit: case.script.exit,
+            is_interactive: run.interaction.is_some(),
+            is_output_right: run
+                .products
+                .first()
+                .is_some_and(|output| output.outputs.are_identical()),
+        });
+        let fault = fault.filter(|_| {
+            !run.interaction.as_ref().is_some_and(|interaction| interaction.is_decisive)
+        });
         let has_ended_well = fault.is_none();
-        let mut failure = match fault {
-            Some((verdict, failure)) => {
-                outcome.verdict = verdict;
-                let mut printed = Vec::new();
-                outputs.actual().take(EXCERPT_BYTES as u64).read_to_end(&mut printed)?;
-                Failure {
-                    stdout: text::excerpt(&printed, EXCERPT_LINES, 0, EXCERPT_WIDTH),
-                    ..failure
-                }
-            }
-            None => match outputs.difference()? {
-                None => return Ok(Attempt { outcome, outputs: Some(outputs) }),
-                Some(difference) => {
-                    (outcome.verdict, outcome.mismatch) = (Verdict::Wa, Some(difference.mismatch));
-                    outcome.output_digest = Some(outputs.digest()?);
-                    let hints = difference.hint.into_iter().collect();
-                    Failure { hints, diff: difference.diff, ..Failure::because(difference.cause) }
-                }
-            },
+        let dialogue =
+            run.interaction.as_mut().map(|interaction| std::mem::take(&mut interaction.transcript));
+        let finding = match fault {
+            Some((verdict, failure)) => Some(Finding::new(verdict, failure)),
+            None => of_the_output(worker, ready, case, &mut run)?,
+        };
+        let Some(Finding { verdict, mut failure, mismatch, credit }) = finding else {
+            return Ok(Attempt { outcome, products: Some(run.products) });
         };
 
-        if let Some(language) = runnable.language().filter(|_| outcome.verdict == Verdict::Re)
+        if let Some(language) = language.filter(|_| verdict == Verdict::Re)
             && let Err(cause) = self.builder.check_health(worker, language)
         {
-            return Ok(Attempt { outcome: Outcome::error(cause), outputs: None });
+            return Ok(Attempt { outcome: Outcome::error(cause), products: None });
         }
-        failure.input = text::excerpt(
-            &files::head(&case.input, EXCERPT_BYTES)?,
-            EXCERPT_LINES,
-            0,
-            EXCERPT_WIDTH,
-        );
+        (outcome.verdict, outcome.mismatch, outcome.credit) = (verdict, mismatch, credit);
+        let excerpt = |bytes: &[u8]| text::excerpt(bytes, EXCERPT_LINES, 0, EXCERPT_WIDTH);
+        if let Some(output) = run.products.first().filter(|output| output.exists) {
+            let is_at_fault = verdict == Verdict::Wa && !output.outputs.are_identical();
+            outcome.output_digest = is_at_fault.then(|| output.outputs.digest()).transpose()?;
+            if mismatch.is_none() {
+                output.outputs.actual().take(EXCERPT_BYTES as u64).read_to_end(&mut run.aside)?;
+            }
+        }
+        failure.stdout = excerpt(&run.aside);
         failure.stderr = text::excerpt(&stderr, EXCERPT_LINES + 1, 3, 2 * EXCERPT_WIDTH);
+        // An interactive case's input is the interactor's secret, not what the program reads.
+        if let Some(input) = case.input.as_ref().filter(|_| dialogue.is_none()) {
+            failure.input = excerpt(&files::head(input, EXCERPT_BYTES)?);
+        }
+        failure.dialogue = dialogue.unwrap_or_default();
         if let Some(view) = &launch.view {
             let said = text::visible_lines(&format!(
                 "{}\n{}",
@@ -113,11 +195,56 @@ impl Judge<'_> {
             ));
             failure.hints.extend(confinement::hint(&said, self.session.level(), view));
         }
-        outcome.failure = Some(Box::new(failure)).filter(|_| outcome.verdict != Verdict::Skipped);
-        Ok(Attempt { outcome, outputs: has_ended_well.then_some(outputs) })
+        outcome.failure = Some(Box::new(failure)).filter(|_| verdict != Verdict::Skipped);
+        Ok(Attempt { outcome, products: has_ended_well.then_some(run.products) })
     }
 }
 
-fn naming(path: &Path, error: &io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("cannot read {}: {error}", text::path(path)))
+/// Rules on what a program produced that ended well.
+fn of_the_output(
+    worker: &mut Worker<'_>,
+    ready: &Ready,
+    case: &Case,
+    run: &mut Run,
+) -> io::Result<Option<Finding>> {
+    if let Some((interaction, interactor)) = run.interaction.take().zip(ready.interactor.as_ref()) {
+        let finding = Finding::by(interactor, interaction.ruling);
+        let Some(checker) = ready.checker.as_ref().filter(|_| finding.is_none()) else {
+            return Ok(finding);
+        };
+        // The checker's folder is about to replace the interactor's, so the file is held open.
+        let written = interaction
+            .folder
+            .open(OUTPUT)
+            .ok_or_else(|| io::Error::other("the interactor removed its output file"))?;
+        let from_the_start = || (&written).rewind().map(|()| &written);
+        return Ok(Finding::by(checker, checker.check(worker, case, from_the_start)));
+    }
+    let mut partial = None;
+    for (index, product) in run
+        .products
+        .iter()
+        .enumerate()
+        .filter(|(index, product)| *index == 0 || product.is_expected)
+    {
+        let finding = match ready
+            .checker
+            .as_ref()
+            .filter(|_| index == 0 && product.exists && !case.script.skips_checker)
+        {
+            Some(checker) => {
+                Finding::by(checker, checker.check(worker, case, || Ok(product.outputs.actual())))
+            }
+            None => product.failure()?.map(|(mismatch, failure)| Finding {
+                mismatch: Some(mismatch),
+                ..Finding::new(Verdict::Wa, failure)
+            }),
+        };
+        match finding {
+            Some(finding) if finding.verdict == Verdict::Partial => partial = Some(finding),
+            Some(finding) => return Ok(Some(finding)),
+            None => {}
+        }
+    }
+    Ok(partial)
 }

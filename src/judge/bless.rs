@@ -1,13 +1,17 @@
 //! Writes a program's output as the expected one.
 
+use std::path::PathBuf;
+
 use super::Judge;
 use super::attempt::Attempt;
-use super::grading::Prepared;
-use crate::results::{Failure, Outcome, Verdict};
+use super::preparation::Prepared;
+use super::run::Product;
+use crate::compare::Mismatch;
+use crate::files;
+use crate::results::{Failure, Verdict};
 use crate::sandbox::Worker;
 use crate::submission::Entry;
 use crate::suite::{Case, Problem};
-use crate::{files, text};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum BlessMode {
@@ -16,22 +20,32 @@ pub enum BlessMode {
     Check,
 }
 
-pub enum Blessing {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Blessed {
     UpToDate,
     Created,
-    /// Each of these two holds the difference from the file as it was.
-    Replaced(Outcome),
-    Differs(Outcome),
+    Replaced,
+    Differs,
     Missing,
     /// The program did not end well, or the file could not be written. Nothing was changed.
-    Failed(Outcome),
+    Failed,
 }
 
-/// A blessing for each case, or why the program could not run.
+/// What became of one expected file.
+pub struct Blessing {
+    pub path: PathBuf,
+    pub state: Blessed,
+    /// The difference from the file as it was, or what went wrong.
+    pub explanation: Option<(Option<Mismatch>, Failure)>,
+}
+
+/// A blessing for each expected file, or why the program could not run.
 pub type ProblemBlessing = Result<Vec<Blessing>, (Verdict, Box<Failure>)>;
 
 impl Judge<'_> {
     /// `entries` has a program for each problem. Returns `None` if the session was interrupted.
+    ///
+    /// No checker is asked, since it would trust the very files that are in question.
     pub fn bless(
         &self,
         problems: &[Problem],
@@ -40,13 +54,18 @@ impl Judge<'_> {
     ) -> Option<Vec<ProblemBlessing>> {
         let case_counts: Vec<usize> = problems.iter().map(|problem| problem.cases.len()).collect();
         let prepare = |worker: &mut Worker<'_>, job: usize| {
-            self.prepare(worker, &entries[job], &problems[job])
+            self.prepare_alone(worker, &entries[job], &problems[job])
         };
         let run_case = |worker: &mut Worker<'_>, job: usize, prepared: &Prepared, case: usize| {
-            let case = &problems[job].cases[case];
-            let attempt = self
-                .attempt(worker, prepared.as_ref().ok()?, case, &|| self.session.is_interrupted());
-            Some(settle(&problems[job], case, attempt, mode))
+            let (Ok(ready), case) = (prepared, &problems[job].cases[case]) else {
+                return Vec::new();
+            };
+            settle(
+                &problems[job],
+                case,
+                self.attempt(worker, ready, case, &|| self.session.is_interrupted()),
+                mode,
+            )
         };
         let finished = self.distribute(&case_counts, prepare, run_case)?;
         Some(
@@ -61,24 +80,43 @@ impl Judge<'_> {
 fn settle(
     problem: &Problem,
     case: &Case,
-    Attempt { outcome, outputs }: Attempt,
+    Attempt { outcome, products }: Attempt,
     mode: BlessMode,
-) -> Blessing {
-    let Some(outputs) = outputs else { return Blessing::Failed(outcome) };
-    let blessing = match mode {
-        BlessMode::Check if case.expected.is_empty() => return Blessing::Missing,
-        _ if case.expected.is_empty() => Blessing::Created,
-        _ if outcome.verdict == Verdict::Ac => return Blessing::UpToDate,
-        BlessMode::Overwrite => Blessing::Replaced(outcome),
-        BlessMode::WriteMissing | BlessMode::Check => return Blessing::Differs(outcome),
+) -> Vec<Blessing> {
+    let outputs = problem.expected_paths(case);
+    let Some(products) = products.filter(|products| products.iter().all(|product| product.exists))
+    else {
+        let explanation = outcome.failure.map(|failure| (None, *failure));
+        return vec![Blessing { path: outputs[0].clone(), state: Blessed::Failed, explanation }];
     };
-    for path in problem.expected_paths(case) {
-        if let Err(error) = files::write_atomically(&path, outputs.actual()) {
-            return Blessing::Failed(Outcome::error(format!(
-                "{} could not be written: {error}",
-                text::path(&path)
-            )));
-        }
+    let bless = |product: &Product| {
+        let paths = product.expected.as_ref().map_or(outputs.as_slice(), std::slice::from_ref);
+        let (state, explanation) = settle_file(product, paths, mode).unwrap_or_else(|error| {
+            (
+                Blessed::Failed,
+                Some((None, Failure::because(format!("The file could not be written: {error}")))),
+            )
+        });
+        Blessing { path: paths[0].clone(), state, explanation }
+    };
+    products.iter().map(bless).collect()
+}
+
+type Settled = (Blessed, Option<(Option<Mismatch>, Failure)>);
+
+fn settle_file(product: &Product, paths: &[PathBuf], mode: BlessMode) -> std::io::Result<Settled> {
+    let difference = if product.is_expected { product.failure()? } else { None };
+    let state = match (mode, product.is_expected) {
+        (BlessMode::Check, false) => Blessed::Missing,
+        (_, false) => Blessed::Created,
+        _ if difference.is_none() => Blessed::UpToDate,
+        (BlessMode::Overwrite, _) => Blessed::Replaced,
+        _ => Blessed::Differs,
+    };
+    if matches!(state, Blessed::Created | Blessed::Replaced) {
+        paths
+            .iter()
+            .try_for_each(|path| files::write_atomically(path, product.outputs.actual()))?;
     }
-    blessing
+    Ok((state, difference.map(|(mismatch, failure)| (Some(mismatch), failure))))
 }

@@ -1,13 +1,12 @@
 //! Judges submissions on problems.
 
-use std::sync::Arc;
 use std::sync::Mutex;
 use std::sync::PoisonError;
 
+use super::preparation::Prepared;
 use super::reuse::Saved;
-use super::{Judge, Rerun, Store, confinement};
+use super::{Judge, Rerun, Store};
 use crate::compare::Kind;
-use crate::language::{BuildFailure, Runnable};
 use crate::results::{
     FORMAT, Failure, Outcome, ProblemResult, ProblemSummary, Results, Subject, SubmissionResult,
     Verdict,
@@ -15,7 +14,6 @@ use crate::results::{
 use crate::sandbox::Worker;
 use crate::submission::{Entry, Program, Source, Submission};
 use crate::suite::Problem;
-use crate::text;
 
 pub struct Plan<'a> {
     pub subject: Subject,
@@ -27,9 +25,6 @@ pub struct Plan<'a> {
     /// Where outcomes are saved and reused from, if anywhere.
     pub store: Option<&'a Store>,
 }
-
-/// A program to run, or the verdict that all its cases get.
-pub(super) type Prepared = Result<Arc<Runnable>, (Verdict, Box<Failure>)>;
 
 /// The earliest job and case that has failed. Going by position, not by time, makes `--fail-fast`
 /// give the same result with any number of workers.
@@ -90,7 +85,7 @@ impl Judge<'_> {
             let saved = plan
                 .store
                 .zip(prepared.as_ref().ok())
-                .and_then(|(store, runnable)| store.of(runnable));
+                .and_then(|(store, ready)| store.of(&ready.runnable));
             (prepared, saved)
         };
         let run_case = |worker: &mut Worker<'_>,
@@ -100,12 +95,12 @@ impl Judge<'_> {
             let case = &jobs[job].problem.cases[index];
             let is_cancelled =
                 || self.session.is_interrupted() || first_failure.is_before((job, index));
-            let mut run = |runnable| self.attempt(worker, runnable, case, &is_cancelled).outcome;
+            let mut run = |ready| self.attempt(worker, ready, case, &is_cancelled).outcome;
             let (outcome, is_reused) = match (prepared, saved) {
                 (Err((verdict, _)), _) => not_run(*verdict),
                 _ if is_cancelled() => not_run(Verdict::Skipped),
-                (Ok(runnable), Some(saved)) => saved.reuse_or(runnable, case, || run(runnable)),
-                (Ok(runnable), None) => (run(runnable), false),
+                (Ok(ready), Some(saved)) => saved.reuse_or(ready, case, || run(ready)),
+                (Ok(ready), None) => (run(ready), false),
             };
             if outcome.verdict.is_failure() {
                 first_failure.note((job, index));
@@ -152,36 +147,6 @@ impl Judge<'_> {
         };
         results.recount();
         Some(results)
-    }
-
-    pub(super) fn prepare(
-        &self,
-        worker: &mut Worker<'_>,
-        entry: &Entry,
-        problem: &Problem,
-    ) -> Prepared {
-        let failed = |verdict, cause: &str| (verdict, Box::new(Failure::because(cause)));
-        let program = match entry {
-            Entry::Program(program) => program,
-            Entry::Unclear(cause) => return Err(failed(Verdict::Unclear, cause)),
-            Entry::Missing => {
-                let id = text::visible(&problem.info.id);
-                return Err(failed(
-                    Verdict::Missing,
-                    &format!("Nothing was handed in: no file or folder is named after {id}"),
-                ));
-            }
-        };
-        let names: Vec<&str> = problem.info.names().collect();
-        self.builder.build(worker, program, &names).map_err(|failure| match failure {
-            BuildFailure::Unclear(cause) => failed(Verdict::Unclear, &cause),
-            BuildFailure::Broken(cause) => failed(Verdict::Error, &cause),
-            BuildFailure::Rejected { cause, messages } => {
-                let hints =
-                    confinement::build_hint(&messages, self.session.level()).into_iter().collect();
-                (Verdict::Ce, Box::new(Failure { hints, messages, ..Failure::because(cause) }))
-            }
-        })
     }
 }
 

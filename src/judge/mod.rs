@@ -2,23 +2,33 @@
 
 mod attempt;
 mod bless;
+mod checker;
 mod confinement;
+mod dialogue;
+mod folder;
 mod grading;
+mod interaction;
 mod pool;
+mod preparation;
+mod protocol;
 mod rerun;
 mod reuse;
+mod run;
 mod verdict;
 
-pub use self::bless::{BlessMode, Blessing, ProblemBlessing};
+pub use self::bless::{BlessMode, Blessed, Blessing, ProblemBlessing};
 pub use self::grading::Plan;
 pub use self::rerun::Rerun;
 pub use self::reuse::Store;
 use crate::language::Builder;
 use crate::sandbox::Session;
+use crate::submission::Program;
 
 pub struct Judge<'a> {
     pub session: &'a Session,
     pub builder: &'a Builder,
+    /// The problems' checkers and interactors, by the paths that the suite names.
+    pub referees: &'a std::collections::HashMap<std::path::PathBuf, Program>,
     pub jobs: usize,
     /// Called from the workers as each case ends.
     pub on_case_done: &'a (dyn Fn() + Sync),

@@ -14,9 +14,11 @@ use std::sync::{Mutex, PoisonError};
 use serde::{Deserialize, Serialize};
 
 use super::confinement;
+use super::folder::files_below;
+use super::preparation::Ready;
 use crate::language::Runnable;
 use crate::results::{Outcome, Verdict};
-use crate::suite::Case;
+use crate::suite::{Case, Script};
 
 const CHECKSUM_DIGITS: usize = 16;
 
@@ -92,23 +94,43 @@ impl Store {
 
 impl Saved<'_> {
     /// Covers all about a case that can change a verdict, and neither its name nor its points.
-    fn key(&self, runnable: &Runnable, case: &Case) -> Option<String> {
-        let mut hasher = blake3::Hasher::new();
-        hasher.update(format!("{:?}{:?}", case.rules, runnable.limits(&case.rules)).as_bytes());
-        for file in std::iter::once(&case.input).chain(&case.expected) {
-            hasher.update(self.store.digest(file)?.as_bytes());
+    fn key(&self, ready: &Ready, case: &Case) -> Option<String> {
+        let Script { args, env, exit, skips_checker, stderr, files, expected_files, .. } =
+            &case.script;
+        let mut facts = format!(
+            "{:?}",
+            (&case.rules, ready.runnable.limits(&case.rules), args, env, exit, skips_checker)
+        );
+        for referee in [&ready.checker, &ready.interactor] {
+            facts += &referee
+                .as_ref()
+                .map_or(Some("none".to_owned()), |referee| referee.identity(case))?;
         }
-        Some(hasher.finalize().to_hex()[..32].to_owned())
+        for file in [case.input.as_ref(), case.expected.first(), stderr.as_ref()] {
+            facts += &file.map_or(Some("none".to_owned()), |file| {
+                Some(self.store.digest(file)?.to_string())
+            })?;
+        }
+        for (index, folder) in [files, expected_files]
+            .into_iter()
+            .enumerate()
+            .filter_map(|(index, folder)| Some((index, folder.as_ref()?)))
+        {
+            for name in files_below(folder, true).ok()? {
+                facts += &format!("{index}{name:?}{}", self.store.digest(&folder.join(&name))?);
+            }
+        }
+        Some(blake3::hash(facts.as_bytes()).to_hex()[..32].to_owned())
     }
 
     /// Returns the case's outcome, and whether it was a saved one.
     pub(super) fn reuse_or(
         &self,
-        runnable: &Runnable,
+        ready: &Ready,
         case: &Case,
         run: impl FnOnce() -> Outcome,
     ) -> (Outcome, bool) {
-        let Some(key) = self.key(runnable, case) else { return (run(), false) };
+        let Some(key) = self.key(ready, case) else { return (run(), false) };
         if let Some(outcome) =
             self.outcomes.lock().unwrap_or_else(PoisonError::into_inner).get(&key)
         {
@@ -116,7 +138,7 @@ impl Saved<'_> {
         }
         let outcome = run();
         // A case that was edited while it ran must not be filed under its old content.
-        if is_lasting(&outcome) && self.key(runnable, case).as_ref() == Some(&key) {
+        if is_lasting(&outcome) && self.key(ready, case).as_ref() == Some(&key) {
             // An outcome that cannot be saved is worked out again next time.
             let _ = self.append(&Line { key, run: self.store.run, outcome: &outcome });
         }

@@ -14,6 +14,8 @@ pub struct Facts<'a> {
     pub view: Option<&'a View>,
     pub language: Option<&'a Language>,
     pub stderr: &'a [u8],
+    pub expected_exit: i32,
+    pub is_interactive: bool,
     pub is_output_right: bool,
 }
 
@@ -36,7 +38,7 @@ type Finding = (Verdict, String, &'static str);
 fn broken_limit(facts: &Facts<'_>) -> Option<Finding> {
     let Facts { execution, limits, .. } = facts;
     let (cpu_limit, memory_limit) = (duration(limits.cpu), size(limits.memory_bytes));
-    let has_run_out = execution.ending != Ending::Exit(0)
+    let has_run_out = execution.ending != Ending::Exit(facts.expected_exit)
         && facts
             .language
             .into_iter()
@@ -78,7 +80,11 @@ fn broken_limit(facts: &Facts<'_>) -> Option<Finding> {
                 "The program was still running after {} by the wall clock",
                 duration(limits.wall)
             ),
-            "It was waiting, not computing: look for a sleep, a pause or a deadlock.",
+            if facts.is_interactive {
+                "Each side was probably waiting for the other. Flush the output after every line: fflush(stdout), std::endl, or print(..., flush=True)."
+            } else {
+                "It was waiting, not computing: look for a sleep, a pause or a deadlock."
+            },
         ),
         Stop::Memory => (
             Verdict::Mle,
@@ -120,14 +126,19 @@ fn broken_limit(facts: &Facts<'_>) -> Option<Finding> {
 
 fn bad_ending(facts: &Facts<'_>) -> Option<Finding> {
     match facts.execution.ending {
-        Ending::Exit(0) => None,
+        Ending::Exit(status) if status == facts.expected_exit => None,
         Ending::Exit(status) => {
-            let hint = if facts.is_output_right {
-                "Its output was right. End `main` with `return 0`."
-            } else {
-                ""
-            };
-            Some((Verdict::Re, format!("The program ended with exit status {status}, not 0"), hint))
+            let hint =
+                if facts.is_output_right && facts.expected_exit == 0 && facts.language.is_some() {
+                    "Its output was right. End `main` with `return 0`."
+                } else {
+                    ""
+                };
+            Some((
+                Verdict::Re,
+                format!("The program ended with exit status {status}, not {}", facts.expected_exit),
+                hint,
+            ))
         }
         Ending::Signal(signal) => {
             let name = signal_hook::low_level::signal_name(signal)

@@ -100,7 +100,11 @@ impl Builder {
         let (launch, identity) = match program {
             Program::Source(source) => return self.build_source(worker, source, names),
             Program::Command { executable, words } => (
-                Launch { executable: executable.into(), arguments: words.clone(), view: None },
+                Launch {
+                    executable: executable.into(),
+                    arguments: words.clone(),
+                    ..Launch::default()
+                },
                 None,
             ),
             Program::Builtin(id) => {

@@ -16,7 +16,7 @@ use super::template::Values;
 use super::toolchain::Toolchain;
 use super::{BuildFailure, Walls};
 use crate::config::{BuildTable, Words};
-use crate::sandbox::{Captured, Ending, Execution, Launch, Level, Limits, Stop, View, Worker};
+use crate::sandbox::{Captured, Ending, Execution, Io, Launch, Level, Limits, Stop, View, Worker};
 use crate::{files, text};
 
 /// What `{exe}` is called.
@@ -58,8 +58,7 @@ impl Compilation<'_> {
             let execution = runner.run(
                 &launch,
                 limits,
-                File::open("/dev/null")?,
-                &mut messages,
+                Io::new(File::open("/dev/null")?, &mut messages),
                 &is_cancelled,
             )?;
             messages.write_all(&execution.stderr.clone().into_bytes())?;

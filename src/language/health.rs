@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::stage::Staged;
 use super::{BuildFailure, Builder};
 use crate::config::{Language, Settings};
-use crate::sandbox::{Ending, Worker};
+use crate::sandbox::{Ending, Io, Worker};
 use crate::text;
 
 impl Builder {
@@ -46,9 +46,12 @@ let (name, id) = (&language.name, &language.id);
             let mut printed = Vec::new();
             let input = File::open("/dev/null")?;
             Ok((
-                runner.run(&runnable.launch(&rules), limits, input, &mut printed, &|| {
-                    session.is_interrupted()
-                })?,
+                runner.run(
+                    &runnable.launch(&rules),
+                    limits,
+                    Io::new(input, &mut printed),
+                    &|| session.is_interrupted(),
+                )?,
                 printed,
             ))
         });

@@ -80,6 +80,9 @@ pub fn details(failure: &Failure, mismatch: Option<Mismatch>, style: Style) -> S
     block += &diff(&failure.diff, style);
     let texts = [
         ("compiler", &failure.messages),
+        ("checker", &failure.checker),
+        ("staff", &failure.judge_message),
+        ("dialogue", &failure.dialogue),
         ("input", &failure.input),
         ("printed", &failure.stdout),
         ("stderr", &failure.stderr),

@@ -108,6 +108,9 @@ pub struct Outcome {
     #[serde(serialize_with = "rounded")]
     pub wall_ms: f64,
     pub memory_kib: u64,
+    /// For `PARTIAL`, the share of the case's points that it earns.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub credit: Option<f64>,
     pub mismatch: Option<Mismatch>,
     /// The same for two programs that printed the same wrong output on this case.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -133,6 +136,14 @@ pub struct Failure {
     /// The compiler's.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub messages: String,
+    /// What the checker or interactor said.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub checker: String,
+    /// What it said for staff alone.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub judge_message: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub dialogue: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub input: String,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -156,6 +167,7 @@ impl Outcome {
             cpu_ms: 0.0,
             wall_ms: 0.0,
             memory_kib: 0,
+            credit: None,
             mismatch: None,
             output_digest: None,
             failure: None,

@@ -52,6 +52,8 @@ impl SubmissionResult {
                     *case = CaseResult { name: format!("hidden case {number}"), outcome, ..*case };
                 } else if case.outcome.verdict == Verdict::Error && case.outcome.failure.is_some() {
                     case.outcome = Outcome::error(ERROR_CAUSE);
+                } else if let Some(failure) = &mut case.outcome.failure {
+                    failure.judge_message.clear();
                 }
             }
         }

@@ -13,7 +13,8 @@ impl ProblemResult {
     /// `outcomes` has one for each of the problem's cases, with whether it was reused.
     pub fn tally(problem: &Problem, outcomes: Vec<(Outcome, bool)>) -> Self {
         let verdict = overall(outcomes.iter().map(|(outcome, _)| outcome.verdict));
-        let credit = |outcome: &Outcome| f64::from(outcome.verdict == Verdict::Ac);
+        let credit =
+            |outcome: &Outcome| outcome.credit.unwrap_or(f64::from(outcome.verdict == Verdict::Ac));
         let mut least_in_group = HashMap::new();
         for (case, (outcome, _)) in problem.cases.iter().zip(&outcomes) {
             if let Some(group) = &case.worth.all_or_nothing {

@@ -26,7 +26,7 @@ pub use os::landlock_version;
 pub use runner::{RunError, Runner};
 pub use session::{Session, Worker};
 pub use spec::{Ending, Execution, Launch, Level, Limits, Stop, View};
-pub use streams::Captured;
+pub use streams::{Captured, Io};
 
 /// Whether the grader was started with this signal ignored, as `nohup` does with SIGHUP.
 pub fn is_signal_ignored(signal: i32) -> bool {

@@ -69,7 +69,8 @@ impl Host {
     }
 
     pub fn load(&mut self, launch: Launch) -> Result<()> {
-        self.loaded = Some(Prepared::new(launch, Level::Off, self.scratch.path()));
+        let scratch = launch.folder.as_ref().map_or(self.scratch.path(), Path::new).to_owned();
+        self.loaded = Some(Prepared::new(launch, Level::Off, &scratch));
         Ok(())
     }
 
@@ -112,7 +113,7 @@ impl Host {
     }
 
     pub fn uncapped_scratch(&self) -> Option<&Path> {
-        Some(self.scratch.path())
+        Some(self.loaded.as_ref()?.launch.folder.as_ref().map_or(self.scratch.path(), Path::new))
     }
 
     pub fn unlinked_bytes(&self) -> u64 {

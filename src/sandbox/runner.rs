@@ -1,8 +1,8 @@
 //! The grader's side of a helper: starts it, hands it programs and reads their output.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::os::fd::{AsFd, OwnedFd};
+use std::fs;
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
@@ -15,7 +15,7 @@ use rustix::event::{PollFd, PollFlags};
 
 use super::helper::{HELPER_ARGUMENT, poll_for, remove_tree};
 use super::protocol::{Channel, Greeting, Reply, Request};
-use super::streams::Stream;
+use super::streams::{Both, Io, Stream};
 use super::{Captured, Execution, Launch, Level, Limits, Stop, os};
 
 const BUFFER_BYTES: usize = 256 << 10;
@@ -70,21 +70,25 @@ impl Runner {
         &mut self,
         launch: &Arc<Launch>,
         limits: Limits,
-        input: File,
-        stdout: &mut dyn Write,
+        io: Io<'_>,
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<Execution, RunError> {
         let mut stderr = Captured::default();
+        let mut both = Both(&mut stderr, io.stderr);
         let mut streams = [
-            Stream::new(stdout, limits.output_bytes)?,
-            Stream::new(&mut stderr, limits.stderr_bytes())?,
+            Stream::new(io.stdout, limits.output_bytes)?,
+            Stream::new(&mut both, limits.stderr_bytes())?,
         ];
-        let input =
-            os::prepare_streams(self.level, input, &streams.each_ref().map(Stream::write_end))?;
+        let pipes: Vec<_> =
+            streams.iter().flat_map(|stream| &stream.writer).map(AsFd::as_fd).collect();
+        let input = os::prepare_streams(self.level, io.input, &pipes)?;
 
         // On an error the helper is dropped, which ends the program and leaves no stale reply.
         let mut helper = self.take_helper()?;
-        helper.begin(launch, limits, &input, &streams)?;
+        helper.begin(launch, limits, &[&[input.as_fd()], &pipes[..]].concat())?;
+        // Whoever writes to this input must learn when the program has gone.
+        drop(input);
+        streams[0].writer.take_if(|_| io.tells_of_the_end);
         // Some AMD processors copy five times slower to just past the start of a page, which is
         // where the allocator puts a large buffer.
         let to_page_start = self.buffer.as_ptr().align_offset(PAGE_BYTES).min(PAGE_BYTES);
@@ -134,16 +138,13 @@ impl Helper {
         &mut self,
         launch: &Arc<Launch>,
         limits: Limits,
-        input: &File,
-        [stdout, stderr]: &[Stream<'_>; 2],
+        streams: &[BorrowedFd<'_>],
     ) -> Result<(), RunError> {
         let is_loaded = self.loaded.as_ref().is_some_and(|loaded| Arc::ptr_eq(loaded, launch));
         let request =
             Request::Run { launch: (!is_loaded).then(|| Box::new(Launch::clone(launch))), limits };
         self.loaded = Some(Arc::clone(launch));
-        self.channel
-            .send(&request, &[input.as_fd(), stdout.write_end(), stderr.write_end()])
-            .map_err(|_| RunError::HelperDied)
+        self.channel.send(&request, streams).map_err(|_| RunError::HelperDied)
     }
 
     /// Passes the program's output on until the helper reports its end.
@@ -154,19 +155,23 @@ impl Helper {
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<Execution, RunError> {
         let mut is_stopping = false;
+        let is_relaying = streams[0].writer.is_none();
         let mut has_stalled = false;
         let mut last_turn = Instant::now();
         loop {
             let mut watched = [streams[0].read_end(), streams[1].read_end(), self.channel.as_fd()]
                 .map(|descriptor| PollFd::from_borrowed_fd(descriptor, PollFlags::IN));
             poll_for(&mut watched, CANCEL_CHECK_INTERVAL)?;
+            let waited = last_turn.elapsed();
             let ready = watched.map(|descriptor| !descriptor.revents().is_empty());
             for (stream, is_ready) in streams.iter_mut().zip(ready) {
                 if is_ready {
                     stream.pump(buffer)?;
                 }
             }
-            has_stalled |= std::mem::replace(&mut last_turn, Instant::now()).elapsed() > STALL;
+            // Relaying can block for as long as the other side does not read, which is no stall.
+            let turn = std::mem::replace(&mut last_turn, Instant::now()).elapsed();
+            has_stalled |= if is_relaying { waited } else { turn } > STALL;
             if ready[2] {
                 break;
             }

@@ -34,13 +34,19 @@ impl Session {
 
     pub fn worker(&self) -> Worker<'_> {
         let proven = self.proven.lock().unwrap_or_else(PoisonError::into_inner).take();
-        Worker { session: self, runner: proven.unwrap_or_else(|| Runner::new(self.level)) }
+        Worker {
+            session: self,
+            side: Runner::new(self.level),
+            runner: proven.unwrap_or_else(|| Runner::new(self.level)),
+        }
     }
 }
 
 pub struct Worker<'a> {
     session: &'a Session,
     runner: Runner,
+    /// For a checker or an interactor, which must share nothing with the program.
+    side: Runner,
 }
 
 impl<'a> Worker<'a> {
@@ -54,14 +60,23 @@ impl<'a> Worker<'a> {
         limits: Limits,
         mut attempt: impl FnMut(&mut Runner, Limits) -> Result<(Execution, T), RunError>,
     ) -> Result<(Execution, T), RunError> {
+        self.fairly_in_pair(limits, |runner, _, limits| attempt(runner, limits))
+    }
+
+    /// Like [`Self::fairly`], with the side runner too.
+    pub fn fairly_in_pair<T>(
+        &mut self,
+        limits: Limits,
+        mut attempt: impl FnMut(&mut Runner, &mut Runner, Limits) -> Result<(Execution, T), RunError>,
+    ) -> Result<(Execution, T), RunError> {
         let mut despite_deaths = |limits| {
             for _ in 1..TRIES {
-                match attempt(&mut self.runner, limits) {
+                match attempt(&mut self.runner, &mut self.side, limits) {
                     Err(RunError::HelperDied) => {}
                     outcome => return outcome,
                 }
             }
-            attempt(&mut self.runner, limits)
+            attempt(&mut self.runner, &mut self.side, limits)
         };
         let shared = self.session.cores.read().unwrap_or_else(PoisonError::into_inner);
         let first = despite_deaths(limits)?;

@@ -47,19 +47,36 @@ impl fmt::Display for Level {
 
 /// A command and its surroundings. Paths are `OsString`s because serde refuses a `PathBuf` that
 /// is not UTF-8.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Launch {
     pub executable: OsString,
     /// Starts with the name that the program is called by.
     pub arguments: Vec<OsString>,
     /// Without a view, the command keeps the grader's folder and environment.
     pub view: Option<View>,
+    /// Set on top of the environment that it would have.
+    pub variables: Vec<(OsString, OsString)>,
+    /// A folder of the runner's to start in, which takes the scratch folder's place.
+    pub folder: Option<OsString>,
 }
 
 impl Launch {
     /// The first argument must be the executable's full path.
     pub fn new(arguments: Vec<OsString>, view: Option<View>) -> Self {
-        Self { executable: arguments.first().cloned().unwrap_or_default(), arguments, view }
+        Self {
+            executable: arguments.first().cloned().unwrap_or_default(),
+            arguments,
+            view,
+            ..Self::default()
+        }
+    }
+
+    /// `more_bytes` are added to the cap on its files.
+    pub fn start_in(&mut self, folder: &Path, more_bytes: u64) {
+        self.folder = Some(folder.into());
+        if let Some(view) = &mut self.view {
+            view.scratch_bytes += more_bytes;
+        }
     }
 }
 

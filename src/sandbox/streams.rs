@@ -1,5 +1,6 @@
 //! The pipes that carry a program's output to the grader.
 
+use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 
@@ -42,11 +43,45 @@ impl Write for Captured {
     }
 }
 
+/// Where a program's input comes from and its output goes.
+pub struct Io<'a> {
+    pub input: File,
+    pub stdout: &'a mut dyn Write,
+    /// Gets all of standard error, of which the execution keeps only the start and the end.
+    pub stderr: Option<&'a mut dyn Write>,
+    /// Has `stdout` flushed as soon as the program closes it, for someone who is waiting on that.
+    pub tells_of_the_end: bool,
+}
+
+impl<'a> Io<'a> {
+    pub fn new(input: File, stdout: &'a mut dyn Write) -> Self {
+        Self { input, stdout, stderr: None, tells_of_the_end: false }
+    }
+
+    pub fn relaying(input: File, stdout: &'a mut dyn Write) -> Self {
+        Self { tells_of_the_end: true, ..Self::new(input, stdout) }
+    }
+}
+
+/// Writes to one sink, and to a second if there is one.
+pub(super) struct Both<'a, 'b>(pub &'a mut Captured, pub Option<&'b mut dyn Write>);
+
+impl Write for Both<'_, '_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.1.iter_mut().try_for_each(|sink| sink.write_all(bytes))?;
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 /// One output stream of one run, which passes at most `limit` bytes on to its sink.
 pub(super) struct Stream<'a> {
     reader: PipeReader,
-    /// Held open so that the program's exit wakes the worker once, through the helper's reply.
-    writer: PipeWriter,
+    /// While the grader holds this too, the program's exit wakes the worker only once.
+    pub writer: Option<PipeWriter>,
     sink: &'a mut dyn Write,
     limit: u64,
     received: u64,
@@ -55,15 +90,11 @@ pub(super) struct Stream<'a> {
 impl<'a> Stream<'a> {
     pub fn new(sink: &'a mut dyn Write, limit: u64) -> io::Result<Self> {
         let (reader, writer) = io::pipe()?;
-        Ok(Self { reader, writer, sink, limit, received: 0 })
+        Ok(Self { reader, writer: Some(writer), sink, limit, received: 0 })
     }
 
     pub fn read_end(&self) -> BorrowedFd<'_> {
         self.reader.as_fd()
-    }
-
-    pub fn write_end(&self) -> BorrowedFd<'_> {
-        self.writer.as_fd()
     }
 
     pub fn is_over_limit(&self) -> bool {
@@ -73,6 +104,12 @@ impl<'a> Stream<'a> {
     /// Reads once, so the pipe must be ready.
     pub fn pump(&mut self, buffer: &mut [u8]) -> io::Result<()> {
         let count = self.reader.read(buffer)?;
+        if count == 0 {
+            // A closed pipe is always ready, so a silent one takes its place.
+            let (reader, writer) = io::pipe()?;
+            (self.reader, self.writer) = (reader, Some(writer));
+            return self.sink.flush();
+        }
         let before = self.received;
         self.received += count as u64;
         if before < DEFAULT_PIPE_BYTES && self.received >= DEFAULT_PIPE_BYTES {

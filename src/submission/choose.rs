@@ -121,6 +121,29 @@ impl Chooser<'_> {
         Ok(self.with_capital_c(around.program(&main).0))
     }
 
+    /// Like [`Self::program`], but a folder may also build and run itself with scripts.
+    pub fn referee(&self, path: &Path) -> Result<Source, String> {
+        let script = ["build", "run"].into_iter().find(|name| path.join(name).is_file());
+        let Some((script, language)) = script.zip(self.languages.by_id("build-script")) else {
+            return self.program(path);
+        };
+        let others = self
+            .files_of(path)
+            .into_iter()
+            .map(|(_, inside)| inside)
+            .filter(|file| file != Path::new(script))
+            .collect();
+        let recipe = Recipe {
+            language: Arc::clone(language),
+            folder: path.to_owned(),
+            main: script.into(),
+            compiled: Vec::new(),
+            others,
+            is_shared: false,
+        };
+        Ok(Source { shown: text::path(path), recipes: vec![recipe], doubt: None })
+    }
+
     /// A folder, or one file that lies among other students' files.
     pub fn submission(&self, path: &Path, selected: &[Arc<ProblemInfo>]) -> Choice {
         if !path.is_dir() {

@@ -82,7 +82,10 @@ impl<'a> Code<'a> {
             .flat_map(|pattern| pattern.captures_iter(bare.as_ref().unwrap_or(&self.text)));
         found
             .filter_map(|import| {
-                Some(String::from_utf8_lossy(import.get(1)?.as_bytes()).into_owned())
+                Some(
+                    String::from_utf8_lossy(import.iter().skip(1).flatten().next()?.as_bytes())
+                        .into_owned(),
+                )
             })
             .collect()
     }

@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::Problem;
+use crate::config::CompareMode;
 use crate::{files, text};
 
 const BLOCK_BYTES: usize = 64 << 10;
@@ -40,11 +41,19 @@ impl Fault {
 pub fn encoding_faults(problems: &[Problem], depth: Depth) -> Result<Option<String>> {
     let mut block = vec![0; BLOCK_BYTES];
     let mut found = Vec::new();
-    for case in problems.iter().flat_map(|problem| &problem.cases) {
-        for path in std::iter::once(&case.input).chain(case.expected.first()) {
+    for (problem, case) in
+        problems.iter().flat_map(|problem| problem.cases.iter().map(move |case| (problem, case)))
+    {
+        let is_byte_for_byte = case.rules.comparison.mode == CompareMode::Exact
+            && problem.checker.is_none()
+            && problem.info.interactor.is_none();
+        for path in case.input.iter().chain(case.expected.first()).chain(&case.script.stderr) {
             let fault = inspect(path, depth, &mut block)
                 .with_context(|| format!("cannot read {}", text::path(path)))?;
-            found.extend(fault.map(|fault| (fault, path)));
+            let is_forgiven = |fault: &Fault| {
+                *fault == Fault::Crlf && !is_byte_for_byte && case.expected.contains(path)
+            };
+            found.extend(fault.filter(|fault| !is_forgiven(fault)).map(|fault| (fault, path)));
         }
     }
     if found.is_empty() {

@@ -4,6 +4,7 @@ mod encoding;
 mod groups;
 mod layout;
 mod pairing;
+mod referee;
 mod select;
 
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ pub use self::encoding::{Depth, encoding_faults};
 use self::groups::{Group, Worth};
 use self::layout::Folder;
 pub use self::pairing::is_case_file;
+pub use self::referee::Checker;
 pub use self::select::Filter;
 use crate::config::{Config, ProblemTable, ProgramName, Rules, Settings};
 use crate::{reference, text};
@@ -39,6 +41,8 @@ pub struct ProblemInfo {
     /// With no config, a problem that has a built-in's name can use its solver.
     pub namesake: Option<ProgramName>,
     pub folder: PathBuf,
+    checker: Option<Checker>,
+    pub interactor: Option<Checker>,
     settings: Settings,
     groups: Vec<Group>,
     files: Vec<GlobMatcher>,
@@ -46,6 +50,8 @@ pub struct ProblemInfo {
 
 pub struct Problem {
     pub info: Arc<ProblemInfo>,
+    /// The problem's, unless a flag has chosen a comparison.
+    pub checker: Option<Checker>,
     /// Never empty.
     pub cases: Vec<Case>,
     /// Whether a filter left some of its cases out.
@@ -58,10 +64,33 @@ pub struct Case {
     /// The path below the problem's folder, without the ending.
     pub name: String,
     pub worth: Worth,
-    pub input: PathBuf,
-    /// Two when a `.out` and a `.ans` agree. None only if the filter allows it.
+    /// The case's path without an ending.
+    pub stem: PathBuf,
+    /// A case with a `NAME.toml` may have none.
+    pub input: Option<PathBuf>,
+    /// Two when a `.out` and a `.ans` agree. None only for `bless`, or with an interactor.
     pub expected: Vec<PathBuf>,
     pub rules: Rules,
+    pub script: Script,
+}
+
+/// What a case asks for beyond an input and an output.
+#[derive(Debug, Default)]
+pub struct Script {
+    pub args: Vec<String>,
+    pub env: Vec<(String, String)>,
+    pub exit: i32,
+    pub stderr: Option<PathBuf>,
+    /// Copied into the working folder.
+    pub files: Option<PathBuf>,
+    /// Compared with the working folder afterwards.
+    pub expected_files: Option<PathBuf>,
+    /// Its own settings choose a comparison, which outranks the problem's checker.
+    pub skips_checker: bool,
+    /// Given to the checker or interactor after its own.
+    pub checker_args: Vec<String>,
+    /// The checker's score for a fully right answer, where that differs from case to case.
+    pub full_marks: Option<f64>,
 }
 
 impl Catalog {
@@ -119,7 +148,22 @@ impl ProblemInfo {
             points: table.points.map_or(DEFAULT_POINTS, |points| points.0),
             reference: table.reference.as_ref().map(|name| config.program(name)).transpose()?,
             namesake: namesake.map(|builtin| ProgramName::Builtin(builtin.id)),
-            settings: table.over(&config.defaults),
+            checker: table
+                .checker
+                .as_ref()
+                .or(config
+                    .defaults
+                    .checker
+                    .as_ref()
+                    .filter(|_| table.settings().mode().is_none() && table.interactor.is_none()))
+                .map(|table| Checker::of(table, config))
+                .transpose()?,
+            interactor: table
+                .interactor
+                .as_ref()
+                .map(|table| Checker::interactor_of(table, config))
+                .transpose()?,
+            settings: table.settings().over(&config.defaults.settings()),
             groups: table
                 .groups
                 .iter()
@@ -135,6 +179,11 @@ impl ProblemInfo {
             id: folder.id,
             folder: folder.path,
         })
+    }
+
+    /// The paths of its checker and interactor.
+    pub fn referees(&self) -> impl Iterator<Item = &PathBuf> {
+        self.checker.iter().chain(&self.interactor).map(|checker| &checker.program)
     }
 
     /// All that a user may call this problem.
@@ -190,6 +239,6 @@ impl Problem {
         }
         let neighbour = self.cases.iter().find_map(|other| other.expected.first());
         let ending = neighbour.and_then(|path| path.extension()).unwrap_or("out".as_ref());
-        vec![case.input.with_extension(ending)]
+        vec![case.stem.with_added_extension(ending)]
     }
 }

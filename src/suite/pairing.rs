@@ -7,14 +7,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow};
 use walkdir::WalkDir;
 
-use super::{Case, Worth};
-use crate::config::Rules;
+use super::{Case, Script, Worth};
+use crate::config::{CaseTable, Rules, Settings};
 use crate::{files, text};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Input,
     Expected,
+    /// These count only beside an input or an expected output.
+    Settings,
+    Stderr,
 }
 
 fn role(path: &Path) -> Option<Role> {
@@ -22,6 +25,8 @@ fn role(path: &Path) -> Option<Role> {
         "in" => Some(Role::Input),
         "out" if is_compiler_output(path) => None,
         "out" | "ans" => Some(Role::Expected),
+        "toml" => Some(Role::Settings),
+        "err" => Some(Role::Stderr),
         _ => None,
     }
 }
@@ -34,7 +39,14 @@ fn is_compiler_output(path: &Path) -> bool {
 }
 
 pub fn is_case_file(path: &Path) -> bool {
-    role(path).is_some()
+    matches!(role(path), Some(Role::Input | Role::Expected))
+}
+
+/// A `NAME.files` or `NAME.expected` beside a case. What it holds are not cases.
+fn is_a_cases_folder(path: &Path) -> bool {
+    let has_a_case =
+        || ["in", "out", "ans"].iter().any(|ending| path.with_extension(ending).is_file());
+    matches!(files::ending(path).as_str(), "files" | "expected") && path.is_dir() && has_a_case()
 }
 
 /// The files that share one name.
@@ -43,6 +55,8 @@ pub struct Files {
     pub name: String,
     inputs: Vec<PathBuf>,
     expected: Vec<PathBuf>,
+    settings: Option<PathBuf>,
+    script: Script,
 }
 
 pub struct Found {
@@ -56,7 +70,8 @@ pub fn find(folder: &Path) -> Result<Found> {
     let mut by_name: HashMap<String, Files> = HashMap::new();
     let mut linked = Vec::new();
     let walk = WalkDir::new(folder).follow_links(true).min_depth(1).into_iter();
-    for entry in walk.filter_entry(|entry| !files::is_junk(entry.file_name())) {
+    let mut walk = walk.filter_entry(|entry| !files::is_junk(entry.file_name()));
+    while let Some(entry) = walk.next() {
         let entry = match entry {
             Ok(entry) => entry,
             Err(error) if error.path().is_some_and(is_harmless_dead_link) => continue,
@@ -69,15 +84,32 @@ pub fn find(folder: &Path) -> Result<Found> {
                 entry.path().canonicalize().ok().filter(|to| !to.starts_with(&real_folder)),
             );
         }
-        let Some(role) = role(entry.path()).filter(|_| entry.file_type().is_file()) else {
+        let is_its_folder = entry.file_type().is_dir() && is_a_cases_folder(entry.path());
+        let role = role(entry.path()).filter(|_| entry.file_type().is_file());
+        if role.is_none() && !is_its_folder {
             continue;
-        };
+        }
         let name =
             entry.path().strip_prefix(folder)?.with_extension("").to_string_lossy().into_owned();
-        let files = by_name.entry(name).or_default();
-        if role == Role::Input { &mut files.inputs } else { &mut files.expected }
-            .push(entry.into_path());
+        let (files, path) = (by_name.entry(name).or_default(), entry.into_path());
+        match role {
+            Some(Role::Input) => files.inputs.push(path),
+            Some(Role::Expected) => files.expected.push(path),
+            Some(Role::Settings) => files.settings = Some(path),
+            Some(Role::Stderr) => files.script.stderr = Some(path),
+            None => {
+                walk.skip_current_dir();
+                let script = &mut files.script;
+                let slot = if files::ending(&path) == "files" {
+                    &mut script.files
+                } else {
+                    &mut script.expected_files
+                };
+                *slot = Some(path);
+            }
+        }
     }
+    by_name.retain(|_, files| !(files.inputs.is_empty() && files.expected.is_empty()));
     let mut cases: Vec<Files> =
         by_name.into_iter().map(|(name, files)| Files { name, ..files }).collect();
     cases.sort_by(|a, b| {
@@ -95,49 +127,81 @@ fn is_harmless_dead_link(path: &Path) -> bool {
 }
 
 impl Files {
-    /// The error is a fault of the suite, with its mend.
+    /// `flags` outrank the case's own settings, which outrank `problem`. The error is a fault of the
+    /// suite, with its mend.
     pub fn into_case(
         mut self,
         worth: Worth,
-        rules: Rules,
+        flags: &Settings,
+        problem: &Settings,
         needs_expected: bool,
     ) -> Result<Case, String> {
         self.inputs.sort();
         self.expected.sort();
-        let input = match self.inputs.as_slice() {
-            [input] => input.clone(),
-            [] => {
-                let lone = &self.expected[0];
-                let wanted = text::path(lone.with_extension("in"));
+        let stem = self
+            .inputs
+            .iter()
+            .chain(&self.expected)
+            .next()
+            .map(|path| path.with_extension(""))
+            .unwrap_or_default();
+        let with = |ending| text::path(stem.with_added_extension(ending));
+        match self.inputs.as_slice() {
+            [] if self.settings.is_none() => {
                 return Err(format!(
-                    "{} has no input: add {wanted}, or remove it",
-                    text::path(lone)
+                    "{} has no input: add {}, or remove it",
+                    text::path(&self.expected[0]),
+                    with("in")
                 ));
             }
+            [input] if needs_expected && self.expected.is_empty() => {
+                return Err(format!(
+                    "{} has no expected output: add {}, or run `grader bless`",
+                    text::path(input),
+                    with("out")
+                ));
+            }
+            [] | [_] => {}
             several => {
                 let paths = text::list(several.iter().map(text::path), 4);
                 return Err(format!("{paths} are inputs of one case: keep one"));
             }
-        };
-        match self.expected.split_first() {
-            None if needs_expected => {
-                let wanted = text::path(input.with_extension("out"));
-                let lone = text::path(&input);
-                return Err(format!(
-                    "{lone} has no expected output: add {wanted}, or run `grader bless`"
-                ));
-            }
-            None => {}
-            Some((first, others)) => check_expected(first, others, rules, needs_expected)?,
         }
-        Ok(Case { name: self.name, worth, input, expected: self.expected, rules })
+        let table = self
+            .settings
+            .as_deref()
+            .map(CaseTable::read)
+            .transpose()
+            .map_err(|error| format!("{error:#}"))?
+            .unwrap_or_default();
+        let own = table.settings();
+        let rules = flags.over(&own.over(problem)).rules();
+        if let Some((first, others)) = self.expected.split_first() {
+            check_expected(first, others, &rules, needs_expected)?;
+        }
+        let script = Script {
+            args: table.args.0,
+            env: table.env.into_iter().map(|(name, value)| (name, value.0)).collect(),
+            exit: table.exit.into(),
+            skips_checker: own.mode().is_some(),
+            ..self.script
+        };
+        Ok(Case {
+            name: self.name,
+            worth,
+            stem,
+            input: self.inputs.pop(),
+            expected: self.expected,
+            rules,
+            script,
+        })
     }
 }
 
 fn check_expected(
     first: &Path,
     others: &[PathBuf],
-    rules: Rules,
+    rules: &Rules,
     must_fit: bool,
 ) -> Result<(), String> {
     let unreadable = |error| format!("cannot read {}: {error}", text::path(first));

@@ -61,14 +61,14 @@ impl Filter<'_> {
             for pattern in &mut patterns {
                 pattern.mark(&found.cases, &mut is_wanted);
             }
-            let rules = self.flags.over(&info.settings).rules();
+            let needs_expected = self.needs_expected && info.interactor.is_none();
             let mut cases = Vec::new();
             let names: Vec<&str> = found.cases.iter().map(|case| case.name.as_str()).collect();
             let worths = groups::share_out(info.points, &info.groups, &names)?;
             for ((files, worth), _) in
                 found.cases.into_iter().zip(worths).zip(&is_wanted).filter(|(_, wanted)| **wanted)
             {
-                match files.into_case(worth, rules, self.needs_expected) {
+                match files.into_case(worth, self.flags, &info.settings, needs_expected) {
                     Ok(case) => cases.push(case),
                     Err(fault) => faults.push(fault),
                 }
@@ -77,6 +77,7 @@ impl Filter<'_> {
                 let is_partial = is_wanted.contains(&false);
                 loaded.push(Problem {
                     info: Arc::clone(info),
+                    checker: info.checker.clone().filter(|_| self.flags.mode().is_none()),
                     cases,
                     is_partial,
                     linked: found.linked,

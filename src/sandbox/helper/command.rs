@@ -1,5 +1,6 @@
 //! A launch worked out down to what `execve` and `setrlimit` take.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -19,20 +20,24 @@ pub struct Prepared {
 impl Prepared {
     /// `scratch` is the scratch folder as the program sees it.
     pub fn new(launch: Launch, level: Level, scratch: &Path) -> Self {
-        let Some(view) = &launch.view else {
-            return Self { launch, environment: std::env::vars_os().collect(), folder: None };
-        };
-        let mut environment = view.environment.clone();
-        for name in ["HOME", "TMPDIR"] {
-            if !environment.iter().any(|(set, _)| set == name) {
-                environment.push((name.into(), scratch.into()));
+        let mut environment = BTreeMap::new();
+        let folder = match &launch.view {
+            None => {
+                environment.extend(std::env::vars_os());
+                environment.extend(launch.folder.clone().map(|folder| ("PWD".into(), folder)));
+                launch.folder.as_ref().map(PathBuf::from)
             }
-        }
-        let folder = match &view.program {
-            Some(program) if view.is_build => level.program_folder(program.as_ref()),
-            _ => scratch.to_owned(),
+            Some(view) => {
+                environment.extend(["HOME", "TMPDIR"].map(|name| (name.into(), scratch.into())));
+                environment.extend(view.environment.iter().cloned());
+                Some(match &view.program {
+                    Some(program) if view.is_build => level.program_folder(program.as_ref()),
+                    _ => scratch.to_owned(),
+                })
+            }
         };
-        Self { launch, environment, folder: Some(folder) }
+        environment.extend(launch.variables.iter().cloned());
+        Self { launch, environment: environment.into_iter().collect(), folder }
     }
 
     pub fn start_failure(&self, cause: impl std::fmt::Display) -> anyhow::Error {

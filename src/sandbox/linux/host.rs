@@ -90,7 +90,7 @@ impl Host {
         let view = View { hidden, scratch_bytes: 4096, tasks: 1, ..View::default() };
         let private = self.home.join("trial");
         File::create(&private)?;
-        self.load(Launch { executable: private.into(), arguments: vec![], view: Some(view) })?;
+        self.load(Launch { executable: private.into(), view: Some(view), ..Launch::default() })?;
         self.renew_scratch()?;
         let null = || File::open("/dev/null").map(OwnedFd::from);
         let limits = Limits::new(Duration::from_secs(1), 8 << 20, 0);
@@ -111,8 +111,11 @@ impl Host {
                 root.show(view)?;
             }
         }
-        let scratch =
-            if self.jail.is_some() { SCRATCH_MOUNT.into() } else { self.scratch_on_disk() };
+        let scratch = if self.jail.is_some() {
+            SCRATCH_MOUNT.into()
+        } else {
+            launch.folder.as_ref().map_or_else(|| self.scratch_on_disk(), PathBuf::from)
+        };
         let prepared = Prepared::new(launch, self.level, &scratch);
         let image = Image::new(&prepared)?;
         self.loaded = Some(Loaded { prepared, image, filters, scratch: None, ruleset: None });
@@ -136,8 +139,10 @@ impl Host {
 
     /// Lets the program reopen a real file as `/dev/stdin`, to read it only, and forgets the last.
     fn admit_input(&mut self, stdin: &mut OwnedFd) -> Result<()> {
-        let is_a_copy = rustix::fs::fstat(&*stdin)?.st_nlink == 0;
-        let path = (!is_a_copy)
+        let file = rustix::fs::fstat(&*stdin)?;
+        let is_a_real_file =
+            file.st_nlink > 0 && rustix::fs::FileType::from_raw_mode(file.st_mode).is_file();
+        let path = is_a_real_file
             .then(|| fs::read_link(format!("/proc/self/fd/{}", stdin.as_raw_fd())))
             .transpose()?;
         if path.is_none() && self.input.is_none() {
@@ -157,6 +162,10 @@ impl Host {
         Ok(())
     }
 
+    fn given_folder(&self) -> Option<&Path> {
+        self.loaded.as_ref()?.prepared.launch.folder.as_ref().map(Path::new)
+    }
+
     fn scratch_on_disk(&self) -> PathBuf {
         self.home.join("scratch")
     }
@@ -167,9 +176,11 @@ impl Host {
         if current.is_some_and(Scratch::is_untouched) {
             return Ok(());
         }
-        let scratch = match &self.jail {
-            Some((_, root)) => root.fresh_scratch(view.scratch_bytes)?,
-            None => {
+        let scratch = match (&self.jail, self.given_folder()) {
+            (Some((_, root)), None) => root.fresh_scratch(view.scratch_bytes)?,
+            (Some((_, root)), Some(folder)) => root.scratch_from(folder)?,
+            (None, Some(folder)) => Scratch::adopt(folder.to_owned())?,
+            (None, None) => {
                 Scratch::on_disk(self.scratch_on_disk()).context("cannot make a scratch folder")?
             }
         };
@@ -262,7 +273,8 @@ impl Host {
     }
 
     pub fn uncapped_scratch(&self) -> Option<&Path> {
-        self.loaded.as_ref()?.scratch.as_ref().filter(|_| self.jail.is_none()).map(Scratch::path)
+        let own = self.loaded.as_ref()?.scratch.as_ref().filter(|_| self.jail.is_none());
+        self.given_folder().or(own.map(Scratch::path))
     }
 
     pub fn unlinked_bytes(&self) -> u64 {

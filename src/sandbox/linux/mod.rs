@@ -55,7 +55,12 @@ pub fn prepare_streams(
         // Root's programs run as another user, who must be able to open /dev/stdout.
         pipes.iter().try_for_each(|pipe| fchmod(pipe, Mode::from_raw_mode(0o622)))?;
     }
-    if input.metadata()?.len() > LARGEST_COPIED_INPUT {
+    let metadata = input.metadata()?;
+    if std::os::unix::fs::FileTypeExt::is_fifo(&metadata.file_type()) {
+        fchmod(&input, Mode::from_raw_mode(0o444))?;
+        return Ok(input);
+    }
+    if metadata.len() > LARGEST_COPIED_INPUT {
         return Ok(input);
     }
     let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;

@@ -89,6 +89,14 @@ impl Root {
         Ok(Scratch::adopt(target)?)
     }
 
+    pub fn scratch_from(&self, folder: &Path) -> Result<Scratch> {
+        let target = self.at(SCRATCH_MOUNT);
+        unmount_if_mounted(&target)?;
+        mount_bind_recursive(folder, &target).context("cannot mount the working folder")?;
+        restrict(&target, libc::MOUNT_ATTR_NOSUID | libc::MOUNT_ATTR_NODEV)?;
+        Ok(Scratch::adopt(target)?)
+    }
+
     fn assemble(&self, paths: &Paths) -> Result<()> {
         unmount_if_mounted(&self.path)?;
         mount_tmpfs(&self.path, "mode=755").context("cannot mount a new root")?;

@@ -1,0 +1,145 @@
+//! Finds the first difference that a comparison other than the exact one does not forgive.
+
+use super::content::{Content, Cursor, is_space, skip_equal};
+use crate::config::{CompareMode, Comparison};
+
+/// A longer token is never taken for a number.
+const LONGEST_NUMBER: usize = 2048;
+const WORD: usize = size_of::<u64>();
+
+pub struct Unforgiven {
+    pub in_expected: u64,
+    pub in_actual: u64,
+    /// The expected and the actual number, if both are numbers and a tolerance applies.
+    pub numbers: Option<(f64, f64)>,
+}
+
+/// The outputs must first differ at `offset`.
+pub fn first_unforgiven(
+    expected: &Content<'_>,
+    actual: &Content<'_>,
+    offset: u64,
+    comparison: &Comparison,
+) -> Option<Unforgiven> {
+    let (mut expected, mut actual) = (expected.cursor(offset), actual.cursor(offset));
+    let forgives_spacing = comparison.mode == CompareMode::Tokens && !comparison.exact_spacing;
+    let has_tolerance = comparison.absolute_tolerance.or(comparison.relative_tolerance).is_some();
+    loop {
+        if forgives_spacing {
+            hurry_over_spacing(&mut expected, &mut actual);
+        }
+        if !skip_equal(&mut expected, &mut actual) {
+            return None;
+        }
+        let mut here = Unforgiven {
+            in_expected: expected.position(),
+            in_actual: actual.position(),
+            numbers: None,
+        };
+        let (wanted, got) = (expected.peek(), actual.peek());
+        let is_forgiven = if comparison.ignore_case
+            && wanted.zip(got).is_some_and(|(one, other)| one.eq_ignore_ascii_case(&other))
+        {
+            expected.advance(1);
+            actual.advance(1);
+            true
+        } else if comparison.mode == CompareMode::Lines {
+            line_end(&mut expected, &mut actual)
+        } else if forgives_spacing && spacing(&mut expected, &mut actual) {
+            true
+        } else if has_tolerance {
+            here.numbers = numbers(&mut expected, &mut actual);
+            here.numbers.is_some_and(|(wanted, got)| is_close(wanted, got, comparison))
+        } else {
+            false
+        };
+        if !is_forgiven {
+            return Some(here);
+        }
+    }
+}
+
+/// Gets past differences in spacing for as long as both windows last, a machine word at a time.
+/// What it cannot settle is left to the general steps.
+fn hurry_over_spacing(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>) {
+    let (left, right) = (expected.ahead(1), actual.ahead(1));
+    let word = |bytes: &[u8], at: usize| {
+        Some(u64::from_le_bytes(*bytes.get(at..)?.first_chunk::<WORD>()?))
+    };
+    let after_spaces =
+        |bytes: &[u8], at: usize| Some(at + bytes[at..].iter().position(|&byte| !is_space(byte))?);
+    let (mut i, mut j) = (0, 0);
+    while let Some((one, other)) = word(left, i).zip(word(right, j)) {
+        let equal = ((one ^ other).trailing_zeros() / 8) as usize;
+        (i, j) = (i + equal, j + equal);
+        if equal < WORD {
+            let is_between_tokens =
+                (is_space(left[i]) && is_space(right[j])) || (i > 0 && is_space(left[i - 1]));
+            match after_spaces(left, i).zip(after_spaces(right, j)) {
+                Some(next) if is_between_tokens && next != (i, j) => (i, j) = next,
+                _ => break,
+            }
+        }
+    }
+    expected.advance(i);
+    actual.advance(j);
+}
+
+/// Whether the cursors were at white space that only separates tokens. They are then past it.
+pub fn spacing(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>) -> bool {
+    let is_between_tokens = expected.behind(1).first().is_none_or(|&byte| is_space(byte))
+        || (expected.peek().is_none_or(is_space) && actual.peek().is_none_or(is_space));
+    is_between_tokens && expected.skip_while(is_space) + actual.skip_while(is_space) > 0
+}
+
+fn line_end(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>) -> bool {
+    let is_blank = |byte| byte != b'\n' && is_space(byte);
+    expected.skip_while(is_blank);
+    actual.skip_while(is_blank);
+    match (expected.peek(), actual.peek()) {
+        (Some(b'\n'), Some(b'\n')) => true,
+        (Some(_), Some(_)) => false,
+        _ => {
+            expected.skip_while(is_space);
+            actual.skip_while(is_space);
+            expected.peek().is_none() && actual.peek().is_none()
+        }
+    }
+}
+
+/// Reads the tokens that the cursors are in, and moves past them if both are numbers.
+fn numbers(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>) -> Option<(f64, f64)> {
+    let begun =
+        expected.behind(LONGEST_NUMBER).iter().rev().take_while(|&&byte| !is_space(byte)).count();
+    let has_more = |cursor: &mut Cursor<'_>| cursor.peek().is_some_and(|byte| !is_space(byte));
+    // Otherwise the difference is one of white space, after tokens that are settled.
+    if begun == LONGEST_NUMBER || !(has_more(expected) || has_more(actual)) {
+        return None;
+    }
+    let read = |cursor: &mut Cursor<'_>| {
+        cursor.retreat(begun);
+        let ahead = cursor.ahead(LONGEST_NUMBER + 1);
+        let length =
+            ahead.iter().take(LONGEST_NUMBER + 1).take_while(|&&byte| !is_space(byte)).count();
+        // `inf` and `nan` are words, which only the same word matches.
+        let number = str::from_utf8(&ahead[..length])
+            .ok()?
+            .parse::<f64>()
+            .ok()
+            .filter(|number| number.is_finite());
+        cursor.advance(length);
+        number.filter(|_| length <= LONGEST_NUMBER)
+    };
+    read(expected).zip(read(actual))
+}
+
+fn is_close(wanted: f64, got: f64, comparison: &Comparison) -> bool {
+    let relative = comparison.relative_tolerance.map(|tolerance| tolerance * wanted.abs());
+    // 0.3 - 0.2 comes out above 0.1, yet a difference of exactly the tolerance must pass.
+    let rounding = f64::EPSILON * wanted.abs().max(got.abs());
+    let allows = |tolerance: f64| {
+        (wanted - got).abs()
+            <= tolerance + if tolerance > 0.0 { rounding.min(tolerance / 1000.0) } else { 0.0 }
+    };
+    comparison.absolute_tolerance.into_iter().chain(relative).any(allows)
+}

@@ -1,0 +1,101 @@
+//! Passes each side's words on to the other, and keeps the start and the end of what was said.
+
+use std::collections::VecDeque;
+use std::io::{self, PipeWriter, Write};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use crate::text;
+
+const FIRST_LINES: usize = 8;
+const LAST_LINES: usize = 6;
+const LINE_BYTES: usize = 200;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Speaker {
+    Program,
+    Interactor,
+}
+
+#[derive(Default)]
+pub struct Dialogue {
+    first: Vec<(Speaker, Vec<u8>)>,
+    last: VecDeque<(Speaker, Vec<u8>)>,
+    left_out: u64,
+    /// Who has not finished the latest line.
+    mid_line: Option<Speaker>,
+    pub last_word: Option<Instant>,
+    /// Noted before the other side can learn of it, so the order is that of cause and effect.
+    pub first_to_end: Option<Speaker>,
+}
+
+pub fn lock(dialogue: &Mutex<Dialogue>) -> MutexGuard<'_, Dialogue> {
+    dialogue.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Dialogue {
+    fn hear(&mut self, speaker: Speaker, bytes: &[u8]) {
+        self.last_word = Some(Instant::now());
+        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
+            if self.mid_line != Some(speaker) {
+                if self.first.len() < FIRST_LINES {
+                    self.first.push((speaker, Vec::new()));
+                } else {
+                    self.last.push_back((speaker, Vec::new()));
+                    self.left_out +=
+                        u64::from(self.last.len() > LAST_LINES && self.last.pop_front().is_some());
+                }
+            }
+            let words = piece.strip_suffix(b"\n");
+            self.mid_line = words.is_none().then_some(speaker);
+            if let Some((_, line)) = self.last.back_mut().or(self.first.last_mut()) {
+                line.extend(words.unwrap_or(piece).iter().take(LINE_BYTES - line.len()));
+            }
+        }
+    }
+
+    pub fn transcript(&self) -> String {
+        let show = |(speaker, line): &(Speaker, Vec<u8>)| {
+            let name = if *speaker == Speaker::Program { "program>" } else { "  judge>" };
+            format!("{name} {}", text::clip(text::visible(line), 100))
+        };
+        let gap =
+            (self.left_out > 0).then(|| format!("… {}", text::count(self.left_out, "more line")));
+        self.first
+            .iter()
+            .map(show)
+            .chain(gap)
+            .chain(self.last.iter().map(show))
+            .collect::<Vec<_>>()
+            .join("\n")
+    }
+}
+
+/// Where one side's output goes. Flushing it, or dropping it, ends the other side's input.
+pub struct Relay<'a> {
+    pub speaker: Speaker,
+    pub listener: Option<PipeWriter>,
+    pub dialogue: &'a Mutex<Dialogue>,
+}
+
+impl Write for Relay<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        lock(self.dialogue).hear(self.speaker, bytes);
+        // A listener that has gone is no fault of the speaker, who is not told.
+        self.listener.take_if(|listener| listener.write_all(bytes).is_err());
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        lock(self.dialogue).first_to_end.get_or_insert(self.speaker);
+        self.listener = None;
+        Ok(())
+    }
+}
+
+impl Drop for Relay<'_> {
+    fn drop(&mut self) {
+        // This flush cannot fail.
+        let _ = self.flush();
+    }
+}

@@ -1,0 +1,89 @@
+//! A program's working folder: filling it beforehand, and reading it afterwards.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use crate::text;
+
+pub struct Folder {
+    pub path: PathBuf,
+    /// What was put there, which does not count against the program's cap.
+    pub given_bytes: u64,
+}
+
+pub fn open_case_file(path: &Path) -> io::Result<File> {
+    File::open(path).map_err(|error| {
+        io::Error::new(error.kind(), format!("cannot read {}: {error}", text::path(path)))
+    })
+}
+
+/// The files below a folder, in a fixed order and relative to it.
+pub fn files_below(folder: &Path, follows_links: bool) -> io::Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder).follow_links(follows_links).sort_by_file_name() {
+        let entry = entry?;
+        // Git needs a file to keep a folder that is meant to be empty.
+        if entry.file_type().is_file()
+            && entry.file_name() != ".gitkeep"
+            && entry.file_name() != ".DS_Store"
+        {
+            files.push(entry.path().strip_prefix(folder).map_err(io::Error::other)?.to_owned());
+        }
+    }
+    Ok(files)
+}
+
+impl Folder {
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, given_bytes: 0 }
+    }
+
+    /// Everything is open to all, since the program may run as another user.
+    pub fn make_folder(&self, name: &Path) -> io::Result<()> {
+        fs::create_dir_all(self.path.join(name))?;
+        name.ancestors().try_for_each(|made| {
+            fs::set_permissions(self.path.join(made), Permissions::from_mode(0o777))
+        })
+    }
+
+    pub fn put(&mut self, name: impl AsRef<Path>, mut content: impl Read) -> io::Result<File> {
+        self.make_folder(name.as_ref().parent().unwrap_or(Path::new("")))?;
+        let mut file = File::create(self.path.join(name))?;
+        self.given_bytes += io::copy(&mut content, &mut file)?;
+        file.set_permissions(Permissions::from_mode(0o666))?;
+        Ok(file)
+    }
+
+    pub fn copy_tree(&mut self, from: &Path) -> io::Result<()> {
+        for entry in WalkDir::new(from).follow_links(true).min_depth(1) {
+            let entry = entry?;
+            let name = entry.path().strip_prefix(from).map_err(io::Error::other)?;
+            if entry.file_type().is_dir() {
+                self.make_folder(name)?;
+            } else if entry.file_type().is_file() {
+                let copy = self.put(name, open_case_file(entry.path())?)?;
+                if crate::files::is_executable(entry.path()) {
+                    copy.set_permissions(Permissions::from_mode(0o777))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// An ordinary file that the program left. A link could lead to the answers, so it is not one.
+    pub fn open(&self, name: impl AsRef<Path>) -> Option<File> {
+        let path = self.path.join(&name);
+        let has_a_link = name.as_ref().ancestors().any(|part| self.path.join(part).is_symlink());
+        (!has_a_link && path.is_file()).then(|| File::open(path).ok()).flatten()
+    }
+
+    pub fn read_text(&self, name: &str) -> Option<String> {
+        let mut bytes = Vec::new();
+        self.open(name)?.take(16 << 10).read_to_end(&mut bytes).ok()?;
+        Some(String::from_utf8_lossy(&bytes).into_owned())
+    }
+}

@@ -1,0 +1,101 @@
+//! Builds all that is needed to run one program on one problem's cases.
+
+use std::sync::Arc;
+
+use super::checker::Referee;
+use super::{Judge, confinement};
+use crate::language::{BuildFailure, Runnable};
+use crate::results::{Failure, Verdict};
+use crate::sandbox::Worker;
+use crate::submission::Entry;
+use crate::suite::{Checker, Problem};
+use crate::text;
+
+pub struct Ready {
+    pub runnable: Arc<Runnable>,
+    pub checker: Option<Referee>,
+    pub interactor: Option<Referee>,
+}
+
+/// A program to run, or the verdict that all its cases get.
+pub type Prepared = Result<Ready, (Verdict, Box<Failure>)>;
+
+fn failed(verdict: Verdict, cause: &str) -> (Verdict, Box<Failure>) {
+    (verdict, Box::new(Failure::because(cause)))
+}
+
+impl Judge<'_> {
+    pub(super) fn prepare(
+        &self,
+        worker: &mut Worker<'_>,
+        entry: &Entry,
+        problem: &Problem,
+    ) -> Prepared {
+        let ready = self.prepare_alone(worker, entry, problem)?;
+        let mut referee = |checker: &Option<Checker>, role| {
+            checker.as_ref().map(|checker| self.referee(worker, checker, role)).transpose()
+        };
+        Ok(Ready {
+            checker: referee(&problem.checker, "checker")?,
+            interactor: referee(&problem.info.interactor, "interactor")?,
+            ..ready
+        })
+    }
+
+    /// Without the problem's checker or interactor.
+    pub(super) fn prepare_alone(
+        &self,
+        worker: &mut Worker<'_>,
+        entry: &Entry,
+        problem: &Problem,
+    ) -> Prepared {
+        let program = match entry {
+            Entry::Program(program) => program,
+            Entry::Unclear(cause) => return Err(failed(Verdict::Unclear, cause)),
+            Entry::Missing => {
+                let id = text::visible(&problem.info.id);
+                return Err(failed(
+                    Verdict::Missing,
+                    &format!("Nothing was handed in: no file or folder is named after {id}"),
+                ));
+            }
+        };
+        let names: Vec<&str> = problem.info.names().collect();
+        let runnable =
+            self.builder.build(worker, program, &names).map_err(|failure| match failure {
+                BuildFailure::Unclear(cause) => failed(Verdict::Unclear, &cause),
+                BuildFailure::Broken(cause) => failed(Verdict::Error, &cause),
+                BuildFailure::Rejected { cause, messages } => {
+                    let hints = confinement::build_hint(&messages, self.session.level())
+                        .into_iter()
+                        .collect();
+                    (Verdict::Ce, Box::new(Failure { hints, messages, ..Failure::because(cause) }))
+                }
+            })?;
+        Ok(Ready { runnable, checker: None, interactor: None })
+    }
+
+    fn referee(
+        &self,
+        worker: &mut Worker<'_>,
+        checker: &Checker,
+        role: &'static str,
+    ) -> Result<Referee, (Verdict, Box<Failure>)> {
+        let built = self.builder.build(
+            worker,
+            &self.referees[&checker.program],
+            &[role, "check", "validator"],
+        );
+        let runnable = built.map_err(|failure| {
+            let details = match failure {
+                BuildFailure::Rejected { cause, messages } => format!("{cause}:\n{messages}"),
+                BuildFailure::Unclear(cause) | BuildFailure::Broken(cause) => cause,
+            };
+            failed(
+                Verdict::Error,
+                &format!("The {role} {} cannot be built\n{details}", text::path(&checker.program)),
+            )
+        })?;
+        Ok(Referee { runnable, checker: checker.clone(), role })
+    }
+}

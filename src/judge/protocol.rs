@@ -1,0 +1,107 @@
+//! What each kind of checker or interactor is given, and what its answer means.
+
+use std::ffi::OsString;
+
+use crate::config::Protocol;
+use crate::sandbox::Ending;
+
+/// The names of the files in a checker's folder.
+pub const INPUT: &str = "input";
+pub const OUTPUT: &str = "output";
+pub const ANSWER: &str = "answer";
+pub const FEEDBACK: &str = "feedback/";
+
+pub fn arguments(protocol: Protocol, flags: &[String]) -> Vec<OsString> {
+    let files = match protocol {
+        Protocol::Testlib | Protocol::Simple => [INPUT, OUTPUT, ANSWER],
+        Protocol::Kattis => [INPUT, ANSWER, FEEDBACK],
+        Protocol::Cms => [INPUT, ANSWER, OUTPUT],
+    };
+    files.into_iter().chain(flags.iter().map(String::as_str)).map(Into::into).collect()
+}
+
+pub struct Answer<'a> {
+    pub ending: Ending,
+    pub stdout: &'a str,
+    pub stderr: &'a str,
+    /// Reads a file in the feedback folder.
+    pub feedback: &'a dyn Fn(&str) -> Option<String>,
+    /// The number of points that stands for a fully right answer.
+    pub full_marks: f64,
+}
+
+#[derive(Default)]
+pub struct Ruling {
+    /// From 0 to 1.
+    pub credit: f64,
+    pub message: String,
+    /// What only staff may read.
+    pub staff_message: String,
+}
+
+/// The error completes "The checker ...".
+pub fn ruling(protocol: Protocol, answer: &Answer<'_>) -> Result<Ruling, String> {
+    let status = match answer.ending {
+        Ending::Exit(status) => status,
+        Ending::Signal(signal) => return Err(format!("crashed with signal {signal}")),
+    };
+    let said =
+        |message: &str, credit| Ruling { credit, message: message.to_owned(), ..Ruling::default() };
+    let unknown = |meaning: &str| Err(format!("ended with exit status {status}, but {meaning}"));
+    let Answer { stdout, stderr, feedback, full_marks, .. } = *answer;
+    match protocol {
+        Protocol::Simple => match status {
+            0 | 1 => Ok(said(&format!("{stdout}{stderr}"), f64::from(status == 0))),
+            _ => unknown("only 0 accepts and 1 rejects"),
+        },
+        Protocol::Cms if status == 0 => Ok(said(stderr, share(stdout, 1.0)?)),
+        Protocol::Cms => unknown("a CMS checker ends with 0"),
+        Protocol::Testlib => match (stderr.strip_prefix("partially correct ("), status) {
+            (Some(rest), _) => {
+                Ok(said(stderr, share(rest.split(')').next().unwrap_or_default(), 100.0)?))
+            }
+            (_, 0) => Ok(said(stderr, 1.0)),
+            // Wrong answer, wrong format, extra output and an early end.
+            (_, 1 | 2 | 4 | 8) => Ok(said(stderr, 0.0)),
+            (_, 3) => Err("reported a failure of its own".to_owned()),
+            (_, 7) => Ok(said(
+                stderr,
+                share(stderr.strip_prefix("points ").unwrap_or(stderr), full_marks)?,
+            )),
+            _ => unknown("testlib gives that no meaning"),
+        },
+        Protocol::Kattis => {
+            let credit = match (status, feedback("score_multiplier.txt"), feedback("score.txt")) {
+                (43, ..) => 0.0,
+                (42, Some(multiplier), _) => share(&multiplier, 1.0)?,
+                (42, None, Some(score)) => share(&score, full_marks)?,
+                (42, None, None) => 1.0,
+                _ => return unknown("only 42 accepts and 43 rejects"),
+            };
+            let staff_message = feedback("judgemessage.txt").unwrap_or_default() + stderr;
+            Ok(Ruling {
+                staff_message,
+                ..said(&feedback("teammessage.txt").unwrap_or_default(), credit)
+            })
+        }
+    }
+}
+
+/// The number that a text starts with, as a share of `most`.
+fn share(text: &str, most: f64) -> Result<f64, String> {
+    let word = text.split_whitespace().next().unwrap_or_default();
+    match word.parse::<f64>() {
+        // A case that is worth nothing, such as a sample, can only be passed.
+        Ok(score) if most == 0.0 && score >= 0.0 => Ok(1.0),
+        Ok(score) if (0.0..=most * (1.0 + 1e-9)).contains(&score) => {
+            Ok(if score >= most * (1.0 - 1e-9) { 1.0 } else { score / most })
+        }
+        Ok(score) => Err(format!(
+            "gave the score {score}, which is not from 0 to {most}; if that is right, set the checker's `max_points`"
+        )),
+        Err(_) => Err(format!(
+            "gave \"{}\" where a score should be",
+            crate::text::clip(word.to_owned(), 40)
+        )),
+    }
+}

@@ -1,0 +1,41 @@
+//! A problem's checker or interactor, as the suite names it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+
+use crate::config::{CheckerTable, Config, Protocol};
+
+#[derive(Clone, Debug)]
+pub struct Checker {
+    /// A source file, a folder of sources, or a folder with `build` and `run` scripts.
+    pub program: PathBuf,
+    pub protocol: Protocol,
+    /// Given after the protocol's own arguments.
+    pub args: Vec<String>,
+    pub time: Option<Duration>,
+    /// The score that it gives a fully right answer.
+    pub max_points: Option<f64>,
+}
+
+impl Checker {
+    pub(super) fn of(table: &CheckerTable, config: &Config) -> Result<Self> {
+        Ok(Self {
+            program: config.existing_path(&table.program)?,
+            protocol: table.protocol,
+            args: table.args.0.clone(),
+            time: table.time.map(|time| time.0),
+            max_points: table.max_points.map(|points| points.0),
+        })
+    }
+
+    pub(super) fn interactor_of(table: &CheckerTable, config: &Config) -> Result<Self> {
+        if !matches!(table.protocol, Protocol::Testlib | Protocol::Kattis) {
+            return Err(
+                config.mistake(&table.program, "an interactor's protocol is `testlib` or `kattis`")
+            );
+        }
+        Self::of(table, config)
+    }
+}
