@@ -8,6 +8,7 @@ use colored::Color;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::report::Style;
+use crate::report::annotations::{self, Escapes};
 use crate::report::terminal::Detail;
 use crate::text;
 
@@ -109,7 +110,16 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
     }
 }
 
+/// Text that no CI runner will take for a command.
+pub fn inert(text: &str, escapes: Escapes) -> String {
+    if annotations::are_read() { annotations::defuse(text, escapes) } else { text.to_owned() }
+}
+
 pub fn print_aside(text: &str) {
+    print_aside_verbatim(&inert(text, Escapes::TEXT));
+}
+
+pub fn print_aside_verbatim(text: &str) {
     // If standard error fails, there is nowhere left to say so.
     let _ = io::stderr().write_all(text.as_bytes());
 }

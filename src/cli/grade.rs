@@ -76,6 +76,9 @@ impl Grade {
         let everybody: Vec<String> =
             class.submissions.iter().map(|one| one.student.id.clone()).collect();
         self.narrow(&mut class.submissions, &everybody)?;
+        if self.reports.gradescope.is_some() {
+            crate::report::gradescope::check_count(class.submissions.len())?;
+        }
         let copies: Vec<_> = out
             .iter()
             .flat_map(|out| {
@@ -95,6 +98,7 @@ impl Grade {
             problems: &problems,
             submissions: &class.submissions,
             fail_fast: false,
+            first: &Default::default(),
             rerun: &rerun,
             store: Some(&store),
         };

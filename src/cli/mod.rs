@@ -13,6 +13,7 @@ mod reports;
 mod run;
 mod solve;
 mod target;
+mod watch;
 mod workspace;
 
 use std::process::ExitCode;

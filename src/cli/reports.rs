@@ -1,13 +1,16 @@
 //! Where reports go. Every path is checked before the work starts.
 
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::console::{Console, print, print_aside};
+use super::console::{Console, inert, print, print_aside, print_aside_verbatim};
 use crate::report::Style;
+use crate::report::annotations::{self, Escapes};
 use crate::results::Results;
+use crate::suite::Problem;
 use crate::{files, report, suite, text};
 
 #[derive(clap::Args)]
@@ -25,6 +28,12 @@ pub struct ReportFlags {
     /// Write one web page that works offline
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Write Markdown, for a CI job's summary
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+    /// Write Gradescope's results.json for one submission, with hidden cases hidden
+    #[arg(long, value_name = "FILE")]
+    pub gradescope: Option<PathBuf>,
     /// Show only the number and verdict of a hidden case, in these reports and on the terminal
     #[arg(long)]
     redact: bool,
@@ -35,6 +44,8 @@ struct Format {
     endings: &'static [&'static str],
     /// How every report of this format starts.
     opening: &'static str,
+    /// For a report that goes to a CI log.
+    escapes: Escapes,
     draw: fn(&Results) -> Result<Vec<u8>>,
 }
 
@@ -42,18 +53,21 @@ const JSON: Format = Format {
     flag: "--json",
     endings: &["json"],
     opening: "{\n  \"format\":",
+    escapes: Escapes::JSON,
     draw: report::json::draw,
 };
 const CSV: Format = Format {
     flag: "--csv",
     endings: &["csv"],
     opening: "id,name,late,score,",
+    escapes: Escapes::TEXT,
     draw: report::csv::draw,
 };
 const JUNIT: Format = Format {
     flag: "--junit",
     endings: &["xml", "junit"],
     opening: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"grader\"",
+    escapes: Escapes::XML,
     draw: report::junit::draw,
 };
 
@@ -61,7 +75,23 @@ const HTML: Format = Format {
     flag: "--html",
     endings: &["html", "htm"],
     opening: report::html::OPENING,
+    escapes: Escapes::JSON,
     draw: report::html::draw,
+};
+
+const MARKDOWN: Format = Format {
+    flag: "--markdown",
+    endings: &["md", "markdown"],
+    opening: report::markdown::OPENING,
+    escapes: Escapes::TEXT,
+    draw: report::markdown::draw,
+};
+const GRADESCOPE: Format = Format {
+    flag: "--gradescope",
+    endings: &["json"],
+    opening: report::gradescope::OPENING,
+    escapes: Escapes::JSON,
+    draw: report::gradescope::draw,
 };
 
 pub struct Reports<'a> {
@@ -70,14 +100,25 @@ pub struct Reports<'a> {
 }
 
 impl ReportFlags {
+    fn wanted(&self) -> Vec<(&'static Format, &Path)> {
+        let all = [
+            (&JSON, &self.json),
+            (&CSV, &self.csv),
+            (&JUNIT, &self.junit),
+            (&HTML, &self.html),
+            (&MARKDOWN, &self.markdown),
+            (&GRADESCOPE, &self.gradescope),
+        ];
+        all.into_iter().filter_map(|(format, path)| Some((format, path.as_deref()?))).collect()
+    }
+
+    pub fn real_paths(&self) -> Vec<PathBuf> {
+        self.wanted().into_iter().map(|(_, path)| files::resolve(path)).collect()
+    }
+
     /// `inputs` are the files and folders that the command reads.
     pub fn check(&self, inputs: &[PathBuf], cases: Option<&Path>) -> Result<Reports<'_>> {
-        let wanted =
-            [(&JSON, &self.json), (&CSV, &self.csv), (&JUNIT, &self.junit), (&HTML, &self.html)];
-        let wanted: Vec<_> = wanted
-            .into_iter()
-            .filter_map(|(format, path)| Some((format, path.as_deref()?)))
-            .collect();
+        let wanted = self.wanted();
         for (index, &(format, path)) in wanted.iter().enumerate() {
             let is_same = |other: &Path| {
                 (is_stdout(other) && is_stdout(path))
@@ -121,8 +162,14 @@ fn is_stream(path: &Path) -> bool {
 }
 
 impl Format {
+    /// A step's other commands may write to its summary too, so it is added to, never replaced.
+    fn is_job_summary(&self, path: &Path) -> bool {
+        self.flag == MARKDOWN.flag
+            && std::env::var_os("GITHUB_STEP_SUMMARY").is_some_and(|summary| path == summary)
+    }
+
     fn check(&self, path: &Path, inputs: &[PathBuf]) -> Result<()> {
-        if is_stdout(path) || is_stream(path) {
+        if is_stdout(path) || is_stream(path) || self.is_job_summary(path) {
             return Ok(());
         }
         ensure!(
@@ -165,6 +212,15 @@ impl Reports<'_> {
         outcome
     }
 
+    /// Marks failing cases under GitHub Actions, whose runner reads standard error too.
+    pub fn annotate(&self, results: &Results, problems: &[Problem]) {
+        if annotations::are_read() {
+            let root = std::env::var_os("GITHUB_WORKSPACE").unwrap_or_else(|| ".".into());
+            let root = files::resolve(Path::new(&root));
+            print_aside_verbatim(&annotations::draw(results, problems, &root, self.redact));
+        }
+    }
+
     /// Fails if a report would replace this file, although it has a report's form.
     pub fn spare(&self, input: &Path) -> Result<()> {
         match self.wanted.iter().find(|(_, path)| files::resolve(path) == input) {
@@ -191,15 +247,21 @@ impl Reports<'_> {
             print_aside(&draw(console.stderr_style));
             return Ok(());
         }
-        print(draw(console.stdout_style))
+        print(inert(&draw(console.stdout_style), Escapes::TEXT))
     }
 
     pub fn write(&self, results: &Results) -> Result<()> {
         let write = |&(format, path): &(&Format, &Path)| {
             let bytes = (format.draw)(results)?;
+            let for_a_log = || inert(&String::from_utf8_lossy(&bytes), format.escapes);
             let outcome = match path {
-                _ if is_stdout(path) => return print(bytes),
-                _ if is_stream(path) => fs::write(path, bytes),
+                _ if is_stdout(path) => return print(for_a_log()),
+                _ if is_stream(path) => fs::write(path, for_a_log()),
+                _ if format.is_job_summary(path) => fs::File::options()
+                    .create(true)
+                    .append(true)
+                    .open(path)
+                    .and_then(|mut file| file.write_all(&bytes)),
                 _ => files::write_atomically(path, bytes.as_slice()),
             };
             outcome.with_context(|| format!("cannot write {} {}", format.flag, text::path(path)))

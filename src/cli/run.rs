@@ -1,15 +1,21 @@
+use std::collections::HashSet;
+use std::path::PathBuf;
+
 use anyhow::Result;
 
 use super::Status;
 use super::console::Console;
-use super::engine::{Engine, case_count};
+use super::engine::{Engine, Trust, case_count};
 use super::flags::{JudgeFlags, SuiteFlags};
 use super::reports::ReportFlags;
 use super::target::Target;
-use super::workspace::Workspace;
+use super::watch;
+use super::workspace::{Workspace, read_config};
+use crate::config::{Config, ProgramName};
+use crate::files;
 use crate::judge::Plan;
 use crate::results::Verdict;
-use crate::suite::{Depth, encoding_faults};
+use crate::suite::{Catalog, Depth, encoding_faults};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,6 +33,9 @@ pub struct Run {
     /// Skip every case after the first that fails
     #[arg(long)]
     fail_fast: bool,
+    /// Run again whenever the program, a case or the config changes, last failures first
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
     suite: SuiteFlags,
     #[command(flatten)]
@@ -37,22 +46,68 @@ pub struct Run {
 
 impl Run {
     pub fn execute(&self, console: &Console) -> Result<Status> {
+        let mut failed = HashSet::new();
+        if !self.watch {
+            return self.once(console, &mut failed);
+        }
+        let run = || self.once(console, &mut failed).map(drop);
+        watch::repeat(console, || self.sources(), &self.reports.real_paths(), run)
+    }
+
+    /// The files and folders that a run reads, as far as they can be found just now.
+    fn sources(&self) -> Vec<PathBuf> {
+        let (named, cases) = (self.suite.config.as_ref(), self.suite.cases.as_ref());
+        let mut paths: Vec<PathBuf> =
+            self.target.program.iter().chain(named).chain(cases).cloned().collect();
+        if named.is_none() && cases.is_none() {
+            paths.extend(Config::find().ok().flatten());
+        }
+        let mut words: Vec<PathBuf> = self.target.command.iter().map(PathBuf::from).collect();
+        let config = read_config(named, cases.is_none());
+        if let Ok(catalog) =
+            config.and_then(|config| Catalog::read(&config, self.suite.cases.as_deref()))
+        {
+            for problem in &catalog.problems {
+                let typed = self.target.command.iter().filter_map(|word| word.to_str());
+                words.extend(typed.map(|word| word.replace("{problem}", &problem.id).into()));
+                if let Some(ProgramName::Path(reference)) = &problem.reference {
+                    paths.push(reference.clone());
+                }
+            }
+            paths.push(catalog.folder);
+        }
+        paths.extend(
+            words
+                .first()
+                .and_then(|word| files::find_command(word.as_os_str(), &files::user_path())),
+        );
+        paths.extend(words.into_iter().filter(|word| word.is_file()));
+        paths
+    }
+
+    /// The cases in `failed` run first, and it is brought up to date.
+    fn once(&self, console: &Console, failed: &mut HashSet<(String, String)>) -> Result<Status> {
         let workspace = Workspace::open(&self.suite, &self.judging, console)?;
         let (problems, submission) = self.target.resolve(&workspace, true)?;
         let command_files =
-            self.target.command.iter().map(std::path::PathBuf::from).filter(|word| word.is_file());
+            self.target.command.iter().map(PathBuf::from).filter(|word| word.is_file());
         let inputs: Vec<_> = submission.files().chain(command_files).collect();
         let reports = self.reports.check(&inputs, Some(&workspace.catalog.folder))?;
         if let Some(faults) = encoding_faults(&problems, Depth::Start)? {
             console.warn(&faults);
         }
 
-        let engine = Engine::start(&workspace, &problems, &[], self.target.trust(), console)?;
+        let trust = match self.target.trust() {
+            Trust::OneProgram if self.reports.gradescope.is_some() => Trust::Strangers,
+            trust => trust,
+        };
+        let engine = Engine::start(&workspace, &problems, &[], trust, console)?;
         let plan = Plan {
             subject: self.target.subject(),
             problems: &problems,
             submissions: &[submission],
             fail_fast: self.fail_fast,
+            first: failed,
             store: None,
             rerun: &self.judging.rerun(
                 self.suite.config.as_deref(),
@@ -61,6 +116,18 @@ impl Run {
             ),
         };
         let results = engine.judge("Running", case_count(&problems), |judge| judge.grade(&plan))?;
+        // A compile error says nothing about any one case.
+        for (_, problem) in results.entries().filter(|(_, problem)| problem.failure.is_none()) {
+            for case in &problem.cases {
+                let key = || (problem.id.clone(), case.name.clone());
+                if case.outcome.verdict.is_failure() {
+                    failed.insert(key());
+                } else if case.outcome.verdict == Verdict::Ac {
+                    failed.remove(&key());
+                }
+            }
+        }
+        reports.annotate(&results, &problems);
         reports.deliver(&results, console)?;
         Ok(if results.has(Verdict::needs_a_person) {
             Status::Trouble

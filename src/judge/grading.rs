@@ -1,5 +1,6 @@
 //! Judges submissions on problems.
 
+use std::collections::HashSet;
 use std::sync::Mutex;
 use std::sync::PoisonError;
 
@@ -21,6 +22,8 @@ pub struct Plan<'a> {
     pub submissions: &'a [Submission],
     /// Skips every case after the first that fails.
     pub fail_fast: bool,
+    /// Cases to run before the others, by problem and name. Results keep the usual order.
+    pub first: &'a HashSet<(String, String)>,
     pub rerun: &'a Rerun,
     /// Where outcomes are saved and reused from, if anywhere.
     pub store: Option<&'a Store>,
@@ -69,7 +72,23 @@ impl Judge<'_> {
                 index,
             })
         };
-        let jobs: Vec<Job<'_>> = plan.submissions.iter().flat_map(jobs_of).collect();
+        let is_first = |job: &Job<'_>, case: usize| {
+            !plan.first.is_empty()
+                && plan
+                    .first
+                    .contains(&(job.problem.info.id.clone(), job.problem.cases[case].name.clone()))
+        };
+        let mut jobs: Vec<_> = plan.submissions.iter().flat_map(jobs_of).enumerate().collect();
+        jobs.sort_by_cached_key(|(_, job)| {
+            !(0..job.problem.cases.len()).any(|case| is_first(job, case))
+        });
+        let (job_places, jobs): (Vec<usize>, Vec<Job<'_>>) = jobs.into_iter().unzip();
+        let places_in = |job: &Job<'_>| {
+            let mut places: Vec<usize> = (0..job.problem.cases.len()).collect();
+            places.sort_by_key(|&case| !is_first(job, case));
+            places
+        };
+        let case_places: Vec<Vec<usize>> = jobs.iter().map(places_in).collect();
         let case_counts: Vec<usize> = jobs.iter().map(|job| job.problem.cases.len()).collect();
         let first_failure = FirstFailure(plan.fail_fast.then(|| Mutex::new((usize::MAX, 0))));
         let skipped = || Err((Verdict::Skipped, Box::default()));
@@ -92,7 +111,7 @@ impl Judge<'_> {
                         job: usize,
                         (prepared, saved): &(Prepared, Option<Saved<'_>>),
                         index: usize| {
-            let case = &jobs[job].problem.cases[index];
+            let case = &jobs[job].problem.cases[case_places[job][index]];
             let is_cancelled =
                 || self.session.is_interrupted() || first_failure.is_before((job, index));
             let mut run = |ready| self.attempt(worker, ready, case, &is_cancelled).outcome;
@@ -109,7 +128,7 @@ impl Judge<'_> {
         };
         let finished = self.distribute(&case_counts, prepare, run_case)?;
 
-        let mut by_job =
+        let by_job =
             finished.into_iter().enumerate().map(|(job, ((mut prepared, _), mut outcomes))| {
                 if first_failure.is_before((job, 0)) {
                     prepared = skipped();
@@ -120,8 +139,14 @@ impl Judge<'_> {
                         *outcome = not_run(Verdict::Skipped);
                     }
                 }
-                problem_result(plan.rerun, jobs[job], prepared, outcomes)
+                problem_result(
+                    plan.rerun,
+                    jobs[job],
+                    prepared,
+                    put_back(&case_places[job], outcomes),
+                )
             });
+        let mut by_job = put_back(&job_places, by_job).into_iter();
         let tally = |submission: &Submission| {
             let problems = by_job.by_ref().take(plan.problems.len()).collect();
             SubmissionResult::tally(submission.student.clone(), submission.notes.clone(), problems)
@@ -148,6 +173,13 @@ impl Judge<'_> {
         results.recount();
         Some(results)
     }
+}
+
+/// Moves each item from the order in which it ran to its own place.
+fn put_back<T>(places: &[usize], items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut placed: Vec<_> = places.iter().zip(items).collect();
+    placed.sort_by_key(|&(place, _)| place);
+    placed.into_iter().map(|(_, item)| item).collect()
 }
 
 /// A result that is hopeless in just the way that running the wrong file would be.

@@ -1,12 +1,15 @@
 //! Draws results. Each format is one file, and a function from results to bytes.
 
+pub mod annotations;
 pub mod csv;
 pub mod failure;
 pub mod feedback;
+pub mod gradescope;
 pub mod html;
 mod insights;
 pub mod json;
 pub mod junit;
+pub mod markdown;
 mod style;
 mod table;
 pub mod terminal;

@@ -3,6 +3,7 @@
 mod support;
 
 mod bless;
+mod ci;
 mod class;
 mod comparison;
 mod config;
@@ -21,3 +22,4 @@ mod scoring;
 mod shipped;
 mod submissions;
 mod suites;
+mod watch;

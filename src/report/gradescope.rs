@@ -1,0 +1,84 @@
+//! Gradescope's `results.json`, which the student reads.
+
+use anyhow::{Result, ensure};
+use serde_json::{Value, json};
+
+use super::{Style, failure};
+use crate::results::{CaseResult, ProblemResult, Results, Verdict};
+use crate::text;
+
+pub const OPENING: &str = "{\n  \"extra_data\": {\n    \"written_by\": \"grader\"";
+
+pub fn check_count(submissions: usize) -> Result<()> {
+    ensure!(
+        submissions == 1,
+        "--gradescope holds one submission, not {submissions}; save the results with --json, then use `grader report --student ID --gradescope FILE RESULTS`"
+    );
+    Ok(())
+}
+
+pub fn draw(results: &Results) -> Result<Vec<u8>> {
+    check_count(results.submissions.len())?;
+    let submission = &results.submissions[0];
+    let own = results.for_student(submission);
+    let mut tests = Vec::new();
+    for (_, problem) in own.entries() {
+        // Without a total Gradescope adds the tests up, which would make an open score a zero.
+        tests.push(problem_test(problem, submission.score.is_some()));
+        if problem.failure.is_none() {
+            tests.extend(problem.cases.iter().map(|case| case_test(problem, case)));
+        }
+    }
+    let output = match submission.score {
+        None => {
+            "This submission has no score yet: a part of it could not be judged. Please tell the course staff."
+        }
+        Some(_) if own.partial => "Some cases were not run, so this score is not final.",
+        Some(_) => "",
+    };
+    let mut report = json!({
+        "extra_data": {"written_by": "grader"},
+        "output": output,
+        "output_format": "text",
+        "stdout_visibility": "hidden",
+        "tests": tests,
+    });
+    if let Some(score) = submission.score {
+        report["score"] = text::rounded(score).into();
+    }
+    Ok(format!("{report:#}\n").into_bytes())
+}
+
+/// Points go on the problem: those of its cases, each rounded, would not add up to it.
+fn problem_test(problem: &ProblemResult, is_scored: bool) -> Value {
+    let details = match &problem.failure {
+        Some(found) => failure::details(found, None, Style::PLAIN),
+        None => format!("{} of {} cases passed.", problem.passed_cases(), problem.cases.len()),
+    };
+    let mut test = test(&problem.id, problem.verdict, &details);
+    if let Some(score) = problem.score.filter(|_| is_scored) {
+        test["score"] = text::rounded(score).into();
+        test["max_score"] = text::rounded(problem.max_score).into();
+    }
+    test
+}
+
+fn case_test(problem: &ProblemResult, case: &CaseResult) -> Value {
+    let outcome = &case.outcome;
+    let details = outcome
+        .failure
+        .as_ref()
+        .map(|found| failure::details(found, outcome.mismatch, Style::PLAIN));
+    test(&format!("{}: {}", problem.id, case.name), outcome.verdict, &details.unwrap_or_default())
+}
+
+fn test(name: &str, verdict: Verdict, details: &str) -> Value {
+    json!({
+        "name": text::visible(name),
+        "name_format": "text",
+        "status": if verdict == Verdict::Ac { "passed" } else { "failed" },
+        "output": format!("{verdict} ({})\n{details}", verdict.meaning()),
+        "output_format": "text",
+        "visibility": "visible",
+    })
+}

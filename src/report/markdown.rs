@@ -1,0 +1,58 @@
+//! Markdown for a CI job's summary. Users' text goes only in code blocks, where nothing is markup.
+
+use anyhow::Result;
+
+use super::terminal::{self, Detail};
+use super::{Style, failure};
+use crate::results::{ProblemResult, Results, Subject};
+use crate::text;
+
+pub const OPENING: &str = "<!-- grader -->\n";
+/// GitHub drops a summary above 1 MiB. This leaves room for the closing note.
+const MOST_BYTES: usize = 1_000_000;
+
+pub fn draw(results: &Results) -> Result<Vec<u8>> {
+    let rates = fenced(&terminal::draw(results, Detail::Quiet, Style::PLAIN));
+    let failures = results.entries().flat_map(|(submission, problem)| match results.subject {
+        Subject::Class => folds(&format!("{} {}", submission.student.id, problem.id), problem),
+        _ => folds(&problem.id, problem),
+    });
+    let mut page = format!("{OPENING}## Results\n\n");
+    let mut left_out = 0;
+    for block in std::iter::once(rates).chain(failures) {
+        if page.len() + block.len() <= MOST_BYTES {
+            page += &block;
+        } else {
+            left_out += 1;
+        }
+    }
+    if left_out > 0 {
+        let parts = text::count(left_out, "more part");
+        page += &format!("{parts} did not fit. `--html` shows everything.\n");
+    }
+    Ok(page.into_bytes())
+}
+
+fn folds(subject: &str, problem: &ProblemResult) -> Vec<String> {
+    let whole = problem.failure.iter().map(|found| {
+        failure::heading(problem.verdict, subject, Style::PLAIN)
+            + &failure::details(found, None, Style::PLAIN)
+    });
+    let cases = failure::fold(&problem.cases);
+    let cases = cases.iter().map(|fold| failure::folded(subject, fold, Style::PLAIN));
+    whole.chain(cases).map(|block| collapsed(&block)).collect()
+}
+
+/// The block's first line is what shows until it is opened.
+fn collapsed(block: &str) -> String {
+    let (heading, body) = block.split_once('\n').unwrap_or((block, ""));
+    let heading = heading.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    format!("<details><summary><code>{heading}</code></summary>\n\n{}</details>\n\n", fenced(body))
+}
+
+/// The fence is longer than any run of backticks inside, so the text cannot close it.
+fn fenced(body: &str) -> String {
+    let longest = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}text\n{}\n{fence}\n\n", body.trim_matches('\n'))
+}
