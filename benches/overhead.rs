@@ -75,6 +75,20 @@ fn main() -> io::Result<ExitCode> {
             15,
             &mut bench.contenders("./lines", "large", &["full"], 1),
         );
+        let spaced = lines.replace(' ', "\t");
+        bench.write_case("large/1", "10000 1\n", &format!("{lines}1\n"))?;
+        bench.write_case("spaced/1", "10000 1\n", &format!("{spaced}1\n"))?;
+        let run = |name, flags| {
+            Contender::grader(name, bench.0, &format!("run lines --output-limit 128MiB {flags}"))
+        };
+        race(
+            "100 MB whose spacing differs on every line",
+            15,
+            &mut [
+                run("grader, an exact pass", "--cases large"),
+                run("grader, tokens", "--cases spaced --compare tokens"),
+            ],
+        );
         bench.write_case("large/1", &lines, &lines)?;
         race(
             "100 MB in and out, through cat",

@@ -1,12 +1,13 @@
+use std::collections::HashMap;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::Status;
 use super::console::{Console, print_aside};
 use super::engine::{Engine, Trust, case_count};
 use super::flags::{JudgeFlags, SuiteFlags};
-use super::out::OutFlags;
+use super::out::{Out, OutFlags};
 use super::report::status_of;
 use super::reports::ReportFlags;
 use super::workspace::{Workspace, infos};
@@ -15,7 +16,7 @@ use crate::report::terminal::{self, Detail};
 use crate::results::{Results, Subject, Verdict};
 use crate::sandbox::{Level, Runner};
 use crate::submission::{Entry, Intake, Submission};
-use crate::suite::{Depth, encoding_faults};
+use crate::suite::{Depth, Problem, encoding_faults};
 use crate::{files, text};
 
 const EXAMPLES: &str = "\
@@ -79,6 +80,9 @@ impl Grade {
         if self.reports.gradescope.is_some() {
             crate::report::gradescope::check_count(class.submissions.len())?;
         }
+        if let Some(earlier) = out.as_ref().map(Out::earlier).transpose()?.flatten() {
+            self.refuse_to_lose_work(&earlier, &class.submissions, &problems)?;
+        }
         let copies: Vec<_> = out
             .iter()
             .flat_map(|out| {
@@ -140,6 +144,38 @@ impl Grade {
             bail!("no submission has the id `{}`; {mend}", text::visible(unknown));
         }
         submissions.retain(|one| self.student.is_empty() || self.student.contains(&one.student.id));
+        Ok(())
+    }
+
+    /// Forgetting a download, or adding `-p`, is an easy slip. It must not reach a gradebook, or
+    /// pass for a small regrade.
+    fn refuse_to_lose_work(
+        &self,
+        earlier: &Results,
+        submissions: &[Submission],
+        problems: &[Problem],
+    ) -> Result<()> {
+        if self.out.gradebook.is_none() && self.student.is_empty() {
+            return Ok(());
+        }
+        let by_id: HashMap<&str, &Submission> =
+            submissions.iter().map(|one| (one.student.id.as_str(), one)).collect();
+        let is_still_there = |student: &str, problem: &str| {
+            let Some(submission) = by_id.get(student) else { return !self.student.is_empty() };
+            let mut entries = problems.iter().zip(&submission.entries);
+            entries.any(|(selected, entry)| {
+                selected.info.id == problem && !matches!(entry, Entry::Missing)
+            })
+        };
+        let lost = earlier.entries().filter(|(one, problem)| {
+            problem.verdict != Verdict::Missing && !is_still_there(&one.student.id, &problem.id)
+        });
+        let lost =
+            text::list(lost.map(|(one, problem)| format!("{} ({})", one.student, problem.id)), 6);
+        ensure!(
+            lost.is_empty(),
+            "--out holds work that this run would drop: {lost}. Name every download and problem again (only what changed will run), or give a new --out"
+        );
         Ok(())
     }
 

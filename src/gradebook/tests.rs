@@ -51,6 +51,7 @@ fn results() -> Results {
     let submission = |lms: Option<&str>| json!({"id": "101", "lms": lms, "score": 1, "max_score": 4, "notes": [], "problems": [problem]});
     let submissions = json!([submission(None), submission(Some("moodle"))]);
     Results {
+        cases_digest: None,
         format: crate::results::FORMAT,
         subject: crate::results::Subject::Class,
         sandbox: serde_json::from_value(json!("off")).unwrap(),

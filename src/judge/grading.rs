@@ -162,6 +162,7 @@ impl Judge<'_> {
             sandbox: self.session.level(),
             partial: plan.problems.iter().any(|problem| problem.is_partial)
                 || cases.any(|case| case.outcome.verdict == Verdict::Skipped),
+            cases_digest: plan.store.and_then(|store| store.digest_of_all(plan.problems)),
             notes: Vec::new(),
             problems: plan
                 .problems

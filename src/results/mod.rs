@@ -25,6 +25,9 @@ pub struct Results {
     pub sandbox: Level,
     /// Whether cases were left out or skipped, so that the scores are not final.
     pub partial: bool,
+    /// Stands for the content of the case files, where `grade` has worked that out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cases_digest: Option<String>,
     /// Guesses about a download as a whole, and files that belong to no student.
     #[serde(default)]
     pub notes: Vec<String>,

@@ -16,6 +16,7 @@ impl Results {
             submissions,
             problems: self.problems.clone(),
             notes: self.notes.clone(),
+            cases_digest: None,
             ..*self
         };
         results.recount();
@@ -30,6 +31,7 @@ impl Results {
             submissions: vec![own],
             problems: self.problems.iter().map(super::ProblemSummary::blank).collect(),
             notes: Vec::new(),
+            cases_digest: None,
             ..*self
         };
         results.recount();

@@ -74,6 +74,10 @@ impl Results {
                 "the other students were graded on other problems, cases or points. Drop --student to regrade everybody; only what changed will run"
             );
             self.partial |= earlier.partial;
+            if self.cases_digest != earlier.cases_digest {
+                self.partial = true;
+                self.notes.push("the other students were graded before a case changed; drop --student to regrade them too".to_owned());
+            }
         }
         self.submissions.extend(others);
         self.submissions

@@ -132,3 +132,45 @@ fn cases_really_run_side_by_side() {
     folder.case("p/1", meet("one", "two"), "met\n").case("p/2", meet("two", "one"), "met\n");
     folder.judged("run -j 2 -- sh").gives("AC AC");
 }
+
+#[test]
+fn each_mode_forgives_just_what_it_says_and_explains_the_rest() {
+    let (lines, tokens, near) = ("compare = 'lines'", "compare = 'tokens'", "tolerance = 0.1");
+    for (setting, expected, actual, verdict, words) in [
+        (lines, "a b\nc\n", "a b \t\r\nc\n\n \n", "AC", ""),
+        (lines, "a b\nc d\n", "a b \nc  d\n", "WA", "line 2, column 3"),
+        (lines, "a\n", "\na\n", "WA", "empty line"),
+        (tokens, "a b\n", "\n a\n\tb", "AC", ""),
+        (tokens, "1 2 3\n", "1\n2\n4\n", "WA", "Line 3 has \"4\" where \"3\""),
+        (tokens, "1 2 3\n", "1  2\n", "WA", "stops early: \"3\""),
+        (tokens, "1\n", "1 2\n", "WA", "goes on"),
+        (tokens, "1.0\n", "1\n", "WA", ""),
+        (tokens, "Yes\n", "yes\n", "WA", "upper and lower"),
+        ("ignore_case = true", "Yes\n", "yES\n", "AC", ""),
+        (near, "0.2 1000 x\n", "0.3 1.09e3 x", "AC", ""),
+        (near, "0.2\n", "0.31\n", "WA", "off by 1.10e-1"),
+        (near, "1.0\n", "nan\n", "WA", ""),
+        (near, "inf\n", "0\n", "WA", ""),
+        (near, "inf\n", "inf\n", "AC", ""),
+        ("absolute_tolerance = 0.1", "1000\n", "1001\n", "WA", ""),
+        ("relative_tolerance = 0.1", "0\n", "0.01\n", "WA", ""),
+    ] {
+        let folder = Folder::new();
+        folder
+            .case("p/1", actual, expected)
+            .write("grader.toml", format!("[problems.p]\n{setting}"));
+        folder.judged("run -- cat").gives(verdict).says(words);
+    }
+}
+
+#[test]
+fn a_flag_outranks_the_suites_comparison_whole() {
+    let folder = Folder::new();
+    folder
+        .case("p/1", "a 1.01\n", "A 1\n")
+        .write("grader.toml", "[defaults]\ntolerance = 0.1\nignore_case = true");
+    for (flags, verdict) in [("", "AC"), ("--compare exact", "WA"), ("--tolerance 1e-6", "WA")] {
+        folder.judged(&format!("run {flags} -- cat")).gives(verdict);
+    }
+    folder.grader("run --compare exact --tolerance 1 -- cat").exits(2).says("compares tokens");
+}

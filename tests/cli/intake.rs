@@ -224,3 +224,26 @@ fn a_failure_inside_an_archive_can_be_rerun() {
         .says("got 1 | 6")
         .never_says("bob");
 }
+
+#[test]
+fn a_small_later_download_is_read_in_the_light_of_the_first() {
+    let folder = Folder::with_sum();
+    let attempt = |user: &str| format!("Q_{user}_attempt_2026-03-01-10-00-00_sum.sh");
+    folder
+        .zip("all.zip", &[(&attempt("ann"), RIGHT), (&attempt("bob"), WRONG)])
+        .zip("late.zip", &[(&attempt("jo_ann"), WRONG)]);
+    folder.zip("fix.zip", &[("by-hand/bob/sum.sh", RIGHT)]);
+    folder
+        .judged("grade all.zip late.zip fix.zip --sandbox off")
+        .grades("ann", "AC")
+        .grades("jo_ann", "WA")
+        .grades("bob", "AC");
+}
+
+#[test]
+fn a_browsers_copy_is_a_newer_upload_and_numbered_names_are_not_always_canvas() {
+    graded(&[("cy_1_3_sum.sh", WRONG), ("cy_1_9_sum (1).sh", RIGHT)])
+        .grades("1", "AC")
+        .says("from Canvas");
+    graded(&[("lab_1_2_ann.sh", RIGHT), ("lab_1_2_bob.sh", WRONG)]).grades("lab_1_2_ann", "AC");
+}

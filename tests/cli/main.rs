@@ -3,6 +3,7 @@
 mod support;
 
 mod bless;
+mod checkers;
 mod ci;
 mod class;
 mod comparison;
@@ -17,6 +18,7 @@ mod lifetime;
 mod limits;
 mod out;
 mod regrade;
+mod regression;
 mod reports;
 mod scoring;
 mod shipped;

@@ -195,3 +195,22 @@ fn the_guides_commands_work() {
         3
     );
 }
+
+#[test]
+fn stale_or_dropped_work_never_reaches_a_gradebook() {
+    let folder = class();
+    let fill = "--sandbox off --out out --gradebook book.csv --column Quiz";
+    folder
+        .write("book.csv", "id,Quiz\nann,\nbob,\n")
+        .write("late/bob/sum.sh", SUM_SH)
+        .grader(&format!("grade class {fill}"))
+        .exits(0);
+    folder.grader(&format!("grade late {fill}")).exits(2).says("would drop: ann (sum)");
+    folder
+        .case("sum/1", "1 1\n", "2\n")
+        .grader(&format!("grade class late --student bob {fill}"))
+        .exits(2)
+        .says("before a case changed");
+    assert!(!folder.path("out/gradebook.csv").exists());
+    folder.grader(&format!("grade class late {fill}")).exits(0);
+}

@@ -53,6 +53,7 @@ impl Intake<'_> {
                 &roll::tops(&names, *depth),
                 &roll::tops(&names, depth + 1),
                 known,
+                &self.ids,
             )
         };
         let depth = (0..MOST_WRAPPERS).take_while(is_wrapped).count();
@@ -72,6 +73,10 @@ impl Intake<'_> {
                 text::path(wrapper)
             ));
         }
+        self.notes.extend(
+            roll::system(&tops)
+                .map(|system| format!("{shown}: read as a download from {system:?}")),
+        );
         if !roll.passed_over.is_empty() {
             self.notes.push(format!(
                 "{shown}: no student's, and not graded: {}",
@@ -103,8 +108,8 @@ impl Intake<'_> {
                 shown.clone()
             };
             let team = teams.get(&student.id).filter(|team| !team.is_empty()).cloned();
-            for student in
-                team.unwrap_or_else(|| vec![identified(student, &metadata.blackboard, &owners)])
+            for student in team
+                .unwrap_or_else(|| vec![self.identified(student, &metadata.blackboard, &owners)])
             {
                 let (path, fault) = (unpacker.folder.clone(), unpacker.fault.clone());
                 uploads.push((
@@ -261,21 +266,27 @@ impl Intake<'_> {
     }
 }
 
-/// Completes a Blackboard student, whose label could not tell the username from the assignment.
-fn identified(
-    mut student: Student,
-    people: &HashMap<String, (String, String)>,
-    owners: &[&str],
-) -> Student {
-    if student.lms == Some(Lms::Blackboard) {
-        let person = people
-            .get(&student.id)
-            .filter(|(_, username)| student.id.ends_with(&format!("_{username}")));
-        student.name = person.map(|(name, _)| name.clone());
-        student.id = person.map_or_else(
-            || lms::blackboard_username(&student.id, owners).to_owned(),
-            |(_, username)| username.clone(),
-        );
+impl Intake<'_> {
+    /// Completes a Blackboard student, whose label could not tell the username from the assignment.
+    fn identified(
+        &mut self,
+        mut student: Student,
+        people: &HashMap<String, (String, String)>,
+        owners: &[&str],
+    ) -> Student {
+        if student.lms == Some(Lms::Blackboard) {
+            let owner = std::mem::take(&mut student.id);
+            let person =
+                people.get(&owner).filter(|(_, username)| owner.ends_with(&format!("_{username}")));
+            // A download with one student cannot show where the assignment's name ends.
+            let as_before =
+                || self.assignments.iter().find_map(|assignment| owner.strip_prefix(assignment));
+            let username = person.map(|(_, username)| username.as_str()).or_else(as_before);
+            student.id =
+                username.unwrap_or_else(|| lms::blackboard_username(&owner, owners)).to_owned();
+            student.name = person.map(|(name, _)| name.clone());
+            self.assignments.insert(owner[..owner.len() - student.id.len()].to_owned());
+        }
+        student
     }
-    student
 }

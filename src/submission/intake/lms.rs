@@ -79,9 +79,10 @@ pub fn read(name: &str) -> Option<Label> {
 }
 
 /// Canvas turns a second `Main.java` into `Main-1.java`, and `a.tar.gz` into `a.tar-1.gz`.
+/// A browser makes `Main (1).java`.
 pub fn without_canvas_suffix(file: &str) -> Option<String> {
     static SUFFIXED: LazyLock<Regex> =
-        LazyLock::new(|| pattern(r"(?s)^(.+?)-[0-9]{1,2}(\.[^.]*)?$"));
+        LazyLock::new(|| pattern(r"(?s)^(.+?)(?:-[0-9]{1,2}| ?\([0-9]{1,2}\))(\.[^.]*)?$"));
     let found = SUFFIXED.captures(file)?;
     Some(format!("{}{}", &found[1], found.get(2).map_or("", |ending| ending.as_str())))
 }

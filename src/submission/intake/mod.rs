@@ -7,7 +7,7 @@ mod lms;
 mod roll;
 mod unpack;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -36,6 +36,9 @@ pub struct Intake<'a> {
     /// Gives the same folder each time, to unpack into. It is not called if nothing needs that.
     temporary_folder: &'a mut dyn FnMut() -> Result<PathBuf>,
     unpacked: usize,
+    /// What earlier downloads have shown: their students, and Blackboard's prefixes.
+    ids: BTreeSet<String>,
+    assignments: BTreeSet<String>,
     notes: Vec<String>,
 }
 
@@ -50,7 +53,14 @@ impl<'a> Intake<'a> {
         chooser: &'a Chooser<'a>,
         temporary_folder: &'a mut dyn FnMut() -> Result<PathBuf>,
     ) -> Self {
-        Self { chooser, temporary_folder, unpacked: 0, notes: Vec::new() }
+        Self {
+            chooser,
+            temporary_folder,
+            unpacked: 0,
+            ids: BTreeSet::new(),
+            assignments: BTreeSet::new(),
+            notes: Vec::new(),
+        }
     }
 
     /// For each student and problem, the last download that holds the problem counts.
@@ -74,6 +84,7 @@ impl<'a> Intake<'a> {
                     "the id {} comes from two different systems, in which it may be two people; grade their downloads apart",
                     text::visible(&upload.student.id)
                 );
+                self.ids.insert(upload.student.id.clone());
                 earlier.push(upload);
             }
         }
@@ -97,17 +108,22 @@ impl<'a> Intake<'a> {
                 .filter(|&at| !matches!(choices[at].entries[index], Entry::Missing))
                 .collect();
             let (&last, older) = holders.split_last().unwrap_or((&latest, &[]));
-            if !older.is_empty() {
-                let older = text::list(older.iter().map(|&at| &uploads[at].origin), 4);
-                notes.push(format!(
-                    "{}: took the attempt in {}, not the older one in {older}",
-                    text::visible(&problem.id),
-                    uploads[last].origin
-                ));
-            }
             let mut entry = std::mem::replace(&mut choices[last].entries[index], Entry::Missing);
             if let Entry::Program(Program::Source(source)) = &mut entry {
                 source.shown = within(&source.shown, &uploads[last].path);
+            }
+            if !older.is_empty() {
+                let older = text::list(older.iter().map(|&at| &uploads[at].origin), 4);
+                let taken = if let Entry::Program(program) = &entry {
+                    program.to_string()
+                } else {
+                    "the attempt".to_owned()
+                };
+                notes.push(format!(
+                    "{}: took {taken} in {}, not the older one in {older}",
+                    text::visible(&problem.id),
+                    uploads[last].origin
+                ));
             }
             entries.push(entry);
             counted.push((last, !holders.is_empty()));

@@ -45,6 +45,19 @@ fn is_paperwork(name: &str, is_folder: bool) -> bool {
 
 /// The system that named more than half of the entries.
 pub fn system(tops: &Tops) -> Option<Lms> {
+    // Canvas gives each file a number of its own, so `lab_1_2_ann.c` and `lab_1_2_bob.c` are not its.
+    let numbers: BTreeSet<_> = tops
+        .keys()
+        .filter_map(|name| lms::read(name))
+        .map(|label| (label.student.id, label.upload_number))
+        .collect();
+    if tops.len() > 1
+        && numbers.len() == 1
+        && numbers.iter().all(|(_, number)| *number > 0)
+        && tops.keys().all(|name| lms::read(name).is_some())
+    {
+        return None;
+    }
     let mut counts = BTreeMap::new();
     for (name, &is_folder) in tops {
         let lms = lms::read(name)
@@ -58,11 +71,21 @@ pub fn system(tops: &Tops) -> Option<Lms> {
 }
 
 /// Whether the one folder at the top holds the class, rather than being its only student.
-pub fn is_wrapper(download: &Path, outer: &Tops, inner: &Tops, known: &[Arc<ProblemInfo>]) -> bool {
+/// `ids` are those of the students in earlier downloads.
+pub fn is_wrapper(
+    download: &Path,
+    outer: &Tops,
+    inner: &Tops,
+    known: &[Arc<ProblemInfo>],
+    ids: &BTreeSet<String>,
+) -> bool {
     let mut entries = outer.iter().filter(|(name, is_folder)| !is_paperwork(name, **is_folder));
     let (Some((folder, true)), None) = (entries.next(), entries.next()) else { return false };
     if system(outer).is_some() || system(inner).is_some() {
         return system(outer).is_none();
+    }
+    if !ids.contains(folder) && inner.keys().any(|name| ids.contains(name)) {
+        return true;
     }
     let is_a_students_file = |name: &String| {
         let stem = files::stem(name.as_ref()).to_lowercase();
