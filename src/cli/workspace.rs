@@ -37,7 +37,8 @@ impl<'a> Workspace<'a> {
     ) -> Result<Self> {
         let config = read_config(suite_flags.config.as_ref(), suite_flags.cases.is_none())?;
         let catalog = Catalog::read(&config, suite_flags.cases.as_deref())?;
-        for warning in &catalog.warnings {
+        let assumed = catalog.assumed_time(&suite_flags.problem, &judge_flags.settings());
+        for warning in catalog.warnings.iter().chain(&assumed) {
             console.warn(warning);
         }
         let mut secrets = vec![files::resolve(&catalog.folder)];

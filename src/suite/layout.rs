@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
+use super::numbered::is_input_folder;
+use super::package::is_package;
 use super::pairing::is_case_file;
 use crate::{files, text};
 
@@ -37,6 +39,9 @@ pub fn open(folder: &Path) -> Result<PathBuf> {
 }
 
 pub fn find_default(root: &Path) -> Result<PathBuf> {
+    if is_package(root) {
+        return Ok(root.to_owned());
+    }
     let named = ["cases", "tests", "test"].map(|name| (root.join(name), usize::MAX));
     let mut choices = named.into_iter().chain([(root.to_owned(), GUESSING_DEPTH)]);
     choices
@@ -53,13 +58,20 @@ pub fn find_default(root: &Path) -> Result<PathBuf> {
 
 fn holds_cases(folder: &Path, depth: usize) -> bool {
     let walk = WalkDir::new(folder).follow_links(true).min_depth(1).max_depth(depth).into_iter();
-    walk.filter_entry(|entry| !files::is_junk(entry.file_name()))
-        .flatten()
-        .any(|entry| entry.file_type().is_file() && is_case_file(entry.path()))
+    walk.filter_entry(|entry| !files::is_junk(entry.file_name())).flatten().any(|entry| {
+        if entry.file_type().is_dir() {
+            is_package(entry.path())
+        } else {
+            entry.file_type().is_file() && is_case_file(entry.path())
+        }
+    })
 }
 
 /// The folders that are problems, and those that would be if they held a case.
 pub fn problem_folders(cases: &Path) -> Result<(Vec<Folder>, Vec<Folder>)> {
+    if is_package(cases) {
+        return Ok((vec![Folder { id: files::name(cases), path: cases.to_owned() }], Vec::new()));
+    }
     let mut folders = Vec::new();
     let unreadable = || format!("cannot read {}", text::path(cases));
     for entry in fs::read_dir(cases).with_context(unreadable)? {
@@ -70,7 +82,8 @@ pub fn problem_folders(cases: &Path) -> Result<(Vec<Folder>, Vec<Folder>)> {
         }
         let is_folder = path.is_dir();
         let is_part_of_one_problem = if is_folder {
-            GROUP_NAMES.contains(&id.to_lowercase().as_str())
+            (GROUP_NAMES.contains(&id.to_lowercase().as_str()) && !is_package(&path))
+                || is_input_folder(&path)
         } else {
             is_case_file(&path)
         };
@@ -84,7 +97,9 @@ pub fn problem_folders(cases: &Path) -> Result<(Vec<Folder>, Vec<Folder>)> {
     folders.sort_by(|a, b| alphanumeric_sort::compare_str(&a.id, &b.id));
     // An unreadable folder stays a problem, so that reading it reports the cause.
     Ok(folders.into_iter().partition(|found| {
-        holds_cases(&found.path, usize::MAX) || fs::read_dir(&found.path).is_err()
+        is_package(&found.path)
+            || holds_cases(&found.path, usize::MAX)
+            || fs::read_dir(&found.path).is_err()
     }))
 }
 

@@ -3,9 +3,12 @@
 mod encoding;
 mod groups;
 mod layout;
+mod numbered;
+mod package;
 mod pairing;
 mod referee;
 mod select;
+mod source;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,6 +19,7 @@ use globset::{GlobBuilder, GlobMatcher};
 pub use self::encoding::{Depth, encoding_faults};
 use self::groups::{Group, Worth};
 use self::layout::Folder;
+use self::package::Package;
 pub use self::pairing::is_case_file;
 pub use self::referee::Checker;
 pub use self::select::Filter;
@@ -46,6 +50,14 @@ pub struct ProblemInfo {
     settings: Settings,
     groups: Vec<Group>,
     files: Vec<GlobMatcher>,
+    /// A refusal waits here until the problem is used, so that it stops no other.
+    package: Option<Result<Package>>,
+    /// What a package's cases fall back on. `settings` then holds only the problem's table.
+    package_settings: Settings,
+    /// Nothing states its time limit, though its package was meant to have one.
+    has_assumed_time: bool,
+    /// The checker or interactor is the package's, so it gets the package's flags.
+    has_package_referee: bool,
 }
 
 pub struct Problem {
@@ -66,6 +78,8 @@ pub struct Case {
     pub worth: Worth,
     /// The case's path without an ending.
     pub stem: PathBuf,
+    /// Where its layout keeps the expected output, unless that is `NAME.out` or `NAME.ans`.
+    expected_home: Option<PathBuf>,
     /// A case with a `NAME.toml` may have none.
     pub input: Option<PathBuf>,
     /// Two when a `.out` and a `.ans` agree. None only for `bless`, or with an interactor.
@@ -128,6 +142,14 @@ impl Catalog {
             folder,
         })
     }
+
+    /// A warning about the packages among those named that get a time limit of our choosing.
+    pub fn assumed_time(&self, names: &[String], flags: &Settings) -> Option<String> {
+        let problems = self.named(names).ok().filter(|_| flags.time.is_none())?;
+        let assumed = problems.iter().filter(|problem| problem.has_assumed_time);
+        let ids: Vec<String> = assumed.map(|problem| text::visible(&problem.id)).collect();
+        (!ids.is_empty()).then(|| format!("no time limit is stated for {}, so {} is allowed, which a slow program may pass; set the limit with --time or in a .timelimit file", text::list(&ids, 4), text::duration(package::ASSUMED_TIME)))
+    }
 }
 
 impl ProblemInfo {
@@ -142,28 +164,32 @@ impl ProblemInfo {
             glob.map(|glob| glob.compile_matcher()).map_err(|error| config.mistake(pattern, error))
         };
         let namesake = reference::find(&folder.id).filter(|_| config.path().is_none());
+        let package = package::read(&folder.path);
+        let read = package.as_ref().and_then(|package| package.as_ref().ok());
+        let (own, defaults) = (table.settings(), config.defaults.settings());
+        let keeps_checker = own.mode().is_none() && table.interactor.is_none();
+        let usual_checker = match &config.defaults.checker {
+            _ if !keeps_checker => None,
+            Some(checker) if package.is_none() => Some(Checker::of(checker, config)?),
+            _ => read.and_then(|package| package.checker.clone()),
+        };
+        let checker = table.checker.as_ref().map(|table| Checker::of(table, config));
+        let interactor =
+            table.interactor.as_ref().map(|table| Checker::interactor_of(table, config));
+        let points = table.points.map(|points| points.0).or_else(|| read?.points());
         Ok(Self {
             number: table.number.clone().map(|number| number.0),
-            title: table.title.clone(),
-            points: table.points.map_or(DEFAULT_POINTS, |points| points.0),
+            title: table.title.clone().or_else(|| read?.title.clone()),
+            points: points.unwrap_or(DEFAULT_POINTS),
             reference: table.reference.as_ref().map(|name| config.program(name)).transpose()?,
             namesake: namesake.map(|builtin| ProgramName::Builtin(builtin.id)),
-            checker: table
-                .checker
-                .as_ref()
-                .or(config
-                    .defaults
-                    .checker
-                    .as_ref()
-                    .filter(|_| table.settings().mode().is_none() && table.interactor.is_none()))
-                .map(|table| Checker::of(table, config))
-                .transpose()?,
-            interactor: table
-                .interactor
-                .as_ref()
-                .map(|table| Checker::interactor_of(table, config))
-                .transpose()?,
-            settings: table.settings().over(&config.defaults.settings()),
+            checker: checker.transpose()?.or(usual_checker),
+            interactor: interactor.transpose()?.or_else(|| read?.interactor.clone()),
+            package_settings: read.map(|read| read.settings_over(&defaults)).unwrap_or_default(),
+            has_assumed_time: read
+                .is_some_and(|read| read.settings.time.or(own.time).or(defaults.time).is_none()),
+            has_package_referee: table.checker.is_none() && table.interactor.is_none(),
+            settings: if package.is_some() { own } else { own.over(&defaults) },
             groups: table
                 .groups
                 .iter()
@@ -176,6 +202,7 @@ impl ProblemInfo {
                 })
                 .collect(),
             files: table.files.iter().map(glob).collect::<Result<_>>()?,
+            package,
             id: folder.id,
             folder: folder.path,
         })
@@ -237,7 +264,11 @@ impl Problem {
         if !case.expected.is_empty() {
             return case.expected.clone();
         }
-        let neighbour = self.cases.iter().find_map(|other| other.expected.first());
+        if let Some(path) = &case.expected_home {
+            return vec![path.clone()];
+        }
+        let alike = self.cases.iter().filter(|other| other.expected_home.is_none());
+        let neighbour = alike.flat_map(|other| &other.expected).next();
         let ending = neighbour.and_then(|path| path.extension()).unwrap_or("out".as_ref());
         vec![case.stem.with_added_extension(ending)]
     }

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use walkdir::WalkDir;
 
-use super::{Case, Script, Worth};
+use super::package::{self, Entry};
+use super::{Case, Script, Worth, numbered};
 use crate::config::{CaseTable, Rules, Settings};
 use crate::{files, text};
 
@@ -27,6 +28,8 @@ fn role(path: &Path) -> Option<Role> {
         "out" | "ans" => Some(Role::Expected),
         "toml" => Some(Role::Settings),
         "err" => Some(Role::Stderr),
+        "txt" | "a" | "" => numbered::recognise(path)
+            .map(|file| if file.is_input { Role::Input } else { Role::Expected }),
         _ => None,
     }
 }
@@ -56,6 +59,7 @@ pub struct Files {
     inputs: Vec<PathBuf>,
     expected: Vec<PathBuf>,
     settings: Option<PathBuf>,
+    expected_home: Option<PathBuf>,
     script: Script,
 }
 
@@ -84,14 +88,28 @@ pub fn find(folder: &Path) -> Result<Found> {
                 entry.path().canonicalize().ok().filter(|to| !to.starts_with(&real_folder)),
             );
         }
+        ensure!(
+            !(entry.file_type().is_dir() && package::is_package(entry.path())),
+            "{} is a problem package, and cannot be read as a group of cases; give it, or a folder of packages only, to --cases",
+            text::path(entry.path())
+        );
         let is_its_folder = entry.file_type().is_dir() && is_a_cases_folder(entry.path());
         let role = role(entry.path()).filter(|_| entry.file_type().is_file());
         if role.is_none() && !is_its_folder {
             continue;
         }
-        let name =
-            entry.path().strip_prefix(folder)?.with_extension("").to_string_lossy().into_owned();
+        let numbered = numbered::recognise(entry.path());
+        // With `--cases input`, the stem lies above the folder.
+        let stem = numbered.as_ref().and_then(|file| file.stem.strip_prefix(folder).ok());
+        let name = stem
+            .unwrap_or(entry.path().strip_prefix(folder)?)
+            .with_extension("")
+            .to_string_lossy()
+            .into_owned();
         let (files, path) = (by_name.entry(name).or_default(), entry.into_path());
+        if let Some(file) = numbered.filter(|file| file.is_input) {
+            files.expected_home = Some(file.expected);
+        }
         match role {
             Some(Role::Input) => files.inputs.push(path),
             Some(Role::Expected) => files.expected.push(path),
@@ -127,6 +145,23 @@ fn is_harmless_dead_link(path: &Path) -> bool {
 }
 
 impl Files {
+    pub fn of_package(entry: &Entry, has_package_referee: bool) -> Self {
+        let mut script =
+            Script { args: entry.args.clone(), files: entry.files.clone(), ..Script::default() };
+        if has_package_referee {
+            script.checker_args.clone_from(&entry.checker_args);
+            script.full_marks = entry.full_marks;
+        }
+        Self {
+            name: entry.name.clone(),
+            inputs: vec![entry.input.clone()],
+            expected: entry.answer.exists().then(|| entry.answer.clone()).into_iter().collect(),
+            settings: Some(entry.input.with_extension("toml")).filter(|path| path.is_file()),
+            expected_home: Some(entry.answer.clone()),
+            script,
+        }
+    }
+
     /// `flags` outrank the case's own settings, which outrank `problem`. The error is a fault of the
     /// suite, with its mend.
     pub fn into_case(
@@ -147,6 +182,12 @@ impl Files {
             .unwrap_or_default();
         let with = |ending| text::path(stem.with_added_extension(ending));
         match self.inputs.as_slice() {
+            [] if self.settings.is_none() && numbered::recognise(&self.expected[0]).is_some() => {
+                return Err(format!(
+                    "{} has no input: add the input of that number, or remove it",
+                    text::path(&self.expected[0])
+                ));
+            }
             [] if self.settings.is_none() => {
                 return Err(format!(
                     "{} has no input: add {}, or remove it",
@@ -158,7 +199,7 @@ impl Files {
                 return Err(format!(
                     "{} has no expected output: add {}, or run `grader bless`",
                     text::path(input),
-                    with("out")
+                    self.expected_home.as_ref().map_or_else(|| with("out"), text::path)
                 ));
             }
             [] | [_] => {}
@@ -180,7 +221,7 @@ impl Files {
             check_expected(first, others, &rules, needs_expected)?;
         }
         let script = Script {
-            args: table.args.0,
+            args: if table.args.0.is_empty() { self.script.args } else { table.args.0 },
             env: table.env.into_iter().map(|(name, value)| (name, value.0)).collect(),
             exit: table.exit.into(),
             skips_checker: own.mode().is_some(),
@@ -190,6 +231,7 @@ impl Files {
             name: self.name,
             worth,
             stem,
+            expected_home: self.expected_home,
             input: self.inputs.pop(),
             expected: self.expected,
             rules,

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use globset::{Glob, GlobMatcher};
 
-use super::pairing::{self, Files};
-use super::{Catalog, Problem, ProblemInfo, groups, layout};
+use super::pairing::Files;
+use super::{Catalog, Problem, ProblemInfo, layout};
 use crate::config::Settings;
 use crate::text;
 
@@ -54,7 +54,7 @@ impl Filter<'_> {
         let mut faults = Vec::new();
         let mut example = None;
         for info in problems {
-            let found = pairing::find(&info.folder)?;
+            let found = info.find_cases()?;
             let Some(first) = found.cases.first() else { bail!(layout::no_cases_in(&info.folder)) };
             example.get_or_insert_with(|| first.name.clone());
             let mut is_wanted = vec![patterns.is_empty(); found.cases.len()];
@@ -64,11 +64,15 @@ impl Filter<'_> {
             let needs_expected = self.needs_expected && info.interactor.is_none();
             let mut cases = Vec::new();
             let names: Vec<&str> = found.cases.iter().map(|case| case.name.as_str()).collect();
-            let worths = groups::share_out(info.points, &info.groups, &names)?;
-            for ((files, worth), _) in
-                found.cases.into_iter().zip(worths).zip(&is_wanted).filter(|(_, wanted)| **wanted)
-            {
-                match files.into_case(worth, self.flags, &info.settings, needs_expected) {
+            let worths = info.worths(&names)?;
+            let all = found.cases.into_iter().zip(worths).enumerate();
+            for (index, (files, worth)) in all.filter(|(index, _)| is_wanted[*index]) {
+                match files.into_case(
+                    worth,
+                    self.flags,
+                    &info.settings_of_case(index),
+                    needs_expected,
+                ) {
                     Ok(case) => cases.push(case),
                     Err(fault) => faults.push(fault),
                 }

@@ -17,6 +17,7 @@ mod languages;
 mod lifetime;
 mod limits;
 mod out;
+mod packages;
 mod regrade;
 mod regression;
 mod reports;

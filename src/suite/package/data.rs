@@ -1,0 +1,200 @@
+//! A Kattis package's `data` folder, as a tree of groups and cases.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use walkdir::WalkDir;
+
+use super::yaml::Yaml;
+use super::{Entry, fault, flags, unsupported};
+use crate::files;
+
+const LEGACY_KEYS: &str = "on_reject grading grader_flags input_validator_flags \
+    output_validator_flags accept_score reject_score range";
+const CASE_KEYS: &str = "args input_validator_args output_validator_args input_visualizer_args \
+    output_visualizer_args full_feedback hint description";
+const GROUP_KEYS: &str = "max_score score_aggregation require_pass static_validator_args";
+
+/// Which files configure the groups.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    Legacy,
+    Modern,
+}
+
+impl Dialect {
+    pub fn found_in(package: &Path) -> Self {
+        let mut walk = WalkDir::new(package.join("data")).into_iter().flatten();
+        let is_legacy = walk.any(|entry| entry.file_name() == Self::Legacy.file_name());
+        if is_legacy { Self::Legacy } else { Self::Modern }
+    }
+
+    fn file_name(self) -> &'static str {
+        match self {
+            Self::Legacy => "testdata.yaml",
+            Self::Modern => "test_group.yaml",
+        }
+    }
+}
+
+pub struct Group {
+    /// Its path below `data`.
+    pub name: String,
+    /// With what it inherits.
+    pub yaml: Yaml,
+    /// In lexicographic order. No group among them is empty.
+    pub members: Vec<Member>,
+}
+
+pub enum Member {
+    Case(Box<Entry>),
+    Group(Group),
+}
+
+pub struct Reader<'a> {
+    package: &'a Path,
+    real_package: PathBuf,
+    dialect: Dialect,
+    has_validator: bool,
+    problem_flags: Vec<String>,
+    /// The real paths of the folders being read, to catch a link that leads back up.
+    open_folders: Vec<PathBuf>,
+    pub linked: Vec<PathBuf>,
+}
+
+/// Sorted by name, without the endings of files.
+pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let listing = fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>());
+    let mut paths = listing.map_err(|error| fault(folder, format!("cannot read it: {error}")))?;
+    paths.retain(|path| !path.file_name().is_some_and(files::is_junk));
+    paths.sort_by_cached_key(
+        |path| if path.is_dir() { files::name(path) } else { files::stem(path) },
+    );
+    Ok(paths)
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(
+        package: &'a Path,
+        dialect: Dialect,
+        problem: &Yaml,
+        has_validator: bool,
+    ) -> Result<Self> {
+        let problem_flags = problem.words("validator_flags")?;
+        if !has_validator {
+            flags::comparison(&problem_flags, &problem.path)?;
+        }
+        Ok(Self {
+            package,
+            real_package: files::resolve(package),
+            dialect,
+            has_validator,
+            problem_flags,
+            open_folders: Vec::new(),
+            linked: Vec::new(),
+        })
+    }
+
+    pub fn read(&mut self) -> Result<Group> {
+        let data = self.package.join("data");
+        self.note_link(&data);
+        self.group(&data, String::new(), &Yaml::default())
+    }
+
+    fn note_link(&mut self, path: &Path) {
+        if path.is_symlink() {
+            self.linked
+                .extend(path.canonicalize().ok().filter(|to| !to.starts_with(&self.real_package)));
+        }
+    }
+
+    fn group(&mut self, folder: &Path, name: String, parent: &Yaml) -> Result<Group> {
+        let real = files::resolve(folder);
+        if self.open_folders.contains(&real) {
+            return Err(fault(folder, "this link leads to a folder that holds it; remove it"));
+        }
+        self.open_folders.push(real);
+        let yaml = self.group_yaml(folder, parent)?;
+        let below = |part: String| if name.is_empty() { part } else { format!("{name}/{part}") };
+        let mut members = Vec::new();
+        for path in entries(folder)? {
+            self.note_link(&path);
+            let ending = files::ending(&path);
+            if !path.exists() && matches!(ending.as_str(), "" | "in" | "ans") {
+                return Err(fault(&path, "this link leads nowhere; mend or remove it"));
+            }
+            if path.is_dir() {
+                let part = files::name(&path);
+                let tests_validators = part.starts_with("invalid_") || part.starts_with("valid_");
+                let is_a_cases_folder = ending == "files" && path.with_extension("in").exists();
+                if is_a_cases_folder || (name.is_empty() && tests_validators) {
+                    continue;
+                }
+                let group = self.group(&path, below(part), &yaml)?;
+                if !group.members.is_empty() {
+                    members.push(Member::Group(group));
+                }
+            } else if ending == "in" {
+                let case = self.case(below(files::stem(&path)), path, &yaml)?;
+                members.push(Member::Case(Box::new(case)));
+            } else if ending == "ans" && !path.with_extension("in").exists() {
+                return Err(fault(&path, "it has no input; add its .in file, or remove it"));
+            }
+        }
+        self.open_folders.pop();
+        Ok(Group { name, yaml, members })
+    }
+
+    fn group_yaml(&self, folder: &Path, parent: &Yaml) -> Result<Yaml> {
+        let own_name = self.dialect.file_name();
+        for name in [Dialect::Legacy, Dialect::Modern].map(Dialect::file_name) {
+            if name != own_name && folder.join(name).exists() {
+                let cause = format!("this package's format version reads {own_name}; convert it");
+                return Err(fault(&folder.join(name), cause));
+            }
+        }
+        let yaml = Yaml::read(folder.join(own_name))?;
+        if self.dialect == Dialect::Modern {
+            yaml.allow_only(&format!("{CASE_KEYS} {GROUP_KEYS}"))?;
+            return Ok(yaml.inheriting(parent, |key| key.ends_with("args")));
+        }
+        yaml.allow_only(LEGACY_KEYS)?;
+        if yaml.text("grading")?.is_some_and(|grading| grading != "default") {
+            return Err(unsupported(&yaml.path, "custom graders"));
+        }
+        Ok(yaml.inheriting(parent, |_| true))
+    }
+
+    fn case(&self, name: String, input: PathBuf, group: &Yaml) -> Result<Entry> {
+        let is_hidden = name.starts_with("secret/");
+        if !is_hidden && !name.starts_with("sample/") {
+            return Err(fault(&input, "a case belongs in data/sample or data/secret; move it"));
+        }
+        let is_modern = self.dialect == Dialect::Modern;
+        let own =
+            if is_modern { Yaml::read(input.with_extension("yaml"))? } else { Yaml::default() };
+        own.allow_only(CASE_KEYS)?;
+        let source = |key| if own.get(key).is_some() { &own } else { group };
+        let key = if is_modern { "output_validator_args" } else { "output_validator_flags" };
+        let words = [self.problem_flags.clone(), source(key).words(key)?].concat();
+        let mut entry = Entry {
+            name,
+            is_hidden,
+            answer: input.with_extension("ans"),
+            files: Some(input.with_extension("files")).filter(|path| is_modern && path.is_dir()),
+            args: source("args").words("args")?,
+            full_marks: Some(0.0),
+            input,
+            ..Entry::default()
+        };
+        if self.has_validator {
+            entry.checker_args = words;
+        } else {
+            entry.comparison = flags::comparison(&words, &source(key).path)?;
+            entry.has_own_comparison = own.get(key).is_some();
+        }
+        Ok(entry)
+    }
+}

@@ -1,0 +1,238 @@
+//! A Kattis package's `problem.yaml`, limits and output validator.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use walkdir::WalkDir;
+
+use super::data::{self, Dialect, Reader};
+use super::yaml::Yaml;
+use super::{Checker, Package, fault, read_text, scoring, seconds, unsupported};
+use crate::config::{Protocol, Settings, Size, Time};
+use crate::files;
+
+const DOMJUDGE_FILE: &str = "domjudge-problem.ini";
+const VALIDATION_TIME: Duration = Duration::from_secs(60);
+const COMMON_KEYS: &str = "problem_format_version type name uuid author source source_url license \
+    rights_owner limits keywords";
+const LEGACY_KEYS: &str = "validation validator_flags grading scoring";
+const MODERN_KEYS: &str = "version credits embargo_until allow_file_writing constants languages";
+const LIMIT_KEYS: &str = "time_limit time_multiplier time_multipliers time_safety_margin \
+    time_resolution memory output code compilation_time compilation_memory validation_time \
+    validation_memory validation_output validation_passes";
+
+pub fn is_package(folder: &Path) -> bool {
+    ["problem.yaml", DOMJUDGE_FILE].iter().any(|name| folder.join(name).is_file())
+        && folder.join("data").is_dir()
+}
+
+#[derive(Default)]
+struct Kind {
+    is_scored: bool,
+    is_interactive: bool,
+    has_validator: bool,
+    validator_scores: bool,
+}
+
+pub fn read(folder: &Path) -> Result<Package> {
+    let yaml = Yaml::read(folder.join("problem.yaml"))?;
+    let version = yaml.text("problem_format_version")?;
+    let (is_legacy, dialect) = match version.as_deref().unwrap_or("legacy") {
+        "legacy" | "legacy-icpc" => (true, Dialect::Legacy),
+        "2025-09" => (false, Dialect::Modern),
+        // The drafts of 2025-09 kept the legacy files in data/ for a while.
+        "2023-07" | "2023-07-draft" | "2025-09-draft" => (false, Dialect::found_in(folder)),
+        other => return Err(unsupported(&yaml.path, format!("the format version `{other}`"))),
+    };
+    let kind = kind(folder, &yaml, is_legacy)?;
+    yaml.allow_only(&format!(
+        "{COMMON_KEYS} {}",
+        if is_legacy { LEGACY_KEYS } else { MODERN_KEYS }
+    ))?;
+    refuse_what_we_lack(folder, &yaml)?;
+    let limits = yaml.table("limits")?;
+    limits.allow_only(LIMIT_KEYS)?;
+    let domjudge = Domjudge::read(folder)?;
+
+    let validator =
+        kind.has_validator.then(|| validator(folder, is_legacy, &limits)).transpose()?;
+    let mut reader = Reader::new(folder, dialect, &yaml, kind.has_validator)?;
+    let tree = reader.read()?;
+    let cases = match dialect {
+        _ if !kind.is_scored => scoring::pass_fail(tree)?,
+        Dialect::Legacy => scoring::legacy(tree, kind.validator_scores)?,
+        Dialect::Modern => scoring::modern(tree)?,
+    };
+    let package = Package {
+        title: title(&yaml).or_else(|| domjudge.get("name").map(str::to_owned)),
+        settings: Settings {
+            time: time_limit(folder, &limits, &domjudge)?,
+            memory: mebibytes(&limits, "memory")?,
+            output_limit: mebibytes(&limits, "output")?,
+            ..Settings::default()
+        },
+        checker: validator.clone().filter(|_| !kind.is_interactive),
+        interactor: validator.filter(|_| kind.is_interactive),
+        cases,
+        is_scored: kind.is_scored,
+        linked: reader.linked,
+    };
+    if package.points() == Some(0.0) && !package.cases.is_empty() {
+        return Err(fault(
+            &yaml.path,
+            "no case is worth a point; give some a score, or drop `type`",
+        ));
+    }
+    Ok(package)
+}
+
+fn kind(folder: &Path, yaml: &Yaml, is_legacy: bool) -> Result<Kind> {
+    let mut kind = Kind::default();
+    for word in yaml.words("type")? {
+        match word.as_str() {
+            "pass-fail" => {}
+            "scoring" => kind.is_scored = true,
+            "interactive" => kind.is_interactive = true,
+            _ => return Err(unsupported(&yaml.path, format!("problems of the type `{word}`"))),
+        }
+    }
+    for word in yaml.words("validation")? {
+        match word.as_str() {
+            "default" => {}
+            "custom" => kind.has_validator = true,
+            "interactive" => kind.is_interactive = true,
+            "score" => kind.validator_scores = true,
+            _ => return Err(unsupported(&yaml.path, format!("the validation `{word}`"))),
+        }
+    }
+    if !is_legacy {
+        if folder.join("output_validators").exists() {
+            let cause = "this format version has no such folder; rename it output_validator";
+            return Err(fault(&folder.join("output_validators"), cause));
+        }
+        kind.has_validator = folder.join("output_validator").exists();
+        kind.validator_scores = kind.has_validator;
+    } else if !kind.has_validator && folder.join("output_validator").exists() {
+        let cause = "a legacy package has no such folder; state the `problem_format_version`";
+        return Err(fault(&folder.join("output_validator"), cause));
+    }
+    kind.has_validator |= kind.is_interactive || kind.validator_scores;
+    Ok(kind)
+}
+
+fn refuse_what_we_lack(folder: &Path, yaml: &Yaml) -> Result<()> {
+    for (name, feature) in [
+        ("include", "code that is included with submissions"),
+        ("static_validator", "static validators"),
+    ] {
+        let path = folder.join(name);
+        if path.is_dir() && !data::entries(&path)?.is_empty() {
+            return Err(unsupported(&path, feature));
+        }
+    }
+    for key in ["grading", "scoring"] {
+        if yaml.table(key)?.text("objective")?.is_some_and(|objective| objective != "max") {
+            return Err(unsupported(&yaml.path, "an `objective` other than `max`"));
+        }
+    }
+    if yaml.words("languages")?.iter().any(|language| language != "all") {
+        return Err(unsupported(&yaml.path, "a restriction of the `languages`"));
+    }
+    refuse_constants_in_use(folder, &yaml.table("constants")?)
+}
+
+/// Constants that only the statement and the input validators use change no verdict.
+fn refuse_constants_in_use(folder: &Path, constants: &Yaml) -> Result<()> {
+    let uses: Vec<String> = constants
+        .names()
+        .flat_map(|name| ["}}", "."].map(|end| ["{{", &name, end].concat()))
+        .collect();
+    if uses.is_empty() {
+        return Ok(());
+    }
+    let walk = |name| WalkDir::new(folder.join(name)).follow_links(true).into_iter().flatten();
+    let settings = walk("data").filter(|entry| files::ending(entry.path()) == "yaml");
+    for entry in walk("output_validator").chain(settings).filter(|entry| entry.path().is_file()) {
+        let content = read_text(entry.path())?;
+        if uses.iter().any(|sequence| content.contains(sequence)) {
+            return Err(unsupported(entry.path(), "the substitution of `constants`"));
+        }
+    }
+    Ok(())
+}
+
+fn title(yaml: &Yaml) -> Option<String> {
+    let translated = || {
+        let names = yaml.table("name").ok()?;
+        let mut languages = std::iter::once("en".to_owned()).chain(names.names());
+        languages.find_map(|language| names.text(&language).ok()?)
+    };
+    yaml.text("name").ok().flatten().or_else(translated)
+}
+
+fn validator(folder: &Path, is_legacy: bool, limits: &Yaml) -> Result<Checker> {
+    let home = folder.join(if is_legacy { "output_validators" } else { "output_validator" });
+    let entries = if home.is_dir() { data::entries(&home)? } else { Vec::new() };
+    let program = match entries.as_slice() {
+        [] => return Err(fault(&home, "problem.yaml asks for a validator, so put one here")),
+        [only] if is_legacy || only.is_dir() => only.clone(),
+        _ if is_legacy => return Err(unsupported(&home, "more than one output validator")),
+        _ => home,
+    };
+    let time = limits.number("validation_time")?.map(|time| seconds(&limits.path, time));
+    Ok(Checker {
+        program,
+        protocol: Protocol::Kattis,
+        args: Vec::new(),
+        time: Some(time.transpose()?.map_or(VALIDATION_TIME, |time| time.0)),
+        max_points: None,
+    })
+}
+
+fn mebibytes(limits: &Yaml, key: &str) -> Result<Option<Size>> {
+    match limits.number(key)? {
+        Some(count) if !(1.0..=1e9).contains(&count) => {
+            Err(fault(&limits.path, format!("`{key}` must be a number of MiB, such as 1024")))
+        }
+        count => Ok(count.map(|count| Size((count * f64::from(1 << 20)) as u64))),
+    }
+}
+
+fn time_limit(folder: &Path, limits: &Yaml, domjudge: &Domjudge) -> Result<Option<Time>> {
+    let parse = |place: &Path, written: &str| {
+        let wrong = |_| fault(place, format!("`{written}` is no time limit; write it like 2.5"));
+        seconds(place, written.parse().map_err(wrong)?)
+    };
+    let file = folder.join(".timelimit");
+    if let Some(time) = limits.number("time_limit")? {
+        seconds(&limits.path, time).map(Some)
+    } else if file.exists() {
+        parse(&file, read_text(&file)?.trim()).map(Some)
+    } else {
+        domjudge.get("timelimit").map(|written| parse(&domjudge.path, written)).transpose()
+    }
+}
+
+struct Domjudge {
+    path: PathBuf,
+    content: String,
+}
+
+impl Domjudge {
+    fn read(folder: &Path) -> Result<Self> {
+        let path = folder.join(DOMJUDGE_FILE);
+        let content = if path.exists() { read_text(&path)? } else { String::new() };
+        let file = Self { path, content };
+        match ["special_run", "special_compare"].iter().find(|key| file.get(key).is_some()) {
+            Some(key) => Err(unsupported(&file.path, format!("DOMjudge's `{key}`"))),
+            None => Ok(file),
+        }
+    }
+
+    fn get(&self, key: &str) -> Option<&str> {
+        let mut pairs = self.content.lines().filter_map(|line| line.split_once('='));
+        let (_, value) = pairs.rfind(|(name, _)| name.trim() == key)?;
+        Some(value.trim().trim_matches(['"', '\''])).filter(|value| !value.is_empty())
+    }
+}

@@ -1,0 +1,64 @@
+//! A problem's cases, whether a plain folder or a package holds them, and how the config outranks
+//! what a package says of them.
+
+use std::borrow::Cow;
+
+use anyhow::{Result, bail};
+
+use super::package::Package;
+use super::pairing::{self, Files, Found};
+use super::{ProblemInfo, Worth, groups};
+use crate::config::{Scoring, Settings};
+
+impl ProblemInfo {
+    fn readable_package(&self) -> Option<&Package> {
+        self.package.as_ref()?.as_ref().ok()
+    }
+
+    pub(super) fn find_cases(&self) -> Result<Found> {
+        match &self.package {
+            None => pairing::find(&self.folder),
+            Some(Err(refusal)) => bail!("{refusal:#}"),
+            Some(Ok(package)) => {
+                let files = |entry| Files::of_package(entry, self.has_package_referee);
+                let cases = package.cases.iter().map(files).collect();
+                Ok(Found { cases, linked: package.linked.clone() })
+            }
+        }
+    }
+
+    /// `names` are those of all its cases, in order.
+    pub(super) fn worths(&self, names: &[&str]) -> Result<Vec<Worth>> {
+        let mut worths = groups::share_out(self.points, &self.groups, names)?;
+        let Some(package) = self.readable_package() else { return Ok(worths) };
+        let table_scores =
+            self.groups.iter().any(|group| group.points.is_some() || group.scoring == Scoring::All);
+        let table_hides = self.groups.iter().any(|group| group.hidden.is_some());
+        let scale = package.points().filter(|_| !table_scores).map(|total| self.points / total);
+        for (worth, entry) in worths.iter_mut().zip(&package.cases) {
+            worth.is_hidden |= entry.is_hidden && !table_hides;
+            if let Some(scale) = scale {
+                worth.points = entry.points * scale;
+                worth.all_or_nothing.clone_from(&entry.all_or_nothing);
+            }
+        }
+        Ok(worths)
+    }
+
+    /// All that a flag or a `NAME.toml` outranks.
+    pub(super) fn settings_of_case(&self, index: usize) -> Cow<'_, Settings> {
+        let Some(package) = self.readable_package() else { return Cow::Borrowed(&self.settings) };
+        let entry = &package.cases[index];
+        Cow::Owned(if entry.has_own_comparison {
+            let table = Settings {
+                tolerance: None,
+                absolute_tolerance: None,
+                relative_tolerance: None,
+                ..self.settings.clone()
+            };
+            entry.comparison.over(&table.over(&self.package_settings))
+        } else {
+            self.settings.over(&entry.comparison.over(&self.package_settings))
+        })
+    }
+}
