@@ -16,6 +16,11 @@ fn is_number(text: &str) -> bool {
 }
 
 pub fn recognise(path: &Path) -> Option<Numbered> {
+    // Every file of a large plain suite comes by here, and its last bytes rule it out.
+    let bytes = path.as_os_str().as_encoded_bytes();
+    if !matches!(bytes, [.., b'x', b't'] | [.., b'a' | b'0'..=b'9']) {
+        return None;
+    }
     let (name, folder) = (path.file_name()?.to_str()?, path.parent()?);
     if let Some(stem) = name.strip_suffix(".txt") {
         let is_input = stem.starts_with("input");

@@ -37,7 +37,8 @@ fn a_bare_package_compares_tokens_in_any_case_and_in_its_own_order() {
         let link = folder.path(format!("p/data/sample/1.{ending}"));
         symlink(format!("../secret/10.{ending}"), link).unwrap();
     }
-    let ran = cat(&folder).gives("AC AC WA").says("--time");
+    folder.write("p/problem_statement/problem.tex", "\\problemname{Say Yes}\n");
+    let ran = cat(&folder).gives("AC AC WA").says("--time").says("Say Yes");
     assert_eq!(each(&ran.cases(), "name"), ["sample/1", "secret/10", "secret/2"]);
     folder.grader("run --cases p --time 1s -- cat").never_says("no time limit");
     folder.shell("cd p && grader run --json - -- cat").gives("AC AC WA");

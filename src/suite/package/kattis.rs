@@ -65,7 +65,9 @@ pub fn read(folder: &Path) -> Result<Package> {
         Dialect::Modern => scoring::modern(tree)?,
     };
     let package = Package {
-        title: title(&yaml).or_else(|| domjudge.get("name").map(str::to_owned)),
+        title: title(&yaml)
+            .or_else(|| domjudge.get("name").map(str::to_owned))
+            .or_else(|| title_in_statement(folder)),
         settings: Settings {
             time: time_limit(folder, &limits, &domjudge)?,
             memory: mebibytes(&limits, "memory")?,
@@ -169,6 +171,14 @@ fn title(yaml: &Yaml) -> Option<String> {
         languages.find_map(|language| names.text(&language).ok()?)
     };
     yaml.text("name").ok().flatten().or_else(translated)
+}
+
+/// Where most legacy packages keep it. A title with markup in it is passed over.
+fn title_in_statement(folder: &Path) -> Option<String> {
+    let read = |name: &&str| read_text(&folder.join("problem_statement").join(name)).ok();
+    let statement = ["problem.en.tex", "problem.tex"].iter().find_map(read)?;
+    let (title, _) = statement.split_once("\\problemname{")?.1.split_once('}')?;
+    (!title.trim().is_empty() && !title.contains(['\\', '$'])).then(|| title.trim().to_owned())
 }
 
 fn validator(folder: &Path, is_legacy: bool, limits: &Yaml) -> Result<Checker> {
