@@ -100,6 +100,10 @@ pub struct Reports<'a> {
 }
 
 impl ReportFlags {
+    pub fn is_for_students(&self) -> bool {
+        self.redact || self.gradescope.is_some()
+    }
+
     fn wanted(&self) -> Vec<(&'static Format, &Path)> {
         let all = [
             (&JSON, &self.json),

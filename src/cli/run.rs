@@ -70,6 +70,7 @@ impl Run {
             for problem in &catalog.problems {
                 let typed = self.target.command.iter().filter_map(|word| word.to_str());
                 words.extend(typed.map(|word| word.replace("{problem}", &problem.id).into()));
+                paths.extend(problem.referees().cloned());
                 if let Some(ProgramName::Path(reference)) = &problem.reference {
                     paths.push(reference.clone());
                 }
@@ -94,7 +95,10 @@ impl Run {
         let inputs: Vec<_> = submission.files().chain(command_files).collect();
         let reports = self.reports.check(&inputs, Some(&workspace.catalog.folder))?;
         if let Some(faults) = encoding_faults(&problems, Depth::Start)? {
-            console.warn(&faults);
+            // The message names files, and a hidden case's name is a secret too.
+            let nameless =
+                "some case files have CRLF, a BOM or UTF-16; run without --redact to see which";
+            console.warn(if self.reports.is_for_students() { nameless } else { &faults });
         }
 
         let trust = match self.target.trust() {

@@ -209,7 +209,8 @@ fn of_the_output(
 ) -> io::Result<Option<Finding>> {
     if let Some((interaction, interactor)) = run.interaction.take().zip(ready.interactor.as_ref()) {
         let finding = Finding::by(interactor, interaction.ruling);
-        let Some(checker) = ready.checker.as_ref().filter(|_| finding.is_none()) else {
+        let has_credit = finding.as_ref().is_none_or(|finding| finding.verdict == Verdict::Partial);
+        let Some(checker) = ready.checker.as_ref().filter(|_| has_credit) else {
             return Ok(finding);
         };
         // The checker's folder is about to replace the interactor's, so the file is held open.
@@ -218,7 +219,12 @@ fn of_the_output(
             .open(OUTPUT)
             .ok_or_else(|| io::Error::other("the interactor removed its output file"))?;
         let from_the_start = || (&written).rewind().map(|()| &written);
-        return Ok(Finding::by(checker, checker.check(worker, case, from_the_start)));
+        let findings = [Finding::by(checker, checker.check(worker, case, from_the_start)), finding];
+        let credit = |finding: &Finding| finding.credit.unwrap_or(0.0);
+        return Ok(findings
+            .into_iter()
+            .flatten()
+            .min_by(|one, other| credit(one).total_cmp(&credit(other))));
     }
     let mut partial = None;
     for (index, product) in run

@@ -87,15 +87,20 @@ impl Write for Relay<'_> {
     }
 
     fn flush(&mut self) -> io::Result<()> {
+        self.end();
+        Ok(())
+    }
+}
+
+impl Relay<'_> {
+    pub fn end(&mut self) {
         lock(self.dialogue).first_to_end.get_or_insert(self.speaker);
         self.listener = None;
-        Ok(())
     }
 }
 
 impl Drop for Relay<'_> {
     fn drop(&mut self) {
-        // This flush cannot fail.
-        let _ = self.flush();
+        self.end();
     }
 }

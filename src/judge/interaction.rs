@@ -1,7 +1,8 @@
 //! Runs a program and an interactor against each other, each in a sandbox of its own.
 
+use std::cell::RefCell;
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::os::fd::OwnedFd;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -11,13 +12,45 @@ use super::checker::{Referee, Sitting};
 use super::dialogue::{Dialogue, Relay, Speaker, lock};
 use super::folder::Folder;
 use super::protocol::Ruling;
-use crate::sandbox::{Execution, Io, Launch, Limits, RunError, Runner, Stop};
+use crate::sandbox::{Ending, Execution, Io, Launch, Limits, RunError, Runner, Stop};
 use crate::suite::Case;
 
 /// Each turn of a dialogue costs wall time that is not the program's. One that is still going when
 /// the wall time ends is run again with this many times as much.
 const MORE_WALL_TIME: u32 = 10;
 const STILL_TALKING: Duration = Duration::from_millis(100);
+/// After the program crashes, the interactor is not told for this long. If it fails meanwhile, it
+/// did so by itself, and was merely slower to exit than the program was to react.
+const TIME_TO_FINISH: Duration = Duration::from_millis(400);
+/// A program that lives this long after its output has closed did not close it by ending.
+const STILL_ALIVE: Duration = Duration::from_millis(40);
+
+/// The program's relay, which holds back the end of its output.
+struct Held<'a> {
+    relay: Relay<'a>,
+    closed: Option<Instant>,
+}
+
+impl Held<'_> {
+    fn pass_on_a_deliberate_close(&mut self) {
+        if self.closed.take_if(|closed| closed.elapsed() > STILL_ALIVE).is_some() {
+            self.relay.end();
+        }
+    }
+}
+
+struct Shared<'a, 'b>(&'a RefCell<Held<'b>>);
+
+impl Write for Shared<'_, '_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.borrow_mut().relay.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.borrow_mut().closed = Some(Instant::now());
+        Ok(())
+    }
+}
 
 pub struct Interaction {
     /// The error is the interactor's own fault.
@@ -75,17 +108,28 @@ pub fn interact(
             );
             outcome
         });
-        let mut relay = relay(Speaker::Program, to_interactor);
-        let is_called_off = || is_cancelled() || is_settled.load(Ordering::Relaxed);
+        let held =
+            RefCell::new(Held { relay: relay(Speaker::Program, to_interactor), closed: None });
+        let is_called_off = || {
+            held.borrow_mut().pass_on_a_deliberate_close();
+            is_cancelled() || is_settled.load(Ordering::Relaxed)
+        };
         let of_program = runners.program.run(
             launch,
             limits,
-            Io::relaying(for_program, &mut relay),
+            Io::relaying(for_program, &mut Shared(&held)),
             &is_called_off,
         );
         let was_talking =
-            lock(&dialogue).last_word.is_some_and(|then: Instant| then.elapsed() < STILL_TALKING);
-        drop(relay);
+            lock(&dialogue).last_word.is_some_and(|then| then.elapsed() < STILL_TALKING);
+        let has_crashed = of_program
+            .as_ref()
+            .is_ok_and(|run| run.stop.is_none() && run.ending != Ending::Exit(case.script.exit));
+        let ended = Instant::now();
+        while has_crashed && !interactor.is_finished() && ended.elapsed() < TIME_TO_FINISH {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        drop(held);
         (of_program.map(|execution| (execution, was_talking)), interactor.join())
     });
     let (mut execution, was_talking) = of_program?;

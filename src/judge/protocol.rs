@@ -56,20 +56,22 @@ pub fn ruling(protocol: Protocol, answer: &Answer<'_>) -> Result<Ruling, String>
         },
         Protocol::Cms if status == 0 => Ok(said(stderr, share(stdout, 1.0)?)),
         Protocol::Cms => unknown("a CMS checker ends with 0"),
-        Protocol::Testlib => match (stderr.strip_prefix("partially correct ("), status) {
-            (Some(rest), _) => {
-                Ok(said(stderr, share(rest.split(')').next().unwrap_or_default(), 100.0)?))
+        Protocol::Testlib => {
+            match (verdict_line(stderr).strip_prefix("partially correct ("), status) {
+                (Some(rest), _) => {
+                    Ok(said(stderr, share(rest.split(')').next().unwrap_or_default(), 100.0)?))
+                }
+                (_, 0) => Ok(said(stderr, 1.0)),
+                // Wrong answer, wrong format, extra output and an early end.
+                (_, 1 | 2 | 4 | 8) => Ok(said(stderr, 0.0)),
+                (_, 3) => Err("reported a failure of its own".to_owned()),
+                (_, 7) => Ok(said(
+                    stderr,
+                    share(verdict_line(stderr).trim_start_matches("points "), full_marks)?,
+                )),
+                _ => unknown("testlib gives that no meaning"),
             }
-            (_, 0) => Ok(said(stderr, 1.0)),
-            // Wrong answer, wrong format, extra output and an early end.
-            (_, 1 | 2 | 4 | 8) => Ok(said(stderr, 0.0)),
-            (_, 3) => Err("reported a failure of its own".to_owned()),
-            (_, 7) => Ok(said(
-                stderr,
-                share(stderr.strip_prefix("points ").unwrap_or(stderr), full_marks)?,
-            )),
-            _ => unknown("testlib gives that no meaning"),
-        },
+        }
         Protocol::Kattis => {
             let credit = match (status, feedback("score_multiplier.txt"), feedback("score.txt")) {
                 (43, ..) => 0.0,
@@ -85,6 +87,15 @@ pub fn ruling(protocol: Protocol, answer: &Answer<'_>) -> Result<Ruling, String>
             })
         }
     }
+}
+
+/// testlib's own line comes after any debug text, and before anything that it quotes.
+fn verdict_line(stderr: &str) -> &str {
+    let openings = ["ok", "wrong ", "FAIL", "points ", "partially correct (", "unexpected eof"];
+    stderr
+        .lines()
+        .find(|line| openings.iter().any(|opening| line.starts_with(opening)))
+        .unwrap_or(stderr)
 }
 
 /// The number that a text starts with, as a share of `most`.

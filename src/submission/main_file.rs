@@ -73,8 +73,24 @@ impl<'a> FileSet<'a> {
         let top = sources.iter().map(Item::depth).min().unwrap_or(usize::MAX);
         let has_something_to_build =
             sources.items.is_empty() || sources.iter().any(is_compiled_to_a_binary);
+        // One that names no source, compiler or pattern makes something else, such as a report.
+        let is_about_code = |makefile: &Item| {
+            let text = files::head(&self.root.join(&makefile.path), 1 << 20).unwrap_or_default();
+            let text = String::from_utf8_lossy(&text).to_lowercase();
+            let stems = sources.iter().map(|item| files::stem(&item.path).to_lowercase());
+            let mut signs = ["cc", "++", "cxx", "clang", "make", "include", "*", "%"]
+                .map(str::to_owned)
+                .into_iter()
+                .chain(stems);
+            sources.items.is_empty()
+                || makefile.language().id != "make"
+                || signs.any(|sign| text.contains(&sign))
+        };
         self.iter().find(|item| {
-            matches!(item.role, Role::Marker(_)) && item.depth() <= top && has_something_to_build
+            matches!(item.role, Role::Marker(_))
+                && item.depth() <= top
+                && has_something_to_build
+                && is_about_code(item)
         })
     }
 

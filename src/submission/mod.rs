@@ -6,6 +6,7 @@ mod file_set;
 mod gather;
 mod intake;
 mod inventory;
+mod lookup;
 mod main_file;
 mod naming;
 

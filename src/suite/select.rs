@@ -73,6 +73,13 @@ impl Filter<'_> {
                     &info.settings_of_case(index),
                     needs_expected,
                 ) {
+                    Ok(case)
+                        if info.interactor.is_some()
+                            && (case.script.stderr.is_some()
+                                || case.script.expected_files.is_some()) =>
+                    {
+                        faults.push(format!("{} is interactive, so its .err or .expected/ would not be judged: remove it", text::path(&case.stem)));
+                    }
                     Ok(case) => cases.push(case),
                     Err(fault) => faults.push(fault),
                 }

@@ -32,6 +32,21 @@ fn each_protocols_answers_give_verdicts_and_scores() {
             Some(0.0),
             "checker: wrong answer too big",
         ),
+        ("testlib", "echo debug >&2; echo 'partially correct (0) x' >&2", "WA", Some(0.0), ""),
+        (
+            "testlib",
+            "printf 'wrong answer\\npartially correct (1)' >&2; exit 1",
+            "WA",
+            Some(0.0),
+            "",
+        ),
+        (
+            "simple",
+            "echo 'Traceback (most recent call last):' >&2; exit 1",
+            "ERROR",
+            None,
+            "crashed",
+        ),
         ("testlib", "exit 2", "WA", Some(0.0), ""),
         ("testlib", "echo points 0.25 half-way >&2; exit 7", "PARTIAL", Some(25.0), "25%"),
         ("testlib", "echo 'partially correct (1) x' >&2; exit 1", "PARTIAL", Some(1.0), ""),
@@ -131,6 +146,10 @@ fn an_interactive_verdict_goes_to_the_side_that_failed_first() {
     with("echo 1; read word; exit 9").gives("RE");
     with("echo 3; read word; read more; exit 9").gives("RE");
     with("echo 1").gives("WA");
+    with("echo 1; exec >&-; cat > /dev/null").gives("WA");
+    let slow_to_exit = |status| format!("echo bye; sleep 0.05; exit {status}");
+    interacted(&slow_to_exit(43), "guess.sh", "read word; exit 9").gives("WA");
+    interacted(&slow_to_exit(5), "guess.sh", "read word; exit 9").gives("ERROR");
     interacted("exit 5", "guess.sh", "read word || exit 9").exits(2).gives("ERROR");
 }
 
@@ -150,5 +169,7 @@ fn a_testlib_interactors_file_goes_to_the_checker() {
         .write("check.sh", "cmp -s \"$2\" \"$3\"");
     folder.judged("run -- sh -c 'read a b; echo $((a + b))'").gives("AC");
     folder.judged("run -- sh -c 'read a b; echo $a'").gives("WA").says("checker rejected");
+    folder.write("talk.sh", "echo points 0.9 >&2; exit 7").judged("run -- true").gives("WA");
     folder.grader("bless -- cat").exits(2).says("interactive");
+    folder.write("cases/sum/1.err", "").grader("run -- true").exits(2).says("would not be judged");
 }

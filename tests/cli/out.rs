@@ -33,6 +33,7 @@ fn feedback_explains_visible_cases_and_shows_nothing_of_hidden_ones() {
         .grader("report out --student bob --json - --junit bob.xml --html bob.html")
         .exits(0)
         .never_says("ann");
+    folder.write("cases/sum/secret/tricky-name.in", "4711 1\r\n");
     let redacted = folder.grader("run class/bob -v --redact --sandbox off").exits(1);
     for shown in
         [bob, for_student.all(), redacted.all(), folder.read("bob.xml"), folder.read("bob.html")]

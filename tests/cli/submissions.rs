@@ -136,7 +136,7 @@ fn a_program_is_built_however_its_files_are_laid_out() {
     let (header, five) = ("int five(void);", "int five(void) { return 5; }");
     let with_own_main = format!("{five}\n#ifdef TEST\nint main(void) {{}}\n#endif");
     let from_above = MAIN_WITH_HELPER.replace("five.h", "../common/five.h");
-    let layouts: [&[(&str, &str)]; 8] = [
+    let layouts: [&[(&str, &str)]; 9] = [
         &[("src/main.c", MAIN_WITH_HELPER), ("include/five.h", header), ("src/impl.c", five)],
         &[("sum/main.c", &from_above), ("common/five.h", header), ("common/five.c", five)],
         &[("sum.c", MAIN_WITH_HELPER), ("five.h", header), ("five.c", &with_own_main)],
@@ -144,6 +144,7 @@ fn a_program_is_built_however_its_files_are_laid_out() {
         &[("sum.c", MAIN_WITH_HELPER), ("five.h", header), ("impl.c", five), ("gold_miner.sh", "")],
         &[("main.c", MAIN_WITH_HELPER), ("five.h", header), ("sum.c", five), ("gold_miner.sh", "")],
         &[("sum.c", SUM_C), ("notes.c", "not code")],
+        &[("hw.c", SUM_C), ("Makefile", "report.pdf: report.tex\n\tpdflatex report")],
         &[("hw.c", SUM_C), ("run.sh", "gcc hw.c && ./a.out"), ("sum_report.pdf", "")],
     ];
     for files in layouts {
