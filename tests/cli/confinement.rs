@@ -401,6 +401,7 @@ fn auto_takes_what_works_and_a_named_level_is_never_lowered() {
     );
     without_namespaces(9, "grade class --sandbox full").exits(2).says("user namespaces");
     without_namespaces(0, "grade class").exits(2).says("--sandbox off");
+    without_namespaces(0, "run class/ann.sh --gradescope g.json").exits(2).says("--sandbox off");
     without_namespaces(0, "grade class --sandbox off").exits(0).grades("ann", "AC");
     assert_eq!(
         without_namespaces(0, "run class/ann.sh").exits(0).says("unconfined").json()["sandbox"],

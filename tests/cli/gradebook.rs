@@ -31,7 +31,7 @@ fn class(lms: Option<&str>, ids: &str) -> Class {
     static GRADED: LazyLock<Value> = LazyLock::new(|| {
         let folder = Folder::with_sum();
         folder.write("class/ann/sum.sh", SUM_SH);
-        folder.judged("grade class").exits(0).json()
+        folder.judged("grade class --sandbox off").exits(0).json()
     });
     let student = |id| {
         let mut student = GRADED["submissions"][0].clone();

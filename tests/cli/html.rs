@@ -13,7 +13,7 @@ fn embedded_data(page: &str) -> Value {
 fn saved_results_give_the_same_page() {
     let folder = Folder::with_sum();
     folder.write("class/right/sum.sh", SUM_SH).write("class/wrong/sum.sh", "echo 6\n");
-    folder.grader("grade class --json results.json --html first.html").exits(0);
+    folder.grader("grade class --sandbox off --json results.json --html first.html").exits(0);
     folder.grader("report results.json --html again.html").exits(0);
     let page = folder.read("again.html");
     assert_eq!(embedded_data(&page)["students"][1]["id"], "wrong");
@@ -25,7 +25,7 @@ fn users_text_cannot_leave_the_data() {
     let folder = Folder::with_sum();
     folder.write("class/<b>{{script}}/sum.sh", "echo '</script><!--<i>'\n");
     folder.write("class/right/sum.sh", SUM_SH);
-    folder.grader("grade class --html page.html").exits(0);
+    folder.grader("grade class --sandbox off --html page.html").exits(0);
     let page = folder.read("page.html");
     assert!(!page.contains("<b>") && !page.contains("<i>"));
     assert!(page.contains("default-src 'none'"));
@@ -40,7 +40,7 @@ fn a_failure_that_many_share_is_stored_once() {
     for student in 1..=5 {
         folder.write(format!("class/student-{student}/sum.sh"), "echo 6; echo grumble >&2\n");
     }
-    folder.grader("grade class --html page.html").exits(0);
+    folder.grader("grade class --sandbox off --html page.html").exits(0);
     let page = folder.read("page.html");
     assert_eq!(page.matches("grumble").count(), 1);
     let data = embedded_data(&page);
