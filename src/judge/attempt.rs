@@ -132,8 +132,9 @@ impl Judge<'_> {
         })?;
         let stderr = std::mem::take(&mut execution.stderr).into_bytes();
         let mut outcome = Outcome {
-            cpu_ms: execution.cpu.as_secs_f64() * 1000.0,
-            wall_ms: execution.wall.as_secs_f64() * 1000.0,
+            // Rounded as they will be saved, so that a report drawn later is the same.
+            cpu_ms: text::rounded(execution.cpu.as_secs_f64() * 1000.0),
+            wall_ms: text::rounded(execution.wall.as_secs_f64() * 1000.0),
             memory_kib: execution.memory_bytes / 1024,
             ..Outcome::not_run(Verdict::Ac)
         };

@@ -1,8 +1,7 @@
 //! Judges submissions on problems.
 
 use std::collections::HashSet;
-use std::sync::Mutex;
-use std::sync::PoisonError;
+use std::sync::{Mutex, PoisonError};
 
 use super::preparation::Prepared;
 use super::reuse::Saved;
