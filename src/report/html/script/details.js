@@ -102,7 +102,7 @@ function openDialog(title, ...children) {
   byId("dialog-title", HTMLElement).textContent = title;
   body.replaceChildren(...present(children));
   byId("dialog", HTMLDialogElement).showModal();
-  byId("dialog-body", HTMLElement).focus();
+  body.focus();
   body.scrollTop = 0;
 }
 
