@@ -2,11 +2,14 @@
 //!
 //! Spacing is free, but each record must fill exactly one line. That way a short row is
 //! reported where it is, instead of silently borrowing tokens from the next one.
+//! A validator reads with the same grammar, but allows only one way to write each input.
 
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::str::{FromStr, SplitWhitespace};
+
+use super::layout;
 
 /// The largest accepted input: room for any valid one, even indented and in UTF-16.
 pub const MAX_INPUT_BYTES: usize = 32 << 20;
@@ -25,16 +28,29 @@ pub enum InputError {
     Unexpected { line: usize, expected: String, found: String },
 }
 
+/// How freely an input may be written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// Any encoding, spacing and line endings.
+    Lenient,
+    /// Only what [`layout::check`] allows, with integers written the shortest way.
+    Strict,
+}
+
 /// Runs `parse` over `input`, and refuses whatever it leaves unread.
 pub fn read<T>(
     input: &[u8],
+    mode: Mode,
     parse: impl FnOnce(&mut Reader) -> Result<T, InputError>,
 ) -> Result<T, InputError> {
     if input.len() > MAX_INPUT_BYTES {
         return Err(InputError::TooLarge);
     }
+    if mode == Mode::Strict {
+        layout::check(input)?;
+    }
     let text = decode(input);
-    let mut reader = Reader { unread: text.trim_start_matches('\u{feff}'), lines_read: 0 };
+    let mut reader = Reader { unread: text.trim_start_matches('\u{feff}'), lines_read: 0, mode };
     let parsed = parse(&mut reader)?;
     match reader.next_filled_line() {
         None => Ok(parsed),
@@ -46,6 +62,7 @@ pub fn read<T>(
 pub struct Reader<'a> {
     unread: &'a str,
     lines_read: usize,
+    mode: Mode,
 }
 
 impl<'a> Reader<'a> {
@@ -59,6 +76,7 @@ impl<'a> Reader<'a> {
             tokens: text.unwrap_or_default().split_whitespace(),
             number: self.lines_read + usize::from(text.is_none()),
             past_the_end: text.is_none(),
+            mode: self.mode,
         };
         let parsed = parse(&mut line)?;
         match line.tokens.next() {
@@ -91,6 +109,7 @@ pub struct Line<'a> {
     tokens: SplitWhitespace<'a>,
     number: usize,
     past_the_end: bool,
+    mode: Mode,
 }
 
 impl Line<'_> {
@@ -112,6 +131,13 @@ impl Line<'_> {
     where
         T: FromStr + PartialOrd + Display,
     {
+        if self.mode == Mode::Strict
+            && let Some(token) = self.tokens.clone().next()
+            && matches!(token.as_bytes(), [b'+', ..] | [b'-', b'0', ..] | [b'0', b'0'..=b'9', ..])
+        {
+            let expected = format_args!("{name} with no plus sign, leading zero or minus zero");
+            return Err(self.error(expected, quote(token)));
+        }
         self.token(format_args!("{name} from {} to {}", bounds.start(), bounds.end()), |token| {
             token.parse().ok().filter(|value| bounds.contains(value))
         })
@@ -123,12 +149,12 @@ impl Line<'_> {
     }
 }
 
-fn unexpected(line: usize, expected: impl Display, found: impl Display) -> InputError {
+pub fn unexpected(line: usize, expected: impl Display, found: impl Display) -> InputError {
     InputError::Unexpected { line, expected: expected.to_string(), found: found.to_string() }
 }
 
 /// Quotes untrusted text so that it can neither flood a terminal nor control it.
-fn quote(text: &str) -> String {
+pub fn quote(text: &str) -> String {
     match text.char_indices().nth(MAX_QUOTED_CHARS) {
         None => format!("{text:?}"),
         Some((cut, _)) => format!("{:?}... ({} characters)", &text[..cut], text.chars().count()),
@@ -161,7 +187,7 @@ mod tests {
     /// Reads two digits on one line and a third on the next.
     fn three_digits(input: impl AsRef<[u8]>) -> Result<[u8; 3], String> {
         let digit = |line: &mut Line| line.integer("a digit", 0..=9);
-        read(input.as_ref(), |reader| {
+        read(input.as_ref(), Mode::Lenient, |reader| {
             let (first, second) = reader.line(|line| Ok((digit(line)?, digit(line)?)))?;
             Ok([first, second, reader.line(digit)?])
         })
@@ -211,6 +237,27 @@ mod tests {
             assert_eq!(
                 three_digits(format!("1 {token}\n3\n")).unwrap_err(),
                 format!("line 1: expected a digit from 0 to 9, found \"{token}\"")
+            );
+        }
+    }
+
+    #[test]
+    fn only_strict_reading_wants_integers_written_the_shortest_way() {
+        let number = |token: &str, mode| {
+            let input = format!("{token}\n");
+            read(input.as_bytes(), mode, |reader| reader.line(|line| line.integer("N", -10..=10)))
+        };
+        for (token, value) in [("0", 0), ("10", 10), ("-10", -10)] {
+            assert_eq!(number(token, Mode::Strict), Ok(value));
+        }
+        for (token, value) in [("+1", 1), ("01", 1), ("00", 0), ("-0", 0), ("-01", -1)] {
+            assert_eq!(number(token, Mode::Lenient), Ok(value));
+            assert_eq!(
+                number(token, Mode::Strict).unwrap_err().to_string(),
+                format!(
+                    "line 1: expected N with no plus sign, leading zero or minus zero, \
+                     found \"{token}\""
+                )
             );
         }
     }

@@ -1,10 +1,20 @@
 //! The built-in problems, one folder each. Nothing here depends on the rest of the grader.
 
+mod arguments;
+mod cuts;
 mod input;
+mod layout;
+mod random;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 
+pub use arguments::ArgumentError;
 pub use input::{InputError, MAX_INPUT_BYTES};
+
+/// Inputs that are made only when asked for.
+pub type Variants = Box<dyn Iterator<Item = Vec<u8>>>;
 
 /// A problem whose reference solution is part of the grader.
 #[derive(Debug)]
@@ -13,6 +23,22 @@ pub struct Builtin {
     pub id: &'static str,
     /// Turns a whole input into the whole expected output.
     pub solve: fn(&[u8]) -> Result<Vec<u8>, InputError>,
+    /// Accepts only an input that keeps every rule and is laid out exactly as specified.
+    pub validate: fn(&[u8]) -> Result<(), InputError>,
+    /// Makes a valid input from `key=value` arguments and a seed, the same in every release.
+    pub generate: fn(&[String], u64) -> Result<Vec<u8>, ArgumentError>,
+    /// The valid, simpler and no longer variants of a valid input, boldest first, less the first
+    /// so many, which cost next to nothing. There are none if the input cannot be parsed.
+    #[allow(dead_code)]
+    pub shrink: fn(&[u8], usize) -> Variants,
+    keys: &'static [arguments::Key],
+}
+
+impl Builtin {
+    /// The generator's keys, each with its widest range.
+    pub fn generator_keys(&self) -> String {
+        arguments::describe(self.keys)
+    }
 }
 
 macro_rules! register {
@@ -20,7 +46,14 @@ macro_rules! register {
         $(mod $module;)+
 
         /// Every built-in problem.
-        pub const ALL: &[Builtin] = &[$(Builtin { id: $id, solve: $module::solve }),+];
+        pub const ALL: &[Builtin] = &[$(Builtin {
+            id: $id,
+            solve: $module::solve,
+            validate: $module::validate,
+            generate: $module::generate,
+            shrink: $module::shrink,
+            keys: &$module::KEYS,
+        }),+];
     };
 }
 
@@ -32,34 +65,4 @@ register! {
 /// The built-in problem with exactly this id.
 pub fn find(id: &str) -> Option<&'static Builtin> {
     ALL.iter().find(|builtin| builtin.id == id)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_id_finds_its_own_problem() {
-        for builtin in ALL {
-            let same_id = ALL.iter().filter(|other| other.id == builtin.id);
-            assert_eq!(same_id.count(), 1, "{} is listed twice", builtin.id);
-            assert_eq!(find(builtin.id).map(|found| found.id), Some(builtin.id));
-        }
-    }
-
-    #[test]
-    fn an_unknown_id_finds_nothing() {
-        assert!(find("gold").is_none());
-    }
-
-    #[test]
-    fn every_problem_refuses_oversized_input() {
-        let input = vec![b'\n'; MAX_INPUT_BYTES + 1];
-        for builtin in ALL {
-            assert_eq!(
-                (builtin.solve)(&input).unwrap_err().to_string(),
-                "the input is larger than 32 MiB, more than any built-in problem needs"
-            );
-        }
-    }
 }

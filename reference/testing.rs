@@ -48,3 +48,7 @@ pub fn is_presentable(result: &Result<Vec<u8>, InputError>) -> bool {
         }
     }
 }
+
+pub fn words(arguments: &str) -> Vec<String> {
+    arguments.split_whitespace().map(str::to_owned).collect()
+}

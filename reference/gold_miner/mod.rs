@@ -1,18 +1,31 @@
 //! Gold Miner (Hacked). The rules are in this folder's `README.md`.
 
+mod generate;
 mod parse;
+mod render;
+mod shrink;
 mod simulate;
 #[cfg(test)]
 mod tests;
 
-use super::InputError;
+pub use self::generate::{KEYS, generate};
+pub use self::shrink::shrink;
+use super::input::{InputError, Mode};
 
 pub fn solve(input: &[u8]) -> Result<Vec<u8>, InputError> {
-    parse::game(input).map(|game| simulate::play(&game))
+    parse::game(input, Mode::Lenient).map(|game| simulate::play(&game))
 }
 
+pub fn validate(input: &[u8]) -> Result<(), InputError> {
+    parse::game(input, Mode::Strict).map(drop)
+}
+
+const MAX_SIDE: usize = 1000;
+const MAX_ACTIONS: usize = 100_000;
+const MAX_BUTTONS: usize = 1000;
+
 /// One whole input.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct Game {
     columns: usize,
     /// Each row holds `columns` cells.

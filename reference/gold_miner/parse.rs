@@ -1,14 +1,10 @@
 //! Input to [`Game`], with every bound enforced.
 
-use super::super::input::{self, InputError, Line};
-use super::{Action, Cell, EMPTY_SYMBOL, Game, Object};
+use super::super::input::{self, InputError, Line, Mode};
+use super::{Action, Cell, EMPTY_SYMBOL, Game, MAX_ACTIONS, MAX_BUTTONS, MAX_SIDE, Object};
 
-const MAX_SIDE: usize = 1000;
-const MAX_ACTIONS: usize = 100_000;
-const MAX_BUTTONS: usize = 1000;
-
-pub fn game(input: &[u8]) -> Result<Game, InputError> {
-    input::read(input, |reader| {
+pub fn game(input: &[u8], mode: Mode) -> Result<Game, InputError> {
+    input::read(input, mode, |reader| {
         let (columns, row_count, action_count) = reader.line(|line| {
             Ok((
                 line.integer("the number of columns R", 1..=MAX_SIDE)?,

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::iter::repeat_n;
 use std::mem;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 
 use super::{Action, Cell, EMPTY_SYMBOL, Game, Object};
 
@@ -14,6 +14,29 @@ pub fn play(game: &Game) -> Vec<u8> {
         miner.output.extend(b"Game Over!\n");
     }
     miner.finish()
+}
+
+/// The cells that one action dug or passed over. They may lie in a column that a button added.
+pub struct Trench {
+    pub row: usize,
+    pub columns: Range<usize>,
+}
+
+/// A trench for each action, up to the one that ends the game.
+pub fn trenches(game: &Game) -> Vec<Trench> {
+    let mut miner = Miner::new(game);
+    let mut reached = vec![0; game.rows.len()];
+    let mut trenches = Vec::new();
+    for &action in &game.actions {
+        let ending = miner.act(action);
+        let row = miner.selected_row;
+        let end = miner.map.columns - miner.map.rows[row].len();
+        trenches.push(Trench { row, columns: mem::replace(&mut reached[row], end)..end });
+        if ending.is_break() {
+            break;
+        }
+    }
+    trenches
 }
 
 struct GameOver;

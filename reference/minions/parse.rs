@@ -1,13 +1,10 @@
 //! Input to [`Game`]s, with every bound enforced.
 
-use super::super::input::{self, InputError, Line, Reader};
-use super::{Departure, Game, MAX_SIDE, Row};
+use super::super::input::{self, InputError, Line, Mode, Reader};
+use super::{Departure, Game, MAX_GAMES, MAX_MINUTES, MAX_SIDE, Row};
 
-const MAX_GAMES: usize = 100;
-const MAX_MINUTES: usize = 1000;
-
-pub fn games(input: &[u8]) -> Result<Vec<Game>, InputError> {
-    input::read(input, |reader| {
+pub fn games(input: &[u8], mode: Mode) -> Result<Vec<Game>, InputError> {
+    input::read(input, mode, |reader| {
         let count = reader.line(|line| line.integer("the number of games Q", 1..=MAX_GAMES))?;
         (0..count).map(|_| game(reader)).collect()
     })

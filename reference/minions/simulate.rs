@@ -6,7 +6,17 @@ use super::{Game, MAX_SIDE, Row};
 const REPEAT_MINUTES: usize = 12;
 
 pub fn play(game: &Game, output: &mut Vec<u8>) {
+    grid_after(game, game.minutes).print(game.awake.len(), game.columns, output);
+}
+
+/// Who is awake at the end of `minute`.
+pub fn awake_after(game: &Game, minute: usize) -> Vec<Row> {
+    grid_after(game, minute).awake[1..=game.awake.len()].to_vec()
+}
+
+fn grid_after(game: &Game, minute: usize) -> Grid {
     let mut departures = game.departures.clone();
+    departures.retain(|departure| departure.minute <= minute);
     departures.sort_unstable_by_key(|departure| departure.minute);
 
     let mut grid = Grid::new(game);
@@ -16,8 +26,8 @@ pub fn play(game: &Game, output: &mut Vec<u8>) {
         grid.remove(departure.row, departure.column);
         now = departure.minute;
     }
-    grid.advance(game.minutes - now);
-    grid.print(game.awake.len(), game.columns, output);
+    grid.advance(minute - now);
+    grid
 }
 
 /// Every grid has the largest size, since loops of a fixed length vectorise best.

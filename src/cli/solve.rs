@@ -1,29 +1,68 @@
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 
 use anyhow::{Context, Result};
 
 use super::Status;
 use super::console::print;
-use crate::{config, reference};
+use crate::reference::{self, Builtin};
+use crate::{config, text};
 
-/// Solve a built-in problem, from standard input to standard output
+/// Solve a built-in problem from standard input, or validate or generate an input for it
 #[derive(clap::Args)]
+#[command(
+    override_usage = "grader solve <PROBLEM> [--validate | --generate [KEY=VALUE]... <SEED>]",
+    after_help = generator_keys()
+)]
 pub struct Solve {
     #[arg(help = format!("One of: {}", reference::ALL.iter().map(|known| known.id).collect::<Vec<_>>().join(", ")))]
     problem: String,
+    /// Check standard input strictly; if it is not valid, say which line breaks which rule and exit with 1
+    #[arg(long, conflicts_with = "generate")]
+    validate: bool,
+    /// Print a random input. Give any KEY=VALUE arguments, then a seed, which picks all that they leave open
+    #[arg(long, num_args = 1.., value_name = "ARG", allow_negative_numbers = true)]
+    generate: Vec<String>,
 }
 
 impl Solve {
     pub fn execute(&self) -> Result<Status> {
         let builtin = config::builtin(&self.problem)?;
-        let mut input = Vec::new();
-        let most = reference::MAX_INPUT_BYTES as u64 + 1;
-        io::stdin()
-            .lock()
-            .take(most)
-            .read_to_end(&mut input)
-            .context("cannot read standard input")?;
-        print((builtin.solve)(&input).with_context(|| format!("bad input for {}", builtin.id))?)?;
+        if let Some((seed, arguments)) = self.generate.split_last() {
+            print(generate(builtin, arguments, seed)?)?;
+        } else if !self.validate {
+            let output = (builtin.solve)(&standard_input()?);
+            print(output.with_context(|| format!("bad input for {}", builtin.id))?)?;
+        } else if let Err(fault) = (builtin.validate)(&standard_input()?) {
+            // The status gives the answer even if nobody reads the reason.
+            let _ = writeln!(io::stderr(), "{fault}");
+            return Ok(Status::Failure);
+        }
         Ok(Status::Success)
     }
+}
+
+fn generate(builtin: &Builtin, arguments: &[String], seed: &str) -> Result<Vec<u8>> {
+    let seed = seed.parse().ok().with_context(|| {
+        format!(
+            "the last argument of --generate must be a seed from 0 to {}, not `{}`",
+            u64::MAX,
+            text::visible(seed)
+        )
+    })?;
+    (builtin.generate)(arguments, seed).with_context(|| format!("bad argument for {}", builtin.id))
+}
+
+fn standard_input() -> Result<Vec<u8>> {
+    let mut input = Vec::new();
+    let most = reference::MAX_INPUT_BYTES as u64 + 1;
+    io::stdin().lock().take(most).read_to_end(&mut input).context("cannot read standard input")?;
+    Ok(input)
+}
+
+fn generator_keys() -> String {
+    let mut help = String::from("Keys for --generate, each taking a number or a range:\n");
+    for builtin in reference::ALL {
+        help += &format!("  {:12}{}\n", builtin.id, builtin.generator_keys());
+    }
+    help + "\nExample:\n  grader solve minions --generate rows=50 minutes=1..10 7"
 }

@@ -44,6 +44,39 @@ fn solve_prints_the_answer_or_names_the_bad_line() {
 }
 
 #[test]
+fn solve_validates_strictly() {
+    let folder = Folder::new();
+    let validate = |input| folder.write("in", input).shell("grader solve minions --validate < in");
+    assert_eq!(validate("1\n1 2 1 1\n11\n1 1 2\n").exits(0).all(), "");
+    assert_eq!(
+        validate("1\n1 2 1 1\n11 \n1 1 2\n").exits(1).stderr,
+        "line 3: expected no space at the end of a line, found one\n"
+    );
+    validate("1\n1 2 1 1\n11\n2 1 2\n").exits(1).says("line 4: expected the minute T from 1 to 1");
+}
+
+#[test]
+fn solve_generates_what_its_arguments_ask_for() {
+    let folder = Folder::new();
+    let generate = |arguments| folder.grader(&format!("solve gold-miner --generate {arguments}"));
+    let input = generate("columns=7 rows=3 actions=5 1").exits(0).stdout;
+    assert!(input.starts_with("7 3 5\n"), "{input}");
+    assert_ne!(generate("columns=7 rows=3 actions=5 2").stdout, input);
+    generate("width=7 1").exits(2).says("unknown key").says("columns=1..1000");
+    generate("rows=3").exits(2).says("must be a seed");
+    folder.grader("solve --help").exits(0).says("minutes=1..1000");
+}
+
+#[test]
+fn the_shipped_inputs_are_valid() {
+    for problem in ["gold-miner", "minions"] {
+        let each_input = format!("for input in '{REPOSITORY}'/cases/{problem}/*/*.in");
+        let validate = format!("grader solve {problem} --validate < \"$input\" || echo \"$input\"");
+        assert_eq!(Folder::new().shell(&format!("{each_input}; do {validate}; done")).all(), "");
+    }
+}
+
+#[test]
 fn the_shipped_cases_are_small() {
     let files = walkdir::WalkDir::new(format!("{REPOSITORY}/cases")).into_iter().flatten();
     assert!(files.map(|file| fs::metadata(file.path()).unwrap().len()).sum::<u64>() < 2_000_000);
