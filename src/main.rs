@@ -23,6 +23,8 @@ mod results;
 
 mod judge;
 
+mod authoring;
+
 mod report;
 
 mod gradebook;

@@ -66,10 +66,7 @@ impl<'a> Engine<'a> {
         let builder = builder(&workspace.config, secrets.cloned().collect())?;
         let mut referees = HashMap::new();
         for path in problems.iter().flat_map(|problem| problem.info.referees()) {
-            let source = workspace.chooser().referee(path).map_err(|cause| {
-                anyhow::anyhow!("cannot use {}: {cause}", crate::text::path(path))
-            })?;
-            referees.insert(path.clone(), Program::Source(source));
+            referees.insert(path.clone(), workspace.referee(path)?);
         }
         Ok(Self { session, builder, referees, jobs: workspace.judge_flags.jobs(), console })
     }

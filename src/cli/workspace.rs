@@ -1,15 +1,16 @@
 //! The config and the suite that a command works on.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 
 use super::console::Console;
 use super::flags::{JudgeFlags, SuiteFlags};
+use crate::authoring::Toolkit;
 use crate::config::{Config, ProgramName};
 use crate::submission::{Chooser, Program};
-use crate::suite::{Catalog, Filter, Problem, ProblemInfo};
+use crate::suite::{Authoring, Catalog, Filter, Problem, ProblemInfo};
 use crate::{files, text};
 
 pub struct Workspace<'a> {
@@ -17,7 +18,7 @@ pub struct Workspace<'a> {
     pub catalog: Catalog,
     pub suite_flags: &'a SuiteFlags,
     pub judge_flags: &'a JudgeFlags,
-    /// The real paths of the cases folder and the references.
+    /// The real paths of the cases folder and the setter's programs.
     pub secrets: Vec<PathBuf>,
 }
 
@@ -43,14 +44,13 @@ impl<'a> Workspace<'a> {
         }
         let mut secrets = vec![files::resolve(&catalog.folder)];
         for problem in &catalog.problems {
-            secrets.extend(
-                std::iter::once(&problem.folder)
-                    .chain(problem.referees())
-                    .map(|path| files::resolve(path)),
-            );
-            if let Some(ProgramName::Path(path)) = &problem.reference {
-                secrets.push(files::resolve(path));
-            }
+            let reference = problem.reference.as_ref().and_then(ProgramName::path);
+            let paths = [&problem.folder]
+                .into_iter()
+                .chain(reference)
+                .chain(problem.referees())
+                .chain(problem.authoring.paths());
+            secrets.extend(paths.map(|path| files::resolve(path)));
         }
         Ok(Self { config, catalog, suite_flags, judge_flags, secrets })
     }
@@ -98,15 +98,41 @@ impl<'a> Workspace<'a> {
     pub fn program(&self, name: &ProgramName) -> Result<Program> {
         match name {
             ProgramName::Builtin(id) => Ok(Program::Builtin(id)),
-            ProgramName::Path(path) => {
-                let source = self
-                    .chooser()
-                    .program(path)
-                    .map_err(|cause| anyhow!("cannot use {}: {cause}", text::path(path)))?;
-                Ok(Program::Source(source))
-            }
+            ProgramName::Path(path) => self
+                .chooser()
+                .program(path)
+                .map(Program::Source)
+                .map_err(|cause| cannot_use(path, &cause)),
         }
     }
+
+    #[allow(dead_code)]
+    pub fn toolkit(&self, problem: &ProblemInfo) -> Result<Toolkit> {
+        let Authoring { generator, validators, has_package_validators, .. } = &problem.authoring;
+        let tool = |name: &ProgramName| match name.path() {
+            Some(path) => self.referee(path),
+            None => self.program(name),
+        };
+        let generator = generator.as_ref().map(tool).transpose()?;
+        let mut toolkit = Toolkit { generator, validators: Vec::new(), passed_over: Vec::new() };
+        for name in validators {
+            let in_package = name.path().filter(|_| *has_package_validators).cloned();
+            match (tool(name), in_package) {
+                (Err(_), Some(path)) => toolkit.passed_over.push(path),
+                (program, path) => toolkit.validators.push((program?, path)),
+            }
+        }
+        Ok(toolkit)
+    }
+
+    /// One of the setter's programs, which may be a folder that builds itself.
+    pub fn referee(&self, path: &Path) -> Result<Program> {
+        self.chooser().referee(path).map(Program::Source).map_err(|cause| cannot_use(path, &cause))
+    }
+}
+
+fn cannot_use(path: &Path, cause: &str) -> anyhow::Error {
+    anyhow!("cannot use {}: {cause}", text::path(path))
 }
 
 pub fn infos(problems: &[Problem]) -> Vec<Arc<ProblemInfo>> {

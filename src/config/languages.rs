@@ -10,7 +10,7 @@ use regex::bytes::Regex;
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, SeqAccess, Visitor};
 
-use super::units::{Amount, Size};
+use super::units::{Amount, Label, Size};
 use crate::text;
 
 const COMPILE_PLACEHOLDERS: &[&str] =
@@ -79,7 +79,8 @@ impl<'de> Deserialize<'de> for Words {
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Words, A::Error> {
-                std::iter::from_fn(|| list.next_element().transpose())
+                std::iter::from_fn(|| list.next_element::<Label>().transpose())
+                    .map(|word| word.map(|word| word.0))
                     .collect::<Result<_, _>>()
                     .map(Words)
             }

@@ -13,12 +13,12 @@ use anyhow::{Context, Result, ensure};
 use toml::Spanned;
 
 pub use self::languages::{Language, Languages, Words};
-use self::mistake::Document;
+pub use self::mistake::Document;
 pub use self::settings::{CompareMode, Comparison, Rules, Settings};
 use self::tables::FileTable;
 pub use self::tables::{
-    BuildTable, CaseTable, CheckerTable, DefaultsTable, LevelChoice, ProblemTable, Protocol,
-    SandboxTable, Scoring,
+    BuildTable, CaseTable, CheckerTable, DefaultsTable, GenerateTable, LevelChoice, ProblemTable,
+    Protocol, SandboxTable, Scoring,
 };
 pub use self::units::{Amount, Size, Time};
 use crate::{files, reference, text};
@@ -30,6 +30,15 @@ const BUILTIN_PREFIX: &str = "builtin:";
 pub enum ProgramName {
     Builtin(&'static str),
     Path(PathBuf),
+}
+
+impl ProgramName {
+    pub fn path(&self) -> Option<&PathBuf> {
+        match self {
+            Self::Builtin(_) => None,
+            Self::Path(path) => Some(path),
+        }
+    }
 }
 
 pub struct Config {
@@ -86,7 +95,12 @@ impl Config {
         for (id, table) in &config.problems {
             table.settings().check().map_err(|cause| config.mistake(id, cause))?;
         }
-        config.cases = file.cases.as_ref().map(|cases| config.existing_path(cases)).transpose()?;
+        let is_growing = config.problems.values().any(ProblemTable::makes_cases);
+        let cases_folder = |cases: &Spanned<String>| match config.existing_path(cases) {
+            Err(_) if is_growing => Ok(config.root.join(cases.get_ref())),
+            found => found,
+        };
+        config.cases = file.cases.as_ref().map(cases_folder).transpose()?;
         config.readable = config
             .sandbox
             .read

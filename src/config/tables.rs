@@ -47,6 +47,11 @@ impl DefaultsTable {
 }
 
 impl ProblemTable {
+    /// Such a problem needs no case, and no folder, to begin with.
+    pub fn makes_cases(&self) -> bool {
+        self.generator.is_some() || !self.generate.is_empty()
+    }
+
     pub fn settings(&self) -> Settings {
         settings_of!(self)
     }
@@ -98,7 +103,22 @@ table_with_settings! {
         interactor: Option<CheckerTable>,
         files: Vec<Spanned<String>>,
         groups: BTreeMap<Spanned<String>, GroupTable>,
+        generator: Option<Spanned<String>>,
+        validator: Option<Spanned<String>>,
+        generate: Vec<GenerateTable>,
+        solutions: Option<Spanned<String>>,
     }
+}
+
+/// Cases for `grader generate` to make.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[problems.ID.generate]] table with a `name`")]
+pub struct GenerateTable {
+    pub name: Spanned<String>,
+    #[serde(default)]
+    pub args: Words,
+    pub count: Option<Spanned<i64>>,
+    pub seed: Option<Spanned<i64>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]

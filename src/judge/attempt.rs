@@ -102,7 +102,7 @@ impl Product {
 }
 
 impl Judge<'_> {
-    pub(super) fn attempt(
+    pub fn attempt(
         &self,
         worker: &mut Worker<'_>,
         ready: &Ready,

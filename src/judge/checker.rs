@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::folder::{Folder, open_case_file};
+use super::folder::{Folder, open_or_empty};
 use super::protocol::{self, ANSWER, Answer, FEEDBACK, INPUT, OUTPUT, Ruling};
 use crate::config::{Protocol, Rules, Settings};
 use crate::language::Runnable;
@@ -77,10 +77,7 @@ impl Referee {
     ) -> Result<Sitting, RunError> {
         let mut folder = Folder::new(runner.fresh_folder()?);
         for (name, path) in [(INPUT, case.input.as_ref()), (ANSWER, case.expected.first())] {
-            folder.put(
-                name,
-                open_case_file(path.map_or("/dev/null".as_ref(), |path| path.as_path()))?,
-            )?;
+            folder.put(name, open_or_empty(path)?)?;
         }
         folder.put(OUTPUT, output)?;
         folder.make_folder(FEEDBACK.as_ref())?;

@@ -21,6 +21,10 @@ pub fn open_case_file(path: &Path) -> io::Result<File> {
     })
 }
 
+pub fn open_or_empty(path: Option<&PathBuf>) -> io::Result<File> {
+    open_case_file(path.map_or("/dev/null".as_ref(), PathBuf::as_path))
+}
+
 /// The files below a folder, in a fixed order and relative to it.
 pub fn files_below(folder: &Path, follows_links: bool) -> io::Result<Vec<PathBuf>> {
     let mut files = Vec::new();

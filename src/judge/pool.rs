@@ -67,7 +67,7 @@ impl Drop for Preparing<'_> {
 impl Judge<'_> {
     /// Returns what each job was prepared into and what its cases gave, in their own order however
     /// they ran. Returns `None` if the session was interrupted.
-    pub(super) fn distribute<P: Send + Sync, O: Send + Sync>(
+    pub fn distribute<P: Send + Sync, O: Send + Sync>(
         &self,
         case_counts: &[usize],
         prepare: impl Fn(&mut Worker<'_>, usize) -> P + Sync,

@@ -25,12 +25,7 @@ fn failed(verdict: Verdict, cause: &str) -> (Verdict, Box<Failure>) {
 }
 
 impl Judge<'_> {
-    pub(super) fn prepare(
-        &self,
-        worker: &mut Worker<'_>,
-        entry: &Entry,
-        problem: &Problem,
-    ) -> Prepared {
+    pub fn prepare(&self, worker: &mut Worker<'_>, entry: &Entry, problem: &Problem) -> Prepared {
         let ready = self.prepare_alone(worker, entry, problem)?;
         let mut referee = |checker: &Option<Checker>, role| {
             checker.as_ref().map(|checker| self.referee(worker, checker, role)).transpose()
@@ -43,7 +38,7 @@ impl Judge<'_> {
     }
 
     /// Without the problem's checker or interactor.
-    pub(super) fn prepare_alone(
+    pub fn prepare_alone(
         &self,
         worker: &mut Worker<'_>,
         entry: &Entry,
@@ -87,13 +82,9 @@ impl Judge<'_> {
             &[role, "check", "validator"],
         );
         let runnable = built.map_err(|failure| {
-            let details = match failure {
-                BuildFailure::Rejected { cause, messages } => format!("{cause}:\n{messages}"),
-                BuildFailure::Unclear(cause) | BuildFailure::Broken(cause) => cause,
-            };
             failed(
                 Verdict::Error,
-                &format!("The {role} {} cannot be built\n{details}", text::path(&checker.program)),
+                &format!("The {role} {} cannot be built\n{failure}", text::path(&checker.program)),
             )
         })?;
         Ok(Referee { runnable, checker: checker.clone(), role })

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::folder::{Folder, files_below, open_case_file};
+use super::folder::{Folder, files_below, open_case_file, open_or_empty};
 use super::interaction::{Interaction, Pair, interact};
 use super::preparation::Ready;
 use crate::compare::{Capture, Outputs};
@@ -61,7 +61,7 @@ pub fn run(
     };
     let (mut output, mut aside) = (capture(case.expected.first())?, Captured::default());
     let mut stderr = case.script.stderr.as_ref().map(|path| capture(Some(path))).transpose()?;
-    let input = open_case_file(case.input.as_deref().unwrap_or("/dev/null".as_ref()))?;
+    let input = open_or_empty(case.input.as_ref())?;
     let stdout: &mut dyn Write =
         if case.rules.output_file.is_some() { &mut aside } else { &mut output };
     let io = Io {
@@ -141,7 +141,7 @@ fn working_folder(runner: &mut Runner, case: &Case) -> Result<Option<Folder>, Ru
         folder.copy_tree(files)?;
     }
     if let Some(name) = &rules.input_file {
-        folder.put(name, open_case_file(case.input.as_deref().unwrap_or("/dev/null".as_ref()))?)?;
+        folder.put(name, open_or_empty(case.input.as_ref())?)?;
     }
     Ok(Some(folder))
 }

@@ -3,8 +3,8 @@
 use std::fs::File;
 use std::sync::Arc;
 
+use super::Builder;
 use super::stage::Staged;
-use super::{BuildFailure, Builder};
 use crate::config::{Language, Settings};
 use crate::sandbox::{Ending, Io, Worker};
 use crate::text;
@@ -22,7 +22,7 @@ impl Builder {
         self.health.get(language.id.clone(), || {
             self.say_hello(worker, language).map_err(|details| {
                 self.forget_rejections();
-let (name, id) = (&language.name, &language.id);
+                let (name, id) = (&language.name, &language.id);
                 let install = if language.install.is_empty() { "its tools" } else { &language.install };
                 text::visible_lines(&format!(
                     "Even a minimal {name} program fails here, so the fault is not the submission's. Install {install}, \
@@ -36,10 +36,7 @@ let (name, id) = (&language.name, &language.id);
     fn say_hello(&self, worker: &mut Worker<'_>, language: &Arc<Language>) -> Result<(), String> {
         let runnable = self
             .build_staged(worker, language, &Staged::hello(language), &[], false)
-            .map_err(|failure| match failure {
-                BuildFailure::Rejected { cause, messages } => format!("{cause}:\n{messages}"),
-                BuildFailure::Unclear(cause) | BuildFailure::Broken(cause) => cause,
-            })?;
+            .map_err(|failure| failure.to_string())?;
         let rules = Settings::default().rules();
         let session = worker.session();
         let outcome = worker.fairly(runnable.limits(&rules), |runner, limits| {

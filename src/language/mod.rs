@@ -21,13 +21,16 @@ pub use self::walls::Walls;
 
 pub type Build = Result<Arc<Runnable>, BuildFailure>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum BuildFailure {
     /// The program's own fault.
+    #[error("{cause}:\n{messages}")]
     Rejected { cause: String, messages: String },
     /// It was built, or could be, but a person must say what to run.
+    #[error("{0}")]
     Unclear(String),
     /// A fault of the toolchain, the machine or the grader.
+    #[error("{0}")]
     Broken(String),
 }
 

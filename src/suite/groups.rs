@@ -19,6 +19,7 @@ pub struct Group {
     pub place: String,
 }
 
+#[derive(Clone, Default)]
 pub struct Worth {
     pub points: f64,
     /// The group in which every case earns only as much as the worst does.

@@ -103,6 +103,17 @@ pub fn problem_folders(cases: &Path) -> Result<(Vec<Folder>, Vec<Folder>)> {
     }))
 }
 
+/// Adds the problems that are yet to get their first case.
+pub fn add_planned(folders: &mut Vec<Folder>, cases: &Path, ids: &[&str]) {
+    for id in ids {
+        let is_one_folder = !id.is_empty() && !id.contains('/') && !files::is_junk(id.as_ref());
+        if is_one_folder && folders.iter().all(|found| found.id != *id) {
+            folders.push(Folder { id: (*id).to_owned(), path: cases.join(id) });
+        }
+    }
+    folders.sort_by(|a, b| alphanumeric_sort::compare_str(&a.id, &b.id));
+}
+
 fn own_name(cases: &Path) -> String {
     let name = files::name(cases);
     let parent = cases.parent().map(|parent| files::name(&files::resolve(parent)));

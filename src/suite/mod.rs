@@ -1,11 +1,15 @@
 //! Folders of cases, read into problems and cases.
 
+#[allow(dead_code)]
+mod authoring;
 mod encoding;
 mod groups;
 mod layout;
 mod numbered;
 mod package;
 mod pairing;
+#[allow(dead_code)]
+mod planned;
 mod referee;
 mod select;
 mod source;
@@ -16,6 +20,8 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 use globset::{GlobBuilder, GlobMatcher};
 
+#[allow(unused_imports)]
+pub use self::authoring::{Authoring, MAX_SEED, case_name};
 pub use self::encoding::{Depth, encoding_faults};
 use self::groups::{Group, Worth};
 use self::layout::Folder;
@@ -45,6 +51,7 @@ pub struct ProblemInfo {
     /// With no config, a problem that has a built-in's name can use its solver.
     pub namesake: Option<ProgramName>,
     pub folder: PathBuf,
+    pub authoring: Authoring,
     checker: Option<Checker>,
     pub interactor: Option<Checker>,
     settings: Settings,
@@ -72,6 +79,7 @@ pub struct Problem {
     pub linked: Vec<PathBuf>,
 }
 
+#[derive(Clone)]
 pub struct Case {
     /// The path below the problem's folder, without the ending.
     pub name: String,
@@ -89,7 +97,7 @@ pub struct Case {
 }
 
 /// What a case asks for beyond an input and an output.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Script {
     pub args: Vec<String>,
     pub env: Vec<(String, String)>,
@@ -105,16 +113,30 @@ pub struct Script {
     pub checker_args: Vec<String>,
     /// The checker's score for a fully right answer, where that differs from case to case.
     pub full_marks: Option<f64>,
+    /// Given to a package's input validators: to the one of that name, or with no name to all.
+    pub validator_args: Vec<(Option<String>, Vec<String>)>,
 }
 
 impl Catalog {
     /// `cases` is the folder given on the command line.
     pub fn read(config: &Config, cases: Option<&Path>) -> Result<Self> {
+        let growing =
+            config.problems.iter().filter(|(_, table)| table.makes_cases() && cases.is_none());
+        let growing: Vec<&str> = growing.map(|(id, _)| id.get_ref().as_str()).collect();
         let folder = match cases.or(config.cases.as_deref()) {
+            Some(folder) if !growing.is_empty() && !folder.exists() => folder.to_owned(),
             Some(folder) => layout::open(folder)?,
-            None => layout::find_default(&config.root)?,
+            None => match layout::find_default(&config.root) {
+                Err(_) if !growing.is_empty() => config.root.join("cases"),
+                found => found?,
+            },
         };
-        let (folders, empty) = layout::problem_folders(&folder)?;
+        let (mut folders, mut empty) =
+            if folder.exists() { layout::problem_folders(&folder)? } else { Default::default() };
+        if folders.iter().all(|found| found.path != folder) {
+            empty.retain(|found| !growing.contains(&found.id.as_str()));
+            layout::add_planned(&mut folders, &folder, &growing);
+        }
         let has_table = |found: &Folder| config.problems.contains_key(found.id.as_str());
         if let Some(found) = empty.iter().find(|found| has_table(found)) {
             bail!(layout::no_cases_in(&found.path));
@@ -177,12 +199,20 @@ impl ProblemInfo {
         let interactor =
             table.interactor.as_ref().map(|table| Checker::interactor_of(table, config));
         let points = table.points.map(|points| points.0).or_else(|| read?.points());
+        let reference = table.reference.as_ref().map(|name| config.program(name)).transpose()?;
+        let namesake = namesake.map(|builtin| ProgramName::Builtin(builtin.id));
         Ok(Self {
+            authoring: Authoring::read(
+                table,
+                reference.as_ref().or(namesake.as_ref()),
+                read,
+                config,
+            )?,
             number: table.number.clone().map(|number| number.0),
             title: table.title.clone().or_else(|| read?.title.clone()),
             points: points.unwrap_or(DEFAULT_POINTS),
-            reference: table.reference.as_ref().map(|name| config.program(name)).transpose()?,
-            namesake: namesake.map(|builtin| ProgramName::Builtin(builtin.id)),
+            reference,
+            namesake,
             checker: checker.transpose()?.or(usual_checker),
             interactor: interactor.transpose()?.or_else(|| read?.interactor.clone()),
             package_settings: read.map(|read| read.settings_over(&defaults)).unwrap_or_default(),
@@ -206,6 +236,12 @@ impl ProblemInfo {
             id: folder.id,
             folder: folder.path,
         })
+    }
+
+    fn lack_of_cases(&self) -> String {
+        let mend =
+            if self.authoring.batches.is_empty() { "" } else { "; `grader generate` makes them" };
+        layout::no_cases_in(&self.folder) + mend
     }
 
     /// The paths of its checker and interactor.

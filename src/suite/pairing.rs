@@ -1,6 +1,7 @@
 //! Finds a problem's case files, and pairs each input with its expected output.
 
 use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -144,10 +145,44 @@ fn is_harmless_dead_link(path: &Path) -> bool {
         && (path.file_name().is_some_and(files::is_junk) || is_no_case)
 }
 
+/// What a new expected output ends in: the same as the others.
+pub fn usual_ending(cases: &[Files]) -> OsString {
+    let first = cases
+        .iter()
+        .flat_map(|files| &files.expected)
+        .find(|path| numbered::recognise(path).is_none());
+    first.and_then(|path| path.extension()).unwrap_or("out".as_ref()).to_owned()
+}
+
 impl Files {
+    pub fn named(name: &str) -> Self {
+        Self { name: name.to_owned(), ..Self::default() }
+    }
+
+    /// Gives it the paths that it lacks, and the settings that wait beside them.
+    pub fn complete(&mut self, stem: PathBuf, expected_ending: &OsStr) {
+        if self.inputs.is_empty() {
+            self.inputs.push(stem.with_added_extension("in"));
+            self.settings = self
+                .settings
+                .take()
+                .or(Some(stem.with_added_extension("toml")).filter(|path| path.is_file()));
+            self.script.files = self
+                .script
+                .files
+                .take()
+                .or(Some(stem.with_added_extension("files")).filter(|path| path.is_dir()));
+        }
+        self.expected_home.get_or_insert_with(|| stem.with_added_extension(expected_ending));
+    }
+
     pub fn of_package(entry: &Entry, has_package_referee: bool) -> Self {
-        let mut script =
-            Script { args: entry.args.clone(), files: entry.files.clone(), ..Script::default() };
+        let mut script = Script {
+            args: entry.args.clone(),
+            files: entry.files.clone(),
+            validator_args: entry.validator_args.clone(),
+            ..Script::default()
+        };
         if has_package_referee {
             script.checker_args.clone_from(&entry.checker_args);
             script.full_marks = entry.full_marks;

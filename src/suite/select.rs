@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use globset::{Glob, GlobMatcher};
 
 use super::pairing::Files;
-use super::{Catalog, Problem, ProblemInfo, layout};
+use super::{Catalog, Problem, ProblemInfo};
 use crate::config::Settings;
 use crate::text;
 
@@ -55,7 +55,7 @@ impl Filter<'_> {
         let mut example = None;
         for info in problems {
             let found = info.find_cases()?;
-            let Some(first) = found.cases.first() else { bail!(layout::no_cases_in(&info.folder)) };
+            let Some(first) = found.cases.first() else { bail!(info.lack_of_cases()) };
             example.get_or_insert_with(|| first.name.clone());
             let mut is_wanted = vec![patterns.is_empty(); found.cases.len()];
             for pattern in &mut patterns {
@@ -88,7 +88,7 @@ impl Filter<'_> {
                 let is_partial = is_wanted.contains(&false);
                 loaded.push(Problem {
                     info: Arc::clone(info),
-                    checker: info.checker.clone().filter(|_| self.flags.mode().is_none()),
+                    checker: info.checker_under(self.flags),
                     cases,
                     is_partial,
                     linked: found.linked,

@@ -7,16 +7,17 @@ use anyhow::{Result, bail};
 
 use super::package::Package;
 use super::pairing::{self, Files, Found};
-use super::{ProblemInfo, Worth, groups};
+use super::{Checker, ProblemInfo, Worth, groups};
 use crate::config::{Scoring, Settings};
 
 impl ProblemInfo {
-    fn readable_package(&self) -> Option<&Package> {
+    pub(super) fn readable_package(&self) -> Option<&Package> {
         self.package.as_ref()?.as_ref().ok()
     }
 
     pub(super) fn find_cases(&self) -> Result<Found> {
         match &self.package {
+            None if !self.folder.exists() => Ok(Found { cases: Vec::new(), linked: Vec::new() }),
             None => pairing::find(&self.folder),
             Some(Err(refusal)) => bail!("{refusal:#}"),
             Some(Ok(package)) => {
@@ -25,6 +26,11 @@ impl ProblemInfo {
                 Ok(Found { cases, linked: package.linked.clone() })
             }
         }
+    }
+
+    /// A flag that chooses a comparison outranks the checker.
+    pub(super) fn checker_under(&self, flags: &Settings) -> Option<Checker> {
+        self.checker.clone().filter(|_| flags.mode().is_none())
     }
 
     /// `names` are those of all its cases, in order.

@@ -179,7 +179,10 @@ impl<'a> Reader<'a> {
         let source = |key| if own.get(key).is_some() { &own } else { group };
         let key = if is_modern { "output_validator_args" } else { "output_validator_flags" };
         let words = [self.problem_flags.clone(), source(key).words(key)?].concat();
+        let validator_key =
+            if is_modern { "input_validator_args" } else { "input_validator_flags" };
         let mut entry = Entry {
+            validator_args: validator_args(source(validator_key), validator_key),
             name,
             is_hidden,
             answer: input.with_extension("ans"),
@@ -196,5 +199,18 @@ impl<'a> Reader<'a> {
             entry.has_own_comparison = own.get(key).is_some();
         }
         Ok(entry)
+    }
+}
+
+/// Words for all validators, or a table by their names. No verdict rests on them, so an odd form
+/// must not refuse the package.
+fn validator_args(yaml: &Yaml, key: &str) -> Vec<(Option<String>, Vec<String>)> {
+    let Ok(table) = yaml.table(key) else {
+        return vec![(None, yaml.words(key).unwrap_or_default())];
+    };
+    let words = |key: &str| table.words(key).unwrap_or_default();
+    match table.text("name") {
+        Ok(name @ Some(_)) if table.get("flags").is_some() => vec![(name, words("flags"))],
+        _ => table.names().map(|name| (Some(name.clone()), words(&name))).collect(),
     }
 }

@@ -79,6 +79,9 @@ pub fn read(folder: &Path) -> Result<Package> {
         cases,
         is_scored: kind.is_scored,
         linked: reader.linked,
+        data: Some(folder.join("data")),
+        validators: input_validators(folder),
+        solutions: Some(folder.join("submissions")).filter(|path| path.is_dir()),
     };
     if package.points() == Some(0.0) && !package.cases.is_empty() {
         return Err(fault(
@@ -198,6 +201,13 @@ fn validator(folder: &Path, is_legacy: bool, limits: &Yaml) -> Result<Checker> {
         time: Some(time.transpose()?.map_or(VALIDATION_TIME, |time| time.0)),
         max_points: None,
     })
+}
+
+fn input_validators(folder: &Path) -> Vec<PathBuf> {
+    let listed = |name| data::entries(&folder.join(name)).unwrap_or_default();
+    let mut found = [listed("input_validators"), listed("input_format_validators")].concat();
+    found.retain(|path| !matches!(files::ending(path).as_str(), "h" | "hpp" | "md" | "txt"));
+    found
 }
 
 fn mebibytes(limits: &Yaml, key: &str) -> Result<Option<Size>> {

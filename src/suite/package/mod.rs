@@ -35,6 +35,11 @@ pub struct Package {
     pub is_scored: bool,
     /// Files and folders that links lead to outside the package.
     pub linked: Vec<PathBuf>,
+    /// The folder in which new cases are found, unless the package lists its cases.
+    pub data: Option<PathBuf>,
+    /// Of inputs.
+    pub validators: Vec<PathBuf>,
+    pub solutions: Option<PathBuf>,
 }
 
 /// A case, as its package describes it.
@@ -47,6 +52,7 @@ pub struct Entry {
     pub files: Option<PathBuf>,
     pub args: Vec<String>,
     pub checker_args: Vec<String>,
+    pub validator_args: Vec<(Option<String>, Vec<String>)>,
     pub comparison: Settings,
     /// The comparison comes from a file of the case's own, so it outranks the problem's table.
     pub has_own_comparison: bool,

@@ -75,6 +75,12 @@ impl<'a> Description<'a> {
                 .filter(|path| !path.starts_with(&real_folder))
                 .collect(),
             cases,
+            validators: all(self.root, "validator")
+                .filter_map(|validator| {
+                    self.file(child(validator, "source")?.attribute("path")?).ok()
+                })
+                .collect(),
+            ..Package::default()
         })
     }
 
@@ -141,6 +147,10 @@ impl<'a> Description<'a> {
                 is_hidden: attribute("sample") != Some("true"),
                 points: attribute("points").map_or(Ok(0.0), |points| self.number(points))?,
                 all_or_nothing: attribute("group").filter(is_complete).map(str::to_owned),
+                validator_args: attribute("group")
+                    .map(|group| (None, vec!["--group".to_owned(), group.to_owned()]))
+                    .into_iter()
+                    .collect(),
                 ..Entry::default()
             })
         };

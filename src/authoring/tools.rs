@@ -1,0 +1,200 @@
+//! Generators and validators: the setter's programs that make inputs and rule on them.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::config::{Rules, Settings};
+use crate::judge::{Judge, open_or_empty};
+use crate::language::Runnable;
+use crate::sandbox::{Captured, Ending, Execution, Io, Launch, Stop, Worker};
+use crate::submission::Program;
+use crate::suite::Case;
+use crate::text;
+
+const TIME: Duration = Duration::from_secs(30);
+const MEMORY_BYTES: u64 = 2 << 30;
+const OUTPUT_BYTES: u64 = 256 << 20;
+/// testlib's and Kattis's exit statuses for a valid input.
+const VALID: [i32; 2] = [0, 42];
+
+/// A problem's generator and validators, not yet built.
+pub struct Toolkit {
+    pub generator: Option<Program>,
+    /// With its path if it is a package's, which may have arguments for it.
+    pub validators: Vec<(Program, Option<PathBuf>)>,
+    /// A package's validators in a form that we cannot run.
+    pub passed_over: Vec<PathBuf>,
+}
+
+struct Tool {
+    runnable: Arc<Runnable>,
+    /// Such as "the generator gen.py".
+    title: String,
+    /// The arguments that put a built-in in this role.
+    role_args: Vec<String>,
+}
+
+impl Tool {
+    fn build(
+        judge: &Judge<'_>,
+        worker: &mut Worker<'_>,
+        program: &Program,
+        (role, flag): (&str, &str),
+    ) -> Result<Self, String> {
+        let title = format!("the {role} {}", text::visible(program.to_string()));
+        let runnable = judge
+            .builder
+            .build(worker, program, &[role, &role[..3]])
+            .map_err(|failure| format!("{title} cannot be built: {failure}"))?;
+        let role_args =
+            matches!(program, Program::Builtin(_)).then(|| flag.to_owned()).into_iter().collect();
+        Ok(Self { runnable, title, role_args })
+    }
+
+    /// Returns its exit status and what it said on standard error.
+    fn run<W: Write + Default>(
+        &self,
+        worker: &mut Worker<'_>,
+        args: &[String],
+        input: Option<&PathBuf>,
+    ) -> Result<(Ending, W, Vec<u8>), String> {
+        let rules = Rules {
+            time: TIME,
+            memory_bytes: MEMORY_BYTES,
+            output_bytes: OUTPUT_BYTES,
+            ..Settings::default().rules()
+        };
+        let mut launch = self.runnable.launch(&rules);
+        if !(self.role_args.is_empty() && args.is_empty()) {
+            Arc::<Launch>::make_mut(&mut launch)
+                .arguments
+                .extend(self.role_args.iter().chain(args).map(Into::into));
+        }
+        let session = worker.session();
+        let outcome = worker.fairly(self.runnable.limits(&rules), |runner, limits| {
+            let mut stdout = W::default();
+            let io = Io::new(open_or_empty(input)?, &mut stdout);
+            Ok((runner.run(&launch, limits, io, &|| session.is_interrupted())?, stdout))
+        });
+        let title = &self.title;
+        let (Execution { ending, stop, stderr, .. }, stdout) = outcome.map_err(|error| {
+            format!("{title} could not be run: {}", text::visible(error.to_string()))
+        })?;
+        let cause = match stop {
+            None => return Ok((ending, stdout, stderr.into_bytes())),
+            Some(Stop::Cpu | Stop::Wall | Stop::Starved) => {
+                format!("did not finish within {}", text::duration(TIME))
+            }
+            Some(Stop::Memory) => {
+                format!("needed more than {} of memory", text::size(MEMORY_BYTES))
+            }
+            Some(Stop::Stdout | Stop::Stderr) => {
+                format!("printed more than {}", text::size(OUTPUT_BYTES))
+            }
+            Some(Stop::Tasks | Stop::Scratch) => {
+                "broke a limit that [sandbox] in grader.toml sets".to_owned()
+            }
+            Some(Stop::Cancelled) => "was interrupted".to_owned(),
+        };
+        Err(format!("{title} {cause}"))
+    }
+}
+
+fn ended(ending: Ending) -> String {
+    match ending {
+        Ending::Exit(status) => format!("ended with exit status {status}"),
+        Ending::Signal(signal) => format!(
+            "was ended by {}",
+            signal_hook::low_level::signal_name(signal).unwrap_or("a signal")
+        ),
+    }
+}
+
+fn said(bytes: &[u8]) -> String {
+    text::excerpt(bytes, 4, 3, 200)
+}
+
+pub struct Generator(Tool);
+
+impl Generator {
+    pub fn build(
+        judge: &Judge<'_>,
+        worker: &mut Worker<'_>,
+        program: &Program,
+    ) -> Result<Self, String> {
+        Tool::build(judge, worker, program, ("generator", "--generate")).map(Self)
+    }
+
+    pub fn input(
+        &self,
+        worker: &mut Worker<'_>,
+        args: &[String],
+        seed: u32,
+    ) -> Result<Vec<u8>, String> {
+        let args = [args, &[seed.to_string()]].concat();
+        let given = || format!("given `{}`", text::command_line(&args));
+        match self.0.run(worker, &args, None).map_err(|cause| format!("{cause}, {}", given()))? {
+            (Ending::Exit(0), input, _) => Ok(input),
+            (ending, _, stderr) => {
+                Err(format!("{}, {}, {}\n{}", self.0.title, given(), ended(ending), said(&stderr))
+                    .trim_end()
+                    .to_owned())
+            }
+        }
+    }
+}
+
+/// Each with the path that a package's arguments know it by.
+pub struct Validators(Vec<(Tool, Option<PathBuf>)>);
+
+impl Validators {
+    pub fn build(
+        judge: &Judge<'_>,
+        worker: &mut Worker<'_>,
+        toolkit: &Toolkit,
+    ) -> Result<Self, String> {
+        let build = |(program, path): &(Program, Option<PathBuf>)| {
+            Ok((Tool::build(judge, worker, program, ("validator", "--validate"))?, path.clone()))
+        };
+        toolkit.validators.iter().map(build).collect::<Result<_, _>>().map(Self)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// What a validator has against the case's input, if anything. Many reject by a failed
+    /// assertion, so a crash is an objection. The error is a validator that did not finish.
+    pub fn objection(
+        &self,
+        worker: &mut Worker<'_>,
+        case: &Case,
+    ) -> Result<Option<String>, String> {
+        for (tool, path) in &self.0 {
+            let is_called = |name: &String| {
+                path.as_deref().is_some_and(|path: &Path| {
+                    [path.file_name(), path.file_stem()].contains(&Some(name.as_ref()))
+                })
+            };
+            let meant = case
+                .script
+                .validator_args
+                .iter()
+                .filter(|(name, _)| path.is_some() && name.as_ref().is_none_or(is_called));
+            let args: Vec<String> = meant.flat_map(|(_, args)| args.clone()).collect();
+            let (ending, stdout, stderr) =
+                tool.run::<Captured>(worker, &args, case.input.as_ref())?;
+            if !matches!(ending, Ending::Exit(status) if VALID.contains(&status)) {
+                let mut messages = [said(&stderr), said(&stdout.into_bytes())].into_iter();
+                return Ok(Some(
+                    messages
+                        .find(|message| !message.is_empty())
+                        .unwrap_or_else(|| format!("{} {}", tool.title, ended(ending))),
+                ));
+            }
+        }
+        Ok(None)
+    }
+}
