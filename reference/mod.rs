@@ -6,7 +6,7 @@ mod input;
 mod layout;
 mod random;
 #[cfg(test)]
-mod testing;
+pub mod testing;
 #[cfg(test)]
 mod tests;
 
@@ -29,7 +29,6 @@ pub struct Builtin {
     pub generate: fn(&[String], u64) -> Result<Vec<u8>, ArgumentError>,
     /// The valid, simpler and no longer variants of a valid input, boldest first, less the first
     /// so many, which cost next to nothing. There are none if the input cannot be parsed.
-    #[allow(dead_code)]
     pub shrink: fn(&[u8], usize) -> Variants,
     keys: &'static [arguments::Key],
 }

@@ -99,19 +99,42 @@ pub fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new().prefix(".grader-").make_in(folder, |draft| File::create_new(draft))
 }
 
-/// Afterwards the file holds all of `content`, or is as it was. A link is followed, and a file
-/// that exists keeps its mode.
-pub fn write_atomically(path: &Path, mut content: impl Read) -> io::Result<()> {
-    let path = resolve(path);
-    let mut draft = draft_beside(&path)?;
-    io::copy(&mut content, draft.as_file_mut())?;
-    if let Ok(existing) = fs::metadata(&path) {
-        draft.as_file().set_permissions(existing.permissions())?;
-        // Without this, a power cut could leave neither the old content nor the new.
-        draft.as_file().sync_data()?;
+/// A file's new content, complete on disk but not yet in its place.
+pub struct Draft {
+    file: NamedTempFile,
+    path: PathBuf,
+}
+
+impl Draft {
+    /// A link is followed, and a file that exists keeps its mode.
+    pub fn new(path: &Path, mut content: impl Read) -> io::Result<Self> {
+        let path = resolve(path);
+        let mut file = draft_beside(&path)?;
+        io::copy(&mut content, file.as_file_mut())?;
+        if let Ok(existing) = fs::metadata(&path) {
+            file.as_file().set_permissions(existing.permissions())?;
+            // Without this, a power cut could leave neither the old content nor the new.
+            file.as_file().sync_data()?;
+        }
+        Ok(Self { file, path })
     }
-    draft.persist(path)?;
-    Ok(())
+
+    /// With the original's mode.
+    pub fn copy(original: &Path, path: &Path) -> io::Result<Self> {
+        let draft = Self::new(path, File::open(original)?)?;
+        draft.file.as_file().set_permissions(fs::metadata(original)?.permissions())?;
+        Ok(draft)
+    }
+
+    pub fn publish(self) -> io::Result<()> {
+        self.file.persist(self.path)?;
+        Ok(())
+    }
+}
+
+/// Afterwards the file holds all of `content`, or is as it was.
+pub fn write_atomically(path: &Path, content: impl Read) -> io::Result<()> {
+    Draft::new(path, content)?.publish()
 }
 
 /// Like [`write_atomically`], but spares a file that is right already.

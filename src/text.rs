@@ -103,6 +103,14 @@ pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     }
 }
 
+/// "5 cases: 3 written, 2 removed", without the parts that are zero.
+pub fn breakdown(noun: &str, parts: &[(usize, &str)]) -> String {
+    let total: usize = parts.iter().map(|(number, _)| number).sum();
+    let present = parts.iter().filter(|(number, _)| *number > 0);
+    let parts: Vec<String> = present.map(|(number, what)| format!("{number} {what}")).collect();
+    format!("{}: {}", count(total, noun), parts.join(", "))
+}
+
 /// "a, b, c and 7 more".
 pub fn list(items: impl IntoIterator<Item = impl AsRef<str>>, most: usize) -> String {
     let mut items: Vec<String> = items.into_iter().map(|item| item.as_ref().to_owned()).collect();

@@ -1,6 +1,13 @@
 //! Makes cases and tests them: generating, stress testing and checking. It prints nothing.
-#![allow(dead_code, unused_imports)]
 
+mod generate;
+mod record;
+mod setback;
+mod slate;
+mod stress;
 mod tools;
 
-pub use self::tools::{Toolkit, Validators};
+pub use self::generate::{Generated, Made, Order, generate};
+pub use self::setback::{Setback, shown_input};
+pub use self::stress::{Findings, NewCase, Search, Shrinking, Start, Stress};
+pub use self::tools::Toolkit;

@@ -28,6 +28,23 @@ pub struct Toolkit {
     pub passed_over: Vec<PathBuf>,
 }
 
+impl Toolkit {
+    /// What the user should hear about the validation that will not happen.
+    pub fn gaps(&self, problem: &str) -> Option<String> {
+        let problem = text::visible(problem);
+        match (self.passed_over.as_slice(), self.validators.as_slice()) {
+            ([], []) => {
+                Some(format!("{problem} has no `validator`, so its inputs are not validated"))
+            }
+            ([], _) => None,
+            (paths, _) => Some(format!(
+                "inputs of {problem} are not validated by {}, which grader cannot run",
+                text::list(paths.iter().map(text::path), 4)
+            )),
+        }
+    }
+}
+
 struct Tool {
     runnable: Arc<Runnable>,
     /// Such as "the generator gen.py".
@@ -122,9 +139,19 @@ impl Generator {
     pub fn build(
         judge: &Judge<'_>,
         worker: &mut Worker<'_>,
-        program: &Program,
+        toolkit: &Toolkit,
     ) -> Result<Self, String> {
+        let program = toolkit.generator.as_ref().ok_or("the problem has no generator")?;
         Tool::build(judge, worker, program, ("generator", "--generate")).map(Self)
+    }
+
+    fn words(args: &[String], seed: u32) -> Vec<String> {
+        [args, &[seed.to_string()]].concat()
+    }
+
+    /// How messages name the input that these make.
+    pub fn origin(args: &[String], seed: u32) -> String {
+        format!("the generator's input for `{}`", text::command_line(Self::words(args, seed)))
     }
 
     pub fn input(
@@ -133,12 +160,12 @@ impl Generator {
         args: &[String],
         seed: u32,
     ) -> Result<Vec<u8>, String> {
-        let args = [args, &[seed.to_string()]].concat();
-        let given = || format!("given `{}`", text::command_line(&args));
-        match self.0.run(worker, &args, None).map_err(|cause| format!("{cause}, {}", given()))? {
+        let words = Self::words(args, seed);
+        let given = || format!("when given `{}`", text::command_line(&words));
+        match self.0.run(worker, &words, None).map_err(|cause| format!("{cause} {}", given()))? {
             (Ending::Exit(0), input, _) => Ok(input),
             (ending, _, stderr) => {
-                Err(format!("{}, {}, {}\n{}", self.0.title, given(), ended(ending), said(&stderr))
+                Err(format!("{} {} {}\n{}", self.0.title, ended(ending), given(), said(&stderr))
                     .trim_end()
                     .to_owned())
             }

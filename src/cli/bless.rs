@@ -10,7 +10,7 @@ use crate::judge::{BlessMode, Blessed, Blessing, ProblemBlessing};
 use crate::report::terminal::Detail;
 use crate::report::{Style, failure};
 use crate::suite::{Depth, Problem, encoding_faults};
-use crate::text::{self, count};
+use crate::text;
 
 /// How many differences or failures are shown in full without -v.
 const SHOWN_IN_FULL: usize = 5;
@@ -142,12 +142,6 @@ impl Account {
             (differing, "different (--overwrite replaces them)"),
             (failed, "left alone after a failure"),
         ];
-        let total: usize = parts.iter().map(|(number, _)| number).sum();
-        let parts: Vec<String> = parts
-            .iter()
-            .filter(|(number, _)| *number > 0)
-            .map(|(number, what)| format!("{number} {what}"))
-            .collect();
-        format!("{}{}: {}.\n", self.text, count(total, "expected output"), parts.join(", "))
+        format!("{}{}.\n", self.text, text::breakdown("expected output", &parts))
     }
 }

@@ -84,12 +84,17 @@ impl Console {
         ));
     }
 
-    /// The bar shows only on a terminal, and clears itself when dropped.
+    /// The bar shows only on a terminal, and clears itself when dropped. With no `cases` it only counts.
     pub fn progress(&self, what: &'static str, cases: usize) -> ProgressBar {
         if self.detail == Detail::Quiet || !io::stderr().is_terminal() {
             return ProgressBar::hidden();
         }
-        let style = ProgressStyle::with_template("{msg} [{wide_bar}] {pos}/{len} cases, {elapsed}")
+        let template = if cases == 0 {
+            "{msg}: {pos}, {elapsed}"
+        } else {
+            "{msg} [{wide_bar}] {pos}/{len} cases, {elapsed}"
+        };
+        let style = ProgressStyle::with_template(template)
             .unwrap_or_else(|_| ProgressStyle::default_bar())
             .progress_chars("=> ");
         let bar = ProgressBar::new(cases as u64)

@@ -15,7 +15,7 @@ use crate::config::{Config, LevelChoice};
 use crate::files;
 use crate::judge::Judge;
 use crate::language::{Builder, Cache, Walls};
-use crate::sandbox::{Level, Session};
+use crate::sandbox::{Level, RunError, Runner, Session};
 use crate::submission::Program;
 use crate::suite::Problem;
 
@@ -88,6 +88,19 @@ impl<'a> Engine<'a> {
             on_case_done: &on_case_done,
         };
         Ok(work(&judge).ok_or(Interrupted)?)
+    }
+}
+
+/// A temporary folder that a helper owns, so that it goes even if the grader is killed.
+pub struct Scratch {
+    pub path: PathBuf,
+    _owner: Runner,
+}
+
+impl Scratch {
+    pub fn new() -> Result<Self, RunError> {
+        let mut owner = Runner::new(Level::Off);
+        Ok(Self { path: owner.fresh_folder()?, _owner: owner })
     }
 }
 

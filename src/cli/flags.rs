@@ -31,7 +31,7 @@ pub struct SuiteFlags {
 #[command(next_help_heading = "Judging")]
 pub struct JudgeFlags {
     /// How many cases to run at once [default: the cores available]
-    #[arg(short, long, value_name = "N", value_parser = positive)]
+    #[arg(short, long, value_name = "N", value_parser = positive::<NonZeroUsize>)]
     pub jobs: Option<NonZeroUsize>,
     /// CPU time for each case, such as 2s or 500ms
     #[arg(long)]
@@ -97,7 +97,7 @@ impl JudgeFlags {
     }
 }
 
-fn positive(typed: &str) -> Result<NonZeroUsize, &'static str> {
+pub fn positive<N: std::str::FromStr>(typed: &str) -> Result<N, &'static str> {
     typed.parse().map_err(|_| "give a whole number, 1 or more")
 }
 

@@ -5,7 +5,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::Status;
 use super::console::{Console, print_aside};
-use super::engine::{Engine, Trust, case_count};
+use super::engine::{Engine, Scratch, Trust, case_count};
 use super::flags::{JudgeFlags, SuiteFlags};
 use super::out::{Out, OutFlags};
 use super::report::status_of;
@@ -14,7 +14,6 @@ use super::workspace::{Workspace, infos};
 use crate::judge::{Plan, Rerun, Store};
 use crate::report::terminal::{self, Detail};
 use crate::results::{Results, Subject, Verdict};
-use crate::sandbox::{Level, Runner};
 use crate::submission::{Entry, Intake, Submission};
 use crate::suite::{Depth, Problem, encoding_faults};
 use crate::{files, text};
@@ -63,13 +62,10 @@ impl Grade {
             self.out.out.iter().chain(&self.out.gradebook).map(|path| files::resolve(path)),
         );
 
-        // A helper owns the folder, so that it goes even if the grader is killed.
-        let (mut keeper, mut unpacked) = (None, None);
+        let mut unpacked: Option<Scratch> = None;
         let mut temporary_folder = || match &unpacked {
-            Some(folder) => Ok(PathBuf::clone(folder)),
-            None => {
-                Ok(unpacked.insert(keeper.insert(Runner::new(Level::Off)).fresh_folder()?).clone())
-            }
+            Some(scratch) => Ok(scratch.path.clone()),
+            None => Ok(unpacked.insert(Scratch::new()?).path.clone()),
         };
         let chooser = workspace.chooser();
         let mut class = Intake::new(&chooser, &mut temporary_folder)

@@ -5,6 +5,7 @@ mod console;
 mod doctor;
 mod engine;
 mod flags;
+mod generate;
 mod grade;
 mod init;
 mod out;
@@ -12,6 +13,7 @@ mod report;
 mod reports;
 mod run;
 mod solve;
+mod stress;
 mod target;
 mod watch;
 mod workspace;
@@ -25,7 +27,8 @@ use self::console::{Console, ConsoleFlags};
 const EXIT_STATUSES: &str = "\
 Exit status:
   0    success
-  1    a case failed (run), or an output is out of date (bless --check)
+  1    a case failed (run), a failure was found (stress), the suite has a fault (check),
+       or a file is out of date (bless --check, generate --check)
   2    bad usage, a suite that cannot be read, or a case that could not be judged
   130  interrupted";
 
@@ -45,6 +48,8 @@ enum Command {
     Grade(grade::Grade),
     Report(report::Report),
     Bless(bless::Bless),
+    Generate(generate::Generate),
+    Stress(stress::Stress),
     Solve(solve::Solve),
     Init(init::Init),
     Doctor(doctor::Doctor),
@@ -70,6 +75,8 @@ pub fn main() -> ExitCode {
         Command::Grade(command) => command.execute(&console),
         Command::Report(command) => command.execute(&console),
         Command::Bless(command) => command.execute(&console),
+        Command::Generate(command) => command.execute(&console),
+        Command::Stress(command) => command.execute(&console),
         Command::Solve(command) => command.execute(),
         Command::Init(command) => command.execute(&console),
         Command::Doctor(command) => command.execute(&console),

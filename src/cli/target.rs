@@ -1,4 +1,4 @@
-//! The three things that `run` and `bless` can be pointed at.
+//! The three things that `run`, `bless` and `stress` can be pointed at.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -43,13 +43,24 @@ impl Target {
         workspace: &Workspace<'_>,
         needs_expected: bool,
     ) -> Result<(Vec<Problem>, Submission)> {
-        let mut selected = workspace.selected()?;
-        if let Some(path) = &self.program {
-            path.metadata().with_context(|| cannot_open(path))?;
-            selected = narrow(path, selected)?;
-        }
-        let problems = workspace.load(&selected, needs_expected)?;
-        let selected = infos(&problems);
+        let problems = workspace.load(&self.problems(workspace)?, needs_expected)?;
+        let submission = self.submission(workspace, &infos(&problems))?;
+        Ok((problems, submission))
+    }
+
+    /// The selected problems that the target can be for.
+    pub fn problems(&self, workspace: &Workspace<'_>) -> Result<Vec<Arc<ProblemInfo>>> {
+        let Some(path) = &self.program else { return workspace.selected() };
+        let selected = workspace.selected()?;
+        path.metadata().with_context(|| cannot_open(path))?;
+        narrow(path, selected)
+    }
+
+    pub fn submission(
+        &self,
+        workspace: &Workspace<'_>,
+        selected: &[Arc<ProblemInfo>],
+    ) -> Result<Submission> {
         let each = |id: &str, program: &dyn Fn(&ProblemInfo) -> Result<Program>| {
             let entries = selected
                 .iter()
@@ -57,9 +68,9 @@ impl Target {
                 .collect::<Result<_>>()?;
             anyhow::Ok(Submission::new(id, self.program.as_deref(), entries))
         };
-        let submission = match &self.program {
+        Ok(match &self.program {
             Some(path) if path.is_dir() => {
-                let choice = workspace.chooser().submission(path, &selected);
+                let choice = workspace.chooser().submission(path, selected);
                 Submission {
                     notes: choice.notes,
                     ..Submission::new(
@@ -76,8 +87,7 @@ impl Target {
                 each("reference", &|problem| workspace.program(reference_of(problem)?))?
             }
             None => each("command", &|problem| self.command_for(problem))?,
-        };
-        Ok((problems, submission))
+        })
     }
 
     fn command_for(&self, problem: &ProblemInfo) -> Result<Program> {

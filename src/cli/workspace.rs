@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow, bail};
 use super::console::Console;
 use super::flags::{JudgeFlags, SuiteFlags};
 use crate::authoring::Toolkit;
-use crate::config::{Config, ProgramName};
+use crate::config::{self, Config, ProgramName, Settings};
 use crate::submission::{Chooser, Program};
 use crate::suite::{Authoring, Catalog, Filter, Problem, ProblemInfo};
 use crate::{files, text};
@@ -60,16 +60,21 @@ impl<'a> Workspace<'a> {
         self.catalog.named(&self.suite_flags.problem)
     }
 
+    pub fn flag_settings(&self) -> Result<Settings> {
+        let flags = self.judge_flags.settings();
+        flags
+            .check()
+            .map_err(|_| anyhow!("--tolerance compares tokens; drop it, or drop --compare"))?;
+        Ok(flags)
+    }
+
     /// Reads the cases that `--case` picks.
     pub fn load(
         &self,
         problems: &[Arc<ProblemInfo>],
         needs_expected: bool,
     ) -> Result<Vec<Problem>> {
-        let flags = self.judge_flags.settings();
-        flags
-            .check()
-            .map_err(|_| anyhow!("--tolerance compares tokens; drop it, or drop --compare"))?;
+        let flags = self.flag_settings()?;
         let problems = Filter { cases: &self.suite_flags.case, flags: &flags, needs_expected }
             .load(problems)?;
         for exposed in self.config.readable.iter().map(|path| files::resolve(path)) {
@@ -106,7 +111,20 @@ impl<'a> Workspace<'a> {
         }
     }
 
-    #[allow(dead_code)]
+    /// The program whose output is right: the reference, or else an accepted solution.
+    pub fn authority(&self, problem: &ProblemInfo, console: &Console) -> Result<Program> {
+        if let Some(reference) = problem.reference.as_ref().or(problem.namesake.as_ref()) {
+            return self.program(reference);
+        }
+        let id = text::visible(&problem.id);
+        let mut accepted = problem.authoring.accepted_solutions().into_iter();
+        let (program, path) = accepted.find_map(|path| Some((self.program(&ProgramName::Path(path.clone())).ok()?, path))).ok_or_else(|| {
+            anyhow!("the problem {id} has no reference; set `reference` under [problems.{id}] in {}", config::FILE_NAME)
+        })?;
+        console.note(&format!("{id} has no `reference`, so {} stands in", text::path(path)));
+        Ok(program)
+    }
+
     pub fn toolkit(&self, problem: &ProblemInfo) -> Result<Toolkit> {
         let Authoring { generator, validators, has_package_validators, .. } = &problem.authoring;
         let tool = |name: &ProgramName| match name.path() {

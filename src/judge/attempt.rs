@@ -228,11 +228,12 @@ fn of_the_output(
             .min_by(|one, other| credit(one).total_cmp(&credit(other))));
     }
     let mut partial = None;
+    // Where nothing is expected yet, the run is for its output, and only the lack of one is a fault.
     for (index, product) in run
         .products
         .iter()
         .enumerate()
-        .filter(|(index, product)| *index == 0 || product.is_expected)
+        .filter(|(index, product)| product.is_expected || (*index == 0 && !product.exists))
     {
         let finding = match ready
             .checker

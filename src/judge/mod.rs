@@ -16,15 +16,14 @@ mod reuse;
 mod run;
 mod verdict;
 
-#[allow(unused_imports)]
 pub use self::attempt::Attempt;
 pub use self::bless::{BlessMode, Blessed, Blessing, ProblemBlessing};
-pub use self::folder::open_or_empty;
+pub use self::folder::{files_below, open_or_empty};
 pub use self::grading::Plan;
-#[allow(unused_imports)]
-pub use self::preparation::{Prepared, Ready};
+pub use self::preparation::Ready;
 pub use self::rerun::Rerun;
 pub use self::reuse::Store;
+pub use self::run::Product;
 use crate::language::Builder;
 use crate::sandbox::Session;
 use crate::submission::Program;

@@ -37,6 +37,19 @@ impl Judge<'_> {
         })
     }
 
+    /// For a program whose output is to become the expected one, so that no checker has a say.
+    pub fn prepare_to_answer(
+        &self,
+        worker: &mut Worker<'_>,
+        entry: &Entry,
+        problem: &Problem,
+    ) -> Prepared {
+        match problem.info.interactor {
+            Some(_) => self.prepare(worker, entry, problem),
+            None => self.prepare_alone(worker, entry, problem),
+        }
+    }
+
     /// Without the problem's checker or interactor.
     pub fn prepare_alone(
         &self,

@@ -5,6 +5,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Style;
 use super::style::color_of;
+use crate::authoring::Setback;
 use crate::compare::{DiffLine, Kind, Mismatch, Side};
 use crate::results::{CaseResult, Failure, Verdict};
 use crate::text;
@@ -92,6 +93,13 @@ pub fn details(failure: &Failure, mismatch: Option<Mismatch>, style: Style) -> S
         block += &labelled(label, text, style);
     }
     block
+}
+
+/// Its cause on the first line, and the details below.
+pub fn setback(setback: &Setback, style: Style) -> String {
+    let cause = text::visible_lines(&setback.cause).replace('\n', "\n  ");
+    let details = setback.failure.as_ref().map(|failure| details(failure, None, style));
+    format!("{cause}\n{}", details.unwrap_or_default())
 }
 
 /// Lines of text, the first with a label in the margin.

@@ -20,17 +20,19 @@ pub fn draw(results: &Results) -> Result<Vec<u8>> {
         for (index, case) in problem.cases.iter().enumerate() {
             let mut test =
                 TestCase::new(text::visible(&case.name), status(problem, case, index == 0));
-            test.set_classname(&name).set_time(seconds(case.outcome.wall_ms));
+            test.set_classname(&name).set_time(case.outcome.wall());
             suite.add_test_case(test);
         }
-        suite.set_time(seconds(problem.cases.iter().map(|case| case.outcome.wall_ms).sum()));
+        suite.set_time(
+            problem
+                .cases
+                .iter()
+                .map(|case| case.outcome.wall())
+                .fold(Duration::ZERO, Duration::saturating_add),
+        );
         report.add_test_suite(suite);
     }
     Ok(report.to_string()?.into_bytes())
-}
-
-fn seconds(milliseconds: f64) -> Duration {
-    Duration::try_from_secs_f64(milliseconds / 1000.0).unwrap_or_default()
 }
 
 fn status(problem: &ProblemResult, case: &CaseResult, is_first: bool) -> TestCaseStatus {

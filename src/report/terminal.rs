@@ -1,7 +1,6 @@
 //! The report that a person reads at the end of a run.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use colored::Color;
 
@@ -119,8 +118,8 @@ impl Report<'_> {
         let mut table = Table::new([problem.id.as_str(), "Verdict", "CPU", "Wall", "Memory"]);
         for CaseResult { name, outcome, .. } in &problem.cases {
             let measured = [
-                milliseconds(outcome.cpu_ms),
-                milliseconds(outcome.wall_ms),
+                text::duration(outcome.cpu()),
+                text::duration(outcome.wall()),
                 text::size(outcome.memory_kib * 1024),
             ];
             table.push(
@@ -252,9 +251,9 @@ impl Report<'_> {
         ]);
         for (summary, (_, problem)) in self.results.problems.iter().zip(self.results.entries()) {
             let outcomes = || problem.cases.iter().map(|case| &case.outcome);
-            let slowest = outcomes().map(|outcome| outcome.cpu_ms).fold(0.0, f64::max);
+            let slowest = outcomes().map(|outcome| outcome.cpu()).max().unwrap_or_default();
             let memory = outcomes().map(|outcome| outcome.memory_kib).max().unwrap_or(0);
-            let measured = [milliseconds(slowest), text::size(memory * 1024)]
+            let measured = [text::duration(slowest), text::size(memory * 1024)]
                 .map(Cell::from)
                 .into_iter()
                 .filter(|_| memory > 0);
@@ -317,8 +316,4 @@ pub(super) fn rate(passed: usize, total: usize) -> String {
     let percent = 100.0 * passed as f64 / total as f64;
     // Rounding must not turn one failure in thousands into 100%.
     format!("{passed} / {total}   {:.1}%", if passed < total { percent.min(99.9) } else { percent })
-}
-
-fn milliseconds(count: f64) -> String {
-    text::duration(Duration::try_from_secs_f64(count / 1000.0).unwrap_or_default())
 }

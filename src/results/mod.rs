@@ -6,6 +6,8 @@ mod saved;
 mod tally;
 mod verdict;
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize, Serializer};
 
 pub use self::insights::Insights;
@@ -175,6 +177,14 @@ impl Outcome {
             output_digest: None,
             failure: None,
         }
+    }
+
+    pub fn cpu(&self) -> Duration {
+        Duration::try_from_secs_f64(self.cpu_ms / 1000.0).unwrap_or_default()
+    }
+
+    pub fn wall(&self) -> Duration {
+        Duration::try_from_secs_f64(self.wall_ms / 1000.0).unwrap_or_default()
     }
 
     pub fn error(cause: impl Into<String>) -> Self {

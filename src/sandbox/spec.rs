@@ -81,7 +81,7 @@ impl Launch {
 }
 
 /// All that a program is given: a fixed environment, a scratch folder and some things to read.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct View {
     /// The folder with the program's own files.
     pub program: Option<OsString>,

@@ -1,6 +1,5 @@
 //! Folders of cases, read into problems and cases.
 
-#[allow(dead_code)]
 mod authoring;
 mod encoding;
 mod groups;
@@ -8,7 +7,6 @@ mod layout;
 mod numbered;
 mod package;
 mod pairing;
-#[allow(dead_code)]
 mod planned;
 mod referee;
 mod select;
@@ -20,7 +18,6 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 use globset::{GlobBuilder, GlobMatcher};
 
-#[allow(unused_imports)]
 pub use self::authoring::{Authoring, MAX_SEED, case_name};
 pub use self::encoding::{Depth, encoding_faults};
 use self::groups::{Group, Worth};
@@ -28,7 +25,7 @@ use self::layout::Folder;
 use self::package::Package;
 pub use self::pairing::is_case_file;
 pub use self::referee::Checker;
-pub use self::select::Filter;
+pub use self::select::{Filter, matching};
 use crate::config::{Config, ProblemTable, ProgramName, Rules, Settings};
 use crate::{reference, text};
 
@@ -67,6 +64,7 @@ pub struct ProblemInfo {
     has_package_referee: bool,
 }
 
+#[derive(Clone)]
 pub struct Problem {
     pub info: Arc<ProblemInfo>,
     /// The problem's, unless a flag has chosen a comparison.

@@ -150,3 +150,21 @@ impl<'a> Pattern<'a> {
         }
     }
 }
+
+/// Which of these cases, that need not exist, the `--case` patterns pick.
+pub fn matching(patterns: &[String], names: &[&str]) -> Result<Vec<bool>> {
+    let cases: Vec<Files> = names.iter().map(|name| Files::named(name)).collect();
+    let mut is_wanted = vec![patterns.is_empty(); names.len()];
+    for typed in patterns {
+        let mut pattern = Pattern::new(typed);
+        pattern.mark(&cases, &mut is_wanted);
+        if !pattern.has_matched {
+            bail!(
+                "--case `{}` matches none of {}",
+                text::visible(typed),
+                text::list(names.iter().map(text::visible), 4)
+            );
+        }
+    }
+    Ok(is_wanted)
+}

@@ -210,13 +210,12 @@ fn rerun_start(problem: &ProblemResult) -> &str {
 
 /// The most that any of the cases took. Empty if none ran, or if the figures were redacted.
 fn peak_usage<'a>(cases: impl IntoIterator<Item = &'a CaseResult>) -> String {
-    let (cpu_ms, memory_kib) = cases.into_iter().fold((0.0, 0), |(cpu_ms, memory_kib), case| {
-        (case.outcome.cpu_ms.max(cpu_ms), case.outcome.memory_kib.max(memory_kib))
-    });
+    let (cpu, memory_kib) =
+        cases.into_iter().fold((Duration::ZERO, 0), |(cpu, memory_kib), case| {
+            (case.outcome.cpu().max(cpu), case.outcome.memory_kib.max(memory_kib))
+        });
     if memory_kib == 0 {
         return String::new();
     }
-    // Rounded as in the JSON, so that saved results give the same page.
-    let cpu = Duration::try_from_secs_f64(rounded(cpu_ms) / 1000.0).unwrap_or_default();
     format!("{} CPU, {}", text::duration(cpu), text::size(memory_kib.saturating_mul(1024)))
 }

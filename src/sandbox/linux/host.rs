@@ -101,16 +101,18 @@ impl Host {
     }
 
     pub fn load(&mut self, launch: Launch) -> Result<()> {
-        self.loaded = None;
-        let mut filters = OwnFilters::default();
-        if self.level != Level::Off {
-            let view = launch.view.as_ref().context("a confined program needs a view")?;
-            let sole_wall = self.landlock.filter(|_| self.jail.is_none());
-            filters = OwnFilters::new(sole_wall, view.is_build)?;
-            if let Some((_, root)) = &mut self.jail {
-                root.show(view)?;
-            }
-        }
+        // A program that only gets other arguments keeps its walls, which are costly to put up.
+        let is_walled_alike = |loaded: &Loaded| {
+            let last = &loaded.prepared.launch;
+            last.view == launch.view
+                && last.folder.is_none()
+                && launch.folder.is_none()
+                && launch.view.as_ref().is_some_and(|view| !view.is_build)
+        };
+        let (filters, kept_scratch, ruleset) = match self.loaded.take().filter(is_walled_alike) {
+            Some(loaded) => (loaded.filters, loaded.scratch, loaded.ruleset),
+            None => (self.put_up_walls(&launch)?, None, None),
+        };
         let scratch = if self.jail.is_some() {
             SCRATCH_MOUNT.into()
         } else {
@@ -118,8 +120,21 @@ impl Host {
         };
         let prepared = Prepared::new(launch, self.level, &scratch);
         let image = Image::new(&prepared)?;
-        self.loaded = Some(Loaded { prepared, image, filters, scratch: None, ruleset: None });
+        self.loaded = Some(Loaded { prepared, image, filters, scratch: kept_scratch, ruleset });
         Ok(())
+    }
+
+    fn put_up_walls(&mut self, launch: &Launch) -> Result<OwnFilters> {
+        if self.level == Level::Off {
+            return Ok(OwnFilters::default());
+        }
+        let view = launch.view.as_ref().context("a confined program needs a view")?;
+        let filters =
+            OwnFilters::new(self.landlock.filter(|_| self.jail.is_none()), view.is_build)?;
+        if let Some((_, root)) = &mut self.jail {
+            root.show(view)?;
+        }
+        Ok(filters)
     }
 
     pub fn view(&self) -> Option<&View> {

@@ -1,0 +1,48 @@
+//! Why the work could not go on: a fault of the setter's programs, or of the machine.
+
+use crate::results::{Failure, Outcome, Verdict};
+use crate::text;
+
+const INPUT_LINES: usize = 40;
+const INPUT_WIDTH: usize = 100;
+
+pub struct Setback {
+    pub cause: String,
+    /// The build or the run that shows it.
+    pub failure: Option<Box<Failure>>,
+}
+
+impl From<String> for Setback {
+    fn from(cause: String) -> Self {
+        Self { cause, failure: None }
+    }
+}
+
+impl Setback {
+    pub fn of_build(role: &str, (_, failure): (Verdict, Box<Failure>)) -> Self {
+        Self { cause: format!("the {role} cannot be run"), failure: Some(failure) }
+    }
+
+    /// `origin` says which input it was, as in "the input of `gen 7`".
+    pub fn of_reference(origin: &str, outcome: Outcome) -> Self {
+        Self {
+            cause: format!("the reference gets {} on {origin}", outcome.verdict),
+            failure: outcome.failure,
+        }
+    }
+
+    pub fn of_invalid(origin: &str, objection: &str, input: &[u8]) -> Self {
+        let failure = Failure {
+            input: text::excerpt(input, 5, 0, INPUT_WIDTH),
+            ..Failure::because(objection)
+        };
+        Self { cause: format!("the validator rejects {origin}"), failure: Some(Box::new(failure)) }
+    }
+}
+
+/// As much of an input as anyone would read, and whether that is all of it.
+pub fn shown_input(input: &[u8]) -> (String, bool) {
+    let shown = text::excerpt(input, INPUT_LINES, 0, INPUT_WIDTH);
+    let is_whole = !shown.contains('…');
+    (shown, is_whole)
+}

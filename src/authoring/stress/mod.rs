@@ -1,0 +1,78 @@
+//! Looks for an input on which a program fails, and makes it small.
+
+mod keep;
+mod rig;
+mod search;
+mod shrink;
+mod variants;
+
+use std::path::Path;
+
+pub use self::keep::NewCase;
+use self::rig::{Rig, Trial};
+pub use self::search::Search;
+pub use self::shrink::Shrinking;
+use super::{Setback, Toolkit};
+use crate::judge::Judge;
+use crate::results::Outcome;
+use crate::submission::Entry;
+use crate::suite::Problem;
+
+pub struct Stress<'a> {
+    /// With one case, whose limits and comparison hold for every input.
+    pub problem: &'a Problem,
+    pub toolkit: &'a Toolkit,
+    pub reference: &'a Entry,
+    pub program: &'a Entry,
+    pub start: Start,
+    /// How many runs shrinking may take.
+    pub budget: u64,
+    pub scratch: &'a Path,
+}
+
+pub enum Start {
+    Search(Search),
+    Given { origin: String, input: Vec<u8> },
+}
+
+/// An input that the program fails on.
+pub struct Witness {
+    pub input: Vec<u8>,
+    /// The reference's output, unless the problem is interactive.
+    pub expected: Option<Vec<u8>>,
+    pub outcome: Outcome,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub tried: u64,
+    /// Generated inputs that repeated an earlier one, and were not tried again.
+    pub repeats: u64,
+    /// With the words for where its input first came from.
+    pub witness: Option<(String, Witness)>,
+    /// `None` without a validator.
+    pub shrinking: Option<Shrinking>,
+}
+
+impl Stress<'_> {
+    /// The result does not depend on the number of jobs. If interrupted, it is the best so far.
+    pub fn run(&self, judge: &Judge<'_>) -> Result<Findings, Setback> {
+        let mut rig = Rig::build(judge, self)?;
+        let mut findings = match &self.start {
+            Start::Search(search) => search.run(&mut rig)?,
+            Start::Given { origin, input } => {
+                let trial = rig
+                    .try_in_turn(&[input], rig.usual(true), |_| true)
+                    .pop()
+                    .unwrap_or(Trial::Stopped);
+                let witness =
+                    trial.conclude(origin, input)?.map(|witness| (origin.clone(), witness));
+                Findings { tried: 1, witness, ..Findings::default() }
+            }
+        };
+        if let Some((_, witness)) = findings.witness.as_mut().filter(|_| rig.can_validate()) {
+            findings.shrinking = Some(shrink::shrink(&mut rig, witness, self.budget));
+        }
+        Ok(findings)
+    }
+}

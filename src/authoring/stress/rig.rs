@@ -1,0 +1,275 @@
+//! Tries inputs on the reference and the program, several at once, with results in a fixed order.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use super::super::slate::{Slate, answer};
+use super::super::tools::{Generator, Validators};
+use super::{Setback, Start, Stress, Witness};
+use crate::judge::{Judge, Ready};
+use crate::reference::{self, Builtin};
+use crate::results::{Outcome, Verdict};
+use crate::sandbox::Worker;
+use crate::submission::{Entry, Program};
+use crate::suite::Case;
+
+pub enum Trial {
+    /// In this much CPU time.
+    Passed(Duration),
+    Failed(Box<Witness>),
+    Invalid(String),
+    ReferenceFailed(Outcome),
+    Broken(Setback),
+    /// By Ctrl-C or the deadline.
+    Stopped,
+}
+
+impl Trial {
+    /// For an input that ought to be sound, so that anything but a verdict is a setback.
+    pub fn conclude(self, origin: &str, input: &[u8]) -> Result<Option<Witness>, Setback> {
+        match self {
+            Self::Passed(_) | Self::Stopped => Ok(None),
+            Self::Failed(witness) => Ok(Some(*witness)),
+            Self::Invalid(objection) => Err(Setback::of_invalid(origin, &objection, input)),
+            Self::ReferenceFailed(outcome) => Err(Setback::of_reference(origin, outcome)),
+            Self::Broken(setback) => {
+                Err(Setback { cause: format!("{} (on {origin})", setback.cause), ..setback })
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Terms {
+    /// Otherwise only an input that matters is validated, which saves a run on each of the rest.
+    pub validates_first: bool,
+    /// The program's time limit.
+    pub time: Duration,
+    pub deadline: Option<Instant>,
+}
+
+/// Each program has a worker to itself, whose sandbox then stays set up for it.
+struct Crew<'a> {
+    generator: Worker<'a>,
+    validator: Worker<'a>,
+    reference: Worker<'a>,
+    program: Worker<'a>,
+    slate: Slate,
+}
+
+struct Cast<'a> {
+    judge: &'a Judge<'a>,
+    model: &'a Case,
+    generator: Option<Generator>,
+    validators: Validators,
+    reference: Ready,
+    program: Ready,
+}
+
+pub struct Rig<'a> {
+    cast: Cast<'a>,
+    crews: Vec<Crew<'a>>,
+    /// The built-in problem whose inputs these are, if any.
+    pub builtin: Option<&'static Builtin>,
+}
+
+type IsCancelled<'a> = &'a (dyn Fn() -> bool + Sync);
+
+impl<'a> Rig<'a> {
+    pub fn build(judge: &'a Judge<'a>, stress: &'a Stress<'a>) -> Result<Self, Setback> {
+        let crew = |_| {
+            let [program, reference, validator, generator] =
+                [(); _].map(|()| judge.session.worker());
+            Slate::new(stress.scratch).map(|slate| Crew {
+                generator,
+                validator,
+                reference,
+                program,
+                slate,
+            })
+        };
+        let mut crews: Vec<Crew<'a>> = (0..judge.jobs).map(crew).collect::<Result<_, _>>()?;
+        let (Stress { problem, toolkit, .. }, worker) = (stress, &mut crews[0].program);
+        let is_generating = matches!(stress.start, Start::Search(_));
+        let cast = Cast {
+            judge,
+            model: &problem.cases[0],
+            program: judge
+                .prepare(worker, stress.program, problem)
+                .map_err(|failure| Setback::of_build("program", failure))?,
+            reference: judge
+                .prepare_to_answer(worker, stress.reference, problem)
+                .map_err(|failure| Setback::of_build("reference", failure))?,
+            generator: is_generating
+                .then(|| Generator::build(judge, worker, toolkit))
+                .transpose()?,
+            validators: Validators::build(judge, worker, toolkit)?,
+        };
+        let solver =
+            if let Entry::Program(program) = stress.reference { Some(program) } else { None };
+        let builtin = toolkit.validators.iter().map(|(program, _)| program).chain(solver).find_map(
+            |program| match program {
+                Program::Builtin(id) => reference::find(id),
+                _ => None,
+            },
+        );
+        Ok(Self { cast, crews, builtin })
+    }
+
+    pub fn can_validate(&self) -> bool {
+        !self.cast.validators.is_empty()
+    }
+
+    pub fn jobs(&self) -> usize {
+        self.crews.len()
+    }
+
+    pub fn usual(&self, validates_first: bool) -> Terms {
+        Terms { validates_first, time: self.cast.model.rules.time, deadline: None }
+    }
+
+    /// Stops early at a failure of the generator, or with `None` when the time is up.
+    pub fn generate(
+        &mut self,
+        recipes: &[(&[String], u32)],
+        deadline: Option<Instant>,
+    ) -> Vec<Option<Result<Vec<u8>, String>>> {
+        let cast = &self.cast;
+        let make = |crew: &mut Crew<'_>, (args, seed): &(&[String], u32), _: IsCancelled<'_>| {
+            let input = cast.generator.as_ref().filter(|_| !cast.must_stop(deadline))?.input(
+                &mut crew.generator,
+                args,
+                *seed,
+            );
+            Some(input).filter(|_| !cast.must_stop(None))
+        };
+        in_turn(&mut self.crews, recipes, make, |input| !matches!(input, Some(Ok(_))))
+    }
+
+    /// The trials up to the first that is decisive or stopped.
+    pub fn try_in_turn(
+        &mut self,
+        inputs: &[impl AsRef<[u8]> + Sync],
+        terms: Terms,
+        is_decisive: impl Fn(&Trial) -> bool + Sync,
+    ) -> Vec<Trial> {
+        let cast = &self.cast;
+        let work = |crew: &mut Crew<'_>, input: &_, is_cancelled: IsCancelled<'_>| {
+            if cast.must_stop(terms.deadline) {
+                return Trial::Stopped;
+            }
+            let trial = cast.trial(crew, AsRef::<[u8]>::as_ref(input), terms, is_cancelled);
+            (cast.judge.on_case_done)();
+            if cast.must_stop(None) {
+                Trial::Stopped
+            } else {
+                trial.unwrap_or_else(|cause| Trial::Broken(cause.into()))
+            }
+        };
+        in_turn(&mut self.crews, inputs, work, |trial| {
+            matches!(trial, Trial::Stopped) || is_decisive(trial)
+        })
+    }
+}
+
+impl Cast<'_> {
+    fn must_stop(&self, deadline: Option<Instant>) -> bool {
+        self.judge.session.is_interrupted()
+            || deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    fn trial(
+        &self,
+        crew: &mut Crew<'_>,
+        input: &[u8],
+        terms: Terms,
+        is_cancelled: IsCancelled<'_>,
+    ) -> Result<Trial, String> {
+        crew.slate.input.write(input)?;
+        let case = crew.slate.case_like(self.model);
+        let objection = |crew: &mut Crew<'_>| self.validators.objection(&mut crew.validator, &case);
+        if terms.validates_first
+            && let Some(objection) = objection(crew)?
+        {
+            return Ok(Trial::Invalid(objection));
+        }
+        let trial = self.compare(crew, input, case.clone(), terms.time, is_cancelled)?;
+        if !terms.validates_first
+            && !matches!(trial, Trial::Passed(_))
+            && let Some(objection) = objection(crew)?
+        {
+            return Ok(Trial::Invalid(objection));
+        }
+        Ok(trial)
+    }
+
+    fn compare(
+        &self,
+        crew: &mut Crew<'_>,
+        input: &[u8],
+        mut case: Case,
+        time: Duration,
+        is_cancelled: IsCancelled<'_>,
+    ) -> Result<Trial, String> {
+        match answer(self.judge, &mut crew.reference, &self.reference, &case) {
+            Err(outcome) => return Ok(Trial::ReferenceFailed(outcome)),
+            Ok(None) => {}
+            Ok(Some(output)) => {
+                crew.slate.expected.write(output.outputs.actual())?;
+                case.expected.push(crew.slate.expected.path.clone());
+            }
+        }
+        case.rules.time = time;
+        let is_over = || is_cancelled() || self.must_stop(None);
+        let outcome = self.judge.attempt(&mut crew.program, &self.program, &case, &is_over).outcome;
+        Ok(match outcome.verdict {
+            Verdict::Ac => Trial::Passed(outcome.cpu()),
+            Verdict::Skipped => Trial::Stopped,
+            Verdict::Error => Trial::Broken(Setback {
+                cause: "the program could not be judged".to_owned(),
+                failure: outcome.failure,
+            }),
+            _ => {
+                let expected = case
+                    .expected
+                    .first()
+                    .map(std::fs::read)
+                    .transpose()
+                    .map_err(|error| error.to_string())?;
+                Trial::Failed(Box::new(Witness { input: input.to_vec(), expected, outcome }))
+            }
+        })
+    }
+}
+
+/// Gives what one crew would: the results in order, up to the first decisive one.
+fn in_turn<T: Sync, R: Send + Sync>(
+    crews: &mut [Crew<'_>],
+    items: &[T],
+    work: impl Fn(&mut Crew<'_>, &T, IsCancelled<'_>) -> R + Sync,
+    is_decisive: impl Fn(&R) -> bool + Sync,
+) -> Vec<R> {
+    let results: Vec<OnceLock<R>> = items.iter().map(|_| OnceLock::new()).collect();
+    let (next, end) = (AtomicUsize::new(0), AtomicUsize::new(items.len()));
+    let toil = |crew: &mut Crew<'_>| loop {
+        let index = next.fetch_add(1, Ordering::Relaxed);
+        let is_needless = || index >= end.load(Ordering::Relaxed);
+        if is_needless() {
+            return;
+        }
+        if is_decisive(results[index].get_or_init(|| work(crew, &items[index], &is_needless))) {
+            end.fetch_min(index + 1, Ordering::Relaxed);
+        }
+    };
+    std::thread::scope(|scope| {
+        let mut crews = crews.iter_mut().take(items.len());
+        let own = crews.next();
+        for crew in crews {
+            // With fewer threads than asked for, the work only takes longer.
+            let _ = std::thread::Builder::new().spawn_scoped(scope, || toil(crew));
+        }
+        own.map(toil);
+    });
+    results.into_iter().take(end.into_inner()).map_while(OnceLock::into_inner).collect()
+}

@@ -1,0 +1,157 @@
+//! Makes a failing input smaller for as long as it stays valid and fails in the same way.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use super::rig::{Rig, Terms, Trial};
+use super::{Witness, variants};
+use crate::compare::Kind;
+use crate::results::{Outcome, Verdict};
+
+/// While a program is too slow, this much of its time counts as one run of the budget.
+const TIME_OF_A_RUN: Duration = Duration::from_millis(20);
+const LEAST_SHORT_LIMIT: Duration = Duration::from_millis(100);
+const VARIANTS_FOR_A_JOB: usize = 4;
+const MOST_BYTES_AT_ONCE: usize = 32 << 20;
+
+pub struct Shrinking {
+    pub original: Vec<u8>,
+    pub runs: u64,
+    /// False if the budget or Ctrl-C ended it.
+    pub is_finished: bool,
+}
+
+/// What must stay the same, so that shrinking does not wander from one bug to another.
+fn manner(outcome: &Outcome) -> impl PartialEq + Sync + use<> {
+    let kind = outcome.mismatch.map(|mismatch| match mismatch.kind {
+        // One mistake can show as any of these, depending on the input.
+        Kind::TooShort | Kind::TooLong => Kind::Content,
+        kind if kind.is_white_space() => Kind::Spacing,
+        kind => kind,
+    });
+    let crash = outcome.failure.as_ref().filter(|_| outcome.verdict == Verdict::Re);
+    (outcome.verdict, kind, crash.map(|failure| (failure.signal, failure.exit_status)))
+}
+
+pub fn shrink(rig: &mut Rig<'_>, witness: &mut Witness, budget: u64) -> Shrinking {
+    let (original, terms) = (witness.input.clone(), rig.usual(true));
+    let mut descent = Descent { rig, runs: 0, budget };
+    let short = Terms { time: (terms.time / 20).max(LEAST_SHORT_LIMIT), ..terms };
+    // An endless loop shows as well under a far shorter limit. A merely slow program does not, and
+    // is shrunk again under the real one.
+    if witness.outcome.verdict == Verdict::Tle && short.time < terms.time {
+        descent.budget = budget / 2;
+        let (hasty, is_finished) = descent.descend(witness, short);
+        descent.budget = budget;
+        let confirmed =
+            hasty.and_then(|hasty| descent.rig.try_in_turn(&[hasty.input], terms, |_| true).pop());
+        let is_settled = match confirmed {
+            Some(Trial::Failed(smaller)) if smaller.outcome.verdict == Verdict::Tle => {
+                *witness = *smaller;
+                true
+            }
+            other => other.is_none(),
+        };
+        if is_settled && is_finished {
+            return Shrinking { original, runs: descent.runs, is_finished };
+        }
+    }
+    let (smallest, is_finished) = descent.descend(witness, terms);
+    if let Some(smallest) = smallest {
+        *witness = smallest;
+    }
+    Shrinking { original, runs: descent.runs, is_finished }
+}
+
+struct Descent<'a, 'b> {
+    rig: &'a mut Rig<'b>,
+    runs: u64,
+    budget: u64,
+}
+
+enum Step {
+    /// With its place among the variants.
+    Smaller(usize, Witness),
+    Stuck,
+    Stopped,
+}
+
+impl Descent<'_, '_> {
+    /// Returns the smallest failure, if any is smaller, and whether no variant is left to try.
+    fn descend(&mut self, start: &Witness, terms: Terms) -> (Option<Witness>, bool) {
+        let mut seen = HashSet::from([blake3::hash(&start.input)]);
+        let (mut best, mut skipped, mut bytes_at_restart) = (None, 0, start.input.len());
+        loop {
+            match self.step(best.as_ref().unwrap_or(start), skipped, terms, &mut seen) {
+                Step::Smaller(place, smaller) => {
+                    // What has just failed will most likely fail again, until the input is quite another.
+                    skipped = place;
+                    if smaller.input.len() <= bytes_at_restart / 2 {
+                        (skipped, bytes_at_restart) = (0, smaller.input.len());
+                    }
+                    best = Some(smaller);
+                }
+                Step::Stuck if skipped > 0 => skipped = 0,
+                Step::Stuck => return (best, true),
+                Step::Stopped => return (best, false),
+            }
+        }
+    }
+
+    fn step(
+        &mut self,
+        current: &Witness,
+        skipped: usize,
+        terms: Terms,
+        seen: &mut HashSet<blake3::Hash>,
+    ) -> Step {
+        let wanted = manner(&current.outcome);
+        let is_alike = |trial: &Trial| matches!(trial, Trial::Failed(witness) if manner(&witness.outcome) == wanted);
+        let variants = match self.rig.builtin {
+            Some(builtin) => (builtin.shrink)(&current.input, skipped),
+            None => variants::of(&current.input, skipped),
+        };
+        let mut variants =
+            (skipped..).zip(variants).filter(|(_, variant)| variant.len() <= current.input.len());
+        let at_once = (self.rig.jobs() * VARIANTS_FOR_A_JOB)
+            .min(MOST_BYTES_AT_ONCE / (current.input.len() + 1) + 1);
+        loop {
+            // Only what was tried in its turn counts as seen, or the number of jobs would matter.
+            let mut waiting = HashSet::new();
+            let is_new = |(_, variant): &(usize, Vec<u8>)| {
+                let hash = blake3::hash(variant);
+                !seen.contains(&hash) && waiting.insert(hash)
+            };
+            let (places, inputs): (Vec<usize>, Vec<Vec<u8>>) =
+                variants.by_ref().filter(is_new).take(at_once).unzip();
+            if inputs.is_empty() {
+                return Step::Stuck;
+            }
+            if self.runs >= self.budget {
+                return Step::Stopped;
+            }
+            let trials = self.rig.try_in_turn(&inputs, terms, is_alike);
+            for (index, trial) in trials.into_iter().enumerate() {
+                if self.runs >= self.budget || matches!(trial, Trial::Stopped) {
+                    return Step::Stopped;
+                }
+                seen.insert(blake3::hash(&inputs[index]));
+                self.runs += cost(&trial, current, terms);
+                if is_alike(&trial)
+                    && let Trial::Failed(smaller) = trial
+                {
+                    return Step::Smaller(places[index], *smaller);
+                }
+            }
+        }
+    }
+}
+
+fn cost(trial: &Trial, current: &Witness, terms: Terms) -> u64 {
+    let time = match trial {
+        Trial::Failed(witness) if witness.outcome.verdict == Verdict::Tle => terms.time,
+        Trial::Passed(time) if current.outcome.verdict == Verdict::Tle => *time,
+        _ => Duration::ZERO,
+    };
+    (time.as_millis() / TIME_OF_A_RUN.as_millis()).max(1) as u64
+}

@@ -1,0 +1,225 @@
+use std::fs;
+use std::num::NonZeroU64;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use super::console::{Console, print};
+use super::engine::{Engine, Scratch};
+use super::flags::{JudgeFlags, SuiteFlags, positive};
+use super::target::Target;
+use super::workspace::Workspace;
+use super::{Interrupted, Status};
+use crate::authoring::{self, NewCase, Search, Start};
+use crate::config::{self, ProgramName, Time};
+use crate::report::failure;
+use crate::report::stress::Account;
+use crate::results::Subject;
+use crate::submission::Entry;
+use crate::suite::{Filter, MAX_SEED, Problem, ProblemInfo};
+use crate::text;
+
+const DEFAULT_RUNS: u64 = 2000;
+const EXAMPLES: &str = "\
+Examples:
+  grader stress sol.cpp -p minions                        search, then shrink
+  grader stress sol.cpp -p minions --from secret/large    shrink a case that it fails
+  grader stress sol.cpp -p minions --save secret/found    keep the result as a case";
+
+/// Find an input on which a program fails against the reference, and shrink it
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(mut_arg("program", |program| program.help("An executable, a source file, or a folder")))]
+#[command(mut_arg("case", |case| case.hide(true)))]
+pub struct Stress {
+    #[command(flatten)]
+    target: Target,
+    /// Picks the series of inputs; the same seed gives the same result
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_SEED)))]
+    seed: u32,
+    #[arg(long, value_name = "N", value_parser = positive::<NonZeroU64>, help = format!("How many inputs to generate [default: {DEFAULT_RUNS}, or no limit with --duration]"))]
+    runs: Option<NonZeroU64>,
+    /// Stop searching after this long, such as 30s
+    #[arg(long, value_name = "TIME")]
+    duration: Option<Time>,
+    /// The generator's arguments; may be repeated [default: those of the `generate` entries]
+    #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
+    args: Vec<String>,
+    /// Shrink this case, or this input file, in place of searching
+    #[arg(long, value_name = "CASE", conflicts_with_all = ["seed", "runs", "duration", "args"])]
+    from: Option<String>,
+    /// Store the result as a new case, such as secret/found
+    #[arg(long, value_name = "NAME")]
+    save: Option<String>,
+    /// The most runs that shrinking may take
+    #[arg(long, value_name = "N", default_value_t = 5000)]
+    shrink_runs: u64,
+    #[command(flatten)]
+    suite: SuiteFlags,
+    #[command(flatten)]
+    judging: JudgeFlags,
+}
+
+impl Stress {
+    pub fn execute(&self, console: &Console) -> Result<Status> {
+        ensure!(
+            self.target.subject() != Subject::Reference,
+            "name the program to test, as in `grader stress sol.cpp -p ID`"
+        );
+        ensure!(
+            self.suite.case.is_empty(),
+            "stress makes its own inputs; to shrink a case, name it with --from"
+        );
+        let workspace = Workspace::open(&self.suite, &self.judging, console)?;
+        let selected = self.target.problems(&workspace)?;
+        let [info] = selected.as_slice() else {
+            bail!(
+                "stress works on one problem; pick one of {} with -p",
+                text::list(selected.iter().map(|problem| text::visible(&problem.id)), 12)
+            );
+        };
+        let submission = self.target.submission(&workspace, &selected)?;
+        submission.notes.iter().for_each(|note| console.note(note));
+        let reference = Entry::Program(workspace.authority(info, console)?);
+        let toolkit = workspace.toolkit(info)?;
+        if !toolkit.passed_over.is_empty() {
+            toolkit.gaps(&info.id).iter().for_each(|gap| console.note(gap));
+        }
+        let (problem, start) = match &self.from {
+            Some(from) => given(&workspace, info, from)?,
+            None => (self.model(&workspace, info)?, Start::Search(self.search(info)?)),
+        };
+        let new_case = self.save.as_ref().map(|name| NewCase::plan(info, name)).transpose()?;
+
+        let engine = Engine::start(
+            &workspace,
+            std::slice::from_ref(&problem),
+            &[],
+            self.target.trust(),
+            console,
+        )?;
+        let scratch = Scratch::new()?;
+        let stress = authoring::Stress {
+            problem: &problem,
+            toolkit: &toolkit,
+            reference: &reference,
+            program: &submission.entries[0],
+            start,
+            budget: self.shrink_runs,
+            scratch: &scratch.path,
+        };
+        let began = Instant::now();
+        let (findings, is_interrupted) = engine.judge("Trying inputs", 0, |judge| {
+            Some((stress.run(judge), judge.session.is_interrupted()))
+        })?;
+        let findings = match findings {
+            Err(_) if is_interrupted => bail!(Interrupted),
+            Ok(findings) if is_interrupted && findings.witness.is_none() => bail!(Interrupted),
+            other => other.map_err(|setback| {
+                anyhow!(failure::setback(&setback, crate::report::Style::PLAIN))
+            })?,
+        };
+        ensure!(
+            findings.tried > 0,
+            "--duration ended before any input was tried; give it more time"
+        );
+        if findings.tried == 1 && findings.repeats > 1 {
+            console.warn("the generator printed the same input every time; it must use the seed, which is its last argument");
+        }
+        let search_time = self.from.is_none().then(|| began.elapsed());
+        let account = Account {
+            findings: &findings,
+            problem: &info.id,
+            search_time,
+            will_save: new_case.is_some(),
+        };
+        print(account.draw(console.stdout_style))?;
+        let Some((_, witness)) = &findings.witness else { return Ok(Status::Success) };
+        if let Some(new_case) = new_case {
+            let paths = new_case.write(witness, &problem.cases[0])?;
+            print(format!("Saved {}.\n", text::list(paths.iter().map(text::path), 3)))?;
+        }
+        Ok(if is_interrupted { Status::Interrupted } else { Status::Failure })
+    }
+
+    /// Inputs are judged as the case that --save makes will be.
+    fn model(&self, workspace: &Workspace<'_>, info: &Arc<ProblemInfo>) -> Result<Problem> {
+        info.planned(&[self.save.as_deref().unwrap_or(UNNAMED)], &workspace.flag_settings()?)
+    }
+
+    fn search(&self, info: &ProblemInfo) -> Result<Search> {
+        let id = text::visible(&info.id);
+        let generator = info.authoring.generator.as_ref().with_context(|| {
+            format!("the problem {id} has no generator; set `generator` under [problems.{id}] in {}, or shrink a case with --from", config::FILE_NAME)
+        })?;
+        let split = |words: &String| {
+            shell_words::split(words)
+                .with_context(|| format!("cannot read --args {}", text::visible(words)))
+        };
+        let mut sources: Vec<Vec<String>> = self.args.iter().map(split).collect::<Result<_>>()?;
+        if sources.is_empty() {
+            let batches = &info.authoring.batches;
+            // Left to itself, a built-in generator makes mostly tiny inputs.
+            let is_free = batches.is_empty() || matches!(generator, ProgramName::Builtin(_));
+            for args in is_free
+                .then(Vec::new)
+                .into_iter()
+                .chain(batches.iter().map(|batch| batch.args.clone()))
+            {
+                if !sources.contains(&args) {
+                    sources.push(args);
+                }
+            }
+        }
+        let usual = if self.duration.is_some() { u64::MAX } else { DEFAULT_RUNS };
+        Ok(Search {
+            sources,
+            seed: self.seed,
+            runs: self.runs.map_or(usual, NonZeroU64::get),
+            duration: self.duration.map(|time| time.0),
+        })
+    }
+}
+
+/// No case can have this name, so none lends it its settings.
+const UNNAMED: &str = "secret/.stress";
+
+/// `from` is a case's name, the path of its input, or the path of any other input.
+fn given(
+    workspace: &Workspace<'_>,
+    info: &Arc<ProblemInfo>,
+    from: &str,
+) -> Result<(Problem, Start)> {
+    let flags = workspace.flag_settings()?;
+    let load = |name: &str| {
+        let filter = Filter { cases: &[name.to_owned()], flags: &flags, needs_expected: false };
+        filter
+            .load(std::slice::from_ref(info))
+            .map_err(|error| anyhow!(format!("{error:#}").replace("--case", "--from")))
+    };
+    let (problem, path) = if Path::new(from).is_file() {
+        let inside = crate::files::resolve(from.as_ref())
+            .strip_prefix(crate::files::resolve(info.home()))
+            .map(|inside| inside.with_extension(""));
+        let name = inside.map_or(UNNAMED.into(), |inside| inside.to_string_lossy().into_owned());
+        (info.planned(&[&name], &flags)?, from.into())
+    } else {
+        let problem = load(from)?.remove(0);
+        let [case] = problem.cases.as_slice() else {
+            bail!(
+                "--from takes one case, and `{}` matches {}",
+                text::visible(from),
+                text::list(problem.cases.iter().map(|case| text::visible(&case.name)), 4)
+            );
+        };
+        let path = case
+            .input
+            .clone()
+            .with_context(|| format!("{} has no input to shrink", text::visible(&case.name)))?;
+        (problem, path)
+    };
+    let input = fs::read(&path).with_context(|| format!("cannot read {}", text::path(&path)))?;
+    Ok((problem, Start::Given { origin: text::path(&path), input }))
+}

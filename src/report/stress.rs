@@ -1,0 +1,86 @@
+//! What `stress` found, in words.
+
+use std::time::Duration;
+
+use super::{Style, failure};
+use crate::authoring::{Findings, Shrinking, shown_input};
+use crate::text::{self, count};
+
+pub struct Account<'a> {
+    pub findings: &'a Findings,
+    pub problem: &'a str,
+    /// How long the work took, if the inputs were generated.
+    pub search_time: Option<Duration>,
+    pub will_save: bool,
+}
+
+fn extent(input: &[u8]) -> String {
+    let lines = input.split_inclusive(|&byte| byte == b'\n').count();
+    format!("{} ({})", count(lines, "line"), text::size(input.len() as u64))
+}
+
+impl Account<'_> {
+    pub fn draw(&self, style: Style) -> String {
+        let Findings { tried, repeats, witness, shrinking } = self.findings;
+        let inputs = count(*tried, "input");
+        let Some((origin, witness)) = witness else {
+            let Some(time) = self.search_time else {
+                return "The program agrees with the reference on that input, so there is nothing to shrink.\n".to_owned();
+            };
+            let repeats = if *repeats > 0 {
+                format!(" The generator made {repeats} more that were repeats.")
+            } else {
+                String::new()
+            };
+            return format!(
+                "No failure on {inputs}, in {}.{repeats} More --runs or another --seed tries others.\n",
+                text::duration(time)
+            );
+        };
+        let mut details = witness.outcome.failure.as_deref().cloned().unwrap_or_default();
+        let is_whole;
+        (details.input, is_whole) = shown_input(&witness.input);
+        let mut account = failure::heading(witness.outcome.verdict, self.problem, style)
+            + &failure::details(&details, witness.outcome.mismatch, style)
+            + "\n";
+        if self.search_time.is_some() {
+            account += &format!("Tried {inputs}. ");
+        }
+        account += &format!("The program fails on {origin}.\n");
+        account += &match shrinking {
+            Some(shrinking) => shrunk(shrinking, &witness.input),
+            None => format!(
+                "Not shrunk, since the problem has no `validator` to say which inputs are allowed. This is {}{}.\n",
+                if self.search_time.is_some() {
+                    "only the smallest generated input that fails, "
+                } else {
+                    ""
+                },
+                extent(&witness.input)
+            ),
+        };
+        if !self.will_save {
+            account += if is_whole {
+                "--save NAME keeps it as a case.\n"
+            } else {
+                "--save NAME keeps all of it as a case.\n"
+            };
+        }
+        account
+    }
+}
+
+fn shrunk(Shrinking { original, runs, is_finished }: &Shrinking, input: &[u8]) -> String {
+    let runs = count(*runs, "run");
+    let outcome = if original == input {
+        format!("No simpler input than its {} was found in {runs}.", extent(input))
+    } else {
+        format!("Shrank it from {} to {} in {runs}.", extent(original), extent(input))
+    };
+    outcome
+        + if *is_finished {
+            "\n"
+        } else {
+            " That was cut short; more --shrink-runs may get further.\n"
+        }
+}
