@@ -59,6 +59,16 @@ fn generated_inputs_are_valid_varied_and_mostly_tiny() {
 }
 
 #[test]
+fn the_generators_never_change() {
+    for (id, pinned) in [("gold-miner", 0x68c9_b51c_290e_b78d), ("minions", 0xb715_013c_8e1b_b2a9)]
+    {
+        let bytes = (0..1000).flat_map(|seed| generated(find(id).unwrap(), "", seed));
+        let digest = bytes.fold(0_u64, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
+        assert_eq!(digest, pinned, "users' generated cases of {id} would all be stale");
+    }
+}
+
+#[test]
 fn each_key_gives_valid_inputs_at_both_its_bounds() {
     for builtin in ALL {
         for key in builtin.keys {

@@ -7,17 +7,22 @@ use std::rc::Rc;
 use super::super::Variants;
 use super::super::cuts::{LEVELS, partial_runs, renumber, runs};
 use super::super::input::Mode;
+use super::simulate::Trench;
 use super::{Action, Cell, Game, Object, parse, render, simulate};
 
 /// The objects of which a map may hold any number, plainest first.
 const PLAIN_OBJECTS: [Object; 4] = [Object::Gold, Object::Diamond, Object::Pig, Object::Shovel];
+
+/// Finding each line-up takes a simulation, so only the first few actions are tried.
+const LINE_UPS: usize = 16;
 
 pub fn shrink(input: &[u8], skipped: usize) -> Variants {
     let Ok(game) = parse::game(input, Mode::Lenient) else {
         return Box::new(iter::empty());
     };
     let game = Rc::new(game);
-    let edits = removals(&game).chain(simplifications(Rc::clone(&game)));
+    let edits =
+        removals(&game).chain(line_ups(Rc::clone(&game))).chain(simplifications(Rc::clone(&game)));
     Box::new(edits.skip(skipped).map(move |edit| render::input(&edit.apply(&game))))
 }
 
@@ -30,6 +35,11 @@ enum Edit {
     /// Drops the rows, and sends their digs to a row next to them.
     MergeRows(Range<usize>),
     DropColumns(Range<usize>),
+    /// Puts the cells in one row, in the order in which they are dug. The actions before `from`
+    /// give way to one dig for each tool or coin that they leave in hand.
+    LineUp {
+        from: usize,
+    },
     /// Drops one cell of a row and closes the gap, which brings rows' finds into the same columns.
     DropCell {
         row: usize,
@@ -57,6 +67,14 @@ fn removals(game: &Game) -> impl Iterator<Item = Edit> + use<> {
     })
 }
 
+fn line_ups(game: Rc<Game>) -> impl Iterator<Item = Edit> {
+    let starts = usize::from(game.rows.len() == 1)..game.actions.len().min(LINE_UPS);
+    let is_no_longer = move |&from: &usize| {
+        simulate::held_after(&game, from).len() * "DIG 0\n".len() <= from * "USE\n".len()
+    };
+    starts.rev().filter(is_no_longer).map(|from| Edit::LineUp { from })
+}
+
 fn simplifications(game: Rc<Game>) -> impl Iterator<Item = Edit> {
     let (actions, rows, columns) = (game.actions.clone(), game.rows.len(), game.columns);
     let of_actions = actions.into_iter().enumerate().flat_map(move |(index, action)| {
@@ -76,7 +94,8 @@ fn simplifications(game: Rc<Game>) -> impl Iterator<Item = Edit> {
 fn plainer_actions(action: Action, rows: usize) -> impl Iterator<Item = Action> {
     let mut plainer = Vec::new();
     if let Action::Dig { row } = action {
-        let mut nearer = vec![0, -1, rows as i32, row / 2, row - row.signum()];
+        // No steps of one from afar: a long run of them would use up the caller's budget.
+        let mut nearer = vec![0, 1, -1, rows as i32 - 1, rows as i32, row / 2];
         nearer.retain(|other| {
             other.unsigned_abs() < row.unsigned_abs()
                 && other.to_string().len() <= row.to_string().len()
@@ -108,6 +127,7 @@ impl Edit {
                 game.columns -= run.len();
                 game.rows.iter_mut().for_each(|row| drop(row.drain(run.clone())));
             }
+            Self::LineUp { from } => line_up(&mut game, from),
             Self::DropCell { row, column } => {
                 game.rows[row].remove(column);
                 game.rows[row].push(None);
@@ -126,6 +146,30 @@ fn drop_finds(game: &mut Game, actions: &Range<usize>) {
         row.drain(trench.columns.start.min(row.len())..trench.columns.end.min(row.len()));
     }
     game.rows.iter_mut().for_each(|row| row.resize(game.columns, None));
+}
+
+fn line_up(game: &mut Game, from: usize) {
+    let held = simulate::held_after(game, from);
+    let mut trenches = simulate::trenches(game);
+    // A faulty program may dig on where a correct one stops.
+    if let Some(last) = trenches.last_mut() {
+        last.columns.end += 1;
+    }
+    let cell = |row: usize, column| {
+        game.rows[row].get(column).copied().unwrap_or(Some(simulate::wall(row)))
+    };
+    let finds = trenches
+        .into_iter()
+        .skip(from)
+        .flat_map(|Trench { row, columns }| columns.map(move |column| cell(row, column)));
+    // Up to 9 columns take one digit, so neither the header nor the map can grow.
+    let room = game.columns.max(9).min(game.columns * game.rows.len());
+    let mut line: Vec<Cell> = held.iter().copied().map(Some).chain(finds).take(room).collect();
+    game.columns = line.len().max(1);
+    line.resize(game.columns, None);
+    drop_rows(game, &(1..game.rows.len()), Some(0));
+    game.rows[0] = line;
+    game.actions.splice(..from, held.iter().map(|_| Action::Dig { row: 0 }));
 }
 
 /// Digs in the dropped rows go to the row `heir`, or are dropped if there is none.

@@ -39,6 +39,19 @@ pub fn trenches(game: &Game) -> Vec<Trench> {
     trenches
 }
 
+/// The coin, if it is held after so many actions, and then the inventory.
+pub fn held_after(game: &Game, actions: usize) -> Vec<Object> {
+    let mut miner = Miner::new(game);
+    let _ending = game.actions[..actions].iter().try_for_each(|&action| miner.act(action));
+    let tools = miner.inventory.into_iter().map(Object::from);
+    miner.has_coin.then_some(Object::Coin).into_iter().chain(tools).collect()
+}
+
+/// What a button adds to a row.
+pub fn wall(row: usize) -> Object {
+    [Object::Diamond, Object::Gold][row % 2]
+}
+
 struct GameOver;
 
 struct Miner {
@@ -178,9 +191,8 @@ impl Map {
 
     fn add_column(&mut self) {
         self.columns += 1;
-        let wall = [Object::Diamond, Object::Gold].into_iter().cycle();
-        for (row, treasure) in self.rows.iter_mut().zip(wall) {
-            row.push_back(Some(treasure));
+        for (index, row) in self.rows.iter_mut().enumerate() {
+            row.push_back(Some(wall(index)));
         }
     }
 

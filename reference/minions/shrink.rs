@@ -23,8 +23,11 @@ enum Edit {
     KeepGame(usize),
     DropGames(Range<usize>),
     InGame(usize, Change),
+    /// What one game leaves behind for the next lines up only if both lose the same rows or columns.
+    InAllGames(Change),
 }
 
+#[derive(Clone)]
 enum Change {
     /// Ends so many minutes earlier.
     EndEarlier(usize),
@@ -47,10 +50,11 @@ fn edits(games: Rc<[Game]>) -> impl Iterator<Item = Edit> {
     let keep_one = (0..count).filter(move |_| count > 1).map(Edit::KeepGame);
     let drop_some = LEVELS.flat_map(move |level| partial_runs(count, level)).map(Edit::DropGames);
     let shorter = in_each_game(&games, fewer_minutes);
+    let together = shared_removals(&games).into_iter().map(Edit::InAllGames);
     let plainer = in_each_game(&games, simplifications);
     let smaller =
         LEVELS.flat_map(move |level| in_each_game(&games, move |game| removals(game, level)));
-    keep_one.chain(drop_some).chain(shorter).chain(smaller).chain(plainer)
+    keep_one.chain(drop_some).chain(shorter).chain(together).chain(smaller).chain(plainer)
 }
 
 fn in_each_game<F: Fn(&Game) -> Vec<Change>>(
@@ -70,9 +74,23 @@ fn fewer_minutes(game: &Game) -> Vec<Change> {
 
 fn removals(game: &Game, level: u32) -> Vec<Change> {
     (partial_runs(game.departures.len(), level).map(Change::DropLeavers))
-        .chain(partial_runs(game.awake.len(), level).map(Change::DropRows))
-        .chain(partial_runs(game.columns, level).map(Change::DropColumns))
+        .chain(grid_removals(game.awake.len(), game.columns, level))
         .collect()
+}
+
+/// The rows and columns that every game can do without.
+fn shared_removals(games: &[Game]) -> Vec<Change> {
+    if games.len() == 1 {
+        return Vec::new();
+    }
+    let rows = games.iter().map(|game| game.awake.len()).min().unwrap_or(0);
+    let columns = games.iter().map(|game| game.columns).min().unwrap_or(0);
+    LEVELS.flat_map(|level| grid_removals(rows, columns, level)).collect()
+}
+
+fn grid_removals(rows: usize, columns: usize, level: u32) -> impl Iterator<Item = Change> {
+    (partial_runs(rows, level).map(Change::DropRows))
+        .chain(partial_runs(columns, level).map(Change::DropColumns))
 }
 
 fn simplifications(game: &Game) -> Vec<Change> {
@@ -114,6 +132,11 @@ impl Edit {
             Self::InGame(index, change) => {
                 let mut games = games.to_vec();
                 change.apply(&mut games[index]);
+                games
+            }
+            Self::InAllGames(change) => {
+                let mut games = games.to_vec();
+                games.iter_mut().for_each(|game| change.clone().apply(game));
                 games
             }
         }
