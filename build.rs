@@ -1,4 +1,5 @@
 fn main() {
-    // `grader init` embeds this folder, and cargo cannot see that by itself.
+    // `grader init` embeds these folders, and cargo cannot see that by itself.
     println!("cargo::rerun-if-changed=cases");
+    println!("cargo::rerun-if-changed=solutions");
 }

@@ -10,6 +10,7 @@ use crate::{config, files, text};
 
 const CONFIG: &str = include_str!("../../grader.toml");
 static CASES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/cases");
+static SOLUTIONS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/solutions");
 const GIT_ATTRIBUTES: &str =
     "# Output is compared byte for byte, so git must not change line endings.\n* -text\n";
 
@@ -26,6 +27,7 @@ impl Init {
         let cases = self.dir.join("cases");
         let mut wanted = vec![(self.dir.join(config::FILE_NAME), CONFIG.as_bytes())];
         collect(&CASES, &cases, &mut wanted);
+        collect(&SOLUTIONS, &self.dir.join("solutions"), &mut wanted);
 
         // A file that is there already, and the same, lets an interrupted `init` be run again.
         let exists = |path: &Path| path.symlink_metadata().is_ok();
