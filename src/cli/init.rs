@@ -6,13 +6,12 @@ use include_dir::{Dir, DirEntry, include_dir};
 
 use super::Status;
 use super::console::{Console, print};
+use crate::suite::GIT_ATTRIBUTES;
 use crate::{config, files, text};
 
 const CONFIG: &str = include_str!("../../grader.toml");
 static CASES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/cases");
 static SOLUTIONS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/solutions");
-const GIT_ATTRIBUTES: &str =
-    "# Output is compared byte for byte, so git must not change line endings.\n* -text\n";
 
 /// Write a working starter suite with the built-in problems; nothing is ever overwritten
 #[derive(clap::Args)]

@@ -1,9 +1,11 @@
 //! The command line: one file for each command, and the exit statuses.
 
 mod bless;
+mod check;
 mod console;
 mod doctor;
 mod engine;
+mod export;
 mod flags;
 mod generate;
 mod grade;
@@ -50,6 +52,8 @@ enum Command {
     Bless(bless::Bless),
     Generate(generate::Generate),
     Stress(stress::Stress),
+    Check(check::Check),
+    Export(export::Export),
     Solve(solve::Solve),
     Init(init::Init),
     Doctor(doctor::Doctor),
@@ -77,6 +81,8 @@ pub fn main() -> ExitCode {
         Command::Bless(command) => command.execute(&console),
         Command::Generate(command) => command.execute(&console),
         Command::Stress(command) => command.execute(&console),
+        Command::Check(command) => command.execute(&console),
+        Command::Export(command) => command.execute(&console),
         Command::Solve(command) => command.execute(),
         Command::Init(command) => command.execute(&console),
         Command::Doctor(command) => command.execute(&console),

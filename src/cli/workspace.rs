@@ -10,7 +10,7 @@ use super::flags::{JudgeFlags, SuiteFlags};
 use crate::authoring::Toolkit;
 use crate::config::{self, Config, ProgramName, Settings};
 use crate::submission::{Chooser, Program};
-use crate::suite::{Authoring, Catalog, Filter, Problem, ProblemInfo};
+use crate::suite::{Authoring, Catalog, Filter, Problem, ProblemInfo, Survey};
 use crate::{files, text};
 
 pub struct Workspace<'a> {
@@ -74,12 +74,24 @@ impl<'a> Workspace<'a> {
         problems: &[Arc<ProblemInfo>],
         needs_expected: bool,
     ) -> Result<Vec<Problem>> {
+        self.survey(problems, &self.suite_flags.case, needs_expected)?.sound()
+    }
+
+    /// Reads what it can of the cases that match, and lists the faults of the others.
+    pub fn survey(
+        &self,
+        problems: &[Arc<ProblemInfo>],
+        cases: &[String],
+        needs_expected: bool,
+    ) -> Result<Survey> {
         let flags = self.flag_settings()?;
-        let problems = Filter { cases: &self.suite_flags.case, flags: &flags, needs_expected }
-            .load(problems)?;
+        let survey = Filter { cases, flags: &flags, needs_expected }.survey(problems)?;
         for exposed in self.config.readable.iter().map(|path| files::resolve(path)) {
-            let mut answers =
-                problems.iter().flat_map(|problem| &problem.cases).flat_map(|case| &case.expected);
+            let mut answers = survey
+                .problems
+                .iter()
+                .flat_map(|problem| &problem.cases)
+                .flat_map(|case| &case.expected);
             if self.secrets.iter().any(|secret| exposed.starts_with(secret))
                 && answers.any(|answer| files::resolve(answer).starts_with(&exposed))
             {
@@ -89,7 +101,7 @@ impl<'a> Workspace<'a> {
                 );
             }
         }
-        Ok(problems)
+        Ok(survey)
     }
 
     pub fn chooser(&self) -> Chooser<'_> {

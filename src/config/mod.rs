@@ -120,6 +120,11 @@ impl Config {
         self.document.as_ref().map(Document::path)
     }
 
+    /// The file's keys as they stand, or none if there is no file.
+    pub fn as_written(&self) -> Result<toml::Table> {
+        self.document.as_ref().map_or(Ok(toml::Table::new()), Document::parse)
+    }
+
     /// An error that points at this value's line in the file.
     pub fn mistake<T>(&self, at: &Spanned<T>, cause: impl std::fmt::Display) -> anyhow::Error {
         match &self.document {

@@ -20,7 +20,7 @@ pub use self::attempt::Attempt;
 pub use self::bless::{BlessMode, Blessed, Blessing, ProblemBlessing};
 pub use self::folder::{files_below, open_or_empty};
 pub use self::grading::Plan;
-pub use self::preparation::Ready;
+pub use self::preparation::{Prepared, Ready};
 pub use self::rerun::Rerun;
 pub use self::reuse::Store;
 pub use self::run::Product;

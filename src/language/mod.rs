@@ -17,6 +17,7 @@ use std::sync::Arc;
 pub use self::builder::Builder;
 pub use self::cache::Cache;
 pub use self::runnable::Runnable;
+pub use self::toolchain::expand;
 pub use self::walls::Walls;
 
 pub type Build = Result<Arc<Runnable>, BuildFailure>;

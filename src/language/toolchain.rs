@@ -150,7 +150,7 @@ fn surroundings(tool: &Path, walls: &Walls) -> PathBuf {
 }
 
 /// The paths that match a pattern with wildcards in its last part.
-fn expand(pattern: &Path) -> Vec<PathBuf> {
+pub fn expand(pattern: &Path) -> Vec<PathBuf> {
     let name = files::name(pattern);
     let (Some(folder), true, Ok(glob)) = (pattern.parent(), name.contains('*'), Glob::new(&name))
     else {

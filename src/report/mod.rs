@@ -11,6 +11,7 @@ mod insights;
 pub mod json;
 pub mod junit;
 pub mod markdown;
+pub mod review;
 pub mod stress;
 mod style;
 mod table;

@@ -5,11 +5,15 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use encoding_rs::{UTF_16BE, UTF_16LE};
 
-use super::Problem;
+use super::{Case, Problem};
 use crate::config::CompareMode;
 use crate::{files, text};
 
+/// For the `.gitattributes` of a cases folder.
+pub const GIT_ATTRIBUTES: &str =
+    "# Output is compared byte for byte, so git must not change line endings.\n* -text\n";
 const BLOCK_BYTES: usize = 64 << 10;
 
 /// How much of each file to look at.
@@ -21,20 +25,69 @@ pub enum Depth {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Fault {
+pub enum Flaw {
     Utf16,
     Bom,
     Crlf,
+    /// A flaw only where other files, or the reference, show that one belongs.
+    NoFinalNewline,
 }
 
-impl Fault {
-    fn cause(self) -> &'static str {
+impl Flaw {
+    pub fn cause(self) -> &'static str {
         match self {
             Self::Utf16 => "UTF-16, as PowerShell's > writes",
             Self::Bom => "a byte order mark (BOM) at the start",
             Self::Crlf => "Windows line endings (CRLF)",
+            Self::NoFinalNewline => "no newline at the end",
         }
     }
+
+    /// Whether a correct program passes although the case's expected output has it.
+    pub fn is_forgiven_in_output(self, problem: &Problem, case: &Case) -> bool {
+        let comparison = &case.rules.comparison;
+        let is_byte_for_byte = (comparison.mode == CompareMode::Exact || comparison.exact_spacing)
+            && (problem.checker.is_none() || case.script.skips_checker)
+            && problem.info.interactor.is_none();
+        matches!(self, Self::Crlf | Self::NoFinalNewline) && !is_byte_for_byte
+    }
+}
+
+/// The text as UTF-8 or its own 8-bit encoding, with LF and no BOM, and the flaws that it had.
+/// `None` for a file that is not text.
+pub fn as_plain_text(bytes: &[u8]) -> Option<(Vec<u8>, Vec<Flaw>)> {
+    let (mut plain, mut flaws) = if files::has_utf16_bom(bytes) || is_ascii_in_utf16(bytes) {
+        let usual = if bytes[0] == 0 { UTF_16BE } else { UTF_16LE };
+        let (text, _, is_malformed) = usual.decode(bytes);
+        // Almost any bytes decode to something, but real text has a digit, a space or a newline.
+        if is_malformed || !(text.is_empty() || text.bytes().any(|byte| byte.is_ascii())) {
+            return None;
+        }
+        (text.into_owned().into_bytes(), vec![Flaw::Utf16])
+    } else {
+        let flaws = files::has_utf8_bom(bytes).then_some(Flaw::Bom).into_iter().collect();
+        (files::without_bom(bytes.to_vec()), flaws)
+    };
+    if is_binary(&plain) {
+        return None;
+    }
+    if has_crlf(&plain) {
+        flaws.push(Flaw::Crlf);
+    }
+    // Text that was converted twice ends its lines in CR CR LF.
+    while has_crlf(&plain) {
+        plain = files::without_crlf(&plain);
+    }
+    Some((plain, flaws))
+}
+
+fn has_crlf(bytes: &[u8]) -> bool {
+    memchr::memmem::find(bytes, b"\r\n").is_some()
+}
+
+/// Text has no control characters but white space and the escape of colour codes.
+fn is_binary(bytes: &[u8]) -> bool {
+    bytes.iter().any(|byte| matches!(byte, 0..=8 | 0x0E..=0x1A | 0x1C..=0x1F))
 }
 
 /// One message that names the files, the causes and the mend.
@@ -44,16 +97,13 @@ pub fn encoding_faults(problems: &[Problem], depth: Depth) -> Result<Option<Stri
     for (problem, case) in
         problems.iter().flat_map(|problem| problem.cases.iter().map(move |case| (problem, case)))
     {
-        let is_byte_for_byte = case.rules.comparison.mode == CompareMode::Exact
-            && problem.checker.is_none()
-            && problem.info.interactor.is_none();
         for path in case.input.iter().chain(case.expected.first()).chain(&case.script.stderr) {
-            let fault = inspect(path, depth, &mut block)
+            let flaw = inspect(path, depth, &mut block)
                 .with_context(|| format!("cannot read {}", text::path(path)))?;
-            let is_forgiven = |fault: &Fault| {
-                *fault == Fault::Crlf && !is_byte_for_byte && case.expected.contains(path)
+            let is_forgiven = |flaw: &Flaw| {
+                flaw.is_forgiven_in_output(problem, case) && case.expected.contains(path)
             };
-            found.extend(fault.filter(|fault| !is_forgiven(fault)).map(|fault| (fault, path)));
+            found.extend(flaw.filter(|flaw| !is_forgiven(flaw)).map(|flaw| (flaw, path)));
         }
     }
     if found.is_empty() {
@@ -61,31 +111,31 @@ pub fn encoding_faults(problems: &[Problem], depth: Depth) -> Result<Option<Stri
     }
     let mut message =
         "some case files are saved in a way that a correct program can fail on:".to_owned();
-    for fault in [Fault::Crlf, Fault::Bom, Fault::Utf16] {
-        let paths = found.iter().filter(|(its, _)| *its == fault).map(|(_, path)| text::path(path));
+    for flaw in [Flaw::Crlf, Flaw::Bom, Flaw::Utf16] {
+        let paths = found.iter().filter(|(its, _)| *its == flaw).map(|(_, path)| text::path(path));
         let paths = text::list(paths, 6);
         if !paths.is_empty() {
-            message += &format!("\n  {}: {paths}", fault.cause());
+            message += &format!("\n  {}: {paths}", flaw.cause());
         }
     }
     Ok(Some(
         message
-            + "\n  Save them as UTF-8 without a BOM and with LF line endings, as `dos2unix FILE...` does.",
+            + "\n  Save them as UTF-8 without a BOM and with LF line endings, as `grader check --fix` and `dos2unix` do.",
     ))
 }
 
-fn inspect(path: &Path, depth: Depth, block: &mut [u8]) -> io::Result<Option<Fault>> {
+fn inspect(path: &Path, depth: Depth, block: &mut [u8]) -> io::Result<Option<Flaw>> {
     let mut file = File::open(path)?;
     let mut length = file.read(block)?;
     if files::has_utf16_bom(&block[..length]) || is_ascii_in_utf16(&block[..length]) {
-        return Ok(Some(Fault::Utf16));
+        return Ok(Some(Flaw::Utf16));
     }
     if files::has_utf8_bom(&block[..length]) {
-        return Ok(Some(Fault::Bom));
+        return Ok(Some(Flaw::Bom));
     }
     loop {
-        if memchr::memmem::find(&block[..length], b"\r\n").is_some() {
-            return Ok(Some(Fault::Crlf));
+        if has_crlf(&block[..length]) {
+            return Ok(Some(Flaw::Crlf).filter(|_| !is_binary(&block[..length])));
         }
         if depth == Depth::Start || length == 0 {
             return Ok(None);

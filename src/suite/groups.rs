@@ -27,6 +27,11 @@ pub struct Worth {
     pub is_hidden: bool,
 }
 
+/// Whether a folder of this name is hidden unless the config says otherwise.
+pub fn is_hidden_name(name: &str) -> bool {
+    matches!(name.to_lowercase().as_str(), "secret" | "hidden")
+}
+
 /// The folders that a case is in, outermost first.
 fn folders(case: &str) -> impl DoubleEndedIterator<Item = &str> {
     case.match_indices('/').map(|(slash, _)| &case[..slash])
@@ -73,10 +78,10 @@ pub fn share_out(points: f64, groups: &[Group], cases: &[&str]) -> Result<Vec<Wo
     }
 
     let is_hidden_from = |folder: &str| {
-        let name = folder.rsplit('/').next().unwrap_or(folder).to_lowercase();
+        let name = folder.rsplit('/').next().unwrap_or(folder);
         group_at(folder)
             .and_then(|index| groups[index].hidden)
-            .or((name == "secret" || name == "hidden").then_some(true))
+            .or(is_hidden_name(name).then_some(true))
     };
     let worth = |(case, payer): (&&str, &Option<usize>)| Worth {
         points: payer.map_or((points - taken).max(0.0) / others as f64, |index| shares[index]),

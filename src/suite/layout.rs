@@ -21,6 +21,11 @@ pub struct Folder {
     pub path: PathBuf,
 }
 
+/// A folder of such a name makes the folder around it one problem.
+pub fn is_group_name(name: &str) -> bool {
+    GROUP_NAMES.contains(&name.to_lowercase().as_str())
+}
+
 pub fn no_cases_in(folder: &Path) -> String {
     format!(
         "no cases in {}: a case is a file NAME.in beside NAME.out or NAME.ans",
@@ -82,8 +87,7 @@ pub fn problem_folders(cases: &Path) -> Result<(Vec<Folder>, Vec<Folder>)> {
         }
         let is_folder = path.is_dir();
         let is_part_of_one_problem = if is_folder {
-            (GROUP_NAMES.contains(&id.to_lowercase().as_str()) && !is_package(&path))
-                || is_input_folder(&path)
+            (is_group_name(&id) && !is_package(&path)) || is_input_folder(&path)
         } else {
             is_case_file(&path)
         };

@@ -19,13 +19,16 @@ use anyhow::{Result, bail, ensure};
 use globset::{GlobBuilder, GlobMatcher};
 
 pub use self::authoring::{Authoring, MAX_SEED, case_name};
-pub use self::encoding::{Depth, encoding_faults};
+pub use self::encoding::{Depth, Flaw, GIT_ATTRIBUTES, as_plain_text, encoding_faults};
+pub use self::groups::is_hidden_name;
 use self::groups::{Group, Worth};
 use self::layout::Folder;
+pub use self::layout::is_group_name;
+pub use self::package::Margins;
 use self::package::Package;
 pub use self::pairing::is_case_file;
 pub use self::referee::Checker;
-pub use self::select::{Filter, matching};
+pub use self::select::{Filter, Survey, matching};
 use crate::config::{Config, ProblemTable, ProgramName, Rules, Settings};
 use crate::{reference, text};
 
@@ -59,7 +62,7 @@ pub struct ProblemInfo {
     /// What a package's cases fall back on. `settings` then holds only the problem's table.
     package_settings: Settings,
     /// Nothing states its time limit, though its package was meant to have one.
-    has_assumed_time: bool,
+    pub has_assumed_time: bool,
     /// The checker or interactor is the package's, so it gets the package's flags.
     has_package_referee: bool,
 }

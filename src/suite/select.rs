@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use globset::{Glob, GlobMatcher};
 
-use super::pairing::Files;
+use super::pairing::{Files, Found};
 use super::{Catalog, Problem, ProblemInfo};
 use crate::config::Settings;
 use crate::text;
@@ -45,67 +45,105 @@ impl Catalog {
     }
 }
 
+/// What could be read of some problems. Each message comes with its problem's id.
+#[derive(Default)]
+pub struct Survey {
+    /// Without the cases that have a fault, and the problems that are then left with none.
+    pub problems: Vec<Problem>,
+    pub faults: Vec<(String, String)>,
+    /// Why a whole problem cannot be read.
+    pub refusals: Vec<(String, String)>,
+}
+
+impl Survey {
+    /// The problems, unless anything is amiss. Reports all faults of the suite at once.
+    pub fn sound(self) -> Result<Vec<Problem>> {
+        if let Some((_, refusal)) = self.refusals.into_iter().next() {
+            bail!(refusal);
+        }
+        if !self.faults.is_empty() {
+            bail!(describe(self.faults.into_iter().map(|(_, fault)| fault).collect()));
+        }
+        Ok(self.problems)
+    }
+}
+
 impl Filter<'_> {
-    /// Leaves out a problem with no case that matches. Reports all faults of the suite at once.
     pub fn load(&self, problems: &[Arc<ProblemInfo>]) -> Result<Vec<Problem>> {
+        self.survey(problems)?.sound()
+    }
+
+    /// Leaves out a problem with no case that matches. Only a pattern that matches nothing is an error.
+    pub fn survey(&self, problems: &[Arc<ProblemInfo>]) -> Result<Survey> {
         let mut patterns: Vec<Pattern> =
             self.cases.iter().map(|typed| Pattern::new(typed)).collect();
-        let mut loaded = Vec::new();
-        let mut faults = Vec::new();
+        let mut survey = Survey::default();
         let mut example = None;
         for info in problems {
-            let found = info.find_cases()?;
-            let Some(first) = found.cases.first() else { bail!(info.lack_of_cases()) };
-            example.get_or_insert_with(|| first.name.clone());
-            let mut is_wanted = vec![patterns.is_empty(); found.cases.len()];
-            for pattern in &mut patterns {
-                pattern.mark(&found.cases, &mut is_wanted);
+            let added = info.find_cases().and_then(|found| {
+                let Some(first) = found.cases.first() else { bail!(info.lack_of_cases()) };
+                example.get_or_insert_with(|| first.name.clone());
+                self.add(info, found, &mut patterns, &mut survey)
+            });
+            survey
+                .refusals
+                .extend(added.err().map(|error| (info.id.clone(), format!("{error:#}"))));
+        }
+        match patterns.iter().find(|pattern| !pattern.has_matched) {
+            Some(pattern) if survey.refusals.is_empty() => {
+                let (typed, example) =
+                    (text::visible(pattern.typed), text::visible(example.unwrap_or_default()));
+                bail!(
+                    "no case matches --case `{typed}`; a case is named like `{example}`, and * stands for any text"
+                );
             }
-            let needs_expected = self.needs_expected && info.interactor.is_none();
-            let mut cases = Vec::new();
-            let names: Vec<&str> = found.cases.iter().map(|case| case.name.as_str()).collect();
-            let worths = info.worths(&names)?;
-            let all = found.cases.into_iter().zip(worths).enumerate();
-            for (index, (files, worth)) in all.filter(|(index, _)| is_wanted[*index]) {
-                match files.into_case(
-                    worth,
-                    self.flags,
-                    &info.settings_of_case(index),
-                    needs_expected,
-                ) {
-                    Ok(case)
-                        if info.interactor.is_some()
-                            && (case.script.stderr.is_some()
-                                || case.script.expected_files.is_some()) =>
-                    {
-                        faults.push(format!("{} is interactive, so its .err or .expected/ would not be judged: remove it", text::path(&case.stem)));
-                    }
-                    Ok(case) => cases.push(case),
-                    Err(fault) => faults.push(fault),
+            _ => Ok(survey),
+        }
+    }
+
+    fn add(
+        &self,
+        info: &Arc<ProblemInfo>,
+        found: Found,
+        patterns: &mut [Pattern<'_>],
+        survey: &mut Survey,
+    ) -> Result<()> {
+        let mut is_wanted = vec![patterns.is_empty(); found.cases.len()];
+        for pattern in patterns {
+            pattern.mark(&found.cases, &mut is_wanted);
+        }
+        let needs_expected = self.needs_expected && info.interactor.is_none();
+        let mut cases = Vec::new();
+        let mut faults =
+            info.readable_package().map_or(Vec::new(), |package| package.faults.clone());
+        let names: Vec<&str> = found.cases.iter().map(|case| case.name.as_str()).collect();
+        let worths = info.worths(&names)?;
+        let all = found.cases.into_iter().zip(worths).enumerate();
+        for (index, (files, worth)) in all.filter(|(index, _)| is_wanted[*index]) {
+            match files.into_case(worth, self.flags, &info.settings_of_case(index), needs_expected)
+            {
+                Ok(case)
+                    if info.interactor.is_some()
+                        && (case.script.stderr.is_some()
+                            || case.script.expected_files.is_some()) =>
+                {
+                    faults.push(format!("{} is interactive, so its .err or .expected/ would not be judged: remove it", text::path(&case.stem)));
                 }
-            }
-            if !cases.is_empty() {
-                let is_partial = is_wanted.contains(&false);
-                loaded.push(Problem {
-                    info: Arc::clone(info),
-                    checker: info.checker_under(self.flags),
-                    cases,
-                    is_partial,
-                    linked: found.linked,
-                });
+                Ok(case) => cases.push(case),
+                Err(fault) => faults.push(fault),
             }
         }
-        if let Some(pattern) = patterns.iter().find(|pattern| !pattern.has_matched) {
-            let (typed, example) =
-                (text::visible(pattern.typed), text::visible(example.unwrap_or_default()));
-            bail!(
-                "no case matches --case `{typed}`; a case is named like `{example}`, and * stands for any text"
-            );
+        survey.faults.extend(faults.into_iter().map(|fault| (info.id.clone(), fault)));
+        if !cases.is_empty() {
+            survey.problems.push(Problem {
+                info: Arc::clone(info),
+                checker: info.checker_under(self.flags),
+                cases,
+                is_partial: is_wanted.contains(&false),
+                linked: found.linked,
+            });
         }
-        if !faults.is_empty() {
-            bail!(describe(faults));
-        }
-        Ok(loaded)
+        Ok(())
     }
 }
 

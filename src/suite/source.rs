@@ -5,7 +5,7 @@ use std::borrow::Cow;
 
 use anyhow::{Result, bail};
 
-use super::package::Package;
+use super::package::{Margins, Package};
 use super::pairing::{self, Files, Found};
 use super::{Checker, ProblemInfo, Worth, groups};
 use crate::config::{Scoring, Settings};
@@ -13,6 +13,14 @@ use crate::config::{Scoring, Settings};
 impl ProblemInfo {
     pub(super) fn readable_package(&self) -> Option<&Package> {
         self.package.as_ref()?.as_ref().ok()
+    }
+
+    pub fn is_legacy_package(&self) -> bool {
+        self.readable_package().is_some_and(|package| package.is_legacy)
+    }
+
+    pub fn margins(&self) -> Margins {
+        self.readable_package().map(|package| package.margins).unwrap_or_default()
     }
 
     pub(super) fn find_cases(&self) -> Result<Found> {

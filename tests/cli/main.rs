@@ -3,6 +3,7 @@
 mod support;
 
 mod bless;
+mod check;
 mod checkers;
 mod ci;
 mod class;
@@ -10,6 +11,7 @@ mod comparison;
 mod config;
 #[cfg(not(portable_sandbox))]
 mod confinement;
+mod export;
 mod gradebook;
 mod html;
 mod intake;

@@ -61,6 +61,7 @@ pub struct Reader<'a> {
     /// The real paths of the folders being read, to catch a link that leads back up.
     open_folders: Vec<PathBuf>,
     pub linked: Vec<PathBuf>,
+    pub faults: Vec<String>,
 }
 
 /// Sorted by name, without the endings of files.
@@ -94,6 +95,7 @@ impl<'a> Reader<'a> {
             problem_flags,
             open_folders: Vec::new(),
             linked: Vec::new(),
+            faults: Vec::new(),
         })
     }
 
@@ -140,7 +142,8 @@ impl<'a> Reader<'a> {
                 let case = self.case(below(files::stem(&path)), path, &yaml)?;
                 members.push(Member::Case(Box::new(case)));
             } else if ending == "ans" && !path.with_extension("in").exists() {
-                return Err(fault(&path, "it has no input; add its .in file, or remove it"));
+                let stray = fault(&path, "it has no input; add its .in file, or remove it");
+                self.faults.push(stray.to_string());
             }
         }
         self.open_folders.pop();

@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use super::data::{self, Dialect, Reader};
 use super::yaml::Yaml;
-use super::{Checker, Package, fault, read_text, scoring, seconds, unsupported};
+use super::{Checker, Margins, Package, fault, read_text, scoring, seconds, unsupported};
 use crate::config::{Protocol, Settings, Size, Time};
 use crate::files;
 
@@ -79,6 +79,9 @@ pub fn read(folder: &Path) -> Result<Package> {
         cases,
         is_scored: kind.is_scored,
         linked: reader.linked,
+        faults: reader.faults,
+        is_legacy,
+        margins: margins(&limits, is_legacy),
         data: Some(folder.join("data")),
         validators: input_validators(folder),
         solutions: Some(folder.join("submissions")).filter(|path| path.is_dir()),
@@ -208,6 +211,28 @@ fn input_validators(folder: &Path) -> Vec<PathBuf> {
     let mut found = [listed("input_validators"), listed("input_format_validators")].concat();
     found.retain(|path| !matches!(files::ending(path).as_str(), "h" | "hpp" | "md" | "txt"));
     found
+}
+
+/// No student's verdict rests on these, so an odd value must not refuse the package.
+fn margins(limits: &Yaml, is_legacy: bool) -> Margins {
+    let number = |yaml: &Yaml, key, usual| {
+        let written = yaml.number(key).ok().flatten();
+        written.filter(|number| (0.001..=1000.0).contains(number)).unwrap_or(usual)
+    };
+    let usual = Margins::default();
+    if is_legacy {
+        return Margins {
+            above_accepted: number(limits, "time_multiplier", 5.0),
+            below_too_slow: number(limits, "time_safety_margin", 2.0),
+            ..usual
+        };
+    }
+    let factors = limits.table("time_multipliers").unwrap_or_default();
+    Margins {
+        above_accepted: number(&factors, "ac_to_time_limit", usual.above_accepted),
+        below_too_slow: number(&factors, "time_limit_to_tle", usual.below_too_slow),
+        step: number(limits, "time_resolution", usual.step),
+    }
 }
 
 fn mebibytes(limits: &Yaml, key: &str) -> Result<Option<Size>> {

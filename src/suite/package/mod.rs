@@ -41,6 +41,29 @@ pub struct Package {
     /// Of inputs.
     pub validators: Vec<PathBuf>,
     pub solutions: Option<PathBuf>,
+    /// In Kattis's older format, which has looser rules for solutions.
+    pub is_legacy: bool,
+    pub margins: Margins,
+    /// Answers that have no input.
+    pub faults: Vec<String>,
+}
+
+/// How a time limit follows from the times of known solutions.
+#[derive(Clone, Copy)]
+pub struct Margins {
+    /// The limit is at least this many times the slowest accepted solution.
+    pub above_accepted: f64,
+    /// A solution that is too slow takes at least this many times the limit.
+    pub below_too_slow: f64,
+    /// The limit is a multiple of this many seconds.
+    pub step: f64,
+}
+
+/// Those of Kattis's 2025-09 format.
+impl Default for Margins {
+    fn default() -> Self {
+        Self { above_accepted: 2.0, below_too_slow: 1.5, step: 1.0 }
+    }
 }
 
 /// A case, as its package describes it.

@@ -1,0 +1,125 @@
+//! Finds cases that add nothing: those that repeat or contradict another, and empty expectations.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use blake3::{Hash, Hasher};
+
+use super::finding::{Finding, Severity, file_of, unreadable};
+use crate::judge::files_below;
+use crate::suite::{Case, Problem};
+use crate::text;
+
+struct Fingerprint {
+    /// All that the program is given.
+    question: Hash,
+    /// The expected output and exit status, unless the output is missing.
+    answer: Option<(Hash, i32)>,
+    /// All else that can change a verdict.
+    judging: Hash,
+}
+
+/// Of a file, or of the names and content of a folder's files.
+fn digest(path: Option<&PathBuf>) -> Result<Hash, Finding> {
+    let read = |path: &Path| {
+        let mut hasher = Hasher::new();
+        if !path.is_dir() {
+            return io::Result::Ok(hasher.update_reader(File::open(path)?)?.finalize());
+        }
+        for name in files_below(path, true)? {
+            let content = Hasher::new().update_reader(File::open(path.join(&name))?)?.finalize();
+            hasher.update(format!("{:?}", (name, content)).as_bytes());
+        }
+        Ok(hasher.finalize())
+    };
+    path.map_or(Ok(blake3::hash(b"")), |path| read(path).map_err(|error| unreadable(path, &error)))
+}
+
+fn fingerprint(case: &Case) -> Result<Fingerprint, Finding> {
+    let (script, rules) = (&case.script, &case.rules);
+    let given = (digest(case.input.as_ref())?, digest(script.files.as_ref())?);
+    let question = (given, &script.args, &script.env, &rules.input_file, &rules.output_file);
+    let others = (digest(script.stderr.as_ref())?, digest(script.expected_files.as_ref())?);
+    let judging = (others, rules, script.skips_checker, &script.checker_args);
+    let answer = digest(case.expected.first())?;
+    Ok(Fingerprint {
+        question: blake3::hash(format!("{question:?}").as_bytes()),
+        answer: (!case.expected.is_empty()).then_some((answer, script.exit)),
+        judging: blake3::hash(format!("{judging:?}").as_bytes()),
+    })
+}
+
+/// Samples and subtasks often share cases on purpose, so only a repeat within one is a fault.
+fn group(case: &Case) -> impl PartialEq {
+    let folder = case.name.rsplit_once('/').map(|(folder, _)| folder);
+    (folder, case.worth.is_hidden, &case.worth.all_or_nothing)
+}
+
+pub fn find(problem: &Problem) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut asked: HashMap<Hash, Vec<(&Case, Fingerprint)>> = HashMap::new();
+    for case in &problem.cases {
+        findings.extend(empty_expectation(case));
+        match fingerprint(case) {
+            Ok(own) => {
+                let earlier = asked.entry(own.question).or_default();
+                findings.extend(against_earlier(problem, (case, &own), earlier));
+                earlier.push((case, own));
+            }
+            Err(finding) => findings.push(finding),
+        }
+    }
+    findings
+}
+
+fn against_earlier(
+    problem: &Problem,
+    (case, own): (&Case, &Fingerprint),
+    earlier: &[(&Case, Fingerprint)],
+) -> Option<Finding> {
+    let is_interactive = problem.info.interactor.is_some();
+    let is_compared =
+        |case: &Case| !is_interactive && (problem.checker.is_none() || case.script.skips_checker);
+    let contradicted = earlier.iter().find(|(other, its)| {
+        let differ = own.answer.zip(its.answer).is_some_and(|(one, other)| one != other);
+        differ && is_compared(case) && is_compared(other)
+    });
+    let (file, name) = (file_of(case), text::visible(&case.name));
+    if let Some((other, _)) = contradicted {
+        let message = format!(
+            "{file} has the same input as {}, but expects something else: correct the one that is wrong, and remove the other",
+            file_of(other)
+        );
+        return Some(Severity::Fault.of(message).folded("contradiction", name));
+    }
+    // An interactor may keep its own data in the answer file.
+    let mut twins = earlier
+        .iter()
+        .filter(|(_, its)| {
+            its.judging == own.judging && (!is_interactive || its.answer == own.answer)
+        })
+        .map(|(other, _)| *other);
+    let finding = match twins.clone().find(|other| group(other) == group(case)) {
+        Some(twin) => Severity::Fault
+            .of(format!("{file} repeats {}, so it counts twice: remove or change one", file_of(twin))),
+        None => Severity::Warning.of(format!(
+            "{file} repeats {} of another group, so it tests nothing new: remove it unless that is meant",
+            file_of(twins.next()?)
+        )),
+    };
+    Some(finding.folded("repeat", name))
+}
+
+fn empty_expectation(case: &Case) -> Option<Finding> {
+    let folder = case.script.expected_files.as_ref()?;
+    let shown = text::path(folder);
+    files_below(folder, true).is_ok_and(|files| files.is_empty()).then(|| {
+        Severity::Fault
+            .of(format!(
+                "{shown} is empty, so it checks nothing: fill it with `grader bless`, or remove it"
+            ))
+            .folded("empty", shown)
+    })
+}

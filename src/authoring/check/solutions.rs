@@ -1,0 +1,121 @@
+//! Finds a problem's known solutions, each with what its label promises.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::finding::{Finding, Severity, unreadable};
+use super::labels::{self, Class, Labels, Promise};
+use crate::submission::{Chooser, Entry, Program, Shebang};
+use crate::{files, text};
+
+pub(super) struct Solution {
+    pub path: PathBuf,
+    /// The name of the folder that it is in.
+    pub label: String,
+    pub entry: Entry,
+    pub promises: Vec<Promise>,
+}
+
+#[derive(Default)]
+pub struct Solutions {
+    pub(super) runnable: Vec<Solution>,
+    /// What was passed over, and why.
+    pub(super) findings: Vec<Finding>,
+}
+
+impl Solution {
+    pub fn name(&self) -> String {
+        format!("{}/{}", self.label, files::name(&self.path))
+    }
+
+    pub fn is_meant_to_pass(&self) -> bool {
+        self.promises
+            .iter()
+            .any(|promise| promise.cases.is_none() && promise.permitted == [Class::Ac])
+    }
+
+    pub fn is_meant_to_be_slow(&self) -> bool {
+        self.promises.iter().any(|promise| promise.required == [Class::Tle])
+    }
+
+    pub fn sets_time_limit(&self) -> bool {
+        self.promises.iter().all(|promise| promise.sets_time_limit)
+    }
+}
+
+/// Old packages have many, and Python 3 would fail them for no fault of theirs.
+fn is_python_2(path: &Path) -> bool {
+    let shebang = files::head(path, 256).ok().and_then(|head| Shebang::of(&head));
+    shebang.is_some_and(|shebang| shebang.interpreter.starts_with("python2"))
+}
+
+impl Solutions {
+    pub fn read(folder: &Path, is_legacy: bool, chooser: &Chooser<'_>) -> Self {
+        let mut found = Self::default();
+        match Labels::read(folder, is_legacy) {
+            Ok(labels) => found.collect(folder, &labels, chooser),
+            Err(cause) => found.findings.push(Severity::Error.of(cause)),
+        }
+        found
+    }
+
+    pub fn count(&self) -> usize {
+        self.runnable.len()
+    }
+
+    fn collect(&mut self, folder: &Path, labels: &Labels, chooser: &Chooser<'_>) {
+        if !labels.unread.is_empty() {
+            self.findings.push(Severity::NotChecked.of(format!(
+                "{} in {}, which grader does not read",
+                text::list(labels.unread.iter().map(|key| format!("`{}`", text::visible(key))), 8),
+                text::path(folder.join(labels::FILE_NAME))
+            )));
+        }
+        let (mut unlabelled, mut foreign) = (Vec::new(), Vec::new());
+        for group in self.entries(folder) {
+            let label = files::name(&group);
+            if !group.is_dir() {
+                unlabelled.extend((label != labels::FILE_NAME).then_some(label));
+                continue;
+            }
+            for path in self.entries(&group) {
+                let name = format!("{label}/{}", files::name(&path));
+                let promises = labels.promises(&label, &name);
+                match chooser.referee(&path) {
+                    _ if promises.is_empty() => unlabelled.push(name),
+                    Ok(source) if !is_python_2(&path) => {
+                        let entry = Entry::Program(Program::Source(source));
+                        self.runnable.push(Solution {
+                            path,
+                            label: label.clone(),
+                            entry,
+                            promises,
+                        });
+                    }
+                    _ => foreign.push(name),
+                }
+            }
+        }
+        for (names, why) in [
+            (unlabelled, "in no folder with a known label, such as accepted/ or wrong_answer/"),
+            (foreign, "not one program in a language that grader knows ([languages] adds one)"),
+        ] {
+            if !names.is_empty() {
+                let names = text::list(names.iter().map(text::visible), names.len());
+                self.findings.push(Severity::NotChecked.of(format!("{names}: {why}")));
+            }
+        }
+    }
+
+    fn entries(&mut self, folder: &Path) -> Vec<PathBuf> {
+        let listing = fs::read_dir(folder)
+            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut paths: Vec<PathBuf> = listing.unwrap_or_else(|error| {
+            self.findings.push(unreadable(folder, &error));
+            Vec::new()
+        });
+        paths.retain(|path| !path.file_name().is_some_and(files::is_junk));
+        alphanumeric_sort::sort_path_slice(&mut paths);
+        paths
+    }
+}

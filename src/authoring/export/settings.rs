@@ -1,0 +1,100 @@
+//! Turns the rules of cases back into the keys of a problem's table and of each `NAME.toml`.
+
+use toml::{Table, Value};
+
+use crate::config::{CompareMode, Comparison, Rules, Size, Time};
+use crate::suite::{Case, Problem};
+
+pub fn table(entries: impl IntoIterator<Item = (&'static str, Option<Value>)>) -> Table {
+    entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
+}
+
+pub fn unless_empty(words: Vec<String>) -> Option<Value> {
+    (!words.is_empty()).then(|| words.into())
+}
+
+/// Kattis's tokens with exact spacing have no key. With no tolerance, they are exact comparison.
+pub fn plain_rules(rules: &Rules) -> Rules {
+    let mut rules = rules.clone();
+    let comparison = &mut rules.comparison;
+    if comparison.exact_spacing
+        && comparison.absolute_tolerance.or(comparison.relative_tolerance).is_none()
+    {
+        (comparison.mode, comparison.exact_spacing) = (CompareMode::Exact, false);
+    }
+    rules
+}
+
+fn limits_and_files(rules: &Rules) -> Table {
+    table([
+        ("time", Some(Time(rules.time).to_string().into())),
+        ("memory", Some(Size(rules.memory_bytes).to_string().into())),
+        ("output_limit", Some(Size(rules.output_bytes).to_string().into())),
+        ("input_file", rules.input_file.clone().map(Into::into)),
+        ("output_file", rules.output_file.clone().map(Into::into)),
+    ])
+}
+
+fn comparison_keys(comparison: Comparison) -> Table {
+    table([
+        ("compare", Some(format!("{:?}", comparison.mode).to_lowercase().into())),
+        ("ignore_case", comparison.ignore_case.then_some(true.into())),
+        ("absolute_tolerance", comparison.absolute_tolerance.map(Into::into)),
+        ("relative_tolerance", comparison.relative_tolerance.map(Into::into)),
+    ])
+}
+
+fn comparison_of(case: &Case) -> Comparison {
+    plain_rules(&case.rules).comparison
+}
+
+/// What a problem's table can say for all its cases.
+pub struct Shared {
+    keys: Table,
+    comparison: Comparison,
+    has_checker: bool,
+}
+
+impl Shared {
+    pub fn by(problem: &Problem) -> Self {
+        let mut keys = limits_and_files(&problem.cases[0].rules);
+        for own in problem.cases.iter().map(|case| limits_and_files(&case.rules)) {
+            keys.retain(|key, value| own.get(key) == Some(value));
+        }
+        // A case that names its own comparison escapes the checker, so the others must not.
+        let has_checker = problem.checker.is_some();
+        let checked = problem.cases.iter().find(|case| has_checker && !case.script.skips_checker);
+        let first = comparison_of(&problem.cases[0]);
+        let agreed = problem.cases.iter().all(|case| comparison_of(case) == first).then_some(first);
+        let comparison = checked.map(comparison_of).or(agreed).unwrap_or_default();
+        Self { keys, comparison, has_checker }
+    }
+
+    pub fn problem_keys(&self) -> Table {
+        let mut keys = self.keys.clone();
+        if self.comparison != Comparison::default() {
+            keys.extend(comparison_keys(self.comparison));
+        }
+        keys
+    }
+
+    pub fn case_keys(&self, case: &Case) -> Table {
+        let (script, comparison) = (&case.script, comparison_of(case));
+        let mut keys = limits_and_files(&case.rules);
+        keys.retain(|key, _| !self.keys.contains_key(key));
+        let differs = comparison != self.comparison;
+        let names_its_comparison = if self.has_checker { script.skips_checker } else { differs };
+        if names_its_comparison {
+            keys.extend(comparison_keys(comparison));
+        }
+        let env: Table =
+            script.env.iter().map(|(name, value)| (name.clone(), value.clone().into())).collect();
+        keys.extend(table([
+            ("ignore_case", differs.then_some(comparison.ignore_case.into())),
+            ("args", unless_empty(script.args.clone())),
+            ("env", (!env.is_empty()).then(|| env.into())),
+            ("exit", (script.exit != 0).then_some(script.exit.into())),
+        ]));
+        keys
+    }
+}

@@ -1,0 +1,109 @@
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::Status;
+use super::console::{Console, print};
+use super::engine::{Engine, Trust};
+use super::flags::{JudgeFlags, SuiteFlags};
+use super::workspace::Workspace;
+use crate::authoring::check::{Review, Severity, Solutions, Subject};
+use crate::report::review;
+use crate::suite::{Problem, ProblemInfo, Survey};
+
+/// Look for faults in the suite itself, and see which cases catch its known wrong solutions
+#[derive(clap::Args)]
+pub struct Check {
+    /// First mend the case files that have CRLF, a BOM, UTF-16 or an odd missing final newline
+    #[arg(long)]
+    fix: bool,
+    #[command(flatten)]
+    suite: SuiteFlags,
+    #[command(flatten)]
+    judging: JudgeFlags,
+}
+
+impl Check {
+    pub fn execute(&self, console: &Console) -> Result<Status> {
+        let workspace = Workspace::open(&self.suite, &self.judging, console)?;
+        let selected = workspace.selected()?;
+        let mut readings = Readings::of(&workspace, &selected)?;
+        let problems = &readings.listed.problems;
+        let engine = Engine::start(&workspace, problems, &[], Trust::OneProgram, console)?;
+
+        let mut reviews = Vec::new();
+        for info in &selected {
+            let mut findings = Vec::new();
+            if let Some(subject) = readings.subject(&workspace, info).filter(|_| self.fix) {
+                findings = engine.judge("Mending", subject.runs(), |judge| subject.mend(judge))?;
+            }
+            if !findings.is_empty() {
+                readings = Readings::of(&workspace, &selected)?;
+            }
+            let Survey { faults, refusals, .. } = &readings.judged;
+            for (severity, messages) in [(Severity::Fault, faults), (Severity::Error, refusals)] {
+                let own = messages.iter().filter(|(id, _)| *id == info.id);
+                findings.extend(own.map(|(_, message)| severity.of(message)));
+            }
+            let mut review = match readings.subject(&workspace, info) {
+                Some(subject) => {
+                    engine.judge("Checking", subject.runs(), |judge| subject.review(judge))?
+                }
+                None if findings.is_empty() => continue,
+                None => {
+                    findings.push(Severity::NotChecked.of("all else, since no case can be read"));
+                    Review { id: info.id.clone(), ..Review::default() }
+                }
+            };
+            review.findings.splice(..0, findings);
+            print(review::draw(&review, console.detail, console.stdout_style))?;
+            reviews.push(review);
+        }
+        print(review::summary(&reviews))?;
+        let findings = reviews.iter().flat_map(|review| &review.findings);
+        Ok(match findings.map(|finding| finding.severity).max() {
+            Some(Severity::Error) => Status::Trouble,
+            Some(Severity::Fault) => Status::Failure,
+            _ => Status::Success,
+        })
+    }
+}
+
+/// The suite, read in each of the ways that a [`Subject`] holds it.
+struct Readings {
+    listed: Survey,
+    judged: Survey,
+    whole: Survey,
+}
+
+impl Readings {
+    fn of(workspace: &Workspace<'_>, selected: &[Arc<ProblemInfo>]) -> Result<Self> {
+        let patterns = &workspace.suite_flags.case;
+        Ok(Self {
+            listed: workspace.survey(selected, patterns, false)?,
+            judged: workspace.survey(selected, patterns, true)?,
+            whole: workspace.survey(selected, &[], false)?,
+        })
+    }
+
+    /// `None` if the problem has no case to look at.
+    fn subject(&self, workspace: &Workspace<'_>, info: &ProblemInfo) -> Option<Subject<'_>> {
+        fn find<'a>(survey: &'a Survey, id: &str) -> Option<&'a Problem> {
+            survey.problems.iter().find(|problem| problem.info.id == id)
+        }
+        let in_words = |error: anyhow::Error| format!("{error:#}");
+        let reference = info.reference.as_ref().or(info.namesake.as_ref());
+        let solutions = info.authoring.solutions.as_ref();
+        Some(Subject {
+            listed: find(&self.listed, &info.id)?,
+            judged: find(&self.judged, &info.id),
+            whole: find(&self.whole, &info.id)?,
+            reference: reference.map(|name| workspace.program(name).map_err(in_words)),
+            toolkit: workspace.toolkit(info).map_err(in_words),
+            solutions: solutions.map(|folder| {
+                Solutions::read(folder, info.is_legacy_package(), &workspace.chooser())
+            }),
+            derives_time: info.has_assumed_time && workspace.judge_flags.settings().time.is_none(),
+        })
+    }
+}

@@ -1,0 +1,52 @@
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+
+use anyhow::Result;
+
+use super::console::{Console, print};
+use super::engine::{case_count, watch_for_interrupts};
+use super::flags::{JudgeFlags, SuiteFlags};
+use super::workspace::Workspace;
+use super::{Interrupted, Status};
+use crate::authoring::Kit;
+use crate::report::terminal::Detail;
+use crate::text::{self, count};
+
+/// Write a practice kit for students: a config and the visible cases, and nothing secret
+#[derive(clap::Args)]
+// Limits and comparisons go into the kit, but nothing is run.
+#[command(mut_arg("jobs", |arg| arg.hide(true)), mut_arg("sandbox", |arg| arg.hide(true)))]
+pub struct Export {
+    /// A new or empty folder
+    dir: PathBuf,
+    #[command(flatten)]
+    suite: SuiteFlags,
+    #[command(flatten)]
+    judging: JudgeFlags,
+}
+
+impl Export {
+    pub fn execute(&self, console: &Console) -> Result<Status> {
+        let workspace = Workspace::open(&self.suite, &self.judging, console)?;
+        let problems = workspace.load(&workspace.selected()?, true)?;
+        let all_cases = case_count(&problems);
+        let Workspace { config, catalog, .. } = &workspace;
+        let kit = Kit::plan(config, catalog, &workspace.chooser(), problems)?;
+        let interrupted = watch_for_interrupts()?;
+        kit.write(&self.dir, &catalog.folder, &|| {
+            if interrupted.load(Ordering::Relaxed) { Err(Interrupted.into()) } else { Ok(()) }
+        })?;
+        kit.warnings.iter().for_each(|warning| console.warn(warning));
+        if console.detail > Detail::Quiet {
+            let cases = case_count(&kit.problems);
+            print(format!(
+                "Wrote {} of {} to {}, and left out {}.\nIn that folder, students use `grader run PROGRAM`.\n",
+                count(cases, "case"),
+                count(kit.problems.len(), "problem"),
+                text::path(&self.dir),
+                count(all_cases - cases, "hidden case")
+            ))?;
+        }
+        Ok(Status::Success)
+    }
+}
