@@ -25,6 +25,7 @@ mod regression;
 mod reports;
 mod scoring;
 mod shipped;
+mod shipped_stress;
 mod submissions;
 mod suites;
 mod watch;

@@ -17,6 +17,17 @@ fn the_starter_suite_passes_from_the_binary_alone() {
 }
 
 #[test]
+fn the_starter_suite_has_what_generate_would_make() {
+    let folder = Folder::new();
+    folder.grader("init").exits(0);
+    folder.grader("generate --check").exits(0);
+    // Only its record lets `generate` replace a case.
+    folder.write("grader.toml", folder.read("grader.toml").replace("minutes=20", "minutes=21"));
+    folder.grader("generate -p minions --case secret/largest-grid").exits(0);
+    assert!(folder.read("cases/minions/secret/largest-grid.in").starts_with("1\n50 50 21 "));
+}
+
+#[test]
 fn init_overwrites_nothing() {
     let folder = Folder::new();
     folder.write("grader.toml", "# mine\n");
