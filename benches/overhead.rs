@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use support::{Contender, JOBS, is_wanted, on_path, race};
+use support::{Contender, JOBS, build, is_wanted, oj, on_path, race};
 
 const FLOOR_FLAG: &str = "--floor";
 const SHELL_LOOP: &str = r#"
@@ -24,16 +24,7 @@ fn main() -> io::Result<ExitCode> {
     }
     let folder = tempfile::tempdir()?;
     let bench = Bench(folder.path());
-    for name in ["sum", "lines"] {
-        let source =
-            Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/programs/{name}.c"));
-        let built = Command::new("cc")
-            .args(["-O2", "-static", "-o"])
-            .arg(bench.0.join(name))
-            .arg(source)
-            .status()?;
-        assert!(built.success(), "a static {name} cannot be built");
-    }
+    build(bench.0, ["sum", "lines"])?;
     if on_path("oj").is_none() {
         println!("oj is left out; `pip install online-judge-tools` adds it.");
     }
@@ -148,17 +139,8 @@ impl Bench<'_> {
     }
 
     fn oj(&self, program: &str, cases: &str, rounds: usize) -> Option<Contender> {
-        // Without this file oj asks PyPI for a newer version, and the network's time would count.
-        let checked = self.0.join("cache/online-judge-tools/pypi.json");
-        fs::create_dir_all(checked.parent()?).ok()?;
-        let entry = r#"{"time": 99999999999, "version": "0"}"#;
-        fs::write(
-            checked,
-            format!(r#"{{"online-judge-tools": {entry}, "online-judge-api-client": {entry}}}"#),
-        )
-        .ok()?;
         let words: [&dyn AsRef<_>; 8] =
-            [&on_path("oj")?, &"test", &"-c", &program, &"-d", &cases, &"-j", &JOBS];
+            [&oj(self.0)?, &"test", &"-c", &program, &"-d", &cases, &"-j", &JOBS];
         Some(Contender::new("oj test", self.0, &words).at_most(rounds))
     }
 }

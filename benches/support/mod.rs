@@ -134,3 +134,32 @@ pub fn is_wanted(part: &str) -> bool {
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     named.is_empty() || named.iter().any(|word| word == part)
 }
+
+/// Builds these of `programs/` into the folder, statically, so that starting them costs least.
+pub fn build<const N: usize>(folder: &Path, names: [&str; N]) -> std::io::Result<()> {
+    for name in names {
+        let source =
+            Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/programs/{name}.c"));
+        let built = Command::new("cc")
+            .args(["-O2", "-static", "-o"])
+            .arg(folder.join(name))
+            .arg(source)
+            .status()?;
+        assert!(built.success(), "a static {name} cannot be built");
+    }
+    Ok(())
+}
+
+/// online-judge-tools, if it is installed, ready to run with its cache below this folder.
+pub fn oj(folder: &Path) -> Option<PathBuf> {
+    // Without this file oj asks PyPI for a newer version, and the network's time would count.
+    let checked = folder.join("cache/online-judge-tools/pypi.json");
+    fs::create_dir_all(checked.parent()?).ok()?;
+    let entry = r#"{"time": 99999999999, "version": "0"}"#;
+    fs::write(
+        checked,
+        format!(r#"{{"online-judge-tools": {entry}, "online-judge-api-client": {entry}}}"#),
+    )
+    .ok()?;
+    on_path("oj")
+}

@@ -31,8 +31,7 @@ Examples:
 /// Find an input on which a program fails against the reference, and shrink it
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_arg("program", |program| program.help("An executable, a source file, or a folder")))]
-#[command(mut_arg("case", |case| case.hide(true)))]
+#[command(mut_args(adapt))]
 pub struct Stress {
     #[command(flatten)]
     target: Target,
@@ -60,6 +59,15 @@ pub struct Stress {
     suite: SuiteFlags,
     #[command(flatten)]
     judging: JudgeFlags,
+}
+
+/// The shared arguments that mean something else here, or nothing.
+fn adapt(argument: clap::Arg) -> clap::Arg {
+    match argument.get_id().as_str() {
+        "program" => argument.help("An executable, a source file, or a folder"),
+        "case" => argument.hide(true),
+        _ => argument,
+    }
 }
 
 impl Stress {

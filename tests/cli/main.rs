@@ -12,6 +12,7 @@ mod config;
 #[cfg(not(portable_sandbox))]
 mod confinement;
 mod export;
+mod generate;
 mod gradebook;
 mod html;
 mod intake;
@@ -26,6 +27,7 @@ mod reports;
 mod scoring;
 mod shipped;
 mod shipped_stress;
+mod stress;
 mod submissions;
 mod suites;
 mod watch;

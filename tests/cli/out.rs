@@ -183,9 +183,8 @@ fn the_guides_commands_work() {
         .write("fixed.c", &minions);
     let rows = "    Points Possible,,,10\n\"Example, Ann\",101,A,\n\"Example, Bob\",102,A,\n\"Example, Cy\",103,A,\n";
     folder.write("quiz/canvas-export.csv", format!("Student,ID,Section,Quiz 1 (77)\n{rows}"));
-    let blocks = guide.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap());
     folder
-        .shell(&format!("set -e\n{}", blocks.collect::<String>()))
+        .shell(&crate::support::commands_in(guide))
         .exits(0)
         .says("102 examplebob: 0 / 100 -> 100 / 100");
     assert_eq!(

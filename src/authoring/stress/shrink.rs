@@ -9,8 +9,9 @@ use crate::compare::Kind;
 use crate::results::{Outcome, Verdict};
 
 /// While a program is too slow, this much of its time counts as one run of the budget.
-const TIME_OF_A_RUN: Duration = Duration::from_millis(20);
+const TIME_OF_A_RUN: Duration = Duration::from_millis(5);
 const LEAST_SHORT_LIMIT: Duration = Duration::from_millis(100);
+const STRETCHES: u64 = 8;
 const VARIANTS_FOR_A_JOB: usize = 4;
 const MOST_BYTES_AT_ONCE: usize = 32 << 20;
 
@@ -37,25 +38,24 @@ pub fn shrink(rig: &mut Rig<'_>, witness: &mut Witness, budget: u64) -> Shrinkin
     let (original, terms) = (witness.input.clone(), rig.usual(true));
     let mut descent = Descent { rig, runs: 0, budget };
     let short = Terms { time: (terms.time / 20).max(LEAST_SHORT_LIMIT), ..terms };
-    // An endless loop shows as well under a far shorter limit. A merely slow program does not, and
-    // is shrunk again under the real one.
-    if witness.outcome.verdict == Verdict::Tle && short.time < terms.time {
-        descent.budget = budget / 2;
+    // An endless loop shows as well under a far shorter limit. A merely slow program does not, so
+    // each stretch is confirmed under the real one, which takes over from the first that is not.
+    while witness.outcome.verdict == Verdict::Tle && short.time < terms.time {
+        descent.budget = budget.min(descent.runs + budget / STRETCHES);
         let (hasty, is_finished) = descent.descend(witness, short);
-        descent.budget = budget;
-        let confirmed =
-            hasty.and_then(|hasty| descent.rig.try_in_turn(&[hasty.input], terms, |_| true).pop());
-        let is_settled = match confirmed {
+        match hasty.and_then(|hasty| descent.rig.try_in_turn(&[hasty.input], terms, |_| true).pop())
+        {
             Some(Trial::Failed(smaller)) if smaller.outcome.verdict == Verdict::Tle => {
-                *witness = *smaller;
-                true
+                *witness = *smaller
             }
-            other => other.is_none(),
-        };
-        if is_settled && is_finished {
+            None if is_finished => {}
+            _ => break,
+        }
+        if is_finished {
             return Shrinking { original, runs: descent.runs, is_finished };
         }
     }
+    descent.budget = budget;
     let (smallest, is_finished) = descent.descend(witness, terms);
     if let Some(smallest) = smallest {
         *witness = smallest;

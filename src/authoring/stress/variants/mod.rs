@@ -20,6 +20,11 @@ enum Edit {
         items: Range<usize>,
         repair: Repair,
     },
+    /// Gives every number in the list this value.
+    Level {
+        list: usize,
+        value: i128,
+    },
     /// Of one token, or of all with its value from there on.
     Replace {
         token: usize,
@@ -42,7 +47,8 @@ enum Repair {
 pub fn of(input: &[u8], skipped: usize) -> Box<dyn Iterator<Item = Vec<u8>>> {
     let page = Rc::new(Page::new(input));
     let lists = Rc::new(lists::guess(&page));
-    let edits = drops(&page, &lists).chain(replacements(Rc::clone(&page)));
+    let levels = (0..lists.len()).flat_map(|list| [0, 1].map(|value| Edit::Level { list, value }));
+    let edits = levels.chain(drops(&page, &lists)).chain(replacements(Rc::clone(&page)));
     Box::new(edits.skip(skipped).map(move |edit| page.with(edit.splices(&page, &lists))))
 }
 
@@ -101,6 +107,13 @@ fn nearer_zero(number: i128) -> impl Iterator<Item = i128> {
 impl Edit {
     fn splices(&self, page: &Page, lists: &[List]) -> Vec<Splice> {
         match *self {
+            Self::Level { list, value } => {
+                let numbers = page.numbers(lists[list].tokens(page));
+                numbers
+                    .filter(|(_, old)| old.abs() > value)
+                    .map(|(token, _)| page.set(token, value))
+                    .collect()
+            }
             Self::Replace { token, value, is_everywhere: false } => vec![page.set(token, value)],
             Self::Replace { token, value, .. } => {
                 let alike = page
