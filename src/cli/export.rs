@@ -33,7 +33,7 @@ impl Export {
         let Workspace { config, catalog, .. } = &workspace;
         let kit = Kit::plan(config, catalog, &workspace.chooser(), problems)?;
         let interrupted = watch_for_interrupts()?;
-        kit.write(&self.dir, &catalog.folder, &|| {
+        kit.write(&self.dir, catalog, &|| {
             if interrupted.load(Ordering::Relaxed) { Err(Interrupted.into()) } else { Ok(()) }
         })?;
         kit.warnings.iter().for_each(|warning| console.warn(warning));

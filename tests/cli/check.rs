@@ -190,6 +190,15 @@ fn leaves_files_that_are_meant_as_they_are() {
 }
 
 #[test]
+fn with_no_reference_an_accepted_solution_shows_what_is_meant() {
+    let folder = Folder::new();
+    folder.write("grader.toml", "[problems.size]\nsolutions = 'known'");
+    folder.write("known/accepted/size.sh", "echo $(wc -c)\n").case("size/1", "a\r\n", "3\n");
+    folder.grader("check --fix").exits(0).says("--fix leaves it");
+    assert_eq!(folder.read("cases/size/1.in"), "a\r\n");
+}
+
+#[test]
 fn with_no_reference_a_missing_newline_is_odd_only_among_the_other_files() {
     let folder = Folder::new();
     folder.case("bare/1", "1", "1").case("bare/2", "2", "2");
@@ -203,6 +212,7 @@ fn shows_which_cases_catch_which_solution() {
     let folder = with_solutions(&[
         ("accepted/sum.c", SUM_C),
         ("accepted/sum.hs", "main = undefined"),
+        ("accepted/sum.zz", "#!/usr/bin/env no-such-language\n"),
         ("wrong_answer/difference.sh", DIFFERENCE_SH),
         ("run_time_error/crash/main.sh", "exit 1"),
         ("rejected/silent.sh", "true"),
@@ -216,7 +226,7 @@ fn shows_which_cases_catch_which_solution() {
         .says("1 AC, 1 WA")
         .says("only 1")
         .says("2 OLE")
-        .says("not checked: accepted/sum.hs")
+        .says("not checked: accepted/sum.hs and accepted/sum.zz")
         .says("not checked: old/draft.sh")
         .says("Suggested time limit: 1 s");
     folder.grader("check -v --output-limit 1KiB").says("wrong_answer/difference.sh (WA)");

@@ -163,6 +163,7 @@ fn writes_only_into_a_new_place_and_only_if_there_is_something_to_give() {
     assert_eq!(fs::read_dir(suite.path("old")).unwrap().count(), 1);
     assert_eq!(suite.read("old/mine.txt"), "mine");
     suite.grader("export cases/kit").exits(2).says("holds the suite's cases");
+    suite.grader("export absent/../cases/kit").exits(2).says("does not exist");
     suite.case("exam/secret/1", "", "");
     suite.grader("export kit -p exam").exits(2).says("every case is hidden");
     assert!(!suite.path("kit").exists() && !suite.path("cases/kit").exists());

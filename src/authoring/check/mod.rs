@@ -44,6 +44,10 @@ pub struct Review {
 }
 
 impl Subject<'_> {
+    fn first_accepted(&self) -> Option<&solutions::Solution> {
+        self.solutions.as_ref()?.first_accepted()
+    }
+
     /// How many runs a review takes, for a progress bar.
     pub fn runs(&self) -> usize {
         let solutions = self.solutions.as_ref().map_or(0, Solutions::count);

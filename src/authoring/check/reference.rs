@@ -101,16 +101,22 @@ pub fn unbuilt(title: &str, (verdict, failure): &(Verdict, Box<Failure>)) -> Fin
 impl Runs {
     /// `None` if the session was interrupted.
     pub fn of(judge: &Judge<'_>, subject: &Subject<'_>) -> Option<Self> {
-        let (Some(Ok(reference)), Some(problem)) = (&subject.reference, subject.judged) else {
-            return Some(Self::default());
-        };
-        let entry = Entry::Program(reference.clone());
+        match &subject.reference {
+            Some(Ok(reference)) => {
+                Self::of_program(judge, subject, &Entry::Program(reference.clone()))
+            }
+            _ => Some(Self::default()),
+        }
+    }
+
+    pub fn of_program(judge: &Judge<'_>, subject: &Subject<'_>, entry: &Entry) -> Option<Self> {
+        let Some(problem) = subject.judged else { return Some(Self::default()) };
         let run_case = |worker: &mut Worker<'_>, _, prepared: &Prepared, index: usize| {
             let (ready, case) = (prepared.as_ref().ok()?, &problem.cases[index]);
             let is_cancelled = || judge.session.is_interrupted();
             Some(twice(|| note(case, judge.attempt(worker, ready, case, &is_cancelled))))
         };
-        let prepare = |worker: &mut Worker<'_>, _| judge.prepare(worker, &entry, problem);
+        let prepare = |worker: &mut Worker<'_>, _| judge.prepare(worker, entry, problem);
         let (prepared, cases) =
             judge.distribute(&[problem.cases.len()], prepare, run_case)?.pop()?;
         Some(Self { prepared: Some(prepared), cases: cases.into_iter().flatten().collect() })
@@ -118,9 +124,11 @@ impl Runs {
 
     pub fn findings(&self, subject: &Subject<'_>) -> Vec<Finding> {
         let id = text::visible(&subject.listed.info.id);
-        let unchecked = |why: &str| {
-            vec![Severity::NotChecked.of(format!("whether the expected outputs are right: {why}"))]
+        let what = match subject.first_accepted() {
+            Some(_) => "whether a reference is steady and well within the limits",
+            None => "whether the expected outputs are right",
         };
+        let unchecked = |why: &str| vec![Severity::NotChecked.of(format!("{what}: {why}"))];
         let title = match &subject.reference {
             None => return unchecked(&format!("set `reference` under [problems.{id}]")),
             Some(Err(cause)) => return vec![Severity::Error.of(cause)],

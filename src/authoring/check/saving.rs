@@ -14,6 +14,7 @@ use super::reference::{CaseRun, Runs};
 use crate::judge::{Judge, Ready, files_below};
 use crate::results::Verdict;
 use crate::sandbox::Worker;
+use crate::submission::Entry;
 use crate::suite::{Case, Flaw, Problem, as_plain_text};
 use crate::{files, text};
 
@@ -141,8 +142,18 @@ fn settle<'a>(
     Some(flawed)
 }
 
-/// `None` if the session was interrupted.
+/// With no reference, an accepted solution shows which flaws are meant, if there are any.
+fn stand_in<'a>(subject: &'a Subject<'_>) -> Option<&'a Entry> {
+    let solution = subject.first_accepted().filter(|_| subject.reference.is_none())?;
+    (!scan(subject, &Runs::default()).0.is_empty()).then_some(&solution.entry)
+}
+
+/// `runs` are the reference's. `None` if the session was interrupted.
 pub fn find(judge: &Judge<'_>, subject: &Subject<'_>, runs: &Runs) -> Option<Vec<Finding>> {
+    let runs = match stand_in(subject) {
+        Some(entry) => &Runs::of_program(judge, subject, entry)?,
+        None => runs,
+    };
     let (flawed, mut findings) = scan(subject, runs);
     let flawed = settle(judge, runs, flawed)?;
     findings.extend(flawed.iter().filter_map(|file| describe(subject.listed, file)));
@@ -159,7 +170,7 @@ fn describe(problem: &Problem, file: &Flawed<'_>) -> Option<Finding> {
             return None;
         }
         Severity::Warning.of(format!(
-            "{shown} has {causes}, but the reference passes only with it so, and --fix leaves it: if that is meant, give `grader grade` --no-check; if not, convert it and run `grader bless --overwrite`"
+            "{shown} has {causes}, but a correct program passes only with it so, and --fix leaves it: if that is meant, give `grader grade` --no-check; if not, convert it and run `grader bless --overwrite`"
         ))
     } else if file.flaws.iter().all(is_forgiven) {
         Severity::Warning.of(format!(
@@ -179,10 +190,13 @@ pub fn mend(judge: &Judge<'_>, subject: &Subject<'_>) -> Option<Vec<Finding>> {
     let mut findings = Vec::new();
     // A mend can tip the balance of final newlines, so each kind gets a second turn.
     for mends_inputs in [true, true, false, false] {
-        let runs = Runs::of(judge, subject)?;
+        let runs = match stand_in(subject) {
+            Some(entry) => Runs::of_program(judge, subject, entry)?,
+            None => Runs::of(judge, subject)?,
+        };
         if matches!(subject.reference, Some(Err(_))) || matches!(runs.prepared, Some(Err(_))) {
             return Some(vec![Severity::Warning.of(
-                "--fix changed nothing, since only a reference that runs can show which files are meant as they are",
+                "--fix changed nothing, since only a reference or accepted solution that runs can show which files are meant as they are",
             )]);
         }
         let mut flawed = settle(judge, &runs, scan(subject, &runs).0)?;

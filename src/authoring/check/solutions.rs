@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::finding::{Finding, Severity, unreadable};
 use super::labels::{self, Class, Labels, Promise};
-use crate::submission::{Chooser, Entry, Program, Shebang};
+use crate::submission::{Chooser, Entry, Program, Shebang, Source};
 use crate::{files, text};
 
 pub(super) struct Solution {
@@ -43,10 +43,17 @@ impl Solution {
     }
 }
 
-/// Old packages have many, and Python 3 would fail them for no fault of theirs.
-fn is_python_2(path: &Path) -> bool {
-    let shebang = files::head(path, 256).ok().and_then(|head| Shebang::of(&head));
-    shebang.is_some_and(|shebang| shebang.interpreter.starts_with("python2"))
+/// A `#!` line can ask for a language that we lack, which is no fault of the solution's.
+fn has_foreign_interpreter(path: &Path, source: &Source) -> bool {
+    let Some(Shebang { interpreter, .. }) =
+        files::head(path, 256).ok().and_then(|head| Shebang::of(&head))
+    else {
+        return false;
+    };
+    let is_any_script = source.recipes[0].language.run.mentions("{interpreter}");
+    let is_missing = || files::find_command(interpreter.as_ref(), &files::user_path()).is_none();
+    // Python 2 would be run as Python 3.
+    interpreter.starts_with("python2") || (is_any_script && is_missing())
 }
 
 impl Solutions {
@@ -61,6 +68,10 @@ impl Solutions {
 
     pub fn count(&self) -> usize {
         self.runnable.len()
+    }
+
+    pub(super) fn first_accepted(&self) -> Option<&Solution> {
+        self.runnable.iter().find(|solution| solution.is_meant_to_pass())
     }
 
     fn collect(&mut self, folder: &Path, labels: &Labels, chooser: &Chooser<'_>) {
@@ -83,7 +94,7 @@ impl Solutions {
                 let promises = labels.promises(&label, &name);
                 match chooser.referee(&path) {
                     _ if promises.is_empty() => unlabelled.push(name),
-                    Ok(source) if !is_python_2(&path) => {
+                    Ok(source) if !has_foreign_interpreter(&path, &source) => {
                         let entry = Entry::Program(Program::Source(source));
                         self.runnable.push(Solution {
                             path,

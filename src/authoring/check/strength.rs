@@ -76,7 +76,7 @@ pub fn measure(
         }
     }
     bench.run(&right)?;
-    if subject.derives_time && !problem.is_partial {
+    if subject.derives_time && !problem.is_partial && !wrong.is_empty() {
         bench.strength.advice.extend(time_limit::derive(&mut bench.problem, &bench.timings));
     }
     bench.run(&wrong)?;

@@ -2,22 +2,36 @@
 
 use std::fs;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{Content, Kit};
+use crate::suite::Catalog;
 use crate::{files, text};
 
 impl Kit {
-    /// `cases` is the suite's own folder of cases. Nothing is left if `go_on` fails.
-    pub fn write(&self, folder: &Path, cases: &Path, go_on: &dyn Fn() -> Result<()>) -> Result<()> {
+    /// Nothing is left if `go_on` fails.
+    pub fn write(
+        &self,
+        folder: &Path,
+        suite: &Catalog,
+        go_on: &dyn Fn() -> Result<()>,
+    ) -> Result<()> {
         let (real, shown) = (files::resolve(folder), text::path(folder));
         ensure!(
-            !real.starts_with(files::resolve(cases)),
-            "{shown} is inside {}, which holds the suite's cases; export to a folder outside it",
-            text::path(cases)
+            !real.components().any(|part| part == Component::ParentDir),
+            "{shown} leads through a folder that does not exist; give it without the `..`"
         );
+        // A link can put a problem's folder outside the cases folder.
+        let mut homes =
+            std::iter::once(&suite.folder).chain(suite.problems.iter().map(|info| &info.folder));
+        if let Some(cases) = homes.find(|cases| real.starts_with(files::resolve(cases))) {
+            bail!(
+                "{shown} is inside {}, which holds the suite's cases; export to a folder outside it",
+                text::path(cases)
+            );
+        }
         refuse_if_in_use(folder)?;
         let made: Vec<&Path> = real.ancestors().take_while(|path| !path.exists()).collect();
         let written = self.write_into(&real, go_on);
