@@ -202,3 +202,19 @@ fn transpose(game: &mut Game) {
         mem::swap(&mut leaver.row, &mut leaver.column);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::{generate, solve};
+    use super::*;
+
+    #[test]
+    fn starting_later_keeps_the_answer() {
+        for seed in 0..200 {
+            let input = generate(&["minutes=4..30".into()], seed).unwrap();
+            let games = parse::games(&input, Mode::Strict).unwrap();
+            let later = Edit::InGame(0, Change::StartLater(3)).apply(&games);
+            assert_eq!(solve(&render::input(&later)), solve(&input), "seed {seed}");
+        }
+    }
+}
