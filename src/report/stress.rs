@@ -81,6 +81,6 @@ fn shrunk(Shrinking { original, runs, is_finished }: &Shrinking, input: &[u8]) -
         + if *is_finished {
             "\n"
         } else {
-            " That was cut short; more --shrink-runs may get further.\n"
+            " That was cut short; save it, and shrink it further with --from.\n"
         }
 }

@@ -15,8 +15,7 @@ use crate::submission::{Entry, Program};
 use crate::suite::Case;
 
 pub enum Trial {
-    /// In this much CPU time.
-    Passed(Duration),
+    Passed,
     Failed(Box<Witness>),
     Invalid(String),
     ReferenceFailed(Outcome),
@@ -29,7 +28,7 @@ impl Trial {
     /// For an input that ought to be sound, so that anything but a verdict is a setback.
     pub fn conclude(self, origin: &str, input: &[u8]) -> Result<Option<Witness>, Setback> {
         match self {
-            Self::Passed(_) | Self::Stopped => Ok(None),
+            Self::Passed | Self::Stopped => Ok(None),
             Self::Failed(witness) => Ok(Some(*witness)),
             Self::Invalid(objection) => Err(Setback::of_invalid(origin, &objection, input)),
             Self::ReferenceFailed(outcome) => Err(Setback::of_reference(origin, outcome)),
@@ -196,7 +195,7 @@ impl Cast<'_> {
         }
         let trial = self.compare(crew, input, case.clone(), terms.time, is_cancelled)?;
         if !terms.validates_first
-            && !matches!(trial, Trial::Passed(_))
+            && !matches!(trial, Trial::Passed)
             && let Some(objection) = objection(crew)?
         {
             return Ok(Trial::Invalid(objection));
@@ -224,7 +223,7 @@ impl Cast<'_> {
         let is_over = || is_cancelled() || self.must_stop(None);
         let outcome = self.judge.attempt(&mut crew.program, &self.program, &case, &is_over).outcome;
         Ok(match outcome.verdict {
-            Verdict::Ac => Trial::Passed(outcome.cpu()),
+            Verdict::Ac => Trial::Passed,
             Verdict::Skipped => Trial::Stopped,
             Verdict::Error => Trial::Broken(Setback {
                 cause: "the program could not be judged".to_owned(),

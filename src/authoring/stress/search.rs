@@ -73,13 +73,13 @@ impl Search {
             inputs.sort_by_key(|(input, _)| input.len());
 
             let texts: Vec<&Vec<u8>> = inputs.iter().map(|(input, _)| input).collect();
-            let trials = rig.try_in_turn(&texts, terms, |trial| !matches!(trial, Trial::Passed(_)));
+            let trials = rig.try_in_turn(&texts, terms, |trial| !matches!(trial, Trial::Passed));
             for (trial, (input, (args, seed))) in trials.into_iter().zip(&inputs) {
                 if matches!(trial, Trial::Stopped) {
                     return Ok(findings);
                 }
                 findings.tried += 1;
-                if !matches!(trial, Trial::Passed(_)) {
+                if !matches!(trial, Trial::Passed) {
                     let origin = Generator::origin(args, *seed);
                     findings.witness =
                         trial.conclude(&origin, input)?.map(|witness| (origin, witness));

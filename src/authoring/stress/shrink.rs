@@ -1,24 +1,25 @@
 //! Makes a failing input smaller for as long as it stays valid and fails in the same way.
 
 use std::collections::HashSet;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::rig::{Rig, Terms, Trial};
 use super::{Witness, variants};
 use crate::compare::Kind;
 use crate::results::{Outcome, Verdict};
 
-/// While a program is too slow, this much of its time counts as one run of the budget.
-const TIME_OF_A_RUN: Duration = Duration::from_millis(5);
+/// Each run that is too slow takes the whole time limit, so a budget of runs is not enough.
+const TIME_LIMITS_FOR_A_DESCENT: u32 = 10;
 const LEAST_SHORT_LIMIT: Duration = Duration::from_millis(100);
-const STRETCHES: u64 = 8;
+/// A large input counts as one more run for this many bytes.
+const BYTES_OF_A_RUN: usize = 64 << 10;
 const VARIANTS_FOR_A_JOB: usize = 4;
 const MOST_BYTES_AT_ONCE: usize = 32 << 20;
 
 pub struct Shrinking {
     pub original: Vec<u8>,
     pub runs: u64,
-    /// False if the budget or Ctrl-C ended it.
+    /// False if the budget, the time or Ctrl-C ended it.
     pub is_finished: bool,
 }
 
@@ -35,28 +36,31 @@ fn manner(outcome: &Outcome) -> impl PartialEq + Sync + use<> {
 }
 
 pub fn shrink(rig: &mut Rig<'_>, witness: &mut Witness, budget: u64) -> Shrinking {
-    let (original, terms) = (witness.input.clone(), rig.usual(true));
+    let (original, usual) = (witness.input.clone(), rig.usual(true));
+    let is_too_slow = witness.outcome.verdict == Verdict::Tle;
+    let terms = |time| {
+        let patience = usual.time.max(Duration::from_secs(1)) * TIME_LIMITS_FOR_A_DESCENT;
+        Terms { time, deadline: is_too_slow.then(|| Instant::now() + patience), ..usual }
+    };
     let mut descent = Descent { rig, runs: 0, budget };
-    let short = Terms { time: (terms.time / 20).max(LEAST_SHORT_LIMIT), ..terms };
-    // An endless loop shows as well under a far shorter limit. A merely slow program does not, so
-    // each stretch is confirmed under the real one, which takes over from the first that is not.
-    while witness.outcome.verdict == Verdict::Tle && short.time < terms.time {
-        descent.budget = budget.min(descent.runs + budget / STRETCHES);
-        let (hasty, is_finished) = descent.descend(witness, short);
-        match hasty.and_then(|hasty| descent.rig.try_in_turn(&[hasty.input], terms, |_| true).pop())
-        {
-            Some(Trial::Failed(smaller)) if smaller.outcome.verdict == Verdict::Tle => {
-                *witness = *smaller
+    // An endless loop shows as well under a far shorter limit. A merely slow program does not,
+    // and is shrunk again under the real one.
+    let short = (usual.time / 20).max(LEAST_SHORT_LIMIT);
+    if is_too_slow && short < usual.time {
+        let (hasty, mut is_finished) = descent.descend(witness, terms(short));
+        if let Some(hasty) = hasty {
+            match descent.rig.try_in_turn(&[hasty.input], usual, |_| true).pop() {
+                Some(Trial::Failed(real)) if real.outcome.verdict == Verdict::Tle => {
+                    *witness = *real
+                }
+                _ => is_finished = false,
             }
-            None if is_finished => {}
-            _ => break,
         }
         if is_finished {
             return Shrinking { original, runs: descent.runs, is_finished };
         }
     }
-    descent.budget = budget;
-    let (smallest, is_finished) = descent.descend(witness, terms);
+    let (smallest, is_finished) = descent.descend(witness, terms(usual.time));
     if let Some(smallest) = smallest {
         *witness = smallest;
     }
@@ -136,7 +140,7 @@ impl Descent<'_, '_> {
                     return Step::Stopped;
                 }
                 seen.insert(blake3::hash(&inputs[index]));
-                self.runs += cost(&trial, current, terms);
+                self.runs += 1 + (inputs[index].len() / BYTES_OF_A_RUN) as u64;
                 if is_alike(&trial)
                     && let Trial::Failed(smaller) = trial
                 {
@@ -145,13 +149,4 @@ impl Descent<'_, '_> {
             }
         }
     }
-}
-
-fn cost(trial: &Trial, current: &Witness, terms: Terms) -> u64 {
-    let time = match trial {
-        Trial::Failed(witness) if witness.outcome.verdict == Verdict::Tle => terms.time,
-        Trial::Passed(time) if current.outcome.verdict == Verdict::Tle => *time,
-        _ => Duration::ZERO,
-    };
-    (time.as_millis() / TIME_OF_A_RUN.as_millis()).max(1) as u64
 }

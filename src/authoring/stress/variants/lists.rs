@@ -135,6 +135,10 @@ impl List {
             );
             repairs.extend(self.possible_places(page).next().map(|_| Repair::MovePlaces));
         }
+        let tokens = self.tokens(page);
+        let is_of_numbers =
+            tokens.len() == self.length && page.numbers(tokens).count() == self.length;
+        repairs.extend(is_of_numbers.then_some(Repair::HandOver));
         repairs
     }
 }

@@ -41,6 +41,8 @@ enum Repair {
     Renumber,
     /// Numbers after the list are places in it, as in queries.
     MovePlaces,
+    /// A neighbour takes on their sum, so that an overflow or a total survives.
+    HandOver,
 }
 
 /// Boldest first and in a fixed order, after the first `skipped`.
@@ -127,6 +129,7 @@ impl Edit {
                 match repair {
                     Repair::Nothing => {}
                     Repair::Renumber => splices.extend(renumbered(page, list, &splices.clone())),
+                    Repair::HandOver => splices.extend(handed_over(page, list, items)),
                     Repair::MovePlaces => splices.extend(moved_places(page, list, items)),
                 }
                 splices
@@ -153,4 +156,14 @@ fn moved_places(page: &Page, list: &List, gone: &Range<usize>) -> Vec<Splice> {
     let (start, count) = (gone.start as i128, gone.len() as i128);
     let places = list.possible_places(page).filter(|(_, place)| *place > start);
     places.map(|(token, place)| page.set(token, (place - count).max(start).max(1))).collect()
+}
+
+/// For a list with one number in each item.
+fn handed_over(page: &Page, list: &List, gone: &Range<usize>) -> Option<Splice> {
+    let first = list.tokens(page).start;
+    let heir =
+        first + gone.start.checked_sub(1).or(Some(gone.end).filter(|end| *end < list.length))?;
+    let sum: i128 =
+        page.numbers(first + gone.start..first + gone.end).map(|(_, value)| value).sum();
+    Some(page.set(heir, page.tokens[heir].value? + sum))
 }

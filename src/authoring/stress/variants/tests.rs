@@ -44,6 +44,7 @@ fn numbers_that_name_items_are_kept_in_range() {
 #[test]
 fn numbers_move_towards_zero_alone_or_together() {
     offers("3\n70 -80 0\n", "3\n1 1 0\n");
+    offers("3\n70 20 5\n", "2\n90 5\n");
     offers("-700 x\n", "700 x\n");
     offers("900 900\n", "1 1\n");
     offers("900 900\n", "900 899\n");
