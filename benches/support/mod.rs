@@ -135,18 +135,19 @@ pub fn is_wanted(part: &str) -> bool {
     named.is_empty() || named.iter().any(|word| word == part)
 }
 
-/// Builds these of `programs/` into the folder, statically, so that starting them costs least.
+/// Builds these of `programs/` into the folder.
 pub fn build<const N: usize>(folder: &Path, names: [&str; N]) -> std::io::Result<()> {
-    for name in names {
-        let source =
-            Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("benches/programs/{name}.c"));
-        let built = Command::new("cc")
-            .args(["-O2", "-static", "-o"])
-            .arg(folder.join(name))
-            .arg(source)
-            .status()?;
-        assert!(built.success(), "a static {name} cannot be built");
-    }
+    names
+        .iter()
+        .try_for_each(|name| build_from(&format!("benches/programs/{name}.c"), &folder.join(name)))
+}
+
+/// Statically, so that starting it costs least.
+pub fn build_from(source: &str, executable: &Path) -> std::io::Result<()> {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(source);
+    let built =
+        Command::new("cc").args(["-O2", "-static", "-o"]).arg(executable).arg(&source).status()?;
+    assert!(built.success(), "a static {} cannot be built", source.display());
     Ok(())
 }
 

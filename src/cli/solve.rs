@@ -1,3 +1,4 @@
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
 
 use anyhow::{Context, Result};
@@ -10,7 +11,7 @@ use crate::{config, text};
 /// Solve a built-in problem from standard input, or validate or generate an input for it
 #[derive(clap::Args)]
 #[command(
-    override_usage = "grader solve <PROBLEM> [--validate | --generate [KEY=VALUE]... <SEED>]",
+    override_usage = "grader solve <PROBLEM> [--validate | --generate [KEY=VALUE]... [SEED]]",
     after_help = generator_keys()
 )]
 pub struct Solve {
@@ -19,16 +20,16 @@ pub struct Solve {
     /// Check standard input strictly; if it is not valid, say which line breaks which rule and exit with 1
     #[arg(long, conflicts_with = "generate")]
     validate: bool,
-    /// Print a random input. Give any KEY=VALUE arguments, then a seed, which picks all that they leave open
-    #[arg(long, num_args = 1.., value_name = "ARG", allow_negative_numbers = true)]
-    generate: Vec<String>,
+    /// Print a random input. Give any KEY=VALUE arguments, then a seed that picks what they leave open [default: a random one]
+    #[arg(long, num_args = 0.., value_name = "ARG", allow_negative_numbers = true)]
+    generate: Option<Vec<String>>,
 }
 
 impl Solve {
     pub fn execute(&self) -> Result<Status> {
         let builtin = config::builtin(&self.problem)?;
-        if let Some((seed, arguments)) = self.generate.split_last() {
-            print(generate(builtin, arguments, seed)?)?;
+        if let Some(words) = &self.generate {
+            print(generate(builtin, words)?)?;
         } else if !self.validate {
             let output = (builtin.solve)(&standard_input()?);
             print(output.with_context(|| format!("bad input for {}", builtin.id))?)?;
@@ -41,14 +42,20 @@ impl Solve {
     }
 }
 
-fn generate(builtin: &Builtin, arguments: &[String], seed: &str) -> Result<Vec<u8>> {
-    let seed = seed.parse().ok().with_context(|| {
-        format!(
-            "the last argument of --generate must be a seed from 0 to {}, not `{}`",
-            u64::MAX,
-            text::visible(seed)
-        )
-    })?;
+fn generate(builtin: &Builtin, words: &[String]) -> Result<Vec<u8>> {
+    let (arguments, seed) = match words.split_last().filter(|(last, _)| !last.contains('=')) {
+        Some((seed, arguments)) => {
+            let wrong = || {
+                format!(
+                    "the last argument of --generate must be a seed from 0 to {}, not `{}`",
+                    u64::MAX,
+                    text::visible(seed)
+                )
+            };
+            (arguments, seed.parse().ok().with_context(wrong)?)
+        }
+        None => (words, RandomState::new().hash_one(())),
+    };
     (builtin.generate)(arguments, seed).with_context(|| format!("bad argument for {}", builtin.id))
 }
 

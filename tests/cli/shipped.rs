@@ -74,7 +74,8 @@ fn solve_generates_what_its_arguments_ask_for() {
     assert!(input.starts_with("7 3 5\n"), "{input}");
     assert_ne!(generate("columns=7 rows=3 actions=5 2").stdout, input);
     generate("width=7 1").exits(2).says("unknown key").says("columns=1..1000");
-    generate("rows=3").exits(2).says("must be a seed");
+    generate("rows=3 x").exits(2).says("must be a seed");
+    assert_ne!(generate("rows=300").exits(0).stdout, generate("rows=300").stdout);
     folder.grader("solve --help").exits(0).says("minutes=1..1000");
 }
 

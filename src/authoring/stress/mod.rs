@@ -3,6 +3,7 @@
 mod keep;
 mod rig;
 mod search;
+mod shortcuts;
 mod shrink;
 mod variants;
 

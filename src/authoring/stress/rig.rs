@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use super::super::slate::{Slate, answer};
 use super::super::tools::{Generator, Validators};
+use super::shortcuts::Shortcuts;
 use super::{Setback, Start, Stress, Witness};
 use crate::judge::{Judge, Ready};
-use crate::reference::{self, Builtin};
+use crate::reference::Builtin;
 use crate::results::{Outcome, Verdict};
 use crate::sandbox::Worker;
-use crate::submission::{Entry, Program};
 use crate::suite::Case;
 
 pub enum Trial {
@@ -64,13 +64,12 @@ struct Cast<'a> {
     validators: Validators,
     reference: Ready,
     program: Ready,
+    shortcuts: Shortcuts,
 }
 
 pub struct Rig<'a> {
     cast: Cast<'a>,
     crews: Vec<Crew<'a>>,
-    /// The built-in problem whose inputs these are, if any.
-    pub builtin: Option<&'static Builtin>,
 }
 
 type IsCancelled<'a> = &'a (dyn Fn() -> bool + Sync);
@@ -93,6 +92,7 @@ impl<'a> Rig<'a> {
         let is_generating = matches!(stress.start, Start::Search(_));
         let cast = Cast {
             judge,
+            shortcuts: Shortcuts::of(stress),
             model: &problem.cases[0],
             program: judge
                 .prepare(worker, stress.program, problem)
@@ -105,15 +105,11 @@ impl<'a> Rig<'a> {
                 .transpose()?,
             validators: Validators::build(judge, worker, toolkit)?,
         };
-        let solver =
-            if let Entry::Program(program) = stress.reference { Some(program) } else { None };
-        let builtin = toolkit.validators.iter().map(|(program, _)| program).chain(solver).find_map(
-            |program| match program {
-                Program::Builtin(id) => reference::find(id),
-                _ => None,
-            },
-        );
-        Ok(Self { cast, crews, builtin })
+        Ok(Self { cast, crews })
+    }
+
+    pub fn builtin(&self) -> Option<&'static Builtin> {
+        self.cast.shortcuts.problem()
     }
 
     pub fn can_validate(&self) -> bool {
@@ -136,11 +132,11 @@ impl<'a> Rig<'a> {
     ) -> Vec<Option<Result<Vec<u8>, String>>> {
         let cast = &self.cast;
         let make = |crew: &mut Crew<'_>, (args, seed): &(&[String], u32), _: IsCancelled<'_>| {
-            let input = cast.generator.as_ref().filter(|_| !cast.must_stop(deadline))?.input(
-                &mut crew.generator,
-                args,
-                *seed,
-            );
+            let generator = cast.generator.as_ref().filter(|_| !cast.must_stop(deadline))?;
+            let input = cast
+                .shortcuts
+                .input(args, *seed)
+                .map_or_else(|| generator.input(&mut crew.generator, args, *seed), Ok);
             Some(input).filter(|_| !cast.must_stop(None))
         };
         in_turn(&mut self.crews, recipes, make, |input| !matches!(input, Some(Ok(_))))
@@ -187,7 +183,13 @@ impl Cast<'_> {
     ) -> Result<Trial, String> {
         crew.slate.input.write(input)?;
         let case = crew.slate.case_like(self.model);
-        let objection = |crew: &mut Crew<'_>| self.validators.objection(&mut crew.validator, &case);
+        let objection = |crew: &mut Crew<'_>| {
+            if self.shortcuts.is_valid(input) {
+                Ok(None)
+            } else {
+                self.validators.objection(&mut crew.validator, &case)
+            }
+        };
         if terms.validates_first
             && let Some(objection) = objection(crew)?
         {
@@ -211,14 +213,17 @@ impl Cast<'_> {
         time: Duration,
         is_cancelled: IsCancelled<'_>,
     ) -> Result<Trial, String> {
-        match answer(self.judge, &mut crew.reference, &self.reference, &case) {
-            Err(outcome) => return Ok(Trial::ReferenceFailed(outcome)),
-            Ok(None) => {}
-            Ok(Some(output)) => {
-                crew.slate.expected.write(output.outputs.actual())?;
-                case.expected.push(crew.slate.expected.path.clone());
-            }
-        }
+        let expected = &mut crew.slate.expected;
+        let written = match self.shortcuts.answer(input, case.rules.output_bytes) {
+            Some(output) => Some(expected.write(output.as_slice())?),
+            None => match answer(self.judge, &mut crew.reference, &self.reference, &case) {
+                Ok(output) => {
+                    output.map(|output| expected.write(output.outputs.actual())).transpose()?
+                }
+                Err(outcome) => return Ok(Trial::ReferenceFailed(outcome)),
+            },
+        };
+        case.expected.extend(written.map(|()| expected.path.clone()));
         case.rules.time = time;
         let is_over = || is_cancelled() || self.must_stop(None);
         let outcome = self.judge.attempt(&mut crew.program, &self.program, &case, &is_over).outcome;

@@ -92,20 +92,19 @@ impl Search {
         Ok(findings)
     }
 
-    /// One input from each source tells how large its inputs are.
+    /// The smaller of two inputs tells how large a source's are; one alone may be a rare giant.
     fn measure(&self, rig: &mut Rig<'_>) -> Result<Vec<Source<'_>>, String> {
         let mut sources = Vec::new();
-        for group in self.sources.chunks(rig.jobs()) {
-            let recipes: Vec<_> =
-                group.iter().map(|args| (args.as_slice(), self.seed_of(1))).collect();
-            for (input, args) in rig.generate(&recipes, None).into_iter().flatten().zip(group) {
-                sources.push(Source {
-                    args,
-                    bytes: input?.len() as u64 + SMALL_BYTES,
-                    wait: 0,
-                    due: 0,
-                });
-            }
+        for args in &self.sources {
+            let samples =
+                rig.generate(&[1, 2].map(|number| (args.as_slice(), self.seed_of(number))), None);
+            let sizes: Vec<usize> = samples
+                .into_iter()
+                .flatten()
+                .map(|input| input.map(|input| input.len()))
+                .collect::<Result<_, _>>()?;
+            let bytes = sizes.into_iter().min().map(|bytes| bytes as u64 + SMALL_BYTES);
+            sources.extend(bytes.map(|bytes| Source { args, bytes, wait: 0, due: 0 }));
         }
         let least = sources.iter().map(|source| source.bytes).min().unwrap_or(0);
         for source in &mut sources {

@@ -111,7 +111,7 @@ impl Descent<'_, '_> {
     ) -> Step {
         let wanted = manner(&current.outcome);
         let is_alike = |trial: &Trial| matches!(trial, Trial::Failed(witness) if manner(&witness.outcome) == wanted);
-        let variants = match self.rig.builtin {
+        let variants = match self.rig.builtin() {
             Some(builtin) => (builtin.shrink)(&current.input, skipped),
             None => variants::of(&current.input, skipped),
         };
