@@ -5,10 +5,10 @@ use std::fs::File;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::config::Document;
+use crate::config::{Document, ensure_known_format};
 use crate::{files, text};
 
 const FILE_NAME: &str = ".generated.toml";
@@ -42,12 +42,7 @@ impl Record {
                 anyhow::anyhow!("{error:#}\n  Mend this record or delete it; `grader generate` then lists again the cases that are up to date.")
             })?;
         }
-        ensure!(
-            content.format <= FORMAT,
-            "{} has format {}, and this grader reads up to {FORMAT}; upgrade grader",
-            text::path(&path),
-            content.format
-        );
+        ensure_known_format(&path, content.format.into(), FORMAT)?;
         content.files.retain(|name, _| {
             Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
         });

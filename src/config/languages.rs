@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, bail, ensure};
 use regex::bytes::Regex;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, SeqAccess, Visitor};
 
@@ -114,7 +115,7 @@ impl Pattern {
 
 /// Declares each key once, for the finished language and for the table that changes it.
 macro_rules! language_keys {
-    ($($key:ident: $type:ty,)*) => {
+    ($($(#[$about:meta])* $key:ident: $type:ty,)*) => {
         /// docs/languages.md explains the keys.
         #[derive(Clone, Debug, Default)]
         pub struct Language {
@@ -122,10 +123,10 @@ macro_rules! language_keys {
             $(pub $key: $type,)*
         }
 
-        #[derive(Default, Deserialize)]
+        #[derive(Default, Deserialize, JsonSchema)]
         #[serde(deny_unknown_fields, default, expecting = "a table")]
         pub struct LanguageTable {
-            $($key: Option<$type>,)*
+            $($(#[$about])* $key: Option<$type>,)*
         }
 
         impl Language {
@@ -139,32 +140,59 @@ macro_rules! language_keys {
 }
 
 language_keys! {
+    /// What messages call it.
     name: String,
+    /// The file endings that mean this language.
     extensions: Vec<String>,
+    /// The endings of files that its programs import.
     companions: Vec<String>,
+    /// Other endings that its compiler takes.
     also_compiles: Vec<String>,
+    /// The names on a `#!` line that mean this language.
     interpreters: Vec<String>,
+    /// The file names, such as `Makefile`, that mean this language.
     markers: Vec<String>,
+    /// The command that builds, with placeholders such as {sources} and {exe}; "" skips the step.
     compile: Words,
+    /// The command that runs, with placeholders such as {exe} or {main}.
     run: Words,
+    /// A command whose output is part of the cache key.
     version: Words,
+    /// A command that prints the toolchain's folders, one a line.
     home: Words,
+    /// Paths that its tools need; the last part may hold `*`.
     read: Vec<String>,
+    /// Environment variables, added to the built-in ones.
     env: BTreeMap<String, String>,
+    /// Finds a main function.
     main: Pattern,
+    /// Finds an import, as group 1.
     imports: Pattern,
+    /// Finds a unit test.
     tests: Pattern,
+    /// Finds the name that a file must have, as group 1.
     file_name: Pattern,
+    /// A fixed name for the main file.
     main_file: String,
+    /// Whether an imported file with a main function is still compiled.
     several_mains: bool,
+    /// Multiplies each time limit; from 0.01 to 1000.
     time_factor: Option<Amount>,
+    /// Added to each memory limit.
     extra_memory: Option<Size>,
+    /// Texts on standard error that make a failed run MLE.
     out_of_memory: Vec<String>,
+    /// Texts that make a failed build an ERROR.
     missing_tool: Vec<String>,
+    /// Texts that make a checker's exit status 1 an ERROR.
     uncaught: Vec<String>,
+    /// Whether sources in a legacy encoding are converted.
     needs_utf8: bool,
+    /// The header to precompile, for GCC.
     precompile: String,
+    /// What messages tell the user to install.
     install: String,
+    /// The source of a program that prints `hello`; "" turns that test off.
     hello: String,
 }
 

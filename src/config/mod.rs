@@ -1,5 +1,7 @@
 //! `grader.toml`: finding it, reading it and checking it.
 
+mod format;
+mod forms;
 mod languages;
 mod mistake;
 mod settings;
@@ -12,13 +14,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use toml::Spanned;
 
+pub use self::format::ensure_known_format;
 pub use self::languages::{Language, Languages, Words};
 pub use self::mistake::Document;
 pub use self::settings::{CompareMode, Comparison, Rules, Settings};
-use self::tables::FileTable;
 pub use self::tables::{
-    BuildTable, CaseTable, CheckerTable, DefaultsTable, GenerateTable, LevelChoice, ProblemTable,
-    Protocol, SandboxTable, Scoring,
+    BuildTable, CaseTable, CheckerTable, DefaultsTable, FileTable, GenerateTable, LevelChoice,
+    ProblemTable, Protocol, SandboxTable, Scoring,
 };
 pub use self::units::{Amount, Size, Time};
 use crate::{files, reference, text};
@@ -73,6 +75,7 @@ impl Config {
         let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
         let path = std::path::absolute(path)?;
         let document = Document::read(&path)?;
+        document.ensure_known_format(format::NEWEST)?;
         let root = files::resolve(path.parent().unwrap_or(&path));
         Self::assemble(document.parse()?, Some(document), root)
     }

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::units::{Amount, FileName, Size, Time};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum CompareMode {
     /// Byte for byte
@@ -22,20 +23,30 @@ pub enum CompareMode {
 /// the check for unknown keys and their line numbers.
 macro_rules! table_with_settings {
     ($(#[$about:meta])* $name:ident { $($(#[$meta:meta])* $key:ident: $type:ty,)* }) => {
+        #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
         $(#[$about])*
-        #[derive(Clone, Debug, Default, Deserialize)]
         #[serde(deny_unknown_fields, default, expecting = "a table")]
         pub struct $name {
             $($(#[$meta])* pub $key: $type,)*
+            /// CPU time for each case, 2s by default. A wall-clock limit of 3 x time + 1s backs it up.
             pub time: Option<Time>,
+            /// Resident memory for each case, 256MiB by default.
             pub memory: Option<Size>,
+            /// How much a program may print, 64MiB by default.
             pub output_limit: Option<Size>,
+            /// How output is compared, byte for byte by default.
             pub compare: Option<CompareMode>,
+            /// Whether to forgive the case of ASCII letters.
             pub ignore_case: Option<bool>,
+            /// Accepts a number within this absolute or relative error, and implies `tokens`.
             pub tolerance: Option<Amount>,
+            /// Accepts a number within this absolute error.
             pub absolute_tolerance: Option<Amount>,
+            /// Accepts a number within this error, relative to the expected one.
             pub relative_tolerance: Option<Amount>,
+            /// The file in the working folder that gets the input.
             pub input_file: Option<FileName>,
+            /// The file in the working folder that is judged in place of standard output.
             pub output_file: Option<FileName>,
         }
     };

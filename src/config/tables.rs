@@ -5,6 +5,7 @@ use std::num::NonZeroU32;
 use std::path::Path;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -14,28 +15,49 @@ use super::settings::{CompareMode, Settings, settings_of, table_with_settings};
 use super::units::{Amount, FileName, Label, Size, Time};
 use anyhow::Result;
 
-#[derive(Default, Deserialize)]
+/// The settings of a suite. Every key is optional, and paths are relative to this file.
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
+#[schemars(title = "grader.toml")]
 pub struct FileTable {
+    /// The format of this file. A grader that knows only older ones refuses it.
+    #[serde(rename = "format")]
+    #[schemars(range(min = 1, max = super::format::NEWEST))]
+    _format: Option<u32>,
+    /// The folder of cases; by default the first of cases/, tests/, test/ and this one that holds any.
+    #[schemars(with = "Option<String>")]
     pub cases: Option<Spanned<String>>,
+    /// Settings for every problem.
+    #[schemars(with = "Option<DefaultsTable>")]
     pub defaults: Option<Spanned<DefaultsTable>>,
+    /// The problems, each by the name of its folder of cases.
+    #[schemars(with = "BTreeMap<String, ProblemTable>")]
     pub problems: BTreeMap<Spanned<String>, ProblemTable>,
+    /// Changes to built-in languages, and new ones, by id.
+    #[schemars(with = "BTreeMap<String, LanguageTable>")]
     pub languages: BTreeMap<Spanned<String>, LanguageTable>,
+    /// What confined programs may do.
     pub sandbox: SandboxTable,
+    /// The limits of one build.
     pub build: BuildTable,
 }
 
 table_with_settings! {
     DefaultsTable {
+        /// A program that judges the output.
         checker: Option<CheckerTable>,
     }
 }
 
 table_with_settings! {
     /// A `NAME.toml` beside a case.
+    #[schemars(title = "NAME.toml")]
     CaseTable {
+        /// Appended to the command.
         args: Words,
+        /// Environment variables for the program.
         env: BTreeMap<String, Label>,
+        /// The expected exit status.
         exit: u8,
     }
 }
@@ -70,66 +92,104 @@ impl CaseTable {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(
     deny_unknown_fields,
     expecting = "a table such as { program = \"check.cpp\", protocol = \"testlib\" }"
 )]
 pub struct CheckerTable {
+    /// A source file, a folder of sources, or a folder with `build` and `run` scripts.
+    #[schemars(with = "String")]
     pub program: Spanned<String>,
+    /// How it is called, and how it answers.
     pub protocol: Protocol,
+    /// More arguments, after those of the protocol.
     #[serde(default)]
     pub args: Words,
+    /// Its CPU limit; by default 5s, or the case's if that is longer.
     pub time: Option<Time>,
+    /// The score that it gives a fully right answer; by default 1, or for `kattis` the case's points.
     pub max_points: Option<Amount>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
+    /// `input output answer`; testlib's exit statuses.
     Testlib,
+    /// `input answer feedback/`, with the output on standard input; 42 accepts and 43 rejects.
     Kattis,
+    /// `input answer output`; prints a score from 0 to 1.
     Cms,
+    /// `input output answer`; 0 accepts and 1 rejects.
     Simple,
 }
 
 table_with_settings! {
     ProblemTable {
+        /// Shown in the pass-rate table, and accepted as the problem's name.
         number: Option<Label>,
+        /// Shown beside the number, and accepted as a name too.
         title: Option<String>,
+        /// The right solution: a program's path, or `builtin:ID`.
+        #[schemars(with = "Option<String>")]
         reference: Option<Spanned<String>>,
+        /// 100 by default; shared evenly among the cases, unless groups take some.
         points: Option<Amount>,
+        /// A program that judges the output.
         checker: Option<CheckerTable>,
+        /// A program that talks to the one under test, by the `testlib` or `kattis` protocol.
         interactor: Option<CheckerTable>,
+        /// Patterns such as `q1.*` that name the problem's files in a submission.
+        #[schemars(with = "Vec<String>")]
         files: Vec<Spanned<String>>,
+        /// Points and visibility for folders of cases, such as `secret/large`.
+        #[schemars(with = "BTreeMap<String, GroupTable>")]
         groups: BTreeMap<Spanned<String>, GroupTable>,
+        /// A program that prints one input, given arguments and then a seed: a path, or `builtin:ID`.
+        #[schemars(with = "Option<String>")]
         generator: Option<Spanned<String>>,
+        /// A program that exits with 0 or 42 if its standard input is valid: a path, or `builtin:ID`.
+        #[schemars(with = "Option<String>")]
         validator: Option<Spanned<String>>,
+        /// The cases that `grader generate` makes.
         generate: Vec<GenerateTable>,
+        /// A folder of right and wrong programs, for `grader check`.
+        #[schemars(with = "Option<String>")]
         solutions: Option<Spanned<String>>,
     }
 }
 
 /// Cases for `grader generate` to make.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [[problems.ID.generate]] table with a `name`")]
 pub struct GenerateTable {
+    /// The case, such as `secret/large`.
+    #[schemars(with = "String")]
     pub name: Spanned<String>,
+    /// The generator's arguments.
     #[serde(default)]
     pub args: Words,
+    /// Makes NAME-1 to NAME-count in place of NAME.
+    #[schemars(with = "Option<i64>", range(min = 1))]
     pub count: Option<Spanned<i64>>,
+    /// The first case's seed, which then counts up. By default each seed comes from the case's name.
+    #[schemars(with = "Option<i64>", range(min = 0))]
     pub seed: Option<Spanned<i64>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default, expecting = "a table")]
 pub struct GroupTable {
+    /// Shared among its cases, apart from those in a smaller group with points.
     pub points: Option<Amount>,
+    /// How its cases earn them.
     pub scoring: Scoring,
+    /// Whether students see only numbers and verdicts; by default so for `secret` and `hidden`.
     pub hidden: Option<bool>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Scoring {
     /// Each case earns its share.
@@ -139,7 +199,7 @@ pub enum Scoring {
     All,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum LevelChoice {
     /// The strongest level that works here
@@ -153,12 +213,15 @@ pub enum LevelChoice {
     Off,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default, expecting = "a table")]
 pub struct SandboxTable {
+    /// More files and folders that programs and compilers may read.
+    #[schemars(with = "Vec<String>")]
     pub(super) read: Vec<Spanned<String>>,
     /// Processes and threads together.
     pub processes: NonZeroU32,
+    /// What one case may write to files, 64MiB by default.
     pub scratch: Size,
 }
 
@@ -172,10 +235,12 @@ impl Default for SandboxTable {
     }
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default, expecting = "a table")]
 pub struct BuildTable {
+    /// CPU time, 60s by default.
     pub time: Time,
+    /// Resident memory, 2GiB by default.
     pub memory: Size,
 }
 

@@ -7,8 +7,10 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde::de::{Deserializer, Error, Visitor};
 
-const LONGEST: Duration = Duration::from_secs(24 * 60 * 60);
+pub(super) const SHORTEST: Duration = Duration::from_millis(1);
+pub(super) const LONGEST: Duration = Duration::from_secs(24 * 60 * 60);
 const LARGEST: u64 = 1 << 40;
+pub(super) const LARGEST_AMOUNT: f64 = 1e9;
 
 /// A bare number counts seconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +54,7 @@ impl FromStr for Time {
             Err(_) => humantime::parse_duration(&written).ok(),
         };
         match time {
-            Some(time) if (Duration::from_millis(1)..=LONGEST).contains(&time) => Ok(Self(time)),
+            Some(time) if (SHORTEST..=LONGEST).contains(&time) => Ok(Self(time)),
             Some(_) => Err(format!("`{written}` is out of range; give a time from 1ms to 24h")),
             None => Err(format!("`{written}` is not a time; write it like 2s, 1.5s or 500ms")),
         }
@@ -82,7 +84,7 @@ impl FromStr for Amount {
 
     fn from_str(written: &str) -> Result<Self, String> {
         match written.trim().parse::<f64>() {
-            Ok(number) if (0.0..=1e9).contains(&number) => Ok(Self(number)),
+            Ok(number) if (0.0..=LARGEST_AMOUNT).contains(&number) => Ok(Self(number)),
             _ => Err(format!("`{written}` is not a number from 0 to 1e9; write it like 10 or 2.5")),
         }
     }

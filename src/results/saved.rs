@@ -4,17 +4,17 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 
 use super::{FORMAT, Results, SubmissionResult};
-use crate::{files, text};
+use crate::{config, files, text};
 
 impl Results {
     pub fn read(path: &Path) -> Result<Self> {
         #[derive(Deserialize)]
         struct Header {
-            format: u32,
+            format: u64,
         }
 
         let shown = text::path(path);
@@ -23,11 +23,14 @@ impl Results {
         let not_results =
             || format!("{shown} does not hold results; give a file that --json or --out wrote");
         let Header { format } = serde_json::from_slice(&bytes).with_context(not_results)?;
-        ensure!(
-            format <= FORMAT,
-            "{shown} has format {format}, and this grader reads up to {FORMAT}; upgrade grader"
-        );
-        let mut results: Self = serde_json::from_slice(&bytes).with_context(not_results)?;
+        config::ensure_known_format(path, format, FORMAT)?;
+        let mut results: Self =
+            serde_json::from_slice(&bytes).map_err(|error| match unknown_word(&error) {
+                Some(word) => anyhow!(
+                    "{shown} holds `{word}`, a verdict, kind of mismatch or other value that this grader does not know; upgrade grader"
+                ),
+                None => anyhow!(error).context(not_results()),
+            })?;
         for submission in &mut results.submissions {
             // A score that someone has edited by hand stands.
             if submission.unrounded_score.map(text::rounded) == submission.score {
@@ -117,6 +120,13 @@ impl Results {
         }));
         lines
     }
+}
+
+/// A later release may add verdicts and kinds, and no guess at what they mean is safe.
+fn unknown_word(error: &serde_json::Error) -> Option<String> {
+    let message = error.to_string();
+    let (word, _) = message.strip_prefix("unknown variant `")?.rsplit_once("`, expected")?;
+    Some(text::clip(text::visible(word), 40))
 }
 
 impl SubmissionResult {
