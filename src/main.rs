@@ -1,6 +1,9 @@
 //! `grader` runs programs over cases and compares their output exactly. docs/architecture.md has
 //! the map. Each module below imports only from those above it.
 
+// Tests get the dev-dependencies as well, and the portable sandbox does without Linux's crates.
+#![cfg_attr(not(any(test, portable_sandbox)), warn(unused_crate_dependencies))]
+
 #[path = "../reference/mod.rs"]
 mod reference;
 

@@ -2,6 +2,7 @@
 
 mod bless;
 mod check;
+mod completions;
 mod console;
 mod doctor;
 mod engine;
@@ -10,10 +11,12 @@ mod flags;
 mod generate;
 mod grade;
 mod init;
+mod man;
 mod out;
 mod report;
 mod reports;
 mod run;
+mod schema;
 mod solve;
 mod stress;
 mod target;
@@ -22,7 +25,7 @@ mod workspace;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::console::{Console, ConsoleFlags};
 
@@ -57,6 +60,9 @@ enum Command {
     Solve(solve::Solve),
     Init(init::Init),
     Doctor(doctor::Doctor),
+    Completions(completions::Completions),
+    Man(man::Man),
+    Schema(schema::Schema),
 }
 
 #[derive(Clone, Copy)]
@@ -86,6 +92,9 @@ pub fn main() -> ExitCode {
         Command::Solve(command) => command.execute(),
         Command::Init(command) => command.execute(&console),
         Command::Doctor(command) => command.execute(&console),
+        Command::Completions(command) => command.execute(Cli::command()),
+        Command::Man(command) => command.execute(Cli::command()),
+        Command::Schema(command) => command.execute(),
     };
     let status = outcome.unwrap_or_else(|error| {
         console.error(&format!("{error:#}"));

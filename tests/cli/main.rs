@@ -19,6 +19,7 @@ mod intake;
 mod languages;
 mod lifetime;
 mod limits;
+mod manuals;
 mod out;
 mod packages;
 mod regrade;
