@@ -38,11 +38,15 @@ impl Record {
         let path = home.join(FILE_NAME);
         let mut content = Content { format: FORMAT, files: BTreeMap::new() };
         if path.exists() {
-            content = Document::read(&path).and_then(|document| document.parse()).map_err(|error| {
-                anyhow::anyhow!("{error:#}\n  Mend this record or delete it; `grader generate` then lists again the cases that are up to date.")
-            })?;
+            let with_mend = |error| {
+                anyhow::anyhow!(
+                    "{error:#}\n  Mend this record or delete it; `grader generate` then lists again the cases that are up to date."
+                )
+            };
+            let document = Document::read(&path).map_err(with_mend)?;
+            ensure_known_format(&path, document.format().map_err(with_mend)?, FORMAT)?;
+            content = document.parse().map_err(with_mend)?;
         }
-        ensure_known_format(&path, content.format.into(), FORMAT)?;
         content.files.retain(|name, _| {
             Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
         });

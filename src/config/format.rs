@@ -23,18 +23,18 @@ pub fn ensure_known_format(path: &Path, format: u64, newest: u32) -> Result<()> 
 
 impl Document {
     /// Looks at `format` alone, since a newer file's other keys would only seem to be mistakes.
-    pub fn ensure_known_format(&self, newest: u32) -> Result<()> {
+    pub fn format(&self) -> Result<u64> {
         #[derive(Deserialize)]
         struct Header {
             format: Option<Spanned<Value>>,
         }
 
-        let Header { format: Some(written) } = self.parse()? else { return Ok(()) };
+        let Header { format: Some(written) } = self.parse()? else { return Ok(1) };
         match written.get_ref().as_integer() {
-            Some(format @ 1..) => ensure_known_format(self.path(), format.unsigned_abs(), newest),
+            Some(format @ 1..) => Ok(format.unsigned_abs()),
             _ => Err(self.mistake(
                 Some(written.span()),
-                &format!("`format` is a whole number from 1; write format = {newest}"),
+                "`format` is a whole number from 1; write it like format = 1",
             )),
         }
     }

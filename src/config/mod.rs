@@ -75,7 +75,7 @@ impl Config {
         let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
         let path = std::path::absolute(path)?;
         let document = Document::read(&path)?;
-        document.ensure_known_format(format::NEWEST)?;
+        ensure_known_format(&path, document.format()?, format::NEWEST)?;
         let root = files::resolve(path.parent().unwrap_or(&path));
         Self::assemble(document.parse()?, Some(document), root)
     }
