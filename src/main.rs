@@ -8,6 +8,7 @@
 mod reference;
 
 mod files;
+mod machine;
 mod text;
 
 mod config;
@@ -31,6 +32,8 @@ mod authoring;
 mod report;
 
 mod gradebook;
+
+mod slurm;
 
 mod cli;
 

@@ -84,6 +84,16 @@ impl Console {
         ));
     }
 
+    /// A line that keeps changing, under the same terms as a bar.
+    pub fn status(&self) -> ProgressBar {
+        let bar = self.progress("", 0);
+        bar.set_style(
+            ProgressStyle::with_template("{msg}, {elapsed}")
+                .unwrap_or_else(|_| ProgressStyle::default_spinner()),
+        );
+        bar
+    }
+
     /// The bar shows only on a terminal, and clears itself when dropped. With no `cases` it only counts.
     pub fn progress(&self, what: &'static str, cases: usize) -> ProgressBar {
         if self.detail == Detail::Quiet || !io::stderr().is_terminal() {

@@ -1,27 +1,31 @@
-use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
 use super::Status;
+use super::cluster::{self, ClusterFlags};
 use super::console::{Console, print_aside};
 use super::engine::{Engine, Scratch, Trust, case_count};
 use super::flags::{JudgeFlags, SuiteFlags};
 use super::out::{Out, OutFlags};
+use super::regrade::Regrade;
 use super::report::status_of;
 use super::reports::ReportFlags;
 use super::workspace::{Workspace, infos};
+use crate::config::Settings;
 use crate::judge::{Plan, Rerun, Store};
 use crate::report::terminal::{self, Detail};
 use crate::results::{Results, Subject, Verdict};
 use crate::submission::{Entry, Intake, Submission};
-use crate::suite::{Depth, Problem, encoding_faults};
+use crate::suite::{Depth, Filter, Problem, encoding_faults};
 use crate::{files, text};
 
 const EXAMPLES: &str = "\
 Examples:
   grader grade class/ --csv grades.csv
-  grader grade submissions.zip late.zip --gradebook export.csv --column \"Quiz 1\" --out results";
+  grader grade submissions.zip late.zip --gradebook export.csv --column \"Quiz 1\" --out results
+  grader grade submissions.zip --slurm 16 --sbatch-arg=--time=30 --out results";
 
 /// Grade a class, from folders or from downloads of Canvas, Moodle, Blackboard or Gradescope
 #[derive(clap::Args)]
@@ -42,6 +46,8 @@ pub struct Grade {
     #[command(flatten)]
     out: OutFlags,
     #[command(flatten)]
+    cluster: ClusterFlags,
+    #[command(flatten)]
     suite: SuiteFlags,
     #[command(flatten)]
     judging: JudgeFlags,
@@ -59,7 +65,10 @@ impl Grade {
         let out =
             self.out.check(&self.submissions, problems.iter().any(|problem| problem.is_partial))?;
         workspace.secrets.extend(
-            self.out.out.iter().chain(&self.out.gradebook).map(|path| files::resolve(path)),
+            [&self.out.out, &self.out.gradebook, &self.cluster.for_out]
+                .into_iter()
+                .flatten()
+                .map(|path| files::resolve(path)),
         );
 
         let mut unpacked: Option<Scratch> = None;
@@ -72,121 +81,118 @@ impl Grade {
             .read(&self.submissions, &infos(&problems))?;
         let everybody: Vec<String> =
             class.submissions.iter().map(|one| one.student.id.clone()).collect();
-        self.narrow(&mut class.submissions, &everybody)?;
+        let regrade =
+            Regrade { students: &self.student, fills_gradebook: self.out.gradebook.is_some() };
+        regrade.narrow(&mut class.submissions, &everybody)?;
         if self.reports.gradescope.is_some() {
             crate::report::gradescope::check_count(class.submissions.len())?;
         }
         if let Some(earlier) = out.as_ref().map(Out::earlier).transpose()?.flatten() {
-            self.refuse_to_lose_work(&earlier, &class.submissions, &problems)?;
+            regrade.refuse_to_lose_work(&earlier, &class.submissions, &problems)?;
         }
-        let copies: Vec<_> = out
-            .iter()
-            .flat_map(|out| {
-                class.submissions.iter_mut().map(|one| out.adopt(one)).collect::<Vec<_>>()
-            })
+        let home = self.out.out.as_ref().or(self.cluster.for_out.as_ref());
+        let copies: Vec<_> = class
+            .submissions
+            .iter_mut()
+            .filter_map(|one| Some(Out::at(home?).adopt(one)))
             .collect();
 
-        let mut engine =
-            Engine::start(&workspace, &problems, &self.submissions, Trust::Strangers, console)?;
-        engine
-            .builder
-            .expect_class(class.submissions.iter().flat_map(Submission::programs), !self.rerun);
-        let store = Store::new(engine.builder.cache_folder(), !self.rerun);
-        let rerun = self.rerun_command(&workspace, out.is_some());
-        let plan = Plan {
-            subject: Subject::Class,
-            problems: &problems,
-            submissions: &class.submissions,
-            fail_fast: false,
-            first: &Default::default(),
-            rerun: &rerun,
-            store: Some(&store),
-        };
-        if !self.no_check {
-            check_suite(&workspace, &engine, &plan, console)?;
+        if !self.no_check
+            && let Some(faults) = encoding_faults(&problems, Depth::Whole)?
+        {
+            bail!(
+                "{faults}\n  Nobody was graded. To grade against the files as they are, add --no-check."
+            );
         }
-        let mut results =
-            engine.judge("Grading", case_count(&problems) * class.submissions.len(), |judge| {
-                judge.grade(&plan)
-            })?;
+        let mut results = match (self.cluster.slurm, self.cluster.shard) {
+            (Some(count), _) => {
+                let whole = |share| workspace.shard(share, &problems, &class.submissions);
+                self.cluster.grade(count, &self.shard_arguments(), &workspace, whole, console)?
+            }
+            (_, Some(share)) => {
+                cluster::ensure_room(&problems, self.judging.jobs())?;
+                let shard = workspace.shard(share, &problems, &class.submissions);
+                class.submissions.retain(|one| share.has_student(&one.student.id));
+                let results = self.judge(&workspace, &problems, &class.submissions, console)?;
+                Results { partial: true, shard: Some(shard), ..results }
+            }
+            _ => self.judge(&workspace, &problems, &class.submissions, console)?,
+        };
         results.notes = class.notes;
 
         let mut account = reuse_account(&results);
         let saved = match &out {
             Some(out) => out.lock().and_then(|_lock| {
                 let earlier = out.earlier()?;
-                self.complete(&mut results, earlier.as_ref(), &everybody)?;
+                regrade.complete(&mut results, earlier.as_ref(), &everybody)?;
                 for (submission, copies) in class.submissions.iter().zip(&copies) {
                     out.copy_sources(&submission.student.id, copies, &chooser)?;
                 }
                 out.write(&results, earlier.as_ref(), &mut account)
             }),
-            None => self.complete(&mut results, None, &everybody),
+            None => regrade.complete(&mut results, None, &everybody),
         };
         reports.deliver(&results, console)?;
         reports.say_after(console, &account)?;
         saved.map(|()| status_of(&results))
     }
 
-    fn narrow(&self, submissions: &mut Vec<Submission>, everybody: &[String]) -> Result<()> {
-        if let Some(unknown) = self.student.iter().find(|id| !everybody.contains(id)) {
-            let by_name = submissions.iter().find(|one| {
-                one.student.name.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(unknown))
-            });
-            let mend = by_name.map_or_else(
-                || text::suggestion(unknown, everybody.iter().map(String::as_str)),
-                |one| format!("give the id, `{}`", one.student.id),
-            );
-            bail!("no submission has the id `{}`; {mend}", text::visible(unknown));
-        }
-        submissions.retain(|one| self.student.is_empty() || self.student.contains(&one.student.id));
-        Ok(())
-    }
-
-    /// Forgetting a download, or adding `-p`, is an easy slip. It must not reach a gradebook, or
-    /// pass for a small regrade.
-    fn refuse_to_lose_work(
+    fn judge(
         &self,
-        earlier: &Results,
-        submissions: &[Submission],
+        workspace: &Workspace<'_>,
         problems: &[Problem],
-    ) -> Result<()> {
-        if self.out.gradebook.is_none() && self.student.is_empty() {
-            return Ok(());
-        }
-        let by_id: HashMap<&str, &Submission> =
-            submissions.iter().map(|one| (one.student.id.as_str(), one)).collect();
-        let is_still_there = |student: &str, problem: &str| {
-            let Some(submission) = by_id.get(student) else { return !self.student.is_empty() };
-            let mut entries = problems.iter().zip(&submission.entries);
-            entries.any(|(selected, entry)| {
-                selected.info.id == problem && !matches!(entry, Entry::Missing)
-            })
+        submissions: &[Submission],
+        console: &Console,
+    ) -> Result<Results> {
+        let cases_digest = Some(self.cases_digest(workspace, problems)?);
+        let mut engine =
+            Engine::start(workspace, problems, &self.submissions, Trust::Strangers, console)?;
+        engine.builder.expect_class(submissions.iter().flat_map(Submission::programs), !self.rerun);
+        let store = Store::new(engine.builder.cache_folder(), !self.rerun);
+        let plan = Plan {
+            subject: Subject::Class,
+            problems,
+            submissions,
+            fail_fast: false,
+            first: &Default::default(),
+            rerun: &self
+                .rerun_command(workspace, self.out.out.is_some() || self.cluster.for_out.is_some()),
+            store: Some(&store),
+            is_share_of_cases: false,
         };
-        let lost = earlier.entries().filter(|(one, problem)| {
-            problem.verdict != Verdict::Missing && !is_still_there(&one.student.id, &problem.id)
-        });
-        let lost =
-            text::list(lost.map(|(one, problem)| format!("{} ({})", one.student, problem.id)), 6);
-        ensure!(
-            lost.is_empty(),
-            "--out holds work that this run would drop: {lost}. Name every download and problem again (only what changed will run), or give a new --out"
-        );
-        Ok(())
+        if !self.no_check {
+            check_references(workspace, &engine, &plan, console)?;
+        }
+        let results =
+            engine.judge("Grading", case_count(problems) * submissions.len(), |judge| {
+                judge.grade(&plan)
+            })?;
+        Ok(Results { cases_digest, ..results })
     }
 
-    /// After `--student`, takes the others from the earlier results.
-    fn complete(
-        &self,
-        results: &mut Results,
-        earlier: Option<&Results>,
-        everybody: &[String],
-    ) -> Result<()> {
-        if !self.student.is_empty() {
-            earlier.map_or(Ok(()), |earlier| results.keep_others_from(earlier))?;
-            results.partial |= everybody.iter().any(|id| results.student(id).is_none());
-        }
-        Ok(())
+    /// Flags are left out: more `--time` for one student is a ruling, not a change to the suite.
+    fn cases_digest(&self, workspace: &Workspace<'_>, problems: &[Problem]) -> Result<String> {
+        let plain =
+            Filter { cases: &self.suite.case, flags: &Settings::default(), needs_expected: false };
+        Ok(workspace.fingerprint(&plain.load(&infos(problems))?))
+    }
+
+    /// What makes another `grade` judge just as this one would.
+    fn shard_arguments(&self) -> Vec<OsString> {
+        let mut words = self
+            .judging
+            .rerun(self.suite.config.as_deref(), self.suite.cases.as_deref(), &[])
+            .flags;
+        let joined =
+            |flag: &str, value: &std::ffi::OsStr| OsString::from_iter([flag.as_ref(), value]);
+        words.extend(self.suite.problem.iter().map(|id| joined("--problem=", id.as_ref())));
+        words.extend(self.suite.case.iter().map(|glob| joined("--case=", glob.as_ref())));
+        words.extend(self.out.out.iter().map(|folder| joined("--for-out=", folder.as_ref())));
+        words.extend(self.rerun.then(|| "--rerun".into()));
+        words.extend(self.no_check.then(|| "--no-check".into()));
+        words.push("--".into());
+        words.extend(self.submissions.iter().map(Into::into));
+        words
     }
 
     /// With `--out`, the commands name everything in full, so that they work from any folder.
@@ -226,19 +232,13 @@ fn reuse_account(results: &Results) -> String {
 }
 
 /// A fault in the suite would count against every student, so it stops the grading.
-fn check_suite(
+fn check_references(
     workspace: &Workspace<'_>,
     engine: &Engine<'_>,
     plan: &Plan<'_>,
     console: &Console,
 ) -> Result<()> {
-    let problems = plan.problems;
-    if let Some(faults) = encoding_faults(problems, Depth::Whole)? {
-        bail!(
-            "{faults}\n  Nobody was graded. To grade against the files as they are, add --no-check."
-        );
-    }
-    for problem in problems {
+    for problem in plan.problems {
         let Some(reference) = &problem.info.reference else { continue };
         let entries = vec![Entry::Program(workspace.program(reference)?)];
         let submissions = &[Submission::new("reference", None, entries)];

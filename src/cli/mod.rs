@@ -1,7 +1,9 @@
 //! The command line: one file for each command, and the exit statuses.
 
+mod array;
 mod bless;
 mod check;
+mod cluster;
 mod completions;
 mod console;
 mod doctor;
@@ -13,6 +15,7 @@ mod grade;
 mod init;
 mod man;
 mod out;
+mod regrade;
 mod report;
 mod reports;
 mod run;

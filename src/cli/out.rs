@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -99,6 +99,11 @@ impl OutFlags {
 }
 
 impl Out {
+    /// Unchecked, so only for working out paths.
+    pub fn at(folder: &Path) -> Self {
+        Self { folder: files::resolve(folder), gradebook: None, overwrite: false }
+    }
+
     /// Points the submission's rerun commands at its copy in here, and returns what to copy where.
     pub fn adopt(&self, submission: &mut Submission) -> Vec<(PathBuf, PathBuf)> {
         let mut uploads: Vec<PathBuf> = Vec::new();

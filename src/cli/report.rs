@@ -10,11 +10,12 @@ use crate::report::feedback;
 use crate::results::{Results, Verdict};
 use crate::{files, text};
 
-/// Draw saved results again, without the suite or the submissions
+/// Draw saved results again, or merge shards, without the suite or the submissions
 #[derive(clap::Args)]
 pub struct Report {
-    /// A file that --json wrote, or a folder that --out did
-    results: PathBuf,
+    /// A file that --json wrote, a folder that --out did, or the files of all shards
+    #[arg(required = true)]
+    results: Vec<PathBuf>,
     /// Show one student's feedback, with hidden cases hidden
     #[arg(long, value_name = "ID", conflicts_with = "out")]
     student: Option<String>,
@@ -26,22 +27,20 @@ pub struct Report {
 
 impl Report {
     pub fn execute(&self, console: &Console) -> Result<Status> {
-        let path = if self.results.is_dir() {
-            self.results.join("results.json")
-        } else {
-            self.results.clone()
-        };
-        let results = Results::read(&path)?;
+        let file_of =
+            |path: &PathBuf| if path.is_dir() { path.join("results.json") } else { path.clone() };
+        let paths: Vec<PathBuf> = self.results.iter().map(file_of).collect();
+        let results = read_and_merge(&paths, console)?;
         let inputs: Vec<PathBuf> = self.out.gradebook.iter().cloned().collect();
         let reports = self.reports.check(&inputs, None)?;
-        reports.spare(&files::resolve(&path))?;
+        paths.iter().try_for_each(|path| reports.spare(&files::resolve(path)))?;
         if let Some(id) = &self.student {
             let submission = results.student(id).with_context(|| {
                 let mend = text::suggestion(
                     id,
                     results.submissions.iter().map(|one| one.student.id.as_str()),
                 );
-                format!("{} has no student `{}`; {mend}", text::path(&path), text::visible(id))
+                format!("the results have no student `{}`; {mend}", text::visible(id))
             })?;
             let own = results.for_student(submission);
             reports.write(&own)?;
@@ -58,6 +57,13 @@ impl Report {
         reports.say_after(console, &account)?;
         saved.map(|()| status_of(&results))
     }
+}
+
+pub fn read_and_merge(paths: &[PathBuf], console: &Console) -> Result<Results> {
+    let files = paths.iter().map(|path| Ok((path.clone(), Results::read(path)?)));
+    let (results, warnings) = Results::merge(files.collect::<Result<_>>()?)?;
+    warnings.iter().for_each(|warning| console.warn(warning));
+    Ok(results)
 }
 
 /// How the students did is no failure of the command.

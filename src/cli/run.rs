@@ -14,8 +14,9 @@ use super::workspace::{Workspace, read_config};
 use crate::config::{Config, ProgramName};
 use crate::files;
 use crate::judge::Plan;
-use crate::results::Verdict;
-use crate::suite::{Catalog, Depth, encoding_faults};
+use crate::results::{Marking, Shard, Share, Verdict};
+use crate::submission::Submission;
+use crate::suite::{Catalog, Depth, Problem, encoding_faults};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,6 +37,9 @@ pub struct Run {
     /// Run again whenever the program, a case or the config changes, last failures first
     #[arg(long)]
     watch: bool,
+    /// Run only the Kth of N shares of the cases; `grader report` merges the --json files
+    #[arg(long, value_name = "K/N", conflicts_with_all = ["watch", "gradescope"])]
+    shard: Option<Share>,
     #[command(flatten)]
     suite: SuiteFlags,
     #[command(flatten)]
@@ -89,11 +93,16 @@ impl Run {
     /// The cases in `failed` run first, and it is brought up to date.
     fn once(&self, console: &Console, failed: &mut HashSet<(String, String)>) -> Result<Status> {
         let workspace = Workspace::open(&self.suite, &self.judging, console)?;
-        let (problems, submission) = self.target.resolve(&workspace, true)?;
+        let (mut problems, mut submission) = self.target.resolve(&workspace, true)?;
         let command_files =
             self.target.command.iter().map(PathBuf::from).filter(|word| word.is_file());
         let inputs: Vec<_> = submission.files().chain(command_files).collect();
         let reports = self.reports.check(&inputs, Some(&workspace.catalog.folder))?;
+        let shard = self.shard.map(|share| Shard {
+            fail_fast: self.fail_fast,
+            markings: problems.iter().map(Marking::of).collect(),
+            ..workspace.shard(share, &problems, std::slice::from_ref(&submission))
+        });
         if let Some(faults) = encoding_faults(&problems, Depth::Start)? {
             // The message names files, and a hidden case's name is a secret too.
             let nameless =
@@ -106,6 +115,8 @@ impl Run {
             trust => trust,
         };
         let engine = Engine::start(&workspace, &problems, &[], trust, console)?;
+        // Only now, since the sandbox must hide the other shares' cases too.
+        self.shard.inspect(|&share| keep_share(share, &mut problems, &mut submission));
         let plan = Plan {
             subject: self.target.subject(),
             problems: &problems,
@@ -113,13 +124,17 @@ impl Run {
             fail_fast: self.fail_fast,
             first: failed,
             store: None,
+            is_share_of_cases: shard.is_some(),
             rerun: &self.judging.rerun(
                 self.suite.config.as_deref(),
                 self.suite.cases.as_deref(),
                 &self.target.command,
             ),
         };
-        let results = engine.judge("Running", case_count(&problems), |judge| judge.grade(&plan))?;
+        let mut results =
+            engine.judge("Running", case_count(&problems), |judge| judge.grade(&plan))?;
+        results.partial |= shard.is_some();
+        results.shard = shard;
         // A compile error says nothing about any one case.
         for (_, problem) in results.entries().filter(|(_, problem)| problem.failure.is_none()) {
             for case in &problem.cases {
@@ -140,5 +155,21 @@ impl Run {
         } else {
             Status::Success
         })
+    }
+}
+
+/// A problem with no case in the share goes, and so does the submission's entry for it.
+fn keep_share(share: Share, problems: &mut Vec<Problem>, submission: &mut Submission) {
+    for index in (0..problems.len()).rev() {
+        let Problem { info, cases, is_partial, .. } = &mut problems[index];
+        cases.retain(|case| share.has_case(&info.id, &case.name));
+        *is_partial = true;
+        if cases.is_empty() {
+            problems.remove(index);
+            submission.entries.remove(index);
+            if index < submission.places.len() {
+                submission.places.remove(index);
+            }
+        }
     }
 }

@@ -9,7 +9,9 @@ use super::console::Console;
 use super::flags::{JudgeFlags, SuiteFlags};
 use crate::authoring::Toolkit;
 use crate::config::{self, Config, ProgramName, Settings};
-use crate::submission::{Chooser, Program};
+use crate::judge::fingerprint;
+use crate::results::{Shard, Share};
+use crate::submission::{Chooser, Program, Submission};
 use crate::suite::{Authoring, Catalog, Filter, Problem, ProblemInfo, Survey};
 use crate::{files, text};
 
@@ -102,6 +104,22 @@ impl<'a> Workspace<'a> {
             }
         }
         Ok(survey)
+    }
+
+    pub fn fingerprint(&self, problems: &[Problem]) -> String {
+        fingerprint::of_suite(problems, &self.config, |path| self.referee(path).ok())
+    }
+
+    /// The shard that holds this share of these, which are the whole.
+    pub fn shard(&self, share: Share, problems: &[Problem], submissions: &[Submission]) -> Shard {
+        Shard {
+            share,
+            suite: format!("{}-{}", env!("CARGO_PKG_VERSION"), self.fingerprint(problems)),
+            programs: fingerprint::of_submissions(submissions),
+            partial: problems.iter().any(|problem| problem.is_partial),
+            fail_fast: false,
+            markings: Vec::new(),
+        }
     }
 
     pub fn chooser(&self) -> Chooser<'_> {

@@ -52,6 +52,8 @@ fn results() -> Results {
     let submissions = json!([submission(None), submission(Some("moodle"))]);
     Results {
         cases_digest: None,
+        machines: Vec::new(),
+        shard: None,
         format: crate::results::FORMAT,
         subject: crate::results::Subject::Class,
         sandbox: serde_json::from_value(json!("off")).unwrap(),

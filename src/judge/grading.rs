@@ -1,15 +1,16 @@
 //! Judges submissions on problems.
 
 use std::collections::HashSet;
-use std::sync::{Mutex, PoisonError};
 
+use super::order::{FirstFailure, Order, put_back};
 use super::preparation::Prepared;
 use super::reuse::Saved;
 use super::{Judge, Rerun, Store};
 use crate::compare::Kind;
+use crate::machine::Machine;
 use crate::results::{
-    FORMAT, Failure, Outcome, ProblemResult, ProblemSummary, Results, Subject, SubmissionResult,
-    Verdict,
+    FORMAT, Failure, Marking, Outcome, ProblemResult, ProblemSummary, Results, Subject,
+    SubmissionResult, Verdict,
 };
 use crate::sandbox::Worker;
 use crate::submission::{Entry, Program, Source, Submission};
@@ -26,25 +27,8 @@ pub struct Plan<'a> {
     pub rerun: &'a Rerun,
     /// Where outcomes are saved and reused from, if anywhere.
     pub store: Option<&'a Store>,
-}
-
-/// The earliest job and case that has failed. Going by position, not by time, makes `--fail-fast`
-/// give the same result with any number of workers.
-struct FirstFailure(Option<Mutex<(usize, usize)>>);
-
-impl FirstFailure {
-    fn note(&self, position: (usize, usize)) {
-        if let Some(first) = &self.0 {
-            let mut first = first.lock().unwrap_or_else(PoisonError::into_inner);
-            *first = position.min(*first);
-        }
-    }
-
-    fn is_before(&self, position: (usize, usize)) -> bool {
-        self.0
-            .as_ref()
-            .is_some_and(|first| *first.lock().unwrap_or_else(PoisonError::into_inner) < position)
-    }
+    /// Others judge the rest of the cases, so no problem can be called hopeless yet.
+    pub is_share_of_cases: bool,
 }
 
 /// One submission's entry for one problem.
@@ -64,6 +48,34 @@ impl Job<'_> {
 impl Judge<'_> {
     /// Returns `None` if the session was interrupted.
     pub fn grade(&self, plan: &Plan<'_>) -> Option<Results> {
+        let mut by_job = self.run_jobs(plan)?.into_iter();
+        let tally = |submission: &Submission| {
+            let problems = by_job.by_ref().take(plan.problems.len()).collect();
+            SubmissionResult::tally(submission.student.clone(), submission.notes.clone(), problems)
+        };
+        let mut results = Results {
+            format: FORMAT,
+            subject: plan.subject,
+            sandbox: self.session.level(),
+            partial: plan.problems.iter().any(|problem| problem.is_partial),
+            cases_digest: None,
+            machines: vec![Machine::this().clone()],
+            shard: None,
+            notes: Vec::new(),
+            problems: plan
+                .problems
+                .iter()
+                .map(|problem| ProblemSummary::of(&problem.info))
+                .collect(),
+            submissions: plan.submissions.iter().map(tally).collect(),
+        };
+        results.partial |= results.has_skipped_cases();
+        results.recount();
+        Some(results)
+    }
+
+    /// A result for each submission and problem.
+    fn run_jobs(&self, plan: &Plan<'_>) -> Option<Vec<ProblemResult>> {
         let jobs_of = |submission| {
             plan.problems.iter().enumerate().map(move |(index, problem)| Job {
                 submission,
@@ -71,25 +83,17 @@ impl Judge<'_> {
                 index,
             })
         };
-        let is_first = |job: &Job<'_>, case: usize| {
+        let jobs: Vec<Job<'_>> = plan.submissions.iter().flat_map(jobs_of).collect();
+        let count_cases = |jobs: &[Job<'_>]| -> Vec<usize> {
+            jobs.iter().map(|job| job.problem.cases.len()).collect()
+        };
+        let order = Order::new(&count_cases(&jobs), |job, case| {
+            let problem = jobs[job].problem;
             !plan.first.is_empty()
-                && plan
-                    .first
-                    .contains(&(job.problem.info.id.clone(), job.problem.cases[case].name.clone()))
-        };
-        let mut jobs: Vec<_> = plan.submissions.iter().flat_map(jobs_of).enumerate().collect();
-        jobs.sort_by_cached_key(|(_, job)| {
-            !(0..job.problem.cases.len()).any(|case| is_first(job, case))
+                && plan.first.contains(&(problem.info.id.clone(), problem.cases[case].name.clone()))
         });
-        let (job_places, jobs): (Vec<usize>, Vec<Job<'_>>) = jobs.into_iter().unzip();
-        let places_in = |job: &Job<'_>| {
-            let mut places: Vec<usize> = (0..job.problem.cases.len()).collect();
-            places.sort_by_key(|&case| !is_first(job, case));
-            places
-        };
-        let case_places: Vec<Vec<usize>> = jobs.iter().map(places_in).collect();
-        let case_counts: Vec<usize> = jobs.iter().map(|job| job.problem.cases.len()).collect();
-        let first_failure = FirstFailure(plan.fail_fast.then(|| Mutex::new((usize::MAX, 0))));
+        let jobs: Vec<Job<'_>> = order.jobs.iter().map(|&job| jobs[job]).collect();
+        let first_failure = FirstFailure::new(plan.fail_fast);
         let skipped = || Err((Verdict::Skipped, Box::default()));
         let not_run = |verdict| (Outcome::not_run(verdict), false);
 
@@ -110,7 +114,7 @@ impl Judge<'_> {
                         job: usize,
                         (prepared, saved): &(Prepared, Option<Saved<'_>>),
                         index: usize| {
-            let case = &jobs[job].problem.cases[case_places[job][index]];
+            let case = &jobs[job].problem.cases[order.cases[job][index]];
             let is_cancelled =
                 || self.session.is_interrupted() || first_failure.is_before((job, index));
             let mut run = |ready| self.attempt(worker, ready, case, &is_cancelled).outcome;
@@ -125,7 +129,7 @@ impl Judge<'_> {
             }
             (outcome, is_reused)
         };
-        let finished = self.distribute(&case_counts, prepare, run_case)?;
+        let finished = self.distribute(&count_cases(&jobs), prepare, run_case)?;
 
         let by_job =
             finished.into_iter().enumerate().map(|(job, ((mut prepared, _), mut outcomes))| {
@@ -138,48 +142,10 @@ impl Judge<'_> {
                         *outcome = not_run(Verdict::Skipped);
                     }
                 }
-                problem_result(
-                    plan.rerun,
-                    jobs[job],
-                    prepared,
-                    put_back(&case_places[job], outcomes),
-                )
+                problem_result(plan, jobs[job], prepared, put_back(&order.cases[job], outcomes))
             });
-        let mut by_job = put_back(&job_places, by_job).into_iter();
-        let tally = |submission: &Submission| {
-            let problems = by_job.by_ref().take(plan.problems.len()).collect();
-            SubmissionResult::tally(submission.student.clone(), submission.notes.clone(), problems)
-        };
-        let submissions: Vec<SubmissionResult> = plan.submissions.iter().map(tally).collect();
-        let mut cases = submissions
-            .iter()
-            .flat_map(|submission| &submission.problems)
-            .flat_map(|problem| &problem.cases);
-        let mut results = Results {
-            format: FORMAT,
-            subject: plan.subject,
-            sandbox: self.session.level(),
-            partial: plan.problems.iter().any(|problem| problem.is_partial)
-                || cases.any(|case| case.outcome.verdict == Verdict::Skipped),
-            cases_digest: plan.store.and_then(|store| store.digest_of_all(plan.problems)),
-            notes: Vec::new(),
-            problems: plan
-                .problems
-                .iter()
-                .map(|problem| ProblemSummary::of(&problem.info))
-                .collect(),
-            submissions,
-        };
-        results.recount();
-        Some(results)
+        Some(put_back(&order.jobs, by_job))
     }
-}
-
-/// Moves each item from the order in which it ran to its own place.
-fn put_back<T>(places: &[usize], items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut placed: Vec<_> = places.iter().zip(items).collect();
-    placed.sort_by_key(|&(place, _)| place);
-    placed.into_iter().map(|(_, item)| item).collect()
 }
 
 /// A result that is hopeless in just the way that running the wrong file would be.
@@ -203,20 +169,24 @@ fn is_in_doubt(entry: &Entry, outcomes: &[(Outcome, bool)]) -> Option<Failure> {
 }
 
 fn problem_result(
-    rerun: &Rerun,
+    plan: &Plan<'_>,
     job: Job<'_>,
-    mut prepared: Prepared,
-    mut outcomes: Vec<(Outcome, bool)>,
+    prepared: Prepared,
+    outcomes: Vec<(Outcome, bool)>,
 ) -> ProblemResult {
     let (Job { submission, problem, index }, entry) = (job, job.entry());
-    if let Some(mut failure) = is_in_doubt(entry, &outcomes) {
-        failure.messages = prepared.err().map(|(_, earlier)| earlier.messages).unwrap_or_default();
-        prepared = Err((Verdict::Unclear, Box::new(failure)));
-        outcomes.fill((Outcome::not_run(Verdict::Unclear), false));
-    }
-    let mut result = ProblemResult::tally(problem, outcomes);
+    let messages =
+        || prepared.as_ref().err().map(|(_, failure)| failure.messages.clone()).unwrap_or_default();
+    let doubt =
+        is_in_doubt(entry, &outcomes).map(|doubt| Failure { messages: messages(), ..doubt });
+    let mut result = ProblemResult { doubt, ..Marking::of(problem).tally(outcomes) };
     let rerun = |case| {
-        rerun.line(&submission.student.id, submission.places.get(index), &problem.info.id, case)
+        plan.rerun.line(
+            &submission.student.id,
+            submission.places.get(index),
+            &problem.info.id,
+            case,
+        )
     };
     for (case, named) in result.cases.iter_mut().zip(&problem.cases) {
         if let Some(failure) = &mut case.outcome.failure {
@@ -228,6 +198,9 @@ fn problem_result(
             failure.rerun = rerun(None);
         }
         result.failure = verdict.is_failure().then_some(*failure);
+    }
+    if !plan.is_share_of_cases {
+        result.settle_doubt();
     }
     if let Entry::Program(program) = entry {
         result.program = Some(program.to_string());

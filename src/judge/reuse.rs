@@ -18,7 +18,7 @@ use super::folder::files_below;
 use super::preparation::Ready;
 use crate::language::Runnable;
 use crate::results::{Outcome, Verdict};
-use crate::suite::{Case, Problem, Script};
+use crate::suite::{Case, Script};
 
 const CHECKSUM_DIGITS: usize = 16;
 
@@ -71,16 +71,6 @@ impl Store {
         };
         let outcomes = Mutex::new(bytes.split(|&byte| byte == b'\n').filter_map(parse).collect());
         Some(Saved { store: self, path, outcomes })
-    }
-
-    pub(super) fn digest_of_all(&self, problems: &[Problem]) -> Option<String> {
-        let mut hasher = blake3::Hasher::new();
-        for case in problems.iter().flat_map(|problem| &problem.cases) {
-            for file in case.input.iter().chain(case.expected.first()) {
-                hasher.update(self.digest(file)?.as_bytes());
-            }
-        }
-        Some(hasher.finalize().to_hex()[..32].to_owned())
     }
 
     /// A file is hashed again only if it has changed since.

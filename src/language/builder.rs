@@ -16,6 +16,7 @@ use super::toolchain::Toolchain;
 use super::{Build, BuildFailure, Cache, Runnable, Walls, precompiled};
 use crate::config::{BuildTable, Config, Language};
 use crate::files;
+use crate::machine::Machine;
 use crate::sandbox::{Launch, Level, Worker, stack_ceiling};
 use crate::submission::{Program, Recipe, Source};
 
@@ -168,6 +169,7 @@ impl Builder {
             scratch_bytes,
             tasks,
             stack_ceiling(),
+            &Machine::this().cpu,
         );
         Some(blake3::hash(format!("{facts:?}{program}").as_bytes()))
     }
@@ -267,6 +269,8 @@ fn build_key(toolchain: &Toolchain, level: Level, staged: &Staged) -> blake3::Ha
     let mut hasher = blake3::Hasher::new();
     // An unconfined build could have read the answers, so each level has builds of its own.
     hasher.update(format!("{}{level}", env!("CARGO_PKG_VERSION")).as_bytes());
+    // Machines can share a cache, and a compiler may use all that its own processor offers.
+    hasher.update(Machine::this().cpu.as_bytes());
     staged.hash_into(hasher.update(toolchain.fingerprint.as_bytes()));
     hasher.finalize()
 }

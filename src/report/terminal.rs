@@ -22,11 +22,21 @@ pub enum Detail {
 
 pub fn draw(results: &Results, detail: Detail, style: Style) -> String {
     let report = Report { results, detail, style };
-    let sections = if results.subject == Subject::Class {
+    let mut sections = if results.subject == Subject::Class {
         report.of_a_class()
     } else {
         report.of_one_program()
     };
+    sections.extend(match &results.shard {
+        Some(shard) => Some(format!(
+            "This is shard {}. `grader report` merges the --json files of all.\n",
+            shard.share
+        )),
+        None if results.partial && results.subject == Subject::Class => {
+            Some("Only some of the cases ran, so these scores are not final.\n".to_owned())
+        }
+        None => None,
+    });
     sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
@@ -73,10 +83,6 @@ impl Report<'_> {
             ]);
         }
         sections.extend([self.user_rates(), self.open_questions()]);
-        if self.results.partial {
-            sections
-                .push("Only some of the cases ran, so these scores are not final.\n".to_owned());
-        }
         sections
     }
 

@@ -1,8 +1,10 @@
 //! What a run found, in the form that is saved as JSON. Every report is drawn from this alone.
 
 mod insights;
+mod merge;
 mod redact;
 mod saved;
+mod shard;
 mod tally;
 mod verdict;
 
@@ -11,8 +13,11 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize, Serializer};
 
 pub use self::insights::Insights;
+pub use self::shard::{Shard, Share};
+pub use self::tally::Marking;
 pub use self::verdict::Verdict;
 use crate::compare::{DiffLine, Mismatch};
+use crate::machine::Machine;
 use crate::sandbox::Level;
 use crate::submission::Student;
 use crate::text;
@@ -27,9 +32,15 @@ pub struct Results {
     pub sandbox: Level,
     /// Whether cases were left out or skipped, so that the scores are not final.
     pub partial: bool,
-    /// Stands for the content of the case files, where `grade` has worked that out.
+    /// Stands for the cases and all that rules on them, where `grade` has worked that out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cases_digest: Option<String>,
+    /// Where the programs ran. Merged results can have several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub machines: Vec<Machine>,
+    /// Present if this is one part of the work, still to be merged with the others.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
     /// Guesses about a download as a whole, and files that belong to no student.
     #[serde(default)]
     pub notes: Vec<String>,
@@ -88,6 +99,9 @@ pub struct ProblemResult {
     /// Why no case could run. The cases then have the problem's verdict and no failure of their own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<Failure>,
+    /// Only in a shard: why the verdict is `UNCLEAR` if the other shards' cases are as hopeless.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<Failure>,
     pub cases: Vec<CaseResult>,
 }
 

@@ -16,6 +16,8 @@ impl Results {
             submissions,
             problems: self.problems.clone(),
             notes: self.notes.clone(),
+            machines: self.machines.clone(),
+            shard: None,
             cases_digest: None,
             ..*self
         };
@@ -31,6 +33,8 @@ impl Results {
             submissions: vec![own],
             problems: self.problems.iter().map(super::ProblemSummary::blank).collect(),
             notes: Vec::new(),
+            machines: Vec::new(),
+            shard: None,
             cases_digest: None,
             ..*self
         };
@@ -46,6 +50,7 @@ impl SubmissionResult {
             if problem.verdict == Verdict::Error && problem.failure.is_some() {
                 problem.failure = Some(Failure::because(ERROR_CAUSE));
             }
+            problem.doubt = None;
             let mut number = 0;
             for case in &mut problem.cases {
                 if case.hidden {

@@ -77,16 +77,26 @@ impl Results {
                 "the other students were graded on other problems, cases or points. Drop --student to regrade everybody; only what changed will run"
             );
             self.partial |= earlier.partial;
+            self.machines.extend(earlier.machines.iter().cloned());
+            self.machines.sort();
+            self.machines.dedup();
             if self.cases_digest != earlier.cases_digest {
                 self.partial = true;
-                self.notes.push("the other students were graded before a case changed; drop --student to regrade them too".to_owned());
+                self.notes.push("the other students were graded before a case, a checker or a setting changed; drop --student to regrade them too".to_owned());
             }
         }
         self.submissions.extend(others);
-        self.submissions
-            .sort_by(|a, b| alphanumeric_sort::compare_str(&a.student.id, &b.student.id));
+        self.sort_students();
         self.recount();
         Ok(())
+    }
+
+    /// Naturally, as a class is read.
+    pub(super) fn sort_students(&mut self) {
+        self.submissions.sort_by(|a, b| {
+            let (a, b) = (&a.student.id, &b.student.id);
+            alphanumeric_sort::compare_str(a, b).then_with(|| a.cmp(b))
+        });
     }
 
     /// A line for each student whose score is not what it was.

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::{
     CaseResult, Insights, Outcome, ProblemResult, ProblemSummary, Results, Subject,
     SubmissionResult, Verdict,
@@ -9,48 +11,94 @@ use super::{
 use crate::submission::Student;
 use crate::suite::{Case, Problem, ProblemInfo};
 
-impl ProblemResult {
-    /// `outcomes` has one for each of the problem's cases, with whether it was reused.
-    pub fn tally(problem: &Problem, outcomes: Vec<(Outcome, bool)>) -> Self {
+/// What a problem's cases are worth, unrounded.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Marking {
+    pub id: String,
+    pub points: f64,
+    pub cases: Vec<Mark>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Mark {
+    pub name: String,
+    pub points: f64,
+    /// The group in which every case earns only as much as the worst does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
+    pub hidden: bool,
+}
+
+impl Marking {
+    pub fn of(problem: &Problem) -> Self {
+        let mark = |case: &Case| Mark {
+            name: case.name.clone(),
+            points: case.worth.points,
+            group: case.worth.all_or_nothing.clone(),
+            hidden: case.worth.is_hidden,
+        };
+        let cases: Vec<Mark> = problem.cases.iter().map(mark).collect();
+        let points = if problem.is_partial {
+            cases.iter().map(|case| case.points).sum()
+        } else {
+            problem.info.points
+        };
+        Self { id: problem.info.id.clone(), points, cases }
+    }
+
+    /// `outcomes` has one for each case, with whether it was reused.
+    pub fn tally(self, outcomes: Vec<(Outcome, bool)>) -> ProblemResult {
         let verdict = overall(outcomes.iter().map(|(outcome, _)| outcome.verdict));
         let credit =
             |outcome: &Outcome| outcome.credit.unwrap_or(f64::from(outcome.verdict == Verdict::Ac));
         let mut least_in_group = HashMap::new();
-        for (case, (outcome, _)) in problem.cases.iter().zip(&outcomes) {
-            if let Some(group) = &case.worth.all_or_nothing {
-                let least = least_in_group.entry(group).or_insert(1.0);
+        for (case, (outcome, _)) in self.cases.iter().zip(&outcomes) {
+            if let Some(group) = &case.group {
+                let least = least_in_group.entry(group.clone()).or_insert(1.0);
                 *least = credit(outcome).min(*least);
             }
         }
-        let case_result = |(case, (outcome, reused)): (&Case, (Outcome, bool))| {
-            let of_group = case.worth.all_or_nothing.as_ref().map(|group| least_in_group[group]);
+        let case_result = |(case, (outcome, reused)): (Mark, (Outcome, bool))| {
+            let of_group = case.group.map(|group| least_in_group[&group]);
             CaseResult {
-                name: case.name.clone(),
-                score: case.worth.points * of_group.unwrap_or_else(|| credit(&outcome)),
-                max_score: case.worth.points,
-                hidden: case.worth.is_hidden,
+                name: case.name,
+                score: case.points * of_group.unwrap_or_else(|| credit(&outcome)),
+                max_score: case.points,
+                hidden: case.hidden,
                 reused,
                 outcome,
             }
         };
-        let cases: Vec<CaseResult> = problem.cases.iter().zip(outcomes).map(case_result).collect();
-        let points = if problem.is_partial {
-            cases.iter().map(|case| case.max_score).sum()
-        } else {
-            problem.info.points
-        };
+        let cases: Vec<CaseResult> =
+            self.cases.into_iter().zip(outcomes).map(case_result).collect();
         // Thirds do not quite add up to a whole.
-        let score =
-            if verdict == Verdict::Ac { points } else { cases.iter().map(|case| case.score).sum() };
-        Self {
-            id: problem.info.id.clone(),
+        let score = if verdict == Verdict::Ac {
+            self.points
+        } else {
+            cases.iter().map(|case| case.score).sum()
+        };
+        ProblemResult {
+            id: self.id,
             verdict,
             score: (!verdict.needs_a_person()).then_some(score),
-            max_score: points,
+            max_score: self.points,
             program: None,
             language: None,
             failure: None,
+            doubt: None,
             cases,
+        }
+    }
+}
+
+impl ProblemResult {
+    /// Once all of its cases are in, a doubt that they all share takes the place of their verdicts.
+    pub fn settle_doubt(&mut self) {
+        let Some(doubt) = self.doubt.take() else { return };
+        (self.verdict, self.score, self.failure) = (Verdict::Unclear, None, Some(doubt));
+        for case in &mut self.cases {
+            (case.outcome, case.score, case.reused) =
+                (Outcome::not_run(Verdict::Unclear), 0.0, false);
         }
     }
 
@@ -126,6 +174,12 @@ impl Results {
         self.submissions.iter().flat_map(|submission| {
             submission.problems.iter().map(move |problem| (submission, problem))
         })
+    }
+
+    pub fn has_skipped_cases(&self) -> bool {
+        self.entries()
+            .flat_map(|(_, problem)| &problem.cases)
+            .any(|case| case.outcome.verdict == Verdict::Skipped)
     }
 
     pub fn has(&self, is_it: impl Fn(Verdict) -> bool) -> bool {

@@ -198,6 +198,34 @@ fn the_guides_commands_work() {
 }
 
 #[test]
+fn others_results_are_stale_after_any_change_to_the_suite_but_not_after_a_flag() {
+    let folder = Folder::with_sum();
+    folder
+        .write("class/ann/sum.sh", "echo 5")
+        .write("class/bob/sum.sh", "echo 5")
+        .write("check.sh", "true");
+    folder.write(
+        "grader.toml",
+        "[defaults]\nchecker = { program = 'check.sh', protocol = 'simple' }\n",
+    );
+    let is_partial = |flags: &str| {
+        folder.judged(&format!("grade class --sandbox off --out out {flags}")).exits(0).json()["partial"]
+            == true
+    };
+    for (name, content) in [
+        ("check.sh", "false"),
+        ("cases/sum/1.toml", "exit = 1"),
+        ("cases/sum/1.err", "x"),
+        ("cases/sum/1.files/a", ""),
+        ("grader.toml", ""),
+    ] {
+        assert!(!is_partial("") && !is_partial("--student ann --time 9s"));
+        folder.write(name, content);
+        assert!(is_partial("--student ann"), "{name}");
+    }
+}
+
+#[test]
 fn stale_or_dropped_work_never_reaches_a_gradebook() {
     let folder = class();
     let fill = "--sandbox off --out out --gradebook book.csv --column Quiz";
@@ -211,7 +239,7 @@ fn stale_or_dropped_work_never_reaches_a_gradebook() {
         .case("sum/1", "1 1\n", "2\n")
         .grader(&format!("grade class late --student bob {fill}"))
         .exits(2)
-        .says("before a case changed");
+        .says("before a case, a checker or a setting changed");
     assert!(!folder.path("out/gradebook.csv").exists());
     folder.grader(&format!("grade class late {fill}")).exits(0);
 }

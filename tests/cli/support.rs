@@ -178,6 +178,23 @@ impl Ran {
     }
 }
 
+/// Results without what differs from one run to the next.
+pub fn without_measurements(mut results: Value) -> Value {
+    match &mut results {
+        Value::Object(fields) => {
+            fields.retain(|name, _| {
+                !["cpu_ms", "wall_ms", "memory_kib", "reused"].contains(&name.as_str())
+            });
+            fields.values_mut().for_each(|value| *value = without_measurements(value.take()));
+        }
+        Value::Array(items) => {
+            items.iter_mut().for_each(|item| *item = without_measurements(item.take()))
+        }
+        _ => {}
+    }
+    results
+}
+
 /// One text field of each object.
 pub fn each(objects: &[Value], field: &str) -> Vec<String> {
     objects.iter().map(|object| object[field].as_str().unwrap().to_owned()).collect()

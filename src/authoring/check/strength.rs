@@ -7,7 +7,7 @@ use super::reference::{Runs, unbuilt};
 use super::solutions::Solution;
 use super::time_limit::{self, Pace, Timings};
 use crate::judge::{Judge, Prepared};
-use crate::results::{CaseResult, ProblemResult, Verdict};
+use crate::results::{CaseResult, Marking, ProblemResult, Verdict};
 use crate::sandbox::Worker;
 use crate::suite::Problem;
 use crate::text;
@@ -116,7 +116,7 @@ impl Bench<'_> {
                 }
             };
             let outcomes = outcomes.into_iter().flatten().map(|outcome| (outcome, false));
-            let result = ProblemResult::tally(problem, outcomes.collect());
+            let result = Marking::of(problem).tally(outcomes.collect());
             let outcomes = result.cases.iter().map(|case| &case.outcome);
             let pace =
                 Pace::of(&name, &ready, problem, outcomes).filter(|_| solution.sets_time_limit());

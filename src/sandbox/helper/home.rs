@@ -8,13 +8,15 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::remove_tree;
+use crate::machine;
 
-const PREFIX: &str = "grader-sandbox-";
 /// Long enough for a new folder's owner to have locked it.
 const ABANDONED_AFTER: Duration = Duration::from_secs(60);
 
 pub struct Home {
     path: PathBuf,
+    /// What the names of this host's folders start with. Another host's locks may not show here.
+    prefix: String,
     /// Locked for as long as the keeper or the server lives.
     _lock: File,
 }
@@ -22,15 +24,17 @@ pub struct Home {
 impl Home {
     pub fn create() -> Result<Self> {
         let parent = std::env::temp_dir();
+        let prefix =
+            format!("grader-sandbox-{}-", &blake3::hash(machine::host().as_bytes()).to_hex()[..6]);
         let create = || {
             let folder = tempfile::Builder::new()
-                .prefix(PREFIX)
+                .prefix(&prefix)
                 .permissions(Permissions::from_mode(0o700))
                 .tempdir_in(parent.canonicalize()?)?;
             let lock = File::open(folder.path())?;
             // Where locks do not work, sweeping fails to lock too, and removes nothing.
             let _ = lock.try_lock();
-            std::io::Result::Ok(Self { path: folder.keep(), _lock: lock })
+            std::io::Result::Ok(Self { path: folder.keep(), prefix: prefix.clone(), _lock: lock })
         };
         create().with_context(|| {
             format!("cannot make a folder in {} (set TMPDIR to a writable one)", parent.display())
@@ -48,7 +52,8 @@ impl Home {
     pub fn sweep_abandoned_neighbours(&self) {
         let Some(Ok(neighbours)) = self.path.parent().map(fs::read_dir) else { return };
         for neighbour in neighbours.flatten() {
-            let is_home = neighbour.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes());
+            let is_home =
+                neighbour.file_name().as_encoded_bytes().starts_with(self.prefix.as_bytes());
             if is_home && is_abandoned(&neighbour.path()) {
                 // The next helper tries again.
                 let _ = remove_tree(&neighbour.path());

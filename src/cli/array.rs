@@ -1,0 +1,181 @@
+//! Sees a Slurm job array through, until each task has left `TASK.json` beside its script.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
+use std::fs;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail, ensure};
+
+use super::Interrupted;
+use super::console::Console;
+use crate::results::Share;
+use crate::slurm::{Jobs, Task};
+use crate::{files, text};
+
+const TRIES: u32 = 2;
+const GLANCE: Duration = Duration::from_millis(100);
+/// The controller serves everybody, so it is asked less and less often.
+const POLL_INTERVALS: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(15));
+/// How long a shared file system may take to show what a node wrote.
+const SETTLING: Duration = Duration::from_secs(3);
+/// A controller's restart is no reason to give up.
+const LONGEST_OUTAGE: Duration = Duration::from_secs(10 * 60);
+
+pub struct Array<'a> {
+    jobs: Jobs,
+    options: Vec<OsString>,
+    script: PathBuf,
+    count: u32,
+    /// How often each shard has been submitted.
+    tries: BTreeMap<u32, u32>,
+    console: &'a Console,
+}
+
+impl<'a> Array<'a> {
+    pub fn new(
+        jobs: Jobs,
+        options: Vec<OsString>,
+        script: PathBuf,
+        count: u32,
+        console: &'a Console,
+    ) -> Self {
+        Self { jobs, options, script, count, tries: BTreeMap::new(), console }
+    }
+
+    pub fn has_started(&self) -> bool {
+        !self.tries.is_empty()
+    }
+
+    /// However it ends, no job is left.
+    pub fn run(&mut self, interrupted: &AtomicBool) -> Result<()> {
+        let outcome = self.see_through(interrupted);
+        if let Err(error) = self.jobs.cancel()
+            && self.has_started()
+        {
+            self.console.warn(&format!("{error:#}"));
+        }
+        outcome
+    }
+
+    pub fn file(&self, index: u32, ending: &str) -> PathBuf {
+        self.script.with_file_name(format!("{index}.{ending}"))
+    }
+
+    /// The folder is listed, since NFS remembers for a while that a name was not there.
+    fn unfinished(&self) -> BTreeSet<u32> {
+        let listing = self.script.parent().and_then(|folder| fs::read_dir(folder).ok());
+        let present: BTreeSet<PathBuf> =
+            listing.into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+        (1..=self.count).filter(|&index| !present.contains(&self.file(index, "json"))).collect()
+    }
+
+    fn see_through(&mut self, interrupted: &AtomicBool) -> Result<()> {
+        let id = self.jobs.submit(&self.script, &format!("1-{}", self.count), &self.options)?;
+        self.tries.extend((1..=self.count).map(|index| (index, 1)));
+        self.console.note(&format!(
+            "submitted {} as Slurm job {id}; Ctrl-C cancels it",
+            text::count(self.count, "shard")
+        ));
+        let (start, bar) = (Instant::now(), self.console.status());
+        let (mut last_answer, mut next_poll) = (start, start);
+        let (mut gone_since, mut shown) = (BTreeMap::new(), String::new());
+        loop {
+            ensure!(!interrupted.load(Ordering::Relaxed), Interrupted);
+            let unfinished = self.unfinished();
+            if unfinished.is_empty() {
+                self.jobs.release();
+                return Ok(());
+            }
+            if Instant::now() < next_poll {
+                std::thread::sleep(GLANCE);
+                continue;
+            }
+            let alive = self.jobs.alive();
+            next_poll =
+                Instant::now() + (start.elapsed() / 10).clamp(POLL_INTERVALS.0, POLL_INTERVALS.1);
+            let alive = match alive {
+                Err(_) if last_answer.elapsed() < LONGEST_OUTAGE && last_answer > start => continue,
+                other => other?,
+            };
+            last_answer = Instant::now();
+            let progress = self.progress(&unfinished, &alive);
+            if progress != shown {
+                if bar.is_hidden() {
+                    self.console.note(&progress)
+                } else {
+                    bar.set_message(progress.clone())
+                }
+                shown = progress;
+            }
+
+            gone_since.retain(|index, _| unfinished.contains(index) && !alive.contains_key(index));
+            for &index in unfinished.iter().filter(|index| !alive.contains_key(index)) {
+                if gone_since.entry(index).or_insert_with(Instant::now).elapsed() > SETTLING {
+                    gone_since.remove(&index);
+                    bar.suspend(|| self.try_again(index))?;
+                }
+            }
+        }
+    }
+
+    fn progress(&self, unfinished: &BTreeSet<u32>, alive: &BTreeMap<u32, Task>) -> String {
+        let tasks = || unfinished.iter().filter_map(|index| alive.get(index));
+        let running = tasks().filter(|task| **task == Task::Running).count();
+        let reason = tasks().find_map(|task| match task {
+            Task::Waiting(reason) if reason != "None" => {
+                Some(format!(" ({})", text::visible(reason)))
+            }
+            _ => None,
+        });
+        let done = self.count as usize - unfinished.len();
+        format!(
+            "{done} of {} done, {running} running, {} waiting{}",
+            text::count(self.count, "shard"),
+            tasks().count() - running,
+            reason.unwrap_or_default()
+        )
+    }
+
+    fn try_again(&mut self, index: u32) -> Result<()> {
+        let (share, log) = (Share { index, count: self.count }, self.file(index, "log"));
+        let said = files::head(&log, 1 << 20).map(|bytes| text::excerpt(&bytes, 0, 30, 200));
+        if self.tries[&index] >= TRIES {
+            let account = match said {
+                Ok(said) if !said.is_empty() => format!("{} says:\n{said}", text::path(&log)),
+                Ok(_) => "Its log is empty; `sacct` may know why".to_owned(),
+                Err(_) => format!(
+                    "It left no log, so either it never started or the nodes cannot reach {}",
+                    text::path(log.with_file_name(""))
+                ),
+            };
+            bail!(
+                "shard {share} failed twice, so nothing was written. Grading again reuses what has run. {account}"
+            );
+        }
+        let id = self.jobs.submit(&self.script, &index.to_string(), &self.options)?;
+        *self.tries.entry(index).or_default() += 1;
+        let last_words =
+            said.ok().and_then(|said| said.lines().last().map(|line| format!(" ({line})")));
+        self.console.warn(&format!(
+            "shard {share} ended without results{}; submitted it again as job {id}",
+            last_words.unwrap_or_default()
+        ));
+        Ok(())
+    }
+
+    /// What the nodes had to say of themselves, such as a weaker sandbox.
+    pub fn pass_on_warnings(&self) {
+        let logs = (1..=self.count)
+            .filter_map(|index| files::head(&self.file(index, "log"), 1 << 20).ok());
+        let logs: Vec<String> =
+            logs.map(|log| String::from_utf8_lossy(&log).into_owned()).collect();
+        let lines = logs.iter().flat_map(|log| log.lines());
+        let said: BTreeSet<&str> = lines
+            .filter_map(|line| line.strip_prefix("warning: ").or(line.strip_prefix("note: ")))
+            .collect();
+        said.into_iter().for_each(|line| self.console.warn(&format!("on a node: {line}")));
+    }
+}

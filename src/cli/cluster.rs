@@ -1,0 +1,120 @@
+//! Grading on several machines: the flags, and the shards that `--slurm` starts.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::Interrupted;
+use super::array::Array;
+use super::console::Console;
+use super::engine::watch_for_interrupts;
+use super::report::read_and_merge;
+use super::workspace::Workspace;
+use crate::language::Cache;
+use crate::results::{Results, Shard, Share};
+use crate::slurm::{self, Jobs};
+use crate::suite::Problem;
+use crate::{files, text};
+
+/// For a compiler, and for the grader itself.
+const LEAST_MEMORY: u64 = 512 << 20;
+const SPARE_MEMORY: u64 = 256 << 20;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "On several machines")]
+pub struct ClusterFlags {
+    /// Grade only the Kth of N shares of the class; `grader report` merges the --json files, and takes --out
+    #[arg(long, value_name = "K/N", conflicts_with_all = ["out", "student", "gradescope"])]
+    pub shard: Option<Share>,
+    /// Grade as a Slurm job array of N shards, wait for it, and merge
+    #[arg(long, value_name = "N", conflicts_with_all = ["shard", "student"], value_parser = clap::value_parser!(u32).range(1..=i64::from(Share::MOST)))]
+    pub slurm: Option<u32>,
+    /// An option for sbatch, such as --sbatch-arg=--time=30; may be repeated
+    #[arg(long, value_name = "OPTION", requires = "slurm", allow_hyphen_values = true)]
+    sbatch_arg: Vec<OsString>,
+    /// The --out of the grader that started this shard, which the rerun commands point into.
+    #[arg(long, hide = true, requires = "shard")]
+    pub for_out: Option<PathBuf>,
+}
+
+/// Slurm kills a job's largest process when memory runs out, which would look like a student's crash.
+pub fn ensure_room(problems: &[Problem], jobs: usize) -> Result<()> {
+    let limits =
+        problems.iter().flat_map(|problem| &problem.cases).map(|case| case.rules.memory_bytes);
+    let needed = (limits.fold(LEAST_MEMORY, u64::max) + SPARE_MEMORY).saturating_mul(jobs as u64);
+    match slurm::memory_of_this_job().filter(|given| *given < needed) {
+        Some(given) => bail!(
+            "this Slurm job has {} of memory, and {} may need {}; ask for more, as with --sbatch-arg=--mem={}M",
+            text::size(given),
+            text::count(jobs, "case") + " at a time",
+            text::size(needed),
+            needed.div_ceil(1 << 20)
+        ),
+        None => Ok(()),
+    }
+}
+
+impl ClusterFlags {
+    /// `arguments` are those of `grade` for each shard. `whole` says what a shard must be a part of.
+    pub fn grade(
+        &self,
+        count: u32,
+        arguments: &[OsString],
+        workspace: &Workspace<'_>,
+        whole: impl Fn(Share) -> Shard,
+        console: &Console,
+    ) -> Result<Results> {
+        let wanted = whole(Share { index: 1, count });
+        let cache = Cache::open(&workspace.config.cache_choices())?;
+        let folder = tempfile::Builder::new().prefix("grader-slurm-").tempdir_in(cache.root());
+        let mut folder =
+            folder.with_context(|| format!("cannot write in {}", text::path(cache.root())))?;
+        let jobs = workspace.judge_flags.jobs;
+        let script = folder.path().join("shard.sh");
+        fs::write(&script, script_for(count, arguments, jobs.map(usize::from), folder.path())?)
+            .with_context(|| format!("cannot write {}", text::path(&script)))?;
+
+        let cpus = jobs.map(|jobs| format!("--cpus-per-task={jobs}").into());
+        let options = cpus.into_iter().chain(self.sbatch_arg.iter().cloned()).collect();
+        let mut array =
+            Array::new(Jobs::called(files::name(folder.path())), options, script, count, console);
+        let outcome = array.run(&*watch_for_interrupts()?);
+        // The logs stay for as long as they may be wanted.
+        folder.disable_cleanup(
+            array.has_started() && outcome.as_ref().is_err_and(|error| !error.is::<Interrupted>()),
+        );
+        outcome?;
+
+        let paths: Vec<PathBuf> = (1..=count).map(|index| array.file(index, "json")).collect();
+        let graded = Results::read(&paths[0])?.shard;
+        ensure!(
+            graded.is_some_and(
+                |graded| graded.suite == wanted.suite && graded.programs == wanted.programs
+            ),
+            "the suite or the submissions changed while the jobs ran, or the nodes see other files; grade again"
+        );
+        array.pass_on_warnings();
+        read_and_merge(&paths, console)
+    }
+}
+
+fn script_for(
+    count: u32,
+    arguments: &[OsString],
+    jobs: Option<usize>,
+    folder: &Path,
+) -> Result<String> {
+    let quoted = |path: &Path| text::command_line([path]);
+    let (here, grader) = (std::env::current_dir()?, std::env::current_exe()?);
+    // Without task binding, every shard on a node would take all of its cores.
+    let jobs = jobs.map_or("\"${SLURM_CPUS_ON_NODE:-1}\"".to_owned(), |jobs| jobs.to_string());
+    Ok(format!(
+        "#!/usr/bin/env bash\ncd {} || exit\nexec {} grade --shard \"$SLURM_ARRAY_TASK_ID/{count}\" --json {}/\"$SLURM_ARRAY_TASK_ID.json\" --jobs {jobs} {} >/dev/null\n",
+        quoted(&here),
+        quoted(&grader),
+        quoted(folder),
+        text::command_line(arguments)
+    ))
+}

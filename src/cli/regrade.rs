@@ -1,0 +1,80 @@
+//! Grading again: `--student`, and the guard for what `--out` holds already.
+
+use std::collections::HashMap;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::results::{Results, Verdict};
+use crate::submission::{Entry, Submission};
+use crate::suite::Problem;
+use crate::text;
+
+pub struct Regrade<'a> {
+    /// None means everybody.
+    pub students: &'a [String],
+    pub fills_gradebook: bool,
+}
+
+impl Regrade<'_> {
+    pub fn narrow(&self, submissions: &mut Vec<Submission>, everybody: &[String]) -> Result<()> {
+        if let Some(unknown) = self.students.iter().find(|id| !everybody.contains(id)) {
+            let by_name = submissions.iter().find(|one| {
+                one.student.name.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(unknown))
+            });
+            let mend = by_name.map_or_else(
+                || text::suggestion(unknown, everybody.iter().map(String::as_str)),
+                |one| format!("give the id, `{}`", one.student.id),
+            );
+            bail!("no submission has the id `{}`; {mend}", text::visible(unknown));
+        }
+        submissions
+            .retain(|one| self.students.is_empty() || self.students.contains(&one.student.id));
+        Ok(())
+    }
+
+    /// Forgetting a download, or adding `-p`, is an easy slip. It must not reach a gradebook, or
+    /// pass for a small regrade.
+    pub fn refuse_to_lose_work(
+        &self,
+        earlier: &Results,
+        submissions: &[Submission],
+        problems: &[Problem],
+    ) -> Result<()> {
+        if !self.fills_gradebook && self.students.is_empty() {
+            return Ok(());
+        }
+        let by_id: HashMap<&str, &Submission> =
+            submissions.iter().map(|one| (one.student.id.as_str(), one)).collect();
+        let is_still_there = |student: &str, problem: &str| {
+            let Some(submission) = by_id.get(student) else { return !self.students.is_empty() };
+            let mut entries = problems.iter().zip(&submission.entries);
+            entries.any(|(selected, entry)| {
+                selected.info.id == problem && !matches!(entry, Entry::Missing)
+            })
+        };
+        let lost = earlier.entries().filter(|(one, problem)| {
+            problem.verdict != Verdict::Missing && !is_still_there(&one.student.id, &problem.id)
+        });
+        let lost =
+            text::list(lost.map(|(one, problem)| format!("{} ({})", one.student, problem.id)), 6);
+        ensure!(
+            lost.is_empty(),
+            "--out holds work that this run would drop: {lost}. Name every download and problem again (only what changed will run), or give a new --out"
+        );
+        Ok(())
+    }
+
+    /// After `--student`, takes the others from the earlier results.
+    pub fn complete(
+        &self,
+        results: &mut Results,
+        earlier: Option<&Results>,
+        everybody: &[String],
+    ) -> Result<()> {
+        if !self.students.is_empty() {
+            earlier.map_or(Ok(()), |earlier| results.keep_others_from(earlier))?;
+            results.partial |= everybody.iter().any(|id| results.student(id).is_none());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,134 @@
+//! Digests that tell whether two sets of results are about the same suite or the same programs.
+//! They cover content and no path, so that two checkouts agree.
+
+use std::fmt::Debug;
+use std::fs::File;
+use std::path::Path;
+
+use super::folder::files_below;
+use crate::config::Config;
+use crate::submission::{Entry, Program, Submission};
+use crate::suite::{Case, Problem, Script};
+
+#[derive(Default)]
+struct Digest(blake3::Hasher);
+
+impl Digest {
+    fn fact(&mut self, fact: impl Debug) {
+        self.0.update(format!("{fact:?}\n").as_bytes());
+    }
+
+    /// One that cannot be read is reported by whoever needs its content.
+    fn file(&mut self, path: Option<impl AsRef<Path>>) {
+        let hash = |path| {
+            Some(blake3::Hasher::new().update_reader(File::open(path).ok()?).ok()?.finalize())
+        };
+        self.fact(path.and_then(hash));
+    }
+
+    fn program(&mut self, program: &Program) {
+        match program {
+            Program::Builtin(id) => self.fact(id),
+            Program::Command { words, .. } => self.fact(words),
+            Program::Source(source) => {
+                for recipe in &source.recipes {
+                    self.fact(&recipe.language.id);
+                    for name in recipe.files() {
+                        self.fact(name);
+                        self.file(Some(recipe.folder.join(name)));
+                    }
+                }
+            }
+        }
+    }
+
+    fn case(&mut self, case: &Case) {
+        let Script {
+            args,
+            env,
+            exit,
+            stderr,
+            files,
+            expected_files,
+            skips_checker,
+            checker_args,
+            full_marks,
+            validator_args: _,
+        } = &case.script;
+        let worth = (case.worth.points, &case.worth.all_or_nothing, case.worth.is_hidden);
+        self.fact((
+            &case.name,
+            worth,
+            &case.rules,
+            args,
+            env,
+            exit,
+            skips_checker,
+            checker_args,
+            full_marks,
+        ));
+        for path in [case.input.as_ref(), case.expected.first(), stderr.as_ref()] {
+            self.file(path);
+        }
+        for folder in [files, expected_files] {
+            self.fact(folder.is_some());
+            let Some(folder) = folder else { continue };
+            for name in files_below(folder, true).unwrap_or_default() {
+                self.file(Some(folder.join(&name)));
+                self.fact(name);
+            }
+        }
+    }
+
+    fn finish(self) -> String {
+        self.0.finalize().to_hex()[..32].to_owned()
+    }
+}
+
+/// `referee` finds the program at a checker's or interactor's path.
+pub fn of_suite(
+    problems: &[Problem],
+    config: &Config,
+    referee: impl Fn(&Path) -> Option<Program>,
+) -> String {
+    let mut digest = Digest::default();
+    digest.fact((
+        config.sandbox.processes,
+        config.sandbox.scratch,
+        config.build.time,
+        config.build.memory,
+    ));
+    for language in config.languages.iter() {
+        // A tool or a folder to read may lie in the checkout.
+        let identity = language.identity().replace(&format!("{}/", config.root.display()), "/");
+        digest.fact((identity, language.time_factor(), language.extra_memory_bytes()));
+    }
+    for problem in problems {
+        digest.fact((&problem.info.id, problem.info.points, problem.is_partial));
+        for checker in [&problem.checker, &problem.info.interactor] {
+            digest.fact(
+                checker.as_ref().map(|one| (one.protocol, &one.args, one.time, one.max_points)),
+            );
+            if let Some(program) = checker.as_ref().and_then(|checker| referee(&checker.program)) {
+                digest.program(&program);
+            }
+        }
+        problem.cases.iter().for_each(|case| digest.case(case));
+    }
+    digest.finish()
+}
+
+pub fn of_submissions(submissions: &[Submission]) -> String {
+    let mut digest = Digest::default();
+    for Submission { student, entries, .. } in submissions {
+        digest.fact(student);
+        for entry in entries {
+            match entry {
+                Entry::Program(program) => digest.program(program),
+                Entry::Missing => digest.fact("missing"),
+                Entry::Unclear(_) => digest.fact("unclear"),
+            }
+        }
+    }
+    digest.finish()
+}

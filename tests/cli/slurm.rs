@@ -1,0 +1,105 @@
+//! `grade --slurm`, against the real one-node Slurm that `.ci/slurm` starts.
+
+use std::fs::File;
+use std::process::Child;
+use std::time::{Duration, Instant};
+
+use crate::shards::class;
+use crate::support::{Folder, Ran, without_measurements};
+
+/// Starts grading, with standard error in the file `said`, and returns the job's id too.
+fn start(folder: &Folder, flags: &str) -> (Child, String) {
+    // Without this, the tests would send jobs to whatever cluster the machine belongs to.
+    assert!(std::env::var_os("GRADER_TEST_SLURM").is_some(), "run this through .ci/slurm");
+    let said = File::create(folder.path("said")).unwrap();
+    let mut command = folder.command(&format!("grade class {flags}"));
+    let child = command.stdout(said.try_clone().unwrap()).stderr(said).spawn().unwrap();
+    let id = || Some(folder.read("said").split_once("Slurm job ")?.1.split_once(';')?.0.to_owned());
+    (child, patiently("a job is submitted", id))
+}
+
+/// Jobs wait for each other's cores.
+fn patiently<T>(what: &str, look: impl Fn() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(found) = look() {
+            return found;
+        }
+        assert!(start.elapsed() < Duration::from_secs(120), "never saw that {what}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
+fn states(folder: &Folder, job: &str) -> String {
+    folder.shell(&format!("squeue --noheader --array --format='%i %t' | grep '^{job}'")).stdout
+}
+
+fn finish(folder: &Folder, mut child: Child) -> Ran {
+    Ran { status: child.wait().unwrap().code(), stdout: String::new(), stderr: folder.read("said") }
+}
+
+#[test]
+#[ignore = "needs Slurm, through .ci/slurm"]
+fn four_shards_of_which_one_is_killed_give_what_a_local_run_does() {
+    let folder = class("sleep 0.5");
+    let fill = "--out out --gradebook roster.csv --column Quiz";
+    let (child, job) = start(&folder, &format!("--slurm 4 --sbatch-arg=--time=5 {fill}"));
+    let victim = format!("{job}_2");
+    patiently("shard 2 runs", || states(&folder, &victim).contains(" R").then_some(()));
+    folder.shell(&format!("scancel --full --signal=KILL {victim}")).exits(0);
+    finish(&folder, child)
+        .exits(0)
+        .says("shard 2/4 ended without results")
+        .says("of 4 shards done");
+
+    folder.shell("mv out cluster && rm -r .grader").exits(0);
+    folder.grader(&format!("grade class {fill}")).exits(0);
+    let results = |name: &str| {
+        without_measurements(
+            serde_json::from_str(&folder.read(&format!("{name}/results.json"))).unwrap(),
+        )
+    };
+    assert_eq!(results("cluster"), results("out"));
+    assert!(folder.read("cluster/gradebook.csv").contains("student1,33.33"));
+    folder.shell("diff -r -x results.json -x report.html cluster out").exits(0);
+}
+
+#[test]
+#[ignore = "needs Slurm, through .ci/slurm"]
+fn ctrl_c_cancels_the_jobs_and_writes_nothing() {
+    let folder = class("sleep 5");
+    let (child, job) = start(&folder, "--slurm 6 --json all.json");
+    let tasks = format!("{job}_");
+    patiently("a shard runs", || states(&folder, &tasks).contains(" R").then_some(()));
+    folder.shell(&format!("kill -INT {}", child.id())).exits(0);
+    finish(&folder, child).exits(130);
+    assert!(states(&folder, &tasks).lines().all(|line| line.ends_with(" CG")));
+    patiently("the jobs are gone", || states(&folder, &tasks).is_empty().then_some(()));
+    assert!(!folder.path("all.json").exists());
+}
+
+#[test]
+#[ignore = "needs Slurm, through .ci/slurm"]
+fn a_shard_that_fails_twice_ends_the_grading_with_its_own_words() {
+    let folder = class("");
+    folder.write("grader.toml", "[problems.sum]\nreference = 'class/student1/sum.sh'\n");
+    let (child, _) = start(&folder, "--slurm 1 --csv grades.csv");
+    finish(&folder, child)
+        .exits(2)
+        .says("shard 1/1 failed twice")
+        .says("does not pass its own cases");
+    assert!(!folder.path("grades.csv").exists());
+    folder
+        .grader("grade class --slurm 2 --sbatch-arg --partition=nowhere")
+        .exits(2)
+        .says("invalid partition");
+}
+
+#[test]
+fn without_slurm_the_message_says_so() {
+    let folder = class("");
+    Ran::of(folder.command("grade class --slurm 2").env("PATH", folder.path("")))
+        .exits(2)
+        .says("needs `sbatch`")
+        .never_says("scancel");
+}
