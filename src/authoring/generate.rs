@@ -33,7 +33,10 @@ pub struct Order {
 pub enum Made {
     UpToDate,
     New,
-    Changed,
+    /// Its `.err` or `.expected/` may still be for the old input.
+    Changed {
+        needs_blessing: bool,
+    },
     /// No entry makes it any more.
     Obsolete,
     /// This file is in the way, and is someone else's work.
@@ -161,17 +164,18 @@ impl Maker<'_> {
     fn settle(&self, case: &Case, changes: &[(PathBuf, PathBuf)]) -> io::Result<Made> {
         let mut record = self.record();
         let exists = |path: &Path| path.symlink_metadata().is_ok();
-        for (path, wanted) in changes {
-            if exists(path)
-                && !record.owns(path)
-                && !files::have_same_bytes(path, wanted).unwrap_or(false)
-            {
+        for (path, _) in changes {
+            if exists(path) && !record.owns(path) {
                 return Ok(Made::Blocked { path: path.clone(), was_edited: record.lists(path) });
             }
         }
+        let is_new_input = changes.iter().any(|(path, _)| Some(path) == case.input.as_ref());
         let made = match changes {
             [] => Made::UpToDate,
-            _ if changes.iter().any(|(path, _)| exists(path)) => Made::Changed,
+            _ if changes.iter().any(|(path, _)| exists(path)) => Made::Changed {
+                needs_blessing: is_new_input
+                    && (case.script.stderr.is_some() || case.script.expected_files.is_some()),
+            },
             _ => Made::New,
         };
         if !self.is_dry {
@@ -181,12 +185,7 @@ impl Maker<'_> {
                 .map(|(path, wanted)| files::Draft::new(path, File::open(wanted)?))
                 .collect::<io::Result<_>>()?;
             drafts.into_iter().try_for_each(files::Draft::publish)?;
-            let outputs = self.order.problem.expected_paths(case);
-            let is_answered = self.order.problem.info.interactor.is_none();
-            case.input
-                .iter()
-                .chain(outputs.iter().filter(|_| is_answered))
-                .try_for_each(|path| record.add(path))?;
+            changes.iter().try_for_each(|(path, _)| record.add(path))?;
         }
         Ok(made)
     }
@@ -206,12 +205,20 @@ impl Maker<'_> {
         all
     }
 
-    /// A case that someone has edited is theirs now, and stays.
+    /// A case that someone has edited or added to is theirs now, and stays.
     fn retire(&self, paths: &[PathBuf]) -> Option<Made> {
         let mut record = self.record();
         let present: Vec<&PathBuf> =
             paths.iter().filter(|path| path.symlink_metadata().is_ok()).collect();
-        let is_ours = !present.is_empty() && present.iter().all(|path| record.owns(path));
+        let is_a_part =
+            |ending: &&str| paths.iter().any(|path| path.with_extension(ending).exists());
+        let parts = ["in", "out", "ans", "toml", "err", "files", "expected"]
+            .into_iter()
+            .filter(is_a_part)
+            .count();
+        let is_ours = !present.is_empty()
+            && parts <= present.len()
+            && present.iter().all(|path| record.owns(path));
         for path in present.into_iter().filter(|_| is_ours && !self.is_dry) {
             if let Err(error) = fs::remove_file(path) {
                 return Some(Made::Failed(

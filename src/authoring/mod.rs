@@ -12,5 +12,5 @@ mod tools;
 pub use self::export::Kit;
 pub use self::generate::{Generated, Made, Order, generate};
 pub use self::setback::{Setback, shown_input};
-pub use self::stress::{Findings, NewCase, Search, Shrinking, Start, Stress};
+pub use self::stress::{Findings, NewCase, Search, Shrinking, Start, Stress, Witness};
 pub use self::tools::Toolkit;

@@ -40,7 +40,7 @@ impl Record {
         if path.exists() {
             let with_mend = |error| {
                 anyhow::anyhow!(
-                    "{error:#}\n  Mend this record or delete it; `grader generate` then lists again the cases that are up to date."
+                    "{error:#}\n  Mend this record, or delete it and the generated cases to have them made again."
                 )
             };
             let document = Document::read(&path).map_err(with_mend)?;

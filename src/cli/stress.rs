@@ -1,7 +1,4 @@
-use std::fs;
 use std::num::NonZeroU64;
-use std::path::Path;
-use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -12,14 +9,14 @@ use super::flags::{JudgeFlags, SuiteFlags, positive};
 use super::target::Target;
 use super::workspace::Workspace;
 use super::{Interrupted, Status};
-use crate::authoring::{self, NewCase, Search, Start};
-use crate::config::{self, ProgramName, Time};
+use crate::authoring::{self, NewCase, Search, Start, Witness};
+use crate::config::{self, Time};
 use crate::report::failure;
 use crate::report::stress::Account;
 use crate::results::Subject;
 use crate::submission::Entry;
-use crate::suite::{Filter, MAX_SEED, Problem, ProblemInfo};
-use crate::text;
+use crate::suite::{MAX_SEED, Problem, ProblemInfo};
+use crate::{files, text};
 
 const DEFAULT_RUNS: u64 = 2000;
 const EXAMPLES: &str = "\
@@ -95,11 +92,14 @@ impl Stress {
         if !toolkit.passed_over.is_empty() {
             toolkit.gaps(&info.id).iter().for_each(|gap| console.note(gap));
         }
-        let (problem, start) = match &self.from {
-            Some(from) => given(&workspace, info, from)?,
-            None => (self.model(&workspace, info)?, Start::Search(self.search(info)?)),
-        };
         let new_case = self.save.as_ref().map(|name| NewCase::plan(info, name)).transpose()?;
+        let flags = workspace.flag_settings()?;
+        let (problem, start) = match (&self.from, &self.save) {
+            (Some(from), _) => Start::given(from, info, &flags)?,
+            // Inputs are judged as the saved case will be.
+            (_, Some(name)) => (info.planned(&[name], &flags)?, Start::Search(self.search(info)?)),
+            _ => (info.with_a_new_case(&flags)?, Start::Search(self.search(info)?)),
+        };
 
         let engine = Engine::start(
             &workspace,
@@ -133,7 +133,7 @@ impl Stress {
             findings.tried > 0,
             "--duration ended before any input was tried; give it more time"
         );
-        if findings.tried == 1 && findings.repeats > 1 {
+        if findings.tried == 1 && findings.repeats > 1 && findings.witness.is_none() {
             console.warn("the generator printed the same input every time; it must use the seed, which is its last argument");
         }
         let search_time = self.from.is_none().then(|| began.elapsed());
@@ -146,20 +146,14 @@ impl Stress {
         print(account.draw(console.stdout_style))?;
         let Some((_, witness)) = &findings.witness else { return Ok(Status::Success) };
         if let Some(new_case) = new_case {
-            let paths = new_case.write(witness, &problem.cases[0])?;
-            print(format!("Saved {}.\n", text::list(paths.iter().map(text::path), 3)))?;
+            save(&new_case, witness, &problem)?;
         }
         Ok(if is_interrupted { Status::Interrupted } else { Status::Failure })
     }
 
-    /// Inputs are judged as the case that --save makes will be.
-    fn model(&self, workspace: &Workspace<'_>, info: &Arc<ProblemInfo>) -> Result<Problem> {
-        info.planned(&[self.save.as_deref().unwrap_or(UNNAMED)], &workspace.flag_settings()?)
-    }
-
     fn search(&self, info: &ProblemInfo) -> Result<Search> {
         let id = text::visible(&info.id);
-        let generator = info.authoring.generator.as_ref().with_context(|| {
+        info.authoring.generator.as_ref().with_context(|| {
             format!("the problem {id} has no generator; set `generator` under [problems.{id}] in {}, or shrink a case with --from", config::FILE_NAME)
         })?;
         let split = |words: &String| {
@@ -168,18 +162,7 @@ impl Stress {
         };
         let mut sources: Vec<Vec<String>> = self.args.iter().map(split).collect::<Result<_>>()?;
         if sources.is_empty() {
-            let batches = &info.authoring.batches;
-            // Left to itself, a built-in generator makes mostly tiny inputs.
-            let is_free = batches.is_empty() || matches!(generator, ProgramName::Builtin(_));
-            for args in is_free
-                .then(Vec::new)
-                .into_iter()
-                .chain(batches.iter().map(|batch| batch.args.clone()))
-            {
-                if !sources.contains(&args) {
-                    sources.push(args);
-                }
-            }
+            sources = Search::usual_sources(&info.authoring);
         }
         let usual = if self.duration.is_some() { u64::MAX } else { DEFAULT_RUNS };
         Ok(Search {
@@ -191,43 +174,15 @@ impl Stress {
     }
 }
 
-/// No case can have this name, so none lends it its settings.
-const UNNAMED: &str = "secret/.stress";
-
-/// `from` is a case's name, the path of its input, or the path of any other input.
-fn given(
-    workspace: &Workspace<'_>,
-    info: &Arc<ProblemInfo>,
-    from: &str,
-) -> Result<(Problem, Start)> {
-    let flags = workspace.flag_settings()?;
-    let load = |name: &str| {
-        let filter = Filter { cases: &[name.to_owned()], flags: &flags, needs_expected: false };
-        filter
-            .load(std::slice::from_ref(info))
-            .map_err(|error| anyhow!(format!("{error:#}").replace("--case", "--from")))
-    };
-    let (problem, path) = if Path::new(from).is_file() {
-        let inside = crate::files::resolve(from.as_ref())
-            .strip_prefix(crate::files::resolve(info.home()))
-            .map(|inside| inside.with_extension(""));
-        let name = inside.map_or(UNNAMED.into(), |inside| inside.to_string_lossy().into_owned());
-        (info.planned(&[&name], &flags)?, from.into())
-    } else {
-        let problem = load(from)?.remove(0);
-        let [case] = problem.cases.as_slice() else {
-            bail!(
-                "--from takes one case, and `{}` matches {}",
-                text::visible(from),
-                text::list(problem.cases.iter().map(|case| text::visible(&case.name)), 4)
-            );
-        };
-        let path = case
-            .input
-            .clone()
-            .with_context(|| format!("{} has no input to shrink", text::visible(&case.name)))?;
-        (problem, path)
-    };
-    let input = fs::read(&path).with_context(|| format!("cannot read {}", text::path(&path)))?;
-    Ok((problem, Start::Given { origin: text::path(&path), input }))
+fn save(new_case: &NewCase, witness: &Witness, problem: &Problem) -> Result<()> {
+    let inputs = problem.info.inputs()?;
+    let paths = new_case.write(witness, &problem.cases[0])?;
+    let mut account = format!("Saved {}.\n", text::list(paths.iter().map(text::path), 3));
+    if new_case.is_visible {
+        account += "Students can see this case; one under secret/ is hidden.\n";
+    }
+    if let Some((name, _)) = inputs.iter().find(|(_, input)| files::holds(input, &witness.input)) {
+        account += &format!("The case {} has the same input already.\n", text::visible(name));
+    }
+    print(account)
 }

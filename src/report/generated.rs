@@ -61,7 +61,10 @@ impl Account {
             let (count, word, rest) = match made {
                 Made::UpToDate => (&mut tally.up_to_date, "", None),
                 Made::New => (&mut tally.new, new, None),
-                Made::Changed => (&mut tally.changed, changed, None),
+                Made::Changed { needs_blessing } => {
+                    let mend = "its .err or .expected/ is for the old input; `grader bless --overwrite` renews it\n";
+                    (&mut tally.changed, changed, needs_blessing.then(|| mend.to_owned()))
+                }
                 Made::Obsolete => (&mut tally.obsolete, obsolete, None),
                 Made::Blocked { path, was_edited } => {
                     let cause = if *was_edited {

@@ -25,7 +25,8 @@ impl Account<'_> {
         let inputs = count(*tried, "input");
         let Some((origin, witness)) = witness else {
             let Some(time) = self.search_time else {
-                return "The program agrees with the reference on that input, so there is nothing to shrink.\n".to_owned();
+                return "The program agrees with the reference on that input, so there is nothing to shrink.\n\
+If it fails the stored case, that expects something else (`grader check` tells), or has an .err or .expected/, which are not compared here.\n".to_owned();
             };
             let repeats = if *repeats > 0 {
                 format!(" The generator made {repeats} more that were repeats.")
@@ -48,7 +49,7 @@ impl Account<'_> {
         }
         account += &format!("The program fails on {origin}.\n");
         account += &match shrinking {
-            Some(shrinking) => shrunk(shrinking, &witness.input),
+            Some(shrinking) => shrunk(shrinking, &witness.input, style),
             None => format!(
                 "Not shrunk, since the problem has no `validator` to say which inputs are allowed. This is {}{}.\n",
                 if self.search_time.is_some() {
@@ -61,26 +62,29 @@ impl Account<'_> {
         };
         if !self.will_save {
             account += if is_whole {
-                "--save NAME keeps it as a case.\n"
+                "--save secret/NAME keeps it as a case.\n"
             } else {
-                "--save NAME keeps all of it as a case.\n"
+                "--save secret/NAME keeps all of it as a case.\n"
             };
         }
         account
     }
 }
 
-fn shrunk(Shrinking { original, runs, is_finished }: &Shrinking, input: &[u8]) -> String {
+fn shrunk(
+    Shrinking { original, runs, is_finished, setback }: &Shrinking,
+    input: &[u8],
+    style: Style,
+) -> String {
     let runs = count(*runs, "run");
     let outcome = if original == input {
         format!("No simpler input than its {} was found in {runs}.", extent(input))
     } else {
         format!("Shrank it from {} to {} in {runs}.", extent(original), extent(input))
     };
-    outcome
-        + if *is_finished {
-            "\n"
-        } else {
-            " That was cut short; save it, and shrink it further with --from.\n"
-        }
+    match setback {
+        Some(setback) => format!("{outcome} Then {}", failure::setback(setback, style)),
+        None if *is_finished => outcome + "\n",
+        None => outcome + " That was cut short; --from can shrink a saved case further.\n",
+    }
 }

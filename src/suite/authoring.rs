@@ -147,7 +147,8 @@ pub fn case_name(typed: &str) -> Result<String, String> {
     let is_unusable = |part: &str| {
         part.trim().is_empty() || files::is_junk(part.as_ref()) || part.contains(char::is_control)
     };
-    if name.split('/').any(is_unusable) {
+    let is_in_a_case = name.contains(".files/") || name.contains(".expected/");
+    if name.split('/').any(is_unusable) || is_in_a_case {
         return Err(format!(
             "`{typed}` cannot name a case; give a path below the problem's folder, such as secret/big"
         ));

@@ -37,6 +37,17 @@ fn folders(case: &str) -> impl DoubleEndedIterator<Item = &str> {
     case.match_indices('/').map(|(slash, _)| &case[..slash])
 }
 
+/// The innermost folder that says anything decides.
+pub fn is_hidden(groups: &[Group], case: &str) -> bool {
+    let says = |folder: &str| {
+        let name = folder.rsplit('/').next().unwrap_or(folder).to_lowercase();
+        let stated =
+            groups.iter().find(|group| group.name == folder).and_then(|group| group.hidden);
+        stated.or((name == "secret" || name == "hidden").then_some(true))
+    };
+    folders(case).rev().find_map(says).unwrap_or(false)
+}
+
 /// `cases` must be all of the problem's, so that leaving some out changes no other's worth.
 pub fn share_out(points: f64, groups: &[Group], cases: &[&str]) -> Result<Vec<Worth>> {
     let group_at = |folder: &str| groups.iter().position(|group| group.name == folder);
@@ -77,12 +88,6 @@ pub fn share_out(points: f64, groups: &[Group], cases: &[&str]) -> Result<Vec<Wo
         );
     }
 
-    let is_hidden_from = |folder: &str| {
-        let name = folder.rsplit('/').next().unwrap_or(folder);
-        group_at(folder)
-            .and_then(|index| groups[index].hidden)
-            .or(is_hidden_name(name).then_some(true))
-    };
     let worth = |(case, payer): (&&str, &Option<usize>)| Worth {
         points: payer.map_or((points - taken).max(0.0) / others as f64, |index| shares[index]),
         all_or_nothing: folders(case)
@@ -90,7 +95,7 @@ pub fn share_out(points: f64, groups: &[Group], cases: &[&str]) -> Result<Vec<Wo
                 group_at(folder).is_some_and(|index| groups[index].scoring == Scoring::All)
             })
             .map(str::to_owned),
-        is_hidden: folders(case).rev().find_map(is_hidden_from).unwrap_or(false),
+        is_hidden: is_hidden(groups, case),
     };
     Ok(cases.iter().zip(&payers).map(worth).collect())
 }

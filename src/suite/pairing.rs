@@ -159,6 +159,10 @@ impl Files {
         Self { name: name.to_owned(), ..Self::default() }
     }
 
+    pub fn input(&self) -> Option<&PathBuf> {
+        self.inputs.first()
+    }
+
     /// Gives it the paths that it lacks, and the settings that wait beside them.
     pub fn complete(&mut self, stem: PathBuf, expected_ending: &OsStr) {
         if self.inputs.is_empty() {

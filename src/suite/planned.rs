@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 
-use super::groups::Worth;
+use super::groups::{self, Worth};
 use super::package::Entry;
 use super::pairing::{self, Files};
 use super::{Case, Problem, ProblemInfo};
@@ -39,6 +39,23 @@ impl ProblemInfo {
             is_partial: true,
             linked: Vec::new(),
         })
+    }
+
+    /// The problem with one case that has no settings of its own.
+    pub fn with_a_new_case(self: &Arc<Self>, flags: &Settings) -> Result<Problem> {
+        // Discovery passes over this name, so no real case has it.
+        self.planned(&["secret/.new"], flags)
+    }
+
+    /// The name and the input of each case that has one.
+    pub fn inputs(&self) -> Result<Vec<(String, PathBuf)>> {
+        let cases = self.find_cases()?.cases.into_iter();
+        Ok(cases.filter_map(|files| Some((files.name.clone(), files.input()?.clone()))).collect())
+    }
+
+    /// Whether students would see a new case of this name.
+    pub fn would_show(&self, name: &str) -> bool {
+        !groups::is_hidden(&self.groups, name)
     }
 
     /// Fails if a case of this name would not be found once it is written.

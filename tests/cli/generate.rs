@@ -1,7 +1,5 @@
 //! `grader generate`.
 
-use std::fs;
-
 use crate::support::{Folder, SUM_SH};
 
 const TABLE: &str =
@@ -86,15 +84,22 @@ fn nobody_elses_case_is_replaced_or_removed() {
 }
 
 #[test]
-fn a_lost_record_is_made_again_and_a_damaged_one_is_named() {
-    let folder = suite(&["name = 'a'; args = '1'"]);
-    folder.grader("generate").exits(0);
+fn a_file_that_only_agrees_with_a_generated_one_stays_its_authors() {
+    let folder = suite(&["name = 'a'; args = '1'; count = 3; seed = 1"]);
+    folder
+        .case("sum/a-1", "1 1\n", "2\n")
+        .grader("generate")
+        .exits(0)
+        .says("1 up to date, 2 written");
+    folder.write("cases/sum/a-2.out", "3.0\n").write("cases/sum/a-3.toml", "time = 5\n");
+    folder.grader("generate --tolerance 1e-6").exits(0).says("3 up to date");
+    configure(&folder, &["name = 'b'; args = '1'"]);
+    folder.grader("generate").exits(0).never_says("removed");
+    folder.judged("run --tolerance 1e-6").gives("AC AC AC AC");
+
     let record = folder.read("cases/sum/.generated.toml");
     folder.write("cases/sum/.generated.toml", format!("<<<<<<< HEAD\n{record}"));
     folder.grader("generate").exits(2).says(".generated.toml:1").says("delete it");
-    fs::remove_file(folder.path("cases/sum/.generated.toml")).unwrap();
-    folder.grader("generate").exits(0).says("1 up to date");
-    assert_eq!(folder.read("cases/sum/.generated.toml"), record);
 }
 
 #[test]

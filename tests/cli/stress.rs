@@ -40,6 +40,12 @@ fn a_failure_is_found_shrunk_explained_and_saved() {
     );
     folder.judged("run wrong.sh").exits(1).gives("WA");
     folder.grader("stress wrong.sh --save secret/found").exits(2).says("never replaces a case");
+    folder
+        .grader("stress wrong.sh --save again")
+        .exits(1)
+        .says("Students can see")
+        .says("secret/found has the same input");
+    folder.grader("stress wrong.sh --save small").exits(2).says("a `generate` entry makes `small`");
     folder.grader("stress right.sh --runs 30").exits(0).says("No failure on 30 inputs");
     folder.grader("stress -- sh wrong.sh").exits(1).says("to 2 lines (6 bytes)");
 }
@@ -62,9 +68,9 @@ fn shrinking_keeps_to_the_first_kind_of_failure() {
         adder("[ $n -ge 2 ] || x=7; [ $x -lt 500 ] || [ $n -lt 3 ] || exit 3"),
     );
     folder.case("sum/big", "5\n100\n200\n700\n300\n400\n", "1700\n");
-    folder.grader("stress two-bugs.sh --from big --save small").exits(1).says("exit status 3");
+    folder.grader("stress two-bugs.sh --from big --save least").exits(1).says("exit status 3");
     let mut numbers: Vec<String> =
-        folder.read("cases/sum/small.in").lines().map(str::to_owned).collect();
+        folder.read("cases/sum/least.in").lines().map(str::to_owned).collect();
     numbers.sort();
     assert_eq!(numbers, ["0", "0", "3", "500"]);
 }
@@ -144,6 +150,15 @@ fn the_setters_faults_are_never_the_programs() {
     with("right.sh", "exit 4\n").says("the reference gets RE on the generator's input for `4 ");
     with("gen.sh", "echo 1; echo 1000\n").says("the validator rejects");
     with("gen.sh", "echo no >&2; exit 1\n").says("gen.sh ended with exit status 1");
+    // This reference's answer is the time of day.
+    with("right.sh", "date +%s%N\n").says("varies between runs");
+    let folder = suite("checker = { program = 'check.sh', protocol = 'simple' }");
+    folder
+        .write("check.sh", "exit 1\n")
+        .grader("stress right.sh --save a")
+        .exits(2)
+        .says("the reference gets WA");
+    assert!(!folder.path("cases/sum/a.in").exists());
     let folder = validated();
     folder
         .write("gen.sh", "echo 1; echo 5\n")

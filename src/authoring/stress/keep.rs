@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::Witness;
 use crate::config::Settings;
@@ -15,6 +15,7 @@ use crate::text;
 pub struct NewCase {
     input: PathBuf,
     expected: PathBuf,
+    pub is_visible: bool,
 }
 
 impl NewCase {
@@ -22,9 +23,16 @@ impl NewCase {
     pub fn plan(info: &Arc<ProblemInfo>, name: &str) -> Result<Self> {
         let name = case_name(name).map_err(|cause| anyhow!("--save: {cause}"))?;
         info.admit(&name)?;
+        let mut generated = info.authoring.batches.iter().flat_map(|batch| &batch.cases);
+        ensure!(
+            generated.all(|(taken, _)| !taken.eq_ignore_ascii_case(&name)),
+            "a `generate` entry makes `{}`; give --save another name",
+            text::visible(&name)
+        );
         let problem = info.planned(&[&name], &Settings::default())?;
         let case = &problem.cases[0];
         let planned = Self {
+            is_visible: info.would_show(&name),
             input: case.input.clone().unwrap_or_default(),
             expected: problem.expected_paths(case).remove(0),
         };

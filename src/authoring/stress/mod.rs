@@ -1,5 +1,6 @@
 //! Looks for an input on which a program fails, and makes it small.
 
+mod given;
 mod keep;
 mod rig;
 mod search;
@@ -10,7 +11,7 @@ mod variants;
 use std::path::Path;
 
 pub use self::keep::NewCase;
-use self::rig::{Rig, Trial};
+use self::rig::Rig;
 pub use self::search::Search;
 pub use self::shrink::Shrinking;
 use super::{Setback, Toolkit};
@@ -62,17 +63,19 @@ impl Stress<'_> {
         let mut findings = match &self.start {
             Start::Search(search) => search.run(&mut rig)?,
             Start::Given { origin, input } => {
-                let trial = rig
-                    .try_in_turn(&[input], rig.usual(true), |_| true)
-                    .pop()
-                    .unwrap_or(Trial::Stopped);
-                let witness =
-                    trial.conclude(origin, input)?.map(|witness| (origin.clone(), witness));
+                let witness = rig
+                    .try_once(input)
+                    .conclude(origin, input)?
+                    .map(|witness| (origin.clone(), witness));
                 Findings { tried: 1, witness, ..Findings::default() }
             }
         };
-        if let Some((_, witness)) = findings.witness.as_mut().filter(|_| rig.can_validate()) {
-            findings.shrinking = Some(shrink::shrink(&mut rig, witness, self.budget));
+        if let Some((origin, witness)) = &mut findings.witness {
+            rig.acquit_reference(origin, witness)?;
+            if rig.can_validate() {
+                findings.shrinking = Some(shrink::shrink(&mut rig, witness, self.budget));
+                rig.acquit_reference(&format!("a simpler form of {origin}"), witness)?;
+            }
         }
         Ok(findings)
     }

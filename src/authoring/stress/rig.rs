@@ -14,6 +14,8 @@ use crate::results::{Outcome, Verdict};
 use crate::sandbox::Worker;
 use crate::suite::Case;
 
+const RETRIALS: usize = 3;
+
 pub enum Trial {
     Passed,
     Failed(Box<Witness>),
@@ -63,6 +65,8 @@ struct Cast<'a> {
     generator: Option<Generator>,
     validators: Validators,
     reference: Ready,
+    /// With the checker.
+    judged_reference: Ready,
     program: Ready,
     shortcuts: Shortcuts,
 }
@@ -99,6 +103,9 @@ impl<'a> Rig<'a> {
                 .map_err(|failure| Setback::of_build("program", failure))?,
             reference: judge
                 .prepare_to_answer(worker, stress.reference, problem)
+                .map_err(|failure| Setback::of_build("reference", failure))?,
+            judged_reference: judge
+                .prepare(worker, stress.reference, problem)
                 .map_err(|failure| Setback::of_build("reference", failure))?,
             generator: is_generating
                 .then(|| Generator::build(judge, worker, toolkit))
@@ -140,6 +147,33 @@ impl<'a> Rig<'a> {
             Some(input).filter(|_| !cast.must_stop(None))
         };
         in_turn(&mut self.crews, recipes, make, |input| !matches!(input, Some(Ok(_))))
+    }
+
+    pub fn try_once(&mut self, input: &[u8]) -> Trial {
+        self.try_in_turn(&[input], self.usual(true), |_| true).pop().unwrap_or(Trial::Stopped)
+    }
+
+    /// A program is to blame only if the reference, judged in its place, is not.
+    pub fn acquit_reference(&mut self, origin: &str, witness: &Witness) -> Result<(), Setback> {
+        let (Cast { judge, model, judged_reference, .. }, crew) = (&self.cast, &mut self.crews[0]);
+        crew.slate.input.write(witness.input.as_slice())?;
+        let mut case = crew.slate.case_like(model);
+        if let Some(expected) = &witness.expected {
+            crew.slate.expected.write(expected.as_slice())?;
+            case.expected.push(crew.slate.expected.path.clone());
+        }
+        for _ in 0..RETRIALS {
+            let mut outcome = judge
+                .attempt(&mut crew.reference, judged_reference, &case, &|| {
+                    judge.session.is_interrupted()
+                })
+                .outcome;
+            if outcome.verdict.is_failure() {
+                outcome.failure.iter_mut().for_each(|failure| failure.hints.push("It was judged against its own earlier output, so it varies between runs, or the checker is wrong.".to_owned()));
+                return Err(Setback::of_reference(origin, outcome));
+            }
+        }
+        Ok(())
     }
 
     /// The trials up to the first that is decisive or stopped.

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use super::super::tools::Generator;
 use super::rig::{Rig, Terms, Trial};
 use super::{Findings, Setback};
-use crate::suite::MAX_SEED;
+use crate::config::ProgramName;
+use crate::suite::{Authoring, MAX_SEED};
 
 /// A round's inputs are generated together, and then tried by size. Rounds start short, since
 /// most wrong programs fail early.
@@ -38,6 +39,19 @@ struct Source<'a> {
 }
 
 impl Search {
+    /// The arguments of the problem's `generate` entries, each set once.
+    pub fn usual_sources(Authoring { generator, batches, .. }: &Authoring) -> Vec<Vec<String>> {
+        // Left to itself, a built-in generator makes mostly tiny inputs.
+        let is_free = batches.is_empty() || matches!(generator, Some(ProgramName::Builtin(_)));
+        let mut sources = Vec::from_iter(is_free.then(Vec::new));
+        for batch in batches {
+            if !sources.contains(&batch.args) {
+                sources.push(batch.args.clone());
+            }
+        }
+        sources
+    }
+
     fn seed_of(&self, number: u64) -> u32 {
         ((u64::from(self.seed) * SEEDS_APART + number) % u64::from(MAX_SEED)) as u32
     }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use super::rig::{Rig, Terms, Trial};
-use super::{Witness, variants};
+use super::{Setback, Witness, variants};
 use crate::compare::Kind;
 use crate::results::{Outcome, Verdict};
 
@@ -13,6 +13,8 @@ const TIME_LIMITS_FOR_A_DESCENT: u32 = 10;
 const LEAST_SHORT_LIMIT: Duration = Duration::from_millis(100);
 /// A large input counts as one more run for this many bytes.
 const BYTES_OF_A_RUN: usize = 64 << 10;
+/// What a variant counts as on which a program runs out of time, when that is not the failure sought.
+const RUNS_OF_A_HANG: u64 = 250;
 const VARIANTS_FOR_A_JOB: usize = 4;
 const MOST_BYTES_AT_ONCE: usize = 32 << 20;
 
@@ -21,6 +23,8 @@ pub struct Shrinking {
     pub runs: u64,
     /// False if the budget, the time or Ctrl-C ended it.
     pub is_finished: bool,
+    /// A validator or checker that broke down, which ended it.
+    pub setback: Option<Setback>,
 }
 
 /// What must stay the same, so that shrinking does not wander from one bug to another.
@@ -37,40 +41,45 @@ fn manner(outcome: &Outcome) -> impl PartialEq + Sync + use<> {
 
 pub fn shrink(rig: &mut Rig<'_>, witness: &mut Witness, budget: u64) -> Shrinking {
     let (original, usual) = (witness.input.clone(), rig.usual(true));
-    let is_too_slow = witness.outcome.verdict == Verdict::Tle;
-    let terms = |time| {
-        let patience = usual.time.max(Duration::from_secs(1)) * TIME_LIMITS_FOR_A_DESCENT;
-        Terms { time, deadline: is_too_slow.then(|| Instant::now() + patience), ..usual }
-    };
-    let mut descent = Descent { rig, runs: 0, budget };
-    // An endless loop shows as well under a far shorter limit. A merely slow program does not,
-    // and is shrunk again under the real one.
     let short = (usual.time / 20).max(LEAST_SHORT_LIMIT);
-    if is_too_slow && short < usual.time {
-        let (hasty, mut is_finished) = descent.descend(witness, terms(short));
-        if let Some(hasty) = hasty {
-            match descent.rig.try_in_turn(&[hasty.input], usual, |_| true).pop() {
-                Some(Trial::Failed(real)) if real.outcome.verdict == Verdict::Tle => {
-                    *witness = *real
-                }
+    let is_too_slow = witness.outcome.verdict == Verdict::Tle;
+    let limits = if is_too_slow {
+        // An endless loop shows as well under a far shorter limit. A merely slow program does not,
+        // and must stay clearly too slow, or the case would fail it only now and then.
+        vec![short, usual.time * 2]
+    } else {
+        // Any other failure needs little more time than it took, so variants that hang cost less.
+        vec![(witness.outcome.wall() * 20).max(short).min(usual.time)]
+    };
+    let mut descent = Descent { rig, runs: 0, budget, setback: None };
+    let mut is_finished = false;
+    for time in limits {
+        let patience = usual.time.max(Duration::from_secs(1)) * TIME_LIMITS_FOR_A_DESCENT;
+        let terms =
+            Terms { time, deadline: is_too_slow.then(|| Instant::now() + patience), ..usual };
+        let smallest;
+        (smallest, is_finished) = descent.descend(witness, terms);
+        match smallest {
+            // The time limit that it is shown to break must be the real one.
+            Some(smallest) if is_too_slow => match descent.rig.try_once(&smallest.input) {
+                Trial::Failed(real) if real.outcome.verdict == Verdict::Tle => *witness = *real,
                 _ => is_finished = false,
-            }
+            },
+            Some(smallest) => *witness = smallest,
+            None => {}
         }
-        if is_finished {
-            return Shrinking { original, runs: descent.runs, is_finished };
+        if is_finished || descent.setback.is_some() {
+            break;
         }
     }
-    let (smallest, is_finished) = descent.descend(witness, terms(usual.time));
-    if let Some(smallest) = smallest {
-        *witness = smallest;
-    }
-    Shrinking { original, runs: descent.runs, is_finished }
+    Shrinking { original, runs: descent.runs, is_finished, setback: descent.setback }
 }
 
 struct Descent<'a, 'b> {
     rig: &'a mut Rig<'b>,
     runs: u64,
     budget: u64,
+    setback: Option<Setback>,
 }
 
 enum Step {
@@ -134,17 +143,30 @@ impl Descent<'_, '_> {
             if self.runs >= self.budget {
                 return Step::Stopped;
             }
-            let trials = self.rig.try_in_turn(&inputs, terms, is_alike);
+            let trials = self.rig.try_in_turn(&inputs, terms, |trial| {
+                is_alike(trial) || matches!(trial, Trial::Broken(_))
+            });
             for (index, trial) in trials.into_iter().enumerate() {
                 if self.runs >= self.budget || matches!(trial, Trial::Stopped) {
                     return Step::Stopped;
                 }
                 seen.insert(blake3::hash(&inputs[index]));
                 self.runs += 1 + (inputs[index].len() / BYTES_OF_A_RUN) as u64;
-                if is_alike(&trial)
-                    && let Trial::Failed(smaller) = trial
-                {
-                    return Step::Smaller(places[index], *smaller);
+                match trial {
+                    Trial::Failed(smaller) if manner(&smaller.outcome) == wanted => {
+                        return Step::Smaller(places[index], *smaller);
+                    }
+                    Trial::Failed(other) if other.outcome.verdict == Verdict::Tle => {
+                        self.runs += RUNS_OF_A_HANG
+                    }
+                    Trial::ReferenceFailed(outcome) if outcome.verdict == Verdict::Tle => {
+                        self.runs += RUNS_OF_A_HANG
+                    }
+                    Trial::Broken(setback) => {
+                        self.setback = Some(setback);
+                        return Step::Stopped;
+                    }
+                    _ => {}
                 }
             }
         }

@@ -133,6 +133,10 @@ impl List {
             repairs.extend(
                 (is_flat && self.tokens(page).all(is_an_index)).then_some(Repair::Renumber),
             );
+            let are_parents = count == self.length as i128 + 1
+                && self.tokens(page).len() == self.length
+                && self.tokens(page).all(is_an_index);
+            repairs.extend(are_parents.then_some(Repair::MoveParents));
             repairs.extend(self.possible_places(page).next().map(|_| Repair::MovePlaces));
         }
         let tokens = self.tokens(page);
@@ -154,11 +158,10 @@ pub fn guess(page: &Page) -> Vec<List> {
                     .map(|starts| list.of_records(Records::Starts(starts))),
             );
             guesses.extend(runs_of_lines(page, header, &list));
-            guesses.extend(
-                columns(page, header + 1..page.lines.len(), count)
-                    .into_iter()
-                    .map(|columns| list.of_columns(columns)),
-            );
+            for length in [count, count - 1] {
+                let found = columns(page, header + 1..page.lines.len(), length).into_iter();
+                guesses.extend(found.map(|columns| List { length, ..list.of_columns(columns) }));
+            }
         }
     }
     guesses.push(List::new(page.lines.len(), None).of_records(Records::OneLineEach { first: 0 }));

@@ -14,6 +14,8 @@ use std::rc::Rc;
 use self::lists::List;
 use self::page::{Page, Splice};
 
+const LONGEST_FOR_PAIRS: usize = 512;
+
 enum Edit {
     Drop {
         list: usize,
@@ -24,6 +26,10 @@ enum Edit {
     Level {
         list: usize,
         value: i128,
+    },
+    /// Closes the gaps in the first two numbers of its lines, as a weighted graph's vertices.
+    Compact {
+        list: usize,
     },
     /// Of one token, or of all with its value from there on.
     Replace {
@@ -41,6 +47,8 @@ enum Repair {
     Renumber,
     /// Numbers after the list are places in it, as in queries.
     MovePlaces,
+    /// Each item is the number of another, and the first has none, as in a list of parents.
+    MoveParents,
     /// A neighbour takes on their sum, so that an overflow or a total survives.
     HandOver,
 }
@@ -50,7 +58,12 @@ pub fn of(input: &[u8], skipped: usize) -> Box<dyn Iterator<Item = Vec<u8>>> {
     let page = Rc::new(Page::new(input));
     let lists = Rc::new(lists::guess(&page));
     let levels = (0..lists.len()).flat_map(|list| [0, 1].map(|value| Edit::Level { list, value }));
-    let edits = levels.chain(drops(&page, &lists)).chain(replacements(Rc::clone(&page)));
+    let compactions = (0..lists.len()).map(|list| Edit::Compact { list });
+    let edits = levels
+        .chain(drops(&page, &lists))
+        .chain(odd_pairs(&lists))
+        .chain(compactions)
+        .chain(replacements(Rc::clone(&page)));
     Box::new(edits.skip(skipped).map(move |edit| page.with(edit.splices(&page, &lists))))
 }
 
@@ -77,6 +90,15 @@ fn drops(page: &Page, lists: &[List]) -> impl Iterator<Item = Edit> + use<> {
             })
         })
     })
+}
+
+/// Neighbours that halving keeps apart, for items that can only go in twos, such as brackets.
+fn odd_pairs(lists: &[List]) -> Vec<Edit> {
+    let short = lists.iter().enumerate().filter(|(_, list)| list.length <= LONGEST_FOR_PAIRS);
+    let pairs = short.flat_map(|(list, List { length, .. })| {
+        (1..length - 1).step_by(2).map(move |start| (list, start..start + 2))
+    });
+    pairs.map(|(list, items)| Edit::Drop { list, items, repair: Repair::Nothing }).collect()
 }
 
 fn replacements(page: Rc<Page>) -> impl Iterator<Item = Edit> {
@@ -116,6 +138,20 @@ impl Edit {
                     .map(|(token, _)| page.set(token, value))
                     .collect()
             }
+            Self::Compact { list } => {
+                let tokens = lists[list].tokens(page);
+                let lines = page
+                    .lines
+                    .iter()
+                    .filter(|line| line.tokens.len() > 2 && tokens.contains(&line.tokens.start));
+                ranked(
+                    page,
+                    lines
+                        .flat_map(|line| page.numbers(line.tokens.start..line.tokens.start + 2))
+                        .collect(),
+                    1,
+                )
+            }
             Self::Replace { token, value, is_everywhere: false } => vec![page.set(token, value)],
             Self::Replace { token, value, .. } => {
                 let alike = page
@@ -130,7 +166,18 @@ impl Edit {
                     Repair::Nothing => {}
                     Repair::Renumber => splices.extend(renumbered(page, list, &splices.clone())),
                     Repair::HandOver => splices.extend(handed_over(page, list, items)),
-                    Repair::MovePlaces => splices.extend(moved_places(page, list, items)),
+                    Repair::MovePlaces => splices.extend(moved(
+                        page,
+                        list.possible_places(page),
+                        items.start,
+                        items.len(),
+                    )),
+                    Repair::MoveParents => splices.extend(moved(
+                        page,
+                        page.numbers(list.tokens(page)),
+                        items.start + 1,
+                        items.len(),
+                    )),
                 }
                 splices
             }
@@ -145,17 +192,27 @@ fn renumbered(page: &Page, list: &List, gone: &[Splice]) -> Vec<Splice> {
         gone.iter().any(|splice| splice.span.contains(&page.tokens[token].span.start))
     };
     let first = numbers().map(|(_, value)| value).min().unwrap_or(0).min(1);
-    let staying: Vec<(usize, i128)> = numbers().filter(|(token, _)| !is_gone(*token)).collect();
-    let values: Vec<i128> =
-        staying.iter().map(|(_, value)| *value).collect::<BTreeSet<_>>().into_iter().collect();
-    let rank = |value: i128| values.partition_point(|other| *other < value) as i128;
-    staying.into_iter().map(|(token, value)| page.set(token, first + rank(value))).collect()
+    ranked(page, numbers().filter(|(token, _)| !is_gone(*token)).collect(), first)
 }
 
-fn moved_places(page: &Page, list: &List, gone: &Range<usize>) -> Vec<Splice> {
-    let (start, count) = (gone.start as i128, gone.len() as i128);
-    let places = list.possible_places(page).filter(|(_, place)| *place > start);
-    places.map(|(token, place)| page.set(token, (place - count).max(start).max(1))).collect()
+/// Counts from `first`, or from the smallest number if that is less.
+fn ranked(page: &Page, numbers: Vec<(usize, i128)>, first: i128) -> Vec<Splice> {
+    let values = Vec::from_iter(numbers.iter().map(|(_, value)| *value).collect::<BTreeSet<_>>());
+    let first = values.first().map_or(first, |least| first.min(*least));
+    let rank = |value: i128| values.partition_point(|other| *other < value) as i128;
+    numbers.into_iter().map(|(token, value)| page.set(token, first + rank(value))).collect()
+}
+
+/// `count` items have gone from after the first `kept`. A place among them becomes the last before.
+fn moved(
+    page: &Page,
+    places: impl Iterator<Item = (usize, i128)>,
+    kept: usize,
+    count: usize,
+) -> Vec<Splice> {
+    let (kept, count) = (kept as i128, count as i128);
+    let later = places.filter(|(_, place)| *place > kept);
+    later.map(|(token, place)| page.set(token, (place - count).max(kept).max(1))).collect()
 }
 
 /// For a list with one number in each item.

@@ -15,6 +15,7 @@ fn a_count_follows_what_it_counts() {
     offers("4\n10 20 30 40\n", "2\n30 40\n");
     offers("4\n10\n20\n30\n40\n", "3\n10\n30\n40\n");
     offers("3 10 20 30\n", "2 10 30\n");
+    offers("6\n(())()\n", "4\n()()\n");
     offers("5\nabcde\n", "4\nabde\n");
     offers("3\n10 20 30\n40 50 60\n", "2\n10 30\n40 60\n");
     offers("3 2\n10 20 30\nask 1\nset 2 5\n", "3 1\n10 20 30\nset 2 5\n");
@@ -36,6 +37,8 @@ fn one_of_several_tests_goes_whole() {
 
 #[test]
 fn numbers_that_name_items_are_kept_in_range() {
+    offers("5\n1 1 3 4\n", "4\n1 2 3\n");
+    offers("9 2\n4 9 70\n9 6 80\n", "9 2\n1 3 70\n3 2 80\n");
     offers("4\n2 4 1 3\n", "3\n3 1 2\n");
     offers("4\n1 2\n1 3\n3 4\n", "3\n1 2\n2 3\n");
     offers("4 1\n10 20 30 40\n3 4\n", "2 1\n30 40\n1 2\n");
