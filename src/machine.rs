@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::files;
@@ -9,7 +10,7 @@ use crate::files;
 /// The first processor's entry is enough, and the kernel is slow to describe hundreds.
 const CPU_INFO_BYTES: usize = 2 << 10;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct Machine {
     pub host: String,
     /// The processor's model, as far as the system names it.

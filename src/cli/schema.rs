@@ -6,7 +6,9 @@ use serde_json::{Value, json};
 
 use super::Status;
 use super::console::print;
+use crate::compare::Kind;
 use crate::config::{CaseTable, FileTable};
+use crate::results::{Results, Verdict};
 
 const EXAMPLE: &str = "\
 Example:
@@ -26,6 +28,8 @@ enum File {
     Config,
     /// The NAME.toml beside a case
     Case,
+    /// What --json and --out write
+    Results,
 }
 
 impl Schema {
@@ -33,6 +37,7 @@ impl Schema {
         let schema = match self.file {
             File::Config => of_toml::<FileTable>(),
             File::Case => of_toml::<CaseTable>(),
+            File::Results => of_results(),
         };
         print(serde_json::to_string_pretty(&schema)? + "\n")?;
         Ok(Status::Success)
@@ -61,4 +66,15 @@ fn drop_null(node: &mut Node) {
             choices.retain(|choice| *choice != null);
         }
     }
+}
+
+fn of_results() -> Value {
+    let generator = settings().for_serialize().into_generator();
+    let mut schema: Value = generator.into_root_schema_for::<Results>().into();
+    for growing in [Verdict::schema_name(), Kind::schema_name()] {
+        let definition = &mut schema["definitions"][&*growing];
+        let later = json!({"type": "string", "description": "One that a later release added."});
+        *definition = json!({"anyOf": [definition.take(), later]});
+    }
+    schema
 }

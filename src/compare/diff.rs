@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffOp, DiffTag};
 
@@ -19,7 +20,7 @@ const KEPT_BYTES: usize = 2048;
 /// In characters. A longer line is shown from this far before its first difference.
 const HALF_WIDTH: usize = 32;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Side {
     Both,
@@ -28,7 +29,7 @@ pub enum Side {
 }
 
 /// One row, with invisible bytes made visible. Its text is the three parts in turn.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct DiffLine {
     pub side: Side,
     pub line: u64,

@@ -12,13 +12,14 @@ mod relaxed;
 #[cfg(test)]
 mod tests;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::capture::{Capture, Outputs};
 pub use self::diff::{DiffLine, Side};
 
 /// The first that accounts for every difference between the outputs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
     NoOutput,
@@ -48,7 +49,7 @@ impl Kind {
 }
 
 /// Where the first differing byte is. Both numbers count from 1, and a column counts characters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Mismatch {
     pub kind: Kind,
     pub line: u64,

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{CaseResult, ProblemResult, Verdict};
 use crate::compare::Kind;
 use crate::submission::Student;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Insights {
     /// Counts the programs that ran, so a compile error lowers no case's rate.
     pub cases: Vec<CaseRate>,
@@ -18,7 +19,7 @@ pub struct Insights {
     pub white_space_only: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct CaseRate {
     pub name: String,
     pub passed_users: usize,
@@ -26,7 +27,7 @@ pub struct CaseRate {
 }
 
 /// Two or more students who print the same wrong output on one case.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SharedOutput {
     pub case: String,
     pub students: Vec<String>,

@@ -10,6 +10,7 @@ mod verdict;
 
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
 pub use self::insights::Insights;
@@ -25,8 +26,11 @@ use crate::text;
 /// Raised only when an older grader would misread the file.
 pub const FORMAT: u32 = 1;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// What `run` and `grade` found. Later releases may add fields, verdicts and kinds.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(title = "grader results")]
 pub struct Results {
+    #[schemars(range(min = 1, max = FORMAT))]
     pub format: u32,
     pub subject: Subject,
     pub sandbox: Level,
@@ -49,7 +53,7 @@ pub struct Results {
 }
 
 /// What was judged.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Subject {
     Reference,
@@ -58,12 +62,14 @@ pub enum Subject {
     Class,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ProblemSummary {
     pub id: String,
     pub number: Option<String>,
     pub title: Option<String>,
+    /// Those with every case `AC`.
     pub passed_users: usize,
+    /// Those who handed something in for it.
     pub total_users: usize,
     pub passed_cases: usize,
     pub total_cases: usize,
@@ -72,10 +78,11 @@ pub struct ProblemSummary {
     pub insights: Option<Insights>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SubmissionResult {
     #[serde(flatten)]
     pub student: Student,
+    /// Null if any problem's is.
     #[serde(serialize_with = "rounded_if_any")]
     pub score: Option<f64>,
     #[serde(serialize_with = "rounded")]
@@ -86,10 +93,12 @@ pub struct SubmissionResult {
     pub problems: Vec<ProblemResult>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ProblemResult {
     pub id: String,
+    /// `ERROR` if any case's is, else that of the first failing case.
     pub verdict: Verdict,
+    /// Null, never 0, after `ERROR` or `UNCLEAR`.
     #[serde(serialize_with = "rounded_if_any")]
     pub score: Option<f64>,
     #[serde(serialize_with = "rounded")]
@@ -105,7 +114,7 @@ pub struct ProblemResult {
     pub cases: Vec<CaseResult>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct CaseResult {
     pub name: String,
     #[serde(flatten)]
@@ -114,12 +123,14 @@ pub struct CaseResult {
     pub score: f64,
     #[serde(serialize_with = "rounded")]
     pub max_score: f64,
+    /// Whether students see only its number and verdict.
     pub hidden: bool,
+    /// Whether the outcome was saved by an earlier grading.
     pub reused: bool,
 }
 
 /// What one program did on one case.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Outcome {
     pub verdict: Verdict,
     #[serde(serialize_with = "rounded")]
@@ -139,7 +150,7 @@ pub struct Outcome {
 }
 
 /// Text for people. All of it is short, and has its invisible bytes made visible.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Failure {
     /// One plain sentence.

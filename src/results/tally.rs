@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -12,14 +13,14 @@ use crate::submission::Student;
 use crate::suite::{Case, Problem, ProblemInfo};
 
 /// What a problem's cases are worth, unrounded.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Marking {
     pub id: String,
     pub points: f64,
     pub cases: Vec<Mark>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Mark {
     pub name: String,
     pub points: f64,

@@ -14,6 +14,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::choose::Chooser;
@@ -25,7 +26,9 @@ use crate::config::Language;
 use crate::text;
 
 /// The system that a download came from, which decides what its ids mean.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Lms {
     /// The id is the user's, or a random one if grading is anonymous.
@@ -38,7 +41,7 @@ pub enum Lms {
     Gradescope,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Student {
     pub id: String,
     pub name: Option<String>,

@@ -12,6 +12,7 @@ mod config;
 #[cfg(not(portable_sandbox))]
 mod confinement;
 mod export;
+mod formats;
 mod generate;
 mod gradebook;
 mod html;
@@ -25,6 +26,7 @@ mod packages;
 mod regrade;
 mod regression;
 mod reports;
+mod schemas;
 mod scoring;
 mod shards;
 mod shipped;
