@@ -7,7 +7,7 @@ use super::console::{Console, print};
 use super::engine::{Engine, Trust};
 use super::flags::{JudgeFlags, SuiteFlags};
 use super::workspace::Workspace;
-use crate::authoring::check::{Review, Severity, Solutions, Subject};
+use crate::authoring::check::{Review, Severity, Subject};
 use crate::report::review;
 use crate::suite::{Problem, ProblemInfo, Survey};
 
@@ -93,16 +93,13 @@ impl Readings {
         }
         let in_words = |error: anyhow::Error| format!("{error:#}");
         let reference = info.reference.as_ref().or(info.namesake.as_ref());
-        let solutions = info.authoring.solutions.as_ref();
         Some(Subject {
             listed: find(&self.listed, &info.id)?,
             judged: find(&self.judged, &info.id),
             whole: find(&self.whole, &info.id)?,
             reference: reference.map(|name| workspace.program(name).map_err(in_words)),
             toolkit: workspace.toolkit(info).map_err(in_words),
-            solutions: solutions.map(|folder| {
-                Solutions::read(folder, info.is_legacy_package(), &workspace.chooser())
-            }),
+            solutions: workspace.solutions(info),
             derives_time: info.has_assumed_time && workspace.judge_flags.settings().time.is_none(),
         })
     }

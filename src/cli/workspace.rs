@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow, bail};
 use super::console::Console;
 use super::flags::{JudgeFlags, SuiteFlags};
 use crate::authoring::Toolkit;
+use crate::authoring::check::Solutions;
 use crate::config::{self, Config, ProgramName, Settings};
 use crate::judge::fingerprint;
 use crate::results::{Shard, Share};
@@ -147,12 +148,22 @@ impl<'a> Workspace<'a> {
             return self.program(reference);
         }
         let id = text::visible(&problem.id);
-        let mut accepted = problem.authoring.accepted_solutions().into_iter();
-        let (program, path) = accepted.find_map(|path| Some((self.program(&ProgramName::Path(path.clone())).ok()?, path))).ok_or_else(|| {
-            anyhow!("the problem {id} has no reference; set `reference` under [problems.{id}] in {}", config::FILE_NAME)
-        })?;
-        console.note(&format!("{id} has no `reference`, so {} stands in", text::path(path)));
-        Ok(program)
+        let solutions = self.solutions(problem).unwrap_or_default();
+        let Some(stand_in) = solutions.stand_in() else {
+            let lack = format!(
+                "the problem {id} has no reference; set `reference` under [problems.{id}] in {}",
+                config::FILE_NAME
+            );
+            bail!(solutions.errors().fold(lack, |all, error| format!("{all}\n  {error}")));
+        };
+        console
+            .note(&format!("{id} has no `reference`, so {} stands in", text::path(&stand_in.path)));
+        Ok(stand_in.program.clone())
+    }
+
+    pub fn solutions(&self, problem: &ProblemInfo) -> Option<Solutions> {
+        let folder = problem.authoring.solutions.as_ref()?;
+        Some(Solutions::read(folder, problem.is_legacy_package(), &self.chooser()))
     }
 
     pub fn toolkit(&self, problem: &ProblemInfo) -> Result<Toolkit> {

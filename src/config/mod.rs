@@ -61,10 +61,11 @@ pub struct Config {
 impl Config {
     /// The nearest config at or above the current folder.
     pub fn find() -> Result<Option<PathBuf>> {
-        Ok(current_folder()?
-            .ancestors()
-            .map(|folder| folder.join(FILE_NAME))
-            .find(|path| path.is_file()))
+        Ok(Self::find_from(&current_folder()?))
+    }
+
+    pub fn find_from(folder: &Path) -> Option<PathBuf> {
+        folder.ancestors().map(|folder| folder.join(FILE_NAME)).find(|path| path.is_file())
     }
 
     pub fn without_file() -> Result<Self> {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use toml::Spanned;
 
-use super::package::{Package, entries};
+use super::package::Package;
 use crate::config::{Config, GenerateTable, ProblemTable, ProgramName};
 use crate::files;
 
@@ -79,12 +79,6 @@ impl Authoring {
             solutions,
             batches: batches.collect::<Result<_>>()?,
         })
-    }
-
-    /// In the order of their names.
-    pub fn accepted_solutions(&self) -> Vec<PathBuf> {
-        let folder = self.solutions.as_ref().map(|folder| folder.join("accepted"));
-        folder.and_then(|folder| entries(&folder).ok()).unwrap_or_default()
     }
 
     /// The files and folders that students must not see.

@@ -325,3 +325,124 @@ fn a_problem_that_cannot_be_read_stops_no_other() {
     folder.grader("check").exits(2).says("has no group `absent`").says("twice/2.in repeats");
     folder.grader("check -p twice --case nothing").exits(2).says("no case matches");
 }
+
+/// Wants digits and spaces, and one newline at the end.
+const STRICT_SH: &str =
+    "read line || exit 1; case $line in *[!0-9\\ ]*) echo not digits; exit 1;; esac\n";
+
+#[test]
+fn a_bad_input_is_not_blamed_on_the_reference_or_the_expected_output() {
+    let folder = with_reference("read a b; case $a in [0-9]) echo $((a + b));; *) echo 0;; esac\n");
+    folder.write("cases/sum/1.in", "\u{feff}2 3\n");
+    let check = || folder.grader("check").exits(1).never_says("bless");
+    check().says("not checked: the reference sum.sh on cases/sum/1.in, until that input is valid");
+
+    folder.write("grader.toml", "[problems.sum]\nreference = 'sum.sh'\nvalidator = 'valid.sh'");
+    folder.write("valid.sh", STRICT_SH).write("cases/sum/1.in", "-2 7\n");
+    check().says("1.in is not a valid input").says("1 fault");
+
+    // Blessed as it is, the reference passes it only with the BOM.
+    folder.case("sum/1", "\u{feff}2 3\n", "0\n");
+    folder.grader("check --fix").exits(1).says("does not reproduce cases/sum/1.out");
+    assert_eq!(folder.read("cases/sum/1.in"), "2 3\n");
+}
+
+#[test]
+fn two_outputs_contradict_each_other_only_if_the_comparison_says_so() {
+    for (keys, alike) in [("tolerance = 1e-6", "5.0000001\n"), ("compare = 'tokens'", " 5 \n")] {
+        let folder = suite(keys);
+        folder.case("sum/secret/1", "2 3\n", alike);
+        folder.grader("check").exits(0).says("secret/1.in repeats");
+        folder.write("cases/sum/secret/1.toml", "exit = 1");
+        folder.grader("check").exits(1).says("expects something else");
+        folder.write("cases/sum/secret/1.toml", "").write("cases/sum/secret/1.out", "5.1\n");
+        folder.grader("check").exits(1).says("expects something else");
+    }
+}
+
+#[test]
+fn leaves_generated_files_to_their_generator() {
+    let folder = suite(
+        "reference = 'sum.sh'\ngenerator = 'make.sh'\n[[problems.sum.generate]]\nname = 'made'",
+    );
+    folder.write("sum.sh", "set -- $(tr -d '\\r'); echo $(($1 + $2))\n");
+    folder.write("make.sh", "printf '7 1\\r\\n'").grader("generate").exits(0);
+    symlink("made.in", folder.path("cases/sum/link.in")).unwrap();
+    folder.write("cases/sum/link.out", "8\n");
+    folder.grader("check --fix --case link").exits(1).says("mend the generator");
+    folder.grader("check --fix").exits(1).says("mend the generator").never_says("mended");
+    folder.write("make.sh", "echo 7 1").grader("generate").exits(0);
+    assert_eq!(folder.read("cases/sum/made.in"), "7 1\n");
+
+    folder.write("sum.sh", DIFFERENCE_SH);
+    folder.grader("check --case made").exits(1).says("or the file with `grader generate`");
+}
+
+#[test]
+fn the_validator_says_whether_an_input_may_lack_its_final_newline() {
+    let folder = with_reference(SUM_SH);
+    folder.case("sum/bare", "1 1", "2\n");
+    folder.grader("check").exits(1).says("give the problem a `validator` that accepts it");
+    folder.write("grader.toml", "[problems.sum]\nreference = 'sum.sh'\nvalidator = 'valid.sh'");
+    for (validator, status, words, input) in [
+        (VALIDATOR_SH, 0, "the validator accepts it so", "1 1"),
+        ("exit 1", 1, "until the validator can say", "1 1"),
+        (STRICT_SH, 0, "mended: cases/sum/bare.in", "1 1\n"),
+    ] {
+        folder.write("valid.sh", validator).grader("check --fix").exits(status).says(words);
+        assert_eq!(folder.read("cases/sum/bare.in"), input);
+    }
+}
+
+#[test]
+fn warns_of_what_a_case_has_left_behind() {
+    let folder = suite("generator = 'sum.sh'\n[[problems.sum.generate]]\nname = 'later'");
+    for name in ["a.err", "deep/b.toml", "c.files/x.err", "d.expected/x"] {
+        folder.write(format!("cases/sum/{name}"), "");
+    }
+    for name in ["grader.toml", ".own.toml", "later.toml", "1.toml", "2.files/x.err"] {
+        folder.write(format!("cases/sum/{name}"), "");
+    }
+    folder.write("cases/sum/Cargo.toml", "[package]").case("sum/big.files/1", "8 8\n", "16\n");
+    let mut ran = folder.grader("check -v").exits(0).says("4 warnings");
+    for name in ["a.err", "deep/b.toml", "c.files", "d.expected"] {
+        ran = ran.says(&format!("warning: cases/sum/{name} belongs to no case"));
+    }
+}
+
+#[test]
+fn doubts_a_validator_that_rejects_every_input_alike() {
+    let folder = suite("validator = 'valid.sh'");
+    folder.write("valid.sh", "echo no module named testlib >&2; exit 1");
+    folder
+        .grader("check")
+        .exits(1)
+        .says("the validator may be at fault: correct valid.sh")
+        .says("no module named testlib")
+        .says("1 fault");
+
+    folder.write("valid.sh", STRICT_SH);
+    folder.write("cases/sum/1.in", "2 3\r\n").write("cases/sum/2.in", "4 0\r\n");
+    folder.grader("check").exits(1).says("2.in is not a valid input").never_says("at fault");
+}
+
+#[test]
+fn every_command_takes_the_same_stand_in_and_check_tests_it() {
+    let folder = suite(
+        "solutions = 'known'\ncompare = 'tokens'\ngenerator = 'make.sh'\n[[problems.sum.generate]]\nname = 'made'",
+    );
+    folder.write("make.sh", "echo 7 1").write("known/accepted/a.py", "#!/usr/bin/python2\n");
+    folder.write("known/accepted/b.sh", SUM_SH);
+    folder.grader("generate").exits(0).says("known/accepted/b.sh stands in");
+    folder
+        .grader("check")
+        .exits(0)
+        .says("stand-in reference known/accepted/b.sh passes 3 cases twice");
+
+    let blanks = "od -An -N32 -tx1 /dev/urandom | tr '0-7' ' ' | tr '89a-f' '\\t'";
+    folder.write("known/accepted/b.sh", format!("{SUM_SH}{blanks}"));
+    folder
+        .grader("check")
+        .exits(0)
+        .says("warning: the stand-in reference known/accepted/b.sh varies");
+}

@@ -168,3 +168,67 @@ fn writes_only_into_a_new_place_and_only_if_there_is_something_to_give() {
     suite.grader("export kit -p exam").exits(2).says("every case is hidden");
     assert!(!suite.path("kit").exists() && !suite.path("cases/kit").exists());
 }
+
+#[test]
+fn refuses_a_link_from_a_visible_case_to_a_secret() {
+    for (link, target, secret) in [
+        ("sample/1.files", "../secret", "part of a hidden case"),
+        ("sample/1.err", "../secret/1.out", "part of a hidden case"),
+        ("sample/1.expected/x", "../../../../sum.sh", "a reference"),
+        ("open", "secret", "part of a hidden case"),
+    ] {
+        let suite = Folder::new();
+        suite.write("grader.toml", "[problems.sum]\nreference = 'sum.sh'").write("sum.sh", SUM_SH);
+        suite.case("sum/sample/1", "2 3\n", "5\n").case("sum/secret/1", "1 1\n", "2\n");
+        let link = suite.path("cases/sum").join(link);
+        fs::create_dir_all(link.parent().unwrap()).unwrap();
+        symlink(target, link).unwrap();
+        suite.grader("export kit").exits(2).says(&format!("which is {secret}; replace the link"));
+        assert!(!suite.path("kit").exists());
+    }
+}
+
+#[test]
+fn a_hidden_case_may_share_with_a_visible_one() {
+    let suite = Folder::new();
+    suite.case("sum/sample/1", "2 3\n", "5\n").case("sum/secret/copy", "2 3\n", "5\n");
+    suite.write("common/table", "shared");
+    for (link, target) in [
+        ("secret/1.in", "../sample/1.in"),
+        ("secret/1.out", "../sample/1.out"),
+        ("secret/samples", "../sample"),
+        ("secret/1.files", "../../../common"),
+        ("sample/1.files", "../../../common"),
+    ] {
+        symlink(target, suite.path("cases/sum").join(link)).unwrap();
+    }
+    let kit = exported(suite, "");
+    assert_eq!(kit.read("cases/sum/sample/1.in"), "2 3\n");
+    assert_eq!(kit.read("cases/sum/sample/1.files/table"), "shared");
+}
+
+#[test]
+fn a_config_that_is_not_read_still_hides_its_groups() {
+    let suite = Folder::with_sum();
+    suite.case("sum/private/1", "1 1\n", "2\n");
+    suite.write("grader.toml", "[problems.sum.groups.private]\nhidden = true");
+    for cases in ["cases", "cases/sum", "cases/sum/private"] {
+        let ran = suite.grader(&format!("export kit --cases {cases}"));
+        ran.exits(2).says("grader.toml hides cases/sum/private/1.in");
+    }
+    suite.grader("export kit --cases cases --case 1").exits(0).says("grader.toml is not read");
+    suite.grader("export other --cases cases --config grader.toml").exits(0).says("1 hidden case");
+}
+
+#[test]
+fn leaves_hidden_files_out_of_a_readable_folder_unless_they_are_named() {
+    let suite = Folder::with_sum();
+    suite.write("grader.toml", "format = 1\n[sandbox]\nread = ['lib', 'lib/.needed']");
+    suite.write("lib/a.h", "header").write("lib/.needed", "needed");
+    suite.write("lib/.env", "TELLTALE").write("lib/deep/.git/config", "TELLTALE");
+    suite.grader("export kit").exits(0).says("backup files: lib/.env and lib/deep/.git;");
+    let kit = exported(suite, "");
+    assert!(!everything_in(&kit).contains("TELLTALE"));
+    assert_eq!([kit.read("lib/a.h"), kit.read("lib/.needed")], ["header", "needed"]);
+    assert!(kit.read("grader.toml").contains("format = 1"));
+}

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use blake3::{Hash, Hasher};
 
 use super::finding::{Finding, Severity, file_of, unreadable};
+use crate::compare::Capture;
 use crate::judge::files_below;
-use crate::suite::{Case, Problem};
+use crate::suite::{Case, Part, Problem};
 use crate::text;
 
 struct Fingerprint {
@@ -22,7 +23,7 @@ struct Fingerprint {
 }
 
 /// Of a file, or of the names and content of a folder's files.
-fn digest(path: Option<&PathBuf>) -> Result<Hash, Finding> {
+fn digest(path: &Path) -> Result<Hash, Finding> {
     let read = |path: &Path| {
         let mut hasher = Hasher::new();
         if !path.is_dir() {
@@ -34,19 +35,27 @@ fn digest(path: Option<&PathBuf>) -> Result<Hash, Finding> {
         }
         Ok(hasher.finalize())
     };
-    path.map_or(Ok(blake3::hash(b"")), |path| read(path).map_err(|error| unreadable(path, &error)))
+    read(path).map_err(|error| unreadable(path, &error))
 }
 
 fn fingerprint(case: &Case) -> Result<Fingerprint, Finding> {
     let (script, rules) = (&case.script, &case.rules);
-    let given = (digest(case.input.as_ref())?, digest(script.files.as_ref())?);
+    let (mut given, mut others, mut answer) = (Vec::new(), Vec::new(), None);
+    for (part, path) in case.parts() {
+        let content = digest(path)?;
+        match part {
+            Part::Expected => answer = Some((content, script.exit)),
+            // An empty one gives the program as much as none.
+            _ if part.is_given() && content == blake3::hash(b"") => {}
+            _ if part.is_given() => given.push((part, content)),
+            _ => others.push((part, content)),
+        }
+    }
     let question = (given, &script.args, &script.env, &rules.input_file, &rules.output_file);
-    let others = (digest(script.stderr.as_ref())?, digest(script.expected_files.as_ref())?);
     let judging = (others, rules, script.skips_checker, &script.checker_args);
-    let answer = digest(case.expected.first())?;
     Ok(Fingerprint {
         question: blake3::hash(format!("{question:?}").as_bytes()),
-        answer: (!case.expected.is_empty()).then_some((answer, script.exit)),
+        answer,
         judging: blake3::hash(format!("{judging:?}").as_bytes()),
     })
 }
@@ -74,6 +83,16 @@ pub fn find(problem: &Problem) -> Vec<Finding> {
     findings
 }
 
+/// Whether a program passes the case's comparison by printing what the other expects.
+fn accepts(case: &Case, other: &Case) -> bool {
+    let compare = || {
+        let mut capture = Capture::new(Some(File::open(&case.expected[0])?))?;
+        io::copy(&mut File::open(&other.expected[0])?, &mut capture)?;
+        capture.finish().difference(&case.rules.comparison)
+    };
+    matches!(compare(), Ok(None))
+}
+
 fn against_earlier(
     problem: &Problem,
     (case, own): (&Case, &Fingerprint),
@@ -84,7 +103,10 @@ fn against_earlier(
         |case: &Case| !is_interactive && (problem.checker.is_none() || case.script.skips_checker);
     let contradicted = earlier.iter().find(|(other, its)| {
         let differ = own.answer.zip(its.answer).is_some_and(|(one, other)| one != other);
-        differ && is_compared(case) && is_compared(other)
+        let agree = || {
+            case.script.exit == other.script.exit && (accepts(case, other) || accepts(other, case))
+        };
+        differ && is_compared(case) && is_compared(other) && !agree()
     });
     let (file, name) = (file_of(case), text::visible(&case.name));
     if let Some((other, _)) = contradicted {

@@ -2,6 +2,7 @@
 
 mod duplicates;
 mod finding;
+mod generated;
 mod inputs;
 mod labels;
 mod reference;
@@ -11,12 +12,16 @@ mod strength;
 mod time_limit;
 
 pub use self::finding::{Finding, Severity};
+use self::generated::Generated;
+use self::inputs::{Ruling, Validation};
+use self::reference::Runs;
 pub use self::solutions::Solutions;
 pub use self::strength::{Strength, Trial};
 use super::Toolkit;
 use crate::judge::Judge;
 use crate::submission::Program;
-use crate::suite::Problem;
+use crate::suite::{Case, Problem};
+use crate::text;
 
 /// A problem to check, with the programs that test it.
 pub struct Subject<'a> {
@@ -43,18 +48,40 @@ pub struct Review {
     pub strength: Option<Strength>,
 }
 
+/// What shows whether a file is meant as it is.
+struct Evidence {
+    runs: Runs,
+    validation: Validation,
+    generated: Generated,
+}
+
 impl Subject<'_> {
-    fn first_accepted(&self) -> Option<&solutions::Solution> {
-        self.solutions.as_ref()?.first_accepted()
+    /// The accepted solution that takes the place of a missing reference.
+    fn stand_in(&self) -> Option<&Program> {
+        let solutions = self.solutions.as_ref().filter(|_| self.reference.is_none())?;
+        solutions.stand_in().map(|solution| &solution.program)
     }
 
     /// How many runs a review takes, for a progress bar.
     pub fn runs(&self) -> usize {
         let solutions = self.solutions.as_ref().map_or(0, Solutions::count);
-        let programs = solutions + usize::from(self.reference.is_some());
+        let programs =
+            solutions + usize::from(self.reference.is_some() || self.stand_in().is_some());
         let is_validated = self.toolkit.as_ref().is_ok_and(|kit| !kit.validators.is_empty());
         programs * self.judged.map_or(0, |problem| problem.cases.len())
             + usize::from(is_validated) * self.listed.cases.len()
+    }
+
+    fn leftovers(&self) -> Vec<Finding> {
+        let paths = if self.listed.is_partial { Vec::new() } else { self.listed.info.leftovers() };
+        let finding = |path: &std::path::PathBuf| {
+            let (shown, input) = (text::path(path), text::path(path.with_extension("in")));
+            let message = format!(
+                "{shown} belongs to no case, so it is not used: add {input}, or rename or remove it"
+            );
+            Severity::Warning.of(message).folded("leftover", shown)
+        };
+        paths.iter().map(finding).collect()
     }
 
     /// Saves its files as they should be, and says what changed. `None` if interrupted.
@@ -64,12 +91,23 @@ impl Subject<'_> {
 
     /// `None` if the session was interrupted.
     pub fn review(&self, judge: &Judge<'_>) -> Option<Review> {
-        let runs = reference::Runs::of(judge, self)?;
         let mut findings = duplicates::find(self.listed);
-        findings.extend(saving::find(judge, self, &runs)?);
-        findings.extend(inputs::validate(judge, self)?);
-        findings.extend(runs.findings(self));
-        let strength = strength::measure(judge, self, &runs, &mut findings)?;
+        findings.extend(self.leftovers());
+        let generated = Generated::of(&self.listed.info).unwrap_or_else(|cause| {
+            findings.push(Severity::Error.of(cause));
+            Generated::default()
+        });
+        let (runs, validation) = (Runs::of(judge, self)?, Validation::of(judge, self)?);
+        let evidence = Evidence { runs, validation, generated };
+        let saving = saving::find(judge, self, &evidence)?;
+        let Evidence { runs, validation, generated } = &evidence;
+        let has_bad_input = |case: &Case| {
+            matches!(validation.of_case(case), Some(Ruling::Invalid | Ruling::Disputed))
+                || saving.has_bad_input(case)
+        };
+        let of_reference = runs.findings(self, generated, &has_bad_input);
+        findings.extend([saving.findings, validation.findings.clone(), of_reference].concat());
+        let strength = strength::measure(judge, self, runs, &mut findings)?;
         let (id, cases) = (self.listed.info.id.clone(), self.listed.cases.len());
         Some(Review { id, cases, findings, strength })
     }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::Subject;
 use super::finding::{Finding, Severity, file_of};
+use super::generated::Generated;
 use crate::judge::{Attempt, Judge, Prepared, Product};
 use crate::results::{Failure, Outcome, Verdict};
 use crate::sandbox::{Limits, Worker};
@@ -51,7 +52,7 @@ pub struct CaseRun {
 
 #[derive(Default)]
 pub struct Runs {
-    /// `None` if there is no reference to build, or no case to run it on.
+    /// `None` if there is no reference or stand-in to build, or no case to run it on.
     pub prepared: Option<Prepared>,
     /// One for each case that can be judged, if the reference was built.
     pub cases: Vec<CaseRun>,
@@ -101,16 +102,11 @@ pub fn unbuilt(title: &str, (verdict, failure): &(Verdict, Box<Failure>)) -> Fin
 impl Runs {
     /// `None` if the session was interrupted.
     pub fn of(judge: &Judge<'_>, subject: &Subject<'_>) -> Option<Self> {
-        match &subject.reference {
-            Some(Ok(reference)) => {
-                Self::of_program(judge, subject, &Entry::Program(reference.clone()))
-            }
-            _ => Some(Self::default()),
-        }
-    }
-
-    pub fn of_program(judge: &Judge<'_>, subject: &Subject<'_>, entry: &Entry) -> Option<Self> {
-        let Some(problem) = subject.judged else { return Some(Self::default()) };
+        let reference = subject.reference.as_ref().and_then(|reference| reference.as_ref().ok());
+        let Some((program, problem)) = reference.or(subject.stand_in()).zip(subject.judged) else {
+            return Some(Self::default());
+        };
+        let entry = &Entry::Program(program.clone());
         let run_case = |worker: &mut Worker<'_>, _, prepared: &Prepared, index: usize| {
             let (ready, case) = (prepared.as_ref().ok()?, &problem.cases[index]);
             let is_cancelled = || judge.session.is_interrupted();
@@ -122,34 +118,61 @@ impl Runs {
         Some(Self { prepared: Some(prepared), cases: cases.into_iter().flatten().collect() })
     }
 
-    pub fn findings(&self, subject: &Subject<'_>) -> Vec<Finding> {
+    /// A stand-in's label is checked with the others', so its failures are not told here, and
+    /// since it was not chosen for the job, the rest are only warnings.
+    pub fn findings(
+        &self,
+        subject: &Subject<'_>,
+        generated: &Generated,
+        has_bad_input: &dyn Fn(&Case) -> bool,
+    ) -> Vec<Finding> {
         let id = text::visible(&subject.listed.info.id);
-        let what = match subject.first_accepted() {
-            Some(_) => "whether a reference is steady and well within the limits",
-            None => "whether the expected outputs are right",
+        let is_stand_in = subject.stand_in().is_some();
+        let what = if is_stand_in {
+            "whether the stand-in for a reference is steady and well within the limits"
+        } else {
+            "whether the expected outputs are right"
         };
         let unchecked = |why: &str| vec![Severity::NotChecked.of(format!("{what}: {why}"))];
-        let title = match &subject.reference {
-            None => return unchecked(&format!("set `reference` under [problems.{id}]")),
-            Some(Err(cause)) => return vec![Severity::Error.of(cause)],
-            Some(Ok(program)) => format!("the reference {}", text::visible(program.to_string())),
+        let title = match (&subject.reference, subject.stand_in()) {
+            (None, None) => return unchecked(&format!("set `reference` under [problems.{id}]")),
+            (Some(Err(cause)), _) => return vec![Severity::Error.of(cause)],
+            (Some(Ok(program)), _) => {
+                format!("the reference {}", text::visible(program.to_string()))
+            }
+            (None, Some(program)) => {
+                format!("the stand-in reference {}", text::visible(program.to_string()))
+            }
         };
         let (problem, ready) = match subject.judged.zip(self.prepared.as_ref()) {
             None => return unchecked("no case can be judged"),
+            Some((_, Err(_))) if is_stand_in => return unchecked("it cannot be built"),
             Some((_, Err(failure))) => return vec![unbuilt(&title, failure)],
             Some((problem, Ok(ready))) => (problem, ready),
         };
         let mut findings = Vec::new();
         for (case, run) in problem.cases.iter().zip(&self.cases) {
-            findings.extend(failure(&title, case, run));
-            findings.extend(run.varies.then(|| variation(&title, problem, case)));
-            if run.outcome.verdict == Verdict::Ac {
-                findings.extend(tight_limits(
-                    &title,
-                    case,
-                    run,
-                    &ready.runnable.limits(&case.rules),
-                ));
+            let has_passed = run.outcome.verdict == Verdict::Ac;
+            let mut own = Vec::from_iter(failure(&title, case, run, generated));
+            own.extend(run.varies.then(|| variation(&title, problem, case)));
+            if has_passed {
+                own.extend(tight_limits(&title, case, run, &ready.runnable.limits(&case.rules)));
+            }
+            let put_off = |why: &str| {
+                let message = format!("{title} on {}, {why}", file_of(case));
+                Severity::NotChecked.of(message).folded(why, text::visible(&case.name))
+            };
+            if !own.is_empty() && run.outcome.verdict != Verdict::Error && has_bad_input(case) {
+                // What it does with such an input says nothing of it, or of the expected output.
+                findings.push(put_off("until that input is valid and saved as it should be"));
+            } else if is_stand_in && !has_passed {
+                findings.push(put_off("until it passes that case"));
+            } else {
+                let gravest = if is_stand_in { Severity::Warning } else { Severity::Error };
+                findings.extend(
+                    own.into_iter()
+                        .map(|found| Finding { severity: found.severity.min(gravest), ..found }),
+                );
             }
         }
         if findings.is_empty() {
@@ -164,7 +187,7 @@ impl Runs {
     }
 }
 
-fn failure(title: &str, case: &Case, run: &CaseRun) -> Option<Finding> {
+fn failure(title: &str, case: &Case, run: &CaseRun, generated: &Generated) -> Option<Finding> {
     let (outcome, file) = (&run.outcome, file_of(case));
     let finding = match outcome.verdict {
         Verdict::Ac => return None,
@@ -172,8 +195,10 @@ fn failure(title: &str, case: &Case, run: &CaseRun) -> Option<Finding> {
         Verdict::Wa if outcome.mismatch.is_some() => {
             let differing = run.written.iter().find(|written| !written.is_identical);
             let expected = differing.and_then(|written| written.expected.first());
+            let is_generated = expected.is_some_and(|path| generated.holds(path));
+            let command = if is_generated { "generate" } else { "bless --overwrite" };
             Severity::Fault.of(format!(
-                "{title} does not reproduce {}: correct the reference, or the file with `grader bless --overwrite`",
+                "{title} does not reproduce {}: correct the reference, or the file with `grader {command}`",
                 expected.map_or(file, text::path)
             ))
         }

@@ -1,6 +1,6 @@
 //! Finds and mends case files with CRLF, a BOM, UTF-16 or an odd missing final newline.
 //!
-//! A mend never makes the reference fail a case that it passed.
+//! A mend never makes the reference fail a case that it passed, unless the input was invalid.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
@@ -8,15 +8,25 @@ use std::io::Write;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use super::Subject;
 use super::finding::{Finding, Severity, unreadable};
+use super::generated::Generated;
+use super::inputs::{Ruling, Validation};
 use super::reference::{CaseRun, Runs};
-use crate::judge::{Judge, Ready, files_below};
+use super::{Evidence, Subject};
+use crate::judge::{Judge, files_below};
 use crate::results::Verdict;
 use crate::sandbox::Worker;
-use crate::submission::Entry;
-use crate::suite::{Case, Flaw, Problem, as_plain_text};
+use crate::suite::{Case, Flaw, Part, Problem, as_plain_text};
 use crate::{files, text};
+
+/// Why a file may be meant as it is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Excuse {
+    ReferenceNeedsIt,
+    /// Only a missing final newline has these two.
+    ValidatorAcceptsIt,
+    ValidatorIsBroken,
+}
 
 /// One case's use of a file that has flaws.
 struct Flawed<'a> {
@@ -25,8 +35,9 @@ struct Flawed<'a> {
     path: PathBuf,
     flaws: Vec<Flaw>,
     is_input: bool,
-    /// The reference needs the file as it is.
-    is_meant: bool,
+    ruling: Option<Ruling>,
+    excuse: Option<Excuse>,
+    is_generated: bool,
 }
 
 impl Flawed<'_> {
@@ -34,14 +45,47 @@ impl Flawed<'_> {
         text::list(self.flaws.iter().map(|flaw| flaw.cause()), usize::MAX - 1)
     }
 
-    fn mended(&self) -> std::io::Result<Vec<u8>> {
-        let bytes = fs::read(&self.path)?;
-        let mut mended = as_plain_text(&bytes).map_or(bytes, |(plain, _)| plain);
-        if self.flaws.contains(&Flaw::NoFinalNewline) && !mended.ends_with(b"\n") {
-            mended.push(b'\n');
-        }
-        Ok(mended)
+    fn lacks_newline(&self) -> bool {
+        self.flaws.contains(&Flaw::NoFinalNewline)
     }
+
+    /// Lets the validator say whether an input may lack its final newline.
+    fn heed_validator(&mut self) {
+        let excuse = match self.ruling {
+            Some(Ruling::Valid) => Excuse::ValidatorAcceptsIt,
+            Some(Ruling::Disputed | Ruling::Withheld) => Excuse::ValidatorIsBroken,
+            Some(Ruling::Invalid) | None => return,
+        };
+        if self.flaws == [Flaw::NoFinalNewline] {
+            self.excuse = Some(excuse);
+        } else {
+            self.flaws.retain(|flaw| *flaw != Flaw::NoFinalNewline);
+        }
+    }
+}
+
+fn mended(path: &Path, adds_newline: bool) -> std::io::Result<Vec<u8>> {
+    let bytes = fs::read(path)?;
+    let Some((mut plain, _)) = as_plain_text(&bytes) else { return Ok(bytes) };
+    if adds_newline && plain.last().is_some_and(|last| *last != b'\n') {
+        plain.push(b'\n');
+    }
+    Ok(plain)
+}
+
+/// Tries the case with a mended copy of its input. `None` if there is no such copy that differs.
+pub fn with_mended_input<T>(
+    case: &Case,
+    adds_newline: bool,
+    trial: impl FnOnce(&Case) -> T,
+) -> Option<T> {
+    let input = case.input.as_ref()?;
+    let bytes = mended(input, adds_newline).ok().filter(|bytes| !files::holds(input, bytes))?;
+    let mut copy = tempfile::NamedTempFile::new().ok()?;
+    copy.write_all(&bytes).ok()?;
+    let mut case = case.clone();
+    case.input = Some(copy.path().to_owned());
+    Some(trial(&case))
 }
 
 /// Whether at least half of the files that hold anything end with a newline.
@@ -66,7 +110,8 @@ fn flaws_of(path: &Path, wants_newline: bool) -> Result<Vec<Flaw>, Finding> {
 }
 
 /// Also gives the files that cannot be read.
-fn scan<'a>(subject: &Subject<'a>, runs: &'a Runs) -> (Vec<Flawed<'a>>, Vec<Finding>) {
+fn scan<'a>(subject: &Subject<'a>, evidence: &'a Evidence) -> (Vec<Flawed<'a>>, Vec<Finding>) {
+    let Evidence { runs, validation, generated } = evidence;
     let all = || subject.whole.cases.iter();
     let inputs_have_newline = mostly_end_in_newline(all().flat_map(|case| &case.input));
     let outputs_have_newline = mostly_end_in_newline(all().flat_map(|case| case.expected.first()));
@@ -75,12 +120,16 @@ fn scan<'a>(subject: &Subject<'a>, runs: &'a Runs) -> (Vec<Flawed<'a>>, Vec<Find
     let (mut flawed, mut unread) = (Vec::new(), Vec::new());
     for case in &subject.listed.cases {
         let run = runs.get(&*case.name).copied();
-        let below = |folder: &PathBuf| -> Vec<PathBuf> {
-            files_below(folder, true).into_iter().flatten().map(|name| folder.join(name)).collect()
-        };
-        let named = case.input.iter().chain(&case.expected).chain(&case.script.stderr).cloned();
-        for path in named.chain(case.script.expected_files.iter().flat_map(below)) {
-            let is_input = case.input.as_ref() == Some(&path);
+        let texts = case.parts().flat_map(|(part, path)| match part {
+            Part::Files => Vec::new(),
+            Part::ExpectedFiles => {
+                let names = files_below(path, true).into_iter().flatten();
+                names.map(|name| (part, path.join(name))).collect()
+            }
+            Part::Input | Part::Expected | Part::Stderr => vec![(part, path.clone())],
+        });
+        for (part, path) in texts {
+            let is_input = part == Part::Input;
             let mut written = run.iter().flat_map(|run| &run.written);
             let written = written.find(|written| written.expected.contains(&path));
             let wants_newline = match written {
@@ -88,15 +137,21 @@ fn scan<'a>(subject: &Subject<'a>, runs: &'a Runs) -> (Vec<Flawed<'a>>, Vec<Find
                 Some(written) => written.shape.last_byte == Some(b'\n'),
                 // Arguments may well ask a tool to print no newline.
                 None => {
-                    outputs_have_newline
-                        && case.expected.contains(&path)
-                        && case.script.args.is_empty()
+                    outputs_have_newline && part == Part::Expected && case.script.args.is_empty()
                 }
             };
-            let is_meant = written.is_some_and(|written| written.is_identical);
+            let excuse =
+                written.filter(|written| written.is_identical).map(|_| Excuse::ReferenceNeedsIt);
             match flaws_of(&path, wants_newline) {
                 Ok(flaws) if flaws.is_empty() => {}
-                Ok(flaws) => flawed.push(Flawed { case, run, path, flaws, is_input, is_meant }),
+                Ok(flaws) => {
+                    let ruling = validation.of_case(case).filter(|_| is_input);
+                    let is_generated = generated.holds(&path);
+                    let mut file =
+                        Flawed { case, run, path, flaws, is_input, ruling, excuse, is_generated };
+                    file.heed_validator();
+                    flawed.push(file);
+                }
                 Err(finding) => unread.push(finding),
             }
         }
@@ -104,21 +159,7 @@ fn scan<'a>(subject: &Subject<'a>, runs: &'a Runs) -> (Vec<Flawed<'a>>, Vec<Find
     (flawed, unread)
 }
 
-fn passes_when_mended(
-    judge: &Judge<'_>,
-    worker: &mut Worker<'_>,
-    ready: &Ready,
-    input: &Flawed<'_>,
-) -> std::io::Result<bool> {
-    let mut copy = tempfile::NamedTempFile::new()?;
-    copy.write_all(&input.mended()?)?;
-    let mut case = input.case.clone();
-    case.input = Some(copy.path().to_owned());
-    let attempt = judge.attempt(worker, ready, &case, &|| judge.session.is_interrupted());
-    Ok(attempt.outcome.verdict == Verdict::Ac)
-}
-
-/// Marks the inputs that the reference passes only as they are, and keeps each file once.
+/// Marks the inputs, unless invalid, that the reference passes only as they are, and keeps each file once.
 fn settle<'a>(
     judge: &Judge<'_>,
     runs: &Runs,
@@ -127,37 +168,48 @@ fn settle<'a>(
     if let Some(Ok(ready)) = &runs.prepared {
         let needs_it = |worker: &mut Worker<'_>, _, (): &(), index: usize| {
             let file = &flawed[index];
+            let passes = |case: &Case| {
+                let attempt =
+                    judge.attempt(worker, ready, case, &|| judge.session.is_interrupted());
+                attempt.outcome.verdict == Verdict::Ac
+            };
             file.is_input
+                && file.ruling != Some(Ruling::Invalid)
                 && file.run.is_some_and(|run| run.outcome.verdict == Verdict::Ac)
-                && !passes_when_mended(judge, worker, ready, file).unwrap_or(false)
+                && with_mended_input(file.case, file.lacks_newline(), passes) != Some(true)
         };
         let uncounted = Judge { on_case_done: &|| (), ..*judge };
         let ((), needed) = uncounted.distribute(&[flawed.len()], |_, _| (), needs_it)?.pop()?;
-        flawed.iter_mut().zip(needed).for_each(|(file, is_needed)| file.is_meant |= is_needed);
+        for (file, _) in flawed.iter_mut().zip(needed).filter(|(_, is_needed)| *is_needed) {
+            file.excuse = Some(Excuse::ReferenceNeedsIt);
+        }
     }
     // Cases may share a file through links, and one that needs it as it is decides for all.
-    flawed.sort_by_key(|file| !file.is_meant);
+    flawed.sort_by_key(|file| file.excuse.is_none());
     let mut seen = HashSet::new();
     flawed.retain(|file| seen.insert(files::resolve(&file.path)));
     Some(flawed)
 }
 
-/// With no reference, an accepted solution shows which flaws are meant, if there are any.
-fn stand_in<'a>(subject: &'a Subject<'_>) -> Option<&'a Entry> {
-    let solution = subject.first_accepted().filter(|_| subject.reference.is_none())?;
-    (!scan(subject, &Runs::default()).0.is_empty()).then_some(&solution.entry)
+pub struct Saving {
+    pub findings: Vec<Finding>,
+    /// The real paths of the inputs that must be mended.
+    bad_inputs: HashSet<PathBuf>,
 }
 
-/// `runs` are the reference's. `None` if the session was interrupted.
-pub fn find(judge: &Judge<'_>, subject: &Subject<'_>, runs: &Runs) -> Option<Vec<Finding>> {
-    let runs = match stand_in(subject) {
-        Some(entry) => &Runs::of_program(judge, subject, entry)?,
-        None => runs,
-    };
-    let (flawed, mut findings) = scan(subject, runs);
-    let flawed = settle(judge, runs, flawed)?;
+impl Saving {
+    pub fn has_bad_input(&self, case: &Case) -> bool {
+        case.input.as_ref().is_some_and(|path| self.bad_inputs.contains(&files::resolve(path)))
+    }
+}
+
+/// `None` if the session was interrupted.
+pub fn find(judge: &Judge<'_>, subject: &Subject<'_>, evidence: &Evidence) -> Option<Saving> {
+    let (flawed, mut findings) = scan(subject, evidence);
+    let flawed = settle(judge, &evidence.runs, flawed)?;
     findings.extend(flawed.iter().filter_map(|file| describe(subject.listed, file)));
-    Some(findings)
+    let bad = flawed.iter().filter(|file| file.is_input && file.excuse.is_none());
+    Some(Saving { findings, bad_inputs: bad.map(|file| files::resolve(&file.path)).collect() })
 }
 
 fn describe(problem: &Problem, file: &Flawed<'_>) -> Option<Finding> {
@@ -165,23 +217,45 @@ fn describe(problem: &Problem, file: &Flawed<'_>) -> Option<Finding> {
     let is_forgiven = |flaw: &Flaw| {
         file.case.expected.contains(&file.path) && flaw.is_forgiven_in_output(problem, file.case)
     };
-    let finding = if file.is_meant {
-        if file.flaws == [Flaw::NoFinalNewline] {
-            return None;
+    let at_the_source = file.is_generated.then_some(match (file.is_input, file.excuse) {
+        (true, _) => "mend the generator and run `grader generate`",
+        (false, Some(_)) => "mend the reference and run `grader generate`",
+        (false, None) => "remove it and run `grader generate`",
+    });
+    let lacks_only_newline = file.flaws == [Flaw::NoFinalNewline];
+    let mut mend = at_the_source.map_or("`grader check --fix` mends it".to_owned(), |mend| {
+        format!("it is generated, so --fix leaves it; {mend}")
+    });
+    if file.is_input && lacks_only_newline {
+        mend += ". If it is meant, give the problem a `validator` that accepts it";
+    }
+    let (severity, rest) = match file.excuse {
+        Some(Excuse::ReferenceNeedsIt) if lacks_only_newline => return None,
+        Some(Excuse::ReferenceNeedsIt) => (
+            Severity::Warning,
+            format!(
+                "but a correct program passes only with it so, and --fix leaves it: if that is meant, give `grader grade` --no-check; if not, {}",
+                at_the_source.unwrap_or("convert it and run `grader bless --overwrite`")
+            ),
+        ),
+        Some(Excuse::ValidatorAcceptsIt) => (
+            Severity::Warning,
+            format!(
+                "but the validator accepts it so, and --fix leaves it: if that is not meant, {}",
+                at_the_source.unwrap_or("add one")
+            ),
+        ),
+        Some(Excuse::ValidatorIsBroken) => (
+            Severity::Warning,
+            "and --fix leaves it until the validator can say whether that is allowed".to_owned(),
+        ),
+        None if file.flaws.iter().all(is_forgiven) => {
+            (Severity::Warning, format!("which the comparison forgives: {mend}"))
         }
-        Severity::Warning.of(format!(
-            "{shown} has {causes}, but a correct program passes only with it so, and --fix leaves it: if that is meant, give `grader grade` --no-check; if not, convert it and run `grader bless --overwrite`"
-        ))
-    } else if file.flaws.iter().all(is_forgiven) {
-        Severity::Warning.of(format!(
-            "{shown} has {causes}, which the comparison forgives: `grader check --fix` mends it"
-        ))
-    } else {
-        Severity::Fault.of(format!(
-            "{shown} has {causes}, which a correct program can fail on: `grader check --fix` mends it"
-        ))
+        None => (Severity::Fault, format!("which a correct program can fail on: {mend}")),
     };
-    Some(finding.folded(format!("{causes} {}", file.is_meant), shown))
+    let kind = format!("{causes} {:?}", (file.excuse, at_the_source));
+    Some(severity.of(format!("{shown} has {causes}, {rest}")).folded(kind, shown))
 }
 
 /// Inputs go first, since only the reference's output for a sound input shows how an expected
@@ -190,23 +264,29 @@ pub fn mend(judge: &Judge<'_>, subject: &Subject<'_>) -> Option<Vec<Finding>> {
     let mut findings = Vec::new();
     // A mend can tip the balance of final newlines, so each kind gets a second turn.
     for mends_inputs in [true, true, false, false] {
-        let runs = match stand_in(subject) {
-            Some(entry) => Runs::of_program(judge, subject, entry)?,
-            None => Runs::of(judge, subject)?,
+        let Ok(generated) = Generated::of(&subject.listed.info) else {
+            return Some(vec![
+                Severity::Warning
+                    .of("--fix changed nothing, since it cannot tell which files are generated"),
+            ]);
         };
+        let runs = Runs::of(judge, subject)?;
         if matches!(subject.reference, Some(Err(_))) || matches!(runs.prepared, Some(Err(_))) {
             return Some(vec![Severity::Warning.of(
                 "--fix changed nothing, since only a reference or accepted solution that runs can show which files are meant as they are",
             )]);
         }
-        let mut flawed = settle(judge, &runs, scan(subject, &runs).0)?;
-        flawed.retain(|file| !file.is_meant);
+        let evidence = Evidence { runs, validation: Validation::of(judge, subject)?, generated };
+        let mut flawed = settle(judge, &evidence.runs, scan(subject, &evidence).0)?;
+        flawed.retain(|file| file.excuse.is_none() && !file.is_generated);
         if flawed.is_empty() {
             break;
         }
         for file in flawed.iter().filter(|file| file.is_input == mends_inputs) {
             let (shown, causes) = (text::path(&file.path), file.causes());
-            match file.mended().and_then(|bytes| files::write_atomically(&file.path, &*bytes)) {
+            match mended(&file.path, file.lacks_newline())
+                .and_then(|bytes| files::write_atomically(&file.path, &*bytes))
+            {
                 Ok(()) => findings.push(Severity::Mended.of(format!("{shown} had {causes}"))),
                 Err(error) => {
                     let finding = Severity::Error.of(format!("cannot mend {shown}: {error}"));

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 
 use super::finding::{Finding, Severity, unreadable};
 use super::labels::{self, Class, Labels, Promise};
-use crate::submission::{Chooser, Entry, Program, Shebang, Source};
+use crate::submission::{Chooser, Program, Shebang, Source};
 use crate::{files, text};
 
-pub(super) struct Solution {
+pub struct Solution {
     pub path: PathBuf,
     /// The name of the folder that it is in.
     pub label: String,
-    pub entry: Entry,
-    pub promises: Vec<Promise>,
+    pub program: Program,
+    pub(super) promises: Vec<Promise>,
 }
 
 #[derive(Default)]
@@ -70,7 +70,14 @@ impl Solutions {
         self.runnable.len()
     }
 
-    pub(super) fn first_accepted(&self) -> Option<&Solution> {
+    /// Why some could not be read.
+    pub fn errors(&self) -> impl Iterator<Item = &str> {
+        let errors = self.findings.iter().filter(|finding| finding.severity == Severity::Error);
+        errors.map(|finding| finding.message.as_str())
+    }
+
+    /// The one that takes the place of a missing reference, in every command.
+    pub fn stand_in(&self) -> Option<&Solution> {
         self.runnable.iter().find(|solution| solution.is_meant_to_pass())
     }
 
@@ -95,11 +102,11 @@ impl Solutions {
                 match chooser.referee(&path) {
                     _ if promises.is_empty() => unlabelled.push(name),
                     Ok(source) if !has_foreign_interpreter(&path, &source) => {
-                        let entry = Entry::Program(Program::Source(source));
+                        let program = Program::Source(source);
                         self.runnable.push(Solution {
                             path,
                             label: label.clone(),
-                            entry,
+                            program,
                             promises,
                         });
                     }

@@ -9,6 +9,7 @@ use super::time_limit::{self, Pace, Timings};
 use crate::judge::{Judge, Prepared};
 use crate::results::{CaseResult, Marking, ProblemResult, Verdict};
 use crate::sandbox::Worker;
+use crate::submission::Entry;
 use crate::suite::Problem;
 use crate::text;
 
@@ -69,7 +70,7 @@ pub fn measure(
         strength: Strength::default(),
         findings: Vec::new(),
     };
-    if let Some(Ok(ready)) = &runs.prepared {
+    if let (Some(_), Some(Ok(ready))) = (&subject.reference, &runs.prepared) {
         let outcomes = runs.cases.iter().map(|run| &run.outcome);
         if outcomes.clone().all(|outcome| outcome.verdict == Verdict::Ac) {
             bench.timings.accepted.extend(Pace::of("the reference", ready, problem, outcomes));
@@ -96,7 +97,7 @@ impl Bench<'_> {
     fn run(&mut self, solutions: &[&Solution]) -> Option<()> {
         let (judge, problem) = (self.judge, &self.problem);
         let prepare = |worker: &mut Worker<'_>, job: usize| {
-            judge.prepare(worker, &solutions[job].entry, problem)
+            judge.prepare(worker, &Entry::Program(solutions[job].program.clone()), problem)
         };
         let run_case = |worker: &mut Worker<'_>, _, prepared: &Prepared, index: usize| {
             let (ready, case) = (prepared.as_ref().ok()?, &problem.cases[index]);

@@ -14,9 +14,6 @@ use crate::{files, language, text};
 
 const BUILD_KEYS: &str = "time memory";
 const SANDBOX_KEYS: &str = "processes scratch";
-const LANGUAGE_KEYS: &str = "name extensions companions also_compiles interpreters markers compile \
-    run version home read env main imports tests file_name main_file several_mains time_factor \
-    extra_memory out_of_memory missing_tool uncaught needs_utf8 precompile install hello";
 
 fn allowed(written: Option<&Value>, known: &str) -> Table {
     let mut keys = written.and_then(Value::as_table).cloned().unwrap_or_default();
@@ -42,7 +39,7 @@ impl Kit {
         for path in &config.readable {
             let place = match inside(path, config) {
                 Some(below) => {
-                    self.add_readable(path, below, secrets)?;
+                    self.add_readable(path, below, config, secrets)?;
                     below.to_owned()
                 }
                 None => {
@@ -67,8 +64,8 @@ impl Kit {
             let Some(own) = written.get("languages").and_then(|all| all.get(&language.id)) else {
                 continue;
             };
-            let keys = allowed(Some(own), LANGUAGE_KEYS);
-            sections.push(("languages", Table::from_iter([(language.id.clone(), keys.into())])));
+            // The config has refused any key that is not a language's, and each bears on verdicts.
+            sections.push(("languages", Table::from_iter([(language.id.clone(), own.clone())])));
             let tools =
                 [&language.compile, &language.run].into_iter().filter_map(|words| words.tool());
             let named = tools
@@ -76,7 +73,7 @@ impl Kit {
                 .chain(language.read.iter().map(String::as_str));
             for path in named.flat_map(|pattern| language::expand(&config.root.join(pattern))) {
                 if let Some(below) = inside(&path, config).filter(|_| path.exists()) {
-                    self.add_readable(&path, below, secrets)?;
+                    self.add_readable(&path, below, config, secrets)?;
                 }
             }
         }
@@ -84,10 +81,23 @@ impl Kit {
         Ok(sections.into_iter().map(|(name, keys)| table([(name, Some(keys.into()))])).collect())
     }
 
-    fn add_readable(&mut self, path: &Path, below: &Path, secrets: &Secrets) -> Result<()> {
+    fn add_readable(
+        &mut self,
+        path: &Path,
+        below: &Path,
+        config: &Config,
+        secrets: &Secrets,
+    ) -> Result<()> {
         let shown = text::path(path);
         let mend = "move what programs need to a folder of its own beside the config, and name that in `read`";
-        self.copy(path, below, |file| match secrets.in_a_readable(file) {
+        let mut omitted = Vec::new();
+        let omits = |file: &Path| {
+            let is_junk = file.file_name().is_some_and(files::is_junk)
+                && config.readable.iter().all(|named| named != file);
+            omitted.extend(is_junk.then(|| text::path(file)));
+            is_junk
+        };
+        self.copy_but(path, below, omits, |file| match secrets.in_a_readable(file) {
             None => Ok(()),
             Some(secret) => Err(anyhow!(
                 "programs may read {shown}, so the kit needs it, but {} is {secret}; {mend}",
@@ -99,6 +109,12 @@ impl Kit {
             "the kit keeps its cases where {shown} would go; {mend}"
         );
         self.warnings.push(format!("the kit holds a copy of {shown}, since programs may read it"));
+        if !omitted.is_empty() {
+            self.warnings.push(format!(
+                "the kit leaves out hidden and backup files: {}; name any that programs need in [sandbox] read",
+                text::list(omitted, 12)
+            ));
+        }
         Ok(())
     }
 }

@@ -7,6 +7,7 @@ mod machinery;
 mod problem;
 mod secrets;
 mod settings;
+mod unread;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -59,6 +60,9 @@ impl Kit {
             tables.insert(problem.info.id.clone(), table.into());
             kit.problems.push(problem);
         }
+        if config.path().is_none() {
+            kit.heed_unread_configs(&catalog.folder)?;
+        }
         let cases = match kit.problems.as_slice() {
             [] => bail!(
                 "every case is hidden, so there is nothing to export; put the cases that students may see in a folder such as sample/"
@@ -67,9 +71,10 @@ impl Kit {
             [only] if suite::is_group_name(&only.info.id) => format!("{CASES}/{}", only.info.id),
             _ => CASES.to_owned(),
         };
-        let top = Table::from_iter([
-            ("cases".to_owned(), cases.into()),
-            ("problems".to_owned(), tables.into()),
+        let top = settings::table([
+            ("format", config.as_written()?.remove("format")),
+            ("cases", Some(cases.into())),
+            ("problems", Some(tables.into())),
         ]);
         let sections = [vec![top], kit.add_machinery(config, &secrets)?].concat();
         let sections: Vec<String> = sections.iter().map(Table::to_string).collect();
@@ -83,7 +88,19 @@ impl Kit {
 
     /// Takes a file, or a folder with all that it holds, if `vet` passes each. Links are followed.
     fn copy(&mut self, from: &Path, to: &Path, vet: impl Fn(&Path) -> Result<()>) -> Result<()> {
-        for entry in WalkDir::new(from).follow_links(true) {
+        self.copy_but(from, to, |_| false, vet)
+    }
+
+    /// Leaves out what `omits` picks, with all that is below it.
+    fn copy_but(
+        &mut self,
+        from: &Path,
+        to: &Path,
+        mut omits: impl FnMut(&Path) -> bool,
+        vet: impl Fn(&Path) -> Result<()>,
+    ) -> Result<()> {
+        let walk = WalkDir::new(from).follow_links(true).sort_by_file_name().into_iter();
+        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !omits(entry.path())) {
             let entry = entry.with_context(|| format!("cannot read {}", text::path(from)))?;
             vet(entry.path())?;
             let content = match entry.file_type() {
@@ -142,8 +159,9 @@ fn terms(problem: &Problem, case: &Case) -> String {
             (referee.protocol, referee.time, args, script.full_marks.or(referee.max_points))
         })
     });
-    let parts = [&case.input, &script.stderr, &script.files, &script.expected_files];
-    let has_parts = (parts.map(Option::is_some), case.expected.is_empty(), case.worth.is_hidden);
+    let mut parts: Vec<_> = case.parts().map(|(part, _)| part).collect();
+    parts.dedup();
+    let has_parts = (parts, case.worth.is_hidden);
     let rules = settings::plain_rules(&case.rules);
     format!("{:?}", (rules, &script.args, &script.env, script.exit, referees, has_parts))
 }

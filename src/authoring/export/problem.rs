@@ -11,7 +11,7 @@ use super::settings::{Shared, table, unless_empty};
 use super::{CASES, Content, Kit};
 use crate::config::{Config, ProgramName, Time};
 use crate::submission::Chooser;
-use crate::suite::{self, Case, Checker, Problem};
+use crate::suite::{self, Case, Checker, Part, Problem};
 use crate::{files, text};
 
 impl Kit {
@@ -24,7 +24,7 @@ impl Kit {
     ) -> Result<Table> {
         let (info, shared) = (&problem.info, Shared::by(problem));
         for case in &problem.cases {
-            self.add_case(&Path::new(CASES).join(&info.id), case, shared.case_keys(case))?;
+            self.add_case(&Path::new(CASES).join(&info.id), case, shared.case_keys(case), secrets)?;
         }
         let patterns = config.problems.get(info.id.as_str()).into_iter().flat_map(|own| &own.files);
         let reference = match info.reference.as_ref().or(info.namesake.as_ref()) {
@@ -50,18 +50,27 @@ impl Kit {
         Ok(keys)
     }
 
-    fn add_case(&mut self, folder: &Path, case: &Case, keys: Table) -> Result<()> {
+    fn add_case(
+        &mut self,
+        folder: &Path,
+        case: &Case,
+        keys: Table,
+        secrets: &Secrets,
+    ) -> Result<()> {
         let place = |ending| folder.join(&case.name).with_added_extension(ending);
-        let expected = case.expected.first();
-        let is_an_answer = expected.is_some_and(|path| files::ending(path) == "ans");
-        for (ending, part) in [
-            ("in", case.input.as_ref()),
-            (if is_an_answer { "ans" } else { "out" }, expected),
-            ("err", case.script.stderr.as_ref()),
-            ("files", case.script.files.as_ref()),
-            ("expected", case.script.expected_files.as_ref()),
-        ] {
-            part.map_or(Ok(()), |part| self.copy(part, &place(ending), |_| Ok(())))?;
+        let mut parts: Vec<_> = case.parts().collect();
+        parts.dedup_by_key(|(part, _)| *part);
+        for (part, path) in parts {
+            let is_an_answer = part == Part::Expected && files::ending(path) == "ans";
+            let ending = if is_an_answer { "ans" } else { part.ending() };
+            self.copy(path, &place(ending), |file| match secrets.in_a_case(file, part) {
+                None => Ok(()),
+                Some(secret) => Err(anyhow!(
+                    "{} belongs to a visible case, but a link leads it to {}, which is {secret}; replace the link with a copy of only what students may see",
+                    text::path(file),
+                    text::path(files::resolve(file))
+                )),
+            })?;
         }
         if !keys.is_empty() || case.input.is_none() {
             self.contents.insert(place("toml"), Content::Text(keys.to_string()));

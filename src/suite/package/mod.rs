@@ -13,7 +13,6 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 
-pub use self::data::entries;
 use super::Checker;
 use crate::config::{Settings, Size, Time};
 use crate::text;
