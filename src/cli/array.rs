@@ -86,7 +86,10 @@ impl<'a> Array<'a> {
             ensure!(!interrupted.load(Ordering::Relaxed), Interrupted);
             let unfinished = self.unfinished();
             if unfinished.is_empty() {
-                self.jobs.release();
+                // A second try can still be waiting, if the first one's file only came late.
+                if self.tries.values().all(|tries| *tries == 1) {
+                    self.jobs.release();
+                }
                 return Ok(());
             }
             if Instant::now() < next_poll {

@@ -88,7 +88,17 @@ impl Grade {
             crate::report::gradescope::check_count(class.submissions.len())?;
         }
         if let Some(earlier) = out.as_ref().map(Out::earlier).transpose()?.flatten() {
-            regrade.refuse_to_lose_work(&earlier, &class.submissions, &problems)?;
+            let handed_in = |one: &Submission| {
+                let entries = problems
+                    .iter()
+                    .zip(&one.entries)
+                    .filter(|(_, entry)| !matches!(entry, Entry::Missing));
+                entries.map(|(problem, _)| problem.info.id.as_str()).collect()
+            };
+            regrade.refuse_to_lose_work(
+                &earlier,
+                class.submissions.iter().map(|one| (&one.student, handed_in(one))),
+            )?;
         }
         let home = self.out.out.as_ref().or(self.cluster.for_out.as_ref());
         let copies: Vec<_> = class

@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Result, bail, ensure};
 
 use crate::results::{Results, Verdict};
-use crate::submission::{Entry, Submission};
-use crate::suite::Problem;
+use crate::submission::{Student, Submission};
 use crate::text;
 
 pub struct Regrade<'a> {
@@ -34,23 +33,22 @@ impl Regrade<'_> {
 
     /// Forgetting a download, or adding `-p`, is an easy slip. It must not reach a gradebook, or
     /// pass for a small regrade.
-    pub fn refuse_to_lose_work(
+    ///
+    /// `work` has each student of this run, with the problems that they handed in.
+    pub fn refuse_to_lose_work<'a>(
         &self,
         earlier: &Results,
-        submissions: &[Submission],
-        problems: &[Problem],
+        work: impl Iterator<Item = (&'a Student, Vec<&'a str>)>,
     ) -> Result<()> {
         if !self.fills_gradebook && self.students.is_empty() {
             return Ok(());
         }
-        let by_id: HashMap<&str, &Submission> =
-            submissions.iter().map(|one| (one.student.id.as_str(), one)).collect();
+        let by_id: HashMap<&str, Vec<&str>> =
+            work.map(|(student, problems)| (student.id.as_str(), problems)).collect();
         let is_still_there = |student: &str, problem: &str| {
-            let Some(submission) = by_id.get(student) else { return !self.students.is_empty() };
-            let mut entries = problems.iter().zip(&submission.entries);
-            entries.any(|(selected, entry)| {
-                selected.info.id == problem && !matches!(entry, Entry::Missing)
-            })
+            by_id
+                .get(student)
+                .map_or(!self.students.is_empty(), |problems| problems.contains(&problem))
         };
         let lost = earlier.entries().filter(|(one, problem)| {
             problem.verdict != Verdict::Missing && !is_still_there(&one.student.id, &problem.id)

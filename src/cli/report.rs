@@ -5,6 +5,7 @@ use anyhow::{Context, Result};
 use super::Status;
 use super::console::Console;
 use super::out::OutFlags;
+use super::regrade::Regrade;
 use super::reports::ReportFlags;
 use crate::report::feedback;
 use crate::results::{Results, Verdict};
@@ -51,11 +52,23 @@ impl Report {
         let mut account = String::new();
         let saved = self.out.check(&[], results.partial)?.map_or(Ok(()), |out| {
             let _lock = out.lock()?;
-            out.write(&results, out.earlier()?.as_ref(), &mut account)
+            let earlier = out.earlier()?;
+            earlier.iter().try_for_each(|earlier| self.refuse_to_lose_work(earlier, &results))?;
+            out.write(&results, earlier.as_ref(), &mut account)
         });
         reports.deliver(&results, console)?;
         reports.say_after(console, &account)?;
         saved.map(|()| status_of(&results))
+    }
+
+    fn refuse_to_lose_work(&self, earlier: &Results, results: &Results) -> Result<()> {
+        let work = results.submissions.iter().map(|one| {
+            let handed_in =
+                one.problems.iter().filter(|problem| problem.verdict != Verdict::Missing);
+            (&one.student, handed_in.map(|problem| problem.id.as_str()).collect())
+        });
+        Regrade { students: &[], fills_gradebook: self.out.gradebook.is_some() }
+            .refuse_to_lose_work(earlier, work)
     }
 }
 

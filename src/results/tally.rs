@@ -118,7 +118,9 @@ fn overall(verdicts: impl Iterator<Item = Verdict> + Clone) -> Verdict {
 
 impl SubmissionResult {
     pub fn tally(student: Student, notes: Vec<String>, problems: Vec<ProblemResult>) -> Self {
-        let score = problems.iter().map(|problem| problem.score).sum();
+        // The sum of nothing is -0.
+        let score =
+            problems.iter().map(|problem| problem.score).sum::<Option<f64>>().map(|sum| sum + 0.0);
         let max_score = problems.iter().map(|problem| problem.max_score).sum();
         Self { student, score, unrounded_score: score, max_score, notes, problems }
     }

@@ -59,6 +59,13 @@ fn a_class_in_shards_gives_the_results_and_gradebook_of_one_machine() {
     for name in ["gradebook.csv", "grades.csv", "feedback/student1.txt"] {
         assert_eq!(folder.read(&format!("merged/{name}")), folder.read(&format!("local/{name}")));
     }
+
+    std::fs::remove_dir_all(folder.path("class/student4")).unwrap();
+    split(&folder, GRADE, 2);
+    folder
+        .grader(&format!("report 1.json 2.json --out merged {fill}"))
+        .exits(2)
+        .says("would drop: student4");
 }
 
 #[test]
