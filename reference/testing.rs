@@ -1,4 +1,7 @@
-//! What the problems' tests share.
+//! What the property tests share.
+
+use std::fmt::Debug;
+use std::ops::Range;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -17,7 +20,29 @@ pub fn seeded(cases: u32) -> ProptestConfig {
     }
 }
 
-/// Valid inputs in which a few short runs of bytes are replaced.
+/// Valid texts in which a few short runs of bytes are replaced.
+pub fn spliced(
+    valid: impl Strategy<Value = impl AsRef<[u8]> + Debug>,
+    replacement: impl Strategy<Value = impl AsRef<[u8]> + Debug>,
+    edits: Range<usize>,
+) -> impl Strategy<Value = Vec<u8>> {
+    let edits = vec((any::<Index>(), 0..4_usize, replacement), edits);
+    (valid, edits).prop_map(|(text, edits)| {
+        let mut bytes = text.as_ref().to_vec();
+        for (position, length, replacement) in edits {
+            let start = position.index(bytes.len() + 1);
+            bytes.splice(start..bytes.len().min(start + length), replacement.as_ref().to_vec());
+        }
+        bytes
+    })
+}
+
+/// Up to `most` of the pieces, in any order.
+pub fn joined(pieces: &'static [&'static str], most: usize) -> impl Strategy<Value = String> {
+    vec(select(pieces), 0..=most).prop_map(|pieces| pieces.concat())
+}
+
+/// A problem's valid inputs, with a few slips in each.
 pub fn mangled(valid: impl Strategy<Value = String>) -> impl Strategy<Value = Vec<u8>> {
     let plausible_byte = select(&b"0123456789-+ \r\n\0_CDGPSVX"[..]);
     let replacement = prop_oneof![
@@ -25,15 +50,7 @@ pub fn mangled(valid: impl Strategy<Value = String>) -> impl Strategy<Value = Ve
         1 => vec(any::<u8>(), 0..4),
         1 => any::<u64>().prop_map(|huge| huge.to_string().into_bytes()),
     ];
-    let edits = vec((any::<Index>(), 0..3_usize, replacement), 1..4);
-    (valid, edits).prop_map(|(text, edits)| {
-        let mut bytes = text.into_bytes();
-        for (position, length, replacement) in edits {
-            let start = position.index(bytes.len() + 1);
-            bytes.splice(start..bytes.len().min(start + length), replacement);
-        }
-        bytes
-    })
+    spliced(valid, replacement, 1..4)
 }
 
 /// Whether `result` is whole lines of output, or a short printable message that names a line.

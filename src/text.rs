@@ -151,7 +151,9 @@ pub fn number(value: f64) -> String {
 pub fn rounded(value: f64) -> f64 {
     // The nudge rounds a half up although its binary form falls short, as 1.005 does. Adding zero
     // turns -0 into 0.
-    (value * 100.0 + 1e-7).round() / 100.0 + 0.0
+    let rounded = (value * 100.0 + 1e-7).round() / 100.0 + 0.0;
+    // JSON cannot hold an infinity.
+    if rounded.is_finite() { rounded } else { value }
 }
 
 pub fn duration(time: Duration) -> String {

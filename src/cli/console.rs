@@ -116,13 +116,17 @@ impl Console {
     }
 }
 
-/// A reader that has seen enough, such as `head`, is no error.
 pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        other => other.context("cannot write to standard output"),
-    }
+    sparing_a_closed_pipe(stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()))
+        .context("cannot write to standard output")
+}
+
+/// A reader that has seen enough, such as `head`, is no error.
+pub fn sparing_a_closed_pipe(written: io::Result<()>) -> io::Result<()> {
+    written.or_else(
+        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
+    )
 }
 
 /// Text that no CI runner will take for a command.

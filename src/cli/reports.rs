@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::console::{Console, inert, print, print_aside, print_aside_verbatim};
+use super::console::{
+    Console, inert, print, print_aside, print_aside_verbatim, sparing_a_closed_pipe,
+};
 use crate::report::Style;
 use crate::report::annotations::{self, Escapes};
 use crate::results::Results;
@@ -160,11 +162,6 @@ fn is_stdout(path: &Path) -> bool {
     path == Path::new("-") || path == Path::new("/dev/stdout")
 }
 
-/// A device or a pipe, which is written to, never replaced.
-fn is_stream(path: &Path) -> bool {
-    path.exists() && !path.is_file() && !path.is_dir()
-}
-
 impl Format {
     /// A step's other commands may write to its summary too, so it is added to, never replaced.
     fn is_job_summary(&self, path: &Path) -> bool {
@@ -173,7 +170,7 @@ impl Format {
     }
 
     fn check(&self, path: &Path, inputs: &[PathBuf]) -> Result<()> {
-        if is_stdout(path) || is_stream(path) || self.is_job_summary(path) {
+        if is_stdout(path) || files::is_special(path) || self.is_job_summary(path) {
             return Ok(());
         }
         ensure!(
@@ -260,7 +257,7 @@ impl Reports<'_> {
             let for_a_log = || inert(&String::from_utf8_lossy(&bytes), format.escapes);
             let outcome = match path {
                 _ if is_stdout(path) => return print(for_a_log()),
-                _ if is_stream(path) => fs::write(path, for_a_log()),
+                _ if files::is_special(path) => sparing_a_closed_pipe(fs::write(path, for_a_log())),
                 _ if format.is_job_summary(path) => fs::File::options()
                     .create(true)
                     .append(true)

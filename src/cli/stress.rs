@@ -143,12 +143,13 @@ impl Stress {
             search_time,
             will_save: new_case.is_some(),
         };
-        print(account.draw(console.stdout_style))?;
-        let Some((_, witness)) = &findings.witness else { return Ok(Status::Success) };
+        // What was found is saved even if it cannot be shown.
+        let shown = print(account.draw(console.stdout_style));
+        let Some((_, witness)) = &findings.witness else { return shown.map(|()| Status::Success) };
         if let Some(new_case) = new_case {
             save(&new_case, witness, &problem)?;
         }
-        Ok(if is_interrupted { Status::Interrupted } else { Status::Failure })
+        shown.map(|()| if is_interrupted { Status::Interrupted } else { Status::Failure })
     }
 
     fn search(&self, info: &ProblemInfo) -> Result<Search> {

@@ -1,7 +1,6 @@
 use std::io::{Read, Write};
 
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 use crate::config::{CompareMode, Comparison};
@@ -176,7 +175,7 @@ fn plainly_passes(expected: &str, actual: &str, comparison: &Comparison) -> bool
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 20_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::reference::testing::seeded(20_000))]
 
     #[test]
     fn kinds_agree_with_the_plain_definitions(expected in pieces(PLAIN), actual in pieces(PLAIN)) {

@@ -3,12 +3,12 @@
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use serde::de::DeserializeOwned;
 
 use crate::{files, text};
 
-const MAX_BYTES: usize = 4 << 20;
+const MAX_BYTES: u64 = 4 << 20;
 
 pub struct Document {
     path: PathBuf,
@@ -19,8 +19,7 @@ impl Document {
     pub fn read(path: &Path) -> Result<Self> {
         let shown = text::path(path);
         let bytes =
-            files::head(path, MAX_BYTES + 1).with_context(|| format!("cannot read {shown}"))?;
-        ensure!(bytes.len() <= MAX_BYTES, "{shown} is over the limit of 4 MiB for a TOML file");
+            files::read_within(path, MAX_BYTES).with_context(|| format!("cannot read {shown}"))?;
         let text = String::from_utf8(files::without_bom(bytes)).map_err(|error| {
             let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
             anyhow!(

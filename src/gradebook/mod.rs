@@ -22,7 +22,7 @@ use self::target::Target;
 use crate::results::Results;
 use crate::{files, text};
 
-const MOST_BYTES: usize = 16 << 20;
+const MOST_BYTES: u64 = 16 << 20;
 
 pub struct Gradebook {
     path: PathBuf,
@@ -42,7 +42,7 @@ pub struct Filled {
 impl Gradebook {
     /// Finds every fault that can be found before the grading starts.
     pub fn read(path: &Path, column: Option<&str>, id_column: Option<&str>) -> Result<Self> {
-        let bytes = files::head(path, MOST_BYTES + 1)
+        let bytes = files::read_within(path, MOST_BYTES)
             .with_context(|| format!("cannot read the gradebook {}", text::path(path)))?;
         Self::parse(path, bytes, column, id_column).with_context(|| cannot_fill(path))
     }
@@ -57,11 +57,6 @@ impl Gradebook {
         column: Option<&str>,
         id_column: Option<&str>,
     ) -> Result<Self> {
-        ensure!(
-            bytes.len() <= MOST_BYTES,
-            "it is larger than {}, which is the limit; export fewer students or columns",
-            text::size(MOST_BYTES as u64)
-        );
         let sheet = Sheet::parse(bytes)?;
         let layout = Layout::of(&sheet, column, id_column)?;
         let header = &sheet.rows[layout.header];

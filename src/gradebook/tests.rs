@@ -1,8 +1,7 @@
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
-use proptest::sample::{Index, select};
-use proptest::test_runner::{Config, RngSeed};
+use proptest::sample::select;
 use serde_json::json;
 
 use super::*;
@@ -35,15 +34,7 @@ const PIECES: &[&[u8]] = &[
 ];
 
 fn mangled() -> impl Strategy<Value = Vec<u8>> {
-    let edits = prop::collection::vec((any::<Index>(), 0..6_usize, select(PIECES)), 0..6);
-    (select(SAMPLES), edits).prop_map(|(sample, edits)| {
-        let mut bytes = sample.as_bytes().to_vec();
-        for (at, length, piece) in edits {
-            let start = at.index(bytes.len() + 1);
-            bytes.splice(start..bytes.len().min(start + length), piece.iter().copied());
-        }
-        bytes
-    })
+    crate::reference::testing::spliced(select(SAMPLES), select(PIECES), 0..6)
 }
 
 fn results() -> Results {
@@ -75,7 +66,7 @@ fn numbers_are_read_only_when_they_are_clear() {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 3_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::reference::testing::seeded(3_000))]
 
     #[test]
     fn a_copy_without_marks_is_the_file(bytes in mangled()) {
@@ -94,5 +85,38 @@ proptest! {
                 prop_assert!(message.contains("; ") && !message.contains('\n'), "{}", message);
             }
         }
+    }
+}
+
+proptest! {
+    #![proptest_config(crate::reference::testing::seeded(100))]
+
+    #[test]
+    fn only_the_students_own_cell_changes(
+        names in prop::collection::vec("[a-z][a-zé ,;\t\n\"]{0,6}", 1..5),
+        own: prop::sample::Index, separator in select(&b",;\t"[..]), quotes_all: bool, has_crlf: bool,
+    ) {
+        let own = own.index(names.len());
+        let roster = |mark: &str| {
+            let mut writer = csv::WriterBuilder::new()
+                .delimiter(separator)
+                .quote_style(if quotes_all { csv::QuoteStyle::Always } else { csv::QuoteStyle::Necessary })
+                .terminator(if has_crlf { csv::Terminator::CRLF } else { csv::Terminator::Any(b'\n') })
+                .from_writer(Vec::new());
+            writer.write_record(["name", "id", "Quiz (8 pts)"]).unwrap();
+            for (row, name) in names.iter().enumerate() {
+                let (id, mark) = if row == own { ("101".to_owned(), mark) } else { (format!("101{row}"), "") };
+                writer.write_record([name, &id, mark]).unwrap();
+            }
+            writer.into_inner().unwrap()
+        };
+        let cells = |bytes: &[u8]| {
+            let records = csv::ReaderBuilder::new().delimiter(separator).from_reader(bytes).into_records();
+            records.map(Result::unwrap).collect::<Vec<_>>()
+        };
+        let mut results = results();
+        results.submissions.truncate(1);
+        let gradebook = Gradebook::parse(Path::new("book.csv"), roster(""), None, None).unwrap();
+        prop_assert_eq!(cells(&gradebook.fill(&results, false).unwrap().bytes), cells(&roster("2")));
     }
 }

@@ -5,11 +5,12 @@ use std::io::{self, Read, Seek};
 use super::checker::Referee;
 use super::preparation::Ready;
 use super::protocol::{OUTPUT, Ruling};
-use super::run::{Product, Run, run};
+use super::run::{Product, Run, needs_a_folder, run};
 use super::{Judge, confinement, verdict};
 use crate::compare::Mismatch;
+use crate::language::check_room;
 use crate::results::{Failure, Outcome, Verdict};
-use crate::sandbox::Worker;
+use crate::sandbox::{Level, Worker};
 use crate::suite::Case;
 use crate::{files, text};
 
@@ -156,6 +157,7 @@ impl Judge<'_> {
         let fault = fault.filter(|_| {
             !run.interaction.as_ref().is_some_and(|interaction| interaction.is_decisive)
         });
+        let has_referee = ready.checker.is_some() || ready.interactor.is_some();
         let has_ended_well = fault.is_none();
         let dialogue =
             run.interaction.as_mut().map(|interaction| std::mem::take(&mut interaction.transcript));
@@ -163,6 +165,17 @@ impl Judge<'_> {
             Some((verdict, failure)) => Some(Finding::new(verdict, failure)),
             None => of_the_output(worker, ready, case, &mut run)?,
         };
+        let is_plainly_right = finding.is_none() && !has_referee && !case.expected.is_empty();
+        // Only the full sandbox keeps its scratch folder in memory.
+        let is_on_disk = has_referee
+            || needs_a_folder(case)
+            || (launch.view.is_some() && self.session.level() != Level::Full);
+        if is_on_disk
+            && !is_plainly_right
+            && let Err(cause) = check_room()
+        {
+            return Ok(Attempt { outcome: Outcome::error(cause), products: None });
+        }
         let Some(Finding { verdict, mut failure, mismatch, credit }) = finding else {
             return Ok(Attempt { outcome, products: Some(run.products) });
         };

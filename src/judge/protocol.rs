@@ -116,3 +116,75 @@ fn share(text: &str, most: f64) -> Result<f64, String> {
         )),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::option;
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    use super::*;
+    use crate::reference::testing::{joined, seeded};
+
+    #[rustfmt::skip]
+    const PIECES: &[&str] = &[
+        "0", "1", "50", ".5", "-", "e999", "nan", "inf", " ", "\n", ")", "é", "ok ", "wrong answer ",
+        "points ", "partially correct (",
+    ];
+    const PROTOCOLS: &[Protocol] =
+        &[Protocol::Testlib, Protocol::Kattis, Protocol::Cms, Protocol::Simple];
+
+    fn credit(
+        protocol: Protocol,
+        ending: Ending,
+        said: &str,
+        file: Option<&str>,
+        full_marks: f64,
+    ) -> Result<f64, String> {
+        let feedback = |name: &str| (Some(name) == file).then(|| said.to_owned());
+        let answer = Answer { ending, stdout: said, stderr: said, feedback: &feedback, full_marks };
+        ruling(protocol, &answer).map(|ruling| ruling.credit)
+    }
+
+    proptest! {
+        #![proptest_config(seeded(2000))]
+
+        #[test]
+        fn any_answer_is_an_error_or_a_credit_that_its_status_allows(
+            protocol in select(PROTOCOLS), status in select(&[0, 1, 2, 3, 7, 42, 43, 127][..]),
+            said in joined(PIECES, 4), file in option::of(select(&["score.txt", "score_multiplier.txt"][..])),
+            full_marks in select(&[0.0, 0.5, 1.0, 100.0][..]),
+        ) {
+            prop_assert!(credit(protocol, Ending::Signal(status), &said, file, full_marks).is_err());
+            if let Ok(credit) = credit(protocol, Ending::Exit(status), &said, file, full_marks) {
+                let may_earn = match protocol {
+                    Protocol::Kattis => status == 42,
+                    Protocol::Testlib => matches!(status, 0 | 7) || said.contains("partially"),
+                    Protocol::Cms | Protocol::Simple => status == 0,
+                };
+                prop_assert!((0.0..=f64::from(may_earn)).contains(&credit), "{}", credit);
+            }
+        }
+
+        #[test]
+        fn a_score_comes_back_as_its_share(percent in 0..=120, after in joined(PIECES, 3)) {
+            let share = f64::from(percent) / 100.0;
+            for (protocol, status, said, file) in [
+                (Protocol::Cms, 0, format!("{share}\n{after}"), None),
+                (Protocol::Kattis, 42, format!(" {share:e} {after}"), Some("score_multiplier.txt")),
+                (Protocol::Kattis, 42, format!("{percent}\r\n{after}"), Some("score.txt")),
+                (Protocol::Testlib, 7, format!("debug\npoints {percent} {after}"), None),
+                (Protocol::Testlib, percent, format!("partially correct ({percent}) {after}"), None),
+            ] {
+                let found = credit(protocol, Ending::Exit(status), &said, file, 100.0);
+                prop_assert_eq!(found.ok(), (percent <= 100).then_some(share), "{}", said);
+            }
+        }
+
+        #[test]
+        fn output_that_a_rejection_quotes_earns_nothing(quoted in joined(PIECES, 6)) {
+            let said = format!("wrong answer found {quoted}");
+            prop_assert_eq!(credit(Protocol::Testlib, Ending::Exit(1), &said, None, 1.0), Ok(0.0));
+        }
+    }
+}

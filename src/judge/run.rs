@@ -126,14 +126,17 @@ pub fn run(
     Ok((execution, Run { products, aside: aside.into_bytes(), interaction: None }))
 }
 
-/// Only for a case that involves files.
+/// Whether the case involves files.
+pub fn needs_a_folder(Case { script, rules, .. }: &Case) -> bool {
+    script.files.is_some()
+        || script.expected_files.is_some()
+        || rules.input_file.is_some()
+        || rules.output_file.is_some()
+}
+
 fn working_folder(runner: &mut Runner, case: &Case) -> Result<Option<Folder>, RunError> {
     let (script, rules) = (&case.script, &case.rules);
-    if script.files.is_none()
-        && script.expected_files.is_none()
-        && rules.input_file.is_none()
-        && rules.output_file.is_none()
-    {
+    if !needs_a_folder(case) {
         return Ok(None);
     }
     let mut folder = Folder::new(runner.fresh_folder()?);

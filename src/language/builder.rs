@@ -121,18 +121,23 @@ impl Builder {
 
     /// Takes the first recipe that builds, or else reports the likeliest one's failure.
     fn build_source(&self, worker: &mut Worker<'_>, source: &Source, names: &[&str]) -> Build {
-        let mut reported = None;
+        let (mut reported, mut untried) = (None, None);
         for recipe in &source.recipes {
             let built = Staged::read(recipe).and_then(|staged| {
                 self.build_staged(worker, &recipe.language, &staged, names, recipe.is_shared)
             });
             match built {
                 Ok(runnable) => return Ok(runnable),
+                Err(failure @ BuildFailure::Broken(_)) if recipe.is_shared => {
+                    untried = Some(failure)
+                }
                 Err(_) if recipe.is_shared => {}
                 Err(failure @ BuildFailure::Broken(_)) => return Err(failure),
                 Err(failure) => drop(reported.get_or_insert((failure, &recipe.language))),
             }
         }
+        // The Makefile might have built it, but for a fault that is not the student's.
+        untried.map_or(Ok(()), Err)?;
         let (failure, language) = reported.context("there is no way to build it")?;
         if let BuildFailure::Rejected { .. } = failure {
             self.check_health(worker, language).map_err(BuildFailure::Broken)?;

@@ -80,7 +80,9 @@ impl Cache {
             fs::rename(draft.path(), &folder)
                 .or_else(|error| if folder.is_dir() { Ok(()) } else { Err(error) })
         };
-        store().with_context(|| format!("cannot store the build in {}", text::path(&self.root)))?;
+        store().with_context(|| {
+            format!("cannot store the build in {}, which needs free room", text::path(&self.root))
+        })?;
         Ok(folder)
     }
 }
@@ -90,7 +92,10 @@ fn prepare(root: &Path) -> io::Result<()> {
         fs::create_dir_all(root)?;
         // It holds students' work and answers.
         fs::set_permissions(root, Permissions::from_mode(0o700))?;
-        fs::write(root.join(".gitignore"), "*\n")?;
+    }
+    // Also where a full disk kept it from being written with the folder.
+    if !root.join(".gitignore").exists() {
+        files::write_atomically(&root.join(".gitignore"), &b"*\n"[..])?;
     }
     for part in ["builds", "drafts"] {
         fs::create_dir_all(root.join(part))?;

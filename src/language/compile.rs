@@ -14,7 +14,7 @@ use super::precompiled::SEARCH_VARIABLE;
 use super::stage::Staged;
 use super::template::Values;
 use super::toolchain::Toolchain;
-use super::{BuildFailure, Walls};
+use super::{BuildFailure, Walls, room};
 use crate::config::{BuildTable, Words};
 use crate::sandbox::{Captured, Ending, Execution, Io, Launch, Level, Limits, Stop, View, Worker};
 use crate::{files, text};
@@ -29,7 +29,6 @@ const DISK_BYTES: u64 = 1 << 30;
 const TASKS: u32 = 1024;
 const MESSAGE_BYTES: u64 = 64 << 20;
 const MESSAGE_LINES: usize = 40;
-const NEARLY_FULL_BYTES: u64 = 64 << 20;
 
 #[derive(Clone, Copy)]
 pub struct Compilation<'a> {
@@ -65,11 +64,13 @@ impl Compilation<'_> {
             Ok((execution, (folder, messages.into_bytes())))
         });
         let (execution, (folder, messages)) = outcome.context("The compiler could not be run")?;
-        let Some(cause) = failure(&execution, &limits)? else { return Ok(folder) };
-        if is_nearly_full(&folder) {
-            return Err(BuildFailure::Broken(
-                "The disk that holds TMPDIR is full, so the build failed".to_owned(),
-            ));
+        let Some(cause) = failure(&execution, &limits)? else {
+            // A Makefile can overlook a failed write, and what it left would be cached for good.
+            return room::check_writable().map(|()| folder).map_err(BuildFailure::Broken);
+        };
+        room::check_room().map_err(BuildFailure::Broken)?;
+        if execution.stop.is_none() {
+            room::check_messages(&messages).map_err(BuildFailure::Broken)?;
         }
         let messages = text::excerpt(&messages, MESSAGE_LINES, 3, 200);
         if self.toolchain.language.missing_tool.iter().any(|sign| messages.contains(sign)) {
@@ -118,8 +119,7 @@ impl Compilation<'_> {
 /// Whether the same build would fail again, whatever is installed meanwhile or however busy the
 /// machine is.
 pub fn is_lasting(cause: &str, messages: &str) -> bool {
-    let depends_on_the_machine =
-        ["No such file", "cannot find -l", "does not exist", "Killed", "No space"];
+    let depends_on_the_machine = ["No such file", "cannot find -l", "does not exist", "Killed"];
     cause == DID_NOT_COMPILE && !depends_on_the_machine.iter().any(|sign| messages.contains(sign))
 }
 
@@ -146,11 +146,6 @@ fn failure(execution: &Execution, limits: &Limits) -> Result<Option<String>, Bui
         None if execution.ending == Ending::Exit(0) => Ok(None),
         None => Ok(Some(DID_NOT_COMPILE.to_owned())),
     }
-}
-
-fn is_nearly_full(folder: &Path) -> bool {
-    rustix::fs::statvfs(folder)
-        .is_ok_and(|disk| disk.f_bavail.saturating_mul(disk.f_frsize) < NEARLY_FULL_BYTES)
 }
 
 /// Copies the ordinary files of a finished build. A link is the build's to aim, so none is followed.

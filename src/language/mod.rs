@@ -6,6 +6,7 @@ mod compile;
 mod entry_point;
 mod health;
 mod precompiled;
+mod room;
 mod runnable;
 mod stage;
 mod template;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 
 pub use self::builder::Builder;
 pub use self::cache::Cache;
+pub use self::room::check_room;
 pub use self::runnable::Runnable;
 pub use self::toolchain::expand;
 pub use self::walls::Walls;

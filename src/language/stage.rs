@@ -11,7 +11,7 @@ use crate::config::Language;
 use crate::submission::{Recipe, without_comments};
 use crate::{files, text};
 
-const MOST_BYTES: usize = 256 << 20;
+const MOST_BYTES: u64 = 256 << 20;
 
 pub struct Staged {
     pub main: PathBuf,
@@ -27,15 +27,14 @@ impl Staged {
         let mut room = MOST_BYTES;
         for (index, name) in source.files().enumerate() {
             let path = source.folder.join(name);
-            let bytes = files::head(&path, room + 1).map_err(|error| {
-                BuildFailure::Unclear(format!("{} cannot be read: {error}", text::path(&path)))
+            let bytes = files::read_within(&path, room).map_err(|error| {
+                BuildFailure::Unclear(if error.kind() == io::ErrorKind::FileTooLarge {
+                    format!("The program's files are over the limit of {}", text::size(MOST_BYTES))
+                } else {
+                    format!("{} cannot be read: {error}", text::path(&path))
+                })
             })?;
-            room = room.checked_sub(bytes.len()).ok_or_else(|| {
-                BuildFailure::Unclear(format!(
-                    "The program's files are over the limit of {}",
-                    text::size(MOST_BYTES as u64)
-                ))
-            })?;
+            room -= bytes.len() as u64;
             staged.add(&source.language, name, bytes, index <= source.compiled.len());
         }
         Ok(staged)
@@ -120,13 +119,16 @@ fn compiled_name(language: &Language, name: &Path, bytes: &[u8], is_main: bool) 
     }
     let declared = language.file_name.regex().and_then(|pattern| {
         let code = without_comments(bytes, false);
-        let depth_at = |end: usize| {
-            code[..end].iter().map(|&b| i64::from(b == b'{') - i64::from(b == b'}')).sum::<i64>()
+        let (mut depth, mut counted) = (0, 0);
+        let mut depth_at = |end: usize| {
+            let since = &code[std::mem::replace(&mut counted, end)..end];
+            depth +=
+                since.iter().map(|&b| i64::from(b == b'{') - i64::from(b == b'}')).sum::<i64>();
+            depth
         };
         let outermost = pattern
             .captures_iter(&code)
             .filter_map(|found| found.get(1))
-            .take(1000)
             .find(|found| depth_at(found.start()) == 0)?;
         String::from_utf8(outermost.as_bytes().to_vec()).ok().filter(|stem| !stem.contains('/'))
     });

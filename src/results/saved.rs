@@ -1,7 +1,6 @@
 //! Reads results back, and brings a regrade together with what was there.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -9,6 +8,8 @@ use serde::Deserialize;
 
 use super::{FORMAT, Results, SubmissionResult};
 use crate::{config, files, text};
+
+const MOST_BYTES: u64 = 2 << 30;
 
 impl Results {
     pub fn read(path: &Path) -> Result<Self> {
@@ -18,8 +19,9 @@ impl Results {
         }
 
         let shown = text::path(path);
-        let bytes =
-            files::without_bom(fs::read(path).with_context(|| format!("cannot read {shown}"))?);
+        let bytes = files::without_bom(
+            files::read_within(path, MOST_BYTES).with_context(|| format!("cannot read {shown}"))?,
+        );
         let not_results =
             || format!("{shown} does not hold results; give a file that --json or --out wrote");
         let Header { format } = serde_json::from_slice(&bytes).with_context(not_results)?;

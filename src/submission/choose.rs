@@ -51,7 +51,9 @@ impl Chooser<'_> {
     /// The files that make up a submission, each with its path inside it.
     pub fn files_of(&self, path: &Path) -> Vec<(PathBuf, PathBuf)> {
         if !path.is_dir() {
-            return vec![(path.to_owned(), files::name(path).into())];
+            return Vec::from_iter(
+                path.is_file().then(|| (path.to_owned(), files::name(path).into())),
+            );
         }
         let items = self.listing().list(path, usize::MAX, &|_| true).unwrap_or_default();
         let is_ordinary = |item: &Item| {

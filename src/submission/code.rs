@@ -1,9 +1,8 @@
 //! What can be told from a source file's text without a compiler.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
-use regex::bytes::{Captures, Regex};
+use regex::bytes::Regex;
 
 use crate::config::Language;
 use crate::files;
@@ -34,14 +33,47 @@ impl Shebang {
 
 /// Blanks out comments in the style of C, and string literals too unless they are to be kept.
 pub fn without_comments(text: &[u8], keeps_strings: bool) -> Vec<u8> {
-    static COMMENT_OR_LITERAL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?s-u)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"#)
-            .expect("a valid pattern")
-    });
-    let replace = |found: &Captures<'_>| {
-        if keeps_strings && !found[0].starts_with(b"/") { found[0].to_vec() } else { b" ".to_vec() }
-    };
-    COMMENT_OR_LITERAL.replace_all(text, replace).into_owned()
+    let mut kept = Vec::with_capacity(text.len());
+    // Looking afresh for an end that is known not to come would take quadratic time.
+    let (mut has_comment_end, mut unclosed_until) = (true, 0);
+    let mut at = 0;
+    while at < text.len() {
+        let rest = &text[at..];
+        let length = match rest {
+            [b'/', b'/', ..] => Some(memchr::memchr(b'\n', rest).unwrap_or(rest.len())),
+            [b'/', b'*', inside @ ..] if has_comment_end => {
+                let end = memchr::memmem::find(inside, b"*/");
+                has_comment_end = end.is_some();
+                end.map(|end| end + 4)
+            }
+            [b'"', ..] if at >= unclosed_until => {
+                string_length(rest).map_err(|searched| unclosed_until = at + searched).ok()
+            }
+            [b'\'', b'\\', _, b'\'', ..] => Some(4),
+            [b'\'', inside, b'\'', ..] if !b"'\\\n".contains(inside) => Some(3),
+            _ => None,
+        };
+        match length {
+            Some(length) if keeps_strings && rest[0] != b'/' => kept.extend(&rest[..length]),
+            Some(_) => kept.push(b' '),
+            None => kept.push(rest[0]),
+        }
+        at += length.unwrap_or(1);
+    }
+    kept
+}
+
+/// Of the string that `text` starts with. If its line ends first, the error says where.
+fn string_length(text: &[u8]) -> Result<usize, usize> {
+    let mut at = 1;
+    loop {
+        match text.get(at) {
+            Some(b'"') => return Ok(at + 1),
+            Some(b'\n') | None => return Err(at),
+            Some(b'\\') => at += 2,
+            Some(_) => at += 1,
+        }
+    }
 }
 
 pub struct Code<'a> {
@@ -88,5 +120,87 @@ impl<'a> Code<'a> {
                 )
             })
             .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use regex::bytes::Captures;
+
+    use super::*;
+    use crate::config::Config;
+    use crate::reference::testing::{joined, seeded};
+
+    const PIECES: &[&str] = &["/", "*", "/*", "*/", "//", "\"", "'", "\\", "\n", "a", " ", "é"];
+
+    fn with_code<T>(id: &str, text: &str, look: impl FnOnce(Code<'_>) -> T) -> T {
+        static CONFIG: std::sync::LazyLock<Config> =
+            std::sync::LazyLock::new(|| Config::without_file().unwrap());
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        look(Code::read(file.path(), CONFIG.languages.by_id(id).unwrap()))
+    }
+
+    /// A scan that starts afresh at each opening would take hours over these.
+    #[test]
+    fn openings_that_never_close_do_not_hold_the_scan_up() {
+        for (start, piece) in [("", "/* \"\" "), ("\"", "'a' \\\"")] {
+            let text = format!("{start}{}\nint main() {{}}", piece.repeat(100_000));
+            assert_eq!(with_code("c", &text, |code| code.has_main()), Some(true));
+        }
+        let text = "import a(\n".repeat(20_000);
+        assert_eq!(with_code("python", &text, |code| code.imports().len()), 20_000);
+    }
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn comments_and_literals_are_those_of_the_plain_definition(text in joined(PIECES, 16), keeps_strings: bool) {
+            static PLAIN: std::sync::LazyLock<Regex> = std::sync::LazyLock::new(|| {
+                Regex::new(r#"(?s-u)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"#).unwrap()
+            });
+            let plain = PLAIN.replace_all(text.as_bytes(), |found: &Captures<'_>| {
+                if keeps_strings && found[0][0] != b'/' { found[0].to_vec() } else { b" ".to_vec() }
+            });
+            prop_assert_eq!(without_comments(text.as_bytes(), keeps_strings), &*plain);
+        }
+
+        #[test]
+        fn only_live_code_imports_or_declares(
+            (id, import, main) in select(&[
+                ("c", "#include \"Util\"", "int main(void)"),
+                ("rust", "mod Util;", "fn main()"),
+                ("java", "Util u;", "void main()"),
+            ][..]),
+            noise in "[a-z \"'\\\\é]{0,8}", imports: bool, has_main: bool, is_block: bool,
+        ) {
+            let line = |code, is_live| match (is_live, is_block) {
+                (true, _) => format!("{code} // {noise}\n"),
+                (false, true) => format!("/* {noise}\n{code} */\n"),
+                (false, false) => format!("// {noise} {code}\n"),
+            };
+            let text = line(import, imports) + &line(main, has_main) + &format!("s = \"{main}\";");
+            let found = with_code(id, &text, |code| (code.imports(), code.has_main()));
+            prop_assert_eq!(found, (Vec::from_iter(imports.then(|| "Util".to_owned())), Some(has_main)));
+        }
+
+        #[test]
+        fn a_first_line_gives_its_interpreter_and_arguments(
+            start in select(&["/bin/", " /usr/local/bin/", "/usr/bin/env ", "/bin/env -S A=1 "][..]),
+            name in "[a-d][a-z0-9.]{0,6}", arguments in prop::collection::vec("-[a-z]", 0..3),
+            end in select(&["", "\n", "\r\n", " \nmore"][..]),
+        ) {
+            let found = Shebang::of(format!("#!{start}{name} {}{end}", arguments.join("\t")).as_bytes()).unwrap();
+            prop_assert_eq!((found.interpreter, found.arguments), (name, arguments));
+        }
+
+        #[test]
+        fn no_first_line_names_a_path(line in joined(&["/", "..", "env", " ", "-", "=", "é", "[", "\0"], 8)) {
+            let found = Shebang::of(format!("#!{line}").as_bytes());
+            prop_assert!(found.is_none_or(|found| !found.interpreter.contains('/')));
+        }
     }
 }

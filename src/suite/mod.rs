@@ -12,6 +12,8 @@ mod planned;
 mod referee;
 mod select;
 mod source;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -25,8 +27,8 @@ pub use self::groups::is_hidden_name;
 use self::groups::{Group, Worth};
 use self::layout::Folder;
 pub use self::layout::is_group_name;
-pub use self::package::Margins;
 use self::package::Package;
+pub use self::package::{Margins, read_yaml};
 pub use self::pairing::is_case_file;
 pub use self::parts::Part;
 pub use self::referee::Checker;

@@ -13,6 +13,8 @@ use super::{Case, Script, Worth, numbered};
 use crate::config::{CaseTable, Rules, Settings};
 use crate::{files, text};
 
+pub const NOT_A_FILE: &str = "it is not an ordinary file; put one in its place";
+
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Input,
@@ -95,7 +97,12 @@ pub fn find(folder: &Path) -> Result<Found> {
             text::path(entry.path())
         );
         let is_its_folder = entry.file_type().is_dir() && is_a_cases_folder(entry.path());
-        let role = role(entry.path()).filter(|_| entry.file_type().is_file());
+        let role = role(entry.path()).filter(|_| !entry.file_type().is_dir());
+        ensure!(
+            role.is_none() || entry.file_type().is_file(),
+            "{}: {NOT_A_FILE}",
+            text::path(entry.path())
+        );
         if role.is_none() && !is_its_folder {
             continue;
         }
@@ -286,7 +293,11 @@ fn check_expected(
     must_fit: bool,
 ) -> Result<(), String> {
     let unreadable = |error| format!("cannot read {}: {error}", text::path(first));
-    let bytes = fs::metadata(first).map_err(unreadable)?.len();
+    let metadata = fs::metadata(first).map_err(unreadable)?;
+    if !metadata.is_file() {
+        return Err(format!("{}: {NOT_A_FILE}", text::path(first)));
+    }
+    let bytes = metadata.len();
     if must_fit && bytes > rules.output_bytes {
         return Err(format!(
             "{} is {}, over the output limit of {}, so no program could pass: raise `output_limit` or --output-limit",

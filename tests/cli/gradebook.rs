@@ -217,5 +217,5 @@ fn a_file_that_cannot_be_read_safely_is_refused() {
     class.refuses("id,name,Q\nann,\"Ann,\nbo,\"Bo\",\n", "", "line 2 opens a quote");
     class.refuses("id,name,Q\nann,Example, Ann,\n", "--column Q", "line 2 has 4 cells");
     class.refuses("id,\"Q (1,000 pts)\"\nann,\n", "", "not clearly one number");
-    class.refuses(vec![b'a'; 17 << 20], "", "larger than 16 MiB");
+    class.refuses(vec![b'a'; 17 << 20], "", "limit of 16 MiB");
 }

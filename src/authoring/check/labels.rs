@@ -9,7 +9,7 @@ use yaml_serde::{Mapping, Value};
 
 use self::Class::{Ac, Rte, Tle, Wa};
 use crate::results::Verdict;
-use crate::{files, text};
+use crate::text;
 
 pub const FILE_NAME: &str = "submissions.yaml";
 pub const PARTIALLY_ACCEPTED: &str = "partially_accepted";
@@ -131,8 +131,7 @@ impl Labels {
     }
 
     fn read_file(&mut self, path: &Path) -> Result<(), String> {
-        let bytes = files::without_bom(std::fs::read(path).map_err(|error| error.to_string())?);
-        let file = yaml_serde::from_slice(&bytes).map_err(|error| error.to_string())?;
+        let file = crate::suite::read_yaml(path)?;
         for (name, value) in keys(file)? {
             // A folder's own name changes its usual promise, and any other pattern adds one.
             let usual = Promise::of_folder(&name, self.is_legacy);

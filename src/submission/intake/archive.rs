@@ -8,13 +8,15 @@ use flate2::read::MultiGzDecoder;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
-use crate::files;
 use crate::submission::inventory::is_generated;
+use crate::{files, text};
 
 const ENDINGS: [&str; 4] = [".zip", ".tar.gz", ".tgz", ".tar"];
 /// A compressed tar must be read through to find its names, so its whole size needs a bound.
 const LARGEST_TAR: u64 = 8 << 30;
 const MOST_ENTRIES: usize = 500_000;
+/// A tar of a few megabytes can hold gigabytes of names.
+const MOST_NAME_BYTES: usize = 128 << 20;
 const LONGEST_LINK: u64 = 4096;
 
 pub enum Content<'a> {
@@ -41,7 +43,14 @@ pub fn names(path: &Path) -> io::Result<Vec<String>> {
     if is_zip(path)? {
         return zip_names(&mut ZipArchive::new(BufReader::new(File::open(path)?))?);
     }
+    let mut room = MOST_NAME_BYTES;
     visit(path, &mut |name, _| {
+        room = room.checked_sub(name.len()).ok_or_else(|| {
+            io::Error::other(format!(
+                "its names are over the limit of {}",
+                text::size(MOST_NAME_BYTES as u64)
+            ))
+        })?;
         names.push(name.to_owned());
         Ok(())
     })?;
@@ -54,11 +63,7 @@ pub fn visit(path: &Path, visitor: &mut Visitor<'_>) -> io::Result<()> {
     let mut count = 0;
     let mut counting = |name: &str, content: Content<'_>| {
         count += 1;
-        if count > MOST_ENTRIES {
-            return Err(io::Error::other(format!(
-                "it is over the limit of {MOST_ENTRIES} entries"
-            )));
-        }
+        check_count(count)?;
         visitor(name, content)
     };
     if path.is_dir() {
@@ -70,12 +75,24 @@ pub fn visit(path: &Path, visitor: &mut Visitor<'_>) -> io::Result<()> {
     }
 }
 
+fn check_count(entries: usize) -> io::Result<()> {
+    if entries > MOST_ENTRIES {
+        return Err(io::Error::other(format!("it is over the limit of {MOST_ENTRIES} entries")));
+    }
+    Ok(())
+}
+
 /// Goes by the content, since a renamed archive is common.
 fn is_zip(path: &Path) -> io::Result<bool> {
+    // An archive is read more than once.
+    if files::is_special(path) {
+        return Err(io::Error::other("it is a device or a pipe; give a file or a folder"));
+    }
     Ok(!path.is_dir() && files::head(path, 2)? == b"PK")
 }
 
 fn zip_names(zip: &mut ZipArchive<BufReader<File>>) -> io::Result<Vec<String>> {
+    check_count(zip.len())?;
     let mut raw = Vec::new();
     for index in 0..zip.len() {
         let entry = zip.by_index_data(index)?;

@@ -20,6 +20,8 @@ use crate::{files, text};
 
 const MOST_WRAPPERS: usize = 3;
 const LARGEST_METADATA: u64 = 256 << 20;
+/// Only the first line of Blackboard's page is needed.
+const PAGE_START: u64 = 4 << 10;
 
 /// A student's id as the label has it, and the attempt.
 type Key = (String, String);
@@ -74,8 +76,7 @@ impl Intake<'_> {
             ));
         }
         self.notes.extend(
-            roll::system(&tops)
-                .map(|system| format!("{shown}: read as a download from {system:?}")),
+            roll.system.map(|system| format!("{shown}: read as a download from {system:?}")),
         );
         if !roll.passed_over.is_empty() {
             self.notes.push(format!(
@@ -85,12 +86,11 @@ impl Intake<'_> {
         }
 
         let mut uploads = Vec::new();
-        let (unpackers, metadata) =
-            if download.is_dir() && depth == 0 && roll::system(&tops).is_none() {
-                (self.read_in_place(download, &tops, &roll, &mut uploads)?, Metadata::default())
-            } else {
-                self.unpack(download, depth, &roll)?
-            };
+        let (unpackers, metadata) = if download.is_dir() && depth == 0 && roll.system.is_none() {
+            (self.read_in_place(download, &tops, &roll, &mut uploads)?, Metadata::default())
+        } else {
+            self.unpack(download, depth, &roll)?
+        };
         let teams = metadata
             .gradescope
             .map(|text| gradescope::submitters(&text))
@@ -228,25 +228,25 @@ impl Intake<'_> {
             }
         }
         let mut metadata = Metadata::default();
-        let read_whole = |reader: &mut dyn Read| {
-            let mut bytes = Vec::new();
-            reader.take(LARGEST_METADATA).read_to_end(&mut bytes).map(|_| files::without_bom(bytes))
-        };
         let mut take = |name: &str, content: Content<'_>| {
             let mut parts = roll::parts(name).skip(depth);
             let (top, below) =
                 (parts.next().unwrap_or_default(), parts.collect::<Vec<_>>().join("/"));
             match (roll.labels.get(top), content) {
                 (None, Content::File(reader)) if top == METADATA => {
-                    metadata.gradescope = Some(read_whole(reader)?)
+                    let bytes = files::drain_within(reader, LARGEST_METADATA)
+                        .map_err(|error| io::Error::other(format!("{METADATA}: {error}")))?;
+                    metadata.gradescope = Some(files::without_bom(bytes));
                 }
                 (None, _) => {}
                 (Some(label), Content::File(reader))
                     if label.student.lms == Some(Lms::Blackboard) && label.file.is_empty() =>
                 {
-                    let person = lms::blackboard_person(&String::from_utf8_lossy(
-                        &read_whole(reader).unwrap_or_default(),
-                    ));
+                    let mut start = Vec::new();
+                    // Without the page, the username is worked out from the file's name.
+                    let _ = reader.take(PAGE_START).read_to_end(&mut start);
+                    let start = files::without_bom(start);
+                    let person = lms::blackboard_person(&String::from_utf8_lossy(&start));
                     metadata
                         .blackboard
                         .extend(person.map(|person| (label.student.id.clone(), person)));

@@ -1,6 +1,6 @@
 //! Who handed in each folder of a Gradescope export.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
@@ -25,21 +25,24 @@ struct Submitter {
     email: Option<String>,
 }
 
+fn filled(field: &Option<String>) -> Option<&str> {
+    field.as_deref().map(str::trim).filter(|text| !text.is_empty())
+}
+
 /// The students of each folder. A team's folder has several.
 pub fn submitters(metadata: &[u8]) -> Result<HashMap<String, Vec<Student>>> {
     let folders: HashMap<String, Submission> = yaml_serde::from_slice(metadata)
         .with_context(|| format!("{METADATA} cannot be read; export the submissions again"))?;
-    let mut emails_by_sid: HashMap<&Option<String>, Vec<&Option<String>>> = HashMap::new();
+    let mut owners: HashMap<Option<&str>, HashSet<Option<&str>>> = HashMap::new();
     for person in folders.values().flat_map(|folder| &folder.submitters) {
-        emails_by_sid.entry(&person.sid).or_default().push(&person.email);
+        let owner = filled(&person.email).or(filled(&person.name));
+        owners.entry(filled(&person.sid)).or_default().insert(owner);
     }
     let student = |folder: &String, person: &Submitter| {
         // Students type their own ids, so two may have the same.
-        let is_own = emails_by_sid[&person.sid].iter().all(|email| **email == person.email);
-        let ids = [person.sid.as_ref().filter(|_| is_own), person.email.as_ref()];
-        let id = ids.into_iter().flatten().find(|id| !id.trim().is_empty()).unwrap_or(folder);
+        let sid = filled(&person.sid).filter(|&sid| owners[&Some(sid)].len() == 1);
         Student {
-            id: id.trim().to_owned(),
+            id: sid.or(filled(&person.email)).unwrap_or(folder).to_owned(),
             name: person.name.clone(),
             late: false,
             lms: Some(Lms::Gradescope),

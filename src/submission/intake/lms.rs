@@ -105,7 +105,6 @@ pub fn blackboard_username<'a>(owner: &'a str, owners: &[&str]) -> &'a str {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
 
@@ -138,7 +137,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+        #![proptest_config(crate::reference::testing::seeded(256))]
 
         #[test]
         fn a_canvas_name_gives_back_its_id_and_file_whatever_the_file_is_called(

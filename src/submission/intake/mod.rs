@@ -5,6 +5,8 @@ mod download;
 mod gradescope;
 mod lms;
 mod roll;
+#[cfg(test)]
+mod tests;
 mod unpack;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -44,23 +44,22 @@ fn is_paperwork(name: &str, is_folder: bool) -> bool {
 }
 
 /// The system that named more than half of the entries.
-pub fn system(tops: &Tops) -> Option<Lms> {
+fn system(tops: &Tops) -> Option<Lms> {
+    let labels: Vec<Option<Label>> = tops.keys().map(|name| lms::read(name)).collect();
     // Canvas gives each file a number of its own, so `lab_1_2_ann.c` and `lab_1_2_bob.c` are not its.
-    let numbers: BTreeSet<_> = tops
-        .keys()
-        .filter_map(|name| lms::read(name))
-        .map(|label| (label.student.id, label.upload_number))
-        .collect();
+    let numbers: BTreeSet<_> =
+        labels.iter().flatten().map(|label| (&label.student.id, label.upload_number)).collect();
     if tops.len() > 1
         && numbers.len() == 1
         && numbers.iter().all(|(_, number)| *number > 0)
-        && tops.keys().all(|name| lms::read(name).is_some())
+        && labels.iter().all(Option::is_some)
     {
         return None;
     }
     let mut counts = BTreeMap::new();
-    for (name, &is_folder) in tops {
-        let lms = lms::read(name)
+    for ((name, &is_folder), label) in tops.iter().zip(&labels) {
+        let lms = label
+            .as_ref()
             .and_then(|label| label.student.lms)
             .filter(|&lms| !(is_folder && lms == Lms::Canvas));
         if lms.is_some() || !is_paperwork(name, is_folder) {
@@ -81,8 +80,11 @@ pub fn is_wrapper(
 ) -> bool {
     let mut entries = outer.iter().filter(|(name, is_folder)| !is_paperwork(name, **is_folder));
     let (Some((folder, true)), None) = (entries.next(), entries.next()) else { return false };
-    if system(outer).is_some() || system(inner).is_some() {
-        return system(outer).is_none();
+    if system(outer).is_some() {
+        return false;
+    }
+    if system(inner).is_some() {
+        return true;
     }
     if !ids.contains(folder) && inner.keys().any(|name| ids.contains(name)) {
         return true;
@@ -105,6 +107,7 @@ pub fn is_wrapper(
 
 #[derive(Default)]
 pub struct Roll {
+    pub system: Option<Lms>,
     pub labels: BTreeMap<String, Label>,
     /// By student id.
     pub notes: BTreeMap<String, Vec<String>>,
@@ -121,11 +124,14 @@ impl Roll {
         {
             *short_ids.entry(short_id(name, is_folder)).or_insert(0) += 1;
         }
-        let mut roll = Self::default();
+        let mut roll = Self { system, ..Self::default() };
         for (name, &is_folder) in tops {
             let plain = || {
                 let short = short_id(name, is_folder);
-                let id = if short_ids[&short] > 1 { name.clone() } else { short };
+                // An entry that is called `short` in full may need that for its own id.
+                let is_taken = short_ids[&short] > 1
+                    || tops.get(&short).is_some_and(|&is_folder| !is_paperwork(&short, is_folder));
+                let id = if is_taken { name.clone() } else { short };
                 let file = if is_folder { String::new() } else { name.clone() };
                 Label {
                     student: Student::called(id),

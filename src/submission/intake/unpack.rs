@@ -27,7 +27,10 @@ impl From<io::Error> for Trouble {
             ErrorKind::InvalidFilename | ErrorKind::InvalidInput => {
                 Self::Upload("has a name that this system does not allow".to_owned())
             }
-            _ => Self::Machine(error),
+            kind => Self::Machine(io::Error::new(
+                kind,
+                format!("{error}; make room in TMPDIR, or set it to another folder"),
+            )),
         }
     }
 }

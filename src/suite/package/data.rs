@@ -9,6 +9,7 @@ use walkdir::WalkDir;
 use super::yaml::Yaml;
 use super::{Entry, fault, flags, unsupported};
 use crate::files;
+use crate::suite::pairing::NOT_A_FILE;
 
 const LEGACY_KEYS: &str = "on_reject grading grader_flags input_validator_flags \
     output_validator_flags accept_score reject_score range";
@@ -126,6 +127,9 @@ impl<'a> Reader<'a> {
             let ending = files::ending(&path);
             if !path.exists() && matches!(ending.as_str(), "" | "in" | "ans") {
                 return Err(fault(&path, "this link leads nowhere; mend or remove it"));
+            }
+            if matches!(ending.as_str(), "in" | "ans") && files::is_special(&path) {
+                return Err(fault(&path, NOT_A_FILE));
             }
             if path.is_dir() {
                 let part = files::name(&path);

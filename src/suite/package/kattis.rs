@@ -23,8 +23,9 @@ const LIMIT_KEYS: &str = "time_limit time_multiplier time_multipliers time_safet
     validation_memory validation_output validation_passes";
 
 pub fn is_package(folder: &Path) -> bool {
-    ["problem.yaml", DOMJUDGE_FILE].iter().any(|name| folder.join(name).is_file())
-        && folder.join("data").is_dir()
+    // One that cannot be read must be reported, or its cases would be judged without its rules.
+    let holds = |name| folder.join(name).symlink_metadata().is_ok_and(|found| !found.is_dir());
+    ["problem.yaml", DOMJUDGE_FILE].into_iter().any(holds) && folder.join("data").is_dir()
 }
 
 #[derive(Default)]
@@ -162,7 +163,10 @@ fn refuse_constants_in_use(folder: &Path, constants: &Yaml) -> Result<()> {
     let walk = |name| WalkDir::new(folder.join(name)).follow_links(true).into_iter().flatten();
     let settings = walk("data").filter(|entry| files::ending(entry.path()) == "yaml");
     for entry in walk("output_validator").chain(settings).filter(|entry| entry.path().is_file()) {
-        let content = read_text(entry.path())?;
+        // A validator's folder may hold binaries and tables of any size.
+        let bytes = files::head(entry.path(), super::MOST_BYTES as usize)
+            .map_err(|error| fault(entry.path(), format!("cannot read it: {error}")))?;
+        let content = String::from_utf8_lossy(&bytes);
         if uses.iter().any(|sequence| content.contains(sequence)) {
             return Err(unsupported(entry.path(), "the substitution of `constants`"));
         }

@@ -5,6 +5,8 @@ mod flags;
 mod kattis;
 mod polygon;
 mod scoring;
+#[cfg(test)]
+mod tests;
 mod yaml;
 
 use std::fmt::Display;
@@ -13,14 +15,19 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 
+pub use self::yaml::read_yaml;
 use super::Checker;
 use crate::config::{Settings, Size, Time};
-use crate::text;
+use crate::{files, text};
 
 /// For a package that states no time limit. Too much time fails no correct program.
 pub const ASSUMED_TIME: Duration = Duration::from_secs(10);
 /// What Kattis gives where a package is silent.
 const ASSUMED_MEMORY: Size = Size(2 << 30);
+/// Sums of larger scores lose whole points, and at last overflow.
+const MOST_POINTS: f64 = 1e15;
+/// For any file that is read whole, such as a description or a checker's source.
+const MOST_BYTES: u64 = 16 << 20;
 
 #[derive(Default)]
 pub struct Package {
@@ -92,11 +99,17 @@ pub fn is_package(folder: &Path) -> bool {
 
 /// `None` for a plain folder.
 pub fn read(folder: &Path) -> Option<Result<Package>> {
-    if kattis::is_package(folder) {
-        Some(kattis::read(folder))
+    let package = if kattis::is_package(folder) {
+        kattis::read(folder)
     } else {
-        polygon::is_package(folder).then(|| polygon::read(folder))
-    }
+        polygon::is_package(folder).then(|| polygon::read(folder))?
+    };
+    Some(package.and_then(|package| match package.points() {
+        Some(points) if points > MOST_POINTS => {
+            Err(fault(folder, "its scores add up to more than 10^15; make them smaller"))
+        }
+        _ => Ok(package),
+    }))
 }
 
 impl Package {
@@ -129,16 +142,23 @@ fn fault(place: &Path, cause: impl Display) -> anyhow::Error {
 }
 
 fn read_text(path: &Path) -> Result<String> {
+    text_of(path).map_err(|cause| fault(path, cause))
+}
+
+fn text_of(path: &Path) -> Result<String, String> {
     let bytes =
-        std::fs::read(path).map_err(|error| fault(path, format!("cannot read it: {error}")));
+        files::read_within(path, MOST_BYTES).map_err(|error| format!("cannot read it: {error}"))?;
     // Old packages spell their authors' names in Latin-1.
-    Ok(String::from_utf8_lossy(&crate::files::without_bom(bytes?)).into_owned())
+    Ok(String::from_utf8_lossy(&files::without_bom(bytes)).into_owned())
 }
 
 fn seconds(place: &Path, seconds: f64) -> Result<Time> {
     let time = Duration::try_from_secs_f64(seconds).ok();
-    let time = time.filter(|time| !time.is_zero() && time.as_secs() <= 86_400);
+    let time = time.filter(|time| time.as_millis() > 0 && time.as_secs() <= 86_400);
     time.map(Time).ok_or_else(|| {
-        fault(place, format!("{seconds} seconds is no time limit; give more than 0, up to a day"))
+        fault(
+            place,
+            format!("{seconds} seconds is no time limit; give from a millisecond to a day"),
+        )
     })
 }

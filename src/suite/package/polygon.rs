@@ -12,7 +12,10 @@ use crate::files;
 const FILE_NAME: &str = "problem.xml";
 
 pub fn is_package(folder: &Path) -> bool {
-    read_text(&folder.join(FILE_NAME)).is_ok_and(|content| content.contains("<judging"))
+    let path = folder.join(FILE_NAME);
+    // One that cannot be read must be reported, or its cases would be judged without its checker.
+    path.symlink_metadata().is_ok_and(|found| !found.is_dir())
+        && read_text(&path).map_or(true, |content| content.contains("<judging"))
 }
 
 fn child<'a>(node: Node<'a, 'a>, name: &str) -> Option<Node<'a, 'a>> {
@@ -52,6 +55,10 @@ impl<'a> Description<'a> {
                 .transpose()
         };
         let number = |name| self.number(self.text(testset, name)?);
+        let memory = number("memory-limit")? as u64;
+        if memory < 1 << 20 {
+            return Err(fault(self.path, "<memory-limit> counts bytes; give at least 1048576"));
+        }
         let english =
             all(self.root, "name").find(|name| name.attribute("language") == Some("english"));
         let name = english.or_else(|| all(self.root, "name").next());
@@ -62,7 +69,7 @@ impl<'a> Description<'a> {
             title: name.and_then(|name| name.attribute("value")).map(str::to_owned),
             settings: Settings {
                 time: Some(seconds(self.path, number("time-limit")? / 1000.0)?),
-                memory: Some(Size(number("memory-limit")? as u64)),
+                memory: Some(Size(memory)),
                 input_file: file_name("input-file")?,
                 output_file: file_name("output-file")?,
                 ..Settings::default()

@@ -5,7 +5,26 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use yaml_serde::{Mapping, Value};
 
-use super::{fault, read_text, unsupported};
+use super::{fault, text_of, unsupported};
+
+const MOST_OPEN_BRACKETS: usize = 1000;
+
+pub fn read_yaml(path: &Path) -> Result<Value, String> {
+    let text = text_of(path)?;
+    // The parser's time grows with the square of the depth, and it checks the depth only afterwards.
+    let mut open = 0_usize;
+    for byte in text.bytes() {
+        match byte {
+            b'[' | b'{' => open += 1,
+            b']' | b'}' => open = open.saturating_sub(1),
+            _ => {}
+        }
+        if open > MOST_OPEN_BRACKETS {
+            return Err(format!("over {MOST_OPEN_BRACKETS} brackets are open"));
+        }
+    }
+    yaml_serde::from_str(&text).map_err(|error| error.to_string())
+}
 
 #[derive(Clone, Default)]
 pub struct Yaml {
@@ -19,8 +38,8 @@ impl Yaml {
         if !path.exists() && !path.is_symlink() {
             return Ok(Self { path, keys: Mapping::new() });
         }
-        let value = yaml_serde::from_str(&read_text(&path)?)
-            .map_err(|error| fault(&path, format!("{error}; mend its YAML")))?;
+        let value =
+            read_yaml(&path).map_err(|cause| fault(&path, format!("{cause}; mend its YAML")))?;
         Self::of(&path, value, "the file")
     }
 
