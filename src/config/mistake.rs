@@ -74,6 +74,10 @@ fn reword(message: &str, line: &str) -> String {
             return format!("unknown {ours} `{typed}`; {}", text::suggestion(typed, known));
         }
     }
+    let message = message
+        .replace("expected i64", "expected a whole number")
+        .replace("expected u8", "expected a whole number from 0 to 255")
+        .replace("expected a nonzero u32", "expected a whole number, 1 or more");
     let is_about_a_value =
         message.starts_with("invalid type") || message.starts_with("invalid value");
     let mend = if line.contains(['“', '”', '‘', '’']) {

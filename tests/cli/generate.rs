@@ -127,6 +127,7 @@ fn a_failure_at_any_step_writes_nothing_for_that_case() {
 fn a_bad_entry_is_refused_at_its_line() {
     for (entries, message) in [
         (&["name = '../up'"][..], "grader.toml:6: `../up` cannot name a case"),
+        (&["name = 'a'; count = '2'"], "expected a whole number"),
         (&["name = 'a.in'"], "drop the .in"),
         (&["name = 'a'; count = 0"], "grader.toml:7: `count` is a whole number from 1 to 10000"),
         (&["name = 'a'; count = 2", "name = 'A-2'"], "an earlier entry makes `A-2` too"),
