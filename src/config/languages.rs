@@ -148,6 +148,8 @@ language_keys! {
     companions: Vec<String>,
     /// Other endings that its compiler takes.
     also_compiles: Vec<String>,
+    /// If all else fails, the words that give it those files, as {sources}, in their own language.
+    also_apart: Words,
     /// The names on a `#!` line that mean this language.
     interpreters: Vec<String>,
     /// The file names, such as `Makefile`, that mean this language.
@@ -174,6 +176,10 @@ language_keys! {
     file_name: Pattern,
     /// A fixed name for the main file.
     main_file: String,
+    /// Finds that a main file cannot be started directly.
+    needs_launcher: Pattern,
+    /// The source that then runs in its place, from a file with its name plus `.start`.
+    launcher: String,
     /// Whether an imported file with a main function is still compiled.
     several_mains: bool,
     /// Multiplies each time limit; from 0.01 to 1000.
@@ -209,7 +215,15 @@ impl Language {
     pub fn identity(&self) -> String {
         format!(
             "{:?}",
-            (&self.id, &self.compile, &self.run, &self.env, &self.read, &self.out_of_memory)
+            (
+                &self.id,
+                &self.compile,
+                &self.run,
+                &self.env,
+                &self.read,
+                &self.out_of_memory,
+                &self.also_apart
+            )
         )
     }
 
@@ -229,12 +243,14 @@ impl Language {
             "`time_factor` must be from 0.01 to 1000"
         );
         self.compile.check_placeholders("compile", COMPILE_PLACEHOLDERS)?;
+        self.also_apart.check_placeholders("also_apart", &["sources"])?;
         self.run.check_placeholders("run", RUN_PLACEHOLDERS)?;
         for (key, pattern) in [
             ("main", &self.main),
             ("imports", &self.imports),
             ("tests", &self.tests),
             ("file_name", &self.file_name),
+            ("needs_launcher", &self.needs_launcher),
         ] {
             ensure!(
                 pattern.source.is_empty() || pattern.regex().is_some(),

@@ -92,11 +92,19 @@ impl Compilation<'_> {
             .filter(|file| toolchain.language.companions.contains(&files::ending(file)));
         let header_folders: BTreeSet<&Path> =
             headers.flat_map(|file| file.ancestors().skip(1)).collect();
+        let (apart, together): (Vec<_>, Vec<_>) =
+            staged.compiled.iter().map(|file| here(file)).partition(|file| {
+                staged.is_apart && toolchain.language.also_compiles.contains(&files::ending(file))
+            });
+        let apart = staged.is_apart.then(|| {
+            Values::default().with_all("{sources}", apart).fill(&toolchain.language.also_apart.0)
+        });
+        let sources = together.into_iter().map(Into::into).chain(apart.unwrap_or_default());
         let values = Values::default()
             .with("{main}", here(&staged.main))
             .with("{exe}", here(EXECUTABLE.as_ref()))
             .with("{dir}", level.program_folder(folder))
-            .with_all("{sources}", staged.compiled.iter().map(|file| here(file)))
+            .with_all("{sources}", sources)
             .with_all("{siblings}", siblings.map(|file| here(file)))
             .with_all("{header_dirs}", header_folders.into_iter().map(here))
             .with_memory(self.limits.memory.0, 0);

@@ -33,9 +33,10 @@ pub struct Built<'a> {
 impl Built<'_> {
     pub fn values(&self) -> Result<Values, BuildFailure> {
         let run = &self.language.run;
-        let mut values = Values::default()
-            .with("{dir}", self.inside)
-            .with("{main}", self.inside.join(&self.staged.main));
+        let mut values = Values::default().with("{dir}", self.inside).with(
+            "{main}",
+            self.inside.join(self.staged.launcher.as_ref().unwrap_or(&self.staged.main)),
+        );
         if run.mentions("{exe}") {
             values = values.with("{exe}", self.inside.join(self.executable()?));
         }

@@ -53,5 +53,5 @@ pub fn files(language: &Language) -> Staged {
         // Serves a second include of the header, and any build that cannot use the `.gch`.
         (Path::new(header).to_owned(), format!("#include_next <{header}>\n").into_bytes()),
     ]);
-    Staged { main: WRAPPER.into(), compiled: Vec::new(), files }
+    Staged { main: WRAPPER.into(), files, ..Staged::default() }
 }

@@ -13,17 +13,21 @@ use crate::{files, text};
 
 const MOST_BYTES: u64 = 256 << 20;
 
+#[derive(Default)]
 pub struct Staged {
     pub main: PathBuf,
     /// For the compiler's command line, with `main` first.
     pub compiled: Vec<PathBuf>,
     pub files: BTreeMap<PathBuf, Vec<u8>>,
+    /// What is run in place of `main`.
+    pub launcher: Option<PathBuf>,
+    /// As in the recipe.
+    pub is_apart: bool,
 }
 
 impl Staged {
     pub fn read(source: &Recipe) -> Result<Self, BuildFailure> {
-        let mut staged =
-            Self { main: PathBuf::new(), compiled: Vec::new(), files: BTreeMap::new() };
+        let mut staged = Self { is_apart: source.is_apart, ..Self::default() };
         let mut room = MOST_BYTES;
         for (index, name) in source.files().enumerate() {
             let path = source.folder.join(name);
@@ -45,8 +49,7 @@ impl Staged {
         let by_ending =
             || format!("main.{}", language.extensions.first().map_or("", String::as_str));
         let name = language.markers.first().cloned().unwrap_or_else(by_ending);
-        let mut staged =
-            Self { main: PathBuf::new(), compiled: Vec::new(), files: BTreeMap::new() };
+        let mut staged = Self::default();
         staged.add(language, name.as_ref(), language.hello.clone().into_bytes(), true);
         staged
     }
@@ -80,6 +83,10 @@ impl Staged {
         }
         if is_main {
             self.main.clone_from(&name);
+            if language.needs_launcher.regex().is_some_and(|pattern| pattern.is_match(&bytes)) {
+                let launcher = self.launcher.insert(name.with_added_extension("start"));
+                self.files.insert(launcher.clone(), language.launcher.clone().into_bytes());
+            }
         }
         if !self.files.contains_key(&name) {
             self.compiled.extend(is_compiled.then(|| name.clone()));
@@ -88,7 +95,7 @@ impl Staged {
     }
 
     pub fn hash_into(&self, hasher: &mut blake3::Hasher) {
-        hasher.update(format!("{:?}", self.compiled).as_bytes());
+        hasher.update(format!("{:?}{}", self.compiled, self.is_apart).as_bytes());
         for (name, bytes) in &self.files {
             hasher.update(format!("{name:?}{}", bytes.len()).as_bytes()).update(bytes);
         }

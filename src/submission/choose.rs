@@ -134,6 +134,7 @@ impl Chooser<'_> {
             compiled: Vec::new(),
             others,
             is_shared: false,
+            is_apart: false,
         };
         Ok(Source { shown: text::path(path), recipes: vec![recipe], doubt: None })
     }

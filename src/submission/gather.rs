@@ -108,7 +108,13 @@ impl<'a> Surroundings<'a> {
                 recipes.push(recipe);
             }
         }
-        recipes
+        let is_mixed = |recipe: &&Recipe| {
+            let is_foreign = |file: &PathBuf| language.also_compiles.contains(&files::ending(file));
+            !language.also_apart.0.is_empty() && recipe.compiled.iter().any(is_foreign)
+        };
+        let apart = |recipe: &Recipe| Recipe { is_apart: true, ..recipe.clone() };
+        let apart: Vec<Recipe> = recipes.iter().filter(is_mixed).map(apart).collect();
+        [recipes, apart].concat()
     }
 
     fn can_travel(&self, item: &Item) -> bool {
@@ -141,6 +147,7 @@ impl<'a> Surroundings<'a> {
             compiled: compiled.iter().copied().map(inside).collect(),
             others: present.iter().filter(|item| !is_listed(item)).map(inside).collect(),
             is_shared: false,
+            is_apart: false,
         }
     }
 }

@@ -131,6 +131,8 @@ pub struct Recipe {
     pub others: Vec<PathBuf>,
     /// A Makefile that builds other problems' programs too.
     pub is_shared: bool,
+    /// Files of another language, such as C beside C++, are compiled as what they are.
+    pub is_apart: bool,
 }
 
 impl Recipe {

@@ -251,3 +251,44 @@ fn a_makefile_builds_its_folder_afresh() {
         .write("sum/Makefile", "all:\n\t$(CC) -DFIVE=1 -o one a.c\n\t$(CC) -DFIVE=2 -o two a.c\n");
     folder.judged("run sum").gives("UNCLEAR").says("one and two");
 }
+
+#[test]
+#[ignore = "needs g++"]
+fn a_c_helper_links_to_cpp_with_or_without_extern_c() {
+    let folder = Folder::with_sum();
+    let main =
+        "int add(int, int);\n#include <cstdio>\nint main() { printf(\"%d\\n\", add(2, 3)); }";
+    for (student, linkage, helper) in [
+        ("as_c", "extern \"C\" ", "int add(int a, int new) { return a + new; }"),
+        ("as_cpp", "", "int add(int a, int b) { return a + b; }"),
+        ("broken", "extern \"C\" ", "int add(int a, int b) { return oops; }"),
+    ] {
+        folder.write(format!("class/{student}/sum.cpp"), format!("{linkage}{main}"));
+        folder.write(format!("class/{student}/add.c"), helper);
+    }
+    let ran = folder.judged("grade class --sandbox off");
+    ran.grades("as_c", "AC").grades("as_cpp", "AC").grades("broken", "CE");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_python_package_may_use_relative_imports() {
+    let folder = Folder::with_sum();
+    let main = "from . import BASE\nfrom .parts.adder import add\nif __name__ == '__main__': print(BASE + add())\n";
+    for (student, main) in [("ann", main), ("bo", &format!("{main})"))] {
+        folder.write(format!("class/{student}/sum/__main__.py"), main);
+        folder.write(format!("class/{student}/sum/__init__.py"), "BASE = 1\n");
+        folder.write(
+            format!("class/{student}/sum/parts/adder.py"),
+            "from .. import BASE\ndef add(): return BASE + 3\n",
+        );
+    }
+    folder
+        .write("class/cy/__main__.py", "from .five import FIVE\nprint(FIVE)\n")
+        .write("class/cy/five.py", "FIVE = 5\n");
+    folder
+        .judged("grade class --sandbox off")
+        .grades("ann", "AC")
+        .grades("bo", "CE")
+        .grades("cy", "AC");
+}
