@@ -63,6 +63,9 @@ impl Compilation<'_> {
             messages.write_all(&execution.stderr.clone().into_bytes())?;
             Ok((execution, (folder, messages.into_bytes())))
         });
+        if outcome.is_err() {
+            room::check_room().map_err(BuildFailure::Broken)?;
+        }
         let (execution, (folder, messages)) = outcome.context("The compiler could not be run")?;
         let Some(cause) = failure(&execution, &limits)? else {
             // A Makefile can overlook a failed write, and what it left would be cached for good.

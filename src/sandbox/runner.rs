@@ -31,7 +31,7 @@ pub enum RunError {
     HelperDied,
     #[error("{0}")]
     Sandbox(String),
-    #[error("{0}")]
+    #[error(transparent)]
     Io(#[from] io::Error),
 }
 

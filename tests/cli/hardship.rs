@@ -201,6 +201,8 @@ fn an_output_file_that_a_full_disk_cut_short_is_neither_judged_nor_blessed() {
     assert!(!folder.path("cases/sum/2.out").exists());
     folder.write("cases/sum/2.out", "5\n");
     on_a_full_disk("run sum.sh --json -").gives("ERROR ERROR");
+    folder.write("sum.c", SUM_C);
+    on_a_full_disk("run sum.c");
     folder.zip("class.zip", &[("ann.sh", SUM_SH)]);
     let script = "disk .tmp size=1m; fill .tmp; grader grade class.zip --sandbox off";
     with_own_mounts(&folder, script).exits(2).says("make room in TMPDIR");
