@@ -77,8 +77,11 @@ impl Cache {
             fill(draft.path())?;
             fs::set_permissions(draft.path(), Permissions::from_mode(0o755))?;
             // If another grader got there first, its build is as good as ours.
-            fs::rename(draft.path(), &folder)
-                .or_else(|error| if folder.is_dir() { Ok(()) } else { Err(error) })
+            fs::rename(draft.path(), &folder).or_else(|error| {
+                // Opening its parent makes NFS forget that the folder was not there just now.
+                fs::read_dir(self.root.join("builds"))?;
+                if folder.is_dir() { Ok(()) } else { Err(error) }
+            })
         };
         store().with_context(|| {
             format!("cannot store the build in {}, which needs free room", text::path(&self.root))

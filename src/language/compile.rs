@@ -172,7 +172,7 @@ pub fn copy_products(from: &Path, to: &Path) -> io::Result<()> {
             room = room
                 .checked_sub(fs::metadata(entry.path())?.len())
                 .ok_or(io::ErrorKind::FileTooLarge)?;
-            io::copy(&mut File::open(entry.path())?, &mut File::create_new(&copy)?)?;
+            crate::files::fill(&File::create_new(&copy)?, File::open(entry.path())?)?;
         } else {
             continue;
         }

@@ -106,7 +106,7 @@ impl Staged {
         for (name, bytes) in &self.files {
             let path = folder.join(name);
             fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            fs::write(&path, bytes)?;
+            files::fill(&fs::File::create(&path)?, bytes.as_slice())?;
             for made in path.ancestors().take_while(|made| *made != folder) {
                 fs::set_permissions(made, Permissions::from_mode(mode))?;
             }
