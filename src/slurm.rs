@@ -10,6 +10,28 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::text;
 
+/// For a compiler, and for the grader itself.
+const LEAST_MEMORY: u64 = 512 << 20;
+const SPARE_MEMORY: u64 = 256 << 20;
+
+/// sbatch's options that the grader sets itself, or could not work with.
+const RESERVED: [&str; 7] =
+    ["--array", "--job-name", "--output", "--error", "--wait", "--wrap", "--chdir"];
+const RESERVED_SHORT: [&str; 6] = ["-a", "-J", "-o", "-e", "-W", "-D"];
+
+/// For an option that a user wants passed on to sbatch.
+pub fn ensure_allowed(option: &str) -> Result<()> {
+    let name = option.split('=').next().unwrap_or_default();
+    let is_reserved =
+        RESERVED.contains(&name) || RESERVED_SHORT.iter().any(|short| option.starts_with(short));
+    ensure!(
+        !is_reserved,
+        "drop --sbatch-arg={}, since the grader sets up the array, its logs and the waiting itself",
+        text::visible(option)
+    );
+    Ok(())
+}
+
 /// The jobs of one name, which are cancelled when this is dropped unless they were seen to end.
 pub struct Jobs {
     name: String,
@@ -34,15 +56,16 @@ impl Jobs {
 
     /// Runs `script` once for each task, with its output in `TASK.log` beside it. Returns the job's id.
     pub fn submit(&mut self, script: &Path, tasks: &str, options: &[OsString]) -> Result<String> {
-        let folder = script.parent().unwrap_or(script).to_string_lossy().replace('%', "%%");
         let mut sbatch = Command::new("sbatch");
-        // Of two options the later counts, and these are the ones that we rely on.
-        sbatch.args(options).args(["--parsable", "--open-mode=append"]);
-        sbatch.args([
-            format!("--job-name={}", self.name),
-            format!("--array={tasks}"),
-            format!("--output={folder}/%a.log"),
-        ]);
+        // Inside another job, these would pass for the new one's.
+        sbatch.env_remove("SLURM_MEM_PER_NODE").env_remove("SLURM_MEM_PER_CPU");
+        sbatch.env_remove("SBATCH_WAIT").env_remove("SBATCH_ERROR");
+        // The log's name is a pattern, so its folder, which may hold any character, is given apart.
+        sbatch
+            .args(options)
+            .args(["--parsable", "--open-mode=truncate", "--output=%a.log", "--chdir"])
+            .arg(script.parent().unwrap_or(script));
+        sbatch.args([format!("--job-name={}", self.name), format!("--array={tasks}")]);
         // A job can have been accepted although the answer was lost.
         self.may_be_alive = true;
         let said = output_of(sbatch.arg(script))?;
@@ -70,7 +93,8 @@ impl Jobs {
             let mut words = line.trim().splitn(3, ' ');
             let (number, state) = (words.next()?.parse().ok()?, words.next()?);
             let reason = words.next().unwrap_or_default().to_owned();
-            Some((number, if state == "PD" { Task::Waiting(reason) } else { Task::Running }))
+            let is_running = matches!(state, "R" | "CF" | "CG");
+            Some((number, if is_running { Task::Running } else { Task::Waiting(reason) }))
         };
         Ok(said.lines().filter_map(task).collect())
     }
@@ -131,8 +155,23 @@ fn output_of(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
+/// Slurm kills a job's largest process when memory runs out, which would look like a student's crash.
+pub fn ensure_room(limit_bytes: u64, jobs: usize) -> Result<()> {
+    let needed = (limit_bytes.max(LEAST_MEMORY) + SPARE_MEMORY).saturating_mul(jobs as u64);
+    match memory_of_this_job().filter(|given| *given < needed) {
+        Some(given) => bail!(
+            "this Slurm job has {} of memory, and {} may need {}; ask for more, with sbatch's --mem={}M",
+            text::size(given),
+            text::count(jobs, "case") + " at a time",
+            text::size(needed),
+            needed.div_ceil(1 << 20)
+        ),
+        None => Ok(()),
+    }
+}
+
 /// The memory that Slurm has given the job that this process is in, if it is in one and that is limited.
-pub fn memory_of_this_job() -> Option<u64> {
+fn memory_of_this_job() -> Option<u64> {
     let number = |name| std::env::var(name).ok()?.parse::<u64>().ok().filter(|number| *number > 0);
     let for_cpus = || number("SLURM_MEM_PER_CPU")?.checked_mul(number("SLURM_CPUS_ON_NODE")?);
     number("SLURM_MEM_PER_NODE").or_else(for_cpus)?.checked_mul(1 << 20)

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs;
+use std::io;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::Interrupted;
 use super::console::Console;
@@ -16,6 +17,7 @@ use crate::slurm::{Jobs, Task};
 use crate::{files, text};
 
 const TRIES: u32 = 2;
+const MOST_LOG_BYTES: usize = 1 << 20;
 const GLANCE: Duration = Duration::from_millis(100);
 /// The controller serves everybody, so it is asked less and less often.
 const POLL_INTERVALS: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(15));
@@ -23,6 +25,32 @@ const POLL_INTERVALS: (Duration, Duration) = (Duration::from_secs(1), Duration::
 const SETTLING: Duration = Duration::from_secs(3);
 /// A controller's restart is no reason to give up.
 const LONGEST_OUTAGE: Duration = Duration::from_secs(10 * 60);
+
+/// Since when one of Slurm's commands has been failing.
+#[derive(Default)]
+struct Outage(Option<Instant>);
+
+impl Outage {
+    /// `None` for a failure that may still pass.
+    fn bear<T>(&mut self, outcome: Result<T>, console: &Console) -> Result<Option<T>> {
+        match (outcome, self.0) {
+            (Ok(answer), _) => {
+                self.0 = None;
+                Ok(Some(answer))
+            }
+            (Err(error), None) => {
+                console.warn(&format!(
+                    "{error:#}\n  Trying for {} more minutes.",
+                    LONGEST_OUTAGE.as_secs() / 60
+                ));
+                self.0 = Some(Instant::now());
+                Ok(None)
+            }
+            (Err(_), Some(since)) if since.elapsed() < LONGEST_OUTAGE => Ok(None),
+            (Err(error), _) => Err(error),
+        }
+    }
+}
 
 pub struct Array<'a> {
     jobs: Jobs,
@@ -80,7 +108,8 @@ impl<'a> Array<'a> {
             text::count(self.count, "shard")
         ));
         let (start, bar) = (Instant::now(), self.console.status());
-        let (mut last_answer, mut next_poll) = (start, start);
+        let (mut outage, mut refusals, mut next_poll) =
+            (Outage::default(), Outage::default(), start);
         let (mut gone_since, mut shown) = (BTreeMap::new(), String::new());
         loop {
             ensure!(!interrupted.load(Ordering::Relaxed), Interrupted);
@@ -99,11 +128,7 @@ impl<'a> Array<'a> {
             let alive = self.jobs.alive();
             next_poll =
                 Instant::now() + (start.elapsed() / 10).clamp(POLL_INTERVALS.0, POLL_INTERVALS.1);
-            let alive = match alive {
-                Err(_) if last_answer.elapsed() < LONGEST_OUTAGE && last_answer > start => continue,
-                other => other?,
-            };
-            last_answer = Instant::now();
+            let Some(alive) = outage.bear(alive, self.console)? else { continue };
             let progress = self.progress(&unfinished, &alive);
             if progress != shown {
                 if bar.is_hidden() {
@@ -117,8 +142,11 @@ impl<'a> Array<'a> {
             gone_since.retain(|index, _| unfinished.contains(index) && !alive.contains_key(index));
             for &index in unfinished.iter().filter(|index| !alive.contains_key(index)) {
                 if gone_since.entry(index).or_insert_with(Instant::now).elapsed() > SETTLING {
-                    gone_since.remove(&index);
-                    bar.suspend(|| self.try_again(index))?;
+                    self.ensure_a_try_is_left(index)?;
+                    if bar.suspend(|| refusals.bear(self.try_again(index), self.console))?.is_some()
+                    {
+                        gone_since.remove(&index);
+                    }
                 }
             }
         }
@@ -142,37 +170,53 @@ impl<'a> Array<'a> {
         )
     }
 
-    fn try_again(&mut self, index: u32) -> Result<()> {
-        let (share, log) = (Share { index, count: self.count }, self.file(index, "log"));
-        let said = files::head(&log, 1 << 20).map(|bytes| text::excerpt(&bytes, 0, 30, 200));
-        if self.tries[&index] >= TRIES {
-            let account = match said {
-                Ok(said) if !said.is_empty() => format!("{} says:\n{said}", text::path(&log)),
-                Ok(_) => "Its log is empty; `sacct` may know why".to_owned(),
-                Err(_) => format!(
-                    "It left no log, so either it never started or the nodes cannot reach {}",
-                    text::path(log.with_file_name(""))
-                ),
-            };
-            bail!(
-                "shard {share} failed twice, so nothing was written. Grading again reuses what has run. {account}"
-            );
+    fn log_end(&self, index: u32) -> io::Result<String> {
+        files::head(&self.file(index, "log"), MOST_LOG_BYTES)
+            .map(|bytes| text::excerpt(&bytes, 0, 30, 200))
+    }
+
+    fn ensure_a_try_is_left(&self, index: u32) -> Result<()> {
+        if self.tries[&index] < TRIES {
+            return Ok(());
         }
-        let id = self.jobs.submit(&self.script, &index.to_string(), &self.options)?;
-        *self.tries.entry(index).or_default() += 1;
-        let last_words =
-            said.ok().and_then(|said| said.lines().last().map(|line| format!(" ({line})")));
-        self.console.warn(&format!(
-            "shard {share} ended without results{}; submitted it again as job {id}",
+        let log = self.file(index, "log");
+        let account = match self.log_end(index) {
+            Ok(said) if !said.is_empty() => format!("{} says:\n{said}", text::path(&log)),
+            Ok(_) => "Its log is empty; `sacct` may know why".to_owned(),
+            Err(_) => format!(
+                "It left no log, so either it never started or the nodes cannot reach {}",
+                text::path(log.with_file_name(""))
+            ),
+        };
+        bail!(
+            "shard {} failed twice, so nothing was written. Grading again reuses what has run. {account}",
+            Share { index, count: self.count }
+        );
+    }
+
+    fn try_again(&mut self, index: u32) -> Result<()> {
+        let last_words = self
+            .log_end(index)
+            .ok()
+            .and_then(|said| said.lines().last().map(|line| format!(" ({line})")));
+        let loss = format!(
+            "shard {} ended without results{}",
+            Share { index, count: self.count },
             last_words.unwrap_or_default()
-        ));
+        );
+        let id = self
+            .jobs
+            .submit(&self.script, &index.to_string(), &self.options)
+            .with_context(|| format!("{loss}, and cannot be submitted again"))?;
+        *self.tries.entry(index).or_default() += 1;
+        self.console.warn(&format!("{loss}; submitted it again as job {id}"));
         Ok(())
     }
 
     /// What the nodes had to say of themselves, such as a weaker sandbox.
     pub fn pass_on_warnings(&self) {
         let logs = (1..=self.count)
-            .filter_map(|index| files::head(&self.file(index, "log"), 1 << 20).ok());
+            .filter_map(|index| files::head(&self.file(index, "log"), MOST_LOG_BYTES).ok());
         let logs: Vec<String> =
             logs.map(|log| String::from_utf8_lossy(&log).into_owned()).collect();
         let lines = logs.iter().flat_map(|log| log.lines());

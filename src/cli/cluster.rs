@@ -4,23 +4,18 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::Interrupted;
 use super::array::Array;
 use super::console::Console;
-use super::engine::watch_for_interrupts;
+use super::engine::note_interrupts;
 use super::report::read_and_merge;
 use super::workspace::Workspace;
 use crate::language::Cache;
 use crate::results::{Results, Shard, Share};
 use crate::slurm::{self, Jobs};
-use crate::suite::Problem;
 use crate::{files, text};
-
-/// For a compiler, and for the grader itself.
-const LEAST_MEMORY: u64 = 512 << 20;
-const SPARE_MEMORY: u64 = 256 << 20;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "On several machines")]
@@ -37,23 +32,9 @@ pub struct ClusterFlags {
     /// The --out of the grader that started this shard, which the rerun commands point into.
     #[arg(long, hide = true, requires = "shard")]
     pub for_out: Option<PathBuf>,
-}
-
-/// Slurm kills a job's largest process when memory runs out, which would look like a student's crash.
-pub fn ensure_room(problems: &[Problem], jobs: usize) -> Result<()> {
-    let limits =
-        problems.iter().flat_map(|problem| &problem.cases).map(|case| case.rules.memory_bytes);
-    let needed = (limits.fold(LEAST_MEMORY, u64::max) + SPARE_MEMORY).saturating_mul(jobs as u64);
-    match slurm::memory_of_this_job().filter(|given| *given < needed) {
-        Some(given) => bail!(
-            "this Slurm job has {} of memory, and {} may need {}; ask for more, as with --sbatch-arg=--mem={}M",
-            text::size(given),
-            text::count(jobs, "case") + " at a time",
-            text::size(needed),
-            needed.div_ceil(1 << 20)
-        ),
-        None => Ok(()),
-    }
+    /// Its --gradebook, which is no submission and which programs must not read.
+    #[arg(long, hide = true, requires = "shard")]
+    pub for_gradebook: Option<PathBuf>,
 }
 
 impl ClusterFlags {
@@ -66,8 +47,15 @@ impl ClusterFlags {
         whole: impl Fn(Share) -> Shard,
         console: &Console,
     ) -> Result<Results> {
+        self.sbatch_arg
+            .iter()
+            .try_for_each(|option| slurm::ensure_allowed(&option.to_string_lossy()))?;
         let wanted = whole(Share { index: 1, count });
         let cache = Cache::open(&workspace.config.cache_choices())?;
+        ensure!(
+            !cache.is_temporary(),
+            "--slurm needs a cache that the nodes share, and none is writable; set XDG_CACHE_HOME to a shared folder"
+        );
         let folder = tempfile::Builder::new().prefix("grader-slurm-").tempdir_in(cache.root());
         let mut folder =
             folder.with_context(|| format!("cannot write in {}", text::path(cache.root())))?;
@@ -80,23 +68,23 @@ impl ClusterFlags {
         let options = cpus.into_iter().chain(self.sbatch_arg.iter().cloned()).collect();
         let mut array =
             Array::new(Jobs::called(files::name(folder.path())), options, script, count, console);
-        let outcome = array.run(&*watch_for_interrupts()?);
+        let outcome = array.run(&*note_interrupts(Default::default())?).and_then(|()| {
+            let paths: Vec<PathBuf> = (1..=count).map(|index| array.file(index, "json")).collect();
+            for path in &paths {
+                let graded = Results::read(path)?.shard;
+                ensure!(
+                    graded.is_some_and(|graded| graded.suite == wanted.suite && graded.programs == wanted.programs),
+                    "the suite or the submissions changed while the jobs ran, or the nodes see other files; grade again"
+                );
+            }
+            array.pass_on_warnings();
+            read_and_merge(&paths, console)
+        });
         // The logs stay for as long as they may be wanted.
         folder.disable_cleanup(
             array.has_started() && outcome.as_ref().is_err_and(|error| !error.is::<Interrupted>()),
         );
-        outcome?;
-
-        let paths: Vec<PathBuf> = (1..=count).map(|index| array.file(index, "json")).collect();
-        let graded = Results::read(&paths[0])?.shard;
-        ensure!(
-            graded.is_some_and(
-                |graded| graded.suite == wanted.suite && graded.programs == wanted.programs
-            ),
-            "the suite or the submissions changed while the jobs ran, or the nodes see other files; grade again"
-        );
-        array.pass_on_warnings();
-        read_and_merge(&paths, console)
+        outcome
     }
 }
 

@@ -48,13 +48,9 @@ impl<'a> Engine<'a> {
         console: &'a Console,
     ) -> Result<Self> {
         let session = open_session(workspace.judge_flags.sandbox, trust, console)?;
-        let most_memory = problems
-            .iter()
-            .flat_map(|problem| &problem.cases)
-            .map(|case| case.rules.memory_bytes)
-            .max();
+        let most_memory = most_memory(problems);
         if let Some(ceiling) =
-            crate::sandbox::stack_ceiling().filter(|&ceiling| Some(ceiling) < most_memory)
+            crate::sandbox::stack_ceiling().filter(|&ceiling| ceiling < most_memory)
         {
             console.warn(&format!(
                 "this shell's hard limit holds the stack to {}, so a correct program that recurses deeply will crash; use a shell without `ulimit -s`",
@@ -104,6 +100,11 @@ impl Scratch {
     }
 }
 
+pub fn most_memory(problems: &[Problem]) -> u64 {
+    let cases = problems.iter().flat_map(|problem| &problem.cases);
+    cases.map(|case| case.rules.memory_bytes).max().unwrap_or(0)
+}
+
 pub fn case_count(problems: &[Problem]) -> usize {
     problems.iter().map(|problem| problem.cases.len()).sum()
 }
@@ -135,16 +136,27 @@ pub fn builder(config: &Config, mut hidden: Vec<PathBuf>) -> Result<Builder> {
 /// The first Ctrl-C stops the work in good order. A second leaves the clearing up to the helpers.
 pub fn watch_for_interrupts() -> Result<Arc<AtomicBool>> {
     let interrupted = Arc::new(AtomicBool::new(false));
-    let hangup = Some(SIGHUP).filter(|_| !crate::sandbox::is_signal_ignored(SIGHUP));
-    for signal in [SIGINT, SIGTERM].into_iter().chain(hangup) {
+    for signal in stop_signals() {
         signal_hook::flag::register_conditional_shutdown(
             signal,
             Status::Interrupted as i32,
             Arc::clone(&interrupted),
         )?;
+    }
+    note_interrupts(interrupted)
+}
+
+/// For work that nobody else would clear up, so that no number of signals may cut it short.
+pub fn note_interrupts(interrupted: Arc<AtomicBool>) -> Result<Arc<AtomicBool>> {
+    for signal in stop_signals() {
         signal_hook::flag::register(signal, Arc::clone(&interrupted))?;
     }
     Ok(interrupted)
+}
+
+fn stop_signals() -> impl Iterator<Item = i32> {
+    let hangup = Some(SIGHUP).filter(|_| !crate::sandbox::is_signal_ignored(SIGHUP));
+    [SIGINT, SIGTERM].into_iter().chain(hangup)
 }
 
 fn open_session(choice: LevelChoice, trust: Trust, console: &Console) -> Result<Session> {

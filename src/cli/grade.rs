@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::Status;
-use super::cluster::{self, ClusterFlags};
+use super::cluster::ClusterFlags;
 use super::console::{Console, print_aside};
-use super::engine::{Engine, Scratch, Trust, case_count};
+use super::engine::{Engine, Scratch, Trust, case_count, most_memory};
 use super::flags::{JudgeFlags, SuiteFlags};
 use super::out::{Out, OutFlags};
 use super::regrade::Regrade;
@@ -19,7 +19,7 @@ use crate::report::terminal::{self, Detail};
 use crate::results::{Results, Subject, Verdict};
 use crate::submission::{Entry, Intake, Submission};
 use crate::suite::{Depth, Filter, Problem, encoding_faults};
-use crate::{files, text};
+use crate::{files, slurm, text};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -65,10 +65,15 @@ impl Grade {
         let out =
             self.out.check(&self.submissions, problems.iter().any(|problem| problem.is_partial))?;
         workspace.secrets.extend(
-            [&self.out.out, &self.out.gradebook, &self.cluster.for_out]
-                .into_iter()
-                .flatten()
-                .map(|path| files::resolve(path)),
+            [
+                &self.out.out,
+                &self.out.gradebook,
+                &self.cluster.for_out,
+                &self.cluster.for_gradebook,
+            ]
+            .into_iter()
+            .flatten()
+            .map(|path| files::resolve(path)),
         );
 
         let mut unpacked: Option<Scratch> = None;
@@ -120,7 +125,7 @@ impl Grade {
                 self.cluster.grade(count, &self.shard_arguments(), &workspace, whole, console)?
             }
             (_, Some(share)) => {
-                cluster::ensure_room(&problems, self.judging.jobs())?;
+                slurm::ensure_room(most_memory(&problems), self.judging.jobs())?;
                 let shard = workspace.shard(share, &problems, &class.submissions);
                 class.submissions.retain(|one| share.has_student(&one.student.id));
                 let results = self.judge(&workspace, &problems, &class.submissions, console)?;
@@ -198,6 +203,9 @@ impl Grade {
         words.extend(self.suite.problem.iter().map(|id| joined("--problem=", id.as_ref())));
         words.extend(self.suite.case.iter().map(|glob| joined("--case=", glob.as_ref())));
         words.extend(self.out.out.iter().map(|folder| joined("--for-out=", folder.as_ref())));
+        words.extend(
+            self.out.gradebook.iter().map(|file| joined("--for-gradebook=", file.as_ref())),
+        );
         words.extend(self.rerun.then(|| "--rerun".into()));
         words.extend(self.no_check.then(|| "--no-check".into()));
         words.push("--".into());

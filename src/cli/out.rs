@@ -170,6 +170,14 @@ impl Out {
         copy().with_context(|| format!("cannot write {}", text::path(&folder)))
     }
 
+    pub fn has_sources(&self) -> bool {
+        self.folder.join(SOURCES).exists()
+    }
+
+    pub fn holds(&self, results: &Path) -> bool {
+        files::resolve(results) == self.folder.join(RESULTS)
+    }
+
     fn sources_of(&self, id: &str) -> PathBuf {
         self.folder.join(SOURCES).join(files::safe_name(id))
     }

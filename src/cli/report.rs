@@ -54,6 +54,9 @@ impl Report {
             let _lock = out.lock()?;
             let earlier = out.earlier()?;
             earlier.iter().try_for_each(|earlier| self.refuse_to_lose_work(earlier, &results))?;
+            if out.has_sources() && !paths.iter().all(|path| out.holds(path)) {
+                console.warn("sources/ in --out is from an earlier `grade`, and may not be what these results are for; `report` cannot renew it");
+            }
             out.write(&results, earlier.as_ref(), &mut account)
         });
         reports.deliver(&results, console)?;

@@ -5,18 +5,18 @@ use anyhow::Result;
 
 use super::Status;
 use super::console::Console;
-use super::engine::{Engine, Trust, case_count};
+use super::engine::{Engine, Trust, case_count, most_memory};
 use super::flags::{JudgeFlags, SuiteFlags};
 use super::reports::ReportFlags;
 use super::target::Target;
 use super::watch;
 use super::workspace::{Workspace, read_config};
 use crate::config::{Config, ProgramName};
-use crate::files;
 use crate::judge::Plan;
 use crate::results::{Marking, Shard, Share, Verdict};
 use crate::submission::Submission;
 use crate::suite::{Catalog, Depth, Problem, encoding_faults};
+use crate::{files, slurm};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -98,6 +98,9 @@ impl Run {
             self.target.command.iter().map(PathBuf::from).filter(|word| word.is_file());
         let inputs: Vec<_> = submission.files().chain(command_files).collect();
         let reports = self.reports.check(&inputs, Some(&workspace.catalog.folder))?;
+        if self.shard.is_some() {
+            slurm::ensure_room(most_memory(&problems), self.judging.jobs())?;
+        }
         let shard = self.shard.map(|share| Shard {
             fail_fast: self.fail_fast,
             markings: problems.iter().map(Marking::of).collect(),

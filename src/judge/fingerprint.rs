@@ -9,6 +9,7 @@ use super::folder::files_below;
 use crate::config::Config;
 use crate::submission::{Entry, Program, Submission};
 use crate::suite::{Case, Problem, Script};
+use crate::text;
 
 #[derive(Default)]
 struct Digest(blake3::Hasher);
@@ -29,7 +30,10 @@ impl Digest {
     fn program(&mut self, program: &Program) {
         match program {
             Program::Builtin(id) => self.fact(id),
-            Program::Command { words, .. } => self.fact(words),
+            // What it runs is the user's to build, and no two builds need be the same.
+            Program::Command { words, .. } => {
+                words.iter().for_each(|word| self.fact(text::relative(word.as_ref())))
+            }
             Program::Source(source) => {
                 for recipe in &source.recipes {
                     self.fact(&recipe.language.id);

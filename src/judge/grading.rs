@@ -49,6 +49,7 @@ impl Judge<'_> {
     /// Returns `None` if the session was interrupted.
     pub fn grade(&self, plan: &Plan<'_>) -> Option<Results> {
         let mut by_job = self.run_jobs(plan)?.into_iter();
+        plan.store.inspect(|store| store.finish());
         let tally = |submission: &Submission| {
             let problems = by_job.by_ref().take(plan.problems.len()).collect();
             SubmissionResult::tally(submission.student.clone(), submission.notes.clone(), problems)

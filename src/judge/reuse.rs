@@ -3,13 +3,14 @@
 //! Each program has a file, to which a line is added for each case. A line carries a checksum, so
 //! one that a crash or a second grader has torn is passed over, and its case runs again.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +22,9 @@ use crate::results::{Outcome, Verdict};
 use crate::suite::{Case, Script};
 
 const CHECKSUM_DIGITS: usize = 16;
+/// A scheduler signals every process of a job, and may reach a program before the grader. So a
+/// failure is saved only once the grader has outlived it by this long, or has finished.
+const PROBATION: Duration = Duration::from_secs(5);
 
 type Stamp = (u64, u64, [i64; 4]);
 
@@ -31,6 +35,8 @@ pub struct Store {
     /// Tells this run's lines apart, or whether a case counts as reused would depend on timing.
     run: u64,
     digests: Mutex<HashMap<PathBuf, (Stamp, blake3::Hash)>>,
+    /// Lines on probation, oldest first, each with its file.
+    held: Mutex<VecDeque<(Instant, PathBuf, String)>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -56,7 +62,13 @@ impl Store {
         let folder = cache.join("outcomes");
         // Without the folder nothing is saved, which costs only time.
         let _ = fs::create_dir_all(&folder);
-        Self { folder, is_read, run: RandomState::new().hash_one(()), digests: Mutex::default() }
+        Self {
+            folder,
+            is_read,
+            run: RandomState::new().hash_one(()),
+            digests: Mutex::default(),
+            held: Mutex::default(),
+        }
     }
 
     /// `None` for a program that cannot be told from another.
@@ -71,6 +83,33 @@ impl Store {
         };
         let outcomes = Mutex::new(bytes.split(|&byte| byte == b'\n').filter_map(parse).collect());
         Some(Saved { store: self, path, outcomes })
+    }
+
+    fn save(&self, path: &Path, line: &Line<&Outcome>) {
+        let Ok(json) = serde_json::to_string(line) else { return };
+        // The break comes first, to end any line that was torn.
+        let text = format!("\n{}{json}", checksum(&json));
+        if line.outcome.verdict == Verdict::Ac {
+            append(path, &text);
+        } else {
+            self.held.lock().unwrap_or_else(PoisonError::into_inner).push_back((
+                Instant::now(),
+                path.to_owned(),
+                text,
+            ));
+        }
+        self.release(PROBATION);
+    }
+
+    /// Call it when the work has ended without an interruption.
+    pub(super) fn finish(&self) {
+        self.release(Duration::ZERO);
+    }
+
+    fn release(&self, age: Duration) {
+        let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
+        let due = held.partition_point(|(since, ..)| since.elapsed() >= age);
+        held.drain(..due).for_each(|(_, path, text)| append(&path, &text));
     }
 
     /// A file is hashed again only if it has changed since.
@@ -95,8 +134,19 @@ impl Store {
 impl Saved<'_> {
     /// Covers all about a case that can change a verdict, and neither its name nor its points.
     fn key(&self, ready: &Ready, case: &Case) -> Option<String> {
-        let Script { args, env, exit, skips_checker, stderr, files, expected_files, .. } =
-            &case.script;
+        // A new field must be placed here. The referee's identity covers those that are for it.
+        let Script {
+            args,
+            env,
+            exit,
+            skips_checker,
+            stderr,
+            files,
+            expected_files,
+            checker_args: _,
+            full_marks: _,
+            validator_args: _,
+        } = &case.script;
         let mut facts = format!(
             "{:?}",
             (&case.rules, ready.runnable.limits(&case.rules), args, env, exit, skips_checker)
@@ -139,21 +189,19 @@ impl Saved<'_> {
         let outcome = run();
         // A case that was edited while it ran must not be filed under its old content.
         if is_lasting(&outcome) && self.key(ready, case).as_ref() == Some(&key) {
-            // An outcome that cannot be saved is worked out again next time.
-            let _ = self.append(&Line { key, run: self.store.run, outcome: &outcome });
+            self.store.save(&self.path, &Line { key, run: self.store.run, outcome: &outcome });
         }
         (outcome, false)
     }
+}
 
-    fn append(&self, line: &Line<&Outcome>) -> std::io::Result<()> {
-        let json = serde_json::to_string(line)?;
-        // The break comes first, to end any line that was torn.
-        File::options()
-            .create(true)
-            .append(true)
-            .open(&self.path)?
-            .write_all(format!("\n{}{json}", checksum(&json)).as_bytes())
-    }
+fn append(path: &Path, text: &str) {
+    // An outcome that cannot be saved is worked out again next time.
+    let _ = File::options()
+        .create(true)
+        .append(true)
+        .open(path)
+        .and_then(|mut file| file.write_all(text.as_bytes()));
 }
 
 /// Installing a library changes a verdict without changing anything in the key.

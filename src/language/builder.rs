@@ -238,6 +238,7 @@ impl Builder {
             .and_then(|headers| Compilation { headers: Some(headers), ..plain }.run(worker).ok());
         let outcome = with_header.map_or_else(|| plain.run(worker), Ok);
         if let Err(BuildFailure::Rejected { cause, messages }) = &outcome
+            && !worker.session().is_interrupted()
             && super::compile::is_lasting(cause, messages)
         {
             self.cache.store_rejection(key, messages);

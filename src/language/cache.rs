@@ -19,19 +19,23 @@ const DRAFT_LIFETIME: Duration = Duration::from_secs(60 * 60);
 pub struct Cache {
     root: PathBuf,
     /// Stands in where no folder is writable, as in a container without a home.
-    _temporary: Option<TempDir>,
+    temporary: Option<TempDir>,
 }
 
 impl Cache {
     /// Takes the first of the folders that is writable.
     pub fn open(choices: &[PathBuf]) -> Result<Self> {
         if let Some(root) = choices.iter().find(|root| prepare(root).is_ok()) {
-            return Ok(Self { root: files::resolve(root), _temporary: None });
+            return Ok(Self { root: files::resolve(root), temporary: None });
         }
         let cause = "no folder for the cache is writable; set XDG_CACHE_HOME to one that is";
         let temporary = TempDir::with_prefix("grader-cache-").context(cause)?;
         prepare(temporary.path()).context(cause)?;
-        Ok(Self { root: files::resolve(temporary.path()), _temporary: Some(temporary) })
+        Ok(Self { root: files::resolve(temporary.path()), temporary: Some(temporary) })
+    }
+
+    pub fn is_temporary(&self) -> bool {
+        self.temporary.is_some()
     }
 
     pub fn root(&self) -> &Path {

@@ -76,6 +76,11 @@ impl Compilation<'_> {
             room::check_messages(&messages).map_err(BuildFailure::Broken)?;
         }
         let messages = text::excerpt(&messages, MESSAGE_LINES, 3, 200);
+        if execution.stop.is_none() && was_killed(execution.ending, &messages) {
+            return Err(BuildFailure::Broken(format!(
+                "The compiler was killed, perhaps because the machine or the job ran out of memory. Try again.\n{messages}"
+            )));
+        }
         if self.toolchain.language.missing_tool.iter().any(|sign| messages.contains(sign)) {
             return Err(BuildFailure::Broken(format!(
                 "The build calls a tool that is not installed, or not in the system's folders. Install the one named here:\n{messages}"
@@ -127,10 +132,29 @@ impl Compilation<'_> {
     }
 }
 
+/// A driver or `make` outlives the compiler proper, and tells of its end. So do a shell and Java,
+/// by 128 more than the signal.
+fn was_killed(ending: Ending, messages: &str) -> bool {
+    let signs =
+        ["Killed signal terminated", "Terminated signal terminated", "] Killed", "] Terminated"];
+    let is_passed_on =
+        matches!(ending, Ending::Exit(status) if Ending::Signal(status - 128).is_a_kill());
+    ending.is_a_kill() || is_passed_on || signs.iter().any(|sign| messages.contains(sign))
+}
+
 /// Whether the same build would fail again, whatever is installed meanwhile or however busy the
 /// machine is.
 pub fn is_lasting(cause: &str, messages: &str) -> bool {
-    let depends_on_the_machine = ["No such file", "cannot find -l", "does not exist", "Killed"];
+    let depends_on_the_machine = [
+        "No such file",
+        "cannot find -l",
+        "does not exist",
+        "Killed",
+        "Terminated",
+        "SIGTERM",
+        "SIGKILL",
+        "signal: ",
+    ];
     cause == DID_NOT_COMPILE && !depends_on_the_machine.iter().any(|sign| messages.contains(sign))
 }
 

@@ -21,7 +21,9 @@ impl Builder {
         }
         self.health.get(language.id.clone(), || {
             self.say_hello(worker, language).map_err(|details| {
-                self.forget_rejections();
+                if !worker.session().is_interrupted() {
+ self.forget_rejections();
+}
                 let (name, id) = (&language.name, &language.id);
                 let install = if language.install.is_empty() { "its tools" } else { &language.install };
                 text::visible_lines(&format!(

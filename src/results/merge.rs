@@ -91,10 +91,17 @@ fn complete_set(files: Vec<(PathBuf, Results)>, warnings: &mut Vec<String>) -> R
         let part = Part { shown, shard, results };
         parts.values().next().map_or(Ok(()), |other| ensure_alike(&part, other))?;
         match parts.get(&part.shard.share.index) {
-            Some(earlier) if !verdicts(earlier).eq(verdicts(&part)) => warnings.push(format!(
-                "{} and {} are both shard {}, and their verdicts differ; the first counts",
-                earlier.shown, part.shown, part.shard.share
-            )),
+            Some(earlier) if !verdicts(earlier).eq(verdicts(&part)) => {
+                let is_mended = has_errors(&earlier.results) && !has_errors(&part.results);
+                let counted = if is_mended { "second" } else { "first" };
+                warnings.push(format!(
+                    "{} and {} are both shard {}, and their verdicts differ; the {counted} counts",
+                    earlier.shown, part.shown, part.shard.share
+                ));
+                if is_mended {
+                    parts.insert(part.shard.share.index, part);
+                }
+            }
             Some(_) => {}
             None => drop(parts.insert(part.shard.share.index, part)),
         }
@@ -113,8 +120,13 @@ fn complete_set(files: Vec<(PathBuf, Results)>, warnings: &mut Vec<String>) -> R
     }
 }
 
-fn verdicts(part: &Part) -> impl Iterator<Item = Verdict> {
-    part.results.entries().flat_map(|(_, problem)| &problem.cases).map(|case| case.outcome.verdict)
+fn verdicts(part: &Part) -> impl Iterator<Item = (Verdict, Option<f64>)> {
+    let cases = part.results.entries().flat_map(|(_, problem)| &problem.cases);
+    cases.map(|case| (case.outcome.verdict, case.outcome.credit))
+}
+
+fn has_errors(results: &Results) -> bool {
+    results.has(|verdict| verdict == Verdict::Error)
 }
 
 fn ensure_alike(part: &Part, other: &Part) -> Result<()> {
@@ -163,7 +175,18 @@ fn differences(parts: &[Part]) -> Vec<String> {
     let levels = describe("in different sandboxes", "the results name the weakest", &|results| {
         Some(results.sandbox.to_string())
     });
-    [hosts, cpus, levels].into_iter().flatten().collect()
+    let troubled = parts.iter().filter(|part| has_errors(&part.results)).map(|part| {
+        let host = part
+            .results
+            .machines
+            .first()
+            .map(|machine| format!(" on {}", text::visible(&machine.host)));
+        format!("shard {}{}", part.shard.share, host.unwrap_or_default())
+    });
+    let errors = Some(text::list(troubled, 6))
+        .filter(|list| !list.is_empty())
+        .map(|list| format!("there is an ERROR in {list}"));
+    [hosts, cpus, levels, errors].into_iter().flatten().collect()
 }
 
 /// `is_skipping` says that `fail_fast` has met its failure, here or in an earlier problem.

@@ -101,7 +101,6 @@ fn is_doubtful(execution: &Execution, limits: &Limits) -> bool {
             execution.ending != Ending::Signal(libc::SIGXCPU)
                 && execution.cpu < limits.cpu_at_kill()
         }
-        // The kernel sends this when the whole machine is short of memory.
-        None => execution.ending == Ending::Signal(libc::SIGKILL),
+        None => execution.ending.is_a_kill(),
     }
 }

@@ -131,6 +131,14 @@ pub enum Ending {
     Signal(i32),
 }
 
+impl Ending {
+    /// By a signal that more likely came from outside: from a kernel that is short of memory, or
+    /// from a scheduler that is ending every process of a job.
+    pub fn is_a_kill(self) -> bool {
+        matches!(self, Self::Signal(libc::SIGKILL | libc::SIGTERM | libc::SIGINT | libc::SIGHUP))
+    }
+}
+
 /// Why the sandbox ended a program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Stop {

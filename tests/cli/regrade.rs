@@ -175,3 +175,42 @@ fn a_header_that_many_include_is_precompiled_and_changes_no_verdict() {
         .grades("own", "AC");
     assert!(folder.read("log").lines().filter(|line| line.starts_with("! ")).count() >= 4);
 }
+
+/// As a scheduler does: the program gets the signal, and the grader a moment later.
+#[test]
+fn a_failure_that_a_stop_of_the_whole_job_caused_is_never_reused() {
+    let folder = Folder::with_sum();
+    folder.case("sum/2", "1 4\n", "5\n").write("stopping", "");
+    let (stopping, waiting) = (folder.path("stopping"), folder.path("waiting"));
+    let program = format!(
+        "read a b; [ -e '{}' ] || exec echo 5; [ $a = 2 ] && exit 143; touch '{}'; sleep 6\n",
+        stopping.display(),
+        waiting.display()
+    );
+    folder.write("class/ann/sum.sh", program);
+    let mut grader = folder
+        .command("grade class --sandbox off -j 1")
+        .stderr(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
+    crate::support::eventually("the second case runs", || waiting.exists());
+    folder.shell(&format!("kill {}", grader.id())).exits(0);
+    assert_eq!(grader.wait().unwrap().code(), Some(130));
+    std::fs::remove_file(stopping).unwrap();
+    folder.judged("grade class --sandbox off").gives("AC AC");
+}
+
+#[test]
+fn a_compiler_that_is_killed_is_no_compile_error() {
+    let folder = Folder::with_sum();
+    folder.write(
+        "grader.toml",
+        "[languages.z]\nextensions = ['z']\ncompile = ['sh', '-c', 'kill $$']\nrun = 'true'\n",
+    );
+    folder
+        .write("class/ann/sum.z", "x")
+        .judged("grade class --sandbox off")
+        .exits(2)
+        .gives("ERROR")
+        .says("was killed");
+}

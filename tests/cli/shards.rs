@@ -167,9 +167,7 @@ fn shards_from_two_checkouts_merge_and_other_machines_are_warned_of() {
 fn a_slurm_job_with_too_little_memory_grades_nobody() {
     let folder = class("");
     let mut grade = folder.command(&format!("{GRADE} --shard 1/2 -j 2"));
-    crate::support::Ran::of(grade.env("SLURM_MEM_PER_NODE", "1000"))
-        .exits(2)
-        .says("--sbatch-arg=--mem=1536M");
+    crate::support::Ran::of(grade.env("SLURM_MEM_PER_NODE", "1000")).exits(2).says("--mem=1536M");
 }
 
 #[test]

@@ -71,7 +71,7 @@ fn ctrl_c_cancels_the_jobs_and_writes_nothing() {
     let (child, job) = start(&folder, "--slurm 6 --json all.json");
     let tasks = format!("{job}_");
     patiently("a shard runs", || states(&folder, &tasks).contains(" R").then_some(()));
-    folder.shell(&format!("kill -INT {}", child.id())).exits(0);
+    folder.shell(&format!("kill -INT {0}; kill -HUP {0}; kill -TERM {0}", child.id()));
     finish(&folder, child).exits(130);
     assert!(states(&folder, &tasks).lines().all(|line| line.ends_with(" CG")));
     patiently("the jobs are gone", || states(&folder, &tasks).is_empty().then_some(()));
@@ -96,10 +96,25 @@ fn a_shard_that_fails_twice_ends_the_grading_with_its_own_words() {
 }
 
 #[test]
+#[ignore = "needs Slurm, through .ci/slurm"]
+fn odd_paths_and_a_failing_squeue_do_no_harm() {
+    let folder = class("");
+    folder.write("bin/squeue", "#!/bin/sh\necho timed out >&2; exit 1\n");
+    let setup = r"chmod +x bin/squeue; PATH=$PWD/bin:$PATH; mkdir '5% a\b'; mv cases class grader.toml 5*; cd 5*; mv ../roster.csv class/roster.tsv";
+    let grade = "test $GRADER_TEST_SLURM && grader grade class --slurm 2 --out out --gradebook class/roster.tsv --column Quiz";
+    folder.shell(&format!("{setup}; {grade}")).exits(0).says("timed out").says("Filled 12 marks");
+}
+
+#[test]
 fn without_slurm_the_message_says_so() {
     let folder = class("");
     Ran::of(folder.command("grade class --slurm 2").env("PATH", folder.path("")))
         .exits(2)
         .says("needs `sbatch`")
         .never_says("scancel");
+    Ran::of(
+        folder.command("grade class --slurm 2 --sbatch-arg=--wait").env("PATH", folder.path("")),
+    )
+    .exits(2)
+    .says("drop --sbatch-arg=--wait");
 }
