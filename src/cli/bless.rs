@@ -9,14 +9,21 @@ use super::workspace::Workspace;
 use crate::judge::{BlessMode, Blessed, Blessing, ProblemBlessing};
 use crate::report::terminal::Detail;
 use crate::report::{Style, failure};
-use crate::suite::{Depth, Problem, encoding_faults};
+use crate::suite::{Depth, Problem, encoding_faults, stray_settings};
 use crate::text;
 
 /// How many differences or failures are shown in full without -v.
 const SHOWN_IN_FULL: usize = 5;
 
+const EXAMPLES: &str = "\
+Examples:
+  grader bless                            from each problem's reference
+  grader bless sol.py -p sum              from one program
+  grader bless --overwrite -- ./my-tool   from your own command, after its output has changed";
+
 /// Write the expected outputs that are missing, from a program's output
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Bless {
     #[command(flatten)]
     target: Target,
@@ -45,6 +52,7 @@ impl Bless {
         if let Some(faults) = encoding_faults(&problems, Depth::Start)? {
             console.warn(&faults);
         }
+        stray_settings(&problems).iter().for_each(|warning| console.warn(warning));
         submission.notes.iter().for_each(|note| console.note(note));
         let mode = match (self.check, self.overwrite) {
             (true, _) => BlessMode::Check,
@@ -68,6 +76,11 @@ impl Bless {
         }
         let Counts { failed, differing, missing, .. } = account.counts;
         print(account.finish())?;
+        if failed > 0
+            && let Some(hint) = self.target.path_hint(&problems)
+        {
+            console.note(&hint);
+        }
         Ok(match mode {
             _ if failed > 0 => Status::Trouble,
             BlessMode::Check if differing + missing > 0 => Status::Failure,
@@ -138,7 +151,7 @@ impl Account {
             (up_to_date, "up to date"),
             (created, "written"),
             (replaced, "replaced"),
-            (missing, "missing (`grader bless` writes them)"),
+            (missing, "missing (drop --check to write them)"),
             (differing, "different (--overwrite replaces them)"),
             (failed, "left alone after a failure"),
         ];

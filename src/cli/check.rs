@@ -11,8 +11,14 @@ use crate::authoring::check::{Review, Severity, Subject};
 use crate::report::review;
 use crate::suite::{Problem, ProblemInfo, Survey};
 
+const EXAMPLES: &str = "\
+Examples:
+  grader check                the whole suite
+  grader check -p sum --fix   one problem, after mending how its files are saved";
+
 /// Look for faults in the suite itself, and see which cases catch its known wrong solutions
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Check {
     /// First mend the case files that have CRLF, a BOM, UTF-16 or an odd missing final newline
     #[arg(long)]
@@ -92,7 +98,7 @@ impl Readings {
             survey.problems.iter().find(|problem| problem.info.id == id)
         }
         let in_words = |error: anyhow::Error| format!("{error:#}");
-        let reference = info.reference.as_ref().or(info.namesake.as_ref());
+        let reference = info.solver();
         Some(Subject {
             listed: find(&self.listed, &info.id)?,
             judged: find(&self.judged, &info.id),

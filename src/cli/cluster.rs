@@ -20,7 +20,7 @@ use crate::{files, text};
 #[derive(clap::Args)]
 #[command(next_help_heading = "On several machines")]
 pub struct ClusterFlags {
-    /// Grade only the Kth of N shares of the class; `grader report` merges the --json files, and takes --out
+    /// Grade only the Kth of N shares of the class; save each with --json, and merge them with `grader report`
     #[arg(long, value_name = "K/N", conflicts_with_all = ["out", "student", "gradescope"])]
     pub shard: Option<Share>,
     /// Grade as a Slurm job array of N shards, wait for it, and merge

@@ -25,10 +25,10 @@ pub struct ConsoleFlags {
     /// When to use colour; `auto` means on a terminal, unless NO_COLOR is set
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     color: ColorChoice,
-    /// Print only the pass rates and what needs attention
+    /// Print only the outcome and what needs attention
     #[arg(short, long, global = true, conflicts_with = "verbose")]
     quiet: bool,
-    /// Explain every failure, and list every case of a single program
+    /// Print more detail, and every failure in full
     #[arg(short, long, global = true)]
     verbose: bool,
 }

@@ -12,8 +12,14 @@ use crate::authoring::Kit;
 use crate::report::terminal::Detail;
 use crate::text::{self, count};
 
+const EXAMPLES: &str = "\
+Examples:
+  grader export ../kit                    every problem
+  grader export ../kit -p sum --time 5s   one problem, with more time";
+
 /// Write a practice kit for students: a config and the visible cases, and nothing secret
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 // Limits and comparisons go into the kit, but nothing is run.
 #[command(mut_arg("jobs", |arg| arg.hide(true)), mut_arg("sandbox", |arg| arg.hide(true)))]
 pub struct Export {
@@ -27,7 +33,8 @@ pub struct Export {
 
 impl Export {
     pub fn execute(&self, console: &Console) -> Result<Status> {
-        let workspace = Workspace::open(&self.suite, &self.judging, console)?;
+        // The kit has its own warning about a config that is not read.
+        let workspace = Workspace::read(&self.suite, &self.judging, console)?;
         let problems = workspace.load(&workspace.selected()?, true)?;
         let all_cases = case_count(&problems);
         let Workspace { config, catalog, .. } = &workspace;

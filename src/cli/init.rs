@@ -1,7 +1,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use include_dir::{Dir, DirEntry, include_dir};
 
 use super::Status;
@@ -23,6 +23,7 @@ pub struct Init {
 
 impl Init {
     pub fn execute(&self, console: &Console) -> Result<Status> {
+        ensure!(!self.dir.is_file(), "{} is a file; give a folder", text::path(&self.dir));
         let cases = self.dir.join("cases");
         let mut wanted = vec![(self.dir.join(config::FILE_NAME), CONFIG.as_bytes())];
         collect(&CASES, &cases, &mut wanted);

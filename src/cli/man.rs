@@ -11,7 +11,23 @@ use super::console::print;
 const EXAMPLES: &str = "\
 Examples:
   grader man | man -l -
-  grader man > ~/.local/share/man/man1/grader.1";
+  mkdir -p ~/.cargo/share/man/man1
+  grader man > ~/.cargo/share/man/man1/grader.1";
+
+const SURROUNDINGS: &str = "\
+Files:
+  grader.toml      the config: the nearest at or above the current folder
+  NAME.in          a case's input, beside its expected output NAME.out or NAME.ans
+  NAME.toml        a case's arguments and settings
+  .grader/         the cache of builds and outcomes, beside the config
+  ~/.cache/grader  the cache, where there is no config or .grader/ cannot be written
+
+Environment:
+  NO_COLOR             turns off colour, unless --color always is given
+  TMPDIR               where temporary files go
+  XDG_CACHE_HOME       takes the place of ~/.cache
+  GITHUB_ACTIONS       if true, run annotates failing cases
+  GITHUB_STEP_SUMMARY  a file that --markdown adds to, and never replaces";
 
 /// Print the manual page, with every command and flag, for `man` to show
 #[derive(clap::Args)]
@@ -40,7 +56,6 @@ fn page(grader: Command) -> io::Result<String> {
     page += &part(&whole, Page::render_synopsis_section)?;
     page += ".SH DESCRIPTION\nEach command has a section below, with its own options.\n";
     page += &subsections(&whole)?;
-    page += &closing_words(&grader);
 
     for command in grader.get_subcommands().filter(|command| !command.is_hide_set()) {
         let name = format!("{} {}", grader.get_name(), command.get_name());
@@ -53,8 +68,14 @@ fn page(grader: Command) -> io::Result<String> {
             page.extend(section.split_inclusive('\n').skip(1));
         }
         page += &subsections(&own)?;
-        page += &closing_words(command);
+        page += &paragraphs(&closing_words(command), |roff, heading| {
+            roff.control("PP", []).text([bold(heading)]);
+        });
     }
+    page +=
+        &paragraphs(&format!("{}\n\n{SURROUNDINGS}", closing_words(&grader)), |roff, heading| {
+            roff.control("SH", [heading.trim_end_matches(':').to_uppercase().as_str()]);
+        });
     Ok(page)
 }
 
@@ -85,15 +106,20 @@ fn subsections(page: &Page) -> io::Result<String> {
     Ok(options.lines().map(lower).collect())
 }
 
-/// What `--help` ends with: headings, each over lines whose layout matters.
+/// What `--help` ends with.
 fn closing_words(command: &Command) -> String {
-    let words = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+    command.get_after_help().map(ToString::to_string).unwrap_or_default()
+}
+
+/// Headings, each over lines whose layout matters.
+fn paragraphs(words: &str, set_heading: fn(&mut Roff, &str)) -> String {
     let mut roff = Roff::new();
     for paragraph in words.split_terminator("\n\n") {
         let mut lines = paragraph.lines().peekable();
-        roff.control("PP", []);
         if let Some(heading) = lines.next_if(|line| line.ends_with(':')) {
-            roff.text([bold(heading)]);
+            set_heading(&mut roff, heading);
+        } else {
+            roff.control("PP", []);
         }
         roff.control("nf", []);
         for line in lines {

@@ -28,15 +28,17 @@ mod workspace;
 
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::console::{Console, ConsoleFlags};
 
 const EXIT_STATUSES: &str = "\
 Exit status:
-  0    success
+  0    success; for grade and report, however the students did
   1    a case failed (run), a failure was found (stress), the suite has a fault (check),
-       or a file is out of date (bless --check, generate --check)
+       a file is out of date (bless --check, generate --check),
+       or an input is invalid (solve --validate)
   2    bad usage, a suite that cannot be read, or a case that could not be judged
   130  interrupted";
 
@@ -80,8 +82,23 @@ enum Status {
 #[error("interrupted")]
 struct Interrupted;
 
+/// A second word after the program is most likely a part of a command.
+fn with_command_tip(mut error: clap::Error) -> clap::Error {
+    let cli = Cli::command();
+    let chosen = std::env::args_os().skip(1).find_map(|word| cli.find_subcommand(word));
+    if error.kind() == ErrorKind::UnknownArgument
+        && error.get(ContextKind::InvalidArg).is_some_and(|word| !word.to_string().starts_with('-'))
+        && let Some(chosen) = chosen.filter(|one| one.get_arguments().any(clap::Arg::is_last_set))
+    {
+        let name = chosen.get_name();
+        let tip = format!("to run a command, put -- before it: grader {name} -- python3 tool.py");
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    }
+    error
+}
+
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::try_parse().unwrap_or_else(|error| with_command_tip(error).exit());
     let console = Console::new(&cli.console);
     let outcome = match cli.command {
         Command::Run(command) => command.execute(&console),

@@ -14,7 +14,7 @@ use crate::results::Results;
 use crate::submission::{Chooser, Place, Submission};
 use crate::{files, text};
 
-const RESULTS: &str = "results.json";
+pub const RESULTS: &str = "results.json";
 const GRADES: &str = "grades.csv";
 const PAGE: &str = "report.html";
 const GRADEBOOK: &str = "gradebook.csv";
@@ -27,7 +27,7 @@ const LOCK: &str = ".grader-lock";
 #[derive(clap::Args)]
 #[command(next_help_heading = "For a class")]
 pub struct OutFlags {
-    /// Write results, grades, a web page, and each student's feedback and sources to this folder
+    /// Write results, grades, a web page and feedback to this folder; `grade` adds the sources
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// A Canvas export, Moodle worksheet or roster, of which a filled copy goes to --out
@@ -54,6 +54,7 @@ impl OutFlags {
     /// Finds what would go wrong before the work starts. `inputs` must all be left as they are.
     pub fn check(&self, inputs: &[PathBuf], is_partial: bool) -> Result<Option<Out>> {
         let Some(folder) = &self.out else { return Ok(None) };
+        ensure!(!folder.is_file(), "--out {} is a file; give a folder", text::path(folder));
         ensure!(
             !(is_partial && self.gradebook.is_some()),
             "these results would be partial, and partial results never fill a gradebook; grade every case and student, or drop --gradebook"

@@ -1,18 +1,25 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::Status;
 use super::console::Console;
-use super::out::OutFlags;
+use super::out::{OutFlags, RESULTS};
 use super::regrade::Regrade;
 use super::reports::ReportFlags;
 use crate::report::feedback;
 use crate::results::{Results, Verdict};
 use crate::{files, text};
 
+const EXAMPLES: &str = "\
+Examples:
+  grader report results --student ann       one student's feedback
+  grader report results --csv grades.csv    another format
+  grader report shard-*.json --out results  shards, merged";
+
 /// Draw saved results again, or merge shards, without the suite or the submissions
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Report {
     /// A file that --json wrote, a folder that --out did, or the files of all shards
     #[arg(required = true)]
@@ -28,9 +35,7 @@ pub struct Report {
 
 impl Report {
     pub fn execute(&self, console: &Console) -> Result<Status> {
-        let file_of =
-            |path: &PathBuf| if path.is_dir() { path.join("results.json") } else { path.clone() };
-        let paths: Vec<PathBuf> = self.results.iter().map(file_of).collect();
+        let paths = self.results.iter().map(|path| file_of(path)).collect::<Result<Vec<_>>>()?;
         let results = read_and_merge(&paths, console)?;
         let inputs: Vec<PathBuf> = self.out.gradebook.iter().cloned().collect();
         let reports = self.reports.check(&inputs, None)?;
@@ -49,6 +54,11 @@ impl Report {
             return Ok(status_of(&own));
         }
 
+        ensure!(
+            self.reports.gradescope.is_none() || results.submissions.len() == 1,
+            "--gradescope holds one submission, not {}; add --student ID",
+            results.submissions.len()
+        );
         let mut account = String::new();
         let saved = self.out.check(&[], results.partial)?.map_or(Ok(()), |out| {
             let _lock = out.lock()?;
@@ -73,6 +83,19 @@ impl Report {
         Regrade { students: &[], fills_gradebook: self.out.gradebook.is_some() }
             .refuse_to_lose_work(earlier, work)
     }
+}
+
+fn file_of(path: &Path) -> Result<PathBuf> {
+    if !path.is_dir() {
+        return Ok(path.to_owned());
+    }
+    let file = path.join(RESULTS);
+    ensure!(
+        file.try_exists().unwrap_or(true),
+        "{} holds no {RESULTS}; give the folder that --out wrote, or a file that --json did",
+        text::path(path)
+    );
+    Ok(file)
 }
 
 pub fn read_and_merge(paths: &[PathBuf], console: &Console) -> Result<Results> {

@@ -15,7 +15,7 @@ use crate::config::{Config, ProgramName};
 use crate::judge::Plan;
 use crate::results::{Marking, Shard, Share, Verdict};
 use crate::submission::Submission;
-use crate::suite::{Catalog, Depth, Problem, encoding_faults};
+use crate::suite::{Catalog, Depth, Problem, encoding_faults, stray_settings};
 use crate::{files, slurm};
 
 const EXAMPLES: &str = "\
@@ -112,6 +112,9 @@ impl Run {
                 "some case files have CRLF, a BOM or UTF-16; run without --redact to see which";
             console.warn(if self.reports.is_for_students() { nameless } else { &faults });
         }
+        if !self.reports.is_for_students() {
+            stray_settings(&problems).iter().for_each(|warning| console.warn(warning));
+        }
 
         let trust = match self.target.trust() {
             Trust::OneProgram if self.reports.gradescope.is_some() => Trust::Strangers,
@@ -151,6 +154,11 @@ impl Run {
         }
         reports.annotate(&results, &problems);
         reports.deliver(&results, console)?;
+        if results.has(Verdict::is_failure)
+            && let Some(hint) = self.target.path_hint(&problems)
+        {
+            console.note(&hint);
+        }
         Ok(if results.has(Verdict::needs_a_person) {
             Status::Trouble
         } else if results.has(Verdict::is_failure) {

@@ -18,7 +18,8 @@ Example:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLE)]
 pub struct Schema {
-    /// The file to describe
+    /// The kind of file to describe
+    #[arg(value_name = "KIND")]
     file: File,
 }
 

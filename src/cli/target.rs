@@ -4,11 +4,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::engine::Trust;
 use super::workspace::{Workspace, infos};
-use crate::config::{self, ProgramName};
+use crate::config::ProgramName;
 use crate::results::Subject;
 use crate::submission::{Entry, Program, Submission, problem_named_by};
 use crate::suite::{Problem, ProblemInfo};
@@ -19,7 +19,7 @@ pub struct Target {
     /// An executable, a source file, or a folder [default: each problem's reference]
     #[arg(conflicts_with = "command")]
     pub program: Option<PathBuf>,
-    /// Your own command, run as typed and unconfined; {problem} in it is replaced
+    /// Your own command, run as typed, with the limits but no sandbox; {problem} in it is replaced
     #[arg(last = true)]
     pub command: Vec<OsString>,
 }
@@ -84,10 +84,28 @@ impl Target {
                 each(&files::stem(path), &|_| workspace.program(&ProgramName::Path(path.clone())))?
             }
             None if self.command.is_empty() => {
-                each("reference", &|problem| workspace.program(reference_of(problem)?))?
+                each("reference", &|problem| workspace.reference(problem))?
             }
             None => each("command", &|problem| self.command_for(problem))?,
         })
+    }
+
+    /// A likely cause of failures: the command names a file that a case's fresh folder lacks.
+    pub fn path_hint(&self, problems: &[Problem]) -> Option<String> {
+        let is_out_of_reach = |word: &Path| {
+            let mut scripts = problems.iter().flat_map(|one| &one.cases).map(|case| &case.script);
+            scripts.any(|script| match &script.files {
+                Some(folder) => !folder.join(word).exists(),
+                None => script.expected_files.is_some(),
+            })
+        };
+        let mut words = self.command.iter().skip(1).map(Path::new);
+        let word =
+            words.find(|word| word.is_relative() && word.is_file() && is_out_of_reach(word))?;
+        Some(format!(
+            "a case with .files/ or .expected/ starts in a fresh folder, which has no {0}; write \"$PWD/{0}\"",
+            text::path(word)
+        ))
     }
 
     fn command_for(&self, problem: &ProblemInfo) -> Result<Program> {
@@ -134,15 +152,4 @@ fn narrow(path: &Path, selected: Vec<Arc<ProblemInfo>>) -> Result<Vec<Arc<Proble
         text::path(path)
     );
     Ok(selected)
-}
-
-fn reference_of(problem: &ProblemInfo) -> Result<&ProgramName> {
-    let id = text::visible(&problem.id);
-    match problem.reference.as_ref().or(problem.namesake.as_ref()) {
-        Some(reference) => Ok(reference),
-        None => bail!(
-            "the problem {id} has no reference; name a program to run, or set `reference` under [problems.{id}] in {}",
-            config::FILE_NAME
-        ),
-    }
 }

@@ -12,8 +12,8 @@ use crate::authoring::check::Solutions;
 use crate::config::{self, Config, ProgramName, Settings};
 use crate::judge::fingerprint;
 use crate::results::{Shard, Share};
-use crate::submission::{Chooser, Program, Submission};
-use crate::suite::{Authoring, Catalog, Filter, Problem, ProblemInfo, Survey};
+use crate::submission::{Chooser, Program, Submission, archive_stem};
+use crate::suite::{Authoring, Catalog, Filter, Problem, ProblemInfo, Survey, suite_in};
 use crate::{files, text};
 
 pub struct Workspace<'a> {
@@ -33,12 +33,39 @@ pub fn read_config(named: Option<&PathBuf>, may_search: bool) -> Result<Config> 
     path.map_or_else(Config::without_file, |path| Config::read(&path))
 }
 
+/// The config that would have been found, if these cases are its own.
+fn unread_config(cases: &Path) -> Option<PathBuf> {
+    let (path, cases) = (Config::find().ok()??, files::resolve(cases));
+    let own_cases = || Some(Catalog::read(&Config::read(&path).ok()?, None).ok()?.folder);
+    let is_own = cases == files::resolve(path.parent()?)
+        || own_cases().is_some_and(|own| cases.starts_with(files::resolve(&own)));
+    is_own.then_some(path)
+}
+
 impl<'a> Workspace<'a> {
     pub fn open(
         suite_flags: &'a SuiteFlags,
         judge_flags: &'a JudgeFlags,
         console: &Console,
     ) -> Result<Self> {
+        let cases = suite_flags.cases.as_deref().filter(|_| suite_flags.config.is_none());
+        if let Some(shown) = cases.and_then(unread_config).map(text::path) {
+            console.note(&format!("with --cases, {shown} is not read; `--config {shown}` adds it"));
+        }
+        Self::read(suite_flags, judge_flags, console)
+    }
+
+    /// Like [`Self::open`], but says nothing of a config that `--cases` leaves unread.
+    pub fn read(
+        suite_flags: &'a SuiteFlags,
+        judge_flags: &'a JudgeFlags,
+        console: &Console,
+    ) -> Result<Self> {
+        if let Some(cases) = suite_flags.cases.as_ref().filter(|cases| cases.is_file())
+            && archive_stem(&files::name(cases)).is_some()
+        {
+            bail!("{} is an archive; unpack it first, and give the folder", text::path(cases));
+        }
         let config = read_config(suite_flags.config.as_ref(), suite_flags.cases.is_none())?;
         let catalog = Catalog::read(&config, suite_flags.cases.as_deref())?;
         let assumed = catalog.assumed_time(&suite_flags.problem, &judge_flags.settings());
@@ -142,18 +169,36 @@ impl<'a> Workspace<'a> {
         }
     }
 
+    /// For a command that could have been given a program in its place.
+    pub fn reference(&self, problem: &ProblemInfo) -> Result<Program> {
+        if let Some(reference) = problem.solver() {
+            return self.program(reference);
+        }
+        let example = match self.solutions(problem).unwrap_or_default().stand_in() {
+            Some(solution) => format!(", such as {}", text::path(&solution.path)),
+            None => String::new(),
+        };
+        bail!(self.no_reference(problem, &format!("name a program to run{example}, or ")))
+    }
+
+    fn no_reference(&self, problem: &ProblemInfo, other_mend: &str) -> String {
+        let id = text::visible(&problem.id);
+        let mend = suite_in(&problem.folder).filter(|_| self.config.path().is_none());
+        let mend = mend.unwrap_or_else(|| {
+            format!("{other_mend}set `reference` under [problems.{id}] in {}", config::FILE_NAME)
+        });
+        format!("the problem {id} has no reference; {mend}")
+    }
+
     /// The program whose output is right: the reference, or else an accepted solution.
     pub fn authority(&self, problem: &ProblemInfo, console: &Console) -> Result<Program> {
-        if let Some(reference) = problem.reference.as_ref().or(problem.namesake.as_ref()) {
+        if let Some(reference) = problem.solver() {
             return self.program(reference);
         }
         let id = text::visible(&problem.id);
         let solutions = self.solutions(problem).unwrap_or_default();
         let Some(stand_in) = solutions.stand_in() else {
-            let lack = format!(
-                "the problem {id} has no reference; set `reference` under [problems.{id}] in {}",
-                config::FILE_NAME
-            );
+            let lack = self.no_reference(problem, "");
             bail!(solutions.errors().fold(lack, |all, error| format!("{all}\n  {error}")));
         };
         console

@@ -4,8 +4,11 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use clap::ValueEnum;
+use schemars::{Schema, schema_for};
 use serde::de::DeserializeOwned;
 
+use super::tables::{DefaultsTable, ProblemTable, Protocol};
 use crate::{files, text};
 
 const MAX_BYTES: u64 = 4 << 20;
@@ -71,8 +74,16 @@ fn reword(message: &str, line: &str) -> String {
         if let Some((typed, rest)) = message.strip_prefix(theirs).and_then(|m| m.split_once("`, "))
         {
             let known: Vec<&str> = rest.split('`').skip(1).step_by(2).collect();
-            return format!("unknown {ours} `{typed}`; {}", text::suggestion(typed, known));
+            let mend = home_of(typed, &known).unwrap_or_else(|| text::suggestion(typed, known));
+            return format!("unknown {ours} `{typed}`; {mend}");
         }
+    }
+    if message.starts_with("missing field `protocol`") {
+        let all = Protocol::value_variants().iter().filter_map(ValueEnum::to_possible_value);
+        let choices = text::list(all.map(|value| format!("`{}`", value.get_name())), 4);
+        return format!(
+            "add a `protocol`, which says how the program is called; the choices are {choices}"
+        );
     }
     let message = message
         .replace("expected i64", "expected a whole number")
@@ -92,6 +103,19 @@ fn reword(message: &str, line: &str) -> String {
         ""
     };
     format!("{}{mend}", message.replace("invalid type:", "found").replace("struct ", "a table: "))
+}
+
+/// Where a problem's key belongs, if it is at the top of the file or in a `generate` entry.
+fn home_of(key: &str, known: &[&str]) -> Option<String> {
+    let advice = match known {
+        _ if known.contains(&"defaults") => "",
+        _ if known.contains(&"seed") => ", above the generate entries",
+        _ => return None,
+    };
+    let is_in = |table: Schema| table.as_value()["properties"].get(key).is_some();
+    let shared = if is_in(schema_for!(DefaultsTable)) { "[defaults] or " } else { "" };
+    is_in(schema_for!(ProblemTable))
+        .then(|| format!("it belongs under {shared}[problems.ID]{advice}"))
 }
 
 fn is_unquoted_text(line: &str) -> bool {

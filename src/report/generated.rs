@@ -56,6 +56,7 @@ impl Account {
             }
         };
         let [new, changed, obsolete] = self.words();
+        let new = if self.is_dry { new } else { "wrote" };
         for (name, made) in cases {
             let tally = &mut self.tally;
             let (count, word, rest) = match made {

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::choose::Chooser;
 pub use self::code::{Shebang, without_comments};
-pub use self::intake::Intake;
+pub use self::intake::{Intake, archive_stem};
 pub use self::inventory::is_native_executable;
 pub use self::naming::problem_named_by;
 use crate::config::Language;

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 use super::numbered::is_input_folder;
 use super::package::is_package;
 use super::pairing::is_case_file;
-use crate::{files, text};
+use crate::{config, files, text};
 
 const GROUP_NAMES: [&str; 3] = ["sample", "secret", "hidden"];
 const NAMELESS: [&str; 4] = ["data", "cases", "test", "tests"];
@@ -28,7 +28,7 @@ pub fn is_group_name(name: &str) -> bool {
 
 pub fn no_cases_in(folder: &Path) -> String {
     format!(
-        "no cases in {}: a case is a file NAME.in beside NAME.out or NAME.ans",
+        "no cases in {}: a case is a file NAME.in, which may be empty, beside NAME.out or NAME.ans",
         text::path(folder)
     )
 }
@@ -53,12 +53,24 @@ pub fn find_default(root: &Path) -> Result<PathBuf> {
         .find(|(folder, depth)| holds_cases(folder, *depth))
         .map(|(folder, _)| folder)
         .with_context(|| {
+            let below = WalkDir::new(root).min_depth(1).max_depth(1).sort_by_file_name();
+            if let Some(mend) = below.into_iter().flatten().find_map(|entry| suite_in(entry.path()))
+            {
+                return format!("no cases in {}, but {mend}", text::path(root));
+            }
             format!(
                 "{}. None is in cases/, tests/ or test/ either. Give the folder with --cases, \
              or start a suite with `grader init`",
                 no_cases_in(root)
             )
         })
+}
+
+/// What to tell someone who started outside this folder, if it has a config.
+pub fn suite_in(folder: &Path) -> Option<String> {
+    let shown = text::path(folder);
+    let has_config = folder.join(config::FILE_NAME).is_file();
+    has_config.then(|| format!("{shown}/ holds a suite: cd there, or give --config {shown}"))
 }
 
 fn holds_cases(folder: &Path, depth: usize) -> bool {

@@ -26,11 +26,11 @@ pub use self::encoding::{Depth, Flaw, GIT_ATTRIBUTES, as_plain_text, encoding_fa
 pub use self::groups::is_hidden_name;
 use self::groups::{Group, Worth};
 use self::layout::Folder;
-pub use self::layout::is_group_name;
+pub use self::layout::{is_group_name, suite_in};
 use self::package::Package;
 pub use self::package::{Margins, read_yaml};
 pub use self::pairing::is_case_file;
-pub use self::parts::Part;
+pub use self::parts::{Part, leftover_warning, stray_settings};
 pub use self::referee::Checker;
 pub use self::select::{Filter, Survey, matching};
 use crate::config::{Config, ProblemTable, ProgramName, Rules, Settings};
@@ -69,6 +69,8 @@ pub struct ProblemInfo {
     pub has_assumed_time: bool,
     /// The checker or interactor is the package's, so it gets the package's flags.
     has_package_referee: bool,
+    /// It has no folder, but one with no table has nearly its name.
+    lookalike: Option<String>,
 }
 
 #[derive(Clone)]
@@ -82,6 +84,8 @@ pub struct Problem {
     pub is_partial: bool,
     /// Case files that links lead to outside the problem's folder.
     pub linked: Vec<PathBuf>,
+    /// TOML files in its folder that belong to no case.
+    strays: Vec<PathBuf>,
 }
 
 #[derive(Clone)]
@@ -159,10 +163,16 @@ impl Catalog {
         }
 
         let warning = |found: &Folder| {
-            format!("{} holds no cases, so it is no problem", text::path(&found.path))
+            format!("{} holds no cases, so it is skipped", text::path(&found.path))
         };
-        let problems =
-            folders.into_iter().map(|found| ProblemInfo::new(found, config).map(Arc::new));
+        let tableless: Vec<String> = folders
+            .iter()
+            .filter(|found| !has_table(found))
+            .map(|found| found.id.clone())
+            .collect();
+        let problems = folders
+            .into_iter()
+            .map(|found| ProblemInfo::new(found, &tableless, config).map(Arc::new));
         Ok(Self {
             problems: problems.collect::<Result<_>>()?,
             warnings: empty.iter().map(warning).collect(),
@@ -180,7 +190,7 @@ impl Catalog {
 }
 
 impl ProblemInfo {
-    fn new(folder: Folder, config: &Config) -> Result<Self> {
+    fn new(folder: Folder, tableless: &[String], config: &Config) -> Result<Self> {
         let absent = ProblemTable::default();
         let table = config.problems.get(folder.id.as_str()).unwrap_or(&absent);
         let glob = |pattern: &toml::Spanned<String>| {
@@ -238,15 +248,29 @@ impl ProblemInfo {
                 .collect(),
             files: table.files.iter().map(glob).collect::<Result<_>>()?,
             package,
+            lookalike: (!folder.path.exists())
+                .then(|| text::nearest(&folder.id, tableless.iter().map(String::as_str)))
+                .flatten()
+                .map(str::to_owned),
             id: folder.id,
             folder: folder.path,
         })
     }
 
     fn lack_of_cases(&self) -> String {
-        let mend =
-            if self.authoring.batches.is_empty() { "" } else { "; `grader generate` makes them" };
-        layout::no_cases_in(&self.folder) + mend
+        let (mut lack, id) = (layout::no_cases_in(&self.folder), text::visible(&self.id));
+        if !self.authoring.batches.is_empty() {
+            lack += &format!("; `grader generate` makes them, or remove [problems.{id}]");
+        }
+        if let Some(near) = &self.lookalike {
+            lack += &format!("; did you mean [problems.{}]?", text::visible(near));
+        }
+        lack
+    }
+
+    /// The reference, or the built-in that takes its place.
+    pub fn solver(&self) -> Option<&ProgramName> {
+        self.reference.as_ref().or(self.namesake.as_ref())
     }
 
     /// The paths of its checker and interactor.

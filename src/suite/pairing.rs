@@ -66,10 +66,13 @@ pub struct Files {
     script: Script,
 }
 
+#[derive(Default)]
 pub struct Found {
     /// In natural order.
     pub cases: Vec<Files>,
     pub linked: Vec<PathBuf>,
+    /// Each `NAME.toml` with no input or expected output beside it.
+    pub strays: Vec<PathBuf>,
 }
 
 pub fn find(folder: &Path) -> Result<Found> {
@@ -135,13 +138,16 @@ pub fn find(folder: &Path) -> Result<Found> {
             }
         }
     }
-    by_name.retain(|_, files| !(files.inputs.is_empty() && files.expected.is_empty()));
+    let caseless =
+        by_name.extract_if(|_, files| files.inputs.is_empty() && files.expected.is_empty());
+    let mut strays: Vec<PathBuf> = caseless.filter_map(|(_, files)| files.settings).collect();
+    strays.sort();
     let mut cases: Vec<Files> =
         by_name.into_iter().map(|(name, files)| Files { name, ..files }).collect();
     cases.sort_by(|a, b| {
         alphanumeric_sort::compare_str(&a.name, &b.name).then_with(|| a.name.cmp(&b.name))
     });
-    Ok(Found { cases, linked })
+    Ok(Found { cases, linked, strays })
 }
 
 /// One that might have led to a case, or to a folder of them, is not harmless.
@@ -216,6 +222,7 @@ impl Files {
         flags: &Settings,
         problem: &Settings,
         needs_expected: bool,
+        has_solver: bool,
     ) -> Result<Case, String> {
         self.inputs.sort();
         self.expected.sort();
@@ -243,9 +250,10 @@ impl Files {
             }
             [input] if needs_expected && self.expected.is_empty() => {
                 return Err(format!(
-                    "{} has no expected output: add {}, or run `grader bless`",
+                    "{} has no expected output: add {}, or run `grader bless{}`",
                     text::path(input),
-                    self.expected_home.as_ref().map_or_else(|| with("out"), text::path)
+                    self.expected_home.as_ref().map_or_else(|| with("out"), text::path),
+                    if has_solver { "" } else { " PROGRAM" }
                 ));
             }
             [] | [_] => {}

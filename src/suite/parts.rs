@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{Case, ProblemInfo};
+use super::{Case, Problem, ProblemInfo};
 use crate::config::{self, CaseTable};
-use crate::files;
+use crate::{files, text};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Part {
@@ -63,6 +63,31 @@ fn is_a_file_of_a_case(path: &Path) -> bool {
             "toml" => !path.ends_with(config::FILE_NAME) && CaseTable::read(path).is_ok(),
             ending => ending == Part::Stderr.ending(),
         }
+}
+
+pub fn leftover_warning(path: &Path) -> String {
+    format!(
+        "{} belongs to no case, so it is not used: add {}, which may be empty, or rename or remove it",
+        text::path(path),
+        text::path(path.with_extension("in"))
+    )
+}
+
+/// A warning of the `NAME.toml` files that were meant as cases. Unlike `leftovers`, it walks no folder.
+pub fn stray_settings(problems: &[Problem]) -> Option<String> {
+    let mut strays = problems.iter().filter(|problem| !problem.is_partial).flat_map(|problem| {
+        let ProblemInfo { folder, authoring, .. } = &*problem.info;
+        problem.strays.iter().filter(|path| {
+            let mut planned = authoring.batches.iter().flat_map(|batch| &batch.cases);
+            !planned.any(|(name, _)| folder.join(name) == path.with_extension(""))
+                && is_a_file_of_a_case(path)
+        })
+    });
+    let first = leftover_warning(strays.next()?);
+    Some(match strays.count() {
+        0 => first,
+        more => format!("{first} (`grader check` finds {more} more)"),
+    })
 }
 
 impl ProblemInfo {

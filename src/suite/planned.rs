@@ -29,7 +29,7 @@ impl ProblemInfo {
             };
             files.complete(self.home().join(name), &ending);
             files
-                .into_case(Worth::default(), flags, &settings, false)
+                .into_case(Worth::default(), flags, &settings, false, self.solver().is_some())
                 .map_err(|fault| anyhow!(fault))
         };
         Ok(Problem {
@@ -38,6 +38,7 @@ impl ProblemInfo {
             cases: names.iter().map(case).collect::<Result<Vec<Case>>>()?,
             is_partial: true,
             linked: Vec::new(),
+            strays: Vec::new(),
         })
     }
 

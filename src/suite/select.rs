@@ -91,6 +91,7 @@ impl Filter<'_> {
         }
         match patterns.iter().find(|pattern| !pattern.has_matched) {
             Some(pattern) if survey.refusals.is_empty() => {
+                pattern.refuse_ending()?;
                 let (typed, example) =
                     (text::visible(pattern.typed), text::visible(example.unwrap_or_default()));
                 bail!(
@@ -120,8 +121,8 @@ impl Filter<'_> {
         let worths = info.worths(&names)?;
         let all = found.cases.into_iter().zip(worths).enumerate();
         for (index, (files, worth)) in all.filter(|(index, _)| is_wanted[*index]) {
-            match files.into_case(worth, self.flags, &info.settings_of_case(index), needs_expected)
-            {
+            let (settings, has_solver) = (info.settings_of_case(index), info.solver().is_some());
+            match files.into_case(worth, self.flags, &settings, needs_expected, has_solver) {
                 Ok(case)
                     if info.interactor.is_some()
                         && (case.script.stderr.is_some()
@@ -141,6 +142,7 @@ impl Filter<'_> {
                 cases,
                 is_partial: is_wanted.contains(&false),
                 linked: found.linked,
+                strays: found.strays,
             });
         }
         Ok(())
@@ -172,6 +174,18 @@ impl<'a> Pattern<'a> {
         Self { typed, glob, has_matched: false }
     }
 
+    /// For one that matched nothing, and may be a file's name.
+    fn refuse_ending(&self) -> Result<()> {
+        match self.typed.rsplit_once('.') {
+            Some((name, "in" | "out" | "ans")) => bail!(
+                "no case matches --case `{}`; a case's name has no ending, so try `{}`",
+                text::visible(self.typed),
+                text::visible(name)
+            ),
+            _ => Ok(()),
+        }
+    }
+
     /// A case's full name picks that case alone, as a rerun command must. Any other pattern is
     /// tried on each name, its last part and its groups.
     fn mark(&mut self, cases: &[Files], is_wanted: &mut [bool]) {
@@ -197,6 +211,7 @@ pub fn matching(patterns: &[String], names: &[&str]) -> Result<Vec<bool>> {
         let mut pattern = Pattern::new(typed);
         pattern.mark(&cases, &mut is_wanted);
         if !pattern.has_matched {
+            pattern.refuse_ending()?;
             bail!(
                 "--case `{}` matches none of {}",
                 text::visible(typed),

@@ -25,13 +25,13 @@ impl ProblemInfo {
 
     pub(super) fn find_cases(&self) -> Result<Found> {
         match &self.package {
-            None if !self.folder.exists() => Ok(Found { cases: Vec::new(), linked: Vec::new() }),
+            None if !self.folder.exists() => Ok(Found::default()),
             None => pairing::find(&self.folder),
             Some(Err(refusal)) => bail!("{refusal:#}"),
             Some(Ok(package)) => {
                 let files = |entry| Files::of_package(entry, self.has_package_referee);
                 let cases = package.cases.iter().map(files).collect();
-                Ok(Found { cases, linked: package.linked.clone() })
+                Ok(Found { cases, linked: package.linked.clone(), strays: Vec::new() })
             }
         }
     }

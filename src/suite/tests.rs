@@ -38,7 +38,7 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> std::io::Result<()> {
 fn discover(folder: &Path) -> Vec<Result<Case, String>> {
     let settings = Settings::default();
     let found = pairing::find(folder).unwrap().cases.into_iter();
-    found.map(|files| files.into_case(Worth::default(), &settings, &settings, true)).collect()
+    found.map(|files| files.into_case(Worth::default(), &settings, &settings, true, true)).collect()
 }
 
 proptest! {

@@ -33,6 +33,7 @@ mod scoring;
 mod shards;
 mod shipped;
 mod shipped_stress;
+mod slips;
 mod slurm;
 mod stress;
 mod submissions;

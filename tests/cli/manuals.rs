@@ -74,6 +74,9 @@ fn the_one_man_page_has_each_command_with_its_own_flags() {
         }
     }
     assert!(section("\"GRADER RUN\"").contains("\\fB--fail-fast\\fR"));
+    assert!(section("\"EXIT STATUS\"").contains("130"));
+    assert!(section("FILES").contains("grader.toml"));
+    assert!(section("ENVIRONMENT").contains("NO_COLOR"));
 }
 
 #[test]

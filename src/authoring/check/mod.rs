@@ -20,7 +20,7 @@ pub use self::strength::{Strength, Trial};
 use super::Toolkit;
 use crate::judge::Judge;
 use crate::submission::Program;
-use crate::suite::{Case, Problem};
+use crate::suite::{Case, Problem, leftover_warning};
 use crate::text;
 
 /// A problem to check, with the programs that test it.
@@ -75,11 +75,7 @@ impl Subject<'_> {
     fn leftovers(&self) -> Vec<Finding> {
         let paths = if self.listed.is_partial { Vec::new() } else { self.listed.info.leftovers() };
         let finding = |path: &std::path::PathBuf| {
-            let (shown, input) = (text::path(path), text::path(path.with_extension("in")));
-            let message = format!(
-                "{shown} belongs to no case, so it is not used: add {input}, or rename or remove it"
-            );
-            Severity::Warning.of(message).folded("leftover", shown)
+            Severity::Warning.of(leftover_warning(path)).folded("leftover", text::path(path))
         };
         paths.iter().map(finding).collect()
     }

@@ -27,7 +27,7 @@ impl Kit {
             self.add_case(&Path::new(CASES).join(&info.id), case, shared.case_keys(case), secrets)?;
         }
         let patterns = config.problems.get(info.id.as_str()).into_iter().flat_map(|own| &own.files);
-        let reference = match info.reference.as_ref().or(info.namesake.as_ref()) {
+        let reference = match info.solver() {
             Some(ProgramName::Builtin(id)) => Some(format!("builtin:{id}").into()),
             Some(ProgramName::Path(_)) | None => None,
         };

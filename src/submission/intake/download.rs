@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use walkdir::WalkDir;
 
 use super::archive::{self, Content, archive_stem};
@@ -44,10 +44,16 @@ impl Intake<'_> {
     /// Returns the uploads, each student's oldest first.
     pub(super) fn open(&mut self, download: &Path) -> Result<Vec<Upload>> {
         let names = if download.is_dir() {
-            self.shallow_names(download)
+            self.shallow_names(download)?
         } else {
-            archive::names(download)
-        }?;
+            archive::names(download).map_err(|error| {
+                if download.is_file() && self.chooser.program(download).is_ok() {
+                    anyhow!("{error}; for one program, use `grader run {}`", text::path(download))
+                } else {
+                    error.into()
+                }
+            })?
+        };
         let known = self.chooser.known;
         let is_wrapped = |depth: &usize| {
             roll::is_wrapper(
