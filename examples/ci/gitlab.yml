@@ -3,7 +3,8 @@ cases:
   image: rust:latest
   script:
     - cargo install --locked --git "$GRADER_REPOSITORY" grader
-    - grader run --junit junit.xml
+    - make my-tool # your own build
+    - grader run --junit junit.xml -- ./my-tool
   artifacts:
     when: always
     reports:
