@@ -183,7 +183,8 @@ impl<'a> Workspace<'a> {
 
     fn no_reference(&self, problem: &ProblemInfo, other_mend: &str) -> String {
         let id = text::visible(&problem.id);
-        let mend = suite_in(&problem.folder).filter(|_| self.config.path().is_none());
+        let is_guessed = self.config.path().is_none() && self.suite_flags.cases.is_none();
+        let mend = suite_in(&problem.folder).filter(|_| is_guessed);
         let mend = mend.unwrap_or_else(|| {
             format!("{other_mend}set `reference` under [problems.{id}] in {}", config::FILE_NAME)
         });

@@ -85,6 +85,7 @@ fn one_folder_above_a_suite_says_where_it_is() {
         folder.write("quiz/grader.toml", "");
         folder.write(format!("{case}.in"), "").write(format!("{case}.out"), "");
         folder.grader("run").exits(2).says("quiz/ holds a suite: cd there, or give --config quiz");
+        folder.grader("run --cases quiz").exits(2).never_says("cd there");
     }
 }
 
