@@ -124,22 +124,32 @@ pub fn list(items: impl IntoIterator<Item = impl AsRef<str>>, most: usize) -> St
     }
 }
 
-/// The known word that `typed` most likely meant.
-pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+/// The known words that `typed` most likely meant: one, unless several are as near.
+fn all_nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let typed = typed.to_lowercase();
-    let likeness = |word: &str| strsim::jaro_winkler(&typed, &word.to_lowercase());
-    let best = known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
-    (likeness(best) > 0.8).then_some(best)
+    let likeness = |word: &'a str| (strsim::jaro_winkler(&typed, &word.to_lowercase()), word);
+    let rated: Vec<(f64, &str)> = known.into_iter().map(likeness).collect();
+    let best = rated.iter().map(|(likeness, _)| *likeness).fold(0.0, f64::max);
+    let mut nearest: Vec<&str> = rated
+        .into_iter()
+        .filter(|(likeness, _)| *likeness > 0.8 && *likeness == best)
+        .map(|(_, word)| word)
+        .collect();
+    nearest.dedup();
+    nearest
+}
+
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    all_nearest(typed, known).pop()
 }
 
 /// "did you mean `x`?" if one is close, else the choices.
 pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str> + Clone) -> String {
-    match nearest(typed, known.clone()) {
-        Some(near) => format!("did you mean `{}`?", visible(near)),
-        None => {
-            let choices = known.into_iter().map(|word| format!("`{}`", visible(word)));
-            format!("the choices are {}", list(choices, 24))
-        }
+    let quoted = |word: &str| format!("`{}`", visible(word));
+    match all_nearest(typed, known.clone()).as_slice() {
+        [] => format!("the choices are {}", list(known.into_iter().map(quoted), 24)),
+        [one] => format!("did you mean {}?", quoted(one)),
+        several => format!("did you mean one of {}?", list(several.iter().copied().map(quoted), 6)),
     }
 }
 

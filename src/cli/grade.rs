@@ -134,6 +134,8 @@ impl Grade {
             _ => self.judge(&workspace, &problems, &class.submissions, console)?,
         };
         results.notes = class.notes;
+        results.downloads =
+            self.submissions.iter().map(|path| files::name(&files::resolve(path))).collect();
 
         let mut account = reuse_account(&results);
         let saved = match &out {

@@ -1,4 +1,4 @@
-//! The command line: one file for each command, and the exit statuses.
+//! The command line: one file for each command, the parts that they share, and the exit statuses.
 
 mod array;
 mod bless;

@@ -276,6 +276,14 @@ impl Out {
             ),
             None => String::new(),
         };
+        let forgotten =
+            earlier.map(|earlier| results.downloads_forgotten_since(earlier)).unwrap_or_default();
+        if !forgotten.is_empty() && !is_unchanged {
+            *account += &format!(
+                "The last run also read {}. If that was left out by mistake, name it and grade again.\n",
+                text::list(forgotten.iter().map(text::visible), 4)
+            );
+        }
         *account += &format!("Wrote {}; open {PAGE} there.\n", text::path(&self.folder));
         if let Some(filled) = filled {
             *account += &filled?.account;

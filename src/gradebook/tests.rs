@@ -45,6 +45,7 @@ fn results() -> Results {
         cases_digest: None,
         machines: Vec::new(),
         shard: None,
+        downloads: Vec::new(),
         format: crate::results::FORMAT,
         subject: crate::results::Subject::Class,
         sandbox: serde_json::from_value(json!("off")).unwrap(),

@@ -62,6 +62,7 @@ impl Judge<'_> {
             cases_digest: None,
             machines: vec![Machine::this().clone()],
             shard: None,
+            downloads: Vec::new(),
             notes: Vec::new(),
             problems: plan
                 .problems

@@ -4,7 +4,7 @@ use colored::Color;
 
 use super::terminal::{Detail, rate};
 use super::{Style, Table};
-use crate::results::{Insights, Results};
+use crate::results::{Insights, ProblemResult, Results};
 use crate::text::{self, count, visible};
 
 const CASES_SHOWN: usize = 5;
@@ -64,4 +64,24 @@ fn of_problem(id: &str, insights: &Insights, detail: Detail, style: Style) -> St
         );
     }
     section
+}
+
+/// A problem that was never set still counts towards every total.
+pub fn unattempted(results: &Results) -> String {
+    let is_whole =
+        results.shard.is_none() && results.problems.iter().any(|problem| problem.total_users > 0);
+    let Some(anyone) = results.submissions.first().filter(|_| is_whole) else {
+        return String::new();
+    };
+    let all = results.problems.iter().zip(&anyone.problems);
+    let line = |(_, problem): (_, &ProblemResult)| {
+        let (points, total) = (text::number(problem.max_score), text::number(anyone.max_score));
+        format!(
+            "Nobody handed in {}, yet it is {points} of the {total} points. If it was not set, pick the others with -p.\n",
+            text::visible(&problem.id)
+        )
+    };
+    all.filter(|(summary, problem)| summary.total_users == 0 && problem.max_score > 0.0)
+        .map(line)
+        .collect()
 }

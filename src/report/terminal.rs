@@ -32,9 +32,10 @@ pub fn draw(results: &Results, detail: Detail, style: Style) -> String {
             "This is shard {}. `grader report` merges the --json files of all.\n",
             shard.share
         )),
-        None if results.partial && results.subject == Subject::Class => {
-            Some("Only some of the cases ran, so these scores are not final.\n".to_owned())
-        }
+        None if results.partial && results.subject == Subject::Class => Some(
+            "Only some of the students or cases were graded, so these scores are not final.\n"
+                .to_owned(),
+        ),
         None => None,
     });
     sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
@@ -82,7 +83,11 @@ impl Report<'_> {
                 insights::draw(self.results, self.detail, self.style),
             ]);
         }
-        sections.extend([self.user_rates(), self.open_questions()]);
+        sections.extend([
+            self.user_rates(),
+            insights::unattempted(self.results),
+            self.open_questions(),
+        ]);
         sections
     }
 

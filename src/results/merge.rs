@@ -36,6 +36,7 @@ impl Results {
             cases_digest: first.results.cases_digest.clone(),
             machines: machines.into_iter().collect(),
             shard: None,
+            downloads: first.results.downloads.clone(),
             notes: first.results.notes.clone(),
             problems: first.results.problems.clone(),
             submissions: Vec::new(),

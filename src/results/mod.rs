@@ -45,6 +45,9 @@ pub struct Results {
     /// Present if this is one part of the work, still to be merged with the others.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+    /// The names of the folders and archives that a class was read from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub downloads: Vec<String>,
     /// Guesses about a download as a whole, and files that belong to no student.
     #[serde(default)]
     pub notes: Vec<String>,

@@ -18,6 +18,7 @@ impl Results {
             notes: self.notes.clone(),
             machines: self.machines.clone(),
             shard: None,
+            downloads: Vec::new(),
             cases_digest: None,
             ..*self
         };
@@ -35,6 +36,7 @@ impl Results {
             notes: Vec::new(),
             machines: Vec::new(),
             shard: None,
+            downloads: Vec::new(),
             cases_digest: None,
             ..*self
         };

@@ -80,6 +80,8 @@ impl Results {
             );
             self.partial |= earlier.partial;
             self.machines.extend(earlier.machines.iter().cloned());
+            let forgotten = self.downloads_forgotten_since(earlier);
+            self.downloads.splice(..0, forgotten);
             self.machines.sort();
             self.machines.dedup();
             if self.cases_digest != earlier.cases_digest {
@@ -99,6 +101,10 @@ impl Results {
             let (a, b) = (&a.student.id, &b.student.id);
             alphanumeric_sort::compare_str(a, b).then_with(|| a.cmp(b))
         });
+    }
+
+    pub fn downloads_forgotten_since(&self, earlier: &Self) -> Vec<String> {
+        earlier.downloads.iter().filter(|name| !self.downloads.contains(name)).cloned().collect()
     }
 
     /// A line for each student whose score is not what it was.

@@ -67,8 +67,8 @@ impl<'a> FileSet<'a> {
         });
         unusable.unwrap_or_else(|| {
             format!(
-                "No known language fits {}. Give the file its language's ending, \
-                 or add the language under [languages] in grader.toml",
+                "No known language fits {}. Hand in the source file, with its language's ending. \
+                 Staff can add a language under [languages] in grader.toml",
                 self.names()
             )
         })

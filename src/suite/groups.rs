@@ -40,10 +40,10 @@ fn folders(case: &str) -> impl DoubleEndedIterator<Item = &str> {
 /// The innermost folder that says anything decides.
 pub fn is_hidden(groups: &[Group], case: &str) -> bool {
     let says = |folder: &str| {
-        let name = folder.rsplit('/').next().unwrap_or(folder).to_lowercase();
+        let name = folder.rsplit('/').next().unwrap_or(folder);
         let stated =
             groups.iter().find(|group| group.name == folder).and_then(|group| group.hidden);
-        stated.or((name == "secret" || name == "hidden").then_some(true))
+        stated.or(is_hidden_name(name).then_some(true))
     };
     folders(case).rev().find_map(says).unwrap_or(false)
 }

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 
+use super::groups::is_hidden_name;
 use super::numbered::is_input_folder;
 use super::package::is_package;
 use super::pairing::is_case_file;
 use crate::{config, files, text};
 
-const GROUP_NAMES: [&str; 3] = ["sample", "secret", "hidden"];
 const NAMELESS: [&str; 4] = ["data", "cases", "test", "tests"];
 /// Deep enough for `PROBLEM/GROUP/NAME.in`, and shallow enough not to search a whole home folder.
 const GUESSING_DEPTH: usize = 3;
@@ -23,7 +23,7 @@ pub struct Folder {
 
 /// A folder of such a name makes the folder around it one problem.
 pub fn is_group_name(name: &str) -> bool {
-    GROUP_NAMES.contains(&name.to_lowercase().as_str())
+    name.eq_ignore_ascii_case("sample") || is_hidden_name(name)
 }
 
 pub fn no_cases_in(folder: &Path) -> String {

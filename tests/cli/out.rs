@@ -243,3 +243,23 @@ fn stale_or_dropped_work_never_reaches_a_gradebook() {
     assert!(!folder.path("out/gradebook.csv").exists());
     folder.grader(&format!("grade class late {fill}")).exits(0);
 }
+
+#[test]
+fn a_problem_that_nobody_handed_in_and_a_forgotten_download_are_pointed_out() {
+    let folder = Folder::with_sum();
+    folder
+        .case("other/1", "", "")
+        .write("class/ann/sum.sh", "echo 4")
+        .write("by-hand/ann/sum.sh", "echo 5");
+    let grade = |arguments: &str| {
+        folder.grader(&format!("grade {arguments} --sandbox off --out out -q")).exits(0)
+    };
+    grade("class").says("Nobody handed in other, yet it is 100 of the 200 points");
+    grade("class by-hand -p sum").never_says("Nobody").never_says("also read");
+    grade("class -p sum").says("100 / 100 -> 0 / 100").says("The last run also read by-hand");
+    folder.write("book.csv", "id,Quiz 1,Quiz 2\nann,,\n");
+    folder
+        .grader("grade class --out out --gradebook book.csv --column Quiz")
+        .exits(2)
+        .says("`Quiz 1` and `Quiz 2`");
+}
