@@ -199,6 +199,7 @@ impl<'a> Workspace<'a> {
         let id = text::visible(&problem.id);
         let solutions = self.solutions(problem).unwrap_or_default();
         let Some(stand_in) = solutions.stand_in() else {
+            self.toolkit(problem)?;
             let lack = self.no_reference(problem, "");
             bail!(solutions.errors().fold(lack, |all, error| format!("{all}\n  {error}")));
         };
@@ -213,7 +214,11 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn toolkit(&self, problem: &ProblemInfo) -> Result<Toolkit> {
-        let Authoring { generator, validators, has_package_validators, .. } = &problem.authoring;
+        let Authoring { generator, validators, has_package_validators, fault, .. } =
+            &problem.authoring;
+        if let Some(fault) = fault {
+            bail!("{fault}");
+        }
         let tool = |name: &ProgramName| match name.path() {
             Some(path) => self.referee(path),
             None => self.program(name),

@@ -23,6 +23,9 @@ pub struct Authoring {
     /// The folder of known solutions.
     pub solutions: Option<PathBuf>,
     pub batches: Vec<Batch>,
+    /// The first of these that the config names in vain. Grading needs none of them, so a copy of
+    /// the suite may well lack them, and only a command that does need them fails.
+    pub fault: Option<String>,
 }
 
 /// One `generate` entry.
@@ -41,11 +44,13 @@ impl Authoring {
         config: &Config,
     ) -> Result<Self> {
         let builtin = reference.filter(|name| matches!(name, ProgramName::Builtin(_))).cloned();
-        let program = |name: &Option<Spanned<String>>| {
-            name.as_ref().map(|name| config.program(name)).transpose()
+        let mut faults = Vec::new();
+        let mut program = |name: &Option<Spanned<String>>| match name {
+            Some(name) => config.program(name).map_err(|fault| faults.push(fault)).ok(),
+            None => builtin.clone(),
         };
-        let generator = program(&table.generator)?.or_else(|| builtin.clone());
-        if let (None, Some(entry)) = (&generator, table.generate.first()) {
+        let (generator, validator) = (program(&table.generator), program(&table.validator));
+        if let (None, None, Some(entry)) = (&table.generator, &builtin, table.generate.first()) {
             return Err(config.mistake(
                 &entry.name,
                 "the problem has no `generator` to make this with; add one to its table",
@@ -56,18 +61,12 @@ impl Authoring {
         let validators = if has_package_validators {
             of_package.iter().cloned().map(ProgramName::Path).collect()
         } else {
-            program(&table.validator)?.or(builtin).into_iter().collect()
+            validator.into_iter().collect()
         };
         let solutions = match &table.solutions {
-            Some(written) => Some(config.existing_path(written)?)
-                .filter(|path| path.is_dir())
-                .map(Some)
-                .ok_or_else(|| {
-                    config.mistake(
-                        written,
-                        "`solutions` is a folder that holds accepted/, wrong_answer/ and the like",
-                    )
-                })?,
+            Some(written) => {
+                solutions_folder(written, config).map_err(|fault| faults.push(fault)).ok()
+            }
             None => package.and_then(|package| package.solutions.clone()),
         };
         let mut taken = HashSet::new();
@@ -77,6 +76,7 @@ impl Authoring {
             validators,
             has_package_validators,
             solutions,
+            fault: faults.first().map(|fault| format!("{fault:#}")),
             batches: batches.collect::<Result<_>>()?,
         })
     }
@@ -86,6 +86,13 @@ impl Authoring {
         let programs = self.generator.iter().chain(&self.validators);
         programs.filter_map(ProgramName::path).chain(&self.solutions)
     }
+}
+
+fn solutions_folder(written: &Spanned<String>, config: &Config) -> Result<PathBuf> {
+    let cause = "`solutions` is a folder that holds accepted/, wrong_answer/ and the like";
+    Some(config.existing_path(written)?)
+        .filter(|path| path.is_dir())
+        .ok_or_else(|| config.mistake(written, cause))
 }
 
 impl Batch {

@@ -124,6 +124,16 @@ fn a_failure_at_any_step_writes_nothing_for_that_case() {
 }
 
 #[test]
+fn a_copy_of_the_suite_without_the_setters_programs_still_grades() {
+    let folder = suite(&["name = 'a'; args = '1'"]);
+    folder.grader("generate").exits(0);
+    folder.shell("rm gen.sh valid.sh && grader run").exits(0);
+    for command in ["generate", "check", "stress sum.sh"] {
+        folder.grader(command).exits(2).says("grader.toml:3: gen.sh does not exist");
+    }
+}
+
+#[test]
 fn a_bad_entry_is_refused_at_its_line() {
     for (entries, message) in [
         (&["name = '../up'"][..], "grader.toml:6: `../up` cannot name a case"),
