@@ -15,9 +15,8 @@ const LEAST_MEMORY: u64 = 512 << 20;
 const SPARE_MEMORY: u64 = 256 << 20;
 
 /// sbatch's options that the grader sets itself, or could not work with.
-const RESERVED: [&str; 7] =
-    ["--array", "--job-name", "--output", "--error", "--wait", "--wrap", "--chdir"];
-const RESERVED_SHORT: [&str; 6] = ["-a", "-J", "-o", "-e", "-W", "-D"];
+const RESERVED: [&str; 6] = ["--array", "--job-name", "--output", "--error", "--wait", "--wrap"];
+const RESERVED_SHORT: [&str; 5] = ["-a", "-J", "-o", "-e", "-W"];
 
 /// For an option that a user wants passed on to sbatch.
 pub fn ensure_allowed(option: &str) -> Result<()> {
@@ -60,12 +59,19 @@ impl Jobs {
         // Inside another job, these would pass for the new one's.
         sbatch.env_remove("SLURM_MEM_PER_NODE").env_remove("SLURM_MEM_PER_CPU");
         sbatch.env_remove("SBATCH_WAIT").env_remove("SBATCH_ERROR");
-        // The log's name is a pattern, so its folder, which may hold any character, is given apart.
-        sbatch
-            .args(options)
-            .args(["--parsable", "--open-mode=truncate", "--output=%a.log", "--chdir"])
-            .arg(script.parent().unwrap_or(script));
-        sbatch.args([format!("--job-name={}", self.name), format!("--array={tasks}")]);
+        // The log's name is a pattern, in which a backslash cannot be written.
+        let folder = script.parent().unwrap_or(script).to_string_lossy();
+        ensure!(
+            !folder.contains('\\'),
+            "Slurm cannot write logs in {}; rename the folder with a backslash in its name",
+            text::visible(&*folder)
+        );
+        sbatch.args(options).args(["--parsable", "--open-mode=truncate"]);
+        sbatch.args([
+            format!("--job-name={}", self.name),
+            format!("--array={tasks}"),
+            format!("--output={}/%a.log", folder.replace('%', "%%")),
+        ]);
         // A job can have been accepted although the answer was lost.
         self.may_be_alive = true;
         let said = output_of(sbatch.arg(script))?;

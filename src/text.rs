@@ -139,7 +139,6 @@ fn all_nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Vec
     nearest
 }
 
-#[allow(dead_code)]
 pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     all_nearest(typed, known).pop()
 }

@@ -99,8 +99,8 @@ fn a_shard_that_fails_twice_ends_the_grading_with_its_own_words() {
 #[ignore = "needs Slurm, through .ci/slurm"]
 fn odd_paths_and_a_failing_squeue_do_no_harm() {
     let folder = class("");
-    folder.write("bin/squeue", "#!/bin/sh\necho timed out >&2; exit 1\n");
-    let setup = r"chmod +x bin/squeue; PATH=$PWD/bin:$PATH; mkdir '5% a\b'; mv cases class grader.toml 5*; cd 5*; mv ../roster.csv class/roster.tsv";
+    folder.write("bin/squeue", "#!/bin/sh\nrm \"$0\"; echo timed out >&2; exit 1\n");
+    let setup = r"chmod +x bin/squeue; PATH=$PWD/bin:$PATH; mkdir 5%a\ \'b; mv cases class grader.toml 5*; cd 5*; mv ../roster.csv class/roster.tsv";
     let grade = "test $GRADER_TEST_SLURM && grader grade class --slurm 2 --out out --gradebook class/roster.tsv --column Quiz";
     folder.shell(&format!("{setup}; {grade}")).exits(0).says("timed out").says("Filled 12 marks");
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Zip this with run_autograder, grader.toml, all that it names, cases/ and a Linux build of grader.
+# Zip this with run_autograder, grader.toml, cases/, any reference or checker, and a Linux build of grader.
 set -euo pipefail
 apt-get update
 apt-get install -y g++ python3
