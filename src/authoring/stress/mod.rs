@@ -2,6 +2,7 @@
 
 mod given;
 mod keep;
+mod pace;
 mod rig;
 mod search;
 mod shortcuts;

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::super::slate::{Slate, answer};
 use super::super::tools::{Generator, Validators};
+use super::pace::Pace;
 use super::shortcuts::Shortcuts;
 use super::{Setback, Start, Stress, Witness};
 use crate::judge::{Judge, Ready};
@@ -69,6 +70,8 @@ struct Cast<'a> {
     judged_reference: Ready,
     program: Ready,
     shortcuts: Shortcuts,
+    validating: Pace,
+    comparing: Pace,
 }
 
 pub struct Rig<'a> {
@@ -97,6 +100,8 @@ impl<'a> Rig<'a> {
         let cast = Cast {
             judge,
             shortcuts: Shortcuts::of(stress),
+            validating: Pace::default(),
+            comparing: Pace::default(),
             model: &problem.cases[0],
             program: judge
                 .prepare(worker, stress.program, problem)
@@ -121,6 +126,12 @@ impl<'a> Rig<'a> {
 
     pub fn can_validate(&self) -> bool {
         !self.cast.validators.is_empty()
+    }
+
+    /// As with a script that validates for compiled programs. One hang on an invalid input is
+    /// usually enough to turn this round.
+    pub fn is_validator_slower(&self) -> bool {
+        self.cast.validating.mean() > self.cast.comparing.mean() * 2
     }
 
     pub fn jobs(&self) -> usize {
@@ -221,7 +232,7 @@ impl Cast<'_> {
             if self.shortcuts.is_valid(input) {
                 Ok(None)
             } else {
-                self.validators.objection(&mut crew.validator, &case)
+                self.validating.time(|| self.validators.objection(&mut crew.validator, &case))
             }
         };
         if terms.validates_first
@@ -229,7 +240,9 @@ impl Cast<'_> {
         {
             return Ok(Trial::Invalid(objection));
         }
-        let trial = self.compare(crew, input, case.clone(), terms.time, is_cancelled)?;
+        let trial = self
+            .comparing
+            .time(|| self.compare(crew, input, case.clone(), terms.time, is_cancelled))?;
         if !terms.validates_first
             && !matches!(trial, Trial::Passed)
             && let Some(objection) = objection(crew)?

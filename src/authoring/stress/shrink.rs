@@ -143,6 +143,8 @@ impl Descent<'_, '_> {
             if self.runs >= self.budget {
                 return Step::Stopped;
             }
+            // Either order keeps the same variants, so going by the clock changes only the speed.
+            let terms = Terms { validates_first: !self.rig.is_validator_slower(), ..terms };
             let trials = self.rig.try_in_turn(&inputs, terms, |trial| {
                 is_alike(trial) || matches!(trial, Trial::Broken(_))
             });
