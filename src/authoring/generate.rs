@@ -163,16 +163,15 @@ impl Maker<'_> {
     /// `changes` pairs each file that is not right yet with one that holds what it should.
     fn settle(&self, case: &Case, changes: &[(PathBuf, PathBuf)]) -> io::Result<Made> {
         let mut record = self.record();
-        let exists = |path: &Path| path.symlink_metadata().is_ok();
         for (path, _) in changes {
-            if exists(path) && !record.owns(path) {
+            if files::is_taken(path) && !record.owns(path) {
                 return Ok(Made::Blocked { path: path.clone(), was_edited: record.lists(path) });
             }
         }
         let is_new_input = changes.iter().any(|(path, _)| Some(path) == case.input.as_ref());
         let made = match changes {
             [] => Made::UpToDate,
-            _ if changes.iter().any(|(path, _)| exists(path)) => Made::Changed {
+            _ if changes.iter().any(|(path, _)| files::is_taken(path)) => Made::Changed {
                 needs_blessing: is_new_input
                     && (case.script.stderr.is_some() || case.script.expected_files.is_some()),
             },
@@ -208,8 +207,7 @@ impl Maker<'_> {
     /// A case that someone has edited or added to is theirs now, and stays.
     fn retire(&self, paths: &[PathBuf]) -> Option<Made> {
         let mut record = self.record();
-        let present: Vec<&PathBuf> =
-            paths.iter().filter(|path| path.symlink_metadata().is_ok()).collect();
+        let present: Vec<&PathBuf> = paths.iter().filter(|path| files::is_taken(path)).collect();
         let is_a_part =
             |ending: &&str| paths.iter().any(|path| path.with_extension(ending).exists());
         let parts = ["in", "out", "ans", "toml", "err", "files", "expected"]

@@ -1,7 +1,6 @@
 //! Which case files `generate` wrote, so that it never replaces or removes any other.
 
 use std::collections::BTreeMap;
-use std::fs::File;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
@@ -30,7 +29,7 @@ pub struct Record {
 }
 
 fn digest(path: &Path) -> io::Result<String> {
-    Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().to_hex()[..32].to_owned())
+    Ok(files::digest(path)?.to_hex()[..32].to_owned())
 }
 
 impl Record {

@@ -10,7 +10,7 @@ use super::Interrupted;
 use super::array::Array;
 use super::console::Console;
 use super::engine::note_interrupts;
-use super::report::read_and_merge;
+use super::report::{merge, read_all};
 use super::workspace::Workspace;
 use crate::language::Cache;
 use crate::results::{Results, Shard, Share};
@@ -44,13 +44,12 @@ impl ClusterFlags {
         count: u32,
         arguments: &[OsString],
         workspace: &Workspace<'_>,
-        whole: impl Fn(Share) -> Shard,
+        whole: &Shard,
         console: &Console,
     ) -> Result<Results> {
         self.sbatch_arg
             .iter()
             .try_for_each(|option| slurm::ensure_allowed(&option.to_string_lossy()))?;
-        let wanted = whole(Share { index: 1, count });
         let cache = Cache::open(&workspace.config.cache_choices())?;
         ensure!(
             !cache.is_temporary(),
@@ -69,16 +68,16 @@ impl ClusterFlags {
         let mut array =
             Array::new(Jobs::called(files::name(folder.path())), options, script, count, console);
         let outcome = array.run(&*note_interrupts(Default::default())?).and_then(|()| {
-            let paths: Vec<PathBuf> = (1..=count).map(|index| array.file(index, "json")).collect();
-            for path in &paths {
-                let graded = Results::read(path)?.shard;
+            let shards = read_all((1..=count).map(|index| array.file(index, "json")))?;
+            for (_, results) in &shards {
+                let graded = results.shard.as_ref();
                 ensure!(
-                    graded.is_some_and(|graded| graded.suite == wanted.suite && graded.programs == wanted.programs),
+                    graded.is_some_and(|graded| graded.suite == whole.suite && graded.programs == whole.programs),
                     "the suite or the submissions changed while the jobs ran, or the nodes see other files; grade again"
                 );
             }
             array.pass_on_warnings();
-            read_and_merge(&paths, console)
+            merge(shards, console)
         });
         // The logs stay for as long as they may be wanted.
         folder.disable_cleanup(

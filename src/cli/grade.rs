@@ -16,7 +16,7 @@ use super::workspace::{Workspace, infos};
 use crate::config::Settings;
 use crate::judge::{Plan, Rerun, Store};
 use crate::report::terminal::{self, Detail};
-use crate::results::{Results, Subject, Verdict};
+use crate::results::{Results, Share, Subject, Verdict};
 use crate::submission::{Entry, Intake, Submission};
 use crate::suite::{Depth, Filter, Problem, encoding_faults};
 use crate::{files, slurm, text};
@@ -105,11 +105,12 @@ impl Grade {
                 class.submissions.iter().map(|one| (&one.student, handed_in(one))),
             )?;
         }
-        let home = self.out.out.as_ref().or(self.cluster.for_out.as_ref());
+        let home =
+            self.out.out.as_ref().or(self.cluster.for_out.as_ref()).map(|folder| Out::at(folder));
         let copies: Vec<_> = class
             .submissions
             .iter_mut()
-            .filter_map(|one| Some(Out::at(home?).adopt(one)))
+            .filter_map(|one| Some(home.as_ref()?.adopt(one)))
             .collect();
 
         if !self.no_check
@@ -121,8 +122,9 @@ impl Grade {
         }
         let mut results = match (self.cluster.slurm, self.cluster.shard) {
             (Some(count), _) => {
-                let whole = |share| workspace.shard(share, &problems, &class.submissions);
-                self.cluster.grade(count, &self.shard_arguments(), &workspace, whole, console)?
+                let whole =
+                    workspace.shard(Share { index: 1, count }, &problems, &class.submissions);
+                self.cluster.grade(count, &self.shard_arguments(), &workspace, &whole, console)?
             }
             (_, Some(share)) => {
                 slurm::ensure_room(most_memory(&problems), self.judging.jobs())?;

@@ -30,10 +30,9 @@ impl Init {
         collect(&SOLUTIONS, &self.dir.join("solutions"), &mut wanted);
 
         // A file that is there already, and the same, lets an interrupted `init` be run again.
-        let exists = |path: &Path| path.symlink_metadata().is_ok();
         let in_the_way: Vec<String> = wanted
             .iter()
-            .filter(|(path, bytes)| exists(path) && !files::holds(path, bytes))
+            .filter(|(path, bytes)| files::is_taken(path) && !files::holds(path, bytes))
             .map(|(path, _)| text::path(path))
             .collect();
         if !in_the_way.is_empty() {
@@ -43,7 +42,7 @@ impl Init {
             );
         }
         wanted.push((cases.join(".gitattributes"), GIT_ATTRIBUTES.as_bytes()));
-        wanted.retain(|(path, _)| !exists(path));
+        wanted.retain(|(path, _)| !files::is_taken(path));
         for (path, bytes) in &wanted {
             create(path, bytes).with_context(|| format!("cannot write {}", text::path(path)))?;
         }

@@ -36,7 +36,7 @@ pub struct Report {
 impl Report {
     pub fn execute(&self, console: &Console) -> Result<Status> {
         let paths = self.results.iter().map(|path| file_of(path)).collect::<Result<Vec<_>>>()?;
-        let results = read_and_merge(&paths, console)?;
+        let results = merge(read_all(paths.iter().cloned())?, console)?;
         let inputs: Vec<PathBuf> = self.out.gradebook.iter().cloned().collect();
         let reports = self.reports.check(&inputs, None)?;
         paths.iter().try_for_each(|path| reports.spare(&files::resolve(path)))?;
@@ -98,9 +98,12 @@ fn file_of(path: &Path) -> Result<PathBuf> {
     Ok(file)
 }
 
-pub fn read_and_merge(paths: &[PathBuf], console: &Console) -> Result<Results> {
-    let files = paths.iter().map(|path| Ok((path.clone(), Results::read(path)?)));
-    let (results, warnings) = Results::merge(files.collect::<Result<_>>()?)?;
+pub fn read_all(paths: impl Iterator<Item = PathBuf>) -> Result<Vec<(PathBuf, Results)>> {
+    paths.map(|path| Results::read(&path).map(|results| (path, results))).collect()
+}
+
+pub fn merge(files: Vec<(PathBuf, Results)>, console: &Console) -> Result<Results> {
+    let (results, warnings) = Results::merge(files)?;
     warnings.iter().for_each(|warning| console.warn(warning));
     Ok(results)
 }

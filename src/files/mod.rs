@@ -9,5 +9,7 @@ mod writing;
 pub use self::commands::{find_command, is_executable, user_path};
 pub use self::encoding::{guess_encoding, has_utf8_bom, has_utf16_bom, without_bom, without_crlf};
 pub use self::names::{ending, is_junk, name, resolve, safe_name, stem};
-pub use self::reading::{drain_within, have_same_bytes, head, holds, is_special, read_within};
+pub use self::reading::{
+    digest, drain_within, have_same_bytes, head, holds, is_special, is_taken, read_within,
+};
 pub use self::writing::{Draft, draft_beside, fill, update, write_atomically};

@@ -75,3 +75,12 @@ pub fn have_same_bytes(one: &Path, other: &Path) -> io::Result<bool> {
         other.consume(shared);
     }
 }
+
+pub fn digest(path: &Path) -> io::Result<blake3::Hash> {
+    Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize())
+}
+
+/// Whether anything has this name, even a link that leads nowhere.
+pub fn is_taken(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}

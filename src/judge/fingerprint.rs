@@ -2,14 +2,13 @@
 //! They cover content and no path, so that two checkouts agree.
 
 use std::fmt::Debug;
-use std::fs::File;
 use std::path::Path;
 
 use super::folder::files_below;
 use crate::config::Config;
 use crate::submission::{Entry, Program, Submission};
 use crate::suite::{Case, Problem, Script};
-use crate::text;
+use crate::{files, text};
 
 #[derive(Default)]
 struct Digest(blake3::Hasher);
@@ -21,10 +20,7 @@ impl Digest {
 
     /// One that cannot be read is reported by whoever needs its content.
     fn file(&mut self, path: Option<impl AsRef<Path>>) {
-        let hash = |path| {
-            Some(blake3::Hasher::new().update_reader(File::open(path).ok()?).ok()?.finalize())
-        };
-        self.fact(path.and_then(hash));
+        self.fact(path.and_then(|path| files::digest(path.as_ref()).ok()));
     }
 
     fn program(&mut self, program: &Program) {

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::confinement;
 use super::folder::files_below;
 use super::preparation::Ready;
+use crate::files;
 use crate::language::Runnable;
 use crate::results::{Outcome, Verdict};
 use crate::suite::{Case, Script};
@@ -123,8 +124,7 @@ impl Store {
         let digests = || self.digests.lock().unwrap_or_else(PoisonError::into_inner);
         let known = digests().get(path).copied().filter(|(then, _)| *then == stamp);
         known.map(|(_, digest)| digest).or_else(|| {
-            let digest =
-                blake3::Hasher::new().update_reader(File::open(path).ok()?).ok()?.finalize();
+            let digest = files::digest(path).ok()?;
             digests().insert(path.to_owned(), (stamp, digest));
             Some(digest)
         })

@@ -11,7 +11,7 @@ use super::finding::{Finding, Severity, file_of, unreadable};
 use crate::compare::Capture;
 use crate::judge::files_below;
 use crate::suite::{Case, Part, Problem};
-use crate::text;
+use crate::{files, text};
 
 struct Fingerprint {
     /// All that the program is given.
@@ -25,12 +25,12 @@ struct Fingerprint {
 /// Of a file, or of the names and content of a folder's files.
 fn digest(path: &Path) -> Result<Hash, Finding> {
     let read = |path: &Path| {
-        let mut hasher = Hasher::new();
         if !path.is_dir() {
-            return io::Result::Ok(hasher.update_reader(File::open(path)?)?.finalize());
+            return files::digest(path);
         }
+        let mut hasher = Hasher::new();
         for name in files_below(path, true)? {
-            let content = Hasher::new().update_reader(File::open(path.join(&name))?)?.finalize();
+            let content = files::digest(&path.join(&name))?;
             hasher.update(format!("{:?}", (name, content)).as_bytes());
         }
         Ok(hasher.finalize())

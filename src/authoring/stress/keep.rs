@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::Witness;
 use crate::config::Settings;
-use crate::files::Draft;
+use crate::files::{Draft, is_taken};
 use crate::judge::files_below;
 use crate::suite::{Case, ProblemInfo, case_name};
 use crate::text;
@@ -41,8 +41,7 @@ impl NewCase {
     }
 
     fn ensure_free(&self) -> Result<()> {
-        match [&self.input, &self.expected].into_iter().find(|path| path.symlink_metadata().is_ok())
-        {
+        match [&self.input, &self.expected].into_iter().find(|path| is_taken(path)) {
             Some(path) => bail!(
                 "{} exists, and --save never replaces a case; give another name",
                 text::path(path)
