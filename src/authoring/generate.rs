@@ -8,15 +8,15 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 
-use super::Setback;
 use super::record::Record;
-use super::slate::{Slate, answer};
+use super::setback::AuthoringError;
+use super::slate::{TempCase, answer};
 use super::tools::{Generator, Toolkit, Validators};
-use crate::judge::{Judge, Ready};
+use crate::judge::{BuiltPrograms, Judge};
+use crate::model::Entry;
 use crate::sandbox::Worker;
-use crate::submission::Entry;
 use crate::suite::{Case, Problem};
-use crate::{files, text};
+use crate::util::{files, text};
 
 /// One problem's cases to make.
 pub struct Order {
@@ -44,16 +44,16 @@ pub enum Made {
         path: PathBuf,
         was_edited: bool,
     },
-    Failed(Setback),
+    Failed(AuthoringError),
 }
 
 /// What became of each case by its name, or with `is_dry` what would.
-pub type Generated = Result<Vec<(String, Made)>, Setback>;
+pub type Generated = Result<Vec<(String, Made)>, AuthoringError>;
 
 struct Bench {
     generator: Generator,
     validators: Validators,
-    reference: Ready,
+    reference: BuiltPrograms,
 }
 
 struct Maker<'a> {
@@ -112,7 +112,7 @@ impl Maker<'_> {
         self.record.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn build(&self, worker: &mut Worker<'_>) -> Result<Bench, Setback> {
+    fn build(&self, worker: &mut Worker<'_>) -> Result<Bench, AuthoringError> {
         let Order { toolkit, reference, problem, .. } = self.order;
         Ok(Bench {
             generator: Generator::build(self.judge, worker, toolkit)?,
@@ -120,19 +120,24 @@ impl Maker<'_> {
             reference: self
                 .judge
                 .prepare_to_answer(worker, reference, problem)
-                .map_err(|failure| Setback::of_build("reference", failure))?,
+                .map_err(|failure| AuthoringError::of_build("reference", failure))?,
         })
     }
 
-    fn make(&self, worker: &mut Worker<'_>, bench: &Bench, index: usize) -> Result<Made, Setback> {
+    fn make(
+        &self,
+        worker: &mut Worker<'_>,
+        bench: &Bench,
+        index: usize,
+    ) -> Result<Made, AuthoringError> {
         let (case, (args, seed)) = (&self.order.problem.cases[index], &self.order.recipes[index]);
         let input = bench.generator.input(worker, args, *seed)?;
-        let mut slate = Slate::new(self.scratch)?;
+        let mut slate = TempCase::new(self.scratch)?;
         slate.input.write(input.as_slice())?;
         let mut draft = slate.case_like(case);
         let origin = Generator::origin(args, *seed);
         if let Some(objection) = bench.validators.objection(worker, &draft)? {
-            return Err(Setback::of_invalid(&origin, &objection, &input));
+            return Err(AuthoringError::of_invalid(&origin, &objection, &input));
         }
         let input_path = case.input.clone().unwrap_or_default();
         let is_same_input = files::holds(&input_path, &input);
@@ -140,7 +145,7 @@ impl Maker<'_> {
             draft.expected.clone_from(&case.expected);
         }
         let output = answer(self.judge, worker, &bench.reference, &draft)
-            .map_err(|outcome| Setback::of_reference(&origin, outcome))?;
+            .map_err(|outcome| AuthoringError::of_reference(&origin, outcome))?;
 
         let mut changes = Vec::new();
         if !is_same_input {
@@ -156,7 +161,7 @@ impl Maker<'_> {
             }
         }
         self.settle(case, &changes).map_err(|error| {
-            Setback::from(format!("cannot write {}: {error}", text::path(&case.stem)))
+            AuthoringError::from(format!("cannot write {}: {error}", text::path(&case.stem)))
         })
     }
 
@@ -173,7 +178,7 @@ impl Maker<'_> {
             [] => Made::UpToDate,
             _ if changes.iter().any(|(path, _)| files::is_taken(path)) => Made::Changed {
                 needs_blessing: is_new_input
-                    && (case.script.stderr.is_some() || case.script.expected_files.is_some()),
+                    && (case.options.stderr.is_some() || case.options.expected_files.is_some()),
             },
             _ => Made::New,
         };
@@ -181,9 +186,9 @@ impl Maker<'_> {
             // Both are drafted before either is replaced, so that a full disk cannot split a pair.
             let drafts: Vec<_> = changes
                 .iter()
-                .map(|(path, wanted)| files::Draft::new(path, File::open(wanted)?))
+                .map(|(path, wanted)| files::PendingFile::new(path, File::open(wanted)?))
                 .collect::<io::Result<_>>()?;
-            drafts.into_iter().try_for_each(files::Draft::publish)?;
+            drafts.into_iter().try_for_each(files::PendingFile::publish)?;
             changes.iter().try_for_each(|(path, _)| record.add(path))?;
         }
         Ok(made)
@@ -209,7 +214,7 @@ impl Maker<'_> {
         let mut record = self.record();
         let present: Vec<&PathBuf> = paths.iter().filter(|path| files::is_taken(path)).collect();
         let is_a_part =
-            |ending: &&str| paths.iter().any(|path| path.with_extension(ending).exists());
+            |extension: &&str| paths.iter().any(|path| path.with_extension(extension).exists());
         let parts = ["in", "out", "ans", "toml", "err", "files", "expected"]
             .into_iter()
             .filter(is_a_part)

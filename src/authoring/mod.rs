@@ -11,6 +11,6 @@ mod tools;
 
 pub use self::export::Kit;
 pub use self::generate::{Generated, Made, Order, generate};
-pub use self::setback::{Setback, shown_input};
-pub use self::stress::{Findings, NewCase, Search, Shrinking, Start, Stress, Witness};
+pub use self::setback::{AuthoringError, shown_input};
+pub use self::stress::{FailingInput, Findings, NewCase, Search, Shrinking, Start, Stress};
 pub use self::tools::Toolkit;

@@ -7,8 +7,9 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::config::{Document, ensure_known_format};
-use crate::{files, text};
+use crate::config::TomlFile;
+use crate::util::files::{self, ensure_known_format};
+use crate::util::text;
 
 const FILE_NAME: &str = ".generated.toml";
 const FORMAT: u32 = 1;
@@ -42,7 +43,7 @@ impl Record {
                     "{error:#}\n  Mend this record, or delete it and the generated cases to have them made again."
                 )
             };
-            let document = Document::read(&path).map_err(with_mend)?;
+            let document = TomlFile::read(&path).map_err(with_mend)?;
             ensure_known_format(&path, document.format().map_err(with_mend)?, FORMAT)?;
             content = document.parse().map_err(with_mend)?;
         }

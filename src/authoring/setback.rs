@@ -1,24 +1,24 @@
 //! Why the work could not go on: a fault of the setter's programs, or of the machine.
 
-use crate::results::{Failure, Outcome, Verdict};
-use crate::text;
+use crate::model::{Failure, Outcome, Verdict};
+use crate::util::text;
 
 const INPUT_LINES: usize = 40;
 const INPUT_WIDTH: usize = 100;
 
-pub struct Setback {
+pub struct AuthoringError {
     pub cause: String,
     /// The build or the run that shows it.
     pub failure: Option<Box<Failure>>,
 }
 
-impl From<String> for Setback {
+impl From<String> for AuthoringError {
     fn from(cause: String) -> Self {
         Self { cause, failure: None }
     }
 }
 
-impl Setback {
+impl AuthoringError {
     pub fn of_build(role: &str, (_, failure): (Verdict, Box<Failure>)) -> Self {
         Self { cause: format!("the {role} cannot be run"), failure: Some(failure) }
     }

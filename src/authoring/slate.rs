@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use crate::judge::{Attempt, Judge, Product, Ready};
-use crate::results::{Outcome, Verdict};
+use crate::judge::{BuiltPrograms, CapturedOutput, Judge, RunResult};
+use crate::model::{Outcome, Verdict};
 use crate::sandbox::Worker;
 use crate::suite::Case;
 
@@ -29,7 +29,7 @@ impl Sheet {
     }
 }
 
-pub struct Slate {
+pub struct TempCase {
     pub input: Sheet,
     pub expected: Sheet,
     _folder: TempDir,
@@ -38,11 +38,11 @@ pub struct Slate {
 fn unwritable(error: io::Error) -> String {
     format!(
         "cannot keep an input or its output in {}: {error}; make room there, or set TMPDIR",
-        crate::text::path(std::env::temp_dir())
+        crate::util::text::path(std::env::temp_dir())
     )
 }
 
-impl Slate {
+impl TempCase {
     pub fn new(scratch: &Path) -> Result<Self, String> {
         let make = || {
             let folder = TempDir::new_in(scratch)?;
@@ -58,7 +58,7 @@ impl Slate {
         case.input = Some(self.input.path.clone());
         case.expected.clear();
         // These hold for the model's own input only.
-        (case.script.stderr, case.script.expected_files) = (None, None);
+        (case.options.stderr, case.options.expected_files) = (None, None);
         case
     }
 }
@@ -67,10 +67,10 @@ impl Slate {
 pub fn answer(
     judge: &Judge<'_>,
     worker: &mut Worker<'_>,
-    reference: &Ready,
+    reference: &BuiltPrograms,
     case: &Case,
-) -> Result<Option<Product>, Outcome> {
-    let Attempt { outcome, products } =
+) -> Result<Option<CapturedOutput>, Outcome> {
+    let RunResult { outcome, products } =
         judge.attempt(worker, reference, case, &|| judge.session.is_interrupted());
     match products.and_then(|products| products.into_iter().next()) {
         Some(output) if output.exists => Ok(Some(output)),

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::config::{Rules, Settings};
+use crate::build::Runnable;
+use crate::config::Settings;
 use crate::judge::{Judge, open_or_empty};
-use crate::language::Runnable;
-use crate::sandbox::{Captured, Ending, Execution, Io, Launch, Stop, Worker};
-use crate::submission::Program;
+use crate::model::{Program, RunSettings};
+use crate::sandbox::{Captured, Execution, Io, Launch, Stop, Termination, Worker};
 use crate::suite::Case;
-use crate::text;
+use crate::util::text;
 
 const TIME: Duration = Duration::from_secs(30);
 const MEMORY_BYTES: u64 = 2 << 30;
@@ -76,12 +76,12 @@ impl Tool {
         worker: &mut Worker<'_>,
         args: &[String],
         input: Option<&PathBuf>,
-    ) -> Result<(Ending, W, Vec<u8>), String> {
-        let rules = Rules {
+    ) -> Result<(Termination, W, Vec<u8>), String> {
+        let rules = RunSettings {
             time: TIME,
             memory_bytes: MEMORY_BYTES,
             output_bytes: OUTPUT_BYTES,
-            ..Settings::default().rules()
+            ..Settings::default().resolve()
         };
         let mut launch = self.runnable.launch(&rules);
         if !(self.role_args.is_empty() && args.is_empty()) {
@@ -90,17 +90,18 @@ impl Tool {
                 .extend(self.role_args.iter().chain(args).map(Into::into));
         }
         let session = worker.session();
-        let outcome = worker.fairly(self.runnable.limits(&rules), |runner, limits| {
-            let mut stdout = W::default();
-            let io = Io::new(open_or_empty(input)?, &mut stdout);
-            Ok((runner.run(&launch, limits, io, &|| session.is_interrupted())?, stdout))
-        });
+        let outcome =
+            worker.retry_alone_if_noisy(self.runnable.limits(&rules), |runner, limits| {
+                let mut stdout = W::default();
+                let io = Io::new(open_or_empty(input)?, &mut stdout);
+                Ok((runner.run(&launch, limits, io, &|| session.is_interrupted())?, stdout))
+            });
         let title = &self.title;
-        let (Execution { ending, stop, stderr, .. }, stdout) = outcome.map_err(|error| {
+        let (Execution { termination, stop, stderr, .. }, stdout) = outcome.map_err(|error| {
             format!("{title} could not be run: {}", text::visible(error.to_string()))
         })?;
         let cause = match stop {
-            None => return Ok((ending, stdout, stderr.into_bytes())),
+            None => return Ok((termination, stdout, stderr.into_bytes())),
             Some(Stop::Cpu | Stop::Wall | Stop::Starved) => {
                 format!("did not finish within {}", text::duration(TIME))
             }
@@ -119,10 +120,10 @@ impl Tool {
     }
 }
 
-fn ended(ending: Ending) -> String {
-    match ending {
-        Ending::Exit(status) => format!("ended with exit status {status}"),
-        Ending::Signal(signal) => format!(
+fn ended(termination: Termination) -> String {
+    match termination {
+        Termination::Exit(status) => format!("ended with exit status {status}"),
+        Termination::Signal(signal) => format!(
             "was ended by {}",
             signal_hook::low_level::signal_name(signal).unwrap_or("a signal")
         ),
@@ -163,12 +164,16 @@ impl Generator {
         let words = Self::words(args, seed);
         let given = || format!("when given `{}`", text::command_line(&words));
         match self.0.run(worker, &words, None).map_err(|cause| format!("{cause} {}", given()))? {
-            (Ending::Exit(0), input, _) => Ok(input),
-            (ending, _, stderr) => {
-                Err(format!("{} {} {}\n{}", self.0.title, ended(ending), given(), said(&stderr))
-                    .trim_end()
-                    .to_owned())
-            }
+            (Termination::Exit(0), input, _) => Ok(input),
+            (termination, _, stderr) => Err(format!(
+                "{} {} {}\n{}",
+                self.0.title,
+                ended(termination),
+                given(),
+                said(&stderr)
+            )
+            .trim_end()
+            .to_owned()),
         }
     }
 }
@@ -206,19 +211,19 @@ impl Validators {
                 })
             };
             let meant = case
-                .script
+                .options
                 .validator_args
                 .iter()
                 .filter(|(name, _)| path.is_some() && name.as_ref().is_none_or(is_called));
             let args: Vec<String> = meant.flat_map(|(_, args)| args.clone()).collect();
-            let (ending, stdout, stderr) =
+            let (termination, stdout, stderr) =
                 tool.run::<Captured>(worker, &args, case.input.as_ref())?;
-            if !matches!(ending, Ending::Exit(status) if VALID.contains(&status)) {
+            if !matches!(termination, Termination::Exit(status) if VALID.contains(&status)) {
                 let mut messages = [said(&stderr), said(&stdout.into_bytes())].into_iter();
                 return Ok(Some(
                     messages
                         .find(|message| !message.is_empty())
-                        .unwrap_or_else(|| format!("{} {}", tool.title, ended(ending))),
+                        .unwrap_or_else(|| format!("{} {}", tool.title, ended(termination))),
                 ));
             }
         }

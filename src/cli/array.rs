@@ -2,19 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
-use std::fs;
-use std::io;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
+use std::{fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Interrupted;
 use super::console::Console;
-use crate::results::Share;
-use crate::slurm::{Jobs, Task};
-use crate::{files, text};
+use crate::grading::slurm::{Jobs, Task};
+use crate::model::ShardIndex;
+use crate::util::{files, text};
 
 const TRIES: u32 = 2;
 const MOST_LOG_BYTES: usize = 1 << 20;
@@ -88,8 +87,8 @@ impl<'a> Array<'a> {
         outcome
     }
 
-    pub fn file(&self, index: u32, ending: &str) -> PathBuf {
-        self.script.with_file_name(format!("{index}.{ending}"))
+    pub fn file(&self, index: u32, extension: &str) -> PathBuf {
+        self.script.with_file_name(format!("{index}.{extension}"))
     }
 
     /// The folder is listed, since NFS remembers for a while that a name was not there.
@@ -190,7 +189,7 @@ impl<'a> Array<'a> {
         };
         bail!(
             "shard {} failed twice, so nothing was written. Grading again reuses what has run. {account}",
-            Share { index, count: self.count }
+            ShardIndex { index, count: self.count }
         );
     }
 
@@ -201,7 +200,7 @@ impl<'a> Array<'a> {
             .and_then(|said| said.lines().last().map(|line| format!(" ({line})")));
         let loss = format!(
             "shard {} ended without results{}",
-            Share { index, count: self.count },
+            ShardIndex { index, count: self.count },
             last_words.unwrap_or_default()
         );
         let id = self

@@ -7,10 +7,10 @@ use super::flags::{JudgeFlags, SuiteFlags};
 use super::target::Target;
 use super::workspace::Workspace;
 use crate::judge::{BlessMode, Blessed, Blessing, ProblemBlessing};
-use crate::report::terminal::Detail;
+use crate::report::terminal::Verbosity;
 use crate::report::{Style, failure};
 use crate::suite::{Depth, Problem, encoding_faults, stray_settings};
-use crate::text;
+use crate::util::text;
 
 /// How many differences or failures are shown in full without -v.
 const SHOWN_IN_FULL: usize = 5;
@@ -65,7 +65,7 @@ impl Bless {
         })?;
 
         let mut account = Account {
-            detail: console.detail,
+            verbosity: console.verbosity,
             style: console.stdout_style,
             text: String::new(),
             shown: 0,
@@ -101,7 +101,7 @@ struct Counts {
 
 /// What `bless` did, in words.
 struct Account {
-    detail: Detail,
+    verbosity: Verbosity,
     style: Style,
     text: String,
     shown: usize,
@@ -130,13 +130,15 @@ impl Account {
                 Blessed::Failed => (&mut counts.failed, "not written"),
             };
             *count += 1;
-            if word.is_empty() || (self.detail == Detail::Quiet && *state != Blessed::Failed) {
+            if word.is_empty() || (self.verbosity == Verbosity::Quiet && *state != Blessed::Failed)
+            {
                 continue;
             }
             self.text += &format!("{} {}\n", self.style.bold(word), text::path(path));
             if let Some((mismatch, cause)) = explanation {
                 self.shown += 1;
-                self.text += &if self.shown <= SHOWN_IN_FULL || self.detail == Detail::Verbose {
+                self.text += &if self.shown <= SHOWN_IN_FULL || self.verbosity == Verbosity::Verbose
+                {
                     failure::details(cause, *mismatch, self.style)
                 } else {
                     format!("  {}\n", failure::sentence(cause))

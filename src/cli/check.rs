@@ -41,7 +41,7 @@ impl Check {
         for info in &selected {
             let mut findings = Vec::new();
             if let Some(subject) = readings.subject(&workspace, info).filter(|_| self.fix) {
-                findings = engine.judge("Mending", subject.runs(), |judge| subject.mend(judge))?;
+                findings = engine.judge("Mending", subject.runs(), |judge| subject.fix(judge))?;
             }
             if !findings.is_empty() {
                 readings = Readings::of(&workspace, &selected)?;
@@ -62,7 +62,7 @@ impl Check {
                 }
             };
             review.findings.splice(..0, findings);
-            print(review::draw(&review, console.detail, console.stdout_style))?;
+            print(review::render(&review, console.verbosity, console.stdout_style))?;
             reviews.push(review);
         }
         print(review::summary(&reviews))?;

@@ -12,19 +12,19 @@ use super::console::Console;
 use super::engine::note_interrupts;
 use super::report::{merge, read_all};
 use super::workspace::Workspace;
-use crate::language::Cache;
-use crate::results::{Results, Shard, Share};
-use crate::slurm::{self, Jobs};
-use crate::{files, text};
+use crate::build::BuildCache;
+use crate::grading::slurm::{self, Jobs};
+use crate::model::{Results, Shard, ShardIndex};
+use crate::util::{files, text};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "On several machines")]
 pub struct ClusterFlags {
     /// Grade only the Kth of N shares of the class; save each with --json, and merge them with `grader report`
     #[arg(long, value_name = "K/N", conflicts_with_all = ["out", "student", "gradescope"])]
-    pub shard: Option<Share>,
+    pub shard: Option<ShardIndex>,
     /// Grade as a Slurm job array of N shards, wait for it, and merge
-    #[arg(long, value_name = "N", conflicts_with_all = ["shard", "student"], value_parser = clap::value_parser!(u32).range(1..=i64::from(Share::MOST)))]
+    #[arg(long, value_name = "N", conflicts_with_all = ["shard", "student"], value_parser = clap::value_parser!(u32).range(1..=i64::from(ShardIndex::MOST)))]
     pub slurm: Option<u32>,
     /// An option for sbatch, such as --sbatch-arg=--time=30; may be repeated
     #[arg(long, value_name = "OPTION", requires = "slurm", allow_hyphen_values = true)]
@@ -50,7 +50,7 @@ impl ClusterFlags {
         self.sbatch_arg
             .iter()
             .try_for_each(|option| slurm::ensure_allowed(&option.to_string_lossy()))?;
-        let cache = Cache::open(&workspace.config.cache_choices())?;
+        let cache = BuildCache::open(&workspace.config.cache_choices())?;
         ensure!(
             !cache.is_temporary(),
             "--slurm needs a cache that the nodes share, and none is writable; set XDG_CACHE_HOME to a shared folder"

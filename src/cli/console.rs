@@ -9,8 +9,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::report::Style;
 use crate::report::annotations::{self, Escapes};
-use crate::report::terminal::Detail;
-use crate::text;
+use crate::report::terminal::Verbosity;
+use crate::util::text;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum ColorChoice {
@@ -34,7 +34,7 @@ pub struct ConsoleFlags {
 }
 
 pub struct Console {
-    pub detail: Detail,
+    pub verbosity: Verbosity,
     pub stdout_style: Style,
     pub stderr_style: Style,
 }
@@ -50,13 +50,13 @@ impl Console {
                 ColorChoice::Never => false,
             })
         };
-        let detail = match (flags.quiet, flags.verbose) {
-            (true, _) => Detail::Quiet,
-            (_, true) => Detail::Verbose,
-            _ => Detail::Normal,
+        let verbosity = match (flags.quiet, flags.verbose) {
+            (true, _) => Verbosity::Quiet,
+            (_, true) => Verbosity::Verbose,
+            _ => Verbosity::Normal,
         };
         Self {
-            detail,
+            verbosity,
             stdout_style: style(io::stdout().is_terminal()),
             stderr_style: style(io::stderr().is_terminal()),
         }
@@ -71,13 +71,13 @@ impl Console {
     }
 
     pub fn note(&self, message: &str) {
-        if self.detail > Detail::Quiet {
+        if self.verbosity > Verbosity::Quiet {
             self.labelled("note:", Color::Cyan, message);
         }
     }
 
     fn labelled(&self, label: &str, color: Color, message: &str) {
-        print_aside(&format!(
+        eprint(&format!(
             "{} {}\n",
             self.stderr_style.strong(label, color),
             text::visible_lines(message)
@@ -96,7 +96,7 @@ impl Console {
 
     /// The bar shows only on a terminal, and clears itself when dropped. With no `cases` it only counts.
     pub fn progress(&self, what: &'static str, cases: usize) -> ProgressBar {
-        if self.detail == Detail::Quiet || !io::stderr().is_terminal() {
+        if self.verbosity == Verbosity::Quiet || !io::stderr().is_terminal() {
             return ProgressBar::hidden();
         }
         let template = if cases == 0 {
@@ -130,15 +130,15 @@ pub fn sparing_a_closed_pipe(written: io::Result<()>) -> io::Result<()> {
 }
 
 /// Text that no CI runner will take for a command.
-pub fn inert(text: &str, escapes: Escapes) -> String {
+pub fn escape_ci_commands(text: &str, escapes: Escapes) -> String {
     if annotations::are_read() { annotations::defuse(text, escapes) } else { text.to_owned() }
 }
 
-pub fn print_aside(text: &str) {
-    print_aside_verbatim(&inert(text, Escapes::TEXT));
+pub fn eprint(text: &str) {
+    eprint_verbatim(&escape_ci_commands(text, Escapes::TEXT));
 }
 
-pub fn print_aside_verbatim(text: &str) {
+pub fn eprint_verbatim(text: &str) {
     // If standard error fails, there is nowhere left to say so.
     let _ = io::stderr().write_all(text.as_bytes());
 }

@@ -8,9 +8,10 @@ use super::console::{Console, print};
 use super::engine::{builder, watch_for_interrupts};
 use super::workspace::read_config;
 use super::{Interrupted, Status};
-use crate::language::BuildFailure;
+use crate::build::BuildFailure;
+use crate::model::SandboxLevel;
 use crate::report::{Cell, Table};
-use crate::sandbox::{Level, Session, landlock_version};
+use crate::sandbox::{Session, landlock_version};
 
 /// Show which sandbox levels and languages work here, and how to get the rest
 #[derive(clap::Args)]
@@ -25,11 +26,11 @@ impl Doctor {
         let config = read_config(self.config.as_ref(), true)?;
         let interrupted = watch_for_interrupts()?;
         let works = || Cell::colored("works", Color::Green);
-        let mut mends = Vec::new();
+        let mut fixes = Vec::new();
 
         let mut levels = Table::new(["Sandbox", "State", ""]);
         let mut strongest = None;
-        for level in Level::STRONGEST_FIRST {
+        for level in SandboxLevel::STRONGEST_FIRST {
             match Session::start(level, Arc::clone(&interrupted)) {
                 Ok(session) => {
                     let used = if strongest.is_none() { "; this is the one used" } else { "" };
@@ -46,11 +47,11 @@ impl Doctor {
                         Cell::colored("fails", Color::Red),
                         reason.to_string().into(),
                     ]);
-                    mends.extend(mend(level).map(|mend| format!("{level}: {mend}")));
+                    fixes.extend(fix(level).map(|fix| format!("{level}: {fix}")));
                 }
             }
         }
-        print(levels.draw(console.stdout_style))?;
+        print(levels.render(console.stdout_style))?;
         let session = strongest.context("no program can be started here")?;
 
         let builder = builder(&config, Vec::new())?;
@@ -62,7 +63,7 @@ impl Doctor {
                 Ok(version) => match builder.check_health(&mut worker, language) {
                     Ok(()) => (works(), version),
                     Err(cause) => {
-                        mends.push(format!("{}: {cause}", language.id));
+                        fixes.push(format!("{}: {cause}", language.id));
                         (Cell::colored("fails", Color::Red), version)
                     }
                 },
@@ -71,7 +72,7 @@ impl Doctor {
                     | BuildFailure::Unclear(cause)
                     | BuildFailure::Rejected { cause, .. },
                 ) => {
-                    mends.push(format!("{}: {cause}", language.id));
+                    fixes.push(format!("{}: {cause}", language.id));
                     (Cell::colored("missing", Color::Yellow), String::new())
                 }
             };
@@ -82,38 +83,38 @@ impl Doctor {
                 languages.push([(&language.id).into(), state, version.into()]);
             }
         }
-        print(format!("\n{}", languages.draw(console.stdout_style)))?;
-        if !mends.is_empty() {
+        print(format!("\n{}", languages.render(console.stdout_style)))?;
+        if !fixes.is_empty() {
             print(format!(
                 "\n{}\n{}\n",
                 console.stdout_style.bold("To get the rest"),
-                mends.join("\n")
+                fixes.join("\n")
             ))?;
         }
         Ok(Status::Success)
     }
 }
 
-fn means(level: Level) -> String {
+fn means(level: SandboxLevel) -> String {
     let landlock = landlock_version()
         .map_or("no Landlock".to_owned(), |version| format!("Landlock ABI {version}"));
     match level {
-        Level::Full => format!("namespaces, seccomp and {landlock}"),
-        Level::Basic => format!("seccomp and {landlock}"),
-        Level::Off => "limits only".to_owned(),
+        SandboxLevel::Full => format!("namespaces, seccomp and {landlock}"),
+        SandboxLevel::Basic => format!("seccomp and {landlock}"),
+        SandboxLevel::Off => "limits only".to_owned(),
     }
 }
 
-fn mend(level: Level) -> Option<&'static str> {
+fn fix(level: SandboxLevel) -> Option<&'static str> {
     match level {
-        Level::Full => Some(
+        SandboxLevel::Full => Some(
             "needs Linux 5.14 or later with user namespaces. On Ubuntu 24.04, an AppArmor profile with `userns,` for the \
              grader's file allows them. In Docker, --security-opt seccomp=unconfined --security-opt systempaths=unconfined \
              --security-opt apparmor=unconfined does.",
         ),
-        Level::Basic => Some(
+        SandboxLevel::Basic => Some(
             "needs Linux 5.13 or later, with landlock in the kernel's lsm= list, and Docker 23 or later if in Docker.",
         ),
-        Level::Off => None,
+        SandboxLevel::Off => None,
     }
 }

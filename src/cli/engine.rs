@@ -11,13 +11,13 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use super::console::Console;
 use super::workspace::Workspace;
 use super::{Interrupted, Status};
-use crate::config::{Config, LevelChoice};
-use crate::files;
+use crate::build::{BuildCache, Builder, SandboxPolicy};
+use crate::config::{Config, SandboxChoice};
 use crate::judge::Judge;
-use crate::language::{Builder, Cache, Walls};
-use crate::sandbox::{Level, RunError, Runner, Session};
-use crate::submission::Program;
+use crate::model::{Program, SandboxLevel};
+use crate::sandbox::{RunError, Runner, Session};
 use crate::suite::Problem;
+use crate::util::files;
 
 /// Whose programs are about to run.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +33,7 @@ pub enum Trust {
 pub struct Engine<'a> {
     session: Session,
     pub builder: Builder,
-    referees: HashMap<PathBuf, Program>,
+    checker_programs: HashMap<PathBuf, Program>,
     jobs: usize,
     console: &'a Console,
 }
@@ -54,17 +54,17 @@ impl<'a> Engine<'a> {
         {
             console.warn(&format!(
                 "this shell's hard limit holds the stack to {}, so a correct program that recurses deeply will crash; use a shell without `ulimit -s`",
-                crate::text::size(ceiling)
+                crate::util::text::size(ceiling)
             ));
         }
         let linked = problems.iter().flat_map(|problem| &problem.linked);
         let secrets = workspace.secrets.iter().chain(linked).chain(private);
         let builder = builder(&workspace.config, secrets.cloned().collect())?;
-        let mut referees = HashMap::new();
-        for path in problems.iter().flat_map(|problem| problem.info.referees()) {
-            referees.insert(path.clone(), workspace.referee(path)?);
+        let mut checker_programs = HashMap::new();
+        for path in problems.iter().flat_map(|problem| problem.info.checker_programs()) {
+            checker_programs.insert(path.clone(), workspace.referee(path)?);
         }
-        Ok(Self { session, builder, referees, jobs: workspace.judge_flags.jobs(), console })
+        Ok(Self { session, builder, checker_programs, jobs: workspace.judge_flags.jobs(), console })
     }
 
     /// Does some judging under a progress bar. `work` returns `None` if it was interrupted.
@@ -79,7 +79,7 @@ impl<'a> Engine<'a> {
         let judge = Judge {
             session: &self.session,
             builder: &self.builder,
-            referees: &self.referees,
+            checker_programs: &self.checker_programs,
             jobs: self.jobs,
             on_case_done: &on_case_done,
         };
@@ -88,21 +88,21 @@ impl<'a> Engine<'a> {
 }
 
 /// A temporary folder that a helper owns, so that it goes even if the grader is killed.
-pub struct Scratch {
+pub struct TempFolder {
     pub path: PathBuf,
     _owner: Runner,
 }
 
-impl Scratch {
+impl TempFolder {
     pub fn new() -> Result<Self, RunError> {
-        let mut owner = Runner::new(Level::Off);
+        let mut owner = Runner::new(SandboxLevel::Off);
         Ok(Self { path: owner.fresh_folder()?, _owner: owner })
     }
 }
 
 pub fn most_memory(problems: &[Problem]) -> u64 {
     let cases = problems.iter().flat_map(|problem| &problem.cases);
-    cases.map(|case| case.rules.memory_bytes).max().unwrap_or(0)
+    cases.map(|case| case.settings.memory_bytes).max().unwrap_or(0)
 }
 
 pub fn case_count(problems: &[Problem]) -> usize {
@@ -110,7 +110,7 @@ pub fn case_count(problems: &[Problem]) -> usize {
 }
 
 pub fn builder(config: &Config, mut hidden: Vec<PathBuf>) -> Result<Builder> {
-    let cache = Cache::open(&config.cache_choices())?;
+    let cache = BuildCache::open(&config.cache_choices())?;
     hidden.extend([cache.root().to_owned(), std::env::temp_dir()]);
     hidden
         .extend(config.path().into_iter().flat_map(|file| [file.to_owned(), config.root.clone()]));
@@ -124,13 +124,13 @@ pub fn builder(config: &Config, mut hidden: Vec<PathBuf>) -> Result<Builder> {
             .map(|folder| folder.join("grader"))
             .filter(|copy| copy.is_file()),
     );
-    let walls = Walls {
+    let policy = SandboxPolicy {
         readable: config.readable.clone(),
         hidden: hidden.iter().map(|path| files::resolve(path)).collect(),
         scratch_bytes: config.sandbox.scratch.0,
         tasks: config.sandbox.processes.get(),
     };
-    Ok(Builder::new(config, cache, walls))
+    Ok(Builder::new(config, cache, policy))
 }
 
 /// The first Ctrl-C stops the work in good order. A second leaves the clearing up to the helpers.
@@ -159,32 +159,32 @@ fn stop_signals() -> impl Iterator<Item = i32> {
     [SIGINT, SIGTERM].into_iter().chain(hangup)
 }
 
-fn open_session(choice: LevelChoice, trust: Trust, console: &Console) -> Result<Session> {
+fn open_session(choice: SandboxChoice, trust: Trust, console: &Console) -> Result<Session> {
     let interrupted = watch_for_interrupts()?;
     let start = |level| Session::start(level, Arc::clone(&interrupted));
     let named = match (choice, trust) {
-        (LevelChoice::Off, _) | (LevelChoice::Auto, Trust::OwnCommand) => {
-            return Ok(start(Level::Off)?);
+        (SandboxChoice::Off, _) | (SandboxChoice::Auto, Trust::OwnCommand) => {
+            return Ok(start(SandboxLevel::Off)?);
         }
         (_, Trust::OwnCommand) => {
             bail!(
                 "a command after -- is your own and is never confined; drop --sandbox, or give the program's file or folder"
             )
         }
-        (LevelChoice::Full, _) => Some(Level::Full),
-        (LevelChoice::Basic, _) => Some(Level::Basic),
-        (LevelChoice::Auto, _) => None,
+        (SandboxChoice::Full, _) => Some(SandboxLevel::Full),
+        (SandboxChoice::Basic, _) => Some(SandboxLevel::Basic),
+        (SandboxChoice::Auto, _) => None,
     };
     if let Some(level) = named {
         return start(level).with_context(|| {
             format!("the {level} sandbox does not work here (`grader doctor` says more)")
         });
     }
-    let not_full = match start(Level::Full) {
+    let not_full = match start(SandboxLevel::Full) {
         Ok(session) => return Ok(session),
         Err(reason) => reason,
     };
-    let not_basic = match start(Level::Basic) {
+    let not_basic = match start(SandboxLevel::Basic) {
         Ok(session) => {
             console.note(&format!(
                 "using the basic sandbox, in which programs have no /tmp or /dev/shm, since the full one does not work here: {not_full}"
@@ -194,7 +194,7 @@ fn open_session(choice: LevelChoice, trust: Trust, console: &Console) -> Result<
         Err(reason) => reason,
     };
     // If not even this level starts, the cause is not the sandbox.
-    let unconfined = start(Level::Off)?;
+    let unconfined = start(SandboxLevel::Off)?;
     let reasons = format!("no sandbox works here (full: {not_full}; basic: {not_basic})");
     if trust == Trust::Strangers {
         bail!(

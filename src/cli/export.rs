@@ -9,8 +9,8 @@ use super::flags::{JudgeFlags, SuiteFlags};
 use super::workspace::Workspace;
 use super::{Interrupted, Status};
 use crate::authoring::Kit;
-use crate::report::terminal::Detail;
-use crate::text::{self, count};
+use crate::report::terminal::Verbosity;
+use crate::util::text::{self, count};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -38,13 +38,13 @@ impl Export {
         let problems = workspace.load(&workspace.selected()?, true)?;
         let all_cases = case_count(&problems);
         let Workspace { config, catalog, .. } = &workspace;
-        let kit = Kit::plan(config, catalog, &workspace.chooser(), problems)?;
+        let kit = Kit::plan(config, catalog, &workspace.detector(), problems)?;
         let interrupted = watch_for_interrupts()?;
         kit.write(&self.dir, catalog, &|| {
             if interrupted.load(Ordering::Relaxed) { Err(Interrupted.into()) } else { Ok(()) }
         })?;
         kit.warnings.iter().for_each(|warning| console.warn(warning));
-        if console.detail > Detail::Quiet {
+        if console.verbosity > Verbosity::Quiet {
             let cases = case_count(&kit.problems);
             print(format!(
                 "Wrote {} of {} to {}, and left out {}.\nIn that folder, students use `grader run PROGRAM`.\n",

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
-use crate::config::{Amount, CompareMode, LevelChoice, Settings, Size, Time};
-use crate::files;
-use crate::judge::Rerun;
+use crate::config::{SandboxChoice, Settings};
+use crate::judge::RerunCommand;
+use crate::model::{Amount, CompareMode, Size, Time};
+use crate::util::files;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Suite")]
@@ -50,7 +51,7 @@ pub struct JudgeFlags {
     tolerance: Option<Amount>,
     /// How strongly to confine programs
     #[arg(long, value_name = "LEVEL", default_value = "auto")]
-    pub sandbox: LevelChoice,
+    pub sandbox: SandboxChoice,
 }
 
 impl JudgeFlags {
@@ -75,7 +76,7 @@ impl JudgeFlags {
         config: Option<&Path>,
         cases: Option<&Path>,
         command: &[OsString],
-    ) -> Rerun {
+    ) -> RerunCommand {
         let values: [(&str, Option<OsString>); _] = [
             ("--config", config.map(Into::into)),
             ("--cases", cases.map(Into::into)),
@@ -84,11 +85,11 @@ impl JudgeFlags {
             ("--output-limit", self.output_limit.map(|size| size.to_string().into())),
             ("--compare", self.compare.and_then(spelling)),
             ("--tolerance", self.tolerance.map(|amount| format!("{:e}", amount.0).into())),
-            ("--sandbox", spelling(self.sandbox).filter(|_| self.sandbox != LevelChoice::Auto)),
+            ("--sandbox", spelling(self.sandbox).filter(|_| self.sandbox != SandboxChoice::Auto)),
         ];
         let flags =
             values.into_iter().filter_map(|(flag, value)| Some([flag.into(), value?])).flatten();
-        Rerun {
+        RerunCommand {
             grader: own_name(),
             flags: flags.collect(),
             command: command.to_vec(),

@@ -3,15 +3,16 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::console::{Console, print};
-use super::engine::{Engine, Scratch, Trust, case_count};
+use super::engine::{Engine, TempFolder, Trust, case_count};
 use super::flags::{JudgeFlags, SuiteFlags};
 use super::workspace::Workspace;
 use super::{Interrupted, Status};
 use crate::authoring::{Order, generate};
+use crate::config;
+use crate::model::Entry;
 use crate::report::generated::Account;
-use crate::submission::Entry;
 use crate::suite::{Problem, ProblemInfo, matching};
-use crate::{config, text};
+use crate::util::text;
 
 const EXAMPLE: &str = "\
 In grader.toml:
@@ -44,14 +45,14 @@ impl Generate {
         let orders = self.orders(&workspace, console)?;
         let problems: Vec<Problem> = orders.iter().map(|order| order.problem.clone()).collect();
         let engine = Engine::start(&workspace, &problems, &[], Trust::OneProgram, console)?;
-        let (scratch, cases) = (Scratch::new()?, case_count(&problems));
+        let (scratch, cases) = (TempFolder::new()?, case_count(&problems));
         let generated = engine
             .judge("Generating", cases, |judge| {
                 Some(generate(judge, &orders, &scratch.path, self.check))
             })??
             .ok_or(Interrupted)?;
 
-        let mut account = Account::new(self.check, console.detail, console.stdout_style);
+        let mut account = Account::new(self.check, console.verbosity, console.stdout_style);
         problems
             .iter()
             .zip(&generated)

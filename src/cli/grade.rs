@@ -5,8 +5,8 @@ use anyhow::{Result, bail};
 
 use super::Status;
 use super::cluster::ClusterFlags;
-use super::console::{Console, print_aside};
-use super::engine::{Engine, Scratch, Trust, case_count, most_memory};
+use super::console::{Console, eprint};
+use super::engine::{Engine, TempFolder, Trust, case_count, most_memory};
 use super::flags::{JudgeFlags, SuiteFlags};
 use super::out::{Out, OutFlags};
 use super::regrade::Regrade;
@@ -14,12 +14,12 @@ use super::report::status_of;
 use super::reports::ReportFlags;
 use super::workspace::{Workspace, infos};
 use crate::config::Settings;
-use crate::judge::{Plan, Rerun, Store};
-use crate::report::terminal::{self, Detail};
-use crate::results::{Results, Share, Subject, Verdict};
-use crate::submission::{Entry, Intake, Submission};
+use crate::grading::{Class, slurm};
+use crate::judge::{OutcomeCache, Plan, RerunCommand};
+use crate::model::{Entry, Results, ShardIndex, Subject, Submission, Verdict};
+use crate::report::terminal::{self, Verbosity};
 use crate::suite::{Depth, Filter, Problem, encoding_faults};
-use crate::{files, slurm, text};
+use crate::util::{files, text};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -76,14 +76,14 @@ impl Grade {
             .map(|path| files::resolve(path)),
         );
 
-        let mut unpacked: Option<Scratch> = None;
+        let mut unpacked: Option<TempFolder> = None;
         let mut temporary_folder = || match &unpacked {
             Some(scratch) => Ok(scratch.path.clone()),
-            None => Ok(unpacked.insert(Scratch::new()?).path.clone()),
+            None => Ok(unpacked.insert(TempFolder::new()?).path.clone()),
         };
-        let chooser = workspace.chooser();
-        let mut class = Intake::new(&chooser, &mut temporary_folder)
-            .read(&self.submissions, &infos(&problems))?;
+        let detector = workspace.detector();
+        let mut class =
+            Class::read(&self.submissions, &detector, &infos(&problems), &mut temporary_folder)?;
         let everybody: Vec<String> =
             class.submissions.iter().map(|one| one.student.id.clone()).collect();
         let regrade =
@@ -123,7 +123,7 @@ impl Grade {
         let mut results = match (self.cluster.slurm, self.cluster.shard) {
             (Some(count), _) => {
                 let whole =
-                    workspace.shard(Share { index: 1, count }, &problems, &class.submissions);
+                    workspace.shard(ShardIndex { index: 1, count }, &problems, &class.submissions);
                 self.cluster.grade(count, &self.shard_arguments(), &workspace, &whole, console)?
             }
             (_, Some(share)) => {
@@ -145,7 +145,7 @@ impl Grade {
                 let earlier = out.earlier()?;
                 regrade.complete(&mut results, earlier.as_ref(), &everybody)?;
                 for (submission, copies) in class.submissions.iter().zip(&copies) {
-                    out.copy_sources(&submission.student.id, copies, &chooser)?;
+                    out.copy_sources(&submission.student.id, copies, &detector)?;
                 }
                 out.write(&results, earlier.as_ref(), &mut account)
             }),
@@ -167,7 +167,7 @@ impl Grade {
         let mut engine =
             Engine::start(workspace, problems, &self.submissions, Trust::Strangers, console)?;
         engine.builder.expect_class(submissions.iter().flat_map(Submission::programs), !self.rerun);
-        let store = Store::new(engine.builder.cache_folder(), !self.rerun);
+        let store = OutcomeCache::new(engine.builder.cache_folder(), !self.rerun);
         let plan = Plan {
             subject: Subject::Class,
             problems,
@@ -218,10 +218,10 @@ impl Grade {
     }
 
     /// With `--out`, the commands name everything in full, so that they work from any folder.
-    fn rerun_command(&self, workspace: &Workspace<'_>, is_for_anywhere: bool) -> Rerun {
+    fn rerun_command(&self, workspace: &Workspace<'_>, is_for_anywhere: bool) -> RerunCommand {
         let downloads = self.submissions.iter().map(Into::into).collect();
         if !is_for_anywhere {
-            return Rerun {
+            return RerunCommand {
                 downloads,
                 ..self.judging.rerun(self.suite.config.as_deref(), self.suite.cases.as_deref(), &[])
             };
@@ -269,7 +269,7 @@ fn check_references(
         let results = engine
             .judge("Checking the reference", case_count(problems), |judge| judge.grade(&plan))?;
         if results.has(Verdict::is_failure) {
-            print_aside(&terminal::draw(&results, Detail::Normal, console.stderr_style));
+            eprint(&terminal::render(&results, Verbosity::Normal, console.stderr_style));
             bail!(
                 "the reference of {} does not pass its own cases, so nobody was graded. Mend the case or the reference, or add --no-check",
                 text::visible(&problem.info.id)

@@ -6,8 +6,10 @@ use include_dir::{Dir, DirEntry, include_dir};
 
 use super::Status;
 use super::console::{Console, print};
+use crate::config;
 use crate::suite::GIT_ATTRIBUTES;
-use crate::{config, files, text};
+use crate::util::files;
+use crate::util::text;
 
 const CONFIG: &str = include_str!("../../grader.toml");
 static CASES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/cases");
@@ -47,7 +49,7 @@ impl Init {
             create(path, bytes).with_context(|| format!("cannot write {}", text::path(path)))?;
         }
 
-        if console.detail > crate::report::terminal::Detail::Quiet {
+        if console.verbosity > crate::report::terminal::Verbosity::Quiet {
             let enter = if self.dir == Path::new(".") {
                 String::new()
             } else {
@@ -73,7 +75,7 @@ fn collect(folder: &'static Dir<'static>, root: &Path, files: &mut Vec<(PathBuf,
 }
 
 fn create(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let mut draft = files::draft_beside(path)?;
+    let mut draft = files::temp_file_beside(path)?;
     draft.write_all(bytes)?;
     draft.persist_noclobber(path)?;
     Ok(())

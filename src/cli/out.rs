@@ -5,14 +5,13 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-
 use walkdir::WalkDir;
 
+use crate::detect::Detector;
 use crate::gradebook::Gradebook;
+use crate::model::{Place, Results, Submission};
 use crate::report::{self, Style};
-use crate::results::Results;
-use crate::submission::{Chooser, Place, Submission};
-use crate::{files, text};
+use crate::util::{files, text};
 
 pub const RESULTS: &str = "results.json";
 const GRADES: &str = "grades.csv";
@@ -93,7 +92,7 @@ impl OutFlags {
             !(is_partial && earlier.is_some_and(|earlier| !earlier.partial)),
             "{shown} holds complete results, which these partial ones would replace; give another folder, or drop --out"
         );
-        files::draft_beside(&out.folder.join(LOCK))
+        files::temp_file_beside(&out.folder.join(LOCK))
             .with_context(|| format!("cannot write to --out {shown}"))?;
         Ok(Some(out))
     }
@@ -135,11 +134,11 @@ impl Out {
         &self,
         id: &str,
         copies: &[(PathBuf, PathBuf)],
-        chooser: &Chooser<'_>,
+        detector: &Detector<'_>,
     ) -> Result<()> {
         let folder = self.sources_of(id);
         let files_of = |(upload, copy): &(PathBuf, PathBuf)| -> Vec<_> {
-            chooser
+            detector
                 .files_of(upload)
                 .into_iter()
                 .map(|(file, inside)| (copy.join(inside), file))
@@ -246,7 +245,7 @@ impl Out {
         for submission in &results.submissions {
             write(
                 self.feedback_of(&submission.student.id),
-                report::feedback::draw(results, submission, Style::PLAIN).as_bytes(),
+                report::feedback::render(results, submission, Style::PLAIN).as_bytes(),
             )?;
         }
         let present: HashSet<&str> =
@@ -260,10 +259,10 @@ impl Out {
             let _ = fs::remove_file(self.feedback_of(&gone.student.id));
             let _ = fs::remove_dir_all(self.sources_of(&gone.student.id));
         }
-        write(self.folder.join(GRADES), &report::csv::draw(results)?)?;
-        write(self.folder.join(PAGE), &report::html::draw(results)?)?;
+        write(self.folder.join(GRADES), &report::csv::render(results)?)?;
+        write(self.folder.join(PAGE), &report::html::render(results)?)?;
         // Last, so that after a crash the next run still tells whose score changed.
-        write(self.folder.join(RESULTS), &report::json::draw(results)?)?;
+        write(self.folder.join(RESULTS), &report::json::render(results)?)?;
 
         *account += &match changes {
             Some(changes) if changes.is_empty() => {

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::results::{Results, Verdict};
-use crate::submission::{Student, Submission};
-use crate::text;
+use crate::model::{Results, Student, Submission, Verdict};
+use crate::util::text;
 
 pub struct Regrade<'a> {
     /// None means everybody.
@@ -20,11 +19,11 @@ impl Regrade<'_> {
             let by_name = submissions.iter().find(|one| {
                 one.student.name.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(unknown))
             });
-            let mend = by_name.map_or_else(
+            let fix = by_name.map_or_else(
                 || text::suggestion(unknown, everybody.iter().map(String::as_str)),
                 |one| format!("give the id, `{}`", one.student.id),
             );
-            bail!("no submission has the id `{}`; {mend}", text::visible(unknown));
+            bail!("no submission has the id `{}`; {fix}", text::visible(unknown));
         }
         submissions
             .retain(|one| self.students.is_empty() || self.students.contains(&one.student.id));

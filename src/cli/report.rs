@@ -7,9 +7,9 @@ use super::console::Console;
 use super::out::{OutFlags, RESULTS};
 use super::regrade::Regrade;
 use super::reports::ReportFlags;
+use crate::model::{Results, Verdict};
 use crate::report::feedback;
-use crate::results::{Results, Verdict};
-use crate::{files, text};
+use crate::util::{files, text};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,15 +42,15 @@ impl Report {
         paths.iter().try_for_each(|path| reports.spare(&files::resolve(path)))?;
         if let Some(id) = &self.student {
             let submission = results.student(id).with_context(|| {
-                let mend = text::suggestion(
+                let fix = text::suggestion(
                     id,
                     results.submissions.iter().map(|one| one.student.id.as_str()),
                 );
-                format!("the results have no student `{}`; {mend}", text::visible(id))
+                format!("the results have no student `{}`; {fix}", text::visible(id))
             })?;
             let own = results.for_student(submission);
             reports.write(&own)?;
-            reports.say(console, |style| feedback::draw(&results, submission, style))?;
+            reports.say(console, |style| feedback::render(&results, submission, style))?;
             return Ok(status_of(&own));
         }
 

@@ -7,13 +7,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::console::{
-    Console, inert, print, print_aside, print_aside_verbatim, sparing_a_closed_pipe,
+    Console, eprint, eprint_verbatim, escape_ci_commands, print, sparing_a_closed_pipe,
 };
-use crate::report::Style;
+use crate::model::Results;
 use crate::report::annotations::{self, Escapes};
-use crate::results::Results;
-use crate::suite::Problem;
-use crate::{files, report, suite, text};
+use crate::report::{self, Style};
+use crate::suite::{self, Problem};
+use crate::util::{files, text};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reports (- means standard output)")]
@@ -43,57 +43,57 @@ pub struct ReportFlags {
 
 struct Format {
     flag: &'static str,
-    endings: &'static [&'static str],
+    extensions: &'static [&'static str],
     /// How every report of this format starts.
     opening: &'static str,
     /// For a report that goes to a CI log.
     escapes: Escapes,
-    draw: fn(&Results) -> Result<Vec<u8>>,
+    render: fn(&Results) -> Result<Vec<u8>>,
 }
 
 const JSON: Format = Format {
     flag: "--json",
-    endings: &["json"],
+    extensions: &["json"],
     opening: "{\n  \"format\":",
     escapes: Escapes::JSON,
-    draw: report::json::draw,
+    render: report::json::render,
 };
 const CSV: Format = Format {
     flag: "--csv",
-    endings: &["csv"],
+    extensions: &["csv"],
     opening: "id,name,late,score,",
     escapes: Escapes::TEXT,
-    draw: report::csv::draw,
+    render: report::csv::render,
 };
 const JUNIT: Format = Format {
     flag: "--junit",
-    endings: &["xml", "junit"],
+    extensions: &["xml", "junit"],
     opening: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"grader\"",
     escapes: Escapes::XML,
-    draw: report::junit::draw,
+    render: report::junit::render,
 };
 
 const HTML: Format = Format {
     flag: "--html",
-    endings: &["html", "htm"],
+    extensions: &["html", "htm"],
     opening: report::html::OPENING,
     escapes: Escapes::JSON,
-    draw: report::html::draw,
+    render: report::html::render,
 };
 
 const MARKDOWN: Format = Format {
     flag: "--markdown",
-    endings: &["md", "markdown"],
+    extensions: &["md", "markdown"],
     opening: report::markdown::OPENING,
     escapes: Escapes::TEXT,
-    draw: report::markdown::draw,
+    render: report::markdown::render,
 };
 const GRADESCOPE: Format = Format {
     flag: "--gradescope",
-    endings: &["json"],
+    extensions: &["json"],
     opening: report::gradescope::OPENING,
     escapes: Escapes::JSON,
-    draw: report::gradescope::draw,
+    render: report::gradescope::render,
 };
 
 pub struct Reports<'a> {
@@ -186,21 +186,21 @@ impl Format {
                 is_ours || !is_an_input,
                 "it is one of the inputs; give the report a name of its own"
             );
-            let has_our_ending = self.endings.contains(&files::ending(&real).as_str());
+            let has_our_ending = self.extensions.contains(&files::extension(&real).as_str());
             ensure!(
                 is_ours || has_our_ending || (start.is_empty() && !is_source_like(&real)),
                 "it exists and is not such a report; remove it, or give a name that ends in .{}",
-                self.endings[0]
+                self.extensions[0]
             );
         }
-        files::draft_beside(&real)?;
+        files::temp_file_beside(&real)?;
         Ok(())
     }
 }
 
 /// An empty file that `mktemp` made has no ending, or a random one.
 fn is_source_like(path: &Path) -> bool {
-    (1..=4).contains(&files::ending(path).len())
+    (1..=4).contains(&files::extension(path).len())
 }
 
 impl Reports<'_> {
@@ -209,7 +209,7 @@ impl Reports<'_> {
         let redacted = self.redact.then(|| results.redacted());
         let results = redacted.as_ref().unwrap_or(results);
         let outcome = self.write(results);
-        self.say(console, |style| report::terminal::draw(results, console.detail, style))?;
+        self.say(console, |style| report::terminal::render(results, console.verbosity, style))?;
         outcome
     }
 
@@ -218,7 +218,7 @@ impl Reports<'_> {
         if annotations::are_read() {
             let root = std::env::var_os("GITHUB_WORKSPACE").unwrap_or_else(|| ".".into());
             let root = files::resolve(Path::new(&root));
-            print_aside_verbatim(&annotations::draw(results, problems, &root, self.redact));
+            eprint_verbatim(&annotations::render(results, problems, &root, self.redact));
         }
     }
 
@@ -243,18 +243,18 @@ impl Reports<'_> {
     }
 
     /// Prints text for people, where it cannot mix with a report on standard output.
-    pub fn say(&self, console: &Console, draw: impl FnOnce(Style) -> String) -> Result<()> {
+    pub fn say(&self, console: &Console, render: impl FnOnce(Style) -> String) -> Result<()> {
         if self.wanted.iter().any(|(_, path)| is_stdout(path)) {
-            print_aside(&draw(console.stderr_style));
+            eprint(&render(console.stderr_style));
             return Ok(());
         }
-        print(inert(&draw(console.stdout_style), Escapes::TEXT))
+        print(escape_ci_commands(&render(console.stdout_style), Escapes::TEXT))
     }
 
     pub fn write(&self, results: &Results) -> Result<()> {
         let write = |&(format, path): &(&Format, &Path)| {
-            let bytes = (format.draw)(results)?;
-            let for_a_log = || inert(&String::from_utf8_lossy(&bytes), format.escapes);
+            let bytes = (format.render)(results)?;
+            let for_a_log = || escape_ci_commands(&String::from_utf8_lossy(&bytes), format.escapes);
             let outcome = match path {
                 _ if is_stdout(path) => return print(for_a_log()),
                 _ if files::is_special(path) => sparing_a_closed_pipe(fs::write(path, for_a_log())),

@@ -3,20 +3,19 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Status;
 use super::console::Console;
 use super::engine::{Engine, Trust, case_count, most_memory};
 use super::flags::{JudgeFlags, SuiteFlags};
 use super::reports::ReportFlags;
 use super::target::Target;
-use super::watch;
 use super::workspace::{Workspace, read_config};
+use super::{Status, watch};
 use crate::config::{Config, ProgramName};
+use crate::grading::slurm;
 use crate::judge::Plan;
-use crate::results::{Marking, Shard, Share, Verdict};
-use crate::submission::Submission;
+use crate::model::{Shard, ShardIndex, Submission, Verdict};
 use crate::suite::{Catalog, Depth, Problem, encoding_faults, stray_settings};
-use crate::{files, slurm};
+use crate::util::files;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,7 +38,7 @@ pub struct Run {
     watch: bool,
     /// Run only the Kth of N shares of the cases; `grader report` merges the --json files
     #[arg(long, value_name = "K/N", conflicts_with_all = ["watch", "gradescope"])]
-    shard: Option<Share>,
+    shard: Option<ShardIndex>,
     #[command(flatten)]
     suite: SuiteFlags,
     #[command(flatten)]
@@ -74,7 +73,7 @@ impl Run {
             for problem in &catalog.problems {
                 let typed = self.target.command.iter().filter_map(|word| word.to_str());
                 words.extend(typed.map(|word| word.replace("{problem}", &problem.id).into()));
-                paths.extend(problem.referees().cloned());
+                paths.extend(problem.checker_programs().cloned());
                 if let Some(ProgramName::Path(reference)) = &problem.reference {
                     paths.push(reference.clone());
                 }
@@ -103,7 +102,7 @@ impl Run {
         }
         let shard = self.shard.map(|share| Shard {
             fail_fast: self.fail_fast,
-            markings: problems.iter().map(Marking::of).collect(),
+            markings: problems.iter().map(Problem::rubric).collect(),
             ..workspace.shard(share, &problems, std::slice::from_ref(&submission))
         });
         if let Some(faults) = encoding_faults(&problems, Depth::Start)? {
@@ -170,7 +169,7 @@ impl Run {
 }
 
 /// A problem with no case in the share goes, and so does the submission's entry for it.
-fn keep_share(share: Share, problems: &mut Vec<Problem>, submission: &mut Submission) {
+fn keep_share(share: ShardIndex, problems: &mut Vec<Problem>, submission: &mut Submission) {
     for index in (0..problems.len()).rev() {
         let Problem { info, cases, is_partial, .. } = &mut problems[index];
         cases.retain(|case| share.has_case(&info.id, &case.name));

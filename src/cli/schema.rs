@@ -6,9 +6,8 @@ use serde_json::{Value, json};
 
 use super::Status;
 use super::console::print;
-use crate::compare::Kind;
 use crate::config::{CaseTable, FileTable};
-use crate::results::{Results, Verdict};
+use crate::model::{MismatchKind, Results, Verdict};
 
 const EXAMPLE: &str = "\
 Example:
@@ -72,7 +71,7 @@ fn drop_null(node: &mut Node) {
 fn of_results() -> Value {
     let generator = settings().for_serialize().into_generator();
     let mut schema: Value = generator.into_root_schema_for::<Results>().into();
-    for growing in [Verdict::schema_name(), Kind::schema_name()] {
+    for growing in [Verdict::schema_name(), MismatchKind::schema_name()] {
         let definition = &mut schema["definitions"][&*growing];
         let later = json!({"type": "string", "description": "One that a later release added."});
         *definition = json!({"anyOf": [definition.take(), later]});

@@ -5,8 +5,9 @@ use anyhow::{Context, Result};
 
 use super::Status;
 use super::console::print;
+use crate::config;
 use crate::reference::{self, Builtin};
-use crate::{config, text};
+use crate::util::text;
 
 /// Solve a built-in problem from standard input, or validate or generate an input for it
 #[derive(clap::Args)]

@@ -4,19 +4,18 @@ use std::time::Instant;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::console::{Console, print};
-use super::engine::{Engine, Scratch};
+use super::engine::{Engine, TempFolder};
 use super::flags::{JudgeFlags, SuiteFlags, positive};
 use super::target::Target;
 use super::workspace::Workspace;
 use super::{Interrupted, Status};
-use crate::authoring::{self, NewCase, Search, Start, Witness};
-use crate::config::{self, Time};
+use crate::authoring::{self, FailingInput, NewCase, Search, Start};
+use crate::config;
+use crate::model::{Entry, Subject, Time};
 use crate::report::failure;
 use crate::report::stress::Account;
-use crate::results::Subject;
-use crate::submission::Entry;
 use crate::suite::{MAX_SEED, Problem, ProblemInfo};
-use crate::{files, text};
+use crate::util::{files, text};
 
 const DEFAULT_RUNS: u64 = 2000;
 const EXAMPLES: &str = "\
@@ -108,7 +107,7 @@ impl Stress {
             self.target.trust(),
             console,
         )?;
-        let scratch = Scratch::new()?;
+        let scratch = TempFolder::new()?;
         let stress = authoring::Stress {
             problem: &problem,
             toolkit: &toolkit,
@@ -144,7 +143,7 @@ impl Stress {
             will_save: new_case.is_some(),
         };
         // What was found is saved even if it cannot be shown.
-        let shown = print(account.draw(console.stdout_style));
+        let shown = print(account.render(console.stdout_style));
         let Some((_, witness)) = &findings.witness else { return shown.map(|()| Status::Success) };
         if let Some(new_case) = new_case {
             save(&new_case, witness, &problem)?;
@@ -175,7 +174,7 @@ impl Stress {
     }
 }
 
-fn save(new_case: &NewCase, witness: &Witness, problem: &Problem) -> Result<()> {
+fn save(new_case: &NewCase, witness: &FailingInput, problem: &Problem) -> Result<()> {
     let inputs = problem.info.inputs()?;
     let paths = new_case.write(witness, &problem.cases[0])?;
     let mut account = format!("Saved {}.\n", text::list(paths.iter().map(text::path), 3));

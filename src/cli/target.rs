@@ -9,10 +9,10 @@ use anyhow::{Context, Result, ensure};
 use super::engine::Trust;
 use super::workspace::{Workspace, infos};
 use crate::config::ProgramName;
-use crate::results::Subject;
-use crate::submission::{Entry, Program, Submission, problem_named_by};
+use crate::detect::problem_named_by;
+use crate::model::{Entry, Program, Subject, Submission};
 use crate::suite::{Problem, ProblemInfo};
-use crate::{files, text};
+use crate::util::{files, text};
 
 #[derive(clap::Args)]
 pub struct Target {
@@ -70,7 +70,7 @@ impl Target {
         };
         Ok(match &self.program {
             Some(path) if path.is_dir() => {
-                let choice = workspace.chooser().submission(path, selected);
+                let choice = workspace.detector().submission(path, selected);
                 Submission {
                     notes: choice.notes,
                     ..Submission::new(
@@ -93,10 +93,10 @@ impl Target {
     /// A likely cause of failures: the command names a file that a case's fresh folder lacks.
     pub fn path_hint(&self, problems: &[Problem]) -> Option<String> {
         let is_out_of_reach = |word: &Path| {
-            let mut scripts = problems.iter().flat_map(|one| &one.cases).map(|case| &case.script);
-            scripts.any(|script| match &script.files {
+            let mut scripts = problems.iter().flat_map(|one| &one.cases).map(|case| &case.options);
+            scripts.any(|options| match &options.files {
                 Some(folder) => !folder.join(word).exists(),
-                None => script.expected_files.is_some(),
+                None => options.expected_files.is_some(),
             })
         };
         let mut words = self.command.iter().skip(1).map(Path::new);

@@ -12,7 +12,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::console::Console;
 use super::engine::watch_for_interrupts;
 use super::{Interrupted, Status};
-use crate::files;
+use crate::util::files;
 
 const POLL: Duration = Duration::from_millis(200);
 
@@ -63,7 +63,8 @@ fn snapshot(roots: &BTreeSet<PathBuf>, outputs: &[PathBuf]) -> Snapshot {
     // Dot files include the cache, drafts of reports and editors' swap files.
     let matters = |entry: &DirEntry| {
         let name = entry.file_name();
-        entry.depth() == 0 || !(files::is_junk(name) || name.as_encoded_bytes().starts_with(b"."))
+        entry.depth() == 0
+            || !(files::is_ignored_name(name) || name.as_encoded_bytes().starts_with(b"."))
     };
     let walk = |root: &PathBuf| {
         WalkDir::new(files::resolve(root)).follow_links(true).into_iter().filter_entry(matters)

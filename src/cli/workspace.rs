@@ -10,11 +10,12 @@ use super::flags::{JudgeFlags, SuiteFlags};
 use crate::authoring::Toolkit;
 use crate::authoring::check::Solutions;
 use crate::config::{self, Config, ProgramName, Settings};
+use crate::detect::Detector;
 use crate::judge::fingerprint;
-use crate::results::{Shard, Share};
-use crate::submission::{Chooser, Program, Submission, archive_stem};
+use crate::model::{Program, Shard, ShardIndex, Submission};
 use crate::suite::{Authoring, Catalog, Filter, Problem, ProblemInfo, Survey, suite_in};
-use crate::{files, text};
+use crate::util::files::{self, archive_stem};
+use crate::util::text;
 
 pub struct Workspace<'a> {
     pub config: Config,
@@ -78,7 +79,7 @@ impl<'a> Workspace<'a> {
             let paths = [&problem.folder]
                 .into_iter()
                 .chain(reference)
-                .chain(problem.referees())
+                .chain(problem.checker_programs())
                 .chain(problem.authoring.paths());
             secrets.extend(paths.map(|path| files::resolve(path)));
         }
@@ -139,7 +140,12 @@ impl<'a> Workspace<'a> {
     }
 
     /// The shard that holds this share of these, which are the whole.
-    pub fn shard(&self, share: Share, problems: &[Problem], submissions: &[Submission]) -> Shard {
+    pub fn shard(
+        &self,
+        share: ShardIndex,
+        problems: &[Problem],
+        submissions: &[Submission],
+    ) -> Shard {
         Shard {
             share,
             suite: format!("{}-{}", env!("CARGO_PKG_VERSION"), self.fingerprint(problems)),
@@ -150,8 +156,8 @@ impl<'a> Workspace<'a> {
         }
     }
 
-    pub fn chooser(&self) -> Chooser<'_> {
-        Chooser {
+    pub fn detector(&self) -> Detector<'_> {
+        Detector {
             languages: &self.config.languages,
             known: &self.catalog.problems,
             foreign: &self.secrets,
@@ -162,7 +168,7 @@ impl<'a> Workspace<'a> {
         match name {
             ProgramName::Builtin(id) => Ok(Program::Builtin(id)),
             ProgramName::Path(path) => self
-                .chooser()
+                .detector()
                 .program(path)
                 .map(Program::Source)
                 .map_err(|cause| cannot_use(path, &cause)),
@@ -184,11 +190,11 @@ impl<'a> Workspace<'a> {
     fn no_reference(&self, problem: &ProblemInfo, other_mend: &str) -> String {
         let id = text::visible(&problem.id);
         let is_guessed = self.config.path().is_none() && self.suite_flags.cases.is_none();
-        let mend = suite_in(&problem.folder).filter(|_| is_guessed);
-        let mend = mend.unwrap_or_else(|| {
+        let fix = suite_in(&problem.folder).filter(|_| is_guessed);
+        let fix = fix.unwrap_or_else(|| {
             format!("{other_mend}set `reference` under [problems.{id}] in {}", config::FILE_NAME)
         });
-        format!("the problem {id} has no reference; {mend}")
+        format!("the problem {id} has no reference; {fix}")
     }
 
     /// The program whose output is right: the reference, or else an accepted solution.
@@ -210,7 +216,7 @@ impl<'a> Workspace<'a> {
 
     pub fn solutions(&self, problem: &ProblemInfo) -> Option<Solutions> {
         let folder = problem.authoring.solutions.as_ref()?;
-        Some(Solutions::read(folder, problem.is_legacy_package(), &self.chooser()))
+        Some(Solutions::read(folder, problem.is_legacy_package(), &self.detector()))
     }
 
     pub fn toolkit(&self, problem: &ProblemInfo) -> Result<Toolkit> {
@@ -237,7 +243,7 @@ impl<'a> Workspace<'a> {
 
     /// One of the setter's programs, which may be a folder that builds itself.
     pub fn referee(&self, path: &Path) -> Result<Program> {
-        self.chooser().referee(path).map(Program::Source).map_err(|cause| cannot_use(path, &cause))
+        self.detector().referee(path).map(Program::Source).map_err(|cause| cannot_use(path, &cause))
     }
 }
 

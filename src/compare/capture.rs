@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 
 use super::content::{Content, Spool, common_prefix};
 use super::{Difference, explain, relaxed};
-use crate::config::Comparison;
+use crate::model::Comparison;
 
 /// Checks output against the expected file, and keeps only what that file does not hold already.
 pub struct Capture {

@@ -3,15 +3,14 @@
 
 use std::ops::Range;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffOp, DiffTag};
 
 use super::content::{
     Cursor, common_prefix, common_suffix, is_continuation, is_space, unfinished_bytes,
 };
 use super::explain::Spot;
-use crate::text;
+use crate::model::{DiffLine, Side};
+use crate::util::text;
 
 const LINES_BEFORE: usize = 2;
 const LINES_COMPARED: usize = 24;
@@ -19,26 +18,6 @@ const ROWS_SHOWN: usize = 6;
 const KEPT_BYTES: usize = 2048;
 /// In characters. A longer line is shown from this far before its first difference.
 const HALF_WIDTH: usize = 32;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Side {
-    Both,
-    Expected,
-    Actual,
-}
-
-/// One row, with invisible bytes made visible. Its text is the three parts in turn.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct DiffLine {
-    pub side: Side,
-    pub line: u64,
-    pub before: String,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub changed: String,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub after: String,
-}
 
 struct Line {
     number: u64,

@@ -3,9 +3,9 @@
 use super::content::{Content, is_continuation, is_space, unfinished_bytes};
 use super::kind::{Places, classify, escape_length};
 use super::relaxed::Unforgiven;
-use super::{Difference, Kind, Mismatch, diff};
-use crate::config::Comparison;
-use crate::text::{self, count};
+use super::{Difference, diff};
+use crate::model::{Comparison, Mismatch, MismatchKind};
+use crate::util::text::{self, count};
 
 const TOKEN_BYTES: usize = 24;
 const PROMPT_BYTES: usize = 200;
@@ -109,7 +109,7 @@ impl<'a> Spot<'a> {
         {
             return "a terminal colour or control code".to_owned();
         }
-        if crate::files::has_utf16_bom(&bytes) {
+        if crate::util::files::has_utf16_bom(&bytes) {
             return "the byte order mark of UTF-16".to_owned();
         }
         match String::from_utf8_lossy(&bytes).chars().next().unwrap_or_default() {
@@ -122,7 +122,7 @@ impl<'a> Spot<'a> {
 
     fn is_at_invisible(&self) -> bool {
         let bytes = self.content.slice(self.offset, 4);
-        crate::files::has_utf16_bom(&bytes)
+        crate::util::files::has_utf16_bom(&bytes)
             || String::from_utf8_lossy(&bytes).starts_with(text::is_invisible)
     }
 
@@ -140,8 +140,8 @@ pub fn explain(expected: &Content<'_>, actual: &Content<'_>, offset: u64) -> Dif
     Difference {
         mismatch: Mismatch { kind, line: actual.line, column: actual.column() },
         cause: cause(kind, places, &expected, &actual),
-        hint: (kind == Kind::Content).then(|| prompt_hint(&expected, &actual)).flatten(),
-        diff: diff::around(&expected, &actual, kind == Kind::Spacing),
+        hint: (kind == MismatchKind::Content).then(|| prompt_hint(&expected, &actual)).flatten(),
+        diff: diff::around(&expected, &actual, kind == MismatchKind::Spacing),
     }
 }
 
@@ -164,22 +164,30 @@ pub fn explain_unforgiven(
             || spot.content.slice(spot.offset, 1).iter().all(|&byte| is_space(byte))
     };
     let (kind, cause) = match overall {
-        Kind::Content | Kind::TooShort if has_only_spaces_left(&actual) && is_whole(&expected) => (
-            Kind::TooShort,
-            format!(
-                "The output stops early: {} should come next",
-                expected.next_token().describe()
-            ),
-        ),
-        Kind::Content | Kind::TooLong if has_only_spaces_left(&expected) && is_whole(&actual) => (
-            Kind::TooLong,
-            format!(
-                "The output goes on after the expected end, with {}",
-                actual.next_token().describe()
-            ),
-        ),
-        Kind::TooShort | Kind::TooLong => {
-            (overall, cause(Kind::Content, places, &expected, &actual))
+        MismatchKind::Content | MismatchKind::TooShort
+            if has_only_spaces_left(&actual) && is_whole(&expected) =>
+        {
+            (
+                MismatchKind::TooShort,
+                format!(
+                    "The output stops early: {} should come next",
+                    expected.next_token().describe()
+                ),
+            )
+        }
+        MismatchKind::Content | MismatchKind::TooLong
+            if has_only_spaces_left(&expected) && is_whole(&actual) =>
+        {
+            (
+                MismatchKind::TooLong,
+                format!(
+                    "The output goes on after the expected end, with {}",
+                    actual.next_token().describe()
+                ),
+            )
+        }
+        MismatchKind::TooShort | MismatchKind::TooLong => {
+            (overall, cause(MismatchKind::Content, places, &expected, &actual))
         }
         _ => (overall, cause(overall, places, &expected, &actual)),
     };
@@ -199,36 +207,36 @@ pub fn explain_unforgiven(
     Difference {
         mismatch: Mismatch { kind, line: actual.line, column: actual.column() },
         cause: cause + &excess.unwrap_or_default(),
-        hint: (kind == Kind::Content).then(|| prompt_hint(&expected, &actual)).flatten(),
+        hint: (kind == MismatchKind::Content).then(|| prompt_hint(&expected, &actual)).flatten(),
         diff: diff::at(&expected, &actual),
     }
 }
 
-fn cause(kind: Kind, places: Places, expected: &Spot<'_>, actual: &Spot<'_>) -> String {
+fn cause(kind: MismatchKind, places: Places, expected: &Spot<'_>, actual: &Spot<'_>) -> String {
     let lines = |number: u64, phrase: &str| {
         (number > 0).then(|| format!("{} {phrase}", count(number, "line")))
     };
     let all = |parts: &[Option<String>]| text::list(parts.iter().flatten(), parts.len());
     let line = actual.line;
     match kind {
-        Kind::NoOutput => {
+        MismatchKind::NoOutput => {
             format!(
                 "Nothing was printed, but the expected output has {}",
                 count(expected.lines_left(), "line")
             )
         }
-        Kind::FinalNewline => {
+        MismatchKind::FinalNewline => {
             let should = if places.missing > 0 { "should" } else { "should not" };
             format!("Only the final newline differs: the last line {should} end in a newline")
         }
-        Kind::LineEndings => {
+        MismatchKind::LineEndings => {
             let parts = [
                 lines(places.extra, "should end in LF (\\n), not CRLF (\\r\\n)"),
                 lines(places.missing, "should end in CRLF (\\r\\n), not LF (\\n)"),
             ];
             format!("Only line endings differ: {}", all(&parts))
         }
-        Kind::TrailingSpace => {
+        MismatchKind::TrailingSpace => {
             let parts = [
                 lines(places.missing, "should end in a space"),
                 lines(places.extra, "should not end in a space"),
@@ -236,7 +244,7 @@ fn cause(kind: Kind, places: Places, expected: &Spot<'_>, actual: &Spot<'_>) -> 
             ];
             format!("Only trailing spaces differ: {}", all(&parts))
         }
-        Kind::BlankLines => {
+        MismatchKind::BlankLines => {
             let blank = |number, phrase| {
                 (number > 0).then(|| format!("{} {phrase}", count(number, "empty line")))
             };
@@ -247,20 +255,20 @@ fn cause(kind: Kind, places: Places, expected: &Spot<'_>, actual: &Spot<'_>) -> 
             ];
             format!("Only empty lines differ: {}", all(&parts))
         }
-        Kind::Spacing => format!(
+        MismatchKind::Spacing => format!(
             "Only white space differs, in {}: line {line} has {} where {} was expected",
             count(places.total(), "place"),
             actual.describe_byte(),
             expected.describe_byte()
         ),
-        Kind::LetterCase => {
+        MismatchKind::LetterCase => {
             format!(
                 "Only upper and lower case differ: {} should be {}",
                 actual.describe(),
                 expected.describe()
             )
         }
-        Kind::InvisibleCharacter => {
+        MismatchKind::InvisibleCharacter => {
             let (verb, spot) = if expected.is_at_invisible() && !actual.is_at_invisible() {
                 ("lacks", expected)
             } else {
@@ -271,29 +279,29 @@ fn cause(kind: Kind, places: Places, expected: &Spot<'_>, actual: &Spot<'_>) -> 
                 spot.describe_invisible()
             )
         }
-        Kind::TooShort if actual.offset == actual.line_start => {
+        MismatchKind::TooShort if actual.offset == actual.line_start => {
             format!(
                 "The output stops early: {} should follow line {}",
                 count(expected.lines_left(), "more line"),
                 line - 1
             )
         }
-        Kind::TooShort => {
+        MismatchKind::TooShort => {
             format!(
                 "The output stops early, within line {line} of {}",
                 line - 1 + expected.lines_left()
             )
         }
-        Kind::TooLong if actual.offset == actual.line_start => {
+        MismatchKind::TooLong if actual.offset == actual.line_start => {
             format!(
                 "The output goes on after the expected end, with {}",
                 count(actual.lines_left(), "extra line")
             )
         }
-        Kind::TooLong => {
+        MismatchKind::TooLong => {
             format!("The output goes on after the expected end, which is within line {line}")
         }
-        Kind::Content => {
+        MismatchKind::Content => {
             let (mut got, mut wanted) = (actual.describe(), expected.describe());
             if got == wanted {
                 (got, wanted) = (actual.describe_byte(), expected.describe_byte());

@@ -3,9 +3,9 @@
 //! Each kind is a way of getting past one difference. It accounts for the whole output if it gets
 //! past every one, and most kinds fail at the first, so trying them all in turn is cheap.
 
-use super::Kind;
 use super::content::{Content, Cursor, skip_equal, unfinished_bytes};
-use crate::text::is_invisible;
+use crate::model::MismatchKind;
+use crate::util::text::is_invisible;
 
 const LONGEST_ESCAPE: usize = 48;
 
@@ -36,20 +36,24 @@ impl Places {
 /// Moves the expected and the actual cursor past the difference that they are at, if it can.
 type Step = fn(&mut Cursor<'_>, &mut Cursor<'_>, &mut Places) -> bool;
 
-const STEPS: [(Kind, Step); 7] = [
-    (Kind::FinalNewline, final_newline),
-    (Kind::LineEndings, line_ending),
-    (Kind::TrailingSpace, trailing_space),
-    (Kind::BlankLines, blank_lines),
-    (Kind::Spacing, spacing),
-    (Kind::LetterCase, letter_case),
-    (Kind::InvisibleCharacter, invisible_character),
+const STEPS: [(MismatchKind, Step); 7] = [
+    (MismatchKind::FinalNewline, final_newline),
+    (MismatchKind::LineEndings, line_ending),
+    (MismatchKind::TrailingSpace, trailing_space),
+    (MismatchKind::BlankLines, blank_lines),
+    (MismatchKind::Spacing, spacing),
+    (MismatchKind::LetterCase, letter_case),
+    (MismatchKind::InvisibleCharacter, invisible_character),
 ];
 
 /// The outputs must first differ at `offset`.
-pub fn classify(expected: &Content<'_>, actual: &Content<'_>, offset: u64) -> (Kind, Places) {
+pub fn classify(
+    expected: &Content<'_>,
+    actual: &Content<'_>,
+    offset: u64,
+) -> (MismatchKind, Places) {
     if actual.len() == 0 {
-        return (Kind::NoOutput, Places::default());
+        return (MismatchKind::NoOutput, Places::default());
     }
     for (kind, step) in STEPS {
         let (mut expected, mut actual) = (expected.cursor(offset), actual.cursor(offset));
@@ -61,9 +65,9 @@ pub fn classify(expected: &Content<'_>, actual: &Content<'_>, offset: u64) -> (K
         }
     }
     let kind = match offset {
-        end if end == actual.len() => Kind::TooShort,
-        end if end == expected.len() => Kind::TooLong,
-        _ => Kind::Content,
+        end if end == actual.len() => MismatchKind::TooShort,
+        end if end == expected.len() => MismatchKind::TooLong,
+        _ => MismatchKind::Content,
     };
     (kind, Places::default())
 }

@@ -1,7 +1,7 @@
 //! Finds the first difference that a comparison other than the exact one does not forgive.
 
 use super::content::{Content, Cursor, is_space, skip_equal};
-use crate::config::{CompareMode, Comparison};
+use crate::model::{CompareMode, Comparison};
 
 /// A longer token is never taken for a number.
 const LONGEST_NUMBER: usize = 2048;

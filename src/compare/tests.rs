@@ -3,7 +3,7 @@ use std::io::{Read, Write};
 use proptest::prelude::*;
 
 use super::*;
-use crate::config::{CompareMode, Comparison};
+use crate::model::{CompareMode, Comparison, MismatchKind, Side};
 
 fn outputs(expected: &[u8], actual: &[u8], chunk: usize) -> Outputs {
     let mut file = tempfile::NamedTempFile::new().unwrap();
@@ -24,33 +24,33 @@ fn difference(expected: impl AsRef<[u8]>, actual: impl AsRef<[u8]>) -> Differenc
 
 #[test]
 fn each_kind_is_named_and_explained() {
-    let rows: &[(&str, &str, Kind, &str)] = &[
-        ("5\n", "", Kind::NoOutput, "Nothing was printed"),
-        ("\n", "", Kind::NoOutput, "has 1 line"),
-        ("5\n", "5", Kind::FinalNewline, "should end in a newline"),
-        ("5", "5\n", Kind::FinalNewline, "should not end in a newline"),
-        ("a\nb\n", "a\r\nb\r\n", Kind::LineEndings, "2 lines should end in LF"),
-        ("a \nb \n", "a\nb\n", Kind::TrailingSpace, "2 lines should end in a space"),
-        ("a\nb\n", "a\nb  \n", Kind::TrailingSpace, "1 line should not end in a space"),
-        ("a \n", "a\t\n", Kind::TrailingSpace, "other spaces or tabs"),
-        ("5\n", "\n5\n", Kind::BlankLines, "1 empty line should be removed"),
-        ("5\n", "5\n\n", Kind::BlankLines, "1 empty line should be removed"),
-        ("a\n\n\nb\n", "a\nb\n", Kind::BlankLines, "2 empty lines should be added"),
-        ("a b\n", "a\nb\n", Kind::Spacing, "has the end of the line where a space"),
-        ("a\nb\n", "a \nb", Kind::Spacing, "in 2 places"),
-        ("a b\n", "a\x0b\x0cb\n", Kind::Spacing, "\\x0B"),
-        ("Yes é\n", "YES É\n", Kind::LetterCase, "\"YES\" should be \"Yes\""),
-        ("b\n", "b\0\n", Kind::InvisibleCharacter, "has a NUL byte"),
-        ("\u{feff}b\n", "b\n", Kind::InvisibleCharacter, "lacks a byte order mark"),
-        ("a b\n", "a\u{a0}b\n", Kind::InvisibleCharacter, "no-break space"),
-        ("ok\n", "\x1b[32mok\x1b[0m\n", Kind::InvisibleCharacter, "colour"),
-        ("\x1b[31mok\n", "\x1b[32mok\n", Kind::InvisibleCharacter, "colour"),
-        ("1\n2\n3\n", "1\n", Kind::TooShort, "2 more lines should follow line 1"),
-        ("1\n23\n", "1\n2", Kind::TooShort, "within line 2 of 2"),
-        ("1\n", "1\n2\n", Kind::TooLong, "1 extra line"),
-        ("a b\n", "ab\n", Kind::Content, "has \"ab\" where \"a\""),
-        ("a\n1\n", "a \n2\n", Kind::Content, "has a space where the end of the line"),
-        ("Yes\n", "yes \n", Kind::Content, "Line 1"),
+    let rows: &[(&str, &str, MismatchKind, &str)] = &[
+        ("5\n", "", MismatchKind::NoOutput, "Nothing was printed"),
+        ("\n", "", MismatchKind::NoOutput, "has 1 line"),
+        ("5\n", "5", MismatchKind::FinalNewline, "should end in a newline"),
+        ("5", "5\n", MismatchKind::FinalNewline, "should not end in a newline"),
+        ("a\nb\n", "a\r\nb\r\n", MismatchKind::LineEndings, "2 lines should end in LF"),
+        ("a \nb \n", "a\nb\n", MismatchKind::TrailingSpace, "2 lines should end in a space"),
+        ("a\nb\n", "a\nb  \n", MismatchKind::TrailingSpace, "1 line should not end in a space"),
+        ("a \n", "a\t\n", MismatchKind::TrailingSpace, "other spaces or tabs"),
+        ("5\n", "\n5\n", MismatchKind::BlankLines, "1 empty line should be removed"),
+        ("5\n", "5\n\n", MismatchKind::BlankLines, "1 empty line should be removed"),
+        ("a\n\n\nb\n", "a\nb\n", MismatchKind::BlankLines, "2 empty lines should be added"),
+        ("a b\n", "a\nb\n", MismatchKind::Spacing, "has the end of the line where a space"),
+        ("a\nb\n", "a \nb", MismatchKind::Spacing, "in 2 places"),
+        ("a b\n", "a\x0b\x0cb\n", MismatchKind::Spacing, "\\x0B"),
+        ("Yes é\n", "YES É\n", MismatchKind::LetterCase, "\"YES\" should be \"Yes\""),
+        ("b\n", "b\0\n", MismatchKind::InvisibleCharacter, "has a NUL byte"),
+        ("\u{feff}b\n", "b\n", MismatchKind::InvisibleCharacter, "lacks a byte order mark"),
+        ("a b\n", "a\u{a0}b\n", MismatchKind::InvisibleCharacter, "no-break space"),
+        ("ok\n", "\x1b[32mok\x1b[0m\n", MismatchKind::InvisibleCharacter, "colour"),
+        ("\x1b[31mok\n", "\x1b[32mok\n", MismatchKind::InvisibleCharacter, "colour"),
+        ("1\n2\n3\n", "1\n", MismatchKind::TooShort, "2 more lines should follow line 1"),
+        ("1\n23\n", "1\n2", MismatchKind::TooShort, "within line 2 of 2"),
+        ("1\n", "1\n2\n", MismatchKind::TooLong, "1 extra line"),
+        ("a b\n", "ab\n", MismatchKind::Content, "has \"ab\" where \"a\""),
+        ("a\n1\n", "a \n2\n", MismatchKind::Content, "has a space where the end of the line"),
+        ("Yes\n", "yes \n", MismatchKind::Content, "Line 1"),
     ];
     for &(expected, actual, kind, words) in rows {
         let found = difference(expected, actual);
@@ -70,7 +70,7 @@ fn the_kind_covers_differences_far_beyond_the_first() {
     let expected = "12345 \n".repeat(100_000);
     let stripped = expected.replace(' ', "");
     assert!(difference(&expected, &stripped).cause.contains("100000 lines should end in a space"));
-    assert_eq!(difference(expected + "1\n", stripped + "2\n").mismatch.kind, Kind::Content);
+    assert_eq!(difference(expected + "1\n", stripped + "2\n").mismatch.kind, MismatchKind::Content);
 }
 
 #[test]
@@ -85,32 +85,34 @@ fn a_dropped_line_shows_as_one_row() {
 }
 
 /// The table of kinds, worked out the slow and obvious way. Covers the white space and case rows.
-fn plain_kind(expected: &str, actual: &str) -> Kind {
+fn plain_kind(expected: &str, actual: &str) -> MismatchKind {
     let trim_line = |line: &str| line.trim_end_matches([' ', '\t']).to_owned();
     type Reduce<'a> = &'a dyn Fn(&str) -> String;
-    let rows: [(Kind, Reduce<'_>); 6] = [
-        (Kind::FinalNewline, &|text| match text.strip_suffix('\n') {
+    let rows: [(MismatchKind, Reduce<'_>); 6] = [
+        (MismatchKind::FinalNewline, &|text| match text.strip_suffix('\n') {
             Some(rest) if !rest.is_empty() && !rest.ends_with('\n') => rest.to_owned(),
             _ => text.to_owned(),
         }),
-        (Kind::LineEndings, &|text| text.replace("\r\n", "\n")),
-        (Kind::TrailingSpace, &|text| {
+        (MismatchKind::LineEndings, &|text| text.replace("\r\n", "\n")),
+        (MismatchKind::TrailingSpace, &|text| {
             let trim_lines =
                 |part: &str| part.split('\n').map(trim_line).collect::<Vec<_>>().join("\n");
             text.split("\r\n").map(trim_lines).collect::<Vec<_>>().join("\r\n")
         }),
-        (Kind::BlankLines, &|text| {
+        (MismatchKind::BlankLines, &|text| {
             text.split_inclusive('\n').filter(|line| !matches!(*line, "\n" | "\r\n")).collect()
         }),
-        (Kind::Spacing, &|text| text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")),
-        (Kind::LetterCase, &str::to_lowercase),
+        (MismatchKind::Spacing, &|text| {
+            text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
+        }),
+        (MismatchKind::LetterCase, &str::to_lowercase),
     ];
     match rows.iter().find(|(_, reduce)| reduce(expected) == reduce(actual)) {
-        _ if actual.is_empty() => Kind::NoOutput,
+        _ if actual.is_empty() => MismatchKind::NoOutput,
         Some((kind, _)) => *kind,
-        None if expected.starts_with(actual) => Kind::TooShort,
-        None if actual.starts_with(expected) => Kind::TooLong,
-        None => Kind::Content,
+        None if expected.starts_with(actual) => MismatchKind::TooShort,
+        None if actual.starts_with(expected) => MismatchKind::TooLong,
+        None => MismatchKind::Content,
     }
 }
 

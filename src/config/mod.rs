@@ -1,12 +1,11 @@
 //! `grader.toml`: finding it, reading it and checking it.
 
 mod format;
-mod forms;
+
 mod languages;
-mod mistake;
 mod settings;
 mod tables;
-mod units;
+mod toml_errors;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -14,16 +13,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use toml::Spanned;
 
-pub use self::format::ensure_known_format;
-pub use self::languages::{Language, Languages, Words};
-pub use self::mistake::Document;
-pub use self::settings::{CompareMode, Comparison, Rules, Settings};
+pub use self::languages::Languages;
+pub use self::settings::Settings;
 pub use self::tables::{
-    BuildTable, CaseTable, CheckerTable, DefaultsTable, FileTable, GenerateTable, LevelChoice,
-    ProblemTable, Protocol, SandboxTable, Scoring,
+    BuildTable, CaseTable, CheckerTable, DefaultsTable, FileTable, GenerateTable, GroupScoring,
+    ProblemTable, Protocol, SandboxChoice, SandboxTable,
 };
-pub use self::units::{Amount, Size, Time};
-use crate::{files, reference, text};
+pub use self::toml_errors::TomlFile;
+use crate::reference;
+use crate::util::files::{self, ensure_known_format};
+use crate::util::text;
 
 pub const FILE_NAME: &str = "grader.toml";
 const BUILTIN_PREFIX: &str = "builtin:";
@@ -45,7 +44,7 @@ impl ProgramName {
 
 pub struct Config {
     /// `None` when no file was read.
-    document: Option<Document>,
+    document: Option<TomlFile>,
     /// The folder that the file's paths are relative to.
     pub root: PathBuf,
     pub cases: Option<PathBuf>,
@@ -75,13 +74,13 @@ impl Config {
     pub fn read(path: &Path) -> Result<Self> {
         let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
         let path = std::path::absolute(path)?;
-        let document = Document::read(&path)?;
+        let document = TomlFile::read(&path)?;
         ensure_known_format(&path, document.format()?, format::NEWEST)?;
         let root = files::resolve(path.parent().unwrap_or(&path));
         Self::assemble(document.parse()?, Some(document), root)
     }
 
-    fn assemble(file: FileTable, document: Option<Document>, root: PathBuf) -> Result<Self> {
+    fn assemble(file: FileTable, document: Option<TomlFile>, root: PathBuf) -> Result<Self> {
         let mut config = Self {
             document,
             root,
@@ -121,12 +120,12 @@ impl Config {
     }
 
     pub fn path(&self) -> Option<&Path> {
-        self.document.as_ref().map(Document::path)
+        self.document.as_ref().map(TomlFile::path)
     }
 
     /// The file's keys as they stand, or none if there is no file.
     pub fn as_written(&self) -> Result<toml::Table> {
-        self.document.as_ref().map_or(Ok(toml::Table::new()), Document::parse)
+        self.document.as_ref().map_or(Ok(toml::Table::new()), TomlFile::parse)
     }
 
     /// An error that points at this value's line in the file.
@@ -178,8 +177,8 @@ impl Config {
 
 pub fn builtin(id: &str) -> Result<&'static reference::Builtin> {
     reference::find(id).with_context(|| {
-        let mend = text::suggestion(id, reference::ALL.iter().map(|known| known.id));
-        format!("there is no built-in problem `{}`; {mend}", text::visible(id))
+        let fix = text::suggestion(id, reference::ALL.iter().map(|known| known.id));
+        format!("there is no built-in problem `{}`; {fix}", text::visible(id))
     })
 }
 

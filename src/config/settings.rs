@@ -5,19 +5,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::units::{Amount, FileName, Size, Time};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum CompareMode {
-    /// Byte for byte
-    #[default]
-    Exact,
-    /// Ignore white space at the ends of lines, and blank lines at the end
-    Lines,
-    /// Ignore the amount and kind of white space
-    Tokens,
-}
+use crate::model::{Amount, CompareMode, Comparison, FileName, RunSettings, Size, Time};
 
 /// Declares a table that has the shared keys as well as its own. serde's `flatten` would lose both
 /// the check for unknown keys and their line numbers.
@@ -82,28 +70,6 @@ table_with_settings! {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Comparison {
-    pub mode: CompareMode,
-    /// Of ASCII letters.
-    pub ignore_case: bool,
-    /// A number passes if it is within either. Both apply only to tokens.
-    pub absolute_tolerance: Option<f64>,
-    pub relative_tolerance: Option<f64>,
-    pub exact_spacing: bool,
-}
-
-/// How a case is judged, with nothing left open. A language's allowance comes on top.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Rules {
-    pub time: Duration,
-    pub memory_bytes: u64,
-    pub output_bytes: u64,
-    pub comparison: Comparison,
-    pub input_file: Option<String>,
-    pub output_file: Option<String>,
-}
-
 impl Settings {
     fn has_tolerance(&self) -> bool {
         self.tolerance.or(self.absolute_tolerance).or(self.relative_tolerance).is_some()
@@ -147,8 +113,8 @@ impl Settings {
         }
     }
 
-    pub fn rules(&self) -> Rules {
-        Rules {
+    pub fn resolve(&self) -> RunSettings {
+        RunSettings {
             time: self.time.map_or(Duration::from_secs(2), |time| time.0),
             memory_bytes: self.memory.map_or(256 << 20, |size| size.0),
             output_bytes: self.output_limit.map_or(64 << 20, |size| size.0),

@@ -5,15 +5,14 @@ use std::num::NonZeroU32;
 use std::path::Path;
 use std::time::Duration;
 
+use anyhow::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::languages::{LanguageTable, Words};
-use super::mistake::Document;
-use super::settings::{CompareMode, Settings, settings_of, table_with_settings};
-use super::units::{Amount, FileName, Label, Size, Time};
-use anyhow::Result;
+use super::settings::{Settings, settings_of, table_with_settings};
+use super::toml_errors::TomlFile;
+use crate::model::{Amount, CompareMode, FileName, Label, LanguageTable, Size, Time, Words};
 
 /// The settings of a suite. Every key is optional, and paths are relative to this file.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -81,7 +80,7 @@ impl ProblemTable {
 
 impl CaseTable {
     pub fn read(path: &Path) -> Result<Self> {
-        let document = Document::read(path)?;
+        let document = TomlFile::read(path)?;
         let table: Self = document.parse()?;
         table.settings().check().map_err(|cause| document.mistake(None, cause))?;
         Ok(table)
@@ -184,14 +183,14 @@ pub struct GroupTable {
     /// Shared among its cases, apart from those in a smaller group with points.
     pub points: Option<Amount>,
     /// How its cases earn them.
-    pub scoring: Scoring,
+    pub scoring: GroupScoring,
     /// Whether students see only numbers and verdicts; by default so for `secret` and `hidden`.
     pub hidden: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Scoring {
+pub enum GroupScoring {
     /// Each case earns its share.
     #[default]
     Each,
@@ -201,7 +200,7 @@ pub enum Scoring {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
-pub enum LevelChoice {
+pub enum SandboxChoice {
     /// The strongest level that works here
     #[default]
     Auto,

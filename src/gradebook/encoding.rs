@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use encoding_rs::{BIG5, EUC_KR, GB18030, SHIFT_JIS, UTF_16BE, UTF_16LE};
 use encoding_rs::{WINDOWS_1250, WINDOWS_1251, WINDOWS_1252};
 
-use crate::files;
+use crate::util::files;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Encoding {

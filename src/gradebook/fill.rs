@@ -10,8 +10,8 @@ use super::layout::{Kind, is_canvas_identity};
 use super::marks::{self, Mark};
 use super::matching::Matches;
 use super::{Filled, Gradebook, moodle};
-use crate::results::{Results, SubmissionResult, Verdict};
-use crate::text;
+use crate::model::{Results, SubmissionResult, Verdict};
+use crate::util::text;
 
 /// Why someone is listed, in the order of the account.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

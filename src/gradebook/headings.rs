@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::encoding::Encoding;
 use super::sheet::Row;
-use crate::text;
+use crate::util::text;
 
 macro_rules! pattern {
     ($name:ident, $($part:literal),+) => {

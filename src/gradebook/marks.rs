@@ -1,6 +1,6 @@
 //! Reads and writes what is in a cell of marks.
 
-use crate::text;
+use crate::util::text;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Mark {

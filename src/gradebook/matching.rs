@@ -8,7 +8,7 @@ use super::headings::{self, quoted};
 use super::layout::Kind;
 use super::marks::is_digits;
 use super::{Gradebook, moodle};
-use crate::submission::{Lms, Student};
+use crate::model::{Lms, Student};
 
 /// From a student's index to every row that has their id.
 type Rows = BTreeMap<usize, Vec<usize>>;

@@ -16,11 +16,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use self::layout::{Kind, Layout};
+use self::layout::Kind;
+use self::layout::Layout;
 use self::sheet::{Row, Sheet};
 use self::target::Target;
-use crate::results::Results;
-use crate::{files, text};
+use crate::model::Results;
+use crate::util::{files, text};
 
 const MOST_BYTES: u64 = 16 << 20;
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 use anyhow::{Result, bail, ensure};
 
 use super::encoding::Encoding;
-use crate::files;
+use crate::util::files;
 
 /// The later wins a tie: a comma is the likeliest to be mere text.
 const SEPARATORS: [u8; 3] = *b",;\t";
@@ -190,7 +190,7 @@ impl Scanner<'_> {
             None => read(start..self.at).into_owned(),
         };
         self.line += text.matches('\n').count();
-        let is_padding = |c: char| c.is_whitespace() || crate::text::is_invisible(c);
+        let is_padding = |c: char| c.is_whitespace() || crate::util::text::is_invisible(c);
         let text = match self.encoding {
             // What looks like padding may be half of a character.
             Encoding::Legacy => text.trim_ascii(),

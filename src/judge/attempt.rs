@@ -2,26 +2,25 @@
 
 use std::io::{self, Read, Seek};
 
-use super::checker::Referee;
-use super::preparation::Ready;
+use super::checker::BuiltChecker;
+use super::preparation::BuiltPrograms;
 use super::protocol::{OUTPUT, Ruling};
-use super::run::{Product, Run, needs_a_folder, run};
+use super::run::{CapturedOutput, Run, needs_a_folder, run};
 use super::{Judge, confinement, verdict};
-use crate::compare::Mismatch;
-use crate::language::check_room;
-use crate::results::{Failure, Outcome, Verdict};
-use crate::sandbox::{Level, Worker};
+use crate::build::check_room;
+use crate::model::{Failure, Mismatch, MismatchKind, Outcome, SandboxLevel, Verdict};
+use crate::sandbox::Worker;
 use crate::suite::Case;
-use crate::{files, text};
+use crate::util::{files, text};
 
 const EXCERPT_BYTES: usize = 8 << 10;
 const EXCERPT_LINES: usize = 5;
 const EXCERPT_WIDTH: usize = 100;
 
-pub struct Attempt {
+pub struct RunResult {
     pub outcome: Outcome,
     /// Present if the program ran to a proper end, rightly or wrongly.
-    pub products: Option<Vec<Product>>,
+    pub products: Option<Vec<CapturedOutput>>,
 }
 
 /// Why a case is not accepted.
@@ -38,7 +37,7 @@ impl Finding {
     }
 
     /// `None` if the referee accepts.
-    fn by(referee: &Referee, ruling: Result<Ruling, String>) -> Option<Self> {
+    fn by(referee: &BuiltChecker, ruling: Result<Ruling, String>) -> Option<Self> {
         let Ruling { credit, message, staff_message } = match ruling {
             Ok(ruling) if ruling.credit >= 1.0 => return None,
             Ok(ruling) => ruling,
@@ -70,11 +69,11 @@ impl Finding {
     }
 }
 
-impl Product {
+impl CapturedOutput {
     /// How it differs from what is expected, if it does.
     pub fn failure(&self) -> io::Result<Option<(Mismatch, Failure)>> {
         if !self.exists {
-            let mismatch = Mismatch { kind: crate::compare::Kind::NoOutput, line: 1, column: 1 };
+            let mismatch = Mismatch { kind: MismatchKind::NoOutput, line: 1, column: 1 };
             return Ok(Some((
                 mismatch,
                 Failure::because(format!(
@@ -106,11 +105,11 @@ impl Judge<'_> {
     pub fn attempt(
         &self,
         worker: &mut Worker<'_>,
-        ready: &Ready,
+        ready: &BuiltPrograms,
         case: &Case,
         is_cancelled: &(dyn Fn() -> bool + Sync),
-    ) -> Attempt {
-        self.try_attempt(worker, ready, case, is_cancelled).unwrap_or_else(|error| Attempt {
+    ) -> RunResult {
+        self.try_attempt(worker, ready, case, is_cancelled).unwrap_or_else(|error| RunResult {
             outcome: Outcome::error(format!(
                 "The case could not be run: {}",
                 text::visible(error.to_string())
@@ -122,15 +121,16 @@ impl Judge<'_> {
     fn try_attempt(
         &self,
         worker: &mut Worker<'_>,
-        ready: &Ready,
+        ready: &BuiltPrograms,
         case: &Case,
         is_cancelled: &(dyn Fn() -> bool + Sync),
-    ) -> anyhow::Result<Attempt> {
+    ) -> anyhow::Result<RunResult> {
         let (launch, limits) =
-            (ready.runnable.launch(&case.rules), ready.runnable.limits(&case.rules));
-        let (mut execution, mut run) = worker.fairly_in_pair(limits, |runner, side, limits| {
-            run(runner, side, (ready, case, limits), is_cancelled)
-        })?;
+            (ready.runnable.launch(&case.settings), ready.runnable.limits(&case.settings));
+        let (mut execution, mut run) = worker
+            .retry_pair_alone_if_noisy(limits, |runner, side, limits| {
+                run(runner, side, (ready, case, limits), is_cancelled)
+            })?;
         let stderr = std::mem::take(&mut execution.stderr).into_bytes();
         let mut outcome = Outcome {
             // Rounded as they will be saved, so that a report drawn later is the same.
@@ -147,7 +147,7 @@ impl Judge<'_> {
             view: launch.view.as_ref(),
             language: language.map(|language| &**language),
             stderr: &stderr,
-            expected_exit: case.script.exit,
+            expected_exit: case.options.exit,
             is_interactive: run.interaction.is_some(),
             is_output_right: run
                 .products
@@ -169,21 +169,21 @@ impl Judge<'_> {
         // Only the full sandbox keeps its scratch folder in memory.
         let is_on_disk = has_referee
             || needs_a_folder(case)
-            || (launch.view.is_some() && self.session.level() != Level::Full);
+            || (launch.view.is_some() && self.session.level() != SandboxLevel::Full);
         if is_on_disk
             && !is_plainly_right
             && let Err(cause) = check_room()
         {
-            return Ok(Attempt { outcome: Outcome::error(cause), products: None });
+            return Ok(RunResult { outcome: Outcome::error(cause), products: None });
         }
         let Some(Finding { verdict, mut failure, mismatch, credit }) = finding else {
-            return Ok(Attempt { outcome, products: Some(run.products) });
+            return Ok(RunResult { outcome, products: Some(run.products) });
         };
 
         if let Some(language) = language.filter(|_| verdict == Verdict::Re)
             && let Err(cause) = self.builder.check_health(worker, language)
         {
-            return Ok(Attempt { outcome: Outcome::error(cause), products: None });
+            return Ok(RunResult { outcome: Outcome::error(cause), products: None });
         }
         (outcome.verdict, outcome.mismatch, outcome.credit) = (verdict, mismatch, credit);
         let excerpt = |bytes: &[u8]| text::excerpt(bytes, EXCERPT_LINES, 0, EXCERPT_WIDTH);
@@ -210,14 +210,14 @@ impl Judge<'_> {
             failure.hints.extend(confinement::hint(&said, self.session.level(), view));
         }
         outcome.failure = Some(Box::new(failure)).filter(|_| verdict != Verdict::Skipped);
-        Ok(Attempt { outcome, products: has_ended_well.then_some(run.products) })
+        Ok(RunResult { outcome, products: has_ended_well.then_some(run.products) })
     }
 }
 
 /// Rules on what a program produced that ended well.
 fn of_the_output(
     worker: &mut Worker<'_>,
-    ready: &Ready,
+    ready: &BuiltPrograms,
     case: &Case,
     run: &mut Run,
 ) -> io::Result<Option<Finding>> {
@@ -251,7 +251,7 @@ fn of_the_output(
         let finding = match ready
             .checker
             .as_ref()
-            .filter(|_| index == 0 && product.exists && !case.script.skips_checker)
+            .filter(|_| index == 0 && product.exists && !case.options.skips_checker)
         {
             Some(checker) => {
                 Finding::by(checker, checker.check(worker, case, || Ok(product.outputs.actual())))

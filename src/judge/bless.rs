@@ -3,15 +3,13 @@
 use std::path::PathBuf;
 
 use super::Judge;
-use super::attempt::Attempt;
-use super::preparation::Prepared;
-use super::run::Product;
-use crate::compare::Mismatch;
-use crate::files;
-use crate::results::{Failure, Verdict};
+use super::attempt::RunResult;
+use super::preparation::BuildResult;
+use super::run::CapturedOutput;
+use crate::model::{Entry, Failure, Mismatch, Verdict};
 use crate::sandbox::Worker;
-use crate::submission::Entry;
 use crate::suite::{Case, Problem};
+use crate::util::files;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum BlessMode {
@@ -56,17 +54,18 @@ impl Judge<'_> {
         let prepare = |worker: &mut Worker<'_>, job: usize| {
             self.prepare_alone(worker, &entries[job], &problems[job])
         };
-        let run_case = |worker: &mut Worker<'_>, job: usize, prepared: &Prepared, case: usize| {
-            let (Ok(ready), case) = (prepared, &problems[job].cases[case]) else {
-                return Vec::new();
+        let run_case =
+            |worker: &mut Worker<'_>, job: usize, prepared: &BuildResult, case: usize| {
+                let (Ok(ready), case) = (prepared, &problems[job].cases[case]) else {
+                    return Vec::new();
+                };
+                settle(
+                    &problems[job],
+                    case,
+                    self.attempt(worker, ready, case, &|| self.session.is_interrupted()),
+                    mode,
+                )
             };
-            settle(
-                &problems[job],
-                case,
-                self.attempt(worker, ready, case, &|| self.session.is_interrupted()),
-                mode,
-            )
-        };
         let finished = self.distribute(&case_counts, prepare, run_case)?;
         Some(
             finished
@@ -80,7 +79,7 @@ impl Judge<'_> {
 fn settle(
     problem: &Problem,
     case: &Case,
-    Attempt { outcome, products }: Attempt,
+    RunResult { outcome, products }: RunResult,
     mode: BlessMode,
 ) -> Vec<Blessing> {
     let outputs = problem.expected_paths(case);
@@ -89,7 +88,7 @@ fn settle(
         let explanation = outcome.failure.map(|failure| (None, *failure));
         return vec![Blessing { path: outputs[0].clone(), state: Blessed::Failed, explanation }];
     };
-    let bless = |product: &Product| {
+    let bless = |product: &CapturedOutput| {
         let paths = product.expected.as_ref().map_or(outputs.as_slice(), std::slice::from_ref);
         let (state, explanation) = settle_file(product, paths, mode).unwrap_or_else(|error| {
             (
@@ -104,7 +103,11 @@ fn settle(
 
 type Settled = (Blessed, Option<(Option<Mismatch>, Failure)>);
 
-fn settle_file(product: &Product, paths: &[PathBuf], mode: BlessMode) -> std::io::Result<Settled> {
+fn settle_file(
+    product: &CapturedOutput,
+    paths: &[PathBuf],
+    mode: BlessMode,
+) -> std::io::Result<Settled> {
     let difference = if product.is_expected { product.failure()? } else { None };
     let state = match (mode, product.is_expected) {
         (BlessMode::Check, false) => Blessed::Missing,

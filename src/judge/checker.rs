@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use super::folder::{Folder, open_or_empty};
 use super::protocol::{self, ANSWER, Answer, FEEDBACK, INPUT, OUTPUT, Ruling};
-use crate::config::{Protocol, Rules, Settings};
-use crate::language::Runnable;
+use crate::build::Runnable;
+use crate::config::{Protocol, Settings};
+use crate::model::RunSettings;
 use crate::sandbox::{Captured, Execution, Io, Launch, Limits, RunError, Runner, Stop, Worker};
 use crate::suite::{Case, Checker};
-use crate::text;
+use crate::util::text;
 
 const LEAST_TIME: Duration = Duration::from_secs(5);
 const MEMORY_BYTES: u64 = 2 << 30;
@@ -19,7 +20,7 @@ const OUTPUT_BYTES: u64 = 1 << 30;
 
 /// A checker or an interactor, built.
 #[derive(Clone)]
-pub struct Referee {
+pub struct BuiltChecker {
     pub runnable: Arc<Runnable>,
     pub checker: Checker,
     /// "checker" or "interactor".
@@ -27,19 +28,19 @@ pub struct Referee {
 }
 
 /// A referee's run that is about to start.
-pub struct Sitting {
+pub struct CheckerRun {
     pub folder: Folder,
     pub launch: Arc<Launch>,
 }
 
-impl Referee {
-    fn rules(&self, case: &Case) -> Rules {
-        let time = self.checker.time.unwrap_or(LEAST_TIME.max(case.rules.time));
-        Rules {
+impl BuiltChecker {
+    fn rules(&self, case: &Case) -> RunSettings {
+        let time = self.checker.time.unwrap_or(LEAST_TIME.max(case.settings.time));
+        RunSettings {
             time,
             memory_bytes: MEMORY_BYTES,
             output_bytes: OUTPUT_BYTES,
-            ..Settings::default().rules()
+            ..Settings::default().resolve()
         }
     }
 
@@ -48,12 +49,13 @@ impl Referee {
     }
 
     fn flags(&self, case: &Case) -> Vec<String> {
-        [&self.checker.args[..], &case.script.checker_args].concat()
+        [&self.checker.args[..], &case.options.checker_args].concat()
     }
 
     fn full_marks(&self, case: &Case) -> f64 {
-        let usual = if self.checker.protocol == Protocol::Kattis { case.worth.points } else { 1.0 };
-        case.script.full_marks.or(self.checker.max_points).unwrap_or(usual)
+        let usual =
+            if self.checker.protocol == Protocol::Kattis { case.scoring.points } else { 1.0 };
+        case.options.full_marks.or(self.checker.max_points).unwrap_or(usual)
     }
 
     /// All about this referee that can change the case's verdict.
@@ -74,7 +76,7 @@ impl Referee {
         runner: &mut Runner,
         case: &Case,
         output: impl Read,
-    ) -> Result<Sitting, RunError> {
+    ) -> Result<CheckerRun, RunError> {
         let mut folder = Folder::new(runner.fresh_folder()?);
         for (name, path) in [(INPUT, case.input.as_ref()), (ANSWER, case.expected.first())] {
             folder.put(name, open_or_empty(path)?)?;
@@ -83,8 +85,8 @@ impl Referee {
         folder.make_folder(FEEDBACK.as_ref())?;
         let mut launch = Launch::clone(&self.runnable.launch(&self.rules(case)));
         launch.arguments.extend(protocol::arguments(self.checker.protocol, &self.flags(case)));
-        launch.start_in(&folder.path, folder.given_bytes + case.rules.output_bytes);
-        Ok(Sitting { folder, launch: Arc::new(launch) })
+        launch.start_in(&folder.path, folder.given_bytes + case.settings.output_bytes);
+        Ok(CheckerRun { folder, launch: Arc::new(launch) })
     }
 
     /// The error is a whole cause, for an `ERROR`.
@@ -100,7 +102,7 @@ impl Referee {
             (String::from_utf8_lossy(stdout), String::from_utf8_lossy(&stderr));
         // A runtime's status for an uncaught exception is 1, which some protocols take for a rejection.
         let signs = self.runnable.language().into_iter().flat_map(|language| &language.uncaught);
-        let has_thrown = execution.ending == crate::sandbox::Ending::Exit(1)
+        let has_thrown = execution.termination == crate::sandbox::Termination::Exit(1)
             && signs.into_iter().any(|sign| stderr_text.contains(sign));
         let ruling = match execution.stop {
             Some(Stop::Cpu | Stop::Wall | Stop::Starved) => {
@@ -110,11 +112,11 @@ impl Referee {
             None if has_thrown => Err("crashed".to_owned()),
             None => {
                 let feedback = |name: &str| folder.read_text(&format!("{FEEDBACK}{name}"));
-                let (ending, full_marks) = (execution.ending, self.full_marks(case));
+                let (termination, full_marks) = (execution.termination, self.full_marks(case));
                 protocol::ruling(
                     self.checker.protocol,
                     &Answer {
-                        ending,
+                        termination,
                         stdout: &stdout_text,
                         stderr: &stderr_text,
                         feedback: &feedback,
@@ -143,8 +145,8 @@ impl Referee {
         output: impl Fn() -> io::Result<R>,
     ) -> Result<Ruling, String> {
         let session = worker.session();
-        let outcome = worker.fairly_in_pair(self.limits(case), |_, runner, limits| {
-            let Sitting { folder, launch } = self.prepare(runner, case, output()?)?;
+        let outcome = worker.retry_pair_alone_if_noisy(self.limits(case), |_, runner, limits| {
+            let CheckerRun { folder, launch } = self.prepare(runner, case, output()?)?;
             let input = File::open(if self.checker.protocol == Protocol::Kattis {
                 folder.path.join(OUTPUT)
             } else {

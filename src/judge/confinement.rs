@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use crate::sandbox::{Level, View, is_system_path};
-use crate::text;
+use crate::model::SandboxLevel;
+use crate::sandbox::{RunPolicy, is_system_path};
+use crate::util::text;
 
 const NOT_FOUND: &[&str] =
     &["no such file", "not found", "enoent", "nosuchfile", "cannot open", "can't open"];
@@ -29,12 +30,12 @@ const NO_LIBRARY: &[&str] = &["no module named", "cannot find module", "loading 
 const EXPOSE: &str = "[sandbox] read = [\"FOLDER\"] in grader.toml lets programs read a folder";
 
 /// For a build that failed with these messages.
-pub fn build_hint(messages: &str, level: Level) -> Option<String> {
+pub fn build_hint(messages: &str, level: SandboxLevel) -> Option<String> {
     let is_a_refusal =
         |line: &&str| NOT_FOUND.iter().chain(DENIED).any(|sign| line.to_lowercase().contains(sign));
-    let mut refusals = messages.lines().filter(is_a_refusal).filter(|_| level != Level::Off);
+    let mut refusals = messages.lines().filter(is_a_refusal).filter(|_| level != SandboxLevel::Off);
     let is_about_outside = |line: &str| {
-        line.contains("../") || paths_in(line).any(|path| is_shut(path, &View::default()))
+        line.contains("../") || paths_in(line).any(|path| is_shut(path, &RunPolicy::default()))
     };
     refusals.any(is_about_outside).then(|| {
         format!(
@@ -48,7 +49,7 @@ pub fn lacks_a_library(said: &str) -> bool {
 }
 
 /// For a run that failed. `said` is what the program wrote.
-pub fn hint(said: &str, level: Level, view: &View) -> Option<String> {
+pub fn hint(said: &str, level: SandboxLevel, view: &RunPolicy) -> Option<String> {
     let lower_case = said.to_lowercase();
     let says = |signs: &[&str]| signs.iter().any(|sign| lower_case.contains(sign));
     if says(NO_TASKS) {
@@ -63,7 +64,7 @@ pub fn hint(said: &str, level: Level, view: &View) -> Option<String> {
             text::size(view.scratch_bytes)
         ));
     }
-    if level == Level::Off {
+    if level == SandboxLevel::Off {
         return None;
     }
     if let Some(path) =
@@ -72,7 +73,7 @@ pub fn hint(said: &str, level: Level, view: &View) -> Option<String> {
         Some(format!(
             "The sandbox keeps programs away from {path}. {EXPOSE}, but never change one."
         ))
-    } else if level == Level::Basic && says(&["semlock", "/dev/shm", "chmod", "copymode"]) {
+    } else if level == SandboxLevel::Basic && says(&["semlock", "/dev/shm", "chmod", "copymode"]) {
         Some("The basic sandbox has no /dev/shm, which multiprocessing needs, and no chmod. --sandbox full has both.".to_owned())
     } else if says(NO_LIBRARY) {
         Some(format!(
@@ -99,7 +100,7 @@ fn paths_in(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Judged by the name alone, so that a student cannot use the hint to learn what exists.
-fn is_shut(path: &str, view: &View) -> bool {
+fn is_shut(path: &str, view: &RunPolicy) -> bool {
     let path = Path::new(path);
     let is_own =
         ["/program", "/playground", "/dev", "/proc"].iter().any(|own| path.starts_with(own))

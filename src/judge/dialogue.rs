@@ -5,7 +5,7 @@ use std::io::{self, PipeWriter, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use crate::text;
+use crate::util::text;
 
 const FIRST_LINES: usize = 8;
 const LAST_LINES: usize = 6;

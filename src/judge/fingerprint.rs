@@ -6,9 +6,9 @@ use std::path::Path;
 
 use super::folder::files_below;
 use crate::config::Config;
-use crate::submission::{Entry, Program, Submission};
-use crate::suite::{Case, Problem, Script};
-use crate::{files, text};
+use crate::model::{Entry, Program, Submission};
+use crate::suite::{Case, CaseOptions, Problem};
+use crate::util::{files, text};
 
 #[derive(Default)]
 struct Digest(blake3::Hasher);
@@ -43,7 +43,7 @@ impl Digest {
     }
 
     fn case(&mut self, case: &Case) {
-        let Script {
+        let CaseOptions {
             args,
             env,
             exit,
@@ -54,12 +54,12 @@ impl Digest {
             checker_args,
             full_marks,
             validator_args: _,
-        } = &case.script;
-        let worth = (case.worth.points, &case.worth.all_or_nothing, case.worth.is_hidden);
+        } = &case.options;
+        let scoring = (case.scoring.points, &case.scoring.all_or_nothing, case.scoring.is_hidden);
         self.fact((
             &case.name,
-            worth,
-            &case.rules,
+            scoring,
+            &case.settings,
             args,
             env,
             exit,

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::text;
+use crate::util::text;
 
 pub struct Folder {
     pub path: PathBuf,
@@ -70,7 +70,7 @@ impl Folder {
                 self.make_folder(name)?;
             } else if entry.file_type().is_file() {
                 let copy = self.put(name, open_case_file(entry.path())?)?;
-                if crate::files::is_executable(entry.path()) {
+                if crate::util::files::is_executable(entry.path()) {
                     copy.set_permissions(Permissions::from_mode(0o777))?;
                 }
             }

@@ -2,19 +2,18 @@
 
 use std::collections::HashSet;
 
+use super::Judge;
 use super::order::{FirstFailure, Order, put_back};
-use super::preparation::Prepared;
-use super::reuse::Saved;
-use super::{Judge, Rerun, Store};
-use crate::compare::Kind;
-use crate::machine::Machine;
-use crate::results::{
-    FORMAT, Failure, Marking, Outcome, ProblemResult, ProblemSummary, Results, Subject,
-    SubmissionResult, Verdict,
+use super::preparation::BuildResult;
+use super::rerun::RerunCommand;
+use super::reuse::{OutcomeCache, Saved};
+use crate::model::{
+    Entry, FORMAT, Failure, MismatchKind, Outcome, ProblemResult, Program, Results, SourceProgram,
+    Subject, Submission, SubmissionResult, Verdict,
 };
 use crate::sandbox::Worker;
-use crate::submission::{Entry, Program, Source, Submission};
 use crate::suite::Problem;
+use crate::util::machine::Machine;
 
 pub struct Plan<'a> {
     pub subject: Subject,
@@ -24,9 +23,9 @@ pub struct Plan<'a> {
     pub fail_fast: bool,
     /// Cases to run before the others, by problem and name. Results keep the usual order.
     pub first: &'a HashSet<(String, String)>,
-    pub rerun: &'a Rerun,
+    pub rerun: &'a RerunCommand,
     /// Where outcomes are saved and reused from, if anywhere.
-    pub store: Option<&'a Store>,
+    pub store: Option<&'a OutcomeCache>,
     /// Others judge the rest of the cases, so no problem can be called hopeless yet.
     pub is_share_of_cases: bool,
 }
@@ -64,11 +63,7 @@ impl Judge<'_> {
             shard: None,
             downloads: Vec::new(),
             notes: Vec::new(),
-            problems: plan
-                .problems
-                .iter()
-                .map(|problem| ProblemSummary::of(&problem.info))
-                .collect(),
+            problems: plan.problems.iter().map(|problem| problem.summary()).collect(),
             submissions: plan.submissions.iter().map(tally).collect(),
         };
         results.partial |= results.has_skipped_cases();
@@ -114,7 +109,7 @@ impl Judge<'_> {
         };
         let run_case = |worker: &mut Worker<'_>,
                         job: usize,
-                        (prepared, saved): &(Prepared, Option<Saved<'_>>),
+                        (prepared, saved): &(BuildResult, Option<Saved<'_>>),
                         index: usize| {
             let case = &jobs[job].problem.cases[order.cases[job][index]];
             let is_cancelled =
@@ -152,12 +147,13 @@ impl Judge<'_> {
 
 /// A result that is hopeless in just the way that running the wrong file would be.
 fn is_in_doubt(entry: &Entry, outcomes: &[(Outcome, bool)]) -> Option<Failure> {
-    let Entry::Program(Program::Source(Source { doubt: Some(doubt), shown, .. })) = entry else {
+    let Entry::Program(Program::Source(SourceProgram { doubt: Some(doubt), shown, .. })) = entry
+    else {
         return None;
     };
     let all = |holds: fn(&Outcome) -> bool| outcomes.iter().all(|(outcome, _)| holds(outcome));
     let symptom = if all(|outcome| {
-        outcome.mismatch.is_some_and(|mismatch| mismatch.kind == Kind::NoOutput)
+        outcome.mismatch.is_some_and(|mismatch| mismatch.kind == MismatchKind::NoOutput)
     }) {
         "prints nothing"
     } else if doubt.is_a_guess
@@ -173,7 +169,7 @@ fn is_in_doubt(entry: &Entry, outcomes: &[(Outcome, bool)]) -> Option<Failure> {
 fn problem_result(
     plan: &Plan<'_>,
     job: Job<'_>,
-    prepared: Prepared,
+    prepared: BuildResult,
     outcomes: Vec<(Outcome, bool)>,
 ) -> ProblemResult {
     let (Job { submission, problem, index }, entry) = (job, job.entry());
@@ -181,7 +177,7 @@ fn problem_result(
         || prepared.as_ref().err().map(|(_, failure)| failure.messages.clone()).unwrap_or_default();
     let doubt =
         is_in_doubt(entry, &outcomes).map(|doubt| Failure { messages: messages(), ..doubt });
-    let mut result = ProblemResult { doubt, ..Marking::of(problem).tally(outcomes) };
+    let mut result = ProblemResult { doubt, ..problem.rubric().tally(outcomes) };
     let rerun = |case| {
         plan.rerun.line(
             &submission.student.id,

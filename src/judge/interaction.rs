@@ -8,11 +8,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use super::checker::{Referee, Sitting};
+use super::checker::{BuiltChecker, CheckerRun};
 use super::dialogue::{Dialogue, Relay, Speaker, lock};
 use super::folder::Folder;
 use super::protocol::Ruling;
-use crate::sandbox::{Ending, Execution, Io, Launch, Limits, RunError, Runner, Stop};
+use crate::sandbox::{Execution, Io, Launch, Limits, RunError, Runner, Stop, Termination};
 use crate::suite::Case;
 
 /// Each turn of a dialogue costs wall time that is not the program's. One that is still going when
@@ -71,14 +71,14 @@ pub struct Pair<'a> {
 pub fn interact(
     runners: Pair<'_>,
     (launch, mut limits): (&Arc<Launch>, Limits),
-    referee: &Referee,
+    referee: &BuiltChecker,
     case: &Case,
     is_cancelled: &(dyn Fn() -> bool + Sync),
 ) -> Result<(Execution, Interaction), RunError> {
     if limits.patient {
         limits.wall *= MORE_WALL_TIME;
     }
-    let Sitting { folder, launch: referee_launch } =
+    let CheckerRun { folder, launch: referee_launch } =
         referee.prepare(runners.interactor, case, io::empty())?;
     let own_limits = referee.limits(case);
     let referee_limits =
@@ -122,9 +122,9 @@ pub fn interact(
         );
         let was_talking =
             lock(&dialogue).last_word.is_some_and(|then| then.elapsed() < STILL_TALKING);
-        let has_crashed = of_program
-            .as_ref()
-            .is_ok_and(|run| run.stop.is_none() && run.ending != Ending::Exit(case.script.exit));
+        let has_crashed = of_program.as_ref().is_ok_and(|run| {
+            run.stop.is_none() && run.termination != Termination::Exit(case.options.exit)
+        });
         let ended = Instant::now();
         while has_crashed && !interactor.is_finished() && ended.elapsed() < TIME_TO_FINISH {
             std::thread::sleep(Duration::from_millis(2));

@@ -18,23 +18,23 @@ mod reuse;
 mod run;
 mod verdict;
 
-pub use self::attempt::Attempt;
+pub use self::attempt::RunResult;
 pub use self::bless::{BlessMode, Blessed, Blessing, ProblemBlessing};
 pub use self::folder::{files_below, open_or_empty};
 pub use self::grading::Plan;
-pub use self::preparation::{Prepared, Ready};
-pub use self::rerun::Rerun;
-pub use self::reuse::Store;
-pub use self::run::Product;
-use crate::language::Builder;
+pub use self::preparation::{BuildResult, BuiltPrograms};
+pub use self::rerun::RerunCommand;
+pub use self::reuse::OutcomeCache;
+pub use self::run::CapturedOutput;
+use crate::build::Builder;
+use crate::model::Program;
 use crate::sandbox::Session;
-use crate::submission::Program;
 
 pub struct Judge<'a> {
     pub session: &'a Session,
     pub builder: &'a Builder,
     /// The problems' checkers and interactors, by the paths that the suite names.
-    pub referees: &'a std::collections::HashMap<std::path::PathBuf, Program>,
+    pub checker_programs: &'a std::collections::HashMap<std::path::PathBuf, Program>,
     pub jobs: usize,
     /// Called from the workers as each case ends.
     pub on_case_done: &'a (dyn Fn() + Sync),

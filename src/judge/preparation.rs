@@ -2,35 +2,39 @@
 
 use std::sync::Arc;
 
-use super::checker::Referee;
+use super::checker::BuiltChecker;
 use super::{Judge, confinement};
-use crate::language::{BuildFailure, Runnable};
-use crate::results::{Failure, Verdict};
+use crate::build::{BuildFailure, Runnable};
+use crate::model::{Entry, Failure, Verdict};
 use crate::sandbox::Worker;
-use crate::submission::Entry;
 use crate::suite::{Checker, Problem};
-use crate::text;
+use crate::util::text;
 
-pub struct Ready {
+pub struct BuiltPrograms {
     pub runnable: Arc<Runnable>,
-    pub checker: Option<Referee>,
-    pub interactor: Option<Referee>,
+    pub checker: Option<BuiltChecker>,
+    pub interactor: Option<BuiltChecker>,
 }
 
 /// A program to run, or the verdict that all its cases get.
-pub type Prepared = Result<Ready, (Verdict, Box<Failure>)>;
+pub type BuildResult = Result<BuiltPrograms, (Verdict, Box<Failure>)>;
 
 fn failed(verdict: Verdict, cause: &str) -> (Verdict, Box<Failure>) {
     (verdict, Box::new(Failure::because(cause)))
 }
 
 impl Judge<'_> {
-    pub fn prepare(&self, worker: &mut Worker<'_>, entry: &Entry, problem: &Problem) -> Prepared {
+    pub fn prepare(
+        &self,
+        worker: &mut Worker<'_>,
+        entry: &Entry,
+        problem: &Problem,
+    ) -> BuildResult {
         let ready = self.prepare_alone(worker, entry, problem)?;
         let mut referee = |checker: &Option<Checker>, role| {
             checker.as_ref().map(|checker| self.referee(worker, checker, role)).transpose()
         };
-        Ok(Ready {
+        Ok(BuiltPrograms {
             checker: referee(&problem.checker, "checker")?,
             interactor: referee(&problem.info.interactor, "interactor")?,
             ..ready
@@ -43,7 +47,7 @@ impl Judge<'_> {
         worker: &mut Worker<'_>,
         entry: &Entry,
         problem: &Problem,
-    ) -> Prepared {
+    ) -> BuildResult {
         match problem.info.interactor {
             Some(_) => self.prepare(worker, entry, problem),
             None => self.prepare_alone(worker, entry, problem),
@@ -56,7 +60,7 @@ impl Judge<'_> {
         worker: &mut Worker<'_>,
         entry: &Entry,
         problem: &Problem,
-    ) -> Prepared {
+    ) -> BuildResult {
         let program = match entry {
             Entry::Program(program) => program,
             Entry::Unclear(cause) => return Err(failed(Verdict::Unclear, cause)),
@@ -80,7 +84,7 @@ impl Judge<'_> {
                     (Verdict::Ce, Box::new(Failure { hints, messages, ..Failure::because(cause) }))
                 }
             })?;
-        Ok(Ready { runnable, checker: None, interactor: None })
+        Ok(BuiltPrograms { runnable, checker: None, interactor: None })
     }
 
     fn referee(
@@ -88,10 +92,10 @@ impl Judge<'_> {
         worker: &mut Worker<'_>,
         checker: &Checker,
         role: &'static str,
-    ) -> Result<Referee, (Verdict, Box<Failure>)> {
+    ) -> Result<BuiltChecker, (Verdict, Box<Failure>)> {
         let built = self.builder.build(
             worker,
-            &self.referees[&checker.program],
+            &self.checker_programs[&checker.program],
             &[role, "check", "validator"],
         );
         let runnable = built.map_err(|failure| {
@@ -100,6 +104,6 @@ impl Judge<'_> {
                 &format!("The {role} {} cannot be built\n{failure}", text::path(&checker.program)),
             )
         })?;
-        Ok(Referee { runnable, checker: checker.clone(), role })
+        Ok(BuiltChecker { runnable, checker: checker.clone(), role })
     }
 }

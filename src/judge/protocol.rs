@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use crate::config::Protocol;
-use crate::sandbox::Ending;
+use crate::sandbox::Termination;
 
 /// The names of the files in a checker's folder.
 pub const INPUT: &str = "input";
@@ -21,7 +21,7 @@ pub fn arguments(protocol: Protocol, flags: &[String]) -> Vec<OsString> {
 }
 
 pub struct Answer<'a> {
-    pub ending: Ending,
+    pub termination: Termination,
     pub stdout: &'a str,
     pub stderr: &'a str,
     /// Reads a file in the feedback folder.
@@ -41,9 +41,9 @@ pub struct Ruling {
 
 /// The error completes "The checker ...".
 pub fn ruling(protocol: Protocol, answer: &Answer<'_>) -> Result<Ruling, String> {
-    let status = match answer.ending {
-        Ending::Exit(status) => status,
-        Ending::Signal(signal) => return Err(format!("crashed with signal {signal}")),
+    let status = match answer.termination {
+        Termination::Exit(status) => status,
+        Termination::Signal(signal) => return Err(format!("crashed with signal {signal}")),
     };
     let said =
         |message: &str, credit| Ruling { credit, message: message.to_owned(), ..Ruling::default() };
@@ -112,7 +112,7 @@ fn share(text: &str, most: f64) -> Result<f64, String> {
         )),
         Err(_) => Err(format!(
             "gave \"{}\" where a score should be",
-            crate::text::clip(word.to_owned(), 40)
+            crate::util::text::clip(word.to_owned(), 40)
         )),
     }
 }
@@ -136,13 +136,14 @@ mod tests {
 
     fn credit(
         protocol: Protocol,
-        ending: Ending,
+        termination: Termination,
         said: &str,
         file: Option<&str>,
         full_marks: f64,
     ) -> Result<f64, String> {
         let feedback = |name: &str| (Some(name) == file).then(|| said.to_owned());
-        let answer = Answer { ending, stdout: said, stderr: said, feedback: &feedback, full_marks };
+        let answer =
+            Answer { termination, stdout: said, stderr: said, feedback: &feedback, full_marks };
         ruling(protocol, &answer).map(|ruling| ruling.credit)
     }
 
@@ -155,8 +156,8 @@ mod tests {
             said in joined(PIECES, 4), file in option::of(select(&["score.txt", "score_multiplier.txt"][..])),
             full_marks in select(&[0.0, 0.5, 1.0, 100.0][..]),
         ) {
-            prop_assert!(credit(protocol, Ending::Signal(status), &said, file, full_marks).is_err());
-            if let Ok(credit) = credit(protocol, Ending::Exit(status), &said, file, full_marks) {
+            prop_assert!(credit(protocol, Termination::Signal(status), &said, file, full_marks).is_err());
+            if let Ok(credit) = credit(protocol, Termination::Exit(status), &said, file, full_marks) {
                 let may_earn = match protocol {
                     Protocol::Kattis => status == 42,
                     Protocol::Testlib => matches!(status, 0 | 7) || said.contains("partially"),
@@ -176,7 +177,7 @@ mod tests {
                 (Protocol::Testlib, 7, format!("debug\npoints {percent} {after}"), None),
                 (Protocol::Testlib, percent, format!("partially correct ({percent}) {after}"), None),
             ] {
-                let found = credit(protocol, Ending::Exit(status), &said, file, 100.0);
+                let found = credit(protocol, Termination::Exit(status), &said, file, 100.0);
                 prop_assert_eq!(found.ok(), (percent <= 100).then_some(share), "{}", said);
             }
         }
@@ -184,7 +185,7 @@ mod tests {
         #[test]
         fn output_that_a_rejection_quotes_earns_nothing(quoted in joined(PIECES, 6)) {
             let said = format!("wrong answer found {quoted}");
-            prop_assert_eq!(credit(Protocol::Testlib, Ending::Exit(1), &said, None, 1.0), Ok(0.0));
+            prop_assert_eq!(credit(Protocol::Testlib, Termination::Exit(1), &said, None, 1.0), Ok(0.0));
         }
     }
 }

@@ -3,11 +3,11 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use crate::submission::Place;
-use crate::text;
+use crate::model::Place;
+use crate::util::text;
 
 #[derive(Clone, Default)]
-pub struct Rerun {
+pub struct RerunCommand {
     /// How the user starts the grader.
     pub grader: OsString,
     /// The flags that chose the suite and its limits.
@@ -18,7 +18,7 @@ pub struct Rerun {
     pub downloads: Vec<OsString>,
 }
 
-impl Rerun {
+impl RerunCommand {
     pub fn line(
         &self,
         student: &str,

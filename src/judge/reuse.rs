@@ -16,11 +16,11 @@ use serde::{Deserialize, Serialize};
 
 use super::confinement;
 use super::folder::files_below;
-use super::preparation::Ready;
-use crate::files;
-use crate::language::Runnable;
-use crate::results::{Outcome, Verdict};
-use crate::suite::{Case, Script};
+use super::preparation::BuiltPrograms;
+use crate::build::Runnable;
+use crate::model::{Outcome, Verdict};
+use crate::suite::{Case, CaseOptions};
+use crate::util::files;
 
 const CHECKSUM_DIGITS: usize = 16;
 /// A scheduler signals every process of a job, and may reach a program before the grader. So a
@@ -29,7 +29,7 @@ const PROBATION: Duration = Duration::from_secs(5);
 
 type Stamp = (u64, u64, [i64; 4]);
 
-pub struct Store {
+pub struct OutcomeCache {
     folder: PathBuf,
     /// `--rerun` still saves.
     is_read: bool,
@@ -49,7 +49,7 @@ struct Line<O> {
 
 /// One program's saved outcomes.
 pub struct Saved<'a> {
-    store: &'a Store,
+    store: &'a OutcomeCache,
     path: PathBuf,
     outcomes: Mutex<HashMap<String, Outcome>>,
 }
@@ -58,7 +58,7 @@ fn checksum(text: &str) -> String {
     blake3::hash(text.as_bytes()).to_hex()[..CHECKSUM_DIGITS].to_owned()
 }
 
-impl Store {
+impl OutcomeCache {
     pub fn new(cache: &Path, is_read: bool) -> Self {
         let folder = cache.join("outcomes");
         // Without the folder nothing is saved, which costs only time.
@@ -133,9 +133,9 @@ impl Store {
 
 impl Saved<'_> {
     /// Covers all about a case that can change a verdict, and neither its name nor its points.
-    fn key(&self, ready: &Ready, case: &Case) -> Option<String> {
+    fn key(&self, ready: &BuiltPrograms, case: &Case) -> Option<String> {
         // A new field must be placed here. The referee's identity covers those that are for it.
-        let Script {
+        let CaseOptions {
             args,
             env,
             exit,
@@ -146,10 +146,10 @@ impl Saved<'_> {
             checker_args: _,
             full_marks: _,
             validator_args: _,
-        } = &case.script;
+        } = &case.options;
         let mut facts = format!(
             "{:?}",
-            (&case.rules, ready.runnable.limits(&case.rules), args, env, exit, skips_checker)
+            (&case.settings, ready.runnable.limits(&case.settings), args, env, exit, skips_checker)
         );
         for referee in [&ready.checker, &ready.interactor] {
             facts += &referee
@@ -176,7 +176,7 @@ impl Saved<'_> {
     /// Returns the case's outcome, and whether it was a saved one.
     pub(super) fn reuse_or(
         &self,
-        ready: &Ready,
+        ready: &BuiltPrograms,
         case: &Case,
         run: impl FnOnce() -> Outcome,
     ) -> (Outcome, bool) {

@@ -7,14 +7,14 @@ use std::sync::Arc;
 
 use super::folder::{Folder, files_below, open_case_file, open_or_empty};
 use super::interaction::{Interaction, Pair, interact};
-use super::preparation::Ready;
+use super::preparation::BuiltPrograms;
 use crate::compare::{Capture, Outputs};
-use crate::config::Comparison;
+use crate::model::Comparison;
 use crate::sandbox::{Captured, Execution, Io, Launch, Limits, RunError, Runner, Stop};
 use crate::suite::Case;
 
 /// Something that the program wrote, against the file that says what it should be.
-pub struct Product {
+pub struct CapturedOutput {
     /// `None` for the output proper, which the case's `.out` or `.ans` is for.
     pub expected: Option<PathBuf>,
     pub is_expected: bool,
@@ -28,7 +28,7 @@ pub struct Product {
 
 pub struct Run {
     /// The output proper comes first. Empty for an interactive case.
-    pub products: Vec<Product>,
+    pub products: Vec<CapturedOutput>,
     /// Standard output, where `output_file` has taken its place.
     pub aside: Vec<u8>,
     pub interaction: Option<Interaction>,
@@ -37,7 +37,7 @@ pub struct Run {
 pub fn run(
     runner: &mut Runner,
     side: &mut Runner,
-    (ready, case, limits): (&Ready, &Case, Limits),
+    (ready, case, limits): (&BuiltPrograms, &Case, Limits),
     is_cancelled: &(dyn Fn() -> bool + Sync),
 ) -> Result<(Execution, Run), RunError> {
     let folder = working_folder(runner, case)?;
@@ -60,10 +60,10 @@ pub fn run(
         Capture::new(expected.map(|path| open_case_file(path)).transpose()?)
     };
     let (mut output, mut aside) = (capture(case.expected.first())?, Captured::default());
-    let mut stderr = case.script.stderr.as_ref().map(|path| capture(Some(path))).transpose()?;
+    let mut stderr = case.options.stderr.as_ref().map(|path| capture(Some(path))).transpose()?;
     let input = open_or_empty(case.input.as_ref())?;
     let stdout: &mut dyn Write =
-        if case.rules.output_file.is_some() { &mut aside } else { &mut output };
+        if case.settings.output_file.is_some() { &mut aside } else { &mut output };
     let io = Io {
         stderr: stderr.as_mut().map(|capture| capture as &mut dyn Write),
         ..Io::new(input, stdout)
@@ -80,13 +80,13 @@ pub fn run(
         }
         Ok(true)
     };
-    let comparison = case.rules.comparison;
-    let (name, exists) = match &case.rules.output_file {
+    let comparison = case.settings.comparison;
+    let (name, exists) = match &case.settings.output_file {
         Some(name) => (format!("the file {name}"), read_file(name.as_ref(), &mut output)?),
         None => (String::new(), true),
     };
     let is_expected = !case.expected.is_empty();
-    let mut products = vec![Product {
+    let mut products = vec![CapturedOutput {
         expected: None,
         is_expected,
         name,
@@ -94,15 +94,15 @@ pub fn run(
         exists,
         outputs: output.finish(),
     }];
-    products.extend(stderr.map(|capture| Product {
-        expected: case.script.stderr.clone(),
+    products.extend(stderr.map(|capture| CapturedOutput {
+        expected: case.options.stderr.clone(),
         is_expected: true,
         name: "standard error".to_owned(),
         comparison: Comparison::default(),
         exists: true,
         outputs: capture.finish(),
     }));
-    if let Some((wanted, folder)) = case.script.expected_files.as_ref().zip(folder.as_ref()) {
+    if let Some((wanted, folder)) = case.options.expected_files.as_ref().zip(folder.as_ref()) {
         let listed = files_below(wanted, true)?;
         let is_expected = !listed.is_empty();
         // An empty folder asks `bless` for whatever the program leaves.
@@ -113,7 +113,7 @@ pub fn run(
             let mut capture = capture(Some(&expected).filter(|_| is_expected))?;
             let exists = read_file(&name, &mut capture)?;
             let name = format!("the file {}", name.display());
-            products.push(Product {
+            products.push(CapturedOutput {
                 expected: Some(expected),
                 is_expected,
                 name,
@@ -127,40 +127,40 @@ pub fn run(
 }
 
 /// Whether the case involves files.
-pub fn needs_a_folder(Case { script, rules, .. }: &Case) -> bool {
-    script.files.is_some()
-        || script.expected_files.is_some()
-        || rules.input_file.is_some()
-        || rules.output_file.is_some()
+pub fn needs_a_folder(Case { options, settings, .. }: &Case) -> bool {
+    options.files.is_some()
+        || options.expected_files.is_some()
+        || settings.input_file.is_some()
+        || settings.output_file.is_some()
 }
 
 fn working_folder(runner: &mut Runner, case: &Case) -> Result<Option<Folder>, RunError> {
-    let (script, rules) = (&case.script, &case.rules);
+    let (options, settings) = (&case.options, &case.settings);
     if !needs_a_folder(case) {
         return Ok(None);
     }
     let mut folder = Folder::new(runner.fresh_folder()?);
-    if let Some(files) = &script.files {
+    if let Some(files) = &options.files {
         folder.copy_tree(files)?;
     }
-    if let Some(name) = &rules.input_file {
+    if let Some(name) = &settings.input_file {
         folder.put(name, open_or_empty(case.input.as_ref())?)?;
     }
     Ok(Some(folder))
 }
 
-fn launch(ready: &Ready, case: &Case, folder: Option<&Folder>) -> Arc<Launch> {
-    let usual = ready.runnable.launch(&case.rules);
-    if folder.is_none() && case.script.args.is_empty() && case.script.env.is_empty() {
+fn launch(ready: &BuiltPrograms, case: &Case, folder: Option<&Folder>) -> Arc<Launch> {
+    let usual = ready.runnable.launch(&case.settings);
+    if folder.is_none() && case.options.args.is_empty() && case.options.env.is_empty() {
         return usual;
     }
     let mut launch = Launch::clone(&usual);
-    launch.arguments.extend(case.script.args.iter().map(Into::into));
+    launch.arguments.extend(case.options.args.iter().map(Into::into));
     launch
         .variables
-        .extend(case.script.env.iter().map(|(name, value)| (name.into(), value.into())));
+        .extend(case.options.env.iter().map(|(name, value)| (name.into(), value.into())));
     if let Some(folder) = folder {
-        launch.start_in(&folder.path, folder.given_bytes + case.rules.output_bytes);
+        launch.start_in(&folder.path, folder.given_bytes + case.settings.output_bytes);
     }
     Arc::new(launch)
 }

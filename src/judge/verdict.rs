@@ -1,9 +1,8 @@
 //! Reads a verdict from how a run ended, and says why in a beginner's words.
 
-use crate::config::Language;
-use crate::results::{Failure, Verdict};
-use crate::sandbox::{Ending, Execution, Limits, Stop, View};
-use crate::text::{duration, size};
+use crate::model::{Failure, Language, Verdict};
+use crate::sandbox::{Execution, Limits, RunPolicy, Stop, Termination};
+use crate::util::text::{duration, size};
 
 const MEMORY_HINT: &str =
     "Look for a very large array, a list that keeps growing, or recursion that never ends.";
@@ -11,7 +10,7 @@ const MEMORY_HINT: &str =
 pub struct Facts<'a> {
     pub execution: &'a Execution,
     pub limits: &'a Limits,
-    pub view: Option<&'a View>,
+    pub view: Option<&'a RunPolicy>,
     pub language: Option<&'a Language>,
     pub stderr: &'a [u8],
     pub expected_exit: i32,
@@ -24,10 +23,10 @@ pub fn of_the_run(facts: &Facts<'_>) -> Option<(Verdict, Failure)> {
     let (verdict, cause, hint) = broken_limit(facts).or_else(|| bad_ending(facts))?;
     let mut failure = Failure::because(cause);
     failure.hints.extend(Some(hint.to_owned()).filter(|hint| !hint.is_empty()));
-    match facts.execution.ending {
+    match facts.execution.termination {
         _ if facts.execution.stop.is_some() => {}
-        Ending::Exit(status) => failure.exit_status = Some(status),
-        Ending::Signal(signal) => failure.signal = Some(signal),
+        Termination::Exit(status) => failure.exit_status = Some(status),
+        Termination::Signal(signal) => failure.signal = Some(signal),
     }
     Some((verdict, failure))
 }
@@ -38,7 +37,7 @@ type Finding = (Verdict, String, &'static str);
 fn broken_limit(facts: &Facts<'_>) -> Option<Finding> {
     let Facts { execution, limits, .. } = facts;
     let (cpu_limit, memory_limit) = (duration(limits.cpu), size(limits.memory_bytes));
-    let has_run_out = execution.ending != Ending::Exit(facts.expected_exit)
+    let has_run_out = execution.termination != Termination::Exit(facts.expected_exit)
         && facts
             .language
             .into_iter()
@@ -61,7 +60,9 @@ fn broken_limit(facts: &Facts<'_>) -> Option<Finding> {
             );
             return Some((Verdict::Tle, cause, "It is only a little too slow."));
         }
-        None if execution.ending == Ending::Signal(libc::SIGXFSZ) && facts.view.is_some() => {
+        None if execution.termination == Termination::Signal(libc::SIGXFSZ)
+            && facts.view.is_some() =>
+        {
             Stop::Scratch
         }
         Some(Stop::Wall) if execution.cpu > limits.cpu => Stop::Cpu,
@@ -125,9 +126,9 @@ fn broken_limit(facts: &Facts<'_>) -> Option<Finding> {
 }
 
 fn bad_ending(facts: &Facts<'_>) -> Option<Finding> {
-    match facts.execution.ending {
-        Ending::Exit(status) if status == facts.expected_exit => None,
-        Ending::Exit(status) => {
+    match facts.execution.termination {
+        Termination::Exit(status) if status == facts.expected_exit => None,
+        Termination::Exit(status) => {
             let hint =
                 if facts.is_output_right && facts.expected_exit == 0 && facts.language.is_some() {
                     "Its output was right. End `main` with `return 0`."
@@ -140,7 +141,7 @@ fn bad_ending(facts: &Facts<'_>) -> Option<Finding> {
                 hint,
             ))
         }
-        Ending::Signal(signal) => {
+        Termination::Signal(signal) => {
             let name = signal_hook::low_level::signal_name(signal)
                 .map_or(format!("signal {signal}"), str::to_owned);
             let (what, hint) = signal_in_words(signal);

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::{Style, failure};
-use crate::results::Results;
+use super::failure;
+use super::style::Style;
+use crate::model::Results;
 use crate::suite::Problem;
-use crate::{files, text};
+use crate::util::{files, text};
 
 /// GitHub shows no more errors than this for a step.
 const MOST: usize = 10;
@@ -16,7 +17,7 @@ pub fn are_read() -> bool {
 }
 
 /// `problems` are those that were judged. With `redact`, a hidden case's file is not named.
-pub fn draw(results: &Results, problems: &[Problem], workspace: &Path, redact: bool) -> String {
+pub fn render(results: &Results, problems: &[Problem], workspace: &Path, redact: bool) -> String {
     let redacted = redact.then(|| results.redacted());
     let mut lines = Vec::new();
     for ((_, result), problem) in redacted.as_ref().unwrap_or(results).entries().zip(problems) {

@@ -2,13 +2,14 @@
 
 use anyhow::Result;
 
-use crate::results::Results;
-use crate::text;
+use crate::model::Results;
+use crate::util::text;
 
-pub fn draw(results: &Results) -> Result<Vec<u8>> {
+pub fn render(results: &Results) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     let columns = |id: &str| {
-        ["score", "verdict", "passed", "cases"].map(|column| inert(&format!("{id} {column}")))
+        ["score", "verdict", "passed", "cases"]
+            .map(|column| escape_formula(&format!("{id} {column}")))
     };
     let heading = ["id", "name", "late", "score", "max_score"].map(str::to_owned).into_iter();
     writer.write_record(
@@ -25,9 +26,9 @@ pub fn draw(results: &Results) -> Result<Vec<u8>> {
             ]
         });
         let student = &submission.student;
-        let name = inert(student.name.as_deref().unwrap_or_default());
+        let name = escape_formula(student.name.as_deref().unwrap_or_default());
         let totals = [
-            inert(&student.id),
+            escape_formula(&student.id),
             name,
             student.late.to_string(),
             score(submission.score),
@@ -39,7 +40,7 @@ pub fn draw(results: &Results) -> Result<Vec<u8>> {
 }
 
 /// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
-fn inert(cell: &str) -> String {
+fn escape_formula(cell: &str) -> String {
     let cell = text::visible(cell);
     if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell }
 }

@@ -3,12 +3,10 @@
 use colored::Color;
 use unicode_width::UnicodeWidthStr;
 
-use super::Style;
-use super::style::color_of;
-use crate::authoring::Setback;
-use crate::compare::{DiffLine, Kind, Mismatch, Side};
-use crate::results::{CaseResult, Failure, Verdict};
-use crate::text;
+use super::style::{Style, color_of};
+use crate::authoring::AuthoringError;
+use crate::model::{CaseResult, DiffLine, Failure, Mismatch, MismatchKind, Side, Verdict};
+use crate::util::text;
 
 const LABEL_WIDTH: usize = 8;
 const NAMES_LISTED: usize = 6;
@@ -74,7 +72,7 @@ pub fn details(failure: &Failure, mismatch: Option<Mismatch>, style: Style) -> S
         block += &format!("    {}\n", text::visible(line));
     }
     if let Some(Mismatch { line, column, .. }) =
-        mismatch.filter(|mismatch| mismatch.kind != Kind::NoOutput)
+        mismatch.filter(|mismatch| mismatch.kind != MismatchKind::NoOutput)
     {
         block += &format!("  The first difference is at line {line}, column {column}.\n");
     }
@@ -96,7 +94,7 @@ pub fn details(failure: &Failure, mismatch: Option<Mismatch>, style: Style) -> S
 }
 
 /// Its cause on the first line, and the details below.
-pub fn setback(setback: &Setback, style: Style) -> String {
+pub fn setback(setback: &AuthoringError, style: Style) -> String {
     let cause = text::visible_lines(&setback.cause).replace('\n', "\n  ");
     let details = setback.failure.as_ref().map(|failure| details(failure, None, style));
     format!("{cause}\n{}", details.unwrap_or_default())

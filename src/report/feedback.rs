@@ -1,11 +1,12 @@
 //! What one student is told.
 
-use super::{Style, failure};
-use crate::results::{ProblemResult, ProblemSummary, Results, SubmissionResult, Verdict};
-use crate::text;
+use super::failure;
+use super::style::Style;
+use crate::model::{ProblemResult, ProblemSummary, Results, SubmissionResult, Verdict};
+use crate::util::text;
 
 /// The feedback is drawn from redacted results alone, so it cannot show more than they hold.
-pub fn draw(results: &Results, submission: &SubmissionResult, style: Style) -> String {
+pub fn render(results: &Results, submission: &SubmissionResult, style: Style) -> String {
     let results = results.for_student(submission);
     let own = &results.submissions[0];
     let mut page = style.bold(&format!("Feedback for {}", own.student)) + "\n";

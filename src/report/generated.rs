@@ -1,10 +1,12 @@
 //! What `generate` did, in words.
 
-use super::terminal::Detail;
-use super::{Style, failure};
-use crate::authoring::{Generated, Made};
+use super::failure;
+use super::style::Style;
+use super::terminal::Verbosity;
+use crate::authoring::Generated;
+use crate::authoring::Made;
 use crate::suite::Problem;
-use crate::text;
+use crate::util::text;
 
 /// How many failures are shown in full without -v.
 const SHOWN_IN_FULL: usize = 3;
@@ -22,14 +24,14 @@ pub struct Tally {
 pub struct Account {
     pub tally: Tally,
     is_dry: bool,
-    detail: Detail,
+    verbosity: Verbosity,
     style: Style,
     text: String,
 }
 
 impl Account {
-    pub fn new(is_dry: bool, detail: Detail, style: Style) -> Self {
-        Self { tally: Tally::default(), is_dry, detail, style, text: String::new() }
+    pub fn new(is_dry: bool, verbosity: Verbosity, style: Style) -> Self {
+        Self { tally: Tally::default(), is_dry, verbosity, style, text: String::new() }
     }
 
     /// For a new case, a changed one and an obsolete one.
@@ -84,14 +86,14 @@ impl Account {
                 }
                 Made::Failed(setback) => {
                     let mut account = failure::setback(setback, self.style);
-                    if tally.failed >= SHOWN_IN_FULL && self.detail != Detail::Verbose {
+                    if tally.failed >= SHOWN_IN_FULL && self.verbosity != Verbosity::Verbose {
                         account.truncate(account.find('\n').map_or(0, |end| end + 1));
                     }
                     (&mut tally.failed, "failed", Some(account))
                 }
             };
             *count += 1;
-            if !word.is_empty() && (rest.is_some() || self.detail > Detail::Quiet) {
+            if !word.is_empty() && (rest.is_some() || self.verbosity > Verbosity::Quiet) {
                 let rest = rest.map_or("\n".to_owned(), |rest| format!(": {rest}"));
                 self.text +=
                     &format!("{} {id} {}{rest}", self.style.bold(word), text::visible(name));

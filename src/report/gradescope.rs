@@ -3,9 +3,10 @@
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::{Style, failure};
-use crate::results::{CaseResult, ProblemResult, Results, Verdict};
-use crate::text;
+use super::failure;
+use super::style::Style;
+use crate::model::{CaseResult, ProblemResult, Results, Verdict};
+use crate::util::text;
 
 pub const OPENING: &str = "{\n  \"extra_data\": {\n    \"written_by\": \"grader\"";
 
@@ -17,7 +18,7 @@ pub fn check_count(submissions: usize) -> Result<()> {
     Ok(())
 }
 
-pub fn draw(results: &Results) -> Result<Vec<u8>> {
+pub fn render(results: &Results) -> Result<Vec<u8>> {
     check_count(results.submissions.len())?;
     let submission = &results.submissions[0];
     let own = results.for_student(submission);

@@ -2,23 +2,24 @@
 
 use colored::Color;
 
-use super::terminal::{Detail, rate};
-use super::{Style, Table};
-use crate::results::{Insights, ProblemResult, Results};
-use crate::text::{self, count, visible};
+use super::style::Style;
+use super::table::Table;
+use super::terminal::{Verbosity, rate};
+use crate::model::{Insights, ProblemResult, Results};
+use crate::util::text::{self, count, visible};
 
 const CASES_SHOWN: usize = 5;
 const GROUPS_SHOWN: usize = 3;
 
-pub fn draw(results: &Results, detail: Detail, style: Style) -> String {
+pub fn render(results: &Results, verbosity: Verbosity, style: Style) -> String {
     let sections = results.problems.iter().filter_map(|problem| {
-        Some(of_problem(&problem.id, problem.insights.as_ref()?, detail, style))
+        Some(of_problem(&problem.id, problem.insights.as_ref()?, verbosity, style))
     });
     sections.filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
-fn of_problem(id: &str, insights: &Insights, detail: Detail, style: Style) -> String {
-    let most = |usual| if detail == Detail::Verbose { usize::MAX } else { usual };
+fn of_problem(id: &str, insights: &Insights, verbosity: Verbosity, style: Style) -> String {
+    let most = |usual| if verbosity == Verbosity::Verbose { usize::MAX } else { usual };
     let mut hardest: Vec<_> =
         insights.cases.iter().filter(|case| case.passed_users < case.total_users).collect();
     if hardest.is_empty() {
@@ -29,7 +30,7 @@ fn of_problem(id: &str, insights: &Insights, detail: Detail, style: Style) -> St
     for case in hardest.into_iter().take(most(CASES_SHOWN)) {
         table.push([(&case.name).into(), rate(case.passed_users, case.total_users).into()]);
     }
-    let mut section = table.draw(style);
+    let mut section = table.render(style);
 
     if !insights.white_space_only.is_empty() {
         let who = &insights.white_space_only;

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use crate::results::Results;
+use crate::model::Results;
 
-pub fn draw(results: &Results) -> Result<Vec<u8>> {
+pub fn render(results: &Results) -> Result<Vec<u8>> {
     let mut bytes = serde_json::to_vec_pretty(results)?;
     bytes.push(b'\n');
     Ok(bytes)

@@ -5,11 +5,12 @@ use std::time::Duration;
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
-use super::{Style, failure};
-use crate::results::{CaseResult, ProblemResult, Results, Subject, Verdict};
-use crate::text;
+use super::failure;
+use super::style::Style;
+use crate::model::{CaseResult, ProblemResult, Results, Subject, Verdict};
+use crate::util::text;
 
-pub fn draw(results: &Results) -> Result<Vec<u8>> {
+pub fn render(results: &Results) -> Result<Vec<u8>> {
     let mut report = Report::new("grader");
     for (submission, problem) in results.entries() {
         let name = match results.subject {

@@ -2,17 +2,18 @@
 
 use anyhow::Result;
 
-use super::terminal::{self, Detail};
-use super::{Style, failure};
-use crate::results::{ProblemResult, Results, Subject};
-use crate::text;
+use super::failure;
+use super::style::Style;
+use super::terminal::{self, Verbosity};
+use crate::model::{ProblemResult, Results, Subject};
+use crate::util::text;
 
 pub const OPENING: &str = "<!-- grader -->\n";
 /// GitHub drops a summary above 1 MiB. This leaves room for the closing note.
 const MOST_BYTES: usize = 1_000_000;
 
-pub fn draw(results: &Results) -> Result<Vec<u8>> {
-    let rates = fenced(&terminal::draw(results, Detail::Quiet, Style::PLAIN));
+pub fn render(results: &Results) -> Result<Vec<u8>> {
+    let rates = fenced(&terminal::render(results, Verbosity::Quiet, Style::PLAIN));
     let failures = results.entries().flat_map(|(submission, problem)| match results.subject {
         Subject::Class => folds(&format!("{} {}", submission.student.id, problem.id), problem),
         _ => folds(&problem.id, problem),

@@ -11,6 +11,7 @@ mod insights;
 pub mod json;
 pub mod junit;
 pub mod markdown;
+mod redact;
 pub mod review;
 pub mod stress;
 mod style;

@@ -6,27 +6,28 @@ use std::time::Duration;
 use colored::Color;
 
 use super::failure::{details, labelled};
-use super::terminal::Detail;
-use super::{Cell, Style, Table};
+use super::style::Style;
+use super::table::{Cell, Table};
+use super::terminal::Verbosity;
 use crate::authoring::check::{Finding, Review, Severity, Strength, Trial};
-use crate::results::{CaseResult, Verdict};
-use crate::text::{self, count};
+use crate::model::{CaseResult, Verdict};
+use crate::util::text::{self, count};
 
 /// Of the findings of one kind, only so many are shown in full.
 const SHOWN_IN_FULL: usize = 2;
 const NAMES_LISTED: usize = 12;
 const CATCHERS_LISTED: usize = 2;
 
-pub fn draw(review: &Review, detail: Detail, style: Style) -> String {
+pub fn render(review: &Review, verbosity: Verbosity, style: Style) -> String {
     let is_shown = |finding: &&Finding| {
-        detail > Detail::Quiet
+        verbosity > Verbosity::Quiet
             || !matches!(finding.severity, Severity::Sound | Severity::NotChecked)
     };
     let mut findings: Vec<&Finding> = review.findings.iter().filter(is_shown).collect();
     findings.sort_by_key(|finding| finding.severity);
     let mut body = String::new();
     for fold in folds(findings) {
-        let in_full = if detail == Detail::Verbose { fold.len() } else { SHOWN_IN_FULL };
+        let in_full = if verbosity == Verbosity::Verbose { fold.len() } else { SHOWN_IN_FULL };
         let (shown, others) = fold.split_at(in_full.min(fold.len()));
         body.extend(shown.iter().map(|finding| in_words(finding, style)));
         if !others.is_empty() {
@@ -35,8 +36,8 @@ pub fn draw(review: &Review, detail: Detail, style: Style) -> String {
             body += &labelled("likewise", &names, style);
         }
     }
-    if let Some(strength) = review.strength.as_ref().filter(|_| detail > Detail::Quiet) {
-        body += &format!("\n{}", draw_strength(strength, detail, style));
+    if let Some(strength) = review.strength.as_ref().filter(|_| verbosity > Verbosity::Quiet) {
+        body += &format!("\n{}", draw_strength(strength, verbosity, style));
     }
     if body.is_empty() {
         return body;
@@ -84,14 +85,14 @@ fn catchers(trial: &Trial) -> Vec<&CaseResult> {
     trial.cases.iter().filter(|case| case.outcome.verdict != Verdict::Ac).collect()
 }
 
-fn draw_strength(strength: &Strength, detail: Detail, style: Style) -> String {
+fn draw_strength(strength: &Strength, verbosity: Verbosity, style: Style) -> String {
     let mut table = Table::new(["Solution", "Verdicts", "Slowest", "Caught by"]);
     for trial in &strength.trials {
         table.push(row(trial));
     }
     let mut drawn =
-        if strength.trials.is_empty() { String::new() } else { table.draw(style) + "\n" };
-    if detail == Detail::Verbose {
+        if strength.trials.is_empty() { String::new() } else { table.render(style) + "\n" };
+    if verbosity == Verbosity::Verbose {
         drawn += &by_case(&strength.trials, style);
     }
     drawn + &strength.advice.join("\n") + "\n"
@@ -136,7 +137,7 @@ fn by_case(trials: &[Trial], style: Style) -> String {
         let caught = if caught.is_empty() { "nothing".to_owned() } else { caught.join(", ") };
         table.push([(&case.name).into(), caught.into()]);
     }
-    table.draw(style) + "\n"
+    table.render(style) + "\n"
 }
 
 /// The last line.

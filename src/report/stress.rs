@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::{Style, failure};
+use super::failure;
+use super::style::Style;
 use crate::authoring::{Findings, Shrinking, shown_input};
-use crate::text::{self, count};
+use crate::util::text::{self, count};
 
 pub struct Account<'a> {
     pub findings: &'a Findings,
@@ -20,7 +21,7 @@ fn extent(input: &[u8]) -> String {
 }
 
 impl Account<'_> {
-    pub fn draw(&self, style: Style) -> String {
+    pub fn render(&self, style: Style) -> String {
         let Findings { tried, repeats, witness, shrinking } = self.findings;
         let inputs = count(*tried, "input");
         let Some((origin, witness)) = witness else {

@@ -2,7 +2,7 @@
 
 use colored::{Color, Colorize};
 
-use crate::results::Verdict;
+use crate::model::Verdict;
 
 #[derive(Clone, Copy)]
 pub struct Style {

@@ -3,8 +3,8 @@
 use colored::Color;
 use unicode_width::UnicodeWidthStr;
 
-use super::Style;
-use crate::text;
+use super::style::Style;
+use crate::util::text;
 
 const GAP: usize = 3;
 
@@ -37,7 +37,7 @@ impl Table {
         self.0.push(row.into_iter().collect());
     }
 
-    pub fn draw(&self, style: Style) -> String {
+    pub fn render(&self, style: Style) -> String {
         let width = |column: usize| {
             self.0.iter().filter_map(|row| row.get(column)).map(|cell| cell.text.width()).max()
         };

@@ -4,15 +4,16 @@ use std::collections::BTreeMap;
 
 use colored::Color;
 
-use super::style::color_of;
-use super::{Cell, Style, Table, failure, insights};
-use crate::results::{
+use super::style::{Style, color_of};
+use super::table::{Cell, Table};
+use super::{failure, insights};
+use crate::model::{
     CaseResult, ProblemResult, ProblemSummary, Results, Subject, SubmissionResult, Verdict,
 };
-use crate::text;
+use crate::util::text;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Detail {
+pub enum Verbosity {
     /// The pass rates, and whatever needs a person.
     Quiet,
     Normal,
@@ -20,8 +21,8 @@ pub enum Detail {
     Verbose,
 }
 
-pub fn draw(results: &Results, detail: Detail, style: Style) -> String {
-    let report = Report { results, detail, style };
+pub fn render(results: &Results, verbosity: Verbosity, style: Style) -> String {
+    let report = Report { results, verbosity, style };
     let mut sections = if results.subject == Subject::Class {
         report.of_a_class()
     } else {
@@ -43,21 +44,21 @@ pub fn draw(results: &Results, detail: Detail, style: Style) -> String {
 
 struct Report<'a> {
     results: &'a Results,
-    detail: Detail,
+    verbosity: Verbosity,
     style: Style,
 }
 
 impl Report<'_> {
     fn of_one_program(&self) -> Vec<String> {
         let mut sections = Vec::new();
-        if self.detail > Detail::Quiet {
+        if self.verbosity > Verbosity::Quiet {
             sections.push(self.what_ran() + &self.notes());
         }
         for (_, problem) in self.results.entries() {
-            if self.detail == Detail::Verbose {
+            if self.verbosity == Verbosity::Verbose {
                 sections.push(self.every_case(problem));
             }
-            if self.detail > Detail::Quiet || problem.verdict.needs_a_person() {
+            if self.verbosity > Verbosity::Quiet || problem.verdict.needs_a_person() {
                 sections.extend(self.failures(&problem.id, problem));
             }
         }
@@ -67,20 +68,20 @@ impl Report<'_> {
 
     fn of_a_class(&self) -> Vec<String> {
         let mut sections = Vec::new();
-        if self.detail == Detail::Verbose {
+        if self.verbosity == Verbosity::Verbose {
             for (student, problem) in self.results.entries() {
                 sections
                     .extend(self.failures(&format!("{} {}", student.student, problem.id), problem));
             }
         }
-        if self.detail == Detail::Normal {
+        if self.verbosity == Verbosity::Normal {
             sections.push(self.causes());
         }
-        if self.detail > Detail::Quiet {
+        if self.verbosity > Verbosity::Quiet {
             sections.extend([
                 self.notes(),
                 self.students(),
-                insights::draw(self.results, self.detail, self.style),
+                insights::render(self.results, self.verbosity, self.style),
             ]);
         }
         sections.extend([
@@ -139,7 +140,7 @@ impl Report<'_> {
                     .chain(measured.map(Cell::from)),
             );
         }
-        table.draw(self.style)
+        table.render(self.style)
     }
 
     fn failures(&self, subject: &str, problem: &ProblemResult) -> Vec<String> {
@@ -150,7 +151,7 @@ impl Report<'_> {
             ];
         }
         let mut folds = failure::fold(&problem.cases);
-        if self.detail == Detail::Verbose && self.results.subject != Subject::Class {
+        if self.verbosity == Verbosity::Verbose && self.results.subject != Subject::Class {
             folds = problem
                 .cases
                 .iter()
@@ -179,7 +180,7 @@ impl Report<'_> {
                 cause.into(),
             ]);
         }
-        if self.results.has(is_listed) { table.draw(self.style) } else { String::new() }
+        if self.results.has(is_listed) { table.render(self.style) } else { String::new() }
     }
 
     fn students(&self) -> String {
@@ -204,7 +205,7 @@ impl Report<'_> {
                     ]),
             );
         }
-        table.draw(self.style)
+        table.render(self.style)
     }
 
     /// Everything that has no score until a person has looked. One cause for many is said once.
@@ -248,7 +249,7 @@ impl Report<'_> {
                     .chain([rate(problem.passed_users, problem.total_users).into(), cases.into()]),
             );
         }
-        table.draw(self.style)
+        table.render(self.style)
     }
 
     fn case_rates(&self) -> String {
@@ -274,7 +275,7 @@ impl Report<'_> {
             ];
             table.push(name_cells(summary).into_iter().chain(judged).chain(measured));
         }
-        table.draw(self.style)
+        table.render(self.style)
     }
 
     fn totals(&self) -> String {

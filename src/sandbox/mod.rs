@@ -25,8 +25,10 @@ pub use helper::{HELPER_ARGUMENT, helper_main};
 pub use os::landlock_version;
 pub use runner::{RunError, Runner};
 pub use session::{Session, Worker};
-pub use spec::{Ending, Execution, Launch, Level, Limits, Stop, View};
+pub use spec::{Execution, Launch, Limits, RunPolicy, Stop, Termination};
 pub use streams::{Captured, Io};
+
+pub use self::spec::program_folder;
 
 /// Whether the grader was started with this signal ignored, as `nohup` does with SIGHUP.
 pub fn is_signal_ignored(signal: i32) -> bool {

@@ -18,7 +18,7 @@ use rustix::net::{RecvFlags, SendFlags};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use super::helper::{Prepared, ResourceLimits, Sample, Scratch, Tally, poll_for};
-use super::{Launch, Level, Limits, View};
+use super::{Launch, Limits, RunPolicy, SandboxLevel};
 
 pub const SEND_FLAGS: SendFlags = SendFlags::empty();
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::empty();
@@ -35,7 +35,7 @@ pub fn own_executable() -> io::Result<PathBuf> {
     std::env::current_exe()
 }
 
-pub fn prepare_streams(_: Level, input: File, _: &[BorrowedFd<'_>]) -> io::Result<File> {
+pub fn prepare_streams(_: SandboxLevel, input: File, _: &[BorrowedFd<'_>]) -> io::Result<File> {
     Ok(input)
 }
 
@@ -49,8 +49,8 @@ pub fn close_inherited_files() {}
 pub fn end_orphans() {}
 
 /// Returns the server's id in the keeper, and `None` in the server.
-pub fn fork_server(level: Level) -> Result<Option<Pid>> {
-    ensure!(level == Level::Off, "it needs Linux");
+pub fn fork_server(level: SandboxLevel) -> Result<Option<Pid>> {
+    ensure!(level == SandboxLevel::Off, "it needs Linux");
     // SAFETY: the helper has one thread, so the child is a whole copy and may do anything.
     match unsafe { libc::fork() } {
         -1 => Err(io::Error::last_os_error()).context("cannot fork"),
@@ -64,17 +64,17 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn new(_: Level, home: &Path) -> Result<Self> {
+    pub fn new(_: SandboxLevel, home: &Path) -> Result<Self> {
         Ok(Self { scratch: Scratch::on_disk(home.join("scratch"))?, loaded: None })
     }
 
     pub fn load(&mut self, launch: Launch) -> Result<()> {
         let scratch = launch.folder.as_ref().map_or(self.scratch.path(), Path::new).to_owned();
-        self.loaded = Some(Prepared::new(launch, Level::Off, &scratch));
+        self.loaded = Some(Prepared::new(launch, SandboxLevel::Off, &scratch));
         Ok(())
     }
 
-    pub fn view(&self) -> Option<&View> {
+    pub fn view(&self) -> Option<&RunPolicy> {
         self.loaded.as_ref()?.launch.view.as_ref()
     }
 

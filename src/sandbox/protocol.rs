@@ -15,12 +15,13 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::os::{RECEIVE_FLAGS, SEND_FLAGS};
-use super::{Execution, Launch, Level, Limits};
+use super::spec::{Execution, Launch, Limits};
+use crate::model::SandboxLevel;
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     /// The first message. Answered with a [`Greeting`].
-    Start(Level),
+    Start(SandboxLevel),
     /// Comes with stdin, stdout and stderr. Without a launch, the last one is run again.
     Run { launch: Option<Box<Launch>>, limits: Limits },
     /// Ends the running program. Ignored if it has just ended.

@@ -1,7 +1,5 @@
 //! The grader's side of a helper: starts it, hands it programs and reads their output.
 
-use std::fs;
-use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
@@ -10,13 +8,16 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
+use std::{fs, io};
 
 use rustix::event::{PollFd, PollFlags};
 
 use super::helper::{HELPER_ARGUMENT, poll_for, remove_tree};
+use super::os;
 use super::protocol::{Channel, Greeting, Reply, Request};
-use super::streams::{Both, Io, Stream};
-use super::{Captured, Execution, Launch, Level, Limits, Stop, os};
+use super::spec::{Execution, Launch, Limits, Stop};
+use super::streams::{Both, Captured, Io, Stream};
+use crate::model::SandboxLevel;
 
 const BUFFER_BYTES: usize = 256 << 10;
 const PAGE_BYTES: usize = 4096;
@@ -37,19 +38,19 @@ pub enum RunError {
 
 /// Runs one program at a time, at one level.
 pub struct Runner {
-    level: Level,
+    level: SandboxLevel,
     helper: Option<Helper>,
     buffer: Vec<u8>,
 }
 
 impl Runner {
     /// The helper starts when it is first needed.
-    pub fn new(level: Level) -> Self {
+    pub fn new(level: SandboxLevel) -> Self {
         Self { level, helper: None, buffer: vec![0; BUFFER_BYTES + PAGE_BYTES] }
     }
 
     /// Starts the helper now, which proves that the level works here.
-    pub fn start(level: Level) -> Result<Self, RunError> {
+    pub fn start(level: SandboxLevel) -> Result<Self, RunError> {
         let helper = Some(Helper::start(level)?);
         Ok(Self { helper, ..Self::new(level) })
     }
@@ -113,7 +114,7 @@ struct Helper {
 }
 
 impl Helper {
-    fn start(level: Level) -> Result<Self, RunError> {
+    fn start(level: SandboxLevel) -> Result<Self, RunError> {
         let (ours, theirs) = UnixStream::pair()?;
         let process = Command::new(os::own_executable()?)
             .arg0("grader")

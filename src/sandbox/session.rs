@@ -3,13 +3,15 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
-use super::{Ending, Execution, Level, Limits, RunError, Runner, Stop};
+use super::runner::{RunError, Runner};
+use super::spec::{Execution, Limits, Stop, Termination};
+use crate::model::SandboxLevel;
 
 /// How often a run is tried when its helper keeps dying.
 const TRIES: u32 = 3;
 
 pub struct Session {
-    level: Level,
+    level: SandboxLevel,
     /// The helper that proved the level, for the first worker to take.
     proven: Mutex<Option<Runner>>,
     /// Every run holds this shared, and a run that must be alone holds it exclusively.
@@ -19,12 +21,12 @@ pub struct Session {
 
 impl Session {
     /// Fails, with the reason, if the level does not work here.
-    pub fn start(level: Level, interrupted: Arc<AtomicBool>) -> Result<Self, RunError> {
+    pub fn start(level: SandboxLevel, interrupted: Arc<AtomicBool>) -> Result<Self, RunError> {
         let proven = Mutex::new(Some(Runner::start(level)?));
         Ok(Self { level, proven, cores: RwLock::new(()), interrupted })
     }
 
-    pub fn level(&self) -> Level {
+    pub fn level(&self) -> SandboxLevel {
         self.level
     }
 
@@ -55,16 +57,16 @@ impl<'a> Worker<'a> {
     }
 
     /// Makes an attempt, and makes it once more, alone, if load may have decided how it ended.
-    pub fn fairly<T>(
+    pub fn retry_alone_if_noisy<T>(
         &mut self,
         limits: Limits,
         mut attempt: impl FnMut(&mut Runner, Limits) -> Result<(Execution, T), RunError>,
     ) -> Result<(Execution, T), RunError> {
-        self.fairly_in_pair(limits, |runner, _, limits| attempt(runner, limits))
+        self.retry_pair_alone_if_noisy(limits, |runner, _, limits| attempt(runner, limits))
     }
 
     /// Like [`Self::fairly`], with the side runner too.
-    pub fn fairly_in_pair<T>(
+    pub fn retry_pair_alone_if_noisy<T>(
         &mut self,
         limits: Limits,
         mut attempt: impl FnMut(&mut Runner, &mut Runner, Limits) -> Result<(Execution, T), RunError>,
@@ -98,9 +100,9 @@ fn is_doubtful(execution: &Execution, limits: &Limits) -> bool {
         Some(Stop::Cpu) => !is_slow,
         Some(_) => false,
         None if is_slow => {
-            execution.ending != Ending::Signal(libc::SIGXCPU)
+            execution.termination != Termination::Signal(libc::SIGXCPU)
                 && execution.cpu < limits.cpu_at_kill()
         }
-        None => execution.ending.is_a_kill(),
+        None => execution.termination.is_a_kill(),
     }
 }

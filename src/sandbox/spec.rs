@@ -1,50 +1,16 @@
 //! What to run, under which limits, and what came of it.
 
 use std::ffi::OsString;
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Captured;
+use super::streams::Captured;
+use crate::model::SandboxLevel;
 
 /// Where a program finds its own files at the `full` level.
 pub(super) const PROGRAM_MOUNT: &str = "/program";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    /// Namespaces, Landlock where present, and seccomp.
-    Full,
-    /// Landlock and seccomp.
-    Basic,
-    /// Limits and a process group.
-    Off,
-}
-
-impl Level {
-    pub const STRONGEST_FIRST: [Self; 3] = [Self::Full, Self::Basic, Self::Off];
-
-    /// The name under which a program sees the folder given as [`View::program`].
-    pub fn program_folder(self, on_host: &Path) -> PathBuf {
-        match self {
-            Self::Full => PROGRAM_MOUNT.into(),
-            Self::Basic | Self::Off => on_host.into(),
-        }
-    }
-}
-
-impl fmt::Display for Level {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Full => "full",
-            Self::Basic => "basic",
-            Self::Off => "off",
-        })
-    }
-}
 
 /// A command and its surroundings. Paths are `OsString`s because serde refuses a `PathBuf` that
 /// is not UTF-8.
@@ -54,7 +20,7 @@ pub struct Launch {
     /// Starts with the name that the program is called by.
     pub arguments: Vec<OsString>,
     /// Without a view, the command keeps the grader's folder and environment.
-    pub view: Option<View>,
+    pub view: Option<RunPolicy>,
     /// Set on top of the environment that it would have.
     pub variables: Vec<(OsString, OsString)>,
     /// A folder of the runner's to start in, which takes the scratch folder's place.
@@ -63,7 +29,7 @@ pub struct Launch {
 
 impl Launch {
     /// The first argument must be the executable's full path.
-    pub fn new(arguments: Vec<OsString>, view: Option<View>) -> Self {
+    pub fn new(arguments: Vec<OsString>, view: Option<RunPolicy>) -> Self {
         Self {
             executable: arguments.first().cloned().unwrap_or_default(),
             arguments,
@@ -83,7 +49,7 @@ impl Launch {
 
 /// All that a program is given: a fixed environment, a scratch folder and some things to read.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct View {
+pub struct RunPolicy {
     /// The folder with the program's own files.
     pub program: Option<OsString>,
     /// A build starts in the program's folder and may write there.
@@ -126,12 +92,12 @@ impl Limits {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Ending {
+pub enum Termination {
     Exit(i32),
     Signal(i32),
 }
 
-impl Ending {
+impl Termination {
     /// By a signal that more likely came from outside: from a kernel that is short of memory, or
     /// from a scheduler that is ending every process of a job.
     pub fn is_a_kill(self) -> bool {
@@ -157,11 +123,19 @@ pub enum Stop {
 /// Measurements cover the whole process tree.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Execution {
-    pub ending: Ending,
+    pub termination: Termination,
     pub stop: Option<Stop>,
     pub cpu: Duration,
     pub wall: Duration,
     pub memory_bytes: u64,
     #[serde(skip)]
     pub stderr: Captured,
+}
+
+/// The name under which a program sees the folder given as [`RunPolicy::program`].
+pub fn program_folder(level: SandboxLevel, on_host: &Path) -> PathBuf {
+    match level {
+        SandboxLevel::Full => PROGRAM_MOUNT.into(),
+        SandboxLevel::Basic | SandboxLevel::Off => on_host.into(),
+    }
 }

@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::package::Package;
 use crate::config::{Config, GenerateTable, ProblemTable, ProgramName};
-use crate::files;
+use crate::util::files;
 
 /// Any language reads a seed up to this as a plain integer.
 pub const MAX_SEED: u32 = i32::MAX as u32;
@@ -146,7 +146,9 @@ fn seed_of(name: &str) -> u32 {
 pub fn case_name(typed: &str) -> Result<String, String> {
     let name = typed.replace('\\', "/");
     let is_unusable = |part: &str| {
-        part.trim().is_empty() || files::is_junk(part.as_ref()) || part.contains(char::is_control)
+        part.trim().is_empty()
+            || files::is_ignored_name(part.as_ref())
+            || part.contains(char::is_control)
     };
     let is_in_a_case = name.contains(".files/") || name.contains(".expected/");
     if name.split('/').any(is_unusable) || is_in_a_case {
@@ -154,9 +156,9 @@ pub fn case_name(typed: &str) -> Result<String, String> {
             "`{typed}` cannot name a case; give a path below the problem's folder, such as secret/big"
         ));
     }
-    match files::ending(name.as_ref()).as_str() {
-        ending @ ("in" | "out" | "ans") => {
-            Err(format!("a case's name has no ending; drop the .{ending} from `{typed}`"))
+    match files::extension(name.as_ref()).as_str() {
+        extension @ ("in" | "out" | "ans") => {
+            Err(format!("a case's name has no ending; drop the .{extension} from `{typed}`"))
         }
         _ => Ok(name),
     }

@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use encoding_rs::{UTF_16BE, UTF_16LE};
 
 use super::{Case, Problem};
-use crate::config::CompareMode;
-use crate::{files, text};
+use crate::model::CompareMode;
+use crate::util::{files, text};
 
 /// For the `.gitattributes` of a cases folder.
 pub const GIT_ATTRIBUTES: &str =
@@ -45,9 +45,9 @@ impl Flaw {
 
     /// Whether a correct program passes although the case's expected output has it.
     pub fn is_forgiven_in_output(self, problem: &Problem, case: &Case) -> bool {
-        let comparison = &case.rules.comparison;
+        let comparison = &case.settings.comparison;
         let is_byte_for_byte = (comparison.mode == CompareMode::Exact || comparison.exact_spacing)
-            && (problem.checker.is_none() || case.script.skips_checker)
+            && (problem.checker.is_none() || case.options.skips_checker)
             && problem.info.interactor.is_none();
         matches!(self, Self::Crlf | Self::NoFinalNewline) && !is_byte_for_byte
     }
@@ -97,7 +97,7 @@ pub fn encoding_faults(problems: &[Problem], depth: Depth) -> Result<Option<Stri
     for (problem, case) in
         problems.iter().flat_map(|problem| problem.cases.iter().map(move |case| (problem, case)))
     {
-        for path in case.input.iter().chain(case.expected.first()).chain(&case.script.stderr) {
+        for path in case.input.iter().chain(case.expected.first()).chain(&case.options.stderr) {
             let flaw = inspect(path, depth, &mut block)
                 .with_context(|| format!("cannot read {}", text::path(path)))?;
             let is_forgiven = |flaw: &Flaw| {

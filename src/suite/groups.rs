@@ -2,8 +2,8 @@
 
 use anyhow::{Result, bail, ensure};
 
-use crate::config::Scoring;
-use crate::text;
+use crate::config::GroupScoring;
+use crate::util::text;
 
 /// Sums of decimals are not exact.
 const SLACK: f64 = 1e-6;
@@ -13,14 +13,14 @@ pub struct Group {
     /// Its path below the problem's folder.
     pub name: String,
     pub points: Option<f64>,
-    pub scoring: Scoring,
+    pub scoring: GroupScoring,
     pub hidden: Option<bool>,
     /// Where it was declared.
     pub place: String,
 }
 
 #[derive(Clone, Default)]
-pub struct Worth {
+pub struct CaseScoring {
     pub points: f64,
     /// The group in which every case earns only as much as the worst does.
     pub all_or_nothing: Option<String>,
@@ -49,7 +49,7 @@ pub fn is_hidden(groups: &[Group], case: &str) -> bool {
 }
 
 /// `cases` must be all of the problem's, so that leaving some out changes no other's worth.
-pub fn share_out(points: f64, groups: &[Group], cases: &[&str]) -> Result<Vec<Worth>> {
+pub fn share_out(points: f64, groups: &[Group], cases: &[&str]) -> Result<Vec<CaseScoring>> {
     let group_at = |folder: &str| groups.iter().position(|group| group.name == folder);
     let payer = |case: &&str| {
         folders(case).rev().filter_map(group_at).find(|&index| groups[index].points.is_some())
@@ -62,12 +62,12 @@ pub fn share_out(points: f64, groups: &[Group], cases: &[&str]) -> Result<Vec<Wo
         let mut known: Vec<&str> = cases.iter().flat_map(|case| folders(case)).collect();
         known.dedup();
         if !known.contains(&name.as_str()) {
-            let mend = if known.is_empty() {
+            let fix = if known.is_empty() {
                 "a group is a folder of cases".to_owned()
             } else {
                 text::suggestion(name, known)
             };
-            bail!("{place}: the problem has no group `{name}`; {mend}");
+            bail!("{place}: the problem has no group `{name}`; {fix}");
         }
         let count = sharers(Some(index));
         ensure!(
@@ -88,14 +88,14 @@ pub fn share_out(points: f64, groups: &[Group], cases: &[&str]) -> Result<Vec<Wo
         );
     }
 
-    let worth = |(case, payer): (&&str, &Option<usize>)| Worth {
+    let scoring = |(case, payer): (&&str, &Option<usize>)| CaseScoring {
         points: payer.map_or((points - taken).max(0.0) / others as f64, |index| shares[index]),
         all_or_nothing: folders(case)
             .find(|folder| {
-                group_at(folder).is_some_and(|index| groups[index].scoring == Scoring::All)
+                group_at(folder).is_some_and(|index| groups[index].scoring == GroupScoring::All)
             })
             .map(str::to_owned),
         is_hidden: is_hidden(groups, case),
     };
-    Ok(cases.iter().zip(&payers).map(worth).collect())
+    Ok(cases.iter().zip(&payers).map(scoring).collect())
 }

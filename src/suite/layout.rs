@@ -10,7 +10,9 @@ use super::groups::is_hidden_name;
 use super::numbered::is_input_folder;
 use super::package::is_package;
 use super::pairing::is_case_file;
-use crate::{config, files, text};
+use crate::config;
+use crate::util::files;
+use crate::util::text;
 
 const NAMELESS: [&str; 4] = ["data", "cases", "test", "tests"];
 /// Deep enough for `PROBLEM/GROUP/NAME.in`, and shallow enough not to search a whole home folder.
@@ -54,9 +56,9 @@ pub fn find_default(root: &Path) -> Result<PathBuf> {
         .map(|(folder, _)| folder)
         .with_context(|| {
             let below = WalkDir::new(root).min_depth(1).max_depth(1).sort_by_file_name();
-            if let Some(mend) = below.into_iter().flatten().find_map(|entry| suite_in(entry.path()))
+            if let Some(fix) = below.into_iter().flatten().find_map(|entry| suite_in(entry.path()))
             {
-                return format!("no cases in {}, but {mend}", text::path(root));
+                return format!("no cases in {}, but {fix}", text::path(root));
             }
             format!(
                 "{}. None is in cases/, tests/ or test/ either. Give the folder with --cases, \
@@ -75,7 +77,7 @@ pub fn suite_in(folder: &Path) -> Option<String> {
 
 fn holds_cases(folder: &Path, depth: usize) -> bool {
     let walk = WalkDir::new(folder).follow_links(true).min_depth(1).max_depth(depth).into_iter();
-    walk.filter_entry(|entry| !files::is_junk(entry.file_name())).flatten().any(|entry| {
+    walk.filter_entry(|entry| !files::is_ignored_name(entry.file_name())).flatten().any(|entry| {
         if entry.file_type().is_dir() {
             is_package(entry.path())
         } else {
@@ -94,7 +96,7 @@ pub fn problem_folders(cases: &Path) -> Result<(Vec<Folder>, Vec<Folder>)> {
     for entry in fs::read_dir(cases).with_context(unreadable)? {
         let path = entry.with_context(unreadable)?.path();
         let id = files::name(&path);
-        if files::is_junk(id.as_ref()) {
+        if files::is_ignored_name(id.as_ref()) {
             continue;
         }
         let is_folder = path.is_dir();
@@ -122,7 +124,8 @@ pub fn problem_folders(cases: &Path) -> Result<(Vec<Folder>, Vec<Folder>)> {
 /// Adds the problems that are yet to get their first case.
 pub fn add_planned(folders: &mut Vec<Folder>, cases: &Path, ids: &[&str]) {
     for id in ids {
-        let is_one_folder = !id.is_empty() && !id.contains('/') && !files::is_junk(id.as_ref());
+        let is_one_folder =
+            !id.is_empty() && !id.contains('/') && !files::is_ignored_name(id.as_ref());
         if is_one_folder && folders.iter().all(|found| found.id != *id) {
             folders.push(Folder { id: (*id).to_owned(), path: cases.join(id) });
         }

@@ -1,6 +1,7 @@
 //! Folders of cases, read into problems and cases.
 
 mod authoring;
+mod checker;
 mod encoding;
 mod groups;
 mod layout;
@@ -9,7 +10,6 @@ mod package;
 mod pairing;
 mod parts;
 mod planned;
-mod referee;
 mod select;
 mod source;
 #[cfg(test)]
@@ -22,19 +22,21 @@ use anyhow::{Result, bail, ensure};
 use globset::{GlobBuilder, GlobMatcher};
 
 pub use self::authoring::{Authoring, MAX_SEED, case_name};
+pub use self::checker::Checker;
 pub use self::encoding::{Depth, Flaw, GIT_ATTRIBUTES, as_plain_text, encoding_faults};
 pub use self::groups::is_hidden_name;
-use self::groups::{Group, Worth};
+use self::groups::{CaseScoring, Group};
 use self::layout::Folder;
 pub use self::layout::{is_group_name, suite_in};
 use self::package::Package;
 pub use self::package::{Margins, read_yaml};
 pub use self::pairing::is_case_file;
 pub use self::parts::{Part, leftover_warning, stray_settings};
-pub use self::referee::Checker;
 pub use self::select::{Filter, Survey, matching};
-use crate::config::{Config, ProblemTable, ProgramName, Rules, Settings};
-use crate::{reference, text};
+use crate::config::{Config, ProblemTable, ProgramName, Settings};
+use crate::model::{ProblemSummary, Rubric, RubricCase, RunSettings};
+use crate::reference;
+use crate::util::text::{self, words};
 
 const DEFAULT_POINTS: f64 = 100.0;
 
@@ -92,7 +94,7 @@ pub struct Problem {
 pub struct Case {
     /// The path below the problem's folder, without the ending.
     pub name: String,
-    pub worth: Worth,
+    pub scoring: CaseScoring,
     /// The case's path without an ending.
     pub stem: PathBuf,
     /// Where its layout keeps the expected output, unless that is `NAME.out` or `NAME.ans`.
@@ -101,13 +103,13 @@ pub struct Case {
     pub input: Option<PathBuf>,
     /// Two when a `.out` and a `.ans` agree. None only for `bless`, or with an interactor.
     pub expected: Vec<PathBuf>,
-    pub rules: Rules,
-    pub script: Script,
+    pub settings: RunSettings,
+    pub options: CaseOptions,
 }
 
 /// What a case asks for beyond an input and an output.
 #[derive(Clone, Debug, Default)]
-pub struct Script {
+pub struct CaseOptions {
     pub args: Vec<String>,
     pub env: Vec<(String, String)>,
     pub exit: i32,
@@ -155,10 +157,8 @@ impl Catalog {
         // Cases named on the command line may well be a part of those that the config knows.
         let is_known = |id: &str| cases.is_some() || folders.iter().any(|found| found.id == id);
         if let Some(id) = config.problems.keys().find(|id| !is_known(id.get_ref())) {
-            let mend =
-                text::suggestion(id.get_ref(), folders.iter().map(|found| found.id.as_str()));
-            let cause =
-                format!("{} has no problem `{}`; {mend}", text::path(&folder), id.get_ref());
+            let fix = text::suggestion(id.get_ref(), folders.iter().map(|found| found.id.as_str()));
+            let cause = format!("{} has no problem `{}`; {fix}", text::path(&folder), id.get_ref());
             return Err(config.mistake(id, cause));
         }
 
@@ -274,7 +274,7 @@ impl ProblemInfo {
     }
 
     /// The paths of its checker and interactor.
-    pub fn referees(&self) -> impl Iterator<Item = &PathBuf> {
+    pub fn checker_programs(&self) -> impl Iterator<Item = &PathBuf> {
         self.checker.iter().chain(&self.interactor).map(|checker| &checker.program)
     }
 
@@ -305,24 +305,6 @@ impl ProblemInfo {
     }
 }
 
-/// A name's runs of letters and digits, in lower case. A capital after a small letter starts a word.
-pub fn words(name: &str) -> Vec<String> {
-    let mut words = Vec::new();
-    let mut before = ' ';
-    for character in name.chars() {
-        if character.is_alphanumeric() {
-            if !before.is_alphanumeric() || (before.is_lowercase() && character.is_uppercase()) {
-                words.push(String::new());
-            }
-            if let Some(word) = words.last_mut() {
-                word.extend(character.to_lowercase());
-            }
-        }
-        before = character;
-    }
-    words
-}
-
 impl Problem {
     /// Where `bless` writes a case's expected output.
     pub fn expected_paths(&self, case: &Case) -> Vec<PathBuf> {
@@ -334,7 +316,39 @@ impl Problem {
         }
         let alike = self.cases.iter().filter(|other| other.expected_home.is_none());
         let neighbour = alike.flat_map(|other| &other.expected).next();
-        let ending = neighbour.and_then(|path| path.extension()).unwrap_or("out".as_ref());
-        vec![case.stem.with_added_extension(ending)]
+        let extension = neighbour.and_then(|path| path.extension()).unwrap_or("out".as_ref());
+        vec![case.stem.with_added_extension(extension)]
+    }
+}
+
+impl Problem {
+    pub fn rubric(&self) -> Rubric {
+        let mark = |case: &Case| RubricCase {
+            name: case.name.clone(),
+            points: case.scoring.points,
+            group: case.scoring.all_or_nothing.clone(),
+            hidden: case.scoring.is_hidden,
+        };
+        let cases: Vec<RubricCase> = self.cases.iter().map(mark).collect();
+        let points = if self.is_partial {
+            cases.iter().map(|case| case.points).sum()
+        } else {
+            self.info.points
+        };
+        Rubric { id: self.info.id.clone(), points, cases }
+    }
+
+    /// With nothing counted yet.
+    pub fn summary(&self) -> ProblemSummary {
+        ProblemSummary {
+            id: self.info.id.clone(),
+            number: self.info.number.clone(),
+            title: self.info.title.clone(),
+            passed_users: 0,
+            total_users: 0,
+            passed_cases: 0,
+            total_cases: 0,
+            insights: None,
+        }
     }
 }

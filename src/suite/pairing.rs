@@ -8,10 +8,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, ensure};
 use walkdir::WalkDir;
 
+use super::groups::CaseScoring;
 use super::package::{self, Entry};
-use super::{Case, Script, Worth, numbered};
-use crate::config::{CaseTable, Rules, Settings};
-use crate::{files, text};
+use super::{Case, CaseOptions, numbered};
+use crate::config::{CaseTable, Settings};
+use crate::model::RunSettings;
+use crate::util::{files, text};
 
 pub const NOT_A_FILE: &str = "it is not an ordinary file; put one in its place";
 
@@ -25,7 +27,7 @@ enum Role {
 }
 
 fn role(path: &Path) -> Option<Role> {
-    match files::ending(path).as_str() {
+    match files::extension(path).as_str() {
         "in" => Some(Role::Input),
         "out" if is_compiler_output(path) => None,
         "out" | "ans" => Some(Role::Expected),
@@ -38,7 +40,8 @@ fn role(path: &Path) -> Option<Role> {
 }
 
 fn is_compiler_output(path: &Path) -> bool {
-    let has_an_input = || ["in", "IN"].iter().any(|ending| path.with_extension(ending).exists());
+    let has_an_input =
+        || ["in", "IN"].iter().any(|extension| path.with_extension(extension).exists());
     path.ends_with("a.out")
         && files::head(path, 64).is_ok_and(|head| head.contains(&0))
         && !has_an_input()
@@ -51,8 +54,8 @@ pub fn is_case_file(path: &Path) -> bool {
 /// A `NAME.files` or `NAME.expected` beside a case. What it holds are not cases.
 fn is_a_cases_folder(path: &Path) -> bool {
     let has_a_case =
-        || ["in", "out", "ans"].iter().any(|ending| path.with_extension(ending).is_file());
-    matches!(files::ending(path).as_str(), "files" | "expected") && path.is_dir() && has_a_case()
+        || ["in", "out", "ans"].iter().any(|extension| path.with_extension(extension).is_file());
+    matches!(files::extension(path).as_str(), "files" | "expected") && path.is_dir() && has_a_case()
 }
 
 /// The files that share one name.
@@ -63,7 +66,7 @@ pub struct Files {
     expected: Vec<PathBuf>,
     settings: Option<PathBuf>,
     expected_home: Option<PathBuf>,
-    script: Script,
+    options: CaseOptions,
 }
 
 #[derive(Default)]
@@ -80,7 +83,7 @@ pub fn find(folder: &Path) -> Result<Found> {
     let mut by_name: HashMap<String, Files> = HashMap::new();
     let mut linked = Vec::new();
     let walk = WalkDir::new(folder).follow_links(true).min_depth(1).into_iter();
-    let mut walk = walk.filter_entry(|entry| !files::is_junk(entry.file_name()));
+    let mut walk = walk.filter_entry(|entry| !files::is_ignored_name(entry.file_name()));
     while let Some(entry) = walk.next() {
         let entry = match entry {
             Ok(entry) => entry,
@@ -125,14 +128,14 @@ pub fn find(folder: &Path) -> Result<Found> {
             Some(Role::Input) => files.inputs.push(path),
             Some(Role::Expected) => files.expected.push(path),
             Some(Role::Settings) => files.settings = Some(path),
-            Some(Role::Stderr) => files.script.stderr = Some(path),
+            Some(Role::Stderr) => files.options.stderr = Some(path),
             None => {
                 walk.skip_current_dir();
-                let script = &mut files.script;
-                let slot = if files::ending(&path) == "files" {
-                    &mut script.files
+                let options = &mut files.options;
+                let slot = if files::extension(&path) == "files" {
+                    &mut options.files
                 } else {
-                    &mut script.expected_files
+                    &mut options.expected_files
                 };
                 *slot = Some(path);
             }
@@ -155,7 +158,7 @@ fn is_harmless_dead_link(path: &Path) -> bool {
     let is_no_case = path.extension().is_some() && role(path).is_none();
     path.is_symlink()
         && !path.exists()
-        && (path.file_name().is_some_and(files::is_junk) || is_no_case)
+        && (path.file_name().is_some_and(files::is_ignored_name) || is_no_case)
 }
 
 /// What a new expected output ends in: the same as the others.
@@ -184,8 +187,8 @@ impl Files {
                 .settings
                 .take()
                 .or(Some(stem.with_added_extension("toml")).filter(|path| path.is_file()));
-            self.script.files = self
-                .script
+            self.options.files = self
+                .options
                 .files
                 .take()
                 .or(Some(stem.with_added_extension("files")).filter(|path| path.is_dir()));
@@ -194,15 +197,15 @@ impl Files {
     }
 
     pub fn of_package(entry: &Entry, has_package_referee: bool) -> Self {
-        let mut script = Script {
+        let mut options = CaseOptions {
             args: entry.args.clone(),
             files: entry.files.clone(),
             validator_args: entry.validator_args.clone(),
-            ..Script::default()
+            ..CaseOptions::default()
         };
         if has_package_referee {
-            script.checker_args.clone_from(&entry.checker_args);
-            script.full_marks = entry.full_marks;
+            options.checker_args.clone_from(&entry.checker_args);
+            options.full_marks = entry.full_marks;
         }
         Self {
             name: entry.name.clone(),
@@ -210,7 +213,7 @@ impl Files {
             expected: entry.answer.exists().then(|| entry.answer.clone()).into_iter().collect(),
             settings: Some(entry.input.with_extension("toml")).filter(|path| path.is_file()),
             expected_home: Some(entry.answer.clone()),
-            script,
+            options,
         }
     }
 
@@ -218,7 +221,7 @@ impl Files {
     /// suite, with its mend.
     pub fn into_case(
         mut self,
-        worth: Worth,
+        scoring: CaseScoring,
         flags: &Settings,
         problem: &Settings,
         needs_expected: bool,
@@ -233,7 +236,7 @@ impl Files {
             .next()
             .map(|path| path.with_extension(""))
             .unwrap_or_default();
-        let with = |ending| text::path(stem.with_added_extension(ending));
+        let with = |extension| text::path(stem.with_added_extension(extension));
         match self.inputs.as_slice() {
             [] if self.settings.is_none() && numbered::recognise(&self.expected[0]).is_some() => {
                 return Err(format!(
@@ -270,26 +273,26 @@ impl Files {
             .map_err(|error| format!("{error:#}"))?
             .unwrap_or_default();
         let own = table.settings();
-        let rules = flags.over(&own.over(problem)).rules();
+        let rules = flags.over(&own.over(problem)).resolve();
         if let Some((first, others)) = self.expected.split_first() {
             check_expected(first, others, &rules, needs_expected)?;
         }
-        let script = Script {
-            args: if table.args.0.is_empty() { self.script.args } else { table.args.0 },
+        let options = CaseOptions {
+            args: if table.args.0.is_empty() { self.options.args } else { table.args.0 },
             env: table.env.into_iter().map(|(name, value)| (name, value.0)).collect(),
             exit: table.exit.into(),
             skips_checker: own.mode().is_some(),
-            ..self.script
+            ..self.options
         };
         Ok(Case {
             name: self.name,
-            worth,
+            scoring,
             stem,
             expected_home: self.expected_home,
             input: self.inputs.pop(),
             expected: self.expected,
-            rules,
-            script,
+            settings: rules,
+            options,
         })
     }
 }
@@ -297,7 +300,7 @@ impl Files {
 fn check_expected(
     first: &Path,
     others: &[PathBuf],
-    rules: &Rules,
+    rules: &RunSettings,
     must_fit: bool,
 ) -> Result<(), String> {
     let unreadable = |error| format!("cannot read {}: {error}", text::path(first));

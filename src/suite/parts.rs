@@ -7,7 +7,8 @@ use walkdir::WalkDir;
 
 use super::{Case, Problem, ProblemInfo};
 use crate::config::{self, CaseTable};
-use crate::{files, text};
+use crate::util::files;
+use crate::util::text;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Part {
@@ -20,7 +21,7 @@ pub enum Part {
 
 impl Part {
     /// Its usual one.
-    pub fn ending(self) -> &'static str {
+    pub fn extension(self) -> &'static str {
         match self {
             Self::Input => "in",
             Self::Expected => "out",
@@ -39,29 +40,29 @@ impl Part {
 impl Case {
     /// All but its `NAME.toml`, which has become its rules and script. There may be two expected outputs.
     pub fn parts(&self) -> impl Iterator<Item = (Part, &PathBuf)> {
-        let script = &self.script;
+        let options = &self.options;
         let parts = [
             (Part::Input, self.input.as_slice()),
             (Part::Expected, self.expected.as_slice()),
-            (Part::Stderr, script.stderr.as_slice()),
-            (Part::Files, script.files.as_slice()),
-            (Part::ExpectedFiles, script.expected_files.as_slice()),
+            (Part::Stderr, options.stderr.as_slice()),
+            (Part::Files, options.files.as_slice()),
+            (Part::ExpectedFiles, options.expected_files.as_slice()),
         ];
         parts.into_iter().flat_map(|(part, paths)| paths.iter().map(move |path| (part, path)))
     }
 }
 
 fn is_a_folder_of_a_case(path: &Path) -> bool {
-    [Part::Files, Part::ExpectedFiles].map(Part::ending).contains(&&*files::ending(path))
+    [Part::Files, Part::ExpectedFiles].map(Part::extension).contains(&&*files::extension(path))
         && path.is_dir()
 }
 
 /// Other TOML files, such as a `Cargo.toml`, have keys that no case has.
 fn is_a_file_of_a_case(path: &Path) -> bool {
     path.is_file()
-        && match files::ending(path).as_str() {
+        && match files::extension(path).as_str() {
             "toml" => !path.ends_with(config::FILE_NAME) && CaseTable::read(path).is_ok(),
-            ending => ending == Part::Stderr.ending(),
+            extension => extension == Part::Stderr.extension(),
         }
 }
 
@@ -102,7 +103,7 @@ impl ProblemInfo {
             names.iter().flat_map(|name| name.ancestors().skip(1)).collect();
         let walk = WalkDir::new(self.home()).follow_links(true).min_depth(1).sort_by_file_name();
         let mut walk = walk.into_iter().filter_entry(|entry| {
-            !files::is_junk(entry.file_name())
+            !files::is_ignored_name(entry.file_name())
                 && self.authoring.paths().all(|program| program != entry.path())
         });
         let mut leftovers = Vec::new();

@@ -5,19 +5,19 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
 
-use super::groups::{self, Worth};
+use super::groups::{self, CaseScoring};
 use super::package::Entry;
 use super::pairing::{self, Files};
 use super::{Case, Problem, ProblemInfo};
 use crate::config::Settings;
-use crate::text;
+use crate::util::text;
 
 impl ProblemInfo {
     /// The problem with just the cases of these names. Each has the files of its name that exist,
     /// and in any event a path for its input and one for its expected output.
     pub fn planned(self: &Arc<Self>, names: &[&str], flags: &Settings) -> Result<Problem> {
         let mut existing = self.find_cases()?.cases;
-        let ending = pairing::usual_ending(&existing);
+        let extension = pairing::usual_ending(&existing);
         let case = |name: &&str| {
             let (mut files, settings) = match existing.iter().position(|files| files.name == *name)
             {
@@ -27,9 +27,9 @@ impl ProblemInfo {
                 ),
                 None => self.new_files(name),
             };
-            files.complete(self.home().join(name), &ending);
+            files.complete(self.home().join(name), &extension);
             files
-                .into_case(Worth::default(), flags, &settings, false, self.solver().is_some())
+                .into_case(CaseScoring::default(), flags, &settings, false, self.solver().is_some())
                 .map_err(|fault| anyhow!(fault))
         };
         Ok(Problem {
@@ -92,7 +92,7 @@ impl ProblemInfo {
         let Some(index) = neighbour.or_else(|| cases.iter().rposition(is_usual)) else {
             return (Files::named(name), self.settings.over(&self.package_settings));
         };
-        let with = |ending| self.home().join(name).with_added_extension(ending);
+        let with = |extension| self.home().join(name).with_added_extension(extension);
         let entry = Entry {
             name: name.to_owned(),
             input: with("in"),

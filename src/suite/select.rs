@@ -8,7 +8,7 @@ use globset::{Glob, GlobMatcher};
 use super::pairing::{Files, Found};
 use super::{Catalog, Problem, ProblemInfo};
 use crate::config::Settings;
-use crate::text;
+use crate::util::text;
 
 const FAULTS_SHOWN: usize = 12;
 
@@ -30,9 +30,9 @@ impl Catalog {
                 .find(|problem| problem.id == *name)
                 .or_else(|| all().find(|p| p.is_called(name)));
             let found = found.with_context(|| {
-                let mend = text::suggestion(name, all().map(|problem| problem.id.as_str()));
+                let fix = text::suggestion(name, all().map(|problem| problem.id.as_str()));
                 format!(
-                    "{} has no problem `{}`; {mend}",
+                    "{} has no problem `{}`; {fix}",
                     text::path(&self.folder),
                     text::visible(name)
                 )
@@ -120,13 +120,13 @@ impl Filter<'_> {
         let names: Vec<&str> = found.cases.iter().map(|case| case.name.as_str()).collect();
         let worths = info.worths(&names)?;
         let all = found.cases.into_iter().zip(worths).enumerate();
-        for (index, (files, worth)) in all.filter(|(index, _)| is_wanted[*index]) {
+        for (index, (files, scoring)) in all.filter(|(index, _)| is_wanted[*index]) {
             let (settings, has_solver) = (info.settings_of_case(index), info.solver().is_some());
-            match files.into_case(worth, self.flags, &settings, needs_expected, has_solver) {
+            match files.into_case(scoring, self.flags, &settings, needs_expected, has_solver) {
                 Ok(case)
                     if info.interactor.is_some()
-                        && (case.script.stderr.is_some()
-                            || case.script.expected_files.is_some()) =>
+                        && (case.options.stderr.is_some()
+                            || case.options.expected_files.is_some()) =>
                 {
                     faults.push(format!("{} is interactive, so its .err or .expected/ would not be judged: remove it", text::path(&case.stem)));
                 }

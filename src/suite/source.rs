@@ -5,10 +5,12 @@ use std::borrow::Cow;
 
 use anyhow::{Result, bail};
 
+use super::ProblemInfo;
+use super::checker::Checker;
+use super::groups::{self, CaseScoring};
 use super::package::{Margins, Package};
 use super::pairing::{self, Files, Found};
-use super::{Checker, ProblemInfo, Worth, groups};
-use crate::config::{Scoring, Settings};
+use crate::config::{GroupScoring, Settings};
 
 impl ProblemInfo {
     pub(super) fn readable_package(&self) -> Option<&Package> {
@@ -42,18 +44,20 @@ impl ProblemInfo {
     }
 
     /// `names` are those of all its cases, in order.
-    pub(super) fn worths(&self, names: &[&str]) -> Result<Vec<Worth>> {
+    pub(super) fn worths(&self, names: &[&str]) -> Result<Vec<CaseScoring>> {
         let mut worths = groups::share_out(self.points, &self.groups, names)?;
         let Some(package) = self.readable_package() else { return Ok(worths) };
-        let table_scores =
-            self.groups.iter().any(|group| group.points.is_some() || group.scoring == Scoring::All);
+        let table_scores = self
+            .groups
+            .iter()
+            .any(|group| group.points.is_some() || group.scoring == GroupScoring::All);
         let table_hides = self.groups.iter().any(|group| group.hidden.is_some());
         let scale = package.points().filter(|_| !table_scores).map(|total| self.points / total);
-        for (worth, entry) in worths.iter_mut().zip(&package.cases) {
-            worth.is_hidden |= entry.is_hidden && !table_hides;
+        for (scoring, entry) in worths.iter_mut().zip(&package.cases) {
+            scoring.is_hidden |= entry.is_hidden && !table_hides;
             if let Some(scale) = scale {
-                worth.points = entry.points * scale;
-                worth.all_or_nothing.clone_from(&entry.all_or_nothing);
+                scoring.points = entry.points * scale;
+                scoring.all_or_nothing.clone_from(&entry.all_or_nothing);
             }
         }
         Ok(worths)

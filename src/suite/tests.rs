@@ -8,9 +8,9 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use tempfile::TempDir;
 
-use super::groups::{Group, Worth, share_out};
+use super::groups::{CaseScoring, Group, share_out};
 use super::{Case, layout, pairing};
-use crate::config::{Scoring, Settings};
+use crate::config::{GroupScoring, Settings};
 use crate::reference::testing::{joined, seeded};
 
 /// An input's and an expected output's path, with `#` for the case's number.
@@ -38,7 +38,9 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> std::io::Result<()> {
 fn discover(folder: &Path) -> Vec<Result<Case, String>> {
     let settings = Settings::default();
     let found = pairing::find(folder).unwrap().cases.into_iter();
-    found.map(|files| files.into_case(Worth::default(), &settings, &settings, true, true)).collect()
+    found
+        .map(|files| files.into_case(CaseScoring::default(), &settings, &settings, true, true))
+        .collect()
 }
 
 proptest! {
@@ -69,8 +71,8 @@ proptest! {
         let written: BTreeSet<_> = names.iter().map(|name| home.path().join(name)).filter(|path| *path != home.path() && write(path, "").is_ok()).collect();
         let found = discover(home.path());
         let (problems, _) = layout::problem_folders(home.path()).unwrap();
-        let is_plain = |path: &Path| path.strip_prefix(home.path()).unwrap().iter().all(|part| !crate::files::is_junk(part));
-        for input in written.iter().filter(|path| crate::files::ending(path) == "in" && is_plain(path)) {
+        let is_plain = |path: &Path| path.strip_prefix(home.path()).unwrap().iter().all(|part| !crate::util::files::is_ignored_name(part));
+        for input in written.iter().filter(|path| crate::util::files::extension(path) == "in" && is_plain(path)) {
             let mentions = found.iter().filter(|case| match case {
                 Ok(case) => case.input.as_ref() == Some(input),
                 Err(fault) => fault.replace(',', " ").contains(&format!("{} ", input.display())),
@@ -96,7 +98,7 @@ proptest! {
         let groups: Vec<Group> = tables.iter().map(|(name, &(points, is_all))| Group {
             name: (*name).to_owned(),
             points: points.map(f64::from),
-            scoring: if is_all { Scoring::All } else { Scoring::Each },
+            scoring: if is_all { GroupScoring::All } else { GroupScoring::Each },
             hidden: None,
             place: "grader.toml:1".to_owned(),
         }).collect();
@@ -104,16 +106,16 @@ proptest! {
             Err(error) => prop_assert!(error.to_string().starts_with("grader.toml:1: ")),
             Ok(worths) => {
                 let cases = || names.iter().zip(&worths);
-                let sum_below = |folder: &str| cases().filter(|(name, _)| Path::new(name).starts_with(folder)).map(|(_, worth)| worth.points).sum::<f64>();
+                let sum_below = |folder: &str| cases().filter(|(name, _)| Path::new(name).starts_with(folder)).map(|(_, scoring)| scoring.points).sum::<f64>();
                 prop_assert!((sum_below("") - 100.0).abs() < 1e-9);
                 for group in groups.iter().filter(|group| group.points.is_some()) {
                     let inner = groups.iter().filter(|inner| Path::new(&inner.name).starts_with(&group.name));
                     prop_assert!((sum_below(&group.name) - inner.filter_map(|inner| inner.points).sum::<f64>()).abs() < 1e-9);
                 }
-                for (name, worth) in cases() {
-                    let tied = groups.iter().find(|group| group.scoring == Scoring::All && Path::new(name).starts_with(&group.name));
-                    prop_assert_eq!(worth.all_or_nothing.as_ref(), tied.map(|group| &group.name));
-                    prop_assert_eq!(worth.is_hidden, name.starts_with("secret/"));
+                for (name, scoring) in cases() {
+                    let tied = groups.iter().find(|group| group.scoring == GroupScoring::All && Path::new(name).starts_with(&group.name));
+                    prop_assert_eq!(scoring.all_or_nothing.as_ref(), tied.map(|group| &group.name));
+                    prop_assert_eq!(scoring.is_hidden, name.starts_with("secret/"));
                 }
             }
         }

@@ -11,7 +11,8 @@ use super::finding::{Finding, Severity, file_of, unreadable};
 use crate::compare::Capture;
 use crate::judge::files_below;
 use crate::suite::{Case, Part, Problem};
-use crate::{files, text};
+use crate::util::files;
+use crate::util::text;
 
 struct Fingerprint {
     /// All that the program is given.
@@ -39,20 +40,20 @@ fn digest(path: &Path) -> Result<Hash, Finding> {
 }
 
 fn fingerprint(case: &Case) -> Result<Fingerprint, Finding> {
-    let (script, rules) = (&case.script, &case.rules);
+    let (options, rules) = (&case.options, &case.settings);
     let (mut given, mut others, mut answer) = (Vec::new(), Vec::new(), None);
     for (part, path) in case.parts() {
         let content = digest(path)?;
         match part {
-            Part::Expected => answer = Some((content, script.exit)),
+            Part::Expected => answer = Some((content, options.exit)),
             // An empty one gives the program as much as none.
             _ if part.is_given() && content == blake3::hash(b"") => {}
             _ if part.is_given() => given.push((part, content)),
             _ => others.push((part, content)),
         }
     }
-    let question = (given, &script.args, &script.env, &rules.input_file, &rules.output_file);
-    let judging = (others, rules, script.skips_checker, &script.checker_args);
+    let question = (given, &options.args, &options.env, &rules.input_file, &rules.output_file);
+    let judging = (others, rules, options.skips_checker, &options.checker_args);
     Ok(Fingerprint {
         question: blake3::hash(format!("{question:?}").as_bytes()),
         answer,
@@ -63,7 +64,7 @@ fn fingerprint(case: &Case) -> Result<Fingerprint, Finding> {
 /// Samples and subtasks often share cases on purpose, so only a repeat within one is a fault.
 fn group(case: &Case) -> impl PartialEq {
     let folder = case.name.rsplit_once('/').map(|(folder, _)| folder);
-    (folder, case.worth.is_hidden, &case.worth.all_or_nothing)
+    (folder, case.scoring.is_hidden, &case.scoring.all_or_nothing)
 }
 
 pub fn find(problem: &Problem) -> Vec<Finding> {
@@ -88,7 +89,7 @@ fn accepts(case: &Case, other: &Case) -> bool {
     let compare = || {
         let mut capture = Capture::new(Some(File::open(&case.expected[0])?))?;
         io::copy(&mut File::open(&other.expected[0])?, &mut capture)?;
-        capture.finish().difference(&case.rules.comparison)
+        capture.finish().difference(&case.settings.comparison)
     };
     matches!(compare(), Ok(None))
 }
@@ -100,11 +101,12 @@ fn against_earlier(
 ) -> Option<Finding> {
     let is_interactive = problem.info.interactor.is_some();
     let is_compared =
-        |case: &Case| !is_interactive && (problem.checker.is_none() || case.script.skips_checker);
+        |case: &Case| !is_interactive && (problem.checker.is_none() || case.options.skips_checker);
     let contradicted = earlier.iter().find(|(other, its)| {
         let differ = own.answer.zip(its.answer).is_some_and(|(one, other)| one != other);
         let agree = || {
-            case.script.exit == other.script.exit && (accepts(case, other) || accepts(other, case))
+            case.options.exit == other.options.exit
+                && (accepts(case, other) || accepts(other, case))
         };
         differ && is_compared(case) && is_compared(other) && !agree()
     });
@@ -135,7 +137,7 @@ fn against_earlier(
 }
 
 fn empty_expectation(case: &Case) -> Option<Finding> {
-    let folder = case.script.expected_files.as_ref()?;
+    let folder = case.options.expected_files.as_ref()?;
     let shown = text::path(folder);
     files_below(folder, true).is_ok_and(|files| files.is_empty()).then(|| {
         Severity::Fault

@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use crate::compare::Mismatch;
-use crate::results::{Failure, Outcome};
+use crate::model::{Failure, Mismatch, Outcome};
 use crate::suite::Case;
-use crate::text;
+use crate::util::text;
 
 /// In the order in which they are shown.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

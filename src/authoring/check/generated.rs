@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::authoring::record::Record;
-use crate::files;
 use crate::suite::ProblemInfo;
+use crate::util::files;
 
 /// The record, and the files that it lists by their real paths, since cases may link to them.
 #[derive(Default)]

@@ -9,7 +9,7 @@ use crate::authoring::tools::Validators;
 use crate::judge::Judge;
 use crate::sandbox::Worker;
 use crate::suite::Case;
-use crate::text;
+use crate::util::text;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ruling {

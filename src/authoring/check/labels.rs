@@ -8,8 +8,8 @@ use serde::Deserialize;
 use yaml_serde::{Mapping, Value};
 
 use self::Class::{Ac, Rte, Tle, Wa};
-use crate::results::Verdict;
-use crate::text;
+use crate::model::Verdict;
+use crate::util::text;
 
 pub const FILE_NAME: &str = "submissions.yaml";
 pub const PARTIALLY_ACCEPTED: &str = "partially_accepted";

@@ -17,11 +17,11 @@ use self::inputs::{Ruling, Validation};
 use self::reference::Runs;
 pub use self::solutions::Solutions;
 pub use self::strength::{Strength, Trial};
-use super::Toolkit;
+use super::tools::Toolkit;
 use crate::judge::Judge;
-use crate::submission::Program;
+use crate::model::Program;
 use crate::suite::{Case, Problem, leftover_warning};
-use crate::text;
+use crate::util::text;
 
 /// A problem to check, with the programs that test it.
 pub struct Subject<'a> {
@@ -81,8 +81,8 @@ impl Subject<'_> {
     }
 
     /// Saves its files as they should be, and says what changed. `None` if interrupted.
-    pub fn mend(&self, judge: &Judge<'_>) -> Option<Vec<Finding>> {
-        saving::mend(judge, self)
+    pub fn fix(&self, judge: &Judge<'_>) -> Option<Vec<Finding>> {
+        saving::fix(judge, self)
     }
 
     /// `None` if the session was interrupted.

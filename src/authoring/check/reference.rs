@@ -7,12 +7,11 @@ use std::time::Duration;
 use super::Subject;
 use super::finding::{Finding, Severity, file_of};
 use super::generated::Generated;
-use crate::judge::{Attempt, Judge, Prepared, Product};
-use crate::results::{Failure, Outcome, Verdict};
+use crate::judge::{BuildResult, CapturedOutput, Judge, RunResult};
+use crate::model::{Entry, Failure, Outcome, Verdict};
 use crate::sandbox::{Limits, Worker};
-use crate::submission::Entry;
 use crate::suite::{Case, Problem};
-use crate::text;
+use crate::util::text;
 
 /// One thing that the reference wrote.
 #[derive(PartialEq)]
@@ -53,13 +52,13 @@ pub struct CaseRun {
 #[derive(Default)]
 pub struct Runs {
     /// `None` if there is no reference or stand-in to build, or no case to run it on.
-    pub prepared: Option<Prepared>,
+    pub prepared: Option<BuildResult>,
     /// One for each case that can be judged, if the reference was built.
     pub cases: Vec<CaseRun>,
 }
 
-fn note(case: &Case, Attempt { outcome, products }: Attempt) -> CaseRun {
-    let written = |product: &Product| {
+fn note(case: &Case, RunResult { outcome, products }: RunResult) -> CaseRun {
+    let written = |product: &CapturedOutput| {
         let mut shape = Shape::default();
         io::copy(&mut product.outputs.actual(), &mut shape)?;
         io::Result::Ok(Written {
@@ -107,7 +106,7 @@ impl Runs {
             return Some(Self::default());
         };
         let entry = &Entry::Program(program.clone());
-        let run_case = |worker: &mut Worker<'_>, _, prepared: &Prepared, index: usize| {
+        let run_case = |worker: &mut Worker<'_>, _, prepared: &BuildResult, index: usize| {
             let (ready, case) = (prepared.as_ref().ok()?, &problem.cases[index]);
             let is_cancelled = || judge.session.is_interrupted();
             Some(twice(|| note(case, judge.attempt(worker, ready, case, &is_cancelled))))
@@ -156,7 +155,7 @@ impl Runs {
             let mut own = Vec::from_iter(failure(&title, case, run, generated));
             own.extend(run.varies.then(|| variation(&title, problem, case)));
             if has_passed {
-                own.extend(tight_limits(&title, case, run, &ready.runnable.limits(&case.rules)));
+                own.extend(tight_limits(&title, case, run, &ready.runnable.limits(&case.settings)));
             }
             let put_off = |why: &str| {
                 let message = format!("{title} on {}, {why}", file_of(case));
@@ -211,7 +210,7 @@ fn failure(title: &str, case: &Case, run: &CaseRun, generated: &Generated) -> Op
 }
 
 fn variation(title: &str, problem: &Problem, case: &Case) -> Finding {
-    let is_checked = problem.checker.is_some() && !case.script.skips_checker;
+    let is_checked = problem.checker.is_some() && !case.options.skips_checker;
     let severity = if is_checked { Severity::Warning } else { Severity::Fault };
     severity
         .of(format!(

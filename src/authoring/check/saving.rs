@@ -14,10 +14,10 @@ use super::inputs::{Ruling, Validation};
 use super::reference::{CaseRun, Runs};
 use super::{Evidence, Subject};
 use crate::judge::{Judge, files_below};
-use crate::results::Verdict;
+use crate::model::Verdict;
 use crate::sandbox::Worker;
 use crate::suite::{Case, Flaw, Part, Problem, as_plain_text};
-use crate::{files, text};
+use crate::util::{files, text};
 
 /// Why a file may be meant as it is.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -137,7 +137,7 @@ fn scan<'a>(subject: &Subject<'a>, evidence: &'a Evidence) -> (Vec<Flawed<'a>>, 
                 Some(written) => written.shape.last_byte == Some(b'\n'),
                 // Arguments may well ask a tool to print no newline.
                 None => {
-                    outputs_have_newline && part == Part::Expected && case.script.args.is_empty()
+                    outputs_have_newline && part == Part::Expected && case.options.args.is_empty()
                 }
             };
             let excuse =
@@ -223,11 +223,11 @@ fn describe(problem: &Problem, file: &Flawed<'_>) -> Option<Finding> {
         (false, None) => "remove it and run `grader generate`",
     });
     let lacks_only_newline = file.flaws == [Flaw::NoFinalNewline];
-    let mut mend = at_the_source.map_or("`grader check --fix` mends it".to_owned(), |mend| {
-        format!("it is generated, so --fix leaves it; {mend}")
+    let mut fix = at_the_source.map_or("`grader check --fix` mends it".to_owned(), |fix| {
+        format!("it is generated, so --fix leaves it; {fix}")
     });
     if file.is_input && lacks_only_newline {
-        mend += ". If it is meant, give the problem a `validator` that accepts it";
+        fix += ". If it is meant, give the problem a `validator` that accepts it";
     }
     let (severity, rest) = match file.excuse {
         Some(Excuse::ReferenceNeedsIt) if lacks_only_newline => return None,
@@ -250,9 +250,9 @@ fn describe(problem: &Problem, file: &Flawed<'_>) -> Option<Finding> {
             "and --fix leaves it until the validator can say whether that is allowed".to_owned(),
         ),
         None if file.flaws.iter().all(is_forgiven) => {
-            (Severity::Warning, format!("which the comparison forgives: {mend}"))
+            (Severity::Warning, format!("which the comparison forgives: {fix}"))
         }
-        None => (Severity::Fault, format!("which a correct program can fail on: {mend}")),
+        None => (Severity::Fault, format!("which a correct program can fail on: {fix}")),
     };
     let kind = format!("{causes} {:?}", (file.excuse, at_the_source));
     Some(severity.of(format!("{shown} has {causes}, {rest}")).folded(kind, shown))
@@ -260,7 +260,7 @@ fn describe(problem: &Problem, file: &Flawed<'_>) -> Option<Finding> {
 
 /// Inputs go first, since only the reference's output for a sound input shows how an expected
 /// output should be. `None` if the session was interrupted.
-pub fn mend(judge: &Judge<'_>, subject: &Subject<'_>) -> Option<Vec<Finding>> {
+pub fn fix(judge: &Judge<'_>, subject: &Subject<'_>) -> Option<Vec<Finding>> {
     let mut findings = Vec::new();
     // A mend can tip the balance of final newlines, so each kind gets a second turn.
     for mends_inputs in [true, true, false, false] {

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::finding::{Finding, Severity, unreadable};
 use super::labels::{self, Class, Labels, Promise};
-use crate::submission::{Chooser, Program, Shebang, Source};
-use crate::{files, text};
+use crate::detect::Detector;
+use crate::model::{Program, SourceProgram};
+use crate::util::{Shebang, files, text};
 
 pub struct Solution {
     pub path: PathBuf,
@@ -44,7 +45,7 @@ impl Solution {
 }
 
 /// A `#!` line can ask for a language that we lack, which is no fault of the solution's.
-fn has_foreign_interpreter(path: &Path, source: &Source) -> bool {
+fn has_foreign_interpreter(path: &Path, source: &SourceProgram) -> bool {
     let Some(Shebang { interpreter, .. }) =
         files::head(path, 256).ok().and_then(|head| Shebang::of(&head))
     else {
@@ -57,10 +58,10 @@ fn has_foreign_interpreter(path: &Path, source: &Source) -> bool {
 }
 
 impl Solutions {
-    pub fn read(folder: &Path, is_legacy: bool, chooser: &Chooser<'_>) -> Self {
+    pub fn read(folder: &Path, is_legacy: bool, detector: &Detector<'_>) -> Self {
         let mut found = Self::default();
         match Labels::read(folder, is_legacy) {
-            Ok(labels) => found.collect(folder, &labels, chooser),
+            Ok(labels) => found.collect(folder, &labels, detector),
             Err(cause) => found.findings.push(Severity::Error.of(cause)),
         }
         found
@@ -81,7 +82,7 @@ impl Solutions {
         self.runnable.iter().find(|solution| solution.is_meant_to_pass())
     }
 
-    fn collect(&mut self, folder: &Path, labels: &Labels, chooser: &Chooser<'_>) {
+    fn collect(&mut self, folder: &Path, labels: &Labels, detector: &Detector<'_>) {
         if !labels.unread.is_empty() {
             self.findings.push(Severity::NotChecked.of(format!(
                 "{} in {}, which grader does not read",
@@ -99,7 +100,7 @@ impl Solutions {
             for path in self.entries(&group) {
                 let name = format!("{label}/{}", files::name(&path));
                 let promises = labels.promises(&label, &name);
-                match chooser.referee(&path) {
+                match detector.referee(&path) {
                     _ if promises.is_empty() => unlabelled.push(name),
                     Ok(source) if !has_foreign_interpreter(&path, &source) => {
                         let program = Program::Source(source);
@@ -132,7 +133,7 @@ impl Solutions {
             self.findings.push(unreadable(folder, &error));
             Vec::new()
         });
-        paths.retain(|path| !path.file_name().is_some_and(files::is_junk));
+        paths.retain(|path| !path.file_name().is_some_and(files::is_ignored_name));
         alphanumeric_sort::sort_path_slice(&mut paths);
         paths
     }

@@ -6,12 +6,11 @@ use super::labels::{Class, PARTIALLY_ACCEPTED, Promise};
 use super::reference::{Runs, unbuilt};
 use super::solutions::Solution;
 use super::time_limit::{self, Pace, Timings};
-use crate::judge::{Judge, Prepared};
-use crate::results::{CaseResult, Marking, ProblemResult, Verdict};
+use crate::judge::{BuildResult, Judge};
+use crate::model::{CaseResult, Entry, ProblemResult, Verdict};
 use crate::sandbox::Worker;
-use crate::submission::Entry;
 use crate::suite::Problem;
-use crate::text;
+use crate::util::text;
 
 #[derive(Default)]
 pub struct Strength {
@@ -99,7 +98,7 @@ impl Bench<'_> {
         let prepare = |worker: &mut Worker<'_>, job: usize| {
             judge.prepare(worker, &Entry::Program(solutions[job].program.clone()), problem)
         };
-        let run_case = |worker: &mut Worker<'_>, _, prepared: &Prepared, index: usize| {
+        let run_case = |worker: &mut Worker<'_>, _, prepared: &BuildResult, index: usize| {
             let (ready, case) = (prepared.as_ref().ok()?, &problem.cases[index]);
             Some(judge.attempt(worker, ready, case, &|| judge.session.is_interrupted()).outcome)
         };
@@ -117,7 +116,7 @@ impl Bench<'_> {
                 }
             };
             let outcomes = outcomes.into_iter().flatten().map(|outcome| (outcome, false));
-            let result = Marking::of(problem).tally(outcomes.collect());
+            let result = problem.rubric().tally(outcomes.collect());
             let outcomes = result.cases.iter().map(|case| &case.outcome);
             let pace =
                 Pace::of(&name, &ready, problem, outcomes).filter(|_| solution.sets_time_limit());
@@ -214,13 +213,13 @@ fn forbidden(solution: &Solution, promise: &Promise, result: &ProblemResult) -> 
     let case = result.cases.iter().find(|case| {
         promise.covers(&case.name) && !promise.permitted.contains(&Class::of(case.outcome.verdict))
     })?;
-    let mend = if solution.is_meant_to_pass() {
+    let fix = if solution.is_meant_to_pass() {
         "correct the solution, the case or the limit"
     } else {
         "correct it, or move it to rejected/, which allows any failure"
     };
     let message = format!(
-        "{} gets {} on {}, but its label allows only {}: {mend}",
+        "{} gets {} on {}, but its label allows only {}: {fix}",
         text::path(&solution.path),
         case.outcome.verdict,
         text::visible(&case.name),

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use crate::judge::Ready;
-use crate::results::{Outcome, Verdict};
+use crate::judge::BuiltPrograms;
+use crate::model::{Outcome, Verdict};
 use crate::suite::{Margins, Problem};
-use crate::text;
+use crate::util::text;
 
 /// The finer steps, in seconds, for when no multiple of the usual one fits.
 const FINER_STEPS: [f64; 2] = [0.5, 0.1];
@@ -22,7 +22,7 @@ pub struct Pace {
 
 /// The limit that most cases have. Cases with another say nothing about it.
 fn usual_limit(problem: &Problem) -> Duration {
-    let mut limits: Vec<Duration> = problem.cases.iter().map(|case| case.rules.time).collect();
+    let mut limits: Vec<Duration> = problem.cases.iter().map(|case| case.settings.time).collect();
     limits.sort();
     limits
         .chunk_by(|a, b| a == b)
@@ -38,16 +38,16 @@ fn shown(seconds: f64) -> String {
 impl Pace {
     pub fn of<'a>(
         name: &str,
-        ready: &Ready,
+        ready: &BuiltPrograms,
         problem: &Problem,
         outcomes: impl Iterator<Item = &'a Outcome>,
     ) -> Option<Self> {
         let usual = usual_limit(problem);
         let factor = ready.runnable.language().map_or(1.0, |language| language.time_factor());
         let usual_cases =
-            problem.cases.iter().zip(outcomes).filter(|(case, _)| case.rules.time == usual);
+            problem.cases.iter().zip(outcomes).filter(|(case, _)| case.settings.time == usual);
         let paces = usual_cases.map(|(case, outcome)| {
-            let (limits, cpu) = (ready.runnable.limits(&case.rules), outcome.cpu_ms / 1000.0);
+            let (limits, cpu) = (ready.runnable.limits(&case.settings), outcome.cpu_ms / 1000.0);
             let (limit, at_kill) = (limits.cpu.as_secs_f64(), limits.cpu_at_kill().as_secs_f64());
             // One that broke the limit with less CPU time was stopped by the wall clock.
             let was_stopped = outcome.verdict == Verdict::Tle && !(limit..at_kill).contains(&cpu);
@@ -140,8 +140,8 @@ pub fn derive(problem: &mut Problem, timings: &Timings) -> Option<String> {
     timings.slowest_accepted().filter(|slowest| !slowest.was_stopped)?;
     let limit = Duration::try_from_secs_f64(timings.least_limit(timings.margins.step)?).ok()?;
     let assumed = usual_limit(problem);
-    let cases = problem.cases.iter_mut().filter(|case| case.rules.time == assumed);
-    cases.for_each(|case| case.rules.time = limit);
+    let cases = problem.cases.iter_mut().filter(|case| case.settings.time == assumed);
+    cases.for_each(|case| case.settings.time = limit);
     Some(format!(
         "The package states no time limit, so the solutions that should fail had {}, derived as Kattis does. State a limit before you grade.",
         text::duration(limit)

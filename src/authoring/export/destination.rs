@@ -8,7 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{Content, Kit};
 use crate::suite::Catalog;
-use crate::{files, text};
+use crate::util::files;
+use crate::util::text;
 
 impl Kit {
     /// Nothing is left if `go_on` fails.
@@ -78,7 +79,7 @@ fn refuse_if_in_use(folder: &Path) -> Result<()> {
     let entries = fs::read_dir(folder)
         .with_context(|| format!("cannot use {shown} for the kit; give a new or empty folder"))?;
     ensure!(
-        entries.flatten().all(|entry| files::is_junk(&entry.file_name())),
+        entries.flatten().all(|entry| files::is_ignored_name(&entry.file_name())),
         "{shown} is not empty, and a kit is never mixed with other files; empty it, or give a new folder"
     );
     Ok(())

@@ -3,10 +3,10 @@
 //! Only what this module names goes into a kit, so a key or file that is added later cannot leak.
 
 mod destination;
-mod machinery;
 mod problem;
 mod secrets;
 mod settings;
+mod toolchain_config;
 mod unread;
 
 use std::collections::BTreeMap;
@@ -18,9 +18,9 @@ use walkdir::WalkDir;
 
 use self::secrets::Secrets;
 use crate::config::{self, Config, Settings};
-use crate::submission::Chooser;
+use crate::detect::Detector;
 use crate::suite::{self, Case, Catalog, Filter, Problem};
-use crate::text;
+use crate::util::text;
 
 const CASES: &str = "cases";
 
@@ -42,7 +42,7 @@ impl Kit {
     pub fn plan(
         config: &Config,
         catalog: &Catalog,
-        chooser: &Chooser<'_>,
+        detector: &Detector<'_>,
         problems: Vec<Problem>,
     ) -> Result<Self> {
         let mut kit =
@@ -50,13 +50,13 @@ impl Kit {
         let secrets = Secrets::of(config, catalog)?;
         let mut tables = Table::new();
         for mut problem in problems {
-            problem.cases.retain(|case| !case.worth.is_hidden);
+            problem.cases.retain(|case| !case.scoring.is_hidden);
             if problem.cases.is_empty() {
                 let id = text::visible(&problem.info.id);
                 kit.warnings.push(format!("{id} has no visible case, so the kit leaves it out"));
                 continue;
             }
-            let table = kit.add_problem(&problem, config, chooser, &secrets)?;
+            let table = kit.add_problem(&problem, config, detector, &secrets)?;
             tables.insert(problem.info.id.clone(), table.into());
             kit.problems.push(problem);
         }
@@ -76,7 +76,7 @@ impl Kit {
             ("cases", Some(cases.into())),
             ("problems", Some(tables.into())),
         ]);
-        let sections = [vec![top], kit.add_machinery(config, &secrets)?].concat();
+        let sections = [vec![top], kit.add_toolchain_config(config, &secrets)?].concat();
         let sections: Vec<String> = sections.iter().map(Table::to_string).collect();
         kit.contents.insert(config::FILE_NAME.into(), Content::Text(sections.join("\n")));
         kit.contents.insert(
@@ -151,17 +151,17 @@ fn terms_of_all(problems: &[Problem]) -> BTreeMap<(&str, &str), String> {
 
 /// What decides a case's verdict, apart from the content of files.
 fn terms(problem: &Problem, case: &Case) -> String {
-    let script = &case.script;
-    let checker = problem.checker.as_ref().filter(|_| !script.skips_checker);
-    let referees = [checker, problem.info.interactor.as_ref()].map(|referee| {
+    let options = &case.options;
+    let checker = problem.checker.as_ref().filter(|_| !options.skips_checker);
+    let checker_programs = [checker, problem.info.interactor.as_ref()].map(|referee| {
         referee.map(|referee| {
-            let args = [&referee.args[..], &script.checker_args].concat();
-            (referee.protocol, referee.time, args, script.full_marks.or(referee.max_points))
+            let args = [&referee.args[..], &options.checker_args].concat();
+            (referee.protocol, referee.time, args, options.full_marks.or(referee.max_points))
         })
     });
     let mut parts: Vec<_> = case.parts().map(|(part, _)| part).collect();
     parts.dedup();
-    let has_parts = (parts, case.worth.is_hidden);
-    let rules = settings::plain_rules(&case.rules);
-    format!("{:?}", (rules, &script.args, &script.env, script.exit, referees, has_parts))
+    let has_parts = (parts, case.scoring.is_hidden);
+    let rules = settings::plain_rules(&case.settings);
+    format!("{:?}", (rules, &options.args, &options.env, options.exit, checker_programs, has_parts))
 }

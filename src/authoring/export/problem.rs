@@ -9,17 +9,18 @@ use toml::{Table, Value};
 use super::secrets::Secrets;
 use super::settings::{Shared, table, unless_empty};
 use super::{CASES, Content, Kit};
-use crate::config::{Config, ProgramName, Time};
-use crate::submission::Chooser;
+use crate::config::{Config, ProgramName};
+use crate::detect::Detector;
+use crate::model::Time;
 use crate::suite::{self, Case, Checker, Part, Problem};
-use crate::{files, text};
+use crate::util::{files, text};
 
 impl Kit {
     pub(super) fn add_problem(
         &mut self,
         problem: &Problem,
         config: &Config,
-        chooser: &Chooser<'_>,
+        detector: &Detector<'_>,
         secrets: &Secrets,
     ) -> Result<Table> {
         let (info, shared) = (&problem.info, Shared::by(problem));
@@ -43,7 +44,7 @@ impl Kit {
         keys.extend(shared.problem_keys());
         for (role, referee) in [("checker", &problem.checker), ("interactor", &info.interactor)] {
             if let Some(referee) = referee {
-                let program = self.add_referee(role, referee, &info.id, chooser, secrets)?;
+                let program = self.add_referee(role, referee, &info.id, detector, secrets)?;
                 keys.insert(role.to_owned(), referee_keys(referee, &program, &problem.cases[0]));
             }
         }
@@ -57,13 +58,13 @@ impl Kit {
         keys: Table,
         secrets: &Secrets,
     ) -> Result<()> {
-        let place = |ending| folder.join(&case.name).with_added_extension(ending);
+        let place = |extension| folder.join(&case.name).with_added_extension(extension);
         let mut parts: Vec<_> = case.parts().collect();
         parts.dedup_by_key(|(part, _)| *part);
         for (part, path) in parts {
-            let is_an_answer = part == Part::Expected && files::ending(path) == "ans";
-            let ending = if is_an_answer { "ans" } else { part.ending() };
-            self.copy(path, &place(ending), |file| match secrets.in_a_case(file, part) {
+            let is_an_answer = part == Part::Expected && files::extension(path) == "ans";
+            let extension = if is_an_answer { "ans" } else { part.extension() };
+            self.copy(path, &place(extension), |file| match secrets.in_a_case(file, part) {
                 None => Ok(()),
                 Some(secret) => Err(anyhow!(
                     "{} belongs to a visible case, but a link leads it to {}, which is {secret}; replace the link with a copy of only what students may see",
@@ -84,11 +85,11 @@ impl Kit {
         role: &str,
         referee: &Checker,
         id: &str,
-        chooser: &Chooser<'_>,
+        detector: &Detector<'_>,
         secrets: &Secrets,
     ) -> Result<PathBuf> {
         let program = &referee.program;
-        let source = chooser
+        let source = detector
             .referee(program)
             .map_err(|cause| anyhow!("cannot use {}: {cause}", text::path(program)))?;
         let (around, home) =
@@ -124,16 +125,16 @@ fn referee_keys(referee: &Checker, program: &Path, case: &Case) -> Value {
     let keys = table([
         ("program", Some(program.to_string_lossy().into_owned().into())),
         ("protocol", Some(format!("{:?}", referee.protocol).to_lowercase().into())),
-        ("args", unless_empty([&referee.args[..], &case.script.checker_args].concat())),
+        ("args", unless_empty([&referee.args[..], &case.options.checker_args].concat())),
         ("time", referee.time.map(|time| Time(time).to_string().into())),
-        ("max_points", case.script.full_marks.or(referee.max_points).map(Into::into)),
+        ("max_points", case.options.full_marks.or(referee.max_points).map(Into::into)),
     ]);
     keys.into()
 }
 
 /// Each case keeps its worth, by which a checker's score may be measured.
 fn points<'a>(cases: impl IntoIterator<Item = &'a Case>) -> Value {
-    let sum: f64 = cases.into_iter().map(|case| case.worth.points).sum();
+    let sum: f64 = cases.into_iter().map(|case| case.scoring.points).sum();
     // Thirds do not quite add up to a whole.
     if (sum - sum.round()).abs() < 1e-11 { (sum.round() as i64).into() } else { sum.into() }
 }
@@ -146,7 +147,7 @@ fn groups(cases: &[Case]) -> Table {
             by_folder.entry(folder).or_default().push(case);
         }
     }
-    let is_even = cases.iter().all(|case| case.worth.points == cases[0].worth.points);
+    let is_even = cases.iter().all(|case| case.scoring.points == cases[0].scoring.points);
     let mut groups: BTreeMap<&str, Table> = BTreeMap::new();
     let mut set = |group, key: &str, value: Value| {
         groups.entry(group).or_default().insert(key.to_owned(), value);
@@ -155,7 +156,7 @@ fn groups(cases: &[Case]) -> Table {
         if folder.split('/').any(suite::is_hidden_name) {
             set(folder, "hidden", false.into());
         }
-        let tie = members[0].worth.all_or_nothing.as_deref();
+        let tie = members[0].scoring.all_or_nothing.as_deref();
         if let Some(tie) = tie.filter(|tie| format!("{folder}/").starts_with(&format!("{tie}/"))) {
             set(tie, "scoring", "all".into());
         }

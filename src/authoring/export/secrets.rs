@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::config::{Config, ProgramName, Settings};
-use crate::files;
 use crate::suite::{self, Case, Catalog, Filter, Part};
+use crate::util::files;
 
 const HIDDEN: &str = "part of a hidden case";
 const AMONG_CASES: &str = "among the cases";
@@ -58,7 +58,7 @@ impl Secrets {
     }
 
     fn note(&mut self, case: &Case, folder: &Path) {
-        if case.worth.is_hidden {
+        if case.scoring.is_hidden {
             let settings = case.stem.with_added_extension("toml");
             let parts = case.parts().map(|(part, path)| (path.is_symlink().then_some(part), path));
             for (linked_as, path) in parts.chain([(None, &settings)]) {

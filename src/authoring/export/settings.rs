@@ -2,7 +2,7 @@
 
 use toml::{Table, Value};
 
-use crate::config::{CompareMode, Comparison, Rules, Size, Time};
+use crate::model::{CompareMode, Comparison, RunSettings, Size, Time};
 use crate::suite::{Case, Problem};
 
 pub fn table(entries: impl IntoIterator<Item = (&'static str, Option<Value>)>) -> Table {
@@ -14,7 +14,7 @@ pub fn unless_empty(words: Vec<String>) -> Option<Value> {
 }
 
 /// Kattis's tokens with exact spacing have no key. With no tolerance, they are exact comparison.
-pub fn plain_rules(rules: &Rules) -> Rules {
+pub fn plain_rules(rules: &RunSettings) -> RunSettings {
     let mut rules = rules.clone();
     let comparison = &mut rules.comparison;
     if comparison.exact_spacing
@@ -25,7 +25,7 @@ pub fn plain_rules(rules: &Rules) -> Rules {
     rules
 }
 
-fn limits_and_files(rules: &Rules) -> Table {
+fn limits_and_files(rules: &RunSettings) -> Table {
     table([
         ("time", Some(Time(rules.time).to_string().into())),
         ("memory", Some(Size(rules.memory_bytes).to_string().into())),
@@ -45,7 +45,7 @@ fn comparison_keys(comparison: Comparison) -> Table {
 }
 
 fn comparison_of(case: &Case) -> Comparison {
-    plain_rules(&case.rules).comparison
+    plain_rules(&case.settings).comparison
 }
 
 /// What a problem's table can say for all its cases.
@@ -57,13 +57,13 @@ pub struct Shared {
 
 impl Shared {
     pub fn by(problem: &Problem) -> Self {
-        let mut keys = limits_and_files(&problem.cases[0].rules);
-        for own in problem.cases.iter().map(|case| limits_and_files(&case.rules)) {
+        let mut keys = limits_and_files(&problem.cases[0].settings);
+        for own in problem.cases.iter().map(|case| limits_and_files(&case.settings)) {
             keys.retain(|key, value| own.get(key) == Some(value));
         }
         // A case that names its own comparison escapes the checker, so the others must not.
         let has_checker = problem.checker.is_some();
-        let checked = problem.cases.iter().find(|case| has_checker && !case.script.skips_checker);
+        let checked = problem.cases.iter().find(|case| has_checker && !case.options.skips_checker);
         let first = comparison_of(&problem.cases[0]);
         let agreed = problem.cases.iter().all(|case| comparison_of(case) == first).then_some(first);
         let comparison = checked.map(comparison_of).or(agreed).unwrap_or_default();
@@ -79,21 +79,21 @@ impl Shared {
     }
 
     pub fn case_keys(&self, case: &Case) -> Table {
-        let (script, comparison) = (&case.script, comparison_of(case));
-        let mut keys = limits_and_files(&case.rules);
+        let (options, comparison) = (&case.options, comparison_of(case));
+        let mut keys = limits_and_files(&case.settings);
         keys.retain(|key, _| !self.keys.contains_key(key));
         let differs = comparison != self.comparison;
-        let names_its_comparison = if self.has_checker { script.skips_checker } else { differs };
+        let names_its_comparison = if self.has_checker { options.skips_checker } else { differs };
         if names_its_comparison {
             keys.extend(comparison_keys(comparison));
         }
         let env: Table =
-            script.env.iter().map(|(name, value)| (name.clone(), value.clone().into())).collect();
+            options.env.iter().map(|(name, value)| (name.clone(), value.clone().into())).collect();
         keys.extend(table([
             ("ignore_case", differs.then_some(comparison.ignore_case.into())),
-            ("args", unless_empty(script.args.clone())),
+            ("args", unless_empty(options.args.clone())),
             ("env", (!env.is_empty()).then(|| env.into())),
-            ("exit", (script.exit != 0).then_some(script.exit.into())),
+            ("exit", (options.exit != 0).then_some(options.exit.into())),
         ]));
         keys
     }

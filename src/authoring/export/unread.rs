@@ -9,7 +9,8 @@ use super::Kit;
 use super::secrets::Secrets;
 use crate::config::{self, Config};
 use crate::suite::Catalog;
-use crate::{files, text};
+use crate::util::files;
+use crate::util::text;
 
 impl Kit {
     pub(super) fn heed_unread_configs(&mut self, cases: &Path) -> Result<()> {

@@ -9,7 +9,8 @@ use anyhow::{Context, Result, bail};
 use super::Start;
 use crate::config::Settings;
 use crate::suite::{Problem, ProblemInfo, matching};
-use crate::{files, text};
+use crate::util::files;
+use crate::util::text;
 
 impl Start {
     /// `from` is a case's name, the path of its input, or the path of any other input. Also

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::Witness;
+use super::FailingInput;
 use crate::config::Settings;
-use crate::files::{Draft, is_taken};
 use crate::judge::files_below;
 use crate::suite::{Case, ProblemInfo, case_name};
-use crate::text;
+use crate::util::files::{PendingFile, is_taken};
+use crate::util::text;
 
 pub struct NewCase {
     input: PathBuf,
@@ -51,18 +51,18 @@ impl NewCase {
     }
 
     /// The settings and files of `model` go along, since it may fail only with them.
-    pub fn write(&self, witness: &Witness, model: &Case) -> Result<Vec<PathBuf>> {
+    pub fn write(&self, witness: &FailingInput, model: &Case) -> Result<Vec<PathBuf>> {
         self.ensure_free()?;
         let write = || {
             let mut contents = vec![(self.input.clone(), witness.input.clone())];
             contents.extend(witness.expected.clone().map(|bytes| (self.expected.clone(), bytes)));
             let mut drafts = Vec::new();
             for (path, bytes) in contents {
-                drafts.push((Draft::new(&path, bytes.as_slice())?, path));
+                drafts.push((PendingFile::new(&path, bytes.as_slice())?, path));
             }
             let mut copies =
                 vec![(model.stem.with_added_extension("toml"), self.input.with_extension("toml"))];
-            if let Some(folder) = &model.script.files {
+            if let Some(folder) = &model.options.files {
                 let names = files_below(folder, true)?.into_iter();
                 copies.extend(names.map(|name| {
                     (folder.join(&name), self.input.with_extension("files").join(name))
@@ -71,7 +71,7 @@ impl NewCase {
             for (original, path) in
                 copies.into_iter().filter(|(original, path)| original.is_file() && !path.exists())
             {
-                drafts.push((Draft::copy(&original, &path)?, path));
+                drafts.push((PendingFile::copy(&original, &path)?, path));
             }
             drafts
                 .into_iter()

@@ -12,13 +12,13 @@ mod variants;
 use std::path::Path;
 
 pub use self::keep::NewCase;
-use self::rig::Rig;
+use self::rig::StressRunner;
 pub use self::search::Search;
 pub use self::shrink::Shrinking;
-use super::{Setback, Toolkit};
+use super::setback::AuthoringError;
+use super::tools::Toolkit;
 use crate::judge::Judge;
-use crate::results::Outcome;
-use crate::submission::Entry;
+use crate::model::{Entry, Outcome};
 use crate::suite::Problem;
 
 pub struct Stress<'a> {
@@ -39,7 +39,7 @@ pub enum Start {
 }
 
 /// An input that the program fails on.
-pub struct Witness {
+pub struct FailingInput {
     pub input: Vec<u8>,
     /// The reference's output, unless the problem is interactive.
     pub expected: Option<Vec<u8>>,
@@ -52,15 +52,15 @@ pub struct Findings {
     /// Generated inputs that repeated an earlier one, and were not tried again.
     pub repeats: u64,
     /// With the words for where its input first came from.
-    pub witness: Option<(String, Witness)>,
+    pub witness: Option<(String, FailingInput)>,
     /// `None` without a validator.
     pub shrinking: Option<Shrinking>,
 }
 
 impl Stress<'_> {
     /// The result does not depend on the number of jobs. If interrupted, it is the best so far.
-    pub fn run(&self, judge: &Judge<'_>) -> Result<Findings, Setback> {
-        let mut rig = Rig::build(judge, self)?;
+    pub fn run(&self, judge: &Judge<'_>) -> Result<Findings, AuthoringError> {
+        let mut rig = StressRunner::build(judge, self)?;
         let mut findings = match &self.start {
             Start::Search(search) => search.run(&mut rig)?,
             Start::Given { origin, input } => {

@@ -4,14 +4,15 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use super::super::slate::{Slate, answer};
+use super::super::slate::{TempCase, answer};
 use super::super::tools::{Generator, Validators};
 use super::pace::Pace;
 use super::shortcuts::Shortcuts;
-use super::{Setback, Start, Stress, Witness};
-use crate::judge::{Judge, Ready};
+use super::{FailingInput, Start, Stress};
+use crate::authoring::setback::AuthoringError;
+use crate::judge::{BuiltPrograms, Judge};
+use crate::model::{Outcome, Verdict};
 use crate::reference::Builtin;
-use crate::results::{Outcome, Verdict};
 use crate::sandbox::Worker;
 use crate::suite::Case;
 
@@ -19,24 +20,28 @@ const RETRIALS: usize = 3;
 
 pub enum Trial {
     Passed,
-    Failed(Box<Witness>),
+    Failed(Box<FailingInput>),
     Invalid(String),
     ReferenceFailed(Outcome),
-    Broken(Setback),
+    Broken(AuthoringError),
     /// By Ctrl-C or the deadline.
     Stopped,
 }
 
 impl Trial {
     /// For an input that ought to be sound, so that anything but a verdict is a setback.
-    pub fn conclude(self, origin: &str, input: &[u8]) -> Result<Option<Witness>, Setback> {
+    pub fn conclude(
+        self,
+        origin: &str,
+        input: &[u8],
+    ) -> Result<Option<FailingInput>, AuthoringError> {
         match self {
             Self::Passed | Self::Stopped => Ok(None),
             Self::Failed(witness) => Ok(Some(*witness)),
-            Self::Invalid(objection) => Err(Setback::of_invalid(origin, &objection, input)),
-            Self::ReferenceFailed(outcome) => Err(Setback::of_reference(origin, outcome)),
+            Self::Invalid(objection) => Err(AuthoringError::of_invalid(origin, &objection, input)),
+            Self::ReferenceFailed(outcome) => Err(AuthoringError::of_reference(origin, outcome)),
             Self::Broken(setback) => {
-                Err(Setback { cause: format!("{} (on {origin})", setback.cause), ..setback })
+                Err(AuthoringError { cause: format!("{} (on {origin})", setback.cause), ..setback })
             }
         }
     }
@@ -57,7 +62,7 @@ struct Crew<'a> {
     validator: Worker<'a>,
     reference: Worker<'a>,
     program: Worker<'a>,
-    slate: Slate,
+    slate: TempCase,
 }
 
 struct Cast<'a> {
@@ -65,28 +70,28 @@ struct Cast<'a> {
     model: &'a Case,
     generator: Option<Generator>,
     validators: Validators,
-    reference: Ready,
+    reference: BuiltPrograms,
     /// With the checker.
-    judged_reference: Ready,
-    program: Ready,
+    judged_reference: BuiltPrograms,
+    program: BuiltPrograms,
     shortcuts: Shortcuts,
     validating: Pace,
     comparing: Pace,
 }
 
-pub struct Rig<'a> {
+pub struct StressRunner<'a> {
     cast: Cast<'a>,
     crews: Vec<Crew<'a>>,
 }
 
 type IsCancelled<'a> = &'a (dyn Fn() -> bool + Sync);
 
-impl<'a> Rig<'a> {
-    pub fn build(judge: &'a Judge<'a>, stress: &'a Stress<'a>) -> Result<Self, Setback> {
+impl<'a> StressRunner<'a> {
+    pub fn build(judge: &'a Judge<'a>, stress: &'a Stress<'a>) -> Result<Self, AuthoringError> {
         let crew = |_| {
             let [program, reference, validator, generator] =
                 [(); _].map(|()| judge.session.worker());
-            Slate::new(stress.scratch).map(|slate| Crew {
+            TempCase::new(stress.scratch).map(|slate| Crew {
                 generator,
                 validator,
                 reference,
@@ -105,13 +110,13 @@ impl<'a> Rig<'a> {
             model: &problem.cases[0],
             program: judge
                 .prepare(worker, stress.program, problem)
-                .map_err(|failure| Setback::of_build("program", failure))?,
+                .map_err(|failure| AuthoringError::of_build("program", failure))?,
             reference: judge
                 .prepare_to_answer(worker, stress.reference, problem)
-                .map_err(|failure| Setback::of_build("reference", failure))?,
+                .map_err(|failure| AuthoringError::of_build("reference", failure))?,
             judged_reference: judge
                 .prepare(worker, stress.reference, problem)
-                .map_err(|failure| Setback::of_build("reference", failure))?,
+                .map_err(|failure| AuthoringError::of_build("reference", failure))?,
             generator: is_generating
                 .then(|| Generator::build(judge, worker, toolkit))
                 .transpose()?,
@@ -139,7 +144,7 @@ impl<'a> Rig<'a> {
     }
 
     pub fn usual(&self, validates_first: bool) -> Terms {
-        Terms { validates_first, time: self.cast.model.rules.time, deadline: None }
+        Terms { validates_first, time: self.cast.model.settings.time, deadline: None }
     }
 
     /// Stops early at a failure of the generator, or with `None` when the time is up.
@@ -165,7 +170,11 @@ impl<'a> Rig<'a> {
     }
 
     /// A program is to blame only if the reference, judged in its place, is not.
-    pub fn acquit_reference(&mut self, origin: &str, witness: &Witness) -> Result<(), Setback> {
+    pub fn acquit_reference(
+        &mut self,
+        origin: &str,
+        witness: &FailingInput,
+    ) -> Result<(), AuthoringError> {
         let (Cast { judge, model, judged_reference, .. }, crew) = (&self.cast, &mut self.crews[0]);
         crew.slate.input.write(witness.input.as_slice())?;
         let mut case = crew.slate.case_like(model);
@@ -181,7 +190,7 @@ impl<'a> Rig<'a> {
                 .outcome;
             if outcome.verdict.is_failure() {
                 outcome.failure.iter_mut().for_each(|failure| failure.hints.push("It was judged against its own earlier output, so it varies between runs, or the checker is wrong.".to_owned()));
-                return Err(Setback::of_reference(origin, outcome));
+                return Err(AuthoringError::of_reference(origin, outcome));
             }
         }
         Ok(())
@@ -261,7 +270,7 @@ impl Cast<'_> {
         is_cancelled: IsCancelled<'_>,
     ) -> Result<Trial, String> {
         let expected = &mut crew.slate.expected;
-        let written = match self.shortcuts.answer(input, case.rules.output_bytes) {
+        let written = match self.shortcuts.answer(input, case.settings.output_bytes) {
             Some(output) => Some(expected.write(output.as_slice())?),
             None => match answer(self.judge, &mut crew.reference, &self.reference, &case) {
                 Ok(output) => {
@@ -271,13 +280,13 @@ impl Cast<'_> {
             },
         };
         case.expected.extend(written.map(|()| expected.path.clone()));
-        case.rules.time = time;
+        case.settings.time = time;
         let is_over = || is_cancelled() || self.must_stop(None);
         let outcome = self.judge.attempt(&mut crew.program, &self.program, &case, &is_over).outcome;
         Ok(match outcome.verdict {
             Verdict::Ac => Trial::Passed,
             Verdict::Skipped => Trial::Stopped,
-            Verdict::Error => Trial::Broken(Setback {
+            Verdict::Error => Trial::Broken(AuthoringError {
                 cause: "the program could not be judged".to_owned(),
                 failure: outcome.failure,
             }),
@@ -288,7 +297,7 @@ impl Cast<'_> {
                     .map(std::fs::read)
                     .transpose()
                     .map_err(|error| error.to_string())?;
-                Trial::Failed(Box::new(Witness { input: input.to_vec(), expected, outcome }))
+                Trial::Failed(Box::new(FailingInput { input: input.to_vec(), expected, outcome }))
             }
         })
     }

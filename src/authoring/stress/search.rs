@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use super::super::tools::Generator;
-use super::rig::{Rig, Terms, Trial};
-use super::{Findings, Setback};
+use super::Findings;
+use super::rig::{StressRunner, Terms, Trial};
+use crate::authoring::setback::AuthoringError;
 use crate::config::ProgramName;
 use crate::suite::{Authoring, MAX_SEED};
 
@@ -57,7 +58,7 @@ impl Search {
     }
 
     /// Without a validator nothing can be shrunk, so the search goes on for smaller failures.
-    pub(super) fn run(&self, rig: &mut Rig<'_>) -> Result<Findings, Setback> {
+    pub(super) fn run(&self, rig: &mut StressRunner<'_>) -> Result<Findings, AuthoringError> {
         let mut sources = self.measure(rig)?;
         let deadline = self.duration.map(|duration| Instant::now() + duration);
         let (mut findings, mut seen, mut generated) = (Findings::default(), HashSet::new(), 0);
@@ -107,7 +108,7 @@ impl Search {
     }
 
     /// The smaller of two inputs tells how large a source's are; one alone may be a rare giant.
-    fn measure(&self, rig: &mut Rig<'_>) -> Result<Vec<Source<'_>>, String> {
+    fn measure(&self, rig: &mut StressRunner<'_>) -> Result<Vec<Source<'_>>, String> {
         let mut sources = Vec::new();
         for args in &self.sources {
             let samples =

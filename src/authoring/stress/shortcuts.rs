@@ -4,8 +4,8 @@
 //! failures are found and worded in one place.
 
 use super::Stress;
+use crate::model::{Entry, Program};
 use crate::reference::{self, Builtin};
-use crate::submission::{Entry, Program};
 
 pub struct Shortcuts {
     generator: Option<&'static Builtin>,
@@ -24,9 +24,9 @@ impl Shortcuts {
     pub fn of(Stress { toolkit, reference, problem, .. }: &Stress<'_>) -> Self {
         let model = &problem.cases[0];
         let is_plain = problem.info.interactor.is_none()
-            && model.script.args.is_empty()
-            && model.script.exit == 0
-            && model.rules.output_file.is_none();
+            && model.options.args.is_empty()
+            && model.options.exit == 0
+            && model.settings.output_file.is_none();
         Self {
             generator: toolkit.generator.as_ref().and_then(builtin),
             validator: match toolkit.validators.as_slice() {

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use super::rig::{Rig, Terms, Trial};
-use super::{Setback, Witness, variants};
-use crate::compare::Kind;
-use crate::results::{Outcome, Verdict};
+use super::rig::{StressRunner, Terms, Trial};
+use super::{FailingInput, variants};
+use crate::authoring::setback::AuthoringError;
+use crate::model::{MismatchKind, Outcome, Verdict};
 
 /// Each run that is too slow takes the whole time limit, so a budget of runs is not enough.
 const TIME_LIMITS_FOR_A_DESCENT: u32 = 10;
@@ -24,22 +24,22 @@ pub struct Shrinking {
     /// False if the budget, the time or Ctrl-C ended it.
     pub is_finished: bool,
     /// A validator or checker that broke down, which ended it.
-    pub setback: Option<Setback>,
+    pub setback: Option<AuthoringError>,
 }
 
 /// What must stay the same, so that shrinking does not wander from one bug to another.
 fn manner(outcome: &Outcome) -> impl PartialEq + Sync + use<> {
     let kind = outcome.mismatch.map(|mismatch| match mismatch.kind {
         // One mistake can show as any of these, depending on the input.
-        Kind::TooShort | Kind::TooLong => Kind::Content,
-        kind if kind.is_white_space() => Kind::Spacing,
+        MismatchKind::TooShort | MismatchKind::TooLong => MismatchKind::Content,
+        kind if kind.is_white_space() => MismatchKind::Spacing,
         kind => kind,
     });
     let crash = outcome.failure.as_ref().filter(|_| outcome.verdict == Verdict::Re);
     (outcome.verdict, kind, crash.map(|failure| (failure.signal, failure.exit_status)))
 }
 
-pub fn shrink(rig: &mut Rig<'_>, witness: &mut Witness, budget: u64) -> Shrinking {
+pub fn shrink(rig: &mut StressRunner<'_>, witness: &mut FailingInput, budget: u64) -> Shrinking {
     let (original, usual) = (witness.input.clone(), rig.usual(true));
     let short = (usual.time / 20).max(LEAST_SHORT_LIMIT);
     let is_too_slow = witness.outcome.verdict == Verdict::Tle;
@@ -76,22 +76,22 @@ pub fn shrink(rig: &mut Rig<'_>, witness: &mut Witness, budget: u64) -> Shrinkin
 }
 
 struct Descent<'a, 'b> {
-    rig: &'a mut Rig<'b>,
+    rig: &'a mut StressRunner<'b>,
     runs: u64,
     budget: u64,
-    setback: Option<Setback>,
+    setback: Option<AuthoringError>,
 }
 
 enum Step {
     /// With its place among the variants.
-    Smaller(usize, Witness),
+    Smaller(usize, FailingInput),
     Stuck,
     Stopped,
 }
 
 impl Descent<'_, '_> {
     /// Returns the smallest failure, if any is smaller, and whether no variant is left to try.
-    fn descend(&mut self, start: &Witness, terms: Terms) -> (Option<Witness>, bool) {
+    fn descend(&mut self, start: &FailingInput, terms: Terms) -> (Option<FailingInput>, bool) {
         let mut seen = HashSet::from([blake3::hash(&start.input)]);
         let (mut best, mut skipped, mut bytes_at_restart) = (None, 0, start.input.len());
         loop {
@@ -113,7 +113,7 @@ impl Descent<'_, '_> {
 
     fn step(
         &mut self,
-        current: &Witness,
+        current: &FailingInput,
         skipped: usize,
         terms: Terms,
         seen: &mut HashSet<blake3::Hash>,

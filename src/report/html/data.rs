@@ -8,10 +8,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::pool::{Pool, Shared};
-use crate::results::{
+use crate::model::{
     CaseResult, Failure, Insights, ProblemResult, Results, Subject, SubmissionResult, Verdict,
 };
-use crate::text::{self, rounded, visible};
+use crate::util::text::{self, rounded, visible};
 
 /// The fields of a failure or an outcome, by name.
 type Fields = BTreeMap<String, Shared>;

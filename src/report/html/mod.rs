@@ -5,7 +5,7 @@ mod pool;
 
 use anyhow::Result;
 
-use crate::results::Results;
+use crate::model::Results;
 
 /// How every page starts.
 pub const OPENING: &str = "<!doctype html>\n<!-- A report by grader -->";
@@ -25,7 +25,7 @@ const SCRIPT: &str = concat!(
     include_str!("script/main.js"),
 );
 
-pub fn draw(results: &Results) -> Result<Vec<u8>> {
+pub fn render(results: &Results) -> Result<Vec<u8>> {
     // Without a `<`, no text can close the element that holds it.
     let data = data::json(results)?.replace('<', "\\u003c");
     // No text can hold its own digest, so this is as good as a random nonce, and repeatable.

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-use crate::sandbox::{Launch, Level, Limits};
+use crate::model::SandboxLevel;
+use crate::sandbox::spec::{Launch, Limits, program_folder};
 
 const OPEN_FILES: u64 = 1024;
 
@@ -19,7 +20,7 @@ pub struct Prepared {
 
 impl Prepared {
     /// `scratch` is the scratch folder as the program sees it.
-    pub fn new(launch: Launch, level: Level, scratch: &Path) -> Self {
+    pub fn new(launch: Launch, level: SandboxLevel, scratch: &Path) -> Self {
         let mut environment = BTreeMap::new();
         let folder = match &launch.view {
             None => {
@@ -31,7 +32,7 @@ impl Prepared {
                 environment.extend(["HOME", "TMPDIR"].map(|name| (name.into(), scratch.into())));
                 environment.extend(view.environment.iter().cloned());
                 Some(match &view.program {
-                    Some(program) if view.is_build => level.program_folder(program.as_ref()),
+                    Some(program) if view.is_build => program_folder(level, program.as_ref()),
                     _ => scratch.to_owned(),
                 })
             }

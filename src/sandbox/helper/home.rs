@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::remove_tree;
-use crate::machine;
+use super::folders::remove_tree;
+use crate::util::machine;
 
 /// Long enough for a new folder's owner to have locked it.
 const ABANDONED_AFTER: Duration = Duration::from_secs(60);

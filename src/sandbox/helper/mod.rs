@@ -17,13 +17,15 @@ use rustix::event::{PollFd, Timespec};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitOptions, kill_process, waitpid};
 
-pub(super) use self::command::{Prepared, ResourceLimits};
-pub(super) use self::folders::{Scratch, remove_tree};
 use self::home::Home;
-pub(super) use self::watch::{Sample, Tally};
 use super::os::{self, Host};
 use super::protocol::{Channel, Greeting, Reply, Request};
-use super::{Execution, Launch, Level, Limits};
+use super::spec::{Execution, Launch, Limits};
+use crate::model::SandboxLevel;
+
+pub(super) use self::command::{Prepared, ResourceLimits};
+pub(super) use self::folders::{Scratch, remove_tree};
+pub(super) use self::watch::{Sample, Tally};
 
 /// The first argument that makes the grader's executable act as a helper.
 pub const HELPER_ARGUMENT: &str = "__sandbox-helper";
@@ -76,7 +78,7 @@ fn outlast(server: Pid) {
     }
 }
 
-fn serve(channel: &Channel, level: Level, home: &Path) -> Result<()> {
+fn serve(channel: &Channel, level: SandboxLevel, home: &Path) -> Result<()> {
     // Ignored signals survive exec, and a program must not depend on how the grader was started.
     set_signal_dispositions(libc::SIG_DFL, 1..=64);
     let mut host = Host::new(level, home)?;

@@ -10,7 +10,7 @@ use rustix::process::Pid;
 use super::folders::bytes_below;
 use crate::sandbox::os::{self, Host};
 use crate::sandbox::protocol::Channel;
-use crate::sandbox::{Ending, Execution, Limits, Stop};
+use crate::sandbox::spec::{Execution, Limits, Stop, Termination};
 
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
 const SAMPLES_PER_DISK_CHECK: u32 = 4;
@@ -38,7 +38,7 @@ pub struct Sample {
 pub struct Tally {
     cpu: Duration,
     memory_bytes: u64,
-    main_ending: Option<Ending>,
+    main_ending: Option<Termination>,
 }
 
 impl Tally {
@@ -57,9 +57,9 @@ impl Tally {
             self.memory_bytes = self.memory_bytes.max(usage.ru_maxrss as u64 * os::MAXRSS_UNIT);
             if Pid::from_raw(pid) == main {
                 self.main_ending = Some(if libc::WIFSIGNALED(status) {
-                    Ending::Signal(libc::WTERMSIG(status))
+                    Termination::Signal(libc::WTERMSIG(status))
                 } else {
-                    Ending::Exit(libc::WEXITSTATUS(status))
+                    Termination::Exit(libc::WEXITSTATUS(status))
                 });
             }
         }
@@ -112,7 +112,7 @@ pub fn run_to_end(
     let wall = started.elapsed();
     host.end_tree(main, has_children, &mut tally);
     Ok(Execution {
-        ending: tally.main_ending.context("the program's exit status was lost")?,
+        termination: tally.main_ending.context("the program's exit status was lost")?,
         stop,
         cpu: tally.cpu.max(gauge.cpu_ever_seen),
         wall,

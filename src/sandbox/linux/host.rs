@@ -19,16 +19,16 @@ use super::root::{Root, SCRATCH_MOUNT};
 use super::seccomp::{self, OwnFilters};
 use super::spawn::{Confinement, Image, Plan, Spawner, c_string, set_blocked_signals};
 use super::tree::Tree;
+use crate::model::SandboxLevel;
 use crate::sandbox::helper::{Prepared, ResourceLimits, Sample, Scratch, Tally, poll_for};
-use crate::sandbox::spec::PROGRAM_MOUNT;
-use crate::sandbox::{Launch, Level, Limits, View};
+use crate::sandbox::spec::{Launch, Limits, PROGRAM_MOUNT, RunPolicy};
 
 /// Room for the user's other work where the kernel counts that together with the program's tasks.
 const SPARE_TASKS: u64 = 1024;
 const BUSY_EXECUTABLE_TRIES: u32 = 100;
 
 pub struct Host {
-    level: Level,
+    level: SandboxLevel,
     home: PathBuf,
     /// Present at the `full` level.
     jail: Option<(Namespaces, Root)>,
@@ -52,7 +52,7 @@ struct Loaded {
 }
 
 impl Host {
-    pub fn new(level: Level, home: &Path) -> Result<Self> {
+    pub fn new(level: SandboxLevel, home: &Path) -> Result<Self> {
         process::set_child_subreaper(Some(process::getpid()))?;
         let mut host = Self {
             level,
@@ -66,13 +66,13 @@ impl Host {
             child_exits: child_exits()?,
             tree: Tree::default(),
         };
-        if level == Level::Off {
+        if level == SandboxLevel::Off {
             return Ok(host);
         }
         host.landlock = Landlock::detect();
         host.identity = Identity::choose();
         process::umask(rustix::fs::Mode::from_raw_mode(0o022));
-        if level == Level::Full {
+        if level == SandboxLevel::Full {
             host.jail = Some((Namespaces::furnish()?, Root::new(home)?));
         } else {
             ensure!(host.landlock.is_some(), "this kernel has no Landlock, or it is turned off");
@@ -87,7 +87,7 @@ impl Host {
     /// Puts a process through every step, and has it confirm that a private folder is shut to it.
     fn hold_trial(&mut self) -> Result<()> {
         let hidden = vec![self.home.clone().into()];
-        let view = View { hidden, scratch_bytes: 4096, tasks: 1, ..View::default() };
+        let view = RunPolicy { hidden, scratch_bytes: 4096, tasks: 1, ..RunPolicy::default() };
         let private = self.home.join("trial");
         File::create(&private)?;
         self.load(Launch { executable: private.into(), view: Some(view), ..Launch::default() })?;
@@ -125,7 +125,7 @@ impl Host {
     }
 
     fn put_up_walls(&mut self, launch: &Launch) -> Result<OwnFilters> {
-        if self.level == Level::Off {
+        if self.level == SandboxLevel::Off {
             return Ok(OwnFilters::default());
         }
         let view = launch.view.as_ref().context("a confined program needs a view")?;
@@ -137,14 +137,14 @@ impl Host {
         Ok(filters)
     }
 
-    pub fn view(&self) -> Option<&View> {
+    pub fn view(&self) -> Option<&RunPolicy> {
         self.loaded.as_ref()?.prepared.launch.view.as_ref()
     }
 
     /// Returns the program's id and when it was started.
     pub fn spawn(&mut self, limits: &Limits, mut streams: [OwnedFd; 3]) -> Result<(Pid, Instant)> {
         self.tree.forget_run();
-        if self.level != Level::Off {
+        if self.level != SandboxLevel::Off {
             self.admit_input(&mut streams[0])?;
         }
         self.renew_scratch()?;
@@ -207,7 +207,7 @@ impl Host {
         Ok(())
     }
 
-    fn grants(&self, view: &View, scratch: &Scratch) -> Grants {
+    fn grants(&self, view: &RunPolicy, scratch: &Scratch) -> Grants {
         let mut grants = Grants::default();
         grants.write.push(scratch.path().to_owned());
         grants.write.extend(DEVICES.map(PathBuf::from));
@@ -240,7 +240,7 @@ impl Host {
             if let Some((namespaces, _)) = &self.jail {
                 namespaces.restart_pids();
             }
-            plan.confinement = (self.level != Level::Off).then(|| Confinement {
+            plan.confinement = (self.level != SandboxLevel::Off).then(|| Confinement {
                 root: root.clone(),
                 identity: &self.identity,
                 ruleset: loaded.ruleset.as_ref(),

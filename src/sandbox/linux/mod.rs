@@ -22,8 +22,8 @@ use rustix::process::{Pid, geteuid, getpid, set_child_subreaper};
 
 pub use self::host::Host;
 pub use self::landlock::landlock_version;
-use super::Level;
 use super::helper::Tally;
+use crate::model::SandboxLevel;
 
 pub const SEND_FLAGS: SendFlags = SendFlags::NOSIGNAL;
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::CMSG_CLOEXEC;
@@ -44,11 +44,11 @@ pub fn own_executable() -> io::Result<PathBuf> {
 /// file. A sealed copy in memory is the cheapest way to that. For a large file it is cheaper for
 /// the helper to let the program read that one file.
 pub fn prepare_streams(
-    level: Level,
+    level: SandboxLevel,
     mut input: File,
     pipes: &[BorrowedFd<'_>],
 ) -> io::Result<File> {
-    if level == Level::Off {
+    if level == SandboxLevel::Off {
         return Ok(input);
     }
     if geteuid().is_root() {
@@ -93,12 +93,12 @@ pub fn close_inherited_files() {
 }
 
 /// Returns the server's id in the keeper, and `None` in the server.
-pub fn fork_server(level: Level) -> Result<Option<Pid>> {
+pub fn fork_server(level: SandboxLevel) -> Result<Option<Pid>> {
     rustix::thread::set_name(c"grader-helper")?;
     set_child_subreaper(Some(getpid())).context("cannot adopt orphaned processes")?;
     match level {
-        Level::Full => namespaces::fork_inside(),
-        Level::Basic | Level::Off => namespaces::fork(0).context("cannot fork"),
+        SandboxLevel::Full => namespaces::fork_inside(),
+        SandboxLevel::Basic | SandboxLevel::Off => namespaces::fork(0).context("cannot fork"),
     }
 }
 

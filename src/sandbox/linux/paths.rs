@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::sandbox::View;
 use crate::sandbox::exposure::SYSTEM_PATHS;
+use crate::sandbox::spec::RunPolicy;
 
 pub const DEVICES: [&str; 5] =
     ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
@@ -19,7 +19,7 @@ pub struct Paths {
 }
 
 impl Paths {
-    pub fn of(view: &View) -> Self {
+    pub fn of(view: &RunPolicy) -> Self {
         let mut marks = BTreeMap::new();
         let mut paths = Self::default();
         for hidden in view.hidden.iter().filter_map(|path| Path::new(path).canonicalize().ok()) {

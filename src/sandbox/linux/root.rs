@@ -11,9 +11,8 @@ use rustix::mount::{MountFlags, UnmountFlags, mount, mount_bind_recursive, unmou
 
 use super::paths::{DEVICES, Paths};
 use super::spawn::c_string;
-use crate::sandbox::View;
 use crate::sandbox::helper::Scratch;
-use crate::sandbox::spec::PROGRAM_MOUNT;
+use crate::sandbox::spec::{PROGRAM_MOUNT, RunPolicy};
 
 pub const SCRATCH_MOUNT: &str = "/playground";
 
@@ -52,7 +51,7 @@ impl Root {
     }
 
     /// Shows this view. Programs of one language share all but their own folder.
-    pub fn show(&mut self, view: &View) -> Result<()> {
+    pub fn show(&mut self, view: &RunPolicy) -> Result<()> {
         let paths = Paths::of(view);
         if self.paths.as_ref() != Some(&paths) {
             self.paths = None;

@@ -120,7 +120,7 @@ fn become_program(plan: &mut Plan<'_>) -> io::Result<()> {
     process::setpgid(None, None)?;
     set_blocked_signals(&[]);
     plan.resources.apply()?;
-    if let Some(root) = plan.confinement.as_ref().and_then(|walls| walls.root.as_deref()) {
+    if let Some(root) = plan.confinement.as_ref().and_then(|policy| policy.root.as_deref()) {
         process::chroot(root)?;
     }
     if let Some(folder) = &plan.image.folder {

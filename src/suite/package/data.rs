@@ -8,8 +8,8 @@ use walkdir::WalkDir;
 
 use super::yaml::Yaml;
 use super::{Entry, fault, flags, unsupported};
-use crate::files;
 use crate::suite::pairing::NOT_A_FILE;
+use crate::util::files;
 
 const LEGACY_KEYS: &str = "on_reject grading grader_flags input_validator_flags \
     output_validator_flags accept_score reject_score range";
@@ -70,7 +70,7 @@ pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     let listing = fs::read_dir(folder)
         .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>());
     let mut paths = listing.map_err(|error| fault(folder, format!("cannot read it: {error}")))?;
-    paths.retain(|path| !path.file_name().is_some_and(files::is_junk));
+    paths.retain(|path| !path.file_name().is_some_and(files::is_ignored_name));
     paths.sort_by_cached_key(
         |path| if path.is_dir() { files::name(path) } else { files::stem(path) },
     );
@@ -124,17 +124,17 @@ impl<'a> Reader<'a> {
         let mut members = Vec::new();
         for path in entries(folder)? {
             self.note_link(&path);
-            let ending = files::ending(&path);
-            if !path.exists() && matches!(ending.as_str(), "" | "in" | "ans") {
+            let extension = files::extension(&path);
+            if !path.exists() && matches!(extension.as_str(), "" | "in" | "ans") {
                 return Err(fault(&path, "this link leads nowhere; mend or remove it"));
             }
-            if matches!(ending.as_str(), "in" | "ans") && files::is_special(&path) {
+            if matches!(extension.as_str(), "in" | "ans") && files::is_special(&path) {
                 return Err(fault(&path, NOT_A_FILE));
             }
             if path.is_dir() {
                 let part = files::name(&path);
                 let tests_validators = part.starts_with("invalid_") || part.starts_with("valid_");
-                let is_a_cases_folder = ending == "files" && path.with_extension("in").exists();
+                let is_a_cases_folder = extension == "files" && path.with_extension("in").exists();
                 if is_a_cases_folder || (name.is_empty() && tests_validators) {
                     continue;
                 }
@@ -142,10 +142,10 @@ impl<'a> Reader<'a> {
                 if !group.members.is_empty() {
                     members.push(Member::Group(group));
                 }
-            } else if ending == "in" {
+            } else if extension == "in" {
                 let case = self.case(below(files::stem(&path)), path, &yaml)?;
                 members.push(Member::Case(Box::new(case)));
-            } else if ending == "ans" && !path.with_extension("in").exists() {
+            } else if extension == "ans" && !path.with_extension("in").exists() {
                 let stray = fault(&path, "it has no input; add its .in file, or remove it");
                 self.faults.push(stray.to_string());
             }

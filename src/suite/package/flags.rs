@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{fault, unsupported};
-use crate::config::{Amount, CompareMode, Settings};
+use crate::config::Settings;
+use crate::model::{Amount, CompareMode};
 
 pub fn comparison(flags: &[String], place: &Path) -> Result<Settings> {
     let mut settings = Settings {

@@ -8,9 +8,11 @@ use walkdir::WalkDir;
 
 use super::data::{self, Dialect, Reader};
 use super::yaml::Yaml;
-use super::{Checker, Margins, Package, fault, read_text, scoring, seconds, unsupported};
-use crate::config::{Protocol, Settings, Size, Time};
-use crate::files;
+use super::{Margins, Package, fault, read_text, scoring, seconds, unsupported};
+use crate::config::{Protocol, Settings};
+use crate::model::{Size, Time};
+use crate::suite::checker::Checker;
+use crate::util::files;
 
 const DOMJUDGE_FILE: &str = "domjudge-problem.ini";
 const VALIDATION_TIME: Duration = Duration::from_secs(60);
@@ -161,7 +163,7 @@ fn refuse_constants_in_use(folder: &Path, constants: &Yaml) -> Result<()> {
         return Ok(());
     }
     let walk = |name| WalkDir::new(folder.join(name)).follow_links(true).into_iter().flatten();
-    let settings = walk("data").filter(|entry| files::ending(entry.path()) == "yaml");
+    let settings = walk("data").filter(|entry| files::extension(entry.path()) == "yaml");
     for entry in walk("output_validator").chain(settings).filter(|entry| entry.path().is_file()) {
         // A validator's folder may hold binaries and tables of any size.
         let bytes = files::head(entry.path(), super::MOST_BYTES as usize)
@@ -213,7 +215,7 @@ fn validator(folder: &Path, is_legacy: bool, limits: &Yaml) -> Result<Checker> {
 fn input_validators(folder: &Path) -> Vec<PathBuf> {
     let listed = |name| data::entries(&folder.join(name)).unwrap_or_default();
     let mut found = [listed("input_validators"), listed("input_format_validators")].concat();
-    found.retain(|path| !matches!(files::ending(path).as_str(), "h" | "hpp" | "md" | "txt"));
+    found.retain(|path| !matches!(files::extension(path).as_str(), "h" | "hpp" | "md" | "txt"));
     found
 }
 

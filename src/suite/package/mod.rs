@@ -16,9 +16,10 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 
 pub use self::yaml::read_yaml;
-use super::Checker;
-use crate::config::{Settings, Size, Time};
-use crate::{files, text};
+use super::checker::Checker;
+use crate::config::Settings;
+use crate::model::{Size, Time};
+use crate::util::{files, text};
 
 /// For a package that states no time limit. Too much time fails no correct program.
 pub const ASSUMED_TIME: Duration = Duration::from_secs(10);

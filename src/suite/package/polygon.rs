@@ -5,9 +5,11 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::Result;
 use roxmltree::{Document, Node};
 
-use super::{Checker, Entry, Package, fault, read_text, seconds, unsupported};
-use crate::config::{Protocol, Settings, Size};
-use crate::files;
+use super::{Entry, Package, fault, read_text, seconds, unsupported};
+use crate::config::{Protocol, Settings};
+use crate::model::Size;
+use crate::suite::checker::Checker;
+use crate::util::files;
 
 const FILE_NAME: &str = "problem.xml";
 

@@ -156,7 +156,7 @@ proptest! {
         ].map(Option::unwrap_or_default);
         given.rotate_left(first.index(4));
         let parse = |line: &str| flags::comparison(&crate::reference::testing::words(line), Path::new("p"));
-        let found = parse(&given.join(" ")).unwrap().rules().comparison;
+        let found = parse(&given.join(" ")).unwrap().resolve().comparison;
         prop_assert_eq!((found.ignore_case, found.exact_spacing), (!minds_case, minds_spaces));
         prop_assert_eq!((found.absolute_tolerance, found.relative_tolerance), (absolute, relative));
         prop_assert!(parse(&(given.join(" ") + " " + stray)).is_err());

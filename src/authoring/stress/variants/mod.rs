@@ -23,7 +23,7 @@ enum Edit {
         repair: Repair,
     },
     /// Gives every number in the list this value.
-    Level {
+    SandboxLevel {
         list: usize,
         value: i128,
     },
@@ -57,7 +57,8 @@ enum Repair {
 pub fn of(input: &[u8], skipped: usize) -> Box<dyn Iterator<Item = Vec<u8>>> {
     let page = Rc::new(Page::new(input));
     let lists = Rc::new(lists::guess(&page));
-    let levels = (0..lists.len()).flat_map(|list| [0, 1].map(|value| Edit::Level { list, value }));
+    let levels =
+        (0..lists.len()).flat_map(|list| [0, 1].map(|value| Edit::SandboxLevel { list, value }));
     let compactions = (0..lists.len()).map(|list| Edit::Compact { list });
     let edits = levels
         .chain(drops(&page, &lists))
@@ -131,7 +132,7 @@ fn nearer_zero(number: i128) -> impl Iterator<Item = i128> {
 impl Edit {
     fn splices(&self, page: &Page, lists: &[List]) -> Vec<Splice> {
         match *self {
-            Self::Level { list, value } => {
+            Self::SandboxLevel { list, value } => {
                 let numbers = page.numbers(lists[list].tokens(page));
                 numbers
                     .filter(|(_, old)| old.abs() > value)

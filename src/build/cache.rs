@@ -1,0 +1,124 @@
+//! Finished builds, each in a folder named by the hash of all that went into it.
+//!
+//! A folder appears by one rename and never changes, so several graders can share the cache.
+
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use crate::util::files;
+use crate::util::text;
+
+/// No build takes this long, so an older draft was left by a grader that was killed.
+const DRAFT_LIFETIME: Duration = Duration::from_secs(60 * 60);
+
+pub struct BuildCache {
+    root: PathBuf,
+    /// Stands in where no folder is writable, as in a container without a home.
+    temporary: Option<TempDir>,
+}
+
+impl BuildCache {
+    /// Takes the first of the folders that is writable.
+    pub fn open(choices: &[PathBuf]) -> Result<Self> {
+        if let Some(root) = choices.iter().find(|root| prepare(root).is_ok()) {
+            return Ok(Self { root: files::resolve(root), temporary: None });
+        }
+        let cause = "no folder for the cache is writable; set XDG_CACHE_HOME to one that is";
+        let temporary = TempDir::with_prefix("grader-cache-").context(cause)?;
+        prepare(temporary.path()).context(cause)?;
+        Ok(Self { root: files::resolve(temporary.path()), temporary: Some(temporary) })
+    }
+
+    pub fn is_temporary(&self) -> bool {
+        self.temporary.is_some()
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    fn folder_for(&self, key: &blake3::Hash) -> PathBuf {
+        self.root.join("builds").join(&key.to_hex()[..32])
+    }
+
+    pub(super) fn find(&self, key: &blake3::Hash) -> Option<PathBuf> {
+        Some(self.folder_for(key)).filter(|folder| folder.is_dir())
+    }
+
+    fn rejection_file(&self, key: &blake3::Hash) -> PathBuf {
+        self.root.join("rejections").join(&key.to_hex()[..32])
+    }
+
+    /// The compiler's messages, if this build has failed before.
+    pub(super) fn rejection(&self, key: &blake3::Hash) -> Option<String> {
+        fs::read_to_string(self.rejection_file(key)).ok()
+    }
+
+    pub(super) fn store_rejection(&self, key: &blake3::Hash, messages: &str) {
+        // If it cannot be saved, the build merely fails again next time.
+        let _ = files::update(&self.rejection_file(key), messages.as_bytes());
+    }
+
+    pub(super) fn forget_rejections(&self) {
+        // There may be none.
+        let _ = fs::remove_dir_all(self.root.join("rejections"));
+    }
+
+    pub(super) fn store(
+        &self,
+        key: &blake3::Hash,
+        fill: impl FnOnce(&Path) -> io::Result<()>,
+    ) -> Result<PathBuf> {
+        let folder = self.folder_for(key);
+        let store = || {
+            prepare(&self.root)?;
+            let draft = TempDir::new_in(self.root.join("drafts"))?;
+            fill(draft.path())?;
+            fs::set_permissions(draft.path(), Permissions::from_mode(0o755))?;
+            // If another grader got there first, its build is as good as ours.
+            fs::rename(draft.path(), &folder).or_else(|error| {
+                // Opening its parent makes NFS forget that the folder was not there just now.
+                fs::read_dir(self.root.join("builds"))?;
+                if folder.is_dir() { Ok(()) } else { Err(error) }
+            })
+        };
+        store().with_context(|| {
+            format!("cannot store the build in {}, which needs free room", text::path(&self.root))
+        })?;
+        Ok(folder)
+    }
+}
+
+fn prepare(root: &Path) -> io::Result<()> {
+    if !root.is_dir() {
+        fs::create_dir_all(root)?;
+        // It holds students' work and answers.
+        fs::set_permissions(root, Permissions::from_mode(0o700))?;
+    }
+    // Also where a full disk kept it from being written with the folder.
+    if !root.join(".gitignore").exists() {
+        files::write_atomically(&root.join(".gitignore"), &b"*\n"[..])?;
+    }
+    for part in ["builds", "drafts"] {
+        fs::create_dir_all(root.join(part))?;
+        rustix::fs::access(root.join(part), rustix::fs::Access::WRITE_OK)?;
+    }
+    for draft in fs::read_dir(root.join("drafts"))?.flatten() {
+        let age = draft
+            .metadata()
+            .and_then(|draft| draft.modified())
+            .ok()
+            .and_then(|time| time.elapsed().ok());
+        if age.is_some_and(|age| age > DRAFT_LIFETIME) {
+            // Another grader may be sweeping too.
+            let _ = fs::remove_dir_all(draft.path());
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,148 @@
+//! Works out the placeholders of the run command that depend on what the build made.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::BuildFailure;
+use super::compile::EXECUTABLE;
+use super::stage::Staged;
+use super::template::Values;
+use super::toolchain::not_installed;
+use crate::model::Language;
+use crate::sandbox::SYSTEM_PATH;
+use crate::util::text::{self, words};
+use crate::util::{Shebang, files, is_native_executable};
+
+const USUAL_EXECUTABLES: [&str; 4] = ["aout", "main", "run", "solution"];
+
+pub struct Built<'a> {
+    pub language: &'a Language,
+    pub staged: &'a Staged,
+    pub folder: &'a Path,
+    /// The same folder as the program sees it.
+    pub inside: &'a Path,
+    /// What an executable made by a Makefile may be called.
+    pub names: &'a [&'a str],
+    /// The build is other problems' too, so only an executable with this one's name will do.
+    pub is_shared: bool,
+}
+
+impl Built<'_> {
+    pub fn values(&self) -> Result<Values, BuildFailure> {
+        let run = &self.language.run;
+        let mut values = Values::default().with("{dir}", self.inside).with(
+            "{main}",
+            self.inside.join(self.staged.launcher.as_ref().unwrap_or(&self.staged.main)),
+        );
+        if run.mentions("{exe}") {
+            values = values.with("{exe}", self.inside.join(self.executable()?));
+        }
+        if run.mentions("{main_class}") {
+            values = values.with("{main_class}", self.main_class()?);
+        }
+        if run.mentions("{interpreter}") {
+            let (interpreter, arguments) = self.interpreter()?;
+            values = values.with_all(
+                "{interpreter}",
+                std::iter::once(interpreter).chain(arguments.into_iter().map(PathBuf::from)),
+            );
+        }
+        Ok(values)
+    }
+
+    /// The files that the build added, relative to its folder.
+    fn products(&self) -> Vec<PathBuf> {
+        let entries = WalkDir::new(self.folder).sort_by_file_name().into_iter().flatten();
+        let files = entries.filter(|entry| entry.file_type().is_file());
+        let names =
+            files.filter_map(|entry| Some(entry.path().strip_prefix(self.folder).ok()?.to_owned()));
+        names.filter(|name| !self.staged.files.contains_key(name)).collect()
+    }
+
+    fn executable(&self) -> Result<PathBuf, BuildFailure> {
+        if self.language.compile.mentions("{exe}") && self.folder.join(EXECUTABLE).is_file() {
+            return Ok(EXECUTABLE.into());
+        }
+        let can_run = |name: &PathBuf| {
+            let head = files::head(&self.folder.join(name), 32).unwrap_or_default();
+            (is_native_executable(&head) && files::extension(name) != "so")
+                || head.starts_with(b"#!")
+        };
+        let made: Vec<PathBuf> = self.products().into_iter().filter(can_run).collect();
+        let is_called =
+            |file: &Path, name: &str| words(&files::name(file)).concat() == words(name).concat();
+        let mut by_name = self
+            .names
+            .iter()
+            .chain(USUAL_EXECUTABLES.iter().filter(|_| !self.is_shared))
+            .filter_map(|name| made.iter().find(|file| is_called(file, name)));
+        match (made.as_slice(), by_name.next()) {
+            (_, Some(named)) => Ok(named.clone()),
+            ([only], _) if !self.is_shared => Ok(only.clone()),
+            ([], _) => {
+                Err(BuildFailure::Unclear("The build succeeded, but made no executable".to_owned()))
+            }
+            _ => Err(BuildFailure::Unclear(format!(
+                "The build made several executables: {}. Name one after the problem, or `main`",
+                text::list(made.iter().map(text::path), 8)
+            ))),
+        }
+    }
+
+    /// Only the class files know for sure which class, in which package, has the main method.
+    fn main_class(&self) -> Result<String, BuildFailure> {
+        let main_file = files::name(&self.staged.main);
+        let mut candidates = Vec::new();
+        for name in self.products().into_iter().filter(|name| files::extension(name) == "class") {
+            let bytes = fs::read(self.folder.join(&name)).unwrap_or_default();
+            let mut options = cafebabe::ParseOptions::default();
+            let Ok(class) =
+                cafebabe::parse_class_with_options(&bytes, options.parse_bytecode(false))
+            else {
+                continue;
+            };
+            if class.methods.iter().any(|method| method.name == "main") {
+                let is_from_elsewhere =
+                    memchr::memmem::find(&bytes, main_file.as_bytes()).is_none();
+                let stem = files::stem(&name);
+                let rank =
+                    (is_from_elsewhere, stem != files::stem(&self.staged.main), stem != "Main");
+                candidates
+                    .push((rank, name.with_extension("").to_string_lossy().replace('/', ".")));
+            }
+        }
+        candidates.sort();
+        match candidates.as_slice() {
+            [] => Err(BuildFailure::Rejected {
+                cause: "No class has a `public static void main(String[] args)` method".to_owned(),
+                messages: String::new(),
+            }),
+            [(first, one), (second, other), ..] if first == second => {
+                Err(BuildFailure::Unclear(format!(
+                    "Both {} and {} have a main method. Keep one, or call its class Main",
+                    text::visible(one),
+                    text::visible(other)
+                )))
+            }
+            [(_, class), ..] => Ok(class.clone()),
+        }
+    }
+
+    /// A student picks the interpreter, so it is looked for only where any program could find it.
+    fn interpreter(&self) -> Result<(PathBuf, Vec<String>), BuildFailure> {
+        let usual = || Shebang {
+            interpreter: self.language.interpreters.first().cloned().unwrap_or_default(),
+            arguments: Vec::new(),
+        };
+        let Shebang { interpreter, arguments } =
+            Shebang::of(&self.staged.files[&self.staged.main]).unwrap_or_else(usual);
+        match files::find_command(interpreter.as_ref(), SYSTEM_PATH.as_ref()) {
+            Some(path) => Ok((path, arguments)),
+            None => {
+                Err(BuildFailure::Broken(not_installed(&text::visible(interpreter), self.language)))
+            }
+        }
+    }
+}

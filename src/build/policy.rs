@@ -1,0 +1,44 @@
+//! What the suite lets its programs see and use.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::sandbox::{RunPolicy, SYSTEM_PATH};
+
+#[derive(Clone)]
+pub struct SandboxPolicy {
+    pub readable: Vec<PathBuf>,
+    /// Real paths: the cases, references, submissions, cache and the grader itself.
+    pub hidden: Vec<PathBuf>,
+    pub scratch_bytes: u64,
+    pub tasks: u32,
+}
+
+impl SandboxPolicy {
+    /// `tools` is the folder that leads the program's `PATH`.
+    pub(super) fn view(
+        &self,
+        readable: &[PathBuf],
+        tools: Option<&Path>,
+        variables: impl Iterator<Item = (OsString, OsString)>,
+    ) -> RunPolicy {
+        let path = tools.map(Path::as_os_str).into_iter().chain([SYSTEM_PATH.as_ref()]);
+        let mut environment = BTreeMap::from([
+            ("PATH".into(), path.collect::<Vec<_>>().join(":".as_ref())),
+            ("LANG".into(), "C.UTF-8".into()),
+            ("TZ".into(), "UTC".into()),
+            ("USER".into(), "student".into()),
+        ]);
+        environment.extend(variables);
+        RunPolicy {
+            program: None,
+            is_build: false,
+            environment: environment.into_iter().collect(),
+            readable: self.readable.iter().chain(readable).map(Into::into).collect(),
+            hidden: self.hidden.iter().map(Into::into).collect(),
+            scratch_bytes: self.scratch_bytes,
+            tasks: self.tasks,
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! A large header that is compiled once for all the sources that start by including it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::stage::Staged;
+use crate::model::{Language, Words};
+use crate::util::without_comments;
+
+/// Precompiling costs about as much as it saves on this many sources.
+pub const SOURCES_TO_PAY: usize = 4;
+/// GCC searches these folders before its own, and takes a header's `.gch` where it is valid.
+pub const SEARCH_VARIABLE: &str = "CPLUS_INCLUDE_PATH";
+
+const WRAPPER: &str = "wrapper.h";
+
+/// Only if nothing comes before it: a macro or a pragma could change what the header means.
+pub fn starts_with_header(language: &Language, text: &[u8]) -> bool {
+    if language.precompile.is_empty() {
+        return false;
+    }
+    let code = without_comments(&text[..text.len().min(8 << 10)], true);
+    let first_line =
+        code.trim_ascii_start().split(|&byte| byte == b'\n').next().unwrap_or_default();
+    let squeezed: Vec<u8> =
+        first_line.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
+    squeezed == format!("#include<{}>", language.precompile).as_bytes()
+}
+
+/// The language's own command, with the header in place of the sources.
+pub fn command(language: &Language) -> Words {
+    let replace = |word: &String| match word.as_str() {
+        "{sources}" | "{main}" | "{siblings}" => {
+            vec!["-xc++-header".to_owned(), WRAPPER.to_owned()]
+        }
+        "{exe}" => vec![format!("{}.gch", language.precompile)],
+        _ if word.starts_with("-l")
+            || word.starts_with("-I.")
+            || word.contains("{header_dirs}") =>
+        {
+            Vec::new()
+        }
+        _ => vec![word.clone()],
+    };
+    Words(language.compile.0.iter().flat_map(replace).collect())
+}
+
+/// No student's file is among these, so none can alter what another is built from.
+pub fn files(language: &Language) -> Staged {
+    let header = &language.precompile;
+    let files = BTreeMap::from([
+        (PathBuf::from(WRAPPER), format!("#include <{header}>\n").into_bytes()),
+        // Serves a second include of the header, and any build that cannot use the `.gch`.
+        (Path::new(header).to_owned(), format!("#include_next <{header}>\n").into_bytes()),
+    ]);
+    Staged { main: WRAPPER.into(), files, ..Staged::default() }
+}

@@ -1,0 +1,63 @@
+//! Fills the placeholders of a language's commands. No shell ever sees the result.
+
+use std::ffi::OsString;
+
+#[derive(Clone, Default)]
+pub struct Values(Vec<(&'static str, Vec<OsString>)>);
+
+impl Values {
+    pub fn with(self, placeholder: &'static str, value: impl Into<OsString>) -> Self {
+        self.with_all(placeholder, [value])
+    }
+
+    pub fn with_all(
+        mut self,
+        placeholder: &'static str,
+        values: impl IntoIterator<Item = impl Into<OsString>>,
+    ) -> Self {
+        self.0.push((placeholder, values.into_iter().map(Into::into).collect()));
+        self
+    }
+
+    pub fn with_memory(self, bytes: u64, allowance: u64) -> Self {
+        // The JVM refuses a larger stack.
+        let stack = bytes.min(1 << 30);
+        self.with("{memory_mib}", (bytes >> 20).max(1).to_string())
+            .with("{heap_mib}", ((bytes + allowance / 2) >> 20).max(1).to_string())
+            .with("{stack_mib}", (stack >> 20).max(1).to_string())
+            .with("{stack_kib}", (stack >> 10).to_string())
+    }
+
+    /// A word that ends in a placeholder is repeated for each of its values.
+    pub fn fill(&self, words: &[String]) -> Vec<OsString> {
+        let fill = |word: &String| {
+            let extension = self
+                .0
+                .iter()
+                .find_map(|(placeholder, values)| Some((word.strip_suffix(placeholder)?, values)));
+            match extension {
+                Some((start, values)) => values
+                    .iter()
+                    .map(|value| [self.fill_word(start), value.clone()].into_iter().collect())
+                    .collect(),
+                None => vec![self.fill_word(word)],
+            }
+        };
+        words.iter().flat_map(fill).collect()
+    }
+
+    /// One pass, so a file named `{exe}.c` stays what it is.
+    pub fn fill_word(&self, mut rest: &str) -> OsString {
+        let mut filled = OsString::new();
+        while let Some(first) = rest.chars().next() {
+            let found = self.0.iter().find(|(placeholder, _)| rest.starts_with(placeholder));
+            let length = found.map_or(first.len_utf8(), |(placeholder, _)| placeholder.len());
+            match found {
+                Some((_, values)) => filled.push(values.join(" ".as_ref())),
+                None => filled.push(&rest[..length]),
+            }
+            rest = &rest[length..];
+        }
+        filled
+    }
+}

@@ -1,0 +1,141 @@
+//! What can be told from a source file's text without a compiler.
+
+use std::path::Path;
+
+use regex::bytes::Regex;
+
+use crate::model::Language;
+use crate::util::{files, without_comments};
+
+/// More than any hand-written source file.
+const MOST_BYTES_READ: usize = 4 << 20;
+
+pub struct Code<'a> {
+    language: &'a Language,
+    text: Vec<u8>,
+}
+
+impl<'a> Code<'a> {
+    /// An unreadable file reads as empty here. Building it reports the cause.
+    pub fn read(path: &Path, language: &'a Language) -> Self {
+        let mut text = files::without_bom(files::head(path, MOST_BYTES_READ).unwrap_or_default());
+        // The languages that declare a main function are the ones with C's comments.
+        if language.main.regex().is_some() {
+            text = without_comments(&text, true);
+        }
+        Self { language, text }
+    }
+
+    /// `None` for a language in which any file can be run.
+    pub fn has_main(&self) -> Option<bool> {
+        Some(self.language.main.regex()?.is_match(&without_comments(&self.text, false)))
+    }
+
+    pub fn is_unit_test(&self) -> bool {
+        self.language.tests.regex().is_some_and(|pattern| pattern.is_match(&self.text))
+    }
+
+    /// The text of each import, such as `lib/util.h` or `os, helper`.
+    pub fn imports(&self) -> Vec<String> {
+        // Where any word can be an import, as in Java, one inside a string is not.
+        let is_quoted = |pattern: &&Regex| pattern.as_str().contains('"');
+        let pattern = self.language.imports.regex();
+        let bare = (self.language.main.regex().is_some()
+            && !pattern.as_ref().is_some_and(is_quoted))
+        .then(|| without_comments(&self.text, false));
+        let found = pattern
+            .into_iter()
+            .flat_map(|pattern| pattern.captures_iter(bare.as_ref().unwrap_or(&self.text)));
+        found
+            .filter_map(|import| {
+                Some(
+                    String::from_utf8_lossy(import.iter().skip(1).flatten().next()?.as_bytes())
+                        .into_owned(),
+                )
+            })
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use regex::bytes::Captures;
+
+    use super::*;
+    use crate::config::Config;
+    use crate::reference::testing::{joined, seeded};
+    use crate::util::Shebang;
+
+    const PIECES: &[&str] = &["/", "*", "/*", "*/", "//", "\"", "'", "\\", "\n", "a", " ", "é"];
+
+    fn with_code<T>(id: &str, text: &str, look: impl FnOnce(Code<'_>) -> T) -> T {
+        static CONFIG: std::sync::LazyLock<Config> =
+            std::sync::LazyLock::new(|| Config::without_file().unwrap());
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        look(Code::read(file.path(), CONFIG.languages.by_id(id).unwrap()))
+    }
+
+    /// A scan that starts afresh at each opening would take hours over these.
+    #[test]
+    fn openings_that_never_close_do_not_hold_the_scan_up() {
+        for (start, piece) in [("", "/* \"\" "), ("\"", "'a' \\\"")] {
+            let text = format!("{start}{}\nint main() {{}}", piece.repeat(100_000));
+            assert_eq!(with_code("c", &text, |code| code.has_main()), Some(true));
+        }
+        let text = "import a(\n".repeat(20_000);
+        assert_eq!(with_code("python", &text, |code| code.imports().len()), 20_000);
+    }
+
+    proptest! {
+        #![proptest_config(seeded(500))]
+
+        #[test]
+        fn comments_and_literals_are_those_of_the_plain_definition(text in joined(PIECES, 16), keeps_strings: bool) {
+            static PLAIN: std::sync::LazyLock<Regex> = std::sync::LazyLock::new(|| {
+                Regex::new(r#"(?s-u)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])'"#).unwrap()
+            });
+            let plain = PLAIN.replace_all(text.as_bytes(), |found: &Captures<'_>| {
+                if keeps_strings && found[0][0] != b'/' { found[0].to_vec() } else { b" ".to_vec() }
+            });
+            prop_assert_eq!(without_comments(text.as_bytes(), keeps_strings), &*plain);
+        }
+
+        #[test]
+        fn only_live_code_imports_or_declares(
+            (id, import, main) in select(&[
+                ("c", "#include \"Util\"", "int main(void)"),
+                ("rust", "mod Util;", "fn main()"),
+                ("java", "Util u;", "void main()"),
+            ][..]),
+            noise in "[a-z \"'\\\\é]{0,8}", imports: bool, has_main: bool, is_block: bool,
+        ) {
+            let line = |code, is_live| match (is_live, is_block) {
+                (true, _) => format!("{code} // {noise}\n"),
+                (false, true) => format!("/* {noise}\n{code} */\n"),
+                (false, false) => format!("// {noise} {code}\n"),
+            };
+            let text = line(import, imports) + &line(main, has_main) + &format!("s = \"{main}\";");
+            let found = with_code(id, &text, |code| (code.imports(), code.has_main()));
+            prop_assert_eq!(found, (Vec::from_iter(imports.then(|| "Util".to_owned())), Some(has_main)));
+        }
+
+        #[test]
+        fn a_first_line_gives_its_interpreter_and_arguments(
+            start in select(&["/bin/", " /usr/local/bin/", "/usr/bin/env ", "/bin/env -S A=1 "][..]),
+            name in "[a-d][a-z0-9.]{0,6}", arguments in prop::collection::vec("-[a-z]", 0..3),
+            end in select(&["", "\n", "\r\n", " \nmore"][..]),
+        ) {
+            let found = Shebang::of(format!("#!{start}{name} {}{end}", arguments.join("\t")).as_bytes()).unwrap();
+            prop_assert_eq!((found.interpreter, found.arguments), (name, arguments));
+        }
+
+        #[test]
+        fn no_first_line_names_a_path(line in joined(&["/", "..", "env", " ", "-", "=", "é", "[", "\0"], 8)) {
+            let found = Shebang::of(format!("#!{line}").as_bytes());
+            prop_assert!(found.is_none_or(|found| !found.interpreter.contains('/')));
+        }
+    }
+}

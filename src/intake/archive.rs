@@ -1,0 +1,228 @@
+//! Reads a zip, a tar or a folder as one list of named entries.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::path::Path;
+
+use flate2::read::MultiGzDecoder;
+use walkdir::WalkDir;
+use zip::ZipArchive;
+
+use crate::util::files::{self, is_generated};
+use crate::util::text;
+
+/// A compressed tar must be read through to find its names, so its whole size needs a bound.
+const LARGEST_TAR: u64 = 8 << 30;
+const MOST_ENTRIES: usize = 500_000;
+/// A tar of a few megabytes can hold gigabytes of names.
+const MOST_NAME_BYTES: usize = 128 << 20;
+const LONGEST_LINK: u64 = 4096;
+
+pub enum Content<'a> {
+    File(&'a mut dyn Read),
+    Folder,
+    /// With its target, which is relative to the link's folder.
+    Link(String),
+    /// Completes "NAME ...".
+    Unreadable(String),
+}
+
+/// Every entry's name, with `/` between its parts and after a folder's.
+pub fn names(path: &Path) -> io::Result<Vec<String>> {
+    let mut names = Vec::new();
+    if is_zip(path)? {
+        return zip_names(&mut ZipArchive::new(BufReader::new(File::open(path)?))?);
+    }
+    let mut room = MOST_NAME_BYTES;
+    visit(path, &mut |name, _| {
+        room = room.checked_sub(name.len()).ok_or_else(|| {
+            io::Error::other(format!(
+                "its names are over the limit of {}",
+                text::size(MOST_NAME_BYTES as u64)
+            ))
+        })?;
+        names.push(name.to_owned());
+        Ok(())
+    })?;
+    Ok(names)
+}
+
+type Visitor<'a> = dyn FnMut(&str, Content<'_>) -> io::Result<()> + 'a;
+
+pub fn visit(path: &Path, visitor: &mut Visitor<'_>) -> io::Result<()> {
+    let mut count = 0;
+    let mut counting = |name: &str, content: Content<'_>| {
+        count += 1;
+        check_count(count)?;
+        visitor(name, content)
+    };
+    if path.is_dir() {
+        visit_folder(path, &mut counting)
+    } else if is_zip(path)? {
+        visit_zip(path, &mut counting)
+    } else {
+        visit_tar(path, &mut counting)
+    }
+}
+
+fn check_count(entries: usize) -> io::Result<()> {
+    if entries > MOST_ENTRIES {
+        return Err(io::Error::other(format!("it is over the limit of {MOST_ENTRIES} entries")));
+    }
+    Ok(())
+}
+
+/// Goes by the content, since a renamed archive is common.
+fn is_zip(path: &Path) -> io::Result<bool> {
+    // An archive is read more than once.
+    if files::is_special(path) {
+        return Err(io::Error::other("it is a device or a pipe; give a file or a folder"));
+    }
+    Ok(!path.is_dir() && files::head(path, 2)? == b"PK")
+}
+
+fn zip_names(zip: &mut ZipArchive<BufReader<File>>) -> io::Result<Vec<String>> {
+    check_count(zip.len())?;
+    let mut raw = Vec::new();
+    for index in 0..zip.len() {
+        let entry = zip.by_index_data(index)?;
+        raw.push((entry.name_raw().to_vec(), entry.name()?.into_owned()));
+    }
+    // An old zip does not say what its names are in. Windows writes its own code page, and the
+    // format's default is CP437, which the crate has applied.
+    let undeclared: Vec<&[u8]> = raw
+        .iter()
+        .map(|(bytes, _)| &bytes[..])
+        .filter(|bytes| str::from_utf8(bytes).is_err())
+        .collect();
+    let undeclared = undeclared.join(&b'\n');
+    // A lone accented letter and the letter after it can pass for one East Asian character.
+    let has_a_run = undeclared.windows(3).any(|run| run.iter().all(|byte| !byte.is_ascii()));
+    let guess = Some(files::guess_encoding(&undeclared))
+        .filter(|encoding| has_a_run && !encoding.is_single_byte());
+    let decode = |(bytes, in_cp437): &(Vec<u8>, String)| {
+        let guessed = || guess?.decode_without_bom_handling_and_without_replacement(bytes);
+        str::from_utf8(bytes)
+            .map(Into::into)
+            .ok()
+            .or_else(guessed)
+            .unwrap_or(in_cp437.into())
+            .replace('\\', "/")
+    };
+    Ok(raw.iter().map(decode).collect())
+}
+
+fn visit_zip(path: &Path, visitor: &mut Visitor<'_>) -> io::Result<()> {
+    let mut zip = ZipArchive::new(BufReader::new(File::open(path)?))?;
+    for (index, name) in zip_names(&mut zip)?.iter().enumerate() {
+        match zip.by_index(index) {
+            Err(error) => {
+                visitor(name, Content::Unreadable(format!("cannot be unpacked ({error})")))
+            }
+            Ok(_) if name.ends_with('/') => visitor(name, Content::Folder),
+            Ok(link) if link.is_symlink() => visitor(
+                name,
+                io::read_to_string(link.take(LONGEST_LINK)).map_or_else(
+                    |_| Content::Unreadable("is a broken link".to_owned()),
+                    Content::Link,
+                ),
+            ),
+            Ok(mut file) => visitor(name, Content::File(&mut file)),
+        }?;
+    }
+    Ok(())
+}
+
+fn visit_tar(path: &Path, visitor: &mut Visitor<'_>) -> io::Result<()> {
+    let head = files::head(path, 512)?;
+    let file = BufReader::new(File::open(path)?);
+    let reader: Box<dyn Read> = match head.as_slice() {
+        [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(file)),
+        _ if head.get(257..262) == Some(b"ustar") => Box::new(file),
+        _ => return Err(io::Error::other("it is not a zip or tar archive")),
+    };
+    let mut archive = tar::Archive::new(reader.take(LARGEST_TAR));
+    // The crate would read a long name of any length into memory, so they are handled here.
+    let mut long_name = None;
+    for entry in archive.entries()?.raw(true) {
+        let mut entry = entry?;
+        let kind = entry.header().entry_type();
+        if kind.is_gnu_longname() || kind.is_pax_local_extensions() {
+            let mut bytes = Vec::new();
+            entry.take(16 * LONGEST_LINK).read_to_end(&mut bytes)?;
+            let of_pax = || {
+                tar::PaxExtensions::new(&bytes)
+                    .flatten()
+                    .find(|field| field.key_bytes() == b"path")
+                    .map(|field| field.value_bytes().to_vec())
+            };
+            long_name = if kind.is_gnu_longname() {
+                bytes.split(|&byte| byte == 0).next().map(<[u8]>::to_vec)
+            } else {
+                of_pax()
+            }
+            .or(long_name);
+            continue;
+        }
+        if kind.is_pax_global_extensions() || kind.is_gnu_longlink() {
+            continue;
+        }
+        let name = String::from_utf8_lossy(
+            &long_name.take().unwrap_or_else(|| entry.path_bytes().into_owned()),
+        )
+        .into_owned();
+        let target =
+            String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
+        match kind {
+            _ if kind.is_dir() => {
+                visitor(&format!("{}/", name.trim_end_matches('/')), Content::Folder)
+            }
+            _ if kind.is_file() => visitor(&name, Content::File(&mut entry)),
+            _ if kind.is_symlink() => visitor(&name, Content::Link(target)),
+            _ => visitor(&name, Content::Unreadable("is not an ordinary file".to_owned())),
+        }?;
+    }
+    // Only the end of a gzip stream holds its checksum.
+    let mut rest = archive.into_inner();
+    io::copy(&mut rest, &mut io::sink())?;
+    if rest.limit() == 0 { Err(io::Error::other("it is over the limit of 8 GiB")) } else { Ok(()) }
+}
+
+fn visit_folder(folder: &Path, visitor: &mut Visitor<'_>) -> io::Result<()> {
+    let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
+    for entry in walk.filter_entry(|entry| {
+        !files::is_ignored_name(entry.file_name())
+            && (entry.depth() <= 1 || !is_generated(entry.path()))
+    }) {
+        let name_of =
+            |path: &Path| path.strip_prefix(folder).unwrap_or(path).to_string_lossy().into_owned();
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => match error.path().map(name_of).filter(|name| !name.is_empty()) {
+                Some(name) => {
+                    visitor(&name, Content::Unreadable("cannot be read".to_owned()))?;
+                    continue;
+                }
+                None => return Err(error.into()),
+            },
+        };
+        let (name, kind) = (name_of(entry.path()), entry.file_type());
+        if kind.is_dir() {
+            visitor(&format!("{name}/"), Content::Folder)?;
+        } else if kind.is_symlink() {
+            visitor(
+                &name,
+                Content::Link(entry.path().read_link()?.to_string_lossy().into_owned()),
+            )?;
+        } else {
+            match kind.is_file().then(|| File::open(entry.path())) {
+                Some(Ok(mut file)) => visitor(&name, Content::File(&mut file)),
+                Some(Err(error)) => {
+                    visitor(&name, Content::Unreadable(format!("cannot be read ({error})")))
+                }
+                None => visitor(&name, Content::Unreadable("is not an ordinary file".to_owned())),
+            }?;
+        }
+    }
+    Ok(())
+}

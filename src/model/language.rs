@@ -1,0 +1,261 @@
+//! How to recognise, build and run the programs of one language.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::OnceLock;
+
+use anyhow::{Result, bail, ensure};
+use regex::bytes::Regex;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::{Deserializer, Error, SeqAccess, Visitor};
+
+use super::units::{Amount, Label, Size};
+use crate::util::text;
+
+const COMPILE_PLACEHOLDERS: &[&str] =
+    &["sources", "siblings", "header_dirs", "main", "exe", "dir", "config_dir"];
+const RUN_PLACEHOLDERS: &[&str] = &[
+    "main",
+    "exe",
+    "dir",
+    "config_dir",
+    "main_class",
+    "interpreter",
+    "memory_mib",
+    "heap_mib",
+    "stack_mib",
+    "stack_kib",
+];
+
+/// A command: a list of words, or one string that is split as a shell would, and never run by one.
+#[derive(Clone, Debug, Default)]
+pub struct Words(pub Vec<String>);
+
+impl Words {
+    pub fn mentions(&self, placeholder: &str) -> bool {
+        self.0.iter().any(|word| word.contains(placeholder))
+    }
+
+    /// The command to look for on `PATH`, unless a placeholder stands first.
+    pub fn tool(&self) -> Option<&str> {
+        self.0.first().map(String::as_str).filter(|word| !word.starts_with('{'))
+    }
+
+    fn check_placeholders(&self, key: &str, known: &[&str]) -> Result<()> {
+        // `${name}` belongs to a shell.
+        let openings = self
+            .0
+            .iter()
+            .flat_map(|word| word.match_indices('{').map(move |(at, _)| word.split_at(at)));
+        for (_, rest) in openings.filter(|(before, _)| !before.ends_with('$')) {
+            let Some((name, _)) = rest[1..].split_once('}') else { continue };
+            let is_a_name =
+                !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase() || c == '_');
+            if is_a_name && !known.contains(&name) {
+                bail!(
+                    "`{key}` has no placeholder {{{name}}}; {}",
+                    text::suggestion(name, known.iter().copied())
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'de> Deserialize<'de> for Words {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct StringOrList;
+
+        impl<'de> Visitor<'de> for StringOrList {
+            type Value = Words;
+
+            fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.write_str("a string or a list of strings")
+            }
+
+            fn visit_str<E: Error>(self, line: &str) -> Result<Words, E> {
+                shell_words::split(line).map(Words).map_err(E::custom)
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Words, A::Error> {
+                std::iter::from_fn(|| list.next_element::<Label>().transpose())
+                    .map(|word| word.map(|word| word.0))
+                    .collect::<Result<_, _>>()
+                    .map(Words)
+            }
+        }
+
+        deserializer.deserialize_any(StringOrList)
+    }
+}
+
+/// A regular expression, compiled when first used, since most runs use no more than one language.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(from = "String")]
+pub struct Pattern {
+    source: String,
+    compiled: OnceLock<Option<Regex>>,
+}
+
+impl From<String> for Pattern {
+    fn from(source: String) -> Self {
+        Self { source, compiled: OnceLock::new() }
+    }
+}
+
+impl Pattern {
+    /// `None` if the language has no such pattern.
+    pub fn regex(&self) -> Option<&Regex> {
+        let compile = || Regex::new(&self.source).ok().filter(|_| !self.source.is_empty());
+        self.compiled.get_or_init(compile).as_ref()
+    }
+}
+
+/// Declares each key once, for the finished language and for the table that changes it.
+macro_rules! language_keys {
+    ($($(#[$about:meta])* $key:ident: $type:ty,)*) => {
+        /// docs/languages.md explains the keys.
+        #[derive(Clone, Debug, Default)]
+        pub struct Language {
+            pub id: String,
+            $(pub $key: $type,)*
+        }
+
+        #[derive(Default, Deserialize, JsonSchema)]
+        #[serde(deny_unknown_fields, default, expecting = "a table")]
+        pub struct LanguageTable {
+            $($(#[$about])* pub $key: Option<$type>,)*
+        }
+
+        impl Language {
+            pub fn apply(&mut self, table: LanguageTable) {
+                $(if let Some(value) = table.$key {
+                    self.$key = value;
+                })*
+            }
+        }
+    };
+}
+
+language_keys! {
+    /// What messages call it.
+    name: String,
+    /// The file endings that mean this language.
+    extensions: Vec<String>,
+    /// The endings of files that its programs import.
+    companions: Vec<String>,
+    /// Other endings that its compiler takes.
+    also_compiles: Vec<String>,
+    /// If all else fails, the words that give it those files, as {sources}, in their own language.
+    also_apart: Words,
+    /// The names on a `#!` line that mean this language.
+    interpreters: Vec<String>,
+    /// The file names, such as `Makefile`, that mean this language.
+    markers: Vec<String>,
+    /// The command that builds, with placeholders such as {sources} and {exe}; "" skips the step.
+    compile: Words,
+    /// The command that runs, with placeholders such as {exe} or {main}.
+    run: Words,
+    /// A command whose output is part of the cache key.
+    version: Words,
+    /// A command that prints the toolchain's folders, one a line.
+    home: Words,
+    /// Paths that its tools need; the last part may hold `*`.
+    read: Vec<String>,
+    /// Environment variables, added to the built-in ones.
+    env: BTreeMap<String, String>,
+    /// Finds a main function.
+    main: Pattern,
+    /// Finds an import, as group 1.
+    imports: Pattern,
+    /// Finds a unit test.
+    tests: Pattern,
+    /// Finds the name that a file must have, as group 1.
+    file_name: Pattern,
+    /// A fixed name for the main file.
+    main_file: String,
+    /// Finds that a main file cannot be started directly.
+    needs_launcher: Pattern,
+    /// The source that then runs in its place, from a file with its name plus `.start`.
+    launcher: String,
+    /// Whether an imported file with a main function is still compiled.
+    several_mains: bool,
+    /// Multiplies each time limit; from 0.01 to 1000.
+    time_factor: Option<Amount>,
+    /// Added to each memory limit.
+    extra_memory: Option<Size>,
+    /// Texts on standard error that make a failed run MLE.
+    out_of_memory: Vec<String>,
+    /// Texts that make a failed build an ERROR.
+    missing_tool: Vec<String>,
+    /// Texts that make a checker's exit status 1 an ERROR.
+    uncaught: Vec<String>,
+    /// Whether sources in a legacy encoding are converted.
+    needs_utf8: bool,
+    /// The header to precompile, for GCC.
+    precompile: String,
+    /// What messages tell the user to install.
+    install: String,
+    /// The source of a program that prints `hello`; "" turns that test off.
+    hello: String,
+}
+
+impl Language {
+    pub fn time_factor(&self) -> f64 {
+        self.time_factor.map_or(1.0, |factor| factor.0)
+    }
+
+    pub fn extra_memory_bytes(&self) -> u64 {
+        self.extra_memory.map_or(0, |size| size.0)
+    }
+
+    /// Differs between two languages that would build or run the same files differently.
+    pub fn identity(&self) -> String {
+        format!(
+            "{:?}",
+            (
+                &self.id,
+                &self.compile,
+                &self.run,
+                &self.env,
+                &self.read,
+                &self.out_of_memory,
+                &self.also_apart
+            )
+        )
+    }
+
+    pub fn compiles(&self, extension: &str) -> bool {
+        self.extensions.iter().chain(&self.also_compiles).any(|known| known == extension)
+    }
+
+    /// Whether a file with this ending can be part of a program in this language.
+    pub fn uses(&self, extension: &str) -> bool {
+        self.compiles(extension) || self.companions.iter().any(|known| known == extension)
+    }
+
+    pub fn check(&self) -> Result<()> {
+        ensure!(!self.run.0.is_empty(), "a language needs `run`, such as run = \"ruby {{main}}\"");
+        ensure!(
+            (0.01..=1000.0).contains(&self.time_factor()),
+            "`time_factor` must be from 0.01 to 1000"
+        );
+        self.compile.check_placeholders("compile", COMPILE_PLACEHOLDERS)?;
+        self.also_apart.check_placeholders("also_apart", &["sources"])?;
+        self.run.check_placeholders("run", RUN_PLACEHOLDERS)?;
+        for (key, pattern) in [
+            ("main", &self.main),
+            ("imports", &self.imports),
+            ("tests", &self.tests),
+            ("file_name", &self.file_name),
+            ("needs_launcher", &self.needs_launcher),
+        ] {
+            ensure!(
+                pattern.source.is_empty() || pattern.regex().is_some(),
+                "`{key}` is not a regular expression"
+            );
+        }
+        Ok(())
+    }
+}

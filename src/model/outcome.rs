@@ -1,0 +1,109 @@
+//! What one program did on one case.
+
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::mismatch::{DiffLine, Mismatch};
+use super::verdict::Verdict;
+use crate::util::text;
+
+/// What one program did on one case.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    #[serde(serialize_with = "rounded")]
+    pub cpu_ms: f64,
+    #[serde(serialize_with = "rounded")]
+    pub wall_ms: f64,
+    pub memory_kib: u64,
+    /// For `PARTIAL`, the share of the case's points that it earns.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub credit: Option<f64>,
+    pub mismatch: Option<Mismatch>,
+    /// The same for two programs that printed the same wrong output on this case.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output_digest: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Box<Failure>>,
+}
+
+/// Text for people. All of it is short, and has its invisible bytes made visible.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Failure {
+    /// One plain sentence.
+    pub cause: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hints: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exit_status: Option<i32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub signal: Option<i32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub diff: Vec<DiffLine>,
+    /// The compiler's.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub messages: String,
+    /// What the checker or interactor said.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub checker: String,
+    /// What it said for staff alone.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub judge_message: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub dialogue: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub input: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub stdout: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub stderr: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub rerun: String,
+}
+
+impl Failure {
+    pub fn because(cause: impl Into<String>) -> Self {
+        Self { cause: cause.into(), ..Self::default() }
+    }
+}
+
+impl Outcome {
+    pub fn not_run(verdict: Verdict) -> Self {
+        Self {
+            verdict,
+            cpu_ms: 0.0,
+            wall_ms: 0.0,
+            memory_kib: 0,
+            credit: None,
+            mismatch: None,
+            output_digest: None,
+            failure: None,
+        }
+    }
+
+    pub fn cpu(&self) -> Duration {
+        Duration::try_from_secs_f64(self.cpu_ms / 1000.0).unwrap_or_default()
+    }
+
+    pub fn wall(&self) -> Duration {
+        Duration::try_from_secs_f64(self.wall_ms / 1000.0).unwrap_or_default()
+    }
+
+    pub fn error(cause: impl Into<String>) -> Self {
+        Self { failure: Some(Box::new(Failure::because(cause))), ..Self::not_run(Verdict::Error) }
+    }
+}
+
+pub(super) fn rounded<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    text::rounded(*value).serialize(serializer)
+}
+
+pub(super) fn rounded_if_any<S: Serializer>(
+    value: &Option<f64>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    value.map(text::rounded).serialize(serializer)
+}

@@ -1,0 +1,121 @@
+//! What a run found, in the form that is saved as JSON. Every report is drawn from this alone.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::insights::Insights;
+use super::outcome::{Failure, Outcome, rounded, rounded_if_any};
+use super::sandbox_level::SandboxLevel;
+use super::shard::Shard;
+use super::student::Student;
+use super::verdict::Verdict;
+use crate::util::machine::Machine;
+
+/// Raised only when an older grader would misread the file.
+pub const FORMAT: u32 = 1;
+
+/// What `run` and `grade` found. Later releases may add fields, verdicts and kinds.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(title = "grader results")]
+pub struct Results {
+    #[schemars(range(min = 1, max = FORMAT))]
+    pub format: u32,
+    pub subject: Subject,
+    pub sandbox: SandboxLevel,
+    /// Whether cases were left out or skipped, so that the scores are not final.
+    pub partial: bool,
+    /// Stands for the cases and all that rules on them, where `grade` has worked that out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cases_digest: Option<String>,
+    /// Where the programs ran. Merged results can have several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub machines: Vec<Machine>,
+    /// Present if this is one part of the work, still to be merged with the others.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+    /// The names of the folders and archives that a class was read from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub downloads: Vec<String>,
+    /// Guesses about a download as a whole, and files that belong to no student.
+    #[serde(default)]
+    pub notes: Vec<String>,
+    pub problems: Vec<ProblemSummary>,
+    pub submissions: Vec<SubmissionResult>,
+}
+
+/// What was judged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Subject {
+    Reference,
+    Program,
+    Command,
+    Class,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ProblemSummary {
+    pub id: String,
+    pub number: Option<String>,
+    pub title: Option<String>,
+    /// Those with every case `AC`.
+    pub passed_users: usize,
+    /// Those who handed something in for it.
+    pub total_users: usize,
+    pub passed_cases: usize,
+    pub total_cases: usize,
+    /// Only for a class.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub insights: Option<Insights>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SubmissionResult {
+    #[serde(flatten)]
+    pub student: Student,
+    /// Null if any problem's is.
+    #[serde(serialize_with = "rounded_if_any")]
+    pub score: Option<f64>,
+    #[serde(serialize_with = "rounded")]
+    pub max_score: f64,
+    /// Saved so that a gradebook filled from the file scales the score before it is rounded.
+    pub unrounded_score: Option<f64>,
+    pub notes: Vec<String>,
+    pub problems: Vec<ProblemResult>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ProblemResult {
+    pub id: String,
+    /// `ERROR` if any case's is, else that of the first failing case.
+    pub verdict: Verdict,
+    /// Null, never 0, after `ERROR` or `UNCLEAR`.
+    #[serde(serialize_with = "rounded_if_any")]
+    pub score: Option<f64>,
+    #[serde(serialize_with = "rounded")]
+    pub max_score: f64,
+    pub program: Option<String>,
+    pub language: Option<String>,
+    /// Why no case could run. The cases then have the problem's verdict and no failure of their own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Failure>,
+    /// Only in a shard: why the verdict is `UNCLEAR` if the other shards' cases are as hopeless.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<Failure>,
+    pub cases: Vec<CaseResult>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct CaseResult {
+    pub name: String,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    #[serde(serialize_with = "rounded")]
+    pub score: f64,
+    #[serde(serialize_with = "rounded")]
+    pub max_score: f64,
+    /// Whether students see only its number and verdict.
+    pub hidden: bool,
+    /// Whether the outcome was saved by an earlier grading.
+    pub reused: bool,
+}

@@ -1,0 +1,80 @@
+//! The JSON Schemas of the values that have hand-written readers.
+
+use std::borrow::Cow;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+
+use super::language::{Pattern, Words};
+use super::units::{Amount, FileName, LARGEST_AMOUNT, LONGEST, Label, SHORTEST, Size, Time};
+
+const NUMBER: &str = r"\+?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?";
+const TIME_UNIT: &str =
+    "(nanos|millis|(n|u|µ|m)?s|(n|u|m)sec|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)";
+
+/// Matches a whole text in either letter case. A schema's patterns have no flag for that.
+fn whole(pattern: &str) -> String {
+    let either = |c: char| match c {
+        'a'..='z' => format!("[{c}{}]", c.to_ascii_uppercase()),
+        _ => c.to_string(),
+    };
+    format!("^ *({}) *$", pattern.chars().map(either).collect::<String>())
+}
+
+macro_rules! forms {
+    ($($type:ident => $schema:tt)*) => {$(
+        impl JsonSchema for $type {
+            fn schema_name() -> Cow<'static, str> {
+                stringify!($type).into()
+            }
+
+            fn json_schema(_: &mut SchemaGenerator) -> Schema {
+                json_schema!($schema)
+            }
+        }
+    )*};
+}
+
+forms! {
+    Time => {
+        "description": "A time from 1ms to 24h, such as \"2s\" or \"500ms\". A bare number counts seconds.",
+        "type": ["string", "number"],
+        "pattern": whole(&format!("{NUMBER}|({NUMBER} *{TIME_UNIT} *)+")),
+        "minimum": SHORTEST.as_secs_f64(),
+        "maximum": LONGEST.as_secs(),
+        "examples": ["2s", "500ms"],
+    }
+    Size => {
+        "description": "A size with a unit, up to 1TiB. MiB is 2^20 bytes and MB is 10^6.",
+        "anyOf": [
+            { "type": "string", "pattern": whole("0|[0-9.]+ *(b|(k|m|g|t)i?b?)") },
+            { "const": 0 },
+        ],
+        "examples": ["256MiB", "1.5GiB"],
+    }
+    Amount => {
+        "description": "A number that is not negative.",
+        "type": ["number", "string"],
+        "pattern": whole(NUMBER),
+        "minimum": 0,
+        "maximum": LARGEST_AMOUNT,
+    }
+    FileName => {
+        "description": "A path inside the program's working folder.",
+        "type": ["string", "number"],
+        "not": { "type": "string", "pattern": r"(^|/)(\.\.)?(/|$)" },
+        "examples": ["input.txt"],
+    }
+    Label => {
+        "description": "Text or a number.",
+        "type": ["string", "number"],
+    }
+    Words => {
+        "description": "A list of words, or one string that is split as a shell would. No shell runs it.",
+        "type": ["string", "array"],
+        "items": { "type": ["string", "number"] },
+    }
+    Pattern => {
+        "description": "A regular expression, in the syntax of Rust's regex crate.",
+        "type": "string",
+    }
+}

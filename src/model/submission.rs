@@ -1,0 +1,77 @@
+//! What one student handed in.
+
+use std::path::PathBuf;
+
+use super::program::Program;
+use super::student::Student;
+
+/// What one student handed in at one time.
+pub struct Upload {
+    pub student: Student,
+    /// The download that it came from, for messages.
+    pub origin: String,
+    pub path: PathBuf,
+    /// Whether `path` is the user's own, and so outlasts this run.
+    pub is_in_place: bool,
+    pub fault: Option<String>,
+    pub notes: Vec<String>,
+}
+
+pub struct Submission {
+    pub student: Student,
+    /// Where each entry was found. Empty for references and commands.
+    pub places: Vec<Place>,
+    /// One for each selected problem.
+    pub entries: Vec<Entry>,
+    /// Every guess that was made, and every file that went unused.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Place {
+    /// What to give `grader run` to try it again.
+    pub path: PathBuf,
+    /// False for a folder that was unpacked for this run alone.
+    pub is_lasting: bool,
+}
+
+/// What was handed in for one problem.
+pub enum Entry {
+    Program(Program),
+    Missing,
+    /// Something was, but no program can be chosen, for this reason.
+    Unclear(String),
+}
+
+impl Submission {
+    /// One that needs no choosing. `path` is what the user named, if anything.
+    pub fn new(id: &str, path: Option<&std::path::Path>, entries: Vec<Entry>) -> Self {
+        let place = path.map(|path| Place { path: path.to_owned(), is_lasting: true });
+        Self {
+            student: Student::called(id),
+            places: entries.iter().flat_map(|_| place.clone()).collect(),
+            entries,
+            notes: Vec::new(),
+        }
+    }
+
+    pub fn programs(&self) -> impl Iterator<Item = &Program> {
+        self.entries.iter().filter_map(|entry| match entry {
+            Entry::Program(program) => Some(program),
+            _ => None,
+        })
+    }
+
+    /// Every file that its programs are built from.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let recipes = self.programs().flat_map(|program| match program {
+            Program::Source(source) => source.recipes.as_slice(),
+            _ => &[],
+        });
+        recipes.flat_map(|recipe| recipe.files().map(|file| recipe.folder.join(file)))
+    }
+}
+
+/// The most files, and levels of folders, that one submission may have.
+pub const MOST_FILES: usize = 5000;
+pub const MOST_DEPTH: usize = 16;

@@ -1,0 +1,4 @@
+//! Turns outcomes into scores and pass rates. It reads no file and runs nothing.
+
+mod insights;
+mod points;

@@ -1,0 +1,3 @@
+//! The `--out` folder and saved results.
+
+mod results_file;

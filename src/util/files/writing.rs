@@ -1,0 +1,76 @@
+//! The one way that the grader writes a user's file: whole, or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::names::resolve;
+use super::reading::{holds, is_special};
+
+/// A new file beside `path`, under a name that case discovery passes over.
+pub fn temp_file_beside(path: &Path) -> io::Result<NamedTempFile> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    // Made by hand to get an ordinary mode, not a temporary file's private one.
+    tempfile::Builder::new().prefix(".grader-").make_in(folder, |draft| File::create_new(draft))
+}
+
+/// Copies all of `content`, and makes sure that it arrived. A network file system may tell of a
+/// full quota only when the file is synced, which on a local one would just cost time.
+pub fn fill(mut file: &File, mut content: impl Read) -> io::Result<()> {
+    /// ext4, XFS, Btrfs, ZFS, tmpfs and overlayfs.
+    const LOCAL: [u32; 6] =
+        [0xEF53, 0x5846_5342, 0x9123_683E, 0x2FC1_2FC1, 0x0102_1994, 0x794C_7630];
+    io::copy(&mut content, &mut file)?;
+    let is_local = rustix::fs::fstatfs(file)
+        .is_ok_and(|system| LOCAL.iter().any(|&kind| i128::from(system.f_type) as u32 == kind));
+    if is_local { Ok(()) } else { file.sync_data() }
+}
+
+/// A file's new content, complete on disk but not yet in its place.
+pub struct PendingFile {
+    file: NamedTempFile,
+    path: PathBuf,
+}
+
+impl PendingFile {
+    /// A link is followed, and a file that exists keeps its mode.
+    pub fn new(path: &Path, content: impl Read) -> io::Result<Self> {
+        let path = resolve(path);
+        if is_special(&path) {
+            return Err(io::Error::other("it is a device or a pipe, or a link to one; remove it"));
+        }
+        let file = temp_file_beside(&path)?;
+        fill(file.as_file(), content)?;
+        if let Ok(existing) = fs::metadata(&path) {
+            file.as_file().set_permissions(existing.permissions())?;
+            // Without this, a power cut could leave neither the old content nor the new.
+            file.as_file().sync_data()?;
+        }
+        Ok(Self { file, path })
+    }
+
+    /// With the original's mode.
+    pub fn copy(original: &Path, path: &Path) -> io::Result<Self> {
+        let draft = Self::new(path, File::open(original)?)?;
+        draft.file.as_file().set_permissions(fs::metadata(original)?.permissions())?;
+        Ok(draft)
+    }
+
+    pub fn publish(self) -> io::Result<()> {
+        self.file.persist(self.path)?;
+        Ok(())
+    }
+}
+
+/// Afterwards the file holds all of `content`, or is as it was.
+pub fn write_atomically(path: &Path, content: impl Read) -> io::Result<()> {
+    PendingFile::new(path, content)?.publish()
+}
+
+/// Like [`write_atomically`], but spares a file that is right already.
+pub fn update(path: &Path, content: &[u8]) -> io::Result<()> {
+    if holds(path, content) { Ok(()) } else { write_atomically(path, content) }
+}
