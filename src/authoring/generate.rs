@@ -1,10 +1,11 @@
 //! Makes a problem's cases from its `generate` entries.
 
+use parking_lot::Mutex;
+use parking_lot::MutexGuard;
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 
@@ -109,7 +110,7 @@ impl Order {
 
 impl Maker<'_> {
     fn record(&self) -> MutexGuard<'_, Record> {
-        self.record.lock().unwrap_or_else(PoisonError::into_inner)
+        self.record.lock()
     }
 
     fn build(&self, worker: &mut Worker<'_>) -> Result<Bench, AuthoringError> {

@@ -1,10 +1,12 @@
 //! Builds each distinct program once.
 
+use parking_lot::Mutex;
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::Arc;
+use std::sync::OnceLock;
 
 use anyhow::Context;
 
@@ -31,9 +33,7 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
     }
 
     pub fn get(&self, key: K, work_out: impl FnOnce() -> V) -> V {
-        let cell = Arc::clone(
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default(),
-        );
+        let cell = Arc::clone(self.0.lock().entry(key).or_default());
         cell.get_or_init(work_out).clone()
     }
 }

@@ -1,7 +1,8 @@
 //! A program that is ready to run.
 
+use parking_lot::Mutex;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use super::policy::SandboxPolicy;
 use super::template::Values;
@@ -49,7 +50,7 @@ impl Runnable {
             Form::Fixed(launch) => return Arc::clone(launch),
             Form::Built(built) => built,
         };
-        let mut last = built.last_launch.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = built.last_launch.lock();
         last.take_if(|(memory, _)| *memory != rules.memory_bytes);
         let (_, launch) = last.get_or_insert_with(|| {
             let values = built

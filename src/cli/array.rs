@@ -3,17 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::Interrupted;
 use super::console::Console;
 use crate::grading::slurm::{Jobs, Task};
 use crate::model::ShardIndex;
-use crate::util::{files, text};
+use crate::util::{CancelToken, Interrupted, files, text};
 
 const TRIES: u32 = 2;
 const MOST_LOG_BYTES: usize = 1 << 20;
@@ -77,7 +75,7 @@ impl<'a> Array<'a> {
     }
 
     /// However it ends, no job is left.
-    pub fn run(&mut self, interrupted: &AtomicBool) -> Result<()> {
+    pub fn run(&mut self, interrupted: &CancelToken) -> Result<()> {
         let outcome = self.see_through(interrupted);
         if let Err(error) = self.jobs.cancel()
             && self.has_started()
@@ -99,7 +97,7 @@ impl<'a> Array<'a> {
         (1..=self.count).filter(|&index| !present.contains(&self.file(index, "json"))).collect()
     }
 
-    fn see_through(&mut self, interrupted: &AtomicBool) -> Result<()> {
+    fn see_through(&mut self, interrupted: &CancelToken) -> Result<()> {
         let id = self.jobs.submit(&self.script, &format!("1-{}", self.count), &self.options)?;
         self.tries.extend((1..=self.count).map(|index| (index, 1)));
         self.console.note(&format!(
@@ -111,7 +109,7 @@ impl<'a> Array<'a> {
             (Outage::default(), Outage::default(), start);
         let (mut gone_since, mut shown) = (BTreeMap::new(), String::new());
         loop {
-            ensure!(!interrupted.load(Ordering::Relaxed), Interrupted);
+            ensure!(!interrupted.is_cancelled(), Interrupted);
             let unfinished = self.unfinished();
             if unfinished.is_empty() {
                 // A second try can still be waiting, if the first one's file only came late.

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::Interrupted;
 use super::array::Array;
 use super::console::Console;
 use super::engine::note_interrupts;
@@ -15,7 +14,7 @@ use super::workspace::Workspace;
 use crate::build::BuildCache;
 use crate::grading::slurm::{self, Jobs};
 use crate::model::{Results, Shard, ShardIndex};
-use crate::util::{files, text};
+use crate::util::{Interrupted, files, text};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "On several machines")]
@@ -67,7 +66,7 @@ impl ClusterFlags {
         let options = cpus.into_iter().chain(self.sbatch_arg.iter().cloned()).collect();
         let mut array =
             Array::new(Jobs::called(files::name(folder.path())), options, script, count, console);
-        let outcome = array.run(&*note_interrupts(Default::default())?).and_then(|()| {
+        let outcome = array.run(&note_interrupts(Default::default())?).and_then(|()| {
             let shards = read_all((1..=count).map(|index| array.file(index, "json")))?;
             for (_, results) in &shards {
                 let graded = results.shard.as_ref();

@@ -1,17 +1,17 @@
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use colored::Color;
 
+use super::Status;
 use super::console::{Console, print};
 use super::engine::{builder, watch_for_interrupts};
 use super::workspace::read_config;
-use super::{Interrupted, Status};
 use crate::build::BuildFailure;
 use crate::model::SandboxLevel;
 use crate::report::{Cell, Table};
 use crate::sandbox::{Session, landlock_version};
+use crate::util::Interrupted;
 
 /// Show which sandbox levels and languages work here, and how to get the rest
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ impl Doctor {
         let mut levels = Table::new(["Sandbox", "State", ""]);
         let mut strongest = None;
         for level in SandboxLevel::STRONGEST_FIRST {
-            match Session::start(level, Arc::clone(&interrupted)) {
+            match Session::start(level, interrupted.clone()) {
                 Ok(session) => {
                     let used = if strongest.is_none() { "; this is the one used" } else { "" };
                     levels.push([

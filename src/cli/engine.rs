@@ -2,22 +2,20 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
 
 use anyhow::{Context, Result, bail};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
+use super::Status;
 use super::console::Console;
 use super::workspace::Workspace;
-use super::{Interrupted, Status};
 use crate::build::{BuildCache, Builder, SandboxPolicy};
 use crate::config::{Config, SandboxChoice};
 use crate::judge::Judge;
 use crate::model::{Program, SandboxLevel};
 use crate::sandbox::{RunError, Runner, Session};
 use crate::suite::Problem;
-use crate::util::files;
+use crate::util::{CancelToken, Interrupted, files};
 
 /// Whose programs are about to run.
 #[derive(Clone, Copy, PartialEq)]
@@ -134,22 +132,22 @@ pub fn builder(config: &Config, mut hidden: Vec<PathBuf>) -> Result<Builder> {
 }
 
 /// The first Ctrl-C stops the work in good order. A second leaves the clearing up to the helpers.
-pub fn watch_for_interrupts() -> Result<Arc<AtomicBool>> {
-    let interrupted = Arc::new(AtomicBool::new(false));
+pub fn watch_for_interrupts() -> Result<CancelToken> {
+    let interrupted = CancelToken::default();
     for signal in stop_signals() {
         signal_hook::flag::register_conditional_shutdown(
             signal,
             Status::Interrupted as i32,
-            Arc::clone(&interrupted),
+            interrupted.flag(),
         )?;
     }
     note_interrupts(interrupted)
 }
 
 /// For work that nobody else would clear up, so that no number of signals may cut it short.
-pub fn note_interrupts(interrupted: Arc<AtomicBool>) -> Result<Arc<AtomicBool>> {
+pub fn note_interrupts(interrupted: CancelToken) -> Result<CancelToken> {
     for signal in stop_signals() {
-        signal_hook::flag::register(signal, Arc::clone(&interrupted))?;
+        signal_hook::flag::register(signal, interrupted.flag())?;
     }
     Ok(interrupted)
 }
@@ -161,7 +159,7 @@ fn stop_signals() -> impl Iterator<Item = i32> {
 
 fn open_session(choice: SandboxChoice, trust: Trust, console: &Console) -> Result<Session> {
     let interrupted = watch_for_interrupts()?;
-    let start = |level| Session::start(level, Arc::clone(&interrupted));
+    let start = |level| Session::start(level, interrupted.clone());
     let named = match (choice, trust) {
         (SandboxChoice::Off, _) | (SandboxChoice::Auto, Trust::OwnCommand) => {
             return Ok(start(SandboxLevel::Off)?);

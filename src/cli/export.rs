@@ -1,15 +1,15 @@
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
 
 use anyhow::Result;
 
+use super::Status;
 use super::console::{Console, print};
 use super::engine::{case_count, watch_for_interrupts};
 use super::flags::{JudgeFlags, SuiteFlags};
 use super::workspace::Workspace;
-use super::{Interrupted, Status};
 use crate::authoring::Kit;
 use crate::report::terminal::Verbosity;
+use crate::util::Interrupted;
 use crate::util::text::{self, count};
 
 const EXAMPLES: &str = "\
@@ -41,7 +41,7 @@ impl Export {
         let kit = Kit::plan(config, catalog, &workspace.detector(), problems)?;
         let interrupted = watch_for_interrupts()?;
         kit.write(&self.dir, catalog, &|| {
-            if interrupted.load(Ordering::Relaxed) { Err(Interrupted.into()) } else { Ok(()) }
+            if interrupted.is_cancelled() { Err(Interrupted.into()) } else { Ok(()) }
         })?;
         kit.warnings.iter().for_each(|warning| console.warn(warning));
         if console.verbosity > Verbosity::Quiet {

@@ -4,7 +4,11 @@ use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::config::{SandboxChoice, Settings};
 use crate::judge::RerunCommand;
@@ -44,13 +48,13 @@ pub struct JudgeFlags {
     #[arg(long, value_name = "SIZE")]
     output_limit: Option<Size>,
     /// How to compare output
-    #[arg(long, value_name = "MODE")]
+    #[arg(long, value_name = "MODE", value_parser = choice::<CompareMode>())]
     compare: Option<CompareMode>,
     /// Compare tokens, and accept a number within this absolute or relative error, such as 1e-6
     #[arg(long, value_name = "ERROR")]
     tolerance: Option<Amount>,
     /// How strongly to confine programs
-    #[arg(long, value_name = "LEVEL", default_value = "auto")]
+    #[arg(long, value_name = "LEVEL", default_value = "auto", value_parser = choice::<SandboxChoice>())]
     pub sandbox: SandboxChoice,
 }
 
@@ -102,8 +106,22 @@ pub fn positive<N: std::str::FromStr>(typed: &str) -> Result<N, &'static str> {
     typed.parse().map_err(|_| "give a whole number, 1 or more")
 }
 
-fn spelling(choice: impl ValueEnum) -> Option<OsString> {
-    Some(choice.to_possible_value()?.get_name().into())
+fn spelling(choice: impl Serialize) -> Option<OsString> {
+    Some(serde_json::to_value(choice).ok()?.as_str()?.into())
+}
+
+/// Parses an enum of the config, with the spellings and the help that its schema has.
+fn choice<T>() -> impl TypedValueParser<Value = T>
+where
+    T: JsonSchema + DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    let schema = T::json_schema(&mut Default::default());
+    let variants = schema.get("oneOf").and_then(Value::as_array).into_iter().flatten();
+    let possible = variants.filter_map(|variant| {
+        let name = variant["const"].as_str()?.to_owned();
+        Some(PossibleValue::new(name).help(variant["description"].as_str()?.to_owned()))
+    });
+    PossibleValuesParser::new(possible).try_map(|name| serde_json::from_value(name.into()))
 }
 
 /// `grader` if that finds this very file, else the path that it was started by.

@@ -2,17 +2,17 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
+use super::Status;
 use super::console::{Console, print};
 use super::engine::{Engine, TempFolder, Trust, case_count};
 use super::flags::{JudgeFlags, SuiteFlags};
 use super::workspace::Workspace;
-use super::{Interrupted, Status};
 use crate::authoring::{Order, generate};
 use crate::config;
 use crate::model::Entry;
 use crate::report::generated::Account;
 use crate::suite::{Problem, ProblemInfo, matching};
-use crate::util::text;
+use crate::util::{Interrupted, text};
 
 const EXAMPLE: &str = "\
 In grader.toml:

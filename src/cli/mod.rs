@@ -32,6 +32,7 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use self::console::{Console, ConsoleFlags};
+use crate::util::Interrupted;
 
 const EXIT_STATUSES: &str = "\
 Exit status:
@@ -77,10 +78,6 @@ enum Status {
     Trouble = 2,
     Interrupted = 130,
 }
-
-#[derive(Debug, thiserror::Error)]
-#[error("interrupted")]
-struct Interrupted;
 
 /// A second word after the program is most likely a part of a command.
 fn with_command_tip(mut error: clap::Error) -> clap::Error {

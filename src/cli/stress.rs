@@ -3,19 +3,19 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::Status;
 use super::console::{Console, print};
 use super::engine::{Engine, TempFolder};
 use super::flags::{JudgeFlags, SuiteFlags, positive};
 use super::target::Target;
 use super::workspace::Workspace;
-use super::{Interrupted, Status};
 use crate::authoring::{self, FailingInput, NewCase, Search, Start};
 use crate::config;
 use crate::model::{Entry, Subject, Time};
 use crate::report::failure;
 use crate::report::stress::Account;
 use crate::suite::{MAX_SEED, Problem, ProblemInfo};
-use crate::util::{files, text};
+use crate::util::{Interrupted, files, text};
 
 const DEFAULT_RUNS: u64 = 2000;
 const EXAMPLES: &str = "\

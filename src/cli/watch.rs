@@ -3,16 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use walkdir::{DirEntry, WalkDir};
 
+use super::Status;
 use super::console::Console;
 use super::engine::watch_for_interrupts;
-use super::{Interrupted, Status};
-use crate::util::files;
+use crate::util::{Interrupted, files};
 
 const POLL: Duration = Duration::from_millis(200);
 
@@ -45,7 +44,7 @@ pub fn repeat(
         let mut previous = judged.clone();
         judged = loop {
             std::thread::sleep(POLL);
-            ensure!(!interrupted.load(Ordering::Relaxed), Interrupted);
+            ensure!(!interrupted.is_cancelled(), Interrupted);
             let now = look();
             // Two equal looks in a row mean that the editor has finished saving.
             if now != judged && now == previous {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::model::{Amount, CompareMode, Comparison, FileName, RunSettings, Size, Time};
 
@@ -62,7 +62,8 @@ macro_rules! settings_of {
 pub(super) use settings_of;
 
 table_with_settings! {
-    /// What one source says. Any part may be left open.
+    /// The settings of one level, such as the flags or one problem. Any of them may be unset.
+    #[derive(Serialize)]
     Settings {
         /// Tokens with the very same white space between them, which Kattis packages can ask for.
         #[serde(skip)]

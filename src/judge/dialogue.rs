@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 use std::io::{self, PipeWriter, Write};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
+
+use parking_lot::Mutex;
 
 use crate::util::text;
 
@@ -27,10 +28,6 @@ pub struct Dialogue {
     pub last_word: Option<Instant>,
     /// Noted before the other side can learn of it, so the order is that of cause and effect.
     pub first_to_end: Option<Speaker>,
-}
-
-pub fn lock(dialogue: &Mutex<Dialogue>) -> MutexGuard<'_, Dialogue> {
-    dialogue.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Dialogue {
@@ -80,7 +77,7 @@ pub struct Relay<'a> {
 
 impl Write for Relay<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        lock(self.dialogue).hear(self.speaker, bytes);
+        self.dialogue.lock().hear(self.speaker, bytes);
         // A listener that has gone is no fault of the speaker, who is not told.
         self.listener.take_if(|listener| listener.write_all(bytes).is_err());
         Ok(bytes.len())
@@ -94,7 +91,7 @@ impl Write for Relay<'_> {
 
 impl Relay<'_> {
     pub fn end(&mut self) {
-        lock(self.dialogue).first_to_end.get_or_insert(self.speaker);
+        self.dialogue.lock().first_to_end.get_or_insert(self.speaker);
         self.listener = None;
     }
 }

@@ -4,12 +4,14 @@ use std::cell::RefCell;
 use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::OwnedFd;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
+
 use super::checker::{BuiltChecker, CheckerRun};
-use super::dialogue::{Dialogue, Relay, Speaker, lock};
+use super::dialogue::{Dialogue, Relay, Speaker};
 use super::folder::Folder;
 use super::protocol::Ruling;
 use crate::sandbox::{Execution, Io, Launch, Limits, RunError, Runner, Stop, Termination};
@@ -103,7 +105,7 @@ pub fn interact(
                 .map(|execution| (execution.cpu, referee.ruling(case, &folder, execution, b"")));
             let is_accepted = matches!(&outcome, Ok((_, Ok(ruling))) if ruling.credit > 0.0);
             is_settled.store(
-                !is_accepted && lock(&dialogue).first_to_end == Some(Speaker::Interactor),
+                !is_accepted && dialogue.lock().first_to_end == Some(Speaker::Interactor),
                 Ordering::Relaxed,
             );
             outcome
@@ -121,7 +123,7 @@ pub fn interact(
             &is_called_off,
         );
         let was_talking =
-            lock(&dialogue).last_word.is_some_and(|then| then.elapsed() < STILL_TALKING);
+            dialogue.lock().last_word.is_some_and(|then| then.elapsed() < STILL_TALKING);
         let has_crashed = of_program.as_ref().is_ok_and(|run| {
             run.stop.is_none() && run.termination != Termination::Exit(case.options.exit)
         });
@@ -148,7 +150,7 @@ pub fn interact(
             );
         }
     }
-    let transcript = lock(&dialogue).transcript();
+    let transcript = dialogue.lock().transcript();
     Ok((execution, Interaction { ruling, is_decisive, transcript, folder }))
 }
 

@@ -1,6 +1,6 @@
 //! The order in which cases run, and where `--fail-fast` cuts it off.
 
-use std::sync::{Mutex, PoisonError};
+use parking_lot::Mutex;
 
 /// For each position in the run, the job or case that takes it.
 pub struct Order {
@@ -41,14 +41,12 @@ impl FirstFailure {
 
     pub fn note(&self, position: (usize, usize)) {
         if let Some(first) = &self.0 {
-            let mut first = first.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut first = first.lock();
             *first = position.min(*first);
         }
     }
 
     pub fn is_before(&self, position: (usize, usize)) -> bool {
-        self.0
-            .as_ref()
-            .is_some_and(|first| *first.lock().unwrap_or_else(PoisonError::into_inner) < position)
+        self.0.as_ref().is_some_and(|first| *first.lock() < position)
     }
 }

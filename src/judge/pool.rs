@@ -1,7 +1,9 @@
 //! The worker threads. A job is prepared once, and then its cases run on any worker.
 
 use std::collections::VecDeque;
-use std::sync::{Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::OnceLock;
+
+use parking_lot::{Condvar, Mutex};
 
 use super::Judge;
 use crate::sandbox::Worker;
@@ -25,13 +27,9 @@ struct Board<'a> {
 }
 
 impl Board<'_> {
-    fn lock(&self) -> MutexGuard<'_, Queue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     /// Cases come before new builds, so that results arrive in about the order of the jobs.
     fn take(&self) -> Option<Task> {
-        let mut queue = self.lock();
+        let mut queue = self.queue.lock();
         loop {
             if let Some((job, cases)) = queue.ready.front_mut() {
                 match cases.next() {
@@ -43,7 +41,7 @@ impl Board<'_> {
                 queue.preparing += 1;
                 return Some(Task::Prepare { job: queue.next_job - 1 });
             } else if queue.preparing > 0 {
-                queue = self.changed.wait(queue).unwrap_or_else(PoisonError::into_inner);
+                self.changed.wait(&mut queue);
             } else {
                 return None;
             }
@@ -57,7 +55,7 @@ struct Preparing<'a>(&'a Board<'a>, usize);
 impl Drop for Preparing<'_> {
     fn drop(&mut self) {
         let Self(board, job) = *self;
-        let mut queue = board.lock();
+        let mut queue = board.queue.lock();
         queue.preparing -= 1;
         queue.ready.push_back((job, 0..board.case_counts[job]));
         board.changed.notify_all();

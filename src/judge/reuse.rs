@@ -3,13 +3,13 @@
 //! Each program has a file, to which a line is added for each case. A line carries a checksum, so
 //! one that a crash or a second grader has torn is passed over, and its case runs again.
 
+use parking_lot::Mutex;
 use std::collections::{HashMap, VecDeque};
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::Write;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
@@ -93,11 +93,7 @@ impl OutcomeCache {
         if line.outcome.verdict == Verdict::Ac {
             append(path, &text);
         } else {
-            self.held.lock().unwrap_or_else(PoisonError::into_inner).push_back((
-                Instant::now(),
-                path.to_owned(),
-                text,
-            ));
+            self.held.lock().push_back((Instant::now(), path.to_owned(), text));
         }
         self.release(PROBATION);
     }
@@ -108,7 +104,7 @@ impl OutcomeCache {
     }
 
     fn release(&self, age: Duration) {
-        let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut held = self.held.lock();
         let due = held.partition_point(|(since, ..)| since.elapsed() >= age);
         held.drain(..due).for_each(|(_, path, text)| append(&path, &text));
     }
@@ -121,7 +117,7 @@ impl OutcomeCache {
             file.len(),
             [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()],
         );
-        let digests = || self.digests.lock().unwrap_or_else(PoisonError::into_inner);
+        let digests = || self.digests.lock();
         let known = digests().get(path).copied().filter(|(then, _)| *then == stamp);
         known.map(|(_, digest)| digest).or_else(|| {
             let digest = files::digest(path).ok()?;
@@ -181,9 +177,7 @@ impl Saved<'_> {
         run: impl FnOnce() -> Outcome,
     ) -> (Outcome, bool) {
         let Some(key) = self.key(ready, case) else { return (run(), false) };
-        if let Some(outcome) =
-            self.outcomes.lock().unwrap_or_else(PoisonError::into_inner).get(&key)
-        {
+        if let Some(outcome) = self.outcomes.lock().get(&key) {
             return (outcome.clone(), true);
         }
         let outcome = run();

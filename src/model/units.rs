@@ -4,8 +4,8 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-use serde::Deserialize;
 use serde::de::{Deserializer, Error, Visitor};
+use serde::{Deserialize, Serialize, Serializer};
 
 pub const SHORTEST: Duration = Duration::from_millis(1);
 pub const LONGEST: Duration = Duration::from_secs(24 * 60 * 60);
@@ -20,11 +20,11 @@ pub struct Time(pub Duration);
 pub struct Size(pub u64);
 
 /// A finite number that is not negative.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Amount(pub f64);
 
 /// A path inside a program's working folder.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct FileName(pub String);
 
 impl FromStr for FileName {
@@ -157,5 +157,17 @@ impl fmt::Display for Size {
         let (unit, name) =
             units.into_iter().find(|&(unit, _)| self.0.is_multiple_of(unit)).unwrap_or((1, "B"));
         write!(formatter, "{}{name}", self.0 / unit)
+    }
+}
+
+impl Serialize for Time {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl Serialize for Size {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }

@@ -1,11 +1,11 @@
 //! The workers of one command, and what keeps their measurements fair to each other.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use parking_lot::{Mutex, RwLock};
 
 use super::runner::{RunError, Runner};
 use super::spec::{Execution, Limits, Stop, Termination};
 use crate::model::SandboxLevel;
+use crate::util::CancelToken;
 
 /// How often a run is tried when its helper keeps dying.
 const TRIES: u32 = 3;
@@ -16,14 +16,14 @@ pub struct Session {
     proven: Mutex<Option<Runner>>,
     /// Every run holds this shared, and a run that must be alone holds it exclusively.
     cores: RwLock<()>,
-    interrupted: Arc<AtomicBool>,
+    cancel: CancelToken,
 }
 
 impl Session {
     /// Fails, with the reason, if the level does not work here.
-    pub fn start(level: SandboxLevel, interrupted: Arc<AtomicBool>) -> Result<Self, RunError> {
+    pub fn start(level: SandboxLevel, cancel: CancelToken) -> Result<Self, RunError> {
         let proven = Mutex::new(Some(Runner::start(level)?));
-        Ok(Self { level, proven, cores: RwLock::new(()), interrupted })
+        Ok(Self { level, proven, cores: RwLock::new(()), cancel })
     }
 
     pub fn level(&self) -> SandboxLevel {
@@ -31,11 +31,11 @@ impl Session {
     }
 
     pub fn is_interrupted(&self) -> bool {
-        self.interrupted.load(Ordering::Relaxed)
+        self.cancel.is_cancelled()
     }
 
     pub fn worker(&self) -> Worker<'_> {
-        let proven = self.proven.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let proven = self.proven.lock().take();
         Worker {
             session: self,
             side: Runner::new(self.level),
@@ -80,14 +80,14 @@ impl<'a> Worker<'a> {
             }
             attempt(&mut self.runner, &mut self.side, limits)
         };
-        let shared = self.session.cores.read().unwrap_or_else(PoisonError::into_inner);
+        let shared = self.session.cores.read();
         let first = despite_deaths(limits)?;
         drop(shared);
         if !is_doubtful(&first.0, &limits) {
             return Ok(first);
         }
         drop(first);
-        let _alone = self.session.cores.write().unwrap_or_else(PoisonError::into_inner);
+        let _alone = self.session.cores.write();
         despite_deaths(Limits { patient: true, ..limits })
     }
 }

@@ -1,8 +1,10 @@
 //! Text, files and other plumbing that knows nothing about grading.
 
+mod cancel;
 pub mod files;
 pub mod machine;
 mod source_code;
 pub mod text;
 
+pub use self::cancel::{CancelToken, Interrupted};
 pub use self::source_code::{Shebang, is_mach_o, is_native_executable, without_comments};

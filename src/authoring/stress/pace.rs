@@ -1,6 +1,6 @@
 //! How long one step of a trial takes on average.
 
-use std::sync::{Mutex, PoisonError};
+use parking_lot::Mutex;
 use std::time::{Duration, Instant};
 
 #[derive(Default)]
@@ -10,13 +10,13 @@ impl Pace {
     pub fn time<T>(&self, step: impl FnOnce() -> T) -> T {
         let start = Instant::now();
         let outcome = step();
-        let mut sum = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut sum = self.0.lock();
         *sum = (sum.0 + start.elapsed(), sum.1.saturating_add(1));
         outcome
     }
 
     pub fn mean(&self) -> Duration {
-        let (total, count) = *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (total, count) = *self.0.lock();
         total / count.max(1)
     }
 }

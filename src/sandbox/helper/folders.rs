@@ -1,7 +1,7 @@
 //! Folders that an untrusted program writes in: making, measuring and removing them.
 
 use std::ffi::CString;
-use std::fs::{self, Metadata, Permissions};
+use std::fs::{self, Permissions};
 use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
@@ -10,6 +10,8 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{AtFlags, CWD, Dir, Mode, OFlags, chmodat, openat, unlinkat};
 use walkdir::WalkDir;
 
+use crate::util::files::Stamp;
+
 /// Even an empty file costs this much, so that a flood of them meets the cap.
 const BYTES_PER_ENTRY: u64 = 4096;
 
@@ -17,13 +19,6 @@ const BYTES_PER_ENTRY: u64 = 4096;
 pub struct Scratch {
     path: PathBuf,
     when_new: Stamp,
-}
-
-type Stamp = (u32, [i64; 4]);
-
-fn stamp(metadata: &Metadata) -> Stamp {
-    let times = [metadata.mtime(), metadata.mtime_nsec(), metadata.ctime(), metadata.ctime_nsec()];
-    (metadata.mode(), times)
 }
 
 impl Scratch {
@@ -38,7 +33,7 @@ impl Scratch {
 
     /// Takes a folder that has just been made.
     pub fn adopt(path: PathBuf) -> io::Result<Self> {
-        Ok(Self { when_new: stamp(&fs::metadata(&path)?), path })
+        Ok(Self { when_new: Stamp::of(&fs::metadata(&path)?), path })
     }
 
     pub fn path(&self) -> &Path {
@@ -47,7 +42,7 @@ impl Scratch {
 
     pub fn is_untouched(&self) -> bool {
         // Timestamps can be too coarse to show a quick write, so look inside as well.
-        fs::metadata(&self.path).is_ok_and(|metadata| stamp(&metadata) == self.when_new)
+        fs::metadata(&self.path).is_ok_and(|metadata| Stamp::of(&metadata) == self.when_new)
             && fs::read_dir(&self.path).is_ok_and(|mut entries| entries.next().is_none())
     }
 }

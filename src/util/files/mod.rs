@@ -4,6 +4,7 @@ mod commands;
 mod encoding;
 mod names;
 mod reading;
+mod stamp;
 mod writing;
 
 pub use self::commands::{find_command, is_executable, user_path};
@@ -16,4 +17,5 @@ pub use self::reading::{
     digest, drain_within, ensure_known_format, have_same_bytes, head, holds, is_special, is_taken,
     read_within,
 };
+pub use self::stamp::Stamp;
 pub use self::writing::{PendingFile, fill, temp_file_beside, update, write_atomically};
