@@ -1,19 +1,19 @@
-//! A generator's `key=value` arguments, and the sizes that the seed picks in their absence.
+//! Parses a generator's `key=value` arguments. The seed picks the sizes that they leave out.
 
 use std::ops::RangeInclusive;
 
 use super::input::quote;
 use super::random::Random;
 
-/// A quantity that an argument may set.
+/// A size that an argument may set, such as `rows` in `rows=1..5`.
 #[derive(Debug)]
-pub struct Key {
+pub struct GeneratorKey {
     pub name: &'static str,
     pub bounds: RangeInclusive<usize>,
 }
 
 /// A range for each key, in the order of the keys.
-pub type Shape<const KEYS: usize> = [RangeInclusive<usize>; KEYS];
+pub type SizeRanges<const KEYS: usize> = [RangeInclusive<usize>; KEYS];
 
 /// Why a generator refuses its arguments.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -24,21 +24,22 @@ pub struct ArgumentError {
     keys: String,
 }
 
-/// The keys as arguments that allow all their values.
-pub fn describe(keys: &[Key]) -> String {
-    let widest =
-        |Key { name, bounds }: &Key| format!("{name}={}..{}", bounds.start(), bounds.end());
+/// Lists the keys with their bounds, as in `rows=1..50 pigs=0..9`.
+pub fn describe(keys: &[GeneratorKey]) -> String {
+    let widest = |GeneratorKey { name, bounds }: &GeneratorKey| {
+        format!("{name}={}..{}", bounds.start(), bounds.end())
+    };
     keys.iter().map(widest).collect::<Vec<_>>().join(" ")
 }
 
-/// One of the weighted `shapes`, with the ranges that `arguments` give in place of its own.
-pub fn shape<const KEYS: usize>(
+/// Picks one of the weighted `choices`, then overrides the ranges that `arguments` set.
+pub fn size_ranges<const KEYS: usize>(
     arguments: &[String],
-    keys: &[Key; KEYS],
-    shapes: &[(usize, Shape<KEYS>)],
+    keys: &[GeneratorKey; KEYS],
+    choices: &[(usize, SizeRanges<KEYS>)],
     random: &mut Random,
-) -> Result<Shape<KEYS>, ArgumentError> {
-    let mut shape = random.weighted(shapes).clone();
+) -> Result<SizeRanges<KEYS>, ArgumentError> {
+    let mut size_ranges = random.weighted(choices).clone();
     let mut given = [false; KEYS];
     for argument in arguments {
         let error =
@@ -49,9 +50,9 @@ pub fn shape<const KEYS: usize>(
         if std::mem::replace(&mut given[index], true) {
             return Err(error("repeats a key"));
         }
-        shape[index] = range(value, &keys[index].bounds).map_err(error)?;
+        size_ranges[index] = range(value, &keys[index].bounds).map_err(error)?;
     }
-    Ok(shape)
+    Ok(size_ranges)
 }
 
 fn range(
@@ -74,17 +75,20 @@ mod tests {
     use super::super::testing::words;
     use super::*;
 
-    fn shaped(arguments: &str) -> Result<Shape<2>, String> {
-        let keys = [Key { name: "rows", bounds: 1..=50 }, Key { name: "pigs", bounds: 0..=9 }];
-        shape(&words(arguments), &keys, &[(1, [1..=3, 0..=1])], &mut Random::new(0))
+    fn ranges_for(arguments: &str) -> Result<SizeRanges<2>, String> {
+        let keys = [
+            GeneratorKey { name: "rows", bounds: 1..=50 },
+            GeneratorKey { name: "pigs", bounds: 0..=9 },
+        ];
+        size_ranges(&words(arguments), &keys, &[(1, [1..=3, 0..=1])], &mut Random::new(0))
             .map_err(|error| error.to_string())
     }
 
     #[test]
     fn arguments_replace_only_their_own_ranges() {
-        assert_eq!(shaped(""), Ok([1..=3, 0..=1]));
-        assert_eq!(shaped("rows=50"), Ok([50..=50, 0..=1]));
-        assert_eq!(shaped("pigs=2..9 rows=7"), Ok([7..=7, 2..=9]));
+        assert_eq!(ranges_for(""), Ok([1..=3, 0..=1]));
+        assert_eq!(ranges_for("rows=50"), Ok([50..=50, 0..=1]));
+        assert_eq!(ranges_for("pigs=2..9 rows=7"), Ok([7..=7, 2..=9]));
     }
 
     #[test]
@@ -99,7 +103,7 @@ mod tests {
             ("rows=1..", "needs a whole number or a range such as 1..5"),
         ] {
             assert_eq!(
-                shaped(&format!("pigs=1 {argument}")).unwrap_err(),
+                ranges_for(&format!("pigs=1 {argument}")).unwrap_err(),
                 format!(
                     "\"{argument}\" {fault}; \
                      the keys, each with its widest range, are rows=1..50 pigs=0..9"

@@ -28,55 +28,66 @@ pub enum InputError {
     Unexpected { line: usize, expected: String, found: String },
 }
 
-/// How freely an input may be written.
+/// A solver reads leniently, and a validator strictly.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
+pub enum Strictness {
     /// Any encoding, spacing and line endings.
     Lenient,
-    /// Only what [`layout::check`] allows, with integers written the shortest way.
+    /// Only what [`check_layout`] allows, and no `+1`, `01` or `-0`.
     Strict,
 }
 
 /// Runs `parse` over `input`, and refuses whatever it leaves unread.
 pub fn read<T>(
     input: &[u8],
-    mode: Mode,
-    parse: impl FnOnce(&mut Reader) -> Result<T, InputError>,
+    strictness: Strictness,
+    parse: impl FnOnce(&mut InputReader) -> Result<T, InputError>,
 ) -> Result<T, InputError> {
     if input.len() > MAX_INPUT_BYTES {
         return Err(InputError::TooLarge);
     }
-    if mode == Mode::Strict {
-        layout::check(input)?;
+    if strictness == Strictness::Strict {
+        check_layout(input)?;
     }
     let text = decode(input);
-    let mut reader = Reader { unread: text.trim_start_matches('\u{feff}'), lines_read: 0, mode };
+    let mut reader =
+        InputReader { unread: text.trim_start_matches('\u{feff}'), lines_read: 0, strictness };
     let parsed = parse(&mut reader)?;
-    match reader.next_filled_line() {
+    match reader.next_nonblank_line() {
         None => Ok(parsed),
         Some(extra) => Err(unexpected(reader.lines_read, "the end of the input", quote(extra))),
     }
 }
 
-/// The lines of an input that have not been read yet.
-pub struct Reader<'a> {
-    unread: &'a str,
-    lines_read: usize,
-    mode: Mode,
+/// Reports the first line that has a [`layout::fault`].
+pub fn check_layout(input: &[u8]) -> Result<(), InputError> {
+    for (line, number) in input.split_inclusive(|&byte| byte == b'\n').zip(1..) {
+        if let Some((expected, found)) = layout::fault(line) {
+            return Err(unexpected(number, expected, found));
+        }
+    }
+    Ok(())
 }
 
-impl<'a> Reader<'a> {
+/// The lines of an input that have not been read yet.
+pub struct InputReader<'a> {
+    unread: &'a str,
+    lines_read: usize,
+    strictness: Strictness,
+}
+
+impl<'a> InputReader<'a> {
     /// Runs `parse` over the next line that is not blank, and refuses tokens left on it.
     pub fn line<T>(
         &mut self,
-        parse: impl FnOnce(&mut Line<'a>) -> Result<T, InputError>,
+        parse: impl FnOnce(&mut InputLine<'a>) -> Result<T, InputError>,
     ) -> Result<T, InputError> {
-        let text = self.next_filled_line();
-        let mut line = Line {
+        let text = self.next_nonblank_line();
+        let mut line = InputLine {
             tokens: text.unwrap_or_default().split_whitespace(),
             number: self.lines_read + usize::from(text.is_none()),
             past_the_end: text.is_none(),
-            mode: self.mode,
+            strictness: self.strictness,
         };
         let parsed = parse(&mut line)?;
         match line.tokens.next() {
@@ -85,7 +96,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn next_filled_line(&mut self) -> Option<&'a str> {
+    fn next_nonblank_line(&mut self) -> Option<&'a str> {
         while !self.unread.is_empty() {
             let length = self.unread.bytes().position(|byte| matches!(byte, b'\n' | b'\r'));
             let (line, rest) = self.unread.split_at(length.unwrap_or(self.unread.len()));
@@ -105,14 +116,14 @@ impl<'a> Reader<'a> {
 }
 
 /// The tokens of one line that have not been read yet.
-pub struct Line<'a> {
+pub struct InputLine<'a> {
     tokens: SplitWhitespace<'a>,
     number: usize,
     past_the_end: bool,
-    mode: Mode,
+    strictness: Strictness,
 }
 
-impl Line<'_> {
+impl InputLine<'_> {
     /// Converts the next token. `expected` describes a token that `convert` accepts.
     pub fn token<T>(
         &mut self,
@@ -131,7 +142,7 @@ impl Line<'_> {
     where
         T: FromStr + PartialOrd + Display,
     {
-        if self.mode == Mode::Strict
+        if self.strictness == Strictness::Strict
             && let Some(token) = self.tokens.clone().next()
             && matches!(token.as_bytes(), [b'+', ..] | [b'-', b'0', ..] | [b'0', b'0'..=b'9', ..])
         {
@@ -149,7 +160,7 @@ impl Line<'_> {
     }
 }
 
-pub fn unexpected(line: usize, expected: impl Display, found: impl Display) -> InputError {
+fn unexpected(line: usize, expected: impl Display, found: impl Display) -> InputError {
     InputError::Unexpected { line, expected: expected.to_string(), found: found.to_string() }
 }
 
@@ -186,8 +197,8 @@ mod tests {
 
     /// Reads two digits on one line and a third on the next.
     fn three_digits(input: impl AsRef<[u8]>) -> Result<[u8; 3], String> {
-        let digit = |line: &mut Line| line.integer("a digit", 0..=9);
-        read(input.as_ref(), Mode::Lenient, |reader| {
+        let digit = |line: &mut InputLine| line.integer("a digit", 0..=9);
+        read(input.as_ref(), Strictness::Lenient, |reader| {
             let (first, second) = reader.line(|line| Ok((digit(line)?, digit(line)?)))?;
             Ok([first, second, reader.line(digit)?])
         })
@@ -243,17 +254,19 @@ mod tests {
 
     #[test]
     fn only_strict_reading_wants_integers_written_the_shortest_way() {
-        let number = |token: &str, mode| {
+        let number = |token: &str, strictness| {
             let input = format!("{token}\n");
-            read(input.as_bytes(), mode, |reader| reader.line(|line| line.integer("N", -10..=10)))
+            read(input.as_bytes(), strictness, |reader| {
+                reader.line(|line| line.integer("N", -10..=10))
+            })
         };
         for (token, value) in [("0", 0), ("10", 10), ("-10", -10)] {
-            assert_eq!(number(token, Mode::Strict), Ok(value));
+            assert_eq!(number(token, Strictness::Strict), Ok(value));
         }
         for (token, value) in [("+1", 1), ("01", 1), ("00", 0), ("-0", 0), ("-01", -1)] {
-            assert_eq!(number(token, Mode::Lenient), Ok(value));
+            assert_eq!(number(token, Strictness::Lenient), Ok(value));
             assert_eq!(
-                number(token, Mode::Strict).unwrap_err().to_string(),
+                number(token, Strictness::Strict).unwrap_err().to_string(),
                 format!(
                     "line 1: expected N with no plus sign, leading zero or minus zero, \
                      found \"{token}\""

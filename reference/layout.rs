@@ -1,19 +1,8 @@
-//! The rules of layout that a validator adds to a problem's grammar.
+//! The white space and encoding rules that a validator adds to a problem's grammar.
 
-use super::input::{InputError, unexpected};
-
-/// Requires lines of ASCII tokens, with one space between tokens and an LF after each line.
-pub fn check(input: &[u8]) -> Result<(), InputError> {
-    for (line, number) in input.split_inclusive(|&byte| byte == b'\n').zip(1..) {
-        if let Some((expected, found)) = fault(line) {
-            return Err(unexpected(number, expected, found));
-        }
-    }
-    Ok(())
-}
-
-/// What was expected of a line, and what was found instead.
-fn fault(line: &[u8]) -> Option<(&'static str, String)> {
+/// Checks that a line is ASCII tokens with one space between them and an LF at the end. If not,
+/// returns what was expected and what was found.
+pub fn fault(line: &[u8]) -> Option<(&'static str, String)> {
     if let Some(column) = line.iter().position(|byte| !matches!(byte, b' '..=b'~' | b'\n')) {
         return Some(match line[column..] {
             [0xef, 0xbb, 0xbf, ..] => ("ASCII text", "a byte order mark".into()),
@@ -39,7 +28,7 @@ fn fault(line: &[u8]) -> Option<(&'static str, String)> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::super::input::check_layout as check;
 
     #[test]
     fn each_fault_is_named_with_its_line() {

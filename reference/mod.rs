@@ -1,10 +1,10 @@
 //! The built-in problems, one folder each. Nothing here depends on the rest of the grader.
 
 mod arguments;
-mod cuts;
 mod input;
 mod layout;
 mod random;
+mod shrinking;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
@@ -12,9 +12,7 @@ mod tests;
 
 pub use arguments::ArgumentError;
 pub use input::{InputError, MAX_INPUT_BYTES};
-
-/// Inputs that are made only when asked for.
-pub type Variants = Box<dyn Iterator<Item = Vec<u8>>>;
+pub use shrinking::Variants;
 
 /// A problem whose reference solution is part of the grader.
 #[derive(Debug)]
@@ -23,14 +21,15 @@ pub struct Builtin {
     pub id: &'static str,
     /// Turns a whole input into the whole expected output.
     pub solve: fn(&[u8]) -> Result<Vec<u8>, InputError>,
-    /// Accepts only an input that keeps every rule and is laid out exactly as specified.
+    /// Accepts only an input that follows every rule and is laid out exactly as specified.
     pub validate: fn(&[u8]) -> Result<(), InputError>,
     /// Makes a valid input from `key=value` arguments and a seed, the same in every release.
     pub generate: fn(&[String], u64) -> Result<Vec<u8>, ArgumentError>,
-    /// The valid, simpler and no longer variants of a valid input, boldest first, less the first
-    /// so many, which cost next to nothing. There are none if the input cannot be parsed.
+    /// Simpler versions of an input, each valid and no longer than it, with the biggest cuts first.
+    /// The second argument skips that many, without building them. An input that cannot be parsed
+    /// has none.
     pub shrink: fn(&[u8], usize) -> Variants,
-    keys: &'static [arguments::Key],
+    keys: &'static [arguments::GeneratorKey],
 }
 
 impl Builtin {

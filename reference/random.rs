@@ -6,7 +6,7 @@ pub struct Random(u64);
 
 impl Random {
     pub fn new(seed: u64) -> Self {
-        // Scrambled first, so that no simple step between seeds gives overlapping streams.
+        // The seed is mixed first, so that related seeds do not give overlapping streams.
         Self(Self(seed).next())
     }
 

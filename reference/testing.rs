@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
-use super::InputError;
+use super::input::InputError;
 
 /// A fixed seed, so that a failure repeats on every machine with no regression file.
 pub fn seeded(cases: u32) -> ProptestConfig {
@@ -42,7 +42,7 @@ pub fn joined(pieces: &'static [&'static str], most: usize) -> impl Strategy<Val
     vec(select(pieces), 0..=most).prop_map(|pieces| pieces.concat())
 }
 
-/// A problem's valid inputs, with a few slips in each.
+/// A problem's valid inputs, with a few typos in each.
 pub fn mangled(valid: impl Strategy<Value = String>) -> impl Strategy<Value = Vec<u8>> {
     let plausible_byte = select(&b"0123456789-+ \r\n\0_CDGPSVX"[..]);
     let replacement = prop_oneof![

@@ -1,4 +1,4 @@
-//! What every built-in problem promises.
+//! Properties that every built-in problem must have.
 
 use std::collections::HashSet;
 
@@ -104,7 +104,7 @@ fn any_path_of_variants_ends_without_repeating_itself() {
             loop {
                 let variants = (builtin.shrink)(&input, 0);
                 let mut variants: Vec<_> = variants.collect();
-                // The later variants are the timid ones, among which a cycle could hide.
+                // The later variants make the smallest changes, so they are the likeliest to cycle.
                 let timid = variants.split_off(variants.len() / 2);
                 if timid.is_empty() {
                     break;

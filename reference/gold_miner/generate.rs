@@ -1,20 +1,21 @@
 //! Random games. Any change here changes the cases that users have generated.
 
-use super::super::arguments::{self, ArgumentError, Key, Shape};
+use super::super::arguments::{self, ArgumentError, GeneratorKey, SizeRanges};
 use super::super::random::Random;
-use super::{Action, Cell, Game, MAX_ACTIONS, MAX_BUTTONS, MAX_SIDE, Object, render};
+use super::game::{Action, MAX_ACTIONS, MAX_BUTTONS, MAX_SIDE, MapCell, MinerGame, Object};
+use super::render;
 
-pub const KEYS: [Key; 6] = [
-    Key { name: "columns", bounds: 1..=MAX_SIDE },
-    Key { name: "rows", bounds: 1..=MAX_SIDE },
-    Key { name: "actions", bounds: 0..=MAX_ACTIONS },
-    Key { name: "coins", bounds: 0..=1 },
-    Key { name: "viruses", bounds: 0..=1 },
-    Key { name: "buttons", bounds: 0..=MAX_BUTTONS },
+pub const KEYS: [GeneratorKey; 6] = [
+    GeneratorKey { name: "columns", bounds: 1..=MAX_SIDE },
+    GeneratorKey { name: "rows", bounds: 1..=MAX_SIDE },
+    GeneratorKey { name: "actions", bounds: 0..=MAX_ACTIONS },
+    GeneratorKey { name: "coins", bounds: 0..=1 },
+    GeneratorKey { name: "viruses", bounds: 0..=1 },
+    GeneratorKey { name: "buttons", bounds: 0..=MAX_BUTTONS },
 ];
 
-/// How many seeds in 1000 get each shape. The rare ones reach a bound or two at little cost.
-const SHAPES: [(usize, Shape<6>); 9] = [
+/// Size ranges, weighted out of 1000. The rare ones reach one or two bounds but stay quick to run.
+const SIZES: [(usize, SizeRanges<6>); 9] = [
     (200, [1..=3, 1..=2, 0..=5, 0..=1, 0..=1, 0..=1]),
     (300, [3..=7, 1..=1, 2..=9, 0..=1, 0..=1, 0..=1]),
     (280, [2..=5, 2..=3, 4..=14, 0..=1, 0..=1, 0..=2]),
@@ -29,7 +30,7 @@ const SHAPES: [(usize, Shape<6>); 9] = [
 pub fn generate(arguments: &[String], seed: u64) -> Result<Vec<u8>, ArgumentError> {
     let random = &mut Random::new(seed);
     let [columns, rows, action_count, coins, viruses, buttons] =
-        arguments::shape(arguments, &KEYS, &SHAPES, random)?.map(|range| random.within(range));
+        arguments::size_ranges(arguments, &KEYS, &SIZES, random)?.map(|range| random.within(range));
 
     let mut cells = common_cells(columns * rows, random);
     let limited = [(Object::Coin, coins), (Object::Virus, viruses), (Object::Button, buttons)];
@@ -39,15 +40,15 @@ pub fn generate(arguments: &[String], seed: u64) -> Result<Vec<u8>, ArgumentErro
     {
         cells[place] = Some(object);
     }
-    Ok(render::input(&Game {
+    Ok(render::input(&MinerGame {
         columns,
-        rows: cells.chunks(columns).map(<[Cell]>::to_vec).collect(),
+        rows: cells.chunks(columns).map(<[MapCell]>::to_vec).collect(),
         actions: actions(action_count, rows, random),
     }))
 }
 
-/// Each map has its own mix, since a few objects that abound meet more often than many that don't.
-fn common_cells(count: usize, random: &mut Random) -> Vec<Cell> {
+/// Each map gets its own mix of objects: with a few frequent kinds, they interact more often.
+fn common_cells(count: usize, random: &mut Random) -> Vec<MapCell> {
     let mix = [
         (random.pick(&[1, 2, 4]), Some(Object::Gold)),
         (random.pick(&[0, 1, 3]), Some(Object::Diamond)),
@@ -60,18 +61,19 @@ fn common_cells(count: usize, random: &mut Random) -> Vec<Cell> {
 
 fn actions(count: usize, rows: usize, random: &mut Random) -> Vec<Action> {
     let use_percent = random.pick(&[10, 30, 30, 50]);
-    let stray_percent = random.pick(&[0, 0, 5, 25]);
+    let outside_percent = random.pick(&[0, 0, 5, 25]);
     let same_row_percent = random.pick(&[0, 0, 50, 90]);
     let below_the_map = rows as i32;
-    let strays = [-1, -1, below_the_map, below_the_map, below_the_map + 1, i32::MIN, i32::MAX];
+    let outside_rows =
+        [-1, -1, below_the_map, below_the_map, below_the_map + 1, i32::MIN, i32::MAX];
 
     let mut row = random.below(rows);
     let action = |_| {
         if random.chance(use_percent) {
             return Action::Use;
         }
-        if random.chance(stray_percent) {
-            return Action::Dig { row: random.pick(&strays) };
+        if random.chance(outside_percent) {
+            return Action::Dig { row: random.pick(&outside_rows) };
         }
         if !random.chance(same_row_percent) {
             row = random.below(rows);

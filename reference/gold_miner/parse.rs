@@ -1,10 +1,12 @@
-//! Input to [`Game`], with every bound enforced.
+//! Parses an input, and enforces every bound.
 
-use super::super::input::{self, InputError, Line, Mode};
-use super::{Action, Cell, EMPTY_SYMBOL, Game, MAX_ACTIONS, MAX_BUTTONS, MAX_SIDE, Object};
+use super::super::input::{self, InputError, InputLine, Strictness};
+use super::game::{
+    Action, EMPTY_SYMBOL, MAX_ACTIONS, MAX_BUTTONS, MAX_SIDE, MapCell, MinerGame, Object,
+};
 
-pub fn game(input: &[u8], mode: Mode) -> Result<Game, InputError> {
-    input::read(input, mode, |reader| {
+pub fn game(input: &[u8], strictness: Strictness) -> Result<MinerGame, InputError> {
+    input::read(input, strictness, |reader| {
         let (columns, row_count, action_count) = reader.line(|line| {
             Ok((
                 line.integer("the number of columns R", 1..=MAX_SIDE)?,
@@ -12,29 +14,33 @@ pub fn game(input: &[u8], mode: Mode) -> Result<Game, InputError> {
                 line.integer("the number of actions N", 0..=MAX_ACTIONS)?,
             ))
         })?;
-        let mut census = Census::default();
+        let mut counts = ObjectCounts::default();
         let rows = (0..row_count)
-            .map(|_| reader.line(|line| row(line, columns, &mut census)))
+            .map(|_| reader.line(|line| row(line, columns, &mut counts)))
             .collect::<Result<_, _>>()?;
         let actions = (0..action_count).map(|_| reader.line(action)).collect::<Result<_, _>>()?;
-        Ok(Game { columns, rows, actions })
+        Ok(MinerGame { columns, rows, actions })
     })
 }
 
-fn row(line: &mut Line, columns: usize, census: &mut Census) -> Result<Vec<Cell>, InputError> {
+fn row(
+    line: &mut InputLine,
+    columns: usize,
+    counts: &mut ObjectCounts,
+) -> Result<Vec<MapCell>, InputError> {
     (1..=columns)
         .map(|column| {
             let cell = line.token(
                 format_args!("map symbol {column} of {columns} (D, G, S, X, C, P, V or _)"),
                 cell,
             )?;
-            census.count(cell, line)?;
+            counts.count(cell, line)?;
             Ok(cell)
         })
         .collect()
 }
 
-fn cell(token: &str) -> Option<Cell> {
+fn cell(token: &str) -> Option<MapCell> {
     match *token.as_bytes() {
         [EMPTY_SYMBOL] => Some(None),
         [symbol] => Object::ALL.into_iter().find(|object| object.symbol() == symbol).map(Some),
@@ -42,7 +48,7 @@ fn cell(token: &str) -> Option<Cell> {
     }
 }
 
-fn action(line: &mut Line) -> Result<Action, InputError> {
+fn action(line: &mut InputLine) -> Result<Action, InputError> {
     let is_dig = line.token("an action (DIG or USE)", |word| match word {
         "DIG" => Some(true),
         "USE" => Some(false),
@@ -56,16 +62,16 @@ fn action(line: &mut Line) -> Result<Action, InputError> {
     }
 }
 
-/// Counts the objects of which a map may hold only so many.
+/// Counts the objects whose number on a map is limited.
 #[derive(Default)]
-struct Census {
+struct ObjectCounts {
     coins: usize,
     viruses: usize,
     buttons: usize,
 }
 
-impl Census {
-    fn count(&mut self, cell: Cell, line: &Line) -> Result<(), InputError> {
+impl ObjectCounts {
+    fn count(&mut self, cell: MapCell, line: &InputLine) -> Result<(), InputError> {
         let (seen, limit, name) = match cell {
             Some(Object::Coin) => (&mut self.coins, 1, "coin (C)"),
             Some(Object::Virus) => (&mut self.viruses, 1, "virus (V)"),

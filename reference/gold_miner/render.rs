@@ -1,8 +1,8 @@
-//! A [`Game`] back to its input, in the validator's layout.
+//! Writes a game as an input that the validator accepts.
 
-use super::{Action, EMPTY_SYMBOL, Game, Object};
+use super::game::{Action, EMPTY_SYMBOL, MinerGame, Object};
 
-pub fn input(game: &Game) -> Vec<u8> {
+pub fn input(game: &MinerGame) -> Vec<u8> {
     let header = format!("{} {} {}\n", game.columns, game.rows.len(), game.actions.len());
     let mut input = header.into_bytes();
     for row in &game.rows {

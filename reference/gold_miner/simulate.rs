@@ -1,48 +1,48 @@
-//! Plays a [`Game`] in time proportional to its input and output.
+//! Plays a [`MinerGame`] in time proportional to its input and output.
 
 use std::collections::VecDeque;
 use std::iter::repeat_n;
 use std::mem;
 use std::ops::{ControlFlow, Range};
 
-use super::{Action, Cell, EMPTY_SYMBOL, Game, Object};
+use super::game::{Action, EMPTY_SYMBOL, MapCell, MinerGame, Object};
 
-pub fn play(game: &Game) -> Vec<u8> {
+pub fn play(game: &MinerGame) -> Vec<u8> {
     let mut miner = Miner::new(game);
-    let ending = game.actions.iter().try_for_each(|&action| miner.act(action));
-    if ending.is_break() {
+    let flow = game.actions.iter().try_for_each(|&action| miner.act(action));
+    if flow.is_break() {
         miner.output.extend(b"Game Over!\n");
     }
     miner.finish()
 }
 
 /// The cells that one action dug or passed over. They may lie in a column that a button added.
-pub struct Trench {
+pub struct DugCells {
     pub row: usize,
     pub columns: Range<usize>,
 }
 
-/// A trench for each action, up to the one that ends the game.
-pub fn trenches(game: &Game) -> Vec<Trench> {
+/// The cells that each action dug, up to the action that ends the game.
+pub fn dug_cells(game: &MinerGame) -> Vec<DugCells> {
     let mut miner = Miner::new(game);
     let mut reached = vec![0; game.rows.len()];
-    let mut trenches = Vec::new();
+    let mut dug_cells = Vec::new();
     for &action in &game.actions {
-        let ending = miner.act(action);
+        let flow = miner.act(action);
         let row = miner.selected_row;
         let end = miner.map.columns - miner.map.rows[row].len();
-        trenches.push(Trench { row, columns: mem::replace(&mut reached[row], end)..end });
-        if ending.is_break() {
+        dug_cells.push(DugCells { row, columns: mem::replace(&mut reached[row], end)..end });
+        if flow.is_break() {
             break;
         }
     }
-    trenches
+    dug_cells
 }
 
-/// The coin, if it is held after so many actions, and then the inventory.
-pub fn held_after(game: &Game, actions: usize) -> Vec<Object> {
+/// What the miner holds after the first `actions` actions: the coin, if any, then the inventory.
+pub fn held_after(game: &MinerGame, actions: usize) -> Vec<Object> {
     let mut miner = Miner::new(game);
-    let _ending = game.actions[..actions].iter().try_for_each(|&action| miner.act(action));
+    let _flow = game.actions[..actions].iter().try_for_each(|&action| miner.act(action));
     let tools = miner.inventory.into_iter().map(Object::from);
     miner.has_coin.then_some(Object::Coin).into_iter().chain(tools).collect()
 }
@@ -57,7 +57,7 @@ struct GameOver;
 struct Miner {
     map: Map,
     backpack: Backpack,
-    inventory: Vec<Tool>,
+    inventory: Vec<InventoryItem>,
     has_coin: bool,
     /// Its first value is never used: a shovel comes only from a dig, which selects a row.
     selected_row: usize,
@@ -65,7 +65,7 @@ struct Miner {
 }
 
 impl Miner {
-    fn new(game: &Game) -> Self {
+    fn new(game: &MinerGame) -> Self {
         Self {
             map: Map {
                 columns: game.columns,
@@ -88,11 +88,11 @@ impl Miner {
                 }
             }
             Action::Use => match self.inventory.pop() {
-                Some(Tool::Shovel) => {
+                Some(InventoryItem::Shovel) => {
                     self.dig()?;
                     self.dig()?;
                 }
-                Some(Tool::Button) => self.map.add_column(),
+                Some(InventoryItem::Button) => self.map.add_column(),
                 None => {}
             },
         }
@@ -102,8 +102,8 @@ impl Miner {
     fn dig(&mut self) -> ControlFlow<GameOver> {
         match self.map.take_leftmost(self.selected_row) {
             Some(treasure @ (Object::Diamond | Object::Gold)) => self.backpack.push(treasure),
-            Some(Object::Shovel) => self.inventory.push(Tool::Shovel),
-            Some(Object::Button) => self.inventory.push(Tool::Button),
+            Some(Object::Shovel) => self.inventory.push(InventoryItem::Shovel),
+            Some(Object::Button) => self.inventory.push(InventoryItem::Button),
             Some(Object::Coin) => self.has_coin = true,
             Some(Object::Pig) => self.meet_pig(),
             Some(Object::Virus) => return ControlFlow::Break(GameOver),
@@ -135,16 +135,16 @@ fn print_list(output: &mut Vec<u8>, label: &str, objects: impl IntoIterator<Item
     output.push(b'\n');
 }
 
-enum Tool {
+enum InventoryItem {
     Shovel,
     Button,
 }
 
-impl From<Tool> for Object {
-    fn from(tool: Tool) -> Self {
+impl From<InventoryItem> for Object {
+    fn from(tool: InventoryItem) -> Self {
         match tool {
-            Tool::Shovel => Self::Shovel,
-            Tool::Button => Self::Button,
+            InventoryItem::Shovel => Self::Shovel,
+            InventoryItem::Button => Self::Button,
         }
     }
 }
@@ -152,7 +152,7 @@ impl From<Tool> for Object {
 #[derive(Default)]
 struct Backpack {
     objects: Vec<Object>,
-    /// This many objects at the front have outlasted a pig, so later pigs need not search them.
+    /// The first `searched` objects hold no gold, since a pig took it. Later pigs skip them.
     searched: usize,
 }
 
@@ -172,7 +172,7 @@ impl Backpack {
 struct Map {
     columns: usize,
     /// The right-hand part of each row, which digging has not reached. The rest is empty.
-    rows: Vec<VecDeque<Cell>>,
+    rows: Vec<VecDeque<MapCell>>,
 }
 
 impl Map {

@@ -101,12 +101,12 @@ fn many_pigs_leave_a_big_backpack_its_diamonds() {
 
 /// A game as plain data. An action is the row of a `DIG`, or `None` for `USE`.
 #[derive(Debug, Clone)]
-struct PlainGame {
+struct NaiveMinerGame {
     map: Vec<Vec<char>>,
     actions: Vec<Option<i32>>,
 }
 
-impl PlainGame {
+impl NaiveMinerGame {
     fn input(&self) -> String {
         let (columns, rows) = (self.map[0].len(), self.map.len());
         let mut text = format!("{columns} {rows} {}\n", self.actions.len());
@@ -174,7 +174,7 @@ fn map_text(map: &[Vec<char>]) -> String {
     map.iter().flat_map(|row| row.iter().flat_map(|&symbol| [symbol, ' ']).chain(['\n'])).collect()
 }
 
-fn games() -> impl Strategy<Value = PlainGame> {
+fn games() -> impl Strategy<Value = NaiveMinerGame> {
     (1..=8_usize, 1..=4_usize).prop_flat_map(|(columns, rows)| {
         let symbol = select(&['D', 'G', 'G', 'S', 'X', 'P', '_'][..]);
         let place = || option::of((0..rows, 0..columns));
@@ -187,7 +187,7 @@ fn games() -> impl Strategy<Value = PlainGame> {
                         map[row][column] = symbol;
                     }
                 }
-                PlainGame { map, actions }
+                NaiveMinerGame { map, actions }
             },
         )
     })

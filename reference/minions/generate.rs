@@ -1,21 +1,22 @@
 //! Random games. Any change here changes the cases that users have generated.
 
-use super::super::arguments::{self, ArgumentError, Key, Shape};
+use super::super::arguments::{self, ArgumentError, GeneratorKey, SizeRanges};
 use super::super::random::Random;
-use super::{Departure, Game, MAX_GAMES, MAX_MINUTES, MAX_SIDE, Row, render};
+use super::game::{BitRow, Departure, MAX_GAMES, MAX_MINUTES, MAX_SIDE, MinionsGame};
+use super::render;
 
-pub const KEYS: [Key; 6] = [
-    Key { name: "games", bounds: 1..=MAX_GAMES },
-    Key { name: "rows", bounds: 1..=MAX_SIDE },
-    Key { name: "columns", bounds: 1..=MAX_SIDE },
-    Key { name: "minutes", bounds: 1..=MAX_MINUTES },
-    Key { name: "leavers", bounds: 1..=MAX_SIDE * MAX_SIDE },
-    Key { name: "awake", bounds: 0..=100 },
+pub const KEYS: [GeneratorKey; 6] = [
+    GeneratorKey { name: "games", bounds: 1..=MAX_GAMES },
+    GeneratorKey { name: "rows", bounds: 1..=MAX_SIDE },
+    GeneratorKey { name: "columns", bounds: 1..=MAX_SIDE },
+    GeneratorKey { name: "minutes", bounds: 1..=MAX_MINUTES },
+    GeneratorKey { name: "leavers", bounds: 1..=MAX_SIDE * MAX_SIDE },
+    GeneratorKey { name: "awake", bounds: 0..=100 },
 ];
 
-/// How many seeds in 1000 get each shape. None reaches all the bounds at once, which would take
-/// a plain, correct simulation over the time limit.
-const SHAPES: [(usize, Shape<6>); 9] = [
+/// Size ranges, weighted out of 1000. None reaches all the bounds at once, since a simple, correct
+/// solution would then exceed the time limit.
+const SIZES: [(usize, SizeRanges<6>); 9] = [
     (250, [1..=1, 1..=3, 1..=4, 1..=3, 1..=2, 30..=90]),
     (300, [1..=1, 2..=4, 2..=5, 1..=4, 1..=3, 30..=70]),
     (230, [2..=3, 1..=4, 1..=4, 1..=3, 1..=3, 30..=80]),
@@ -29,16 +30,18 @@ const SHAPES: [(usize, Shape<6>); 9] = [
 
 pub fn generate(arguments: &[String], seed: u64) -> Result<Vec<u8>, ArgumentError> {
     let random = &mut Random::new(seed);
-    let [count, each_game @ ..] = arguments::shape(arguments, &KEYS, &SHAPES, random)?;
-    let games: Vec<Game> = (0..random.within(count)).map(|_| game(&each_game, random)).collect();
+    let [count, each_game @ ..] = arguments::size_ranges(arguments, &KEYS, &SIZES, random)?;
+    let games: Vec<MinionsGame> =
+        (0..random.within(count)).map(|_| game(&each_game, random)).collect();
     Ok(render::input(&games))
 }
 
-fn game(shape: &Shape<5>, random: &mut Random) -> Game {
+fn game(size_ranges: &SizeRanges<5>, random: &mut Random) -> MinionsGame {
     let [rows, columns, minutes, leavers, awake_percent] =
-        shape.clone().map(|range| random.within(range));
-    let row =
-        |_| (0..columns).fold(0, |row: Row, _| row << 1 | Row::from(random.chance(awake_percent)));
+        size_ranges.clone().map(|range| random.within(range));
+    let row = |_| {
+        (0..columns).fold(0, |row: BitRow, _| row << 1 | BitRow::from(random.chance(awake_percent)))
+    };
     let awake = (0..rows).map(row).collect();
     let cells = random.distinct(leavers, rows * columns);
     let departure = |cell| Departure {
@@ -46,5 +49,5 @@ fn game(shape: &Shape<5>, random: &mut Random) -> Game {
         row: cell / columns,
         column: cell % columns,
     };
-    Game { columns, awake, minutes, departures: cells.into_iter().map(departure).collect() }
+    MinionsGame { columns, awake, minutes, departures: cells.into_iter().map(departure).collect() }
 }

@@ -1,16 +1,16 @@
-//! Input to [`Game`]s, with every bound enforced.
+//! Parses an input, and enforces every bound.
 
-use super::super::input::{self, InputError, Line, Mode, Reader};
-use super::{Departure, Game, MAX_GAMES, MAX_MINUTES, MAX_SIDE, Row};
+use super::super::input::{self, InputError, InputLine, InputReader, Strictness};
+use super::game::{BitRow, Departure, MAX_GAMES, MAX_MINUTES, MAX_SIDE, MinionsGame};
 
-pub fn games(input: &[u8], mode: Mode) -> Result<Vec<Game>, InputError> {
-    input::read(input, mode, |reader| {
+pub fn games(input: &[u8], strictness: Strictness) -> Result<Vec<MinionsGame>, InputError> {
+    input::read(input, strictness, |reader| {
         let count = reader.line(|line| line.integer("the number of games Q", 1..=MAX_GAMES))?;
         (0..count).map(|_| game(reader)).collect()
     })
 }
 
-fn game(reader: &mut Reader) -> Result<Game, InputError> {
+fn game(reader: &mut InputReader) -> Result<MinionsGame, InputError> {
     let (rows, columns, minutes, departure_count) = reader.line(|line| {
         let rows = line.integer("the number of rows N", 1..=MAX_SIDE)?;
         let columns = line.integer("the number of columns M", 1..=MAX_SIDE)?;
@@ -22,7 +22,7 @@ fn game(reader: &mut Reader) -> Result<Game, InputError> {
         (0..rows).map(|_| reader.line(|line| row(line, columns))).collect::<Result<_, _>>()?;
 
     let mut leaving = vec![false; rows * columns];
-    let mut departure = |line: &mut Line| {
+    let mut departure = |line: &mut InputLine| {
         let minute = line.integer("the minute T", 1..=minutes)?;
         let x = line.integer("the row X", 1..=rows)?;
         let y = line.integer("the column Y", 1..=columns)?;
@@ -37,13 +37,13 @@ fn game(reader: &mut Reader) -> Result<Game, InputError> {
     };
     let departures =
         (0..departure_count).map(|_| reader.line(&mut departure)).collect::<Result<_, _>>()?;
-    Ok(Game { columns, awake, minutes, departures })
+    Ok(MinionsGame { columns, awake, minutes, departures })
 }
 
-fn row(line: &mut Line, columns: usize) -> Result<Row, InputError> {
+fn row(line: &mut InputLine, columns: usize) -> Result<BitRow, InputError> {
     line.token(format_args!("a row of length {columns} made of 0 and 1"), |token| {
         let is_row =
             token.len() == columns && token.bytes().all(|byte| matches!(byte, b'0' | b'1'));
-        is_row.then(|| token.bytes().rfold(0, |row, byte| row << 1 | Row::from(byte == b'1')))
+        is_row.then(|| token.bytes().rfold(0, |row, byte| row << 1 | BitRow::from(byte == b'1')))
     })
 }

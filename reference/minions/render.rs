@@ -1,10 +1,10 @@
-//! [`Game`]s back to their input, in the validator's layout.
+//! Writes games as an input that the validator accepts.
 
-use super::{Departure, Game};
+use super::game::{Departure, MinionsGame};
 
-pub fn input(games: &[Game]) -> Vec<u8> {
+pub fn input(games: &[MinionsGame]) -> Vec<u8> {
     let mut input = format!("{}\n", games.len());
-    for Game { columns, awake, minutes, departures } in games {
+    for MinionsGame { columns, awake, minutes, departures } in games {
         input += &format!("{} {columns} {minutes} {}\n", awake.len(), departures.len());
         for row in awake {
             input

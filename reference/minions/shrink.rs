@@ -5,81 +5,82 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::{iter, mem};
 
-use super::super::Variants;
-use super::super::cuts::{LEVELS, halvings, partial_runs, renumber, runs};
-use super::super::input::Mode;
-use super::{Departure, Game, Row, parse, render, simulate};
+use super::super::input::Strictness;
+use super::super::shrinking::{LEVELS, Variants, chunks, halvings, partial_chunks, renumber};
+use super::game::{BitRow, Departure, MinionsGame};
+use super::{parse, render, simulate};
 
 pub fn shrink(input: &[u8], skipped: usize) -> Variants {
-    let Ok(games) = parse::games(input, Mode::Lenient) else {
+    let Ok(games) = parse::games(input, Strictness::Lenient) else {
         return Box::new(iter::empty());
     };
-    let games: Rc<[Game]> = games.into();
+    let games: Rc<[MinionsGame]> = games.into();
     let edits = edits(Rc::clone(&games)).skip(skipped);
     Box::new(edits.map(move |edit| render::input(&edit.apply(&games))))
 }
 
-enum Edit {
+enum MinionsEdit {
     KeepGame(usize),
     DropGames(Range<usize>),
-    InGame(usize, Change),
-    /// What one game leaves behind for the next lines up only if both lose the same rows or columns.
-    InAllGames(Change),
+    InGame(usize, GameChange),
+    /// Keeps the grids aligned, for bugs in which one game's state leaks into the next.
+    InAllGames(GameChange),
 }
 
 #[derive(Clone)]
-enum Change {
-    /// Ends so many minutes earlier.
+enum GameChange {
+    /// Ends this many minutes earlier.
     EndEarlier(usize),
-    /// Starts from the grid as it is after so many minutes, which keeps the answer.
+    /// Starts from the grid as it is after this many minutes, which keeps the answer.
     StartLater(usize),
-    /// Drops so many minutes from the start, but keeps the grid.
-    Hurry(usize),
+    /// Drops this many minutes from the start, but keeps the grid.
+    DropFirstMinutes(usize),
     DropLeavers(Range<usize>),
     DropRows(Range<usize>),
     DropColumns(Range<usize>),
     /// A tall grid has more newlines than a wide one.
     Transpose,
-    /// Puts to sleep a run of those who are awake, counted row by row.
+    /// Puts a range of the awake minions to sleep, counted row by row.
     Sleep(Range<usize>),
     SetLeaver(usize, Departure),
 }
 
-fn edits(games: Rc<[Game]>) -> impl Iterator<Item = Edit> {
+fn edits(games: Rc<[MinionsGame]>) -> impl Iterator<Item = MinionsEdit> {
     let count = games.len();
-    let keep_one = (0..count).filter(move |_| count > 1).map(Edit::KeepGame);
-    let drop_some = LEVELS.flat_map(move |level| partial_runs(count, level)).map(Edit::DropGames);
+    let keep_one = (0..count).filter(move |_| count > 1).map(MinionsEdit::KeepGame);
+    let drop_some =
+        LEVELS.flat_map(move |level| partial_chunks(count, level)).map(MinionsEdit::DropGames);
     let shorter = in_each_game(&games, fewer_minutes);
-    let together = shared_removals(&games).into_iter().map(Edit::InAllGames);
-    let plainer = in_each_game(&games, simplifications);
+    let together = shared_removals(&games).into_iter().map(MinionsEdit::InAllGames);
+    let simpler = in_each_game(&games, simplifications);
     let smaller =
         LEVELS.flat_map(move |level| in_each_game(&games, move |game| removals(game, level)));
-    keep_one.chain(drop_some).chain(shorter).chain(together).chain(smaller).chain(plainer)
+    keep_one.chain(drop_some).chain(shorter).chain(together).chain(smaller).chain(simpler)
 }
 
-fn in_each_game<F: Fn(&Game) -> Vec<Change>>(
-    games: &Rc<[Game]>,
+fn in_each_game<F: Fn(&MinionsGame) -> Vec<GameChange>>(
+    games: &Rc<[MinionsGame]>,
     changes: F,
-) -> impl Iterator<Item = Edit> + use<F> {
+) -> impl Iterator<Item = MinionsEdit> + use<F> {
     let games = Rc::clone(games);
     (0..games.len()).flat_map(move |index| {
-        changes(&games[index]).into_iter().map(move |change| Edit::InGame(index, change))
+        changes(&games[index]).into_iter().map(move |change| MinionsEdit::InGame(index, change))
     })
 }
 
-fn fewer_minutes(game: &Game) -> Vec<Change> {
-    let changes = [Change::EndEarlier, Change::StartLater, Change::Hurry];
+fn fewer_minutes(game: &MinionsGame) -> Vec<GameChange> {
+    let changes = [GameChange::EndEarlier, GameChange::StartLater, GameChange::DropFirstMinutes];
     halvings(game.minutes - 1).flat_map(|minutes| changes.map(|change| change(minutes))).collect()
 }
 
-fn removals(game: &Game, level: u32) -> Vec<Change> {
-    (partial_runs(game.departures.len(), level).map(Change::DropLeavers))
+fn removals(game: &MinionsGame, level: u32) -> Vec<GameChange> {
+    (partial_chunks(game.departures.len(), level).map(GameChange::DropLeavers))
         .chain(grid_removals(game.awake.len(), game.columns, level))
         .collect()
 }
 
-/// The rows and columns that every game can do without.
-fn shared_removals(games: &[Game]) -> Vec<Change> {
+/// Removals of the rows and columns that every game has.
+fn shared_removals(games: &[MinionsGame]) -> Vec<GameChange> {
     if games.len() == 1 {
         return Vec::new();
     }
@@ -88,20 +89,20 @@ fn shared_removals(games: &[Game]) -> Vec<Change> {
     LEVELS.flat_map(|level| grid_removals(rows, columns, level)).collect()
 }
 
-fn grid_removals(rows: usize, columns: usize, level: u32) -> impl Iterator<Item = Change> {
-    (partial_runs(rows, level).map(Change::DropRows))
-        .chain(partial_runs(columns, level).map(Change::DropColumns))
+fn grid_removals(rows: usize, columns: usize, level: u32) -> impl Iterator<Item = GameChange> {
+    (partial_chunks(rows, level).map(GameChange::DropRows))
+        .chain(partial_chunks(columns, level).map(GameChange::DropColumns))
 }
 
-fn simplifications(game: &Game) -> Vec<Change> {
+fn simplifications(game: &MinionsGame) -> Vec<GameChange> {
     let mut changes = Vec::new();
     if game.awake.len() > game.columns {
-        changes.push(Change::Transpose);
+        changes.push(GameChange::Transpose);
     }
     let awake = awake_cells(game).count();
-    changes.extend(LEVELS.flat_map(|level| runs(awake, level)).map(Change::Sleep));
+    changes.extend(LEVELS.flat_map(|level| chunks(awake, level)).map(GameChange::Sleep));
 
-    let mut leaving: Vec<Row> = vec![0; game.awake.len()];
+    let mut leaving: Vec<BitRow> = vec![0; game.awake.len()];
     for leaver in &game.departures {
         leaving[leaver.row] |= 1 << leaver.column;
     }
@@ -112,20 +113,20 @@ fn simplifications(game: &Game) -> Vec<Change> {
         let moved = (halvings(row).map(|less| Departure { row: row - less, ..leaver }))
             .chain(halvings(column).map(|less| Departure { column: column - less, ..leaver }))
             .filter(|moved| leaving[moved.row] >> moved.column & 1 == 0);
-        changes.extend(earlier.chain(moved).map(|leaver| Change::SetLeaver(index, leaver)));
+        changes.extend(earlier.chain(moved).map(|leaver| GameChange::SetLeaver(index, leaver)));
     }
     changes
 }
 
 /// The row and column of each minion that is awake.
-fn awake_cells(game: &Game) -> impl Iterator<Item = (usize, usize)> {
+fn awake_cells(game: &MinionsGame) -> impl Iterator<Item = (usize, usize)> {
     (0..game.awake.len())
         .flat_map(|row| (0..game.columns).map(move |column| (row, column)))
         .filter(|&(row, column)| game.awake[row] >> column & 1 == 1)
 }
 
-impl Edit {
-    fn apply(self, games: &[Game]) -> Vec<Game> {
+impl MinionsEdit {
+    fn apply(self, games: &[MinionsGame]) -> Vec<MinionsGame> {
         match self {
             Self::KeepGame(index) => vec![games[index].clone()],
             Self::DropGames(run) => [&games[..run.start], &games[run.end..]].concat(),
@@ -143,8 +144,8 @@ impl Edit {
     }
 }
 
-impl Change {
-    fn apply(self, game: &mut Game) {
+impl GameChange {
+    fn apply(self, game: &mut MinionsGame) {
         match self {
             Self::EndEarlier(minutes) => {
                 game.minutes -= minutes;
@@ -154,11 +155,11 @@ impl Change {
             }
             Self::StartLater(minutes) => {
                 game.awake = simulate::awake_after(game, minutes);
-                Self::Hurry(minutes).apply(game);
+                Self::DropFirstMinutes(minutes).apply(game);
             }
-            Self::Hurry(minutes) => {
+            Self::DropFirstMinutes(minutes) => {
                 game.minutes -= minutes;
-                // One who sleeps and leaves in minute 1 is as good as gone already.
+                // A minion that should have left already now leaves in minute 1.
                 for leaver in &mut game.departures {
                     leaver.minute = leaver.minute.saturating_sub(minutes).max(1);
                 }
@@ -181,7 +182,7 @@ impl Change {
     }
 }
 
-fn drop_rows(game: &mut Game, run: &Range<usize>) {
+fn drop_rows(game: &mut MinionsGame, run: &Range<usize>) {
     let first = game.departures[0];
     game.awake.drain(run.clone());
     game.departures
@@ -192,7 +193,7 @@ fn drop_rows(game: &mut Game, run: &Range<usize>) {
     }
 }
 
-fn transpose(game: &mut Game) {
+fn transpose(game: &mut MinionsGame) {
     let mut awake = vec![0; game.columns];
     for (row, column) in awake_cells(game) {
         awake[column] |= 1 << row;
@@ -212,8 +213,8 @@ mod tests {
     fn starting_later_keeps_the_answer() {
         for seed in 0..200 {
             let input = generate(&["minutes=4..30".into()], seed).unwrap();
-            let games = parse::games(&input, Mode::Strict).unwrap();
-            let later = Edit::InGame(0, Change::StartLater(3)).apply(&games);
+            let games = parse::games(&input, Strictness::Strict).unwrap();
+            let later = MinionsEdit::InGame(0, GameChange::StartLater(3)).apply(&games);
             assert_eq!(solve(&render::input(&later)), solve(&input), "seed {seed}");
         }
     }

@@ -1,20 +1,20 @@
-//! Plays a [`Game`] a whole row at a time, counting neighbours with bitwise adders.
+//! Plays a [`MinionsGame`] a whole row at a time, counting neighbours with bitwise adders.
 
-use super::{Game, MAX_SIDE, Row};
+use super::game::{BitRow, MAX_SIDE, MinionsGame};
 
 /// Grids tend to settle into patterns whose periods (mostly 1, 2 or 3) divide this.
 const REPEAT_MINUTES: usize = 12;
 
-pub fn play(game: &Game, output: &mut Vec<u8>) {
+pub fn play(game: &MinionsGame, output: &mut Vec<u8>) {
     grid_after(game, game.minutes).print(game.awake.len(), game.columns, output);
 }
 
 /// Who is awake at the end of `minute`.
-pub fn awake_after(game: &Game, minute: usize) -> Vec<Row> {
+pub fn awake_after(game: &MinionsGame, minute: usize) -> Vec<BitRow> {
     grid_after(game, minute).awake[1..=game.awake.len()].to_vec()
 }
 
-fn grid_after(game: &Game, minute: usize) -> Grid {
+fn grid_after(game: &MinionsGame, minute: usize) -> Grid {
     let mut departures = game.departures.clone();
     departures.retain(|departure| departure.minute <= minute);
     departures.sort_unstable_by_key(|departure| departure.minute);
@@ -31,19 +31,19 @@ fn grid_after(game: &Game, minute: usize) -> Grid {
 }
 
 /// Every grid has the largest size, since loops of a fixed length vectorise best.
-type Rows = [Row; MAX_SIDE];
+type BitRows = [BitRow; MAX_SIDE];
 
-/// [`Rows`] between two that always sleep, so that the top and bottom need no special case.
-type PaddedRows = [Row; MAX_SIDE + 2];
+/// [`BitRows`] with a sleeping row above and below, so that the edges need no special case.
+type PaddedRows = [BitRow; MAX_SIDE + 2];
 
 struct Grid {
     awake: PaddedRows,
     /// The cells that hold a minion: inside the game's grid, and not yet left.
-    present: Rows,
+    present: BitRows,
 }
 
 impl Grid {
-    fn new(game: &Game) -> Self {
+    fn new(game: &MinionsGame) -> Self {
         let mut grid = Self { awake: [0; _], present: [0; _] };
         let rows = game.awake.len();
         grid.awake[1..=rows].copy_from_slice(&game.awake);
@@ -92,14 +92,14 @@ impl Grid {
     }
 }
 
-fn step(awake: &PaddedRows, present: &Rows, next: &mut PaddedRows) {
+fn step(awake: &PaddedRows, present: &BitRows, next: &mut PaddedRows) {
     for row in 0..MAX_SIDE {
         next[row + 1] = next_row(awake[row], awake[row + 1], awake[row + 2]) & present[row];
     }
 }
 
 /// Conway's rule for every column at once. A count is held as one word of ones and one of twos.
-fn next_row(above: Row, row: Row, below: Row) -> Row {
+fn next_row(above: BitRow, row: BitRow, below: BitRow) -> BitRow {
     // A cell's neighbours are the stacks of three on either side, and the pair above and below.
     let (stack_ones, stack_twos) = add(above, below, row);
     let (pair_ones, pair_twos) = add(above, below, 0);
@@ -109,11 +109,11 @@ fn next_row(above: Row, row: Row, below: Row) -> Row {
 }
 
 /// Adds three bits in every column at once, giving the ones and the twos of each sum.
-fn add(a: Row, b: Row, c: Row) -> (Row, Row) {
+fn add(a: BitRow, b: BitRow, c: BitRow) -> (BitRow, BitRow) {
     (a ^ b ^ c, (a & b) | ((a ^ b) & c))
 }
 
 /// The columns in which exactly one of the four is set.
-fn exactly_one(a: Row, b: Row, c: Row, d: Row) -> Row {
+fn exactly_one(a: BitRow, b: BitRow, c: BitRow, d: BitRow) -> BitRow {
     (a ^ b ^ c ^ d) & ((a | b) ^ (c | d))
 }

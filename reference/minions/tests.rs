@@ -117,13 +117,13 @@ fn refuses_more_or_fewer_games_than_announced() {
 
 /// A game as plain data. A leaver is `((row, column), minute)`, with the cell counted from 0.
 #[derive(Debug, Clone)]
-struct PlainGame {
+struct NaiveMinionsGame {
     grid: Vec<Vec<char>>,
     minutes: usize,
     leavers: Vec<((usize, usize), usize)>,
 }
 
-impl PlainGame {
+impl NaiveMinionsGame {
     fn input(&self) -> String {
         let (rows, columns) = (self.grid.len(), self.grid[0].len());
         let mut text = format!("{rows} {columns} {} {}\n", self.minutes, self.leavers.len());
@@ -171,16 +171,19 @@ fn grid_text(grid: &[Vec<char>]) -> String {
     grid.iter().flat_map(|row| row.iter().chain(&['\n'])).collect()
 }
 
-fn input(games: &[PlainGame]) -> String {
-    let bodies: String = games.iter().map(PlainGame::input).collect();
+fn input(games: &[NaiveMinionsGame]) -> String {
+    let bodies: String = games.iter().map(NaiveMinionsGame::input).collect();
     format!("{}\n{bodies}", games.len())
 }
 
-fn games(side: RangeInclusive<usize>, max_minutes: usize) -> impl Strategy<Value = Vec<PlainGame>> {
+fn games(
+    side: RangeInclusive<usize>,
+    max_minutes: usize,
+) -> impl Strategy<Value = Vec<NaiveMinionsGame>> {
     let game = (side.clone(), side, 1..=max_minutes).prop_flat_map(|(rows, columns, minutes)| {
         let grid = vec(vec(select(&['0', '1'][..]), columns), rows);
         let leavers = btree_map((0..rows, 0..columns), 1..=minutes, 1..=rows.max(columns));
-        (grid, leavers).prop_map(move |(grid, leavers)| PlainGame {
+        (grid, leavers).prop_map(move |(grid, leavers)| NaiveMinionsGame {
             grid,
             minutes,
             leavers: leavers.into_iter().collect(),
@@ -189,8 +192,8 @@ fn games(side: RangeInclusive<usize>, max_minutes: usize) -> impl Strategy<Value
     vec(game, 1..=2)
 }
 
-fn plain_output(games: &[PlainGame]) -> String {
-    games.iter().map(PlainGame::output).collect()
+fn plain_output(games: &[NaiveMinionsGame]) -> String {
+    games.iter().map(NaiveMinionsGame::output).collect()
 }
 
 proptest! {
