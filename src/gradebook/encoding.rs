@@ -20,10 +20,10 @@ pub enum Encoding {
 impl Encoding {
     /// A byte order mark stays, as UTF-8's, so that it is written back.
     pub fn open(bytes: Vec<u8>) -> Result<(Self, Vec<u8>)> {
-        const MEND: &str = "save it as CSV from the spreadsheet, and give that file";
+        const FIX: &str = "save it as CSV from the spreadsheet, and give that file";
         let is_workbook =
             bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0");
-        ensure!(!is_workbook, "it is a workbook (.xlsx, .xls or .ods) or an archive; {MEND}");
+        ensure!(!is_workbook, "it is a workbook (.xlsx, .xls or .ods) or an archive; {FIX}");
         let zeros_from = |first| bytes.iter().skip(first).step_by(2).filter(|&&b| b == 0).count();
         let encoding = match bytes[..] {
             [0xFF, 0xFE, ..] => Self::Utf16Le,
@@ -38,12 +38,12 @@ impl Encoding {
             Self::Utf16Le | Self::Utf16Be => {
                 let utf16 = if encoding == Self::Utf16Le { UTF_16LE } else { UTF_16BE };
                 let text = utf16.decode_without_bom_handling_and_without_replacement(&bytes);
-                text.with_context(|| format!("its UTF-16 is damaged; {MEND}"))?.as_bytes().to_vec()
+                text.with_context(|| format!("its UTF-16 is damaged; {FIX}"))?.as_bytes().to_vec()
             }
         };
         if let Some(zero) = memchr::memchr(0, &bytes) {
             let line = memchr::memchr_iter(b'\n', &bytes[..zero]).count() + 1;
-            anyhow::bail!("line {line} has a zero byte, so it is not UTF-8 or UTF-16 text; {MEND}");
+            anyhow::bail!("line {line} has a zero byte, so it is not UTF-8 or UTF-16 text; {FIX}");
         }
         Ok((encoding, bytes))
     }

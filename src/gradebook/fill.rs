@@ -1,33 +1,40 @@
-//! Decides what each student's cell becomes, and gives staff an account of it.
+//! Decides what goes into each student's cell, and summarises that for staff.
 
 use std::collections::{BTreeMap, HashMap};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
+use super::book::{Gradebook, cannot_fill};
 use super::encoding::Encoding;
 use super::headings::{self, quoted};
-use super::layout::{Kind, is_canvas_identity};
+use super::layout::{BookKind, is_canvas_identity};
 use super::marks::{self, Mark};
 use super::matching::Matches;
-use super::{Filled, Gradebook, moodle};
+use super::moodle;
 use crate::model::{Results, SubmissionResult, Verdict};
 use crate::util::text;
 
-/// Why someone is listed, in the order of the account.
+pub struct Filled {
+    pub bytes: Vec<u8>,
+    /// A summary for staff: what was filled in, and who needs checking. Ends in a newline.
+    pub account: String,
+}
+
+/// Why a student is listed in the summary. The lists appear in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Remark {
+enum Reason {
     NoRow,
     Duplicate,
     NoScore,
     Differs,
     Locked,
     Excused,
-    NothingHandedIn,
+    NoWork,
     Replaced,
     WithoutZeros,
 }
 
-impl Remark {
+impl Reason {
     fn heading(self) -> &'static str {
         match self {
             Self::NoRow => "Submissions that match no row",
@@ -36,7 +43,7 @@ impl Remark {
             Self::Differs => "Left, since a different mark is there; --overwrite replaces it",
             Self::Locked => "Left, since the gradebook says the grade cannot be changed",
             Self::Excused => "Left, since they are excused",
-            Self::NothingHandedIn => "On the roster, but handed nothing in",
+            Self::NoWork => "On the roster, but handed nothing in",
             Self::Replaced => "Replaced",
             Self::WithoutZeros => "Matched by ignoring leading zeros",
         }
@@ -46,98 +53,103 @@ impl Remark {
 #[derive(Default)]
 struct Changes {
     marks: BTreeMap<usize, String>,
-    right_already: usize,
-    remarks: BTreeMap<Remark, Vec<String>>,
+    already_correct: usize,
+    lists: BTreeMap<Reason, Vec<String>>,
 }
 
 impl Changes {
-    fn remark(&mut self, remark: Remark, who: String) {
-        self.remarks.entry(remark).or_default().push(who);
+    fn list(&mut self, reason: Reason, who: String) {
+        self.lists.entry(reason).or_default().push(who);
     }
 }
 
 impl Gradebook {
-    pub(super) fn fill_in(&self, results: &Results, overwrite: bool) -> Result<Filled> {
+    /// Returns a copy with the marks in it. `overwrite` replaces marks that are there already.
+    pub fn fill(&self, results: &Results, overwrite: bool) -> Result<Filled> {
         let students: Vec<_> = results.submissions.iter().map(|one| &one.student).collect();
-        let matches = self.find_rows(&students)?;
-        let mut claims: HashMap<usize, usize> = HashMap::new();
+        let matches = self.find_rows(&students).with_context(|| cannot_fill(&self.path))?;
+        let mut matches_per_row: HashMap<usize, usize> = HashMap::new();
         for &row in matches.rows.values().flatten() {
-            *claims.entry(row).or_default() += 1;
+            *matches_per_row.entry(row).or_default() += 1;
         }
 
         let mut changes = Changes::default();
         for (index, submission) in results.submissions.iter().enumerate() {
             let who = &submission.student;
             let Some(rows) = matches.rows.get(&index) else {
-                changes.remark(Remark::NoRow, format!("{who}: {}", submission.score_text()));
+                changes.list(Reason::NoRow, format!("{who}: {}", submission.score_text()));
                 continue;
             };
             let lines = rows.iter().map(|&row| format!("line {}", self.sheet.rows[row].line));
-            let placed = format!("{who}: {}", text::list(lines, 8));
+            let with_lines = format!("{who}: {}", text::list(lines, 8));
             match rows[..] {
-                [row] if claims[&row] == 1 => {
+                [row] if matches_per_row[&row] == 1 => {
                     if matches.without_zeros.contains(&index) {
-                        changes.remark(Remark::WithoutZeros, placed);
+                        changes.list(Reason::WithoutZeros, with_lines);
                     }
-                    self.decide(submission, row, overwrite, &mut changes);
+                    self.fill_cell(submission, row, overwrite, &mut changes);
                 }
-                _ => changes.remark(Remark::Duplicate, placed),
+                _ => changes.list(Reason::Duplicate, with_lines),
             }
         }
-        for &row in self.layout.students.iter().filter(|row| !claims.contains_key(row)) {
-            if let Some(who) = self.student_in(row, &matches.columns) {
-                let is_excused =
-                    Mark::of(self.sheet.rows[row].cell(self.target.column)) == Mark::Excused;
-                changes.remark(
-                    if is_excused { Remark::Excused } else { Remark::NothingHandedIn },
-                    who,
-                );
+        for &row in self.layout.students.iter().filter(|row| !matches_per_row.contains_key(row)) {
+            if let Some(who) = self.describe_student(row, &matches.columns) {
+                let cell = self.sheet.rows[row].cell(self.target.column);
+                let is_excused = Mark::of(cell) == Mark::Excused;
+                changes.list(if is_excused { Reason::Excused } else { Reason::NoWork }, who);
             }
         }
 
         // Importing stale columns into Canvas would undo colleagues' marks.
-        let is_dropped = |(column, heading)| {
-            self.is_canvas() && column != self.target.column && !is_canvas_identity(heading)
+        let is_identity: Vec<bool> = self.header().texts().map(is_canvas_identity).collect();
+        let keeps = |column| {
+            !self.is_canvas()
+                || column == self.target.column
+                || is_identity.get(column) == Some(&true)
         };
-        let dropped: Vec<bool> = self.header().texts().enumerate().map(is_dropped).collect();
-        let keeps = |column| !dropped.get(column).copied().unwrap_or(self.is_canvas());
         Ok(Filled {
             bytes: self.sheet.copy(self.layout.header, keeps, self.target.column, &changes.marks),
-            account: self.account(&matches, &changes),
+            account: self.summary(&matches, &changes),
         })
     }
 
-    fn decide(&self, submission: &SubmissionResult, row: usize, overwrite: bool, to: &mut Changes) {
+    fn fill_cell(
+        &self,
+        submission: &SubmissionResult,
+        row: usize,
+        overwrite: bool,
+        to: &mut Changes,
+    ) {
         let who = &submission.student;
         let cell = self.sheet.rows[row].cell(self.target.column);
         let old = Mark::of(cell);
         if old == Mark::Excused {
-            return to.remark(Remark::Excused, who.to_string());
+            return to.list(Reason::Excused, who.to_string());
         }
         if submission.problems.iter().all(|problem| problem.verdict == Verdict::Missing) {
-            return to.remark(Remark::NothingHandedIn, who.to_string());
+            return to.list(Reason::NoWork, who.to_string());
         }
         let scaled =
             |score| self.target.maximum.map_or(score, |most| score / submission.max_score * most);
         let Some(value) =
             submission.score.map(scaled).filter(|&value| text::rounded(value).is_finite())
         else {
-            return to.remark(Remark::NoScore, format!("{who}: {}", submission.score_text()));
+            return to.list(Reason::NoScore, format!("{who}: {}", submission.score_text()));
         };
-        let new = marks::written(value, self.target.decimal_mark);
+        let new = marks::format(value, self.target.decimal_mark);
         if matches!(old, Mark::Number(old) if text::rounded(old) == text::rounded(value)) {
-            to.right_already += 1;
+            to.already_correct += 1;
             return;
         }
         if self.is_locked(row) {
-            return to.remark(Remark::Locked, format!("{who}: earned {new}"));
+            return to.list(Reason::Locked, format!("{who}: earned {new}"));
         }
         if old != Mark::Empty {
             if !overwrite {
                 return to
-                    .remark(Remark::Differs, format!("{who}: has {}, earned {new}", quoted(cell)));
+                    .list(Reason::Differs, format!("{who}: has {}, earned {new}", quoted(cell)));
             }
-            to.remark(Remark::Replaced, format!("{who}: {} -> {new}", quoted(cell)));
+            to.list(Reason::Replaced, format!("{who}: {} -> {new}", quoted(cell)));
         }
         to.marks.insert(row, new);
     }
@@ -145,30 +157,30 @@ impl Gradebook {
     fn is_locked(&self, row: usize) -> bool {
         let row = &self.sheet.rows[row];
         match self.layout.kind {
-            // Not assigned to this student, or anonymous and not posted yet.
-            Kind::Canvas { .. } => row.cell(self.target.column).eq_ignore_ascii_case("n/a"),
-            Kind::Moodle(worksheet) => worksheet.changeable.is_some_and(|column| {
+            // Canvas writes N/A if the work is not assigned to them, or is anonymous and unposted.
+            BookKind::Canvas { .. } => row.cell(self.target.column).eq_ignore_ascii_case("n/a"),
+            BookKind::Moodle(worksheet) => worksheet.changeable.is_some_and(|column| {
                 self.sheet.encoding.readings(row.cell(column)).iter().any(|it| moodle::means_no(it))
             }),
-            Kind::Roster => false,
+            BookKind::Roster => false,
         }
     }
 
-    /// Their id and name. Canvas's posting policies and its Test Student are nobody.
-    fn student_in(&self, index: usize, id_columns: &[usize]) -> Option<String> {
+    /// A row's id and name. `None` for Canvas's posting policy row and its Test Student.
+    fn describe_student(&self, index: usize, id_columns: &[usize]) -> Option<String> {
         let row = &self.sheet.rows[index];
         let names = (0..row.width()).filter(|&column| self.holds_names(column));
         let names: Vec<&str> = names.map(|at| row.cell(at)).filter(|it| !it.is_empty()).collect();
         let name = names.join(", ");
         let id =
             id_columns.iter().map(|&column| self.id_in(index, column)).find(|it| !it.is_empty());
-        let is_nobody = (id.is_none() && name.is_empty())
+        let is_placeholder = (id.is_none() && name.is_empty())
             || (self.is_canvas() && matches!(name.as_str(), "Student, Test" | "Test Student"));
         let who = format!("{} {name}", id.unwrap_or("(no id)"));
-        (!is_nobody).then(|| text::clip(text::visible(who.trim_end()), 100))
+        (!is_placeholder).then(|| text::clip(text::visible(who.trim_end()), 100))
     }
 
-    fn account(&self, matches: &Matches, changes: &Changes) -> String {
+    fn summary(&self, matches: &Matches, changes: &Changes) -> String {
         let scale = match self.target.maximum {
             Some(maximum) => format!("scaled to {maximum}"),
             None => "not scaled, since the gradebook states no maximum".to_owned(),
@@ -184,8 +196,8 @@ impl Gradebook {
                 headings::listed(self.header(), &matches.columns)
             ),
         ];
-        if changes.right_already > 0 {
-            lines.push(format!("Right already: {}.", text::count(changes.right_already, "mark")));
+        if changes.already_correct > 0 {
+            lines.push(format!("Right already: {}.", text::count(changes.already_correct, "mark")));
         }
         if changes.marks.values().any(|mark| mark.contains(',')) {
             lines.push("Marks are written with a decimal comma.".to_owned());
@@ -196,8 +208,8 @@ impl Gradebook {
         if self.is_canvas() && !suits_canvas {
             lines.push("Before uploading, save the copy as Canvas exports it: UTF-8 CSV with the headings on line 1.".to_owned());
         }
-        for (remark, people) in &changes.remarks {
-            lines.push(format!("{} ({}):", remark.heading(), people.len()));
+        for (reason, people) in &changes.lists {
+            lines.push(format!("{} ({}):", reason.heading(), people.len()));
             lines.extend(people.iter().map(|who| format!("  {who}")));
         }
         lines.join("\n") + "\n"

@@ -1,4 +1,4 @@
-//! What a column's heading says about it, and which column a typed name means.
+//! Classifies columns by their headings, and finds the column that a flag names.
 
 use std::sync::LazyLock;
 
@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use regex::Regex;
 
 use super::encoding::Encoding;
-use super::sheet::Row;
+use super::sheet::CsvRow;
 use crate::util::text;
 
 macro_rules! pattern {
@@ -16,7 +16,7 @@ macro_rules! pattern {
     };
 }
 
-// These three see a heading's words, in lower case with one space between.
+// `ID`, `NAME` and `DETAIL` are matched against the result of `words`.
 pattern!(
     ID,
     r"(^| )(id|sid|uid|login|e ?mail( ?address?e?)?|user ?name|login ?name)$",
@@ -42,12 +42,12 @@ pattern!(
 pattern!(BLACKBOARD, r"\[total pts: ?(up to )?([0-9][0-9.,]*) ?([^\]]*)\](?: ?\|[0-9]+)?$");
 pattern!(CANVAS_ID, r"\([0-9]+\)$");
 
-pub fn folded(heading: &str) -> String {
+pub fn normalized(heading: &str) -> String {
     heading.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn words(heading: &str) -> String {
-    folded(&heading.replace(|c: char| !c.is_alphanumeric(), " "))
+    normalized(&heading.replace(|c: char| !c.is_alphanumeric(), " "))
 }
 
 pub fn is_id(heading: &str) -> bool {
@@ -58,7 +58,7 @@ pub fn is_name(heading: &str) -> bool {
     NAME.is_match(&words(heading)) && !ID.is_match(&words(heading))
 }
 
-/// Whether it is about a student without being their own id or a mark.
+/// Whether the column holds neither ids nor marks, like `Section` or `Partner ID`.
 pub fn is_detail(heading: &str) -> bool {
     DETAIL.is_match(&words(heading))
 }
@@ -67,10 +67,10 @@ pub fn has_canvas_id(heading: &str) -> bool {
     CANVAS_ID.is_match(heading)
 }
 
-/// The maximum as it is spelt. A bare `(10)` is none: it may be an id, a weight or a week.
+/// The `10` of `Quiz (10 pts)`. A bare `(10)` does not count: it may be an id, a weight or a week.
 pub fn maximum(heading: &str) -> Result<Option<String>> {
     let shown = quoted(heading);
-    let heading = folded(heading);
+    let heading = normalized(heading);
     if let Some(found) = BLACKBOARD.captures(&heading) {
         if found.get(1).is_some() {
             bail!("Blackboard calculates {shown} itself; give another --column");
@@ -86,21 +86,21 @@ pub fn maximum(heading: &str) -> Result<Option<String>> {
     Ok(found.and_then(|found| Some(found.iter().skip(1).flatten().next()?.as_str().to_owned())))
 }
 
-/// Folded, and without the id or maximum at its end.
+/// The normalized heading without its id or maximum: `Quiz 1 (1234)` gives `quiz 1`.
 fn title(heading: &str) -> String {
-    let heading = folded(heading);
+    let heading = normalized(heading);
     let suffix = [&BLACKBOARD, &MAXIMUM, &CANVAS_ID].iter().find_map(|end| end.find(&heading));
     heading[..suffix.map_or(heading.len(), |suffix| suffix.start())].trim_end().to_owned()
 }
 
-/// The columns that `typed` fits most closely.
-pub fn fitting(typed: &str, header: &Row, encoding: Encoding) -> Vec<usize> {
-    let (typed, loosely) = (typed.trim(), folded(typed));
+/// The columns that match `typed` best: exactly, or else ignoring case, or else by [`title`].
+pub fn best_matches(typed: &str, header: &CsvRow, encoding: Encoding) -> Vec<usize> {
+    let (typed, loose) = (typed.trim(), normalized(typed));
     let distance = |heading: &String| match heading {
         _ if heading.is_empty() => None,
         _ if heading == typed => Some(0),
-        _ if folded(heading) == loosely => Some(1),
-        _ => (title(heading) == loosely).then_some(2),
+        _ if normalized(heading) == loose => Some(1),
+        _ => (title(heading) == loose).then_some(2),
     };
     let nearest = |heading| encoding.readings(heading).iter().filter_map(distance).min();
     let distances: Vec<Option<u8>> = header.texts().map(nearest).collect();
@@ -108,10 +108,10 @@ pub fn fitting(typed: &str, header: &Row, encoding: Encoding) -> Vec<usize> {
     (0..distances.len()).filter(|&column| distances[column] == Some(least)).collect()
 }
 
-/// The one column that `flag` names.
-pub fn find(flag: &str, typed: &str, header: &Row, encoding: Encoding) -> Result<usize> {
+/// The column that `typed`, the value of `flag`, names. No match or several is an error.
+pub fn find(flag: &str, typed: &str, header: &CsvRow, encoding: Encoding) -> Result<usize> {
     let (shown, line) = (quoted(typed), header.line);
-    match fitting(typed, header, encoding)[..] {
+    match best_matches(typed, header, encoding)[..] {
         [column] => Ok(column),
         [] => {
             let known = header.texts().filter(|heading| !heading.is_empty());
@@ -131,6 +131,6 @@ pub fn quoted(cell: &str) -> String {
     format!("`{}`", text::clip(text::visible(cell), 100))
 }
 
-pub fn listed(header: &Row, columns: &[usize]) -> String {
+pub fn listed(header: &CsvRow, columns: &[usize]) -> String {
     text::list(columns.iter().map(|&column| quoted(header.cell(column))), 24)
 }

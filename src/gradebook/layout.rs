@@ -1,12 +1,12 @@
-//! Tells which system wrote a sheet, and which rows hold its headings and its students.
+//! Detects which system wrote a gradebook, and which rows hold its headings and its students.
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::headings::{self, folded};
+use super::headings::{self, normalized};
 use super::moodle::Worksheet;
-use super::sheet::{Row, Sheet};
+use super::sheet::{CsvFile, CsvRow};
 
-const MOST_TITLE_ROWS: usize = 30;
+const MAX_TITLE_ROWS: usize = 30;
 const CANVAS_IDENTITY: [&str; 9] = [
     "student",
     "lastname",
@@ -22,43 +22,43 @@ const MAXIMUM_LABELS: [&str; 6] =
     ["points possible", "max points", "maximum points", "max score", "max marks", "out of"];
 
 #[derive(Clone, Copy)]
-pub enum Kind {
+pub enum BookKind {
     Canvas { id: usize },
     Moodle(Worksheet),
     Roster,
 }
 
-/// Rows are indices into the sheet's.
+/// The numbers are indices into [`CsvFile::rows`]. `maxima` is the "Points Possible" row.
 pub struct Layout {
-    pub kind: Kind,
+    pub kind: BookKind,
     pub header: usize,
     pub maxima: Option<usize>,
     pub students: Vec<usize>,
 }
 
 impl Layout {
-    pub fn of(sheet: &Sheet, column: Option<&str>, id_column: Option<&str>) -> Result<Self> {
-        let (indices, rows): (Vec<usize>, Vec<&Row>) =
+    pub fn of(sheet: &CsvFile, column: Option<&str>, id_column: Option<&str>) -> Result<Self> {
+        let (indices, rows): (Vec<usize>, Vec<&CsvRow>) =
             sheet.rows.iter().enumerate().filter(|(_, row)| row.filled_cells() > 0).unzip();
         ensure!(!rows.is_empty(), "it is empty; export it again");
-        let tops =
-            || (0..rows.len().min(MOST_TITLE_ROWS + 1)).filter(|&at| rows[at].filled_cells() > 1);
-        let known = tops().find_map(|at| {
+        let candidates =
+            || (0..rows.len().min(MAX_TITLE_ROWS + 1)).filter(|&at| rows[at].filled_cells() > 1);
+        let known = candidates().find_map(|at| {
             let (header, below) = (rows[at], &rows[at + 1..]);
             let worksheet =
                 || Worksheet::by_headings(header).or_else(|| Worksheet::by_position(header, below));
-            Some((at, canvas(header, below).or_else(|| worksheet().map(Kind::Moodle))?))
+            Some((at, canvas(header, below).or_else(|| worksheet().map(BookKind::Moodle))?))
         });
         let roster = || {
-            let fullest = tops().map(|at| rows[at].filled_cells()).max()?;
-            let signs_of_a_header = |row: &Row| {
-                let has = |typed| !headings::fitting(typed, row, sheet.encoding).is_empty();
+            let most_cells = candidates().map(|at| rows[at].filled_cells()).max()?;
+            let header_score = |row: &CsvRow| {
+                let has = |typed| !headings::best_matches(typed, row, sheet.encoding).is_empty();
                 let has_ids = id_column.map_or_else(|| row.texts().any(headings::is_id), has);
                 u8::from(has_ids)
                     + u8::from(column.is_some_and(has))
-                    + u8::from(row.filled_cells() == fullest)
+                    + u8::from(row.filled_cells() == most_cells)
             };
-            Some((tops().rev().max_by_key(|&at| signs_of_a_header(rows[at]))?, Kind::Roster))
+            Some((candidates().rev().max_by_key(|&at| header_score(rows[at]))?, BookKind::Roster))
         };
         let (top, kind) = known.or_else(roster).context(
             "no line near its top has two headings with a comma, semicolon or tab between them; it needs a column of ids and one for the marks",
@@ -77,7 +77,7 @@ impl Layout {
                     (sheet.separator as char).escape_default()
                 );
             }
-            if states_maxima(row) {
+            if is_maxima_row(row) {
                 ensure!(
                     layout.maxima.replace(index).is_none(),
                     "line {} is a second row of points possible; remove one",
@@ -96,13 +96,14 @@ impl Layout {
     }
 }
 
-fn states_maxima(row: &Row) -> bool {
-    row.texts().any(|cell| MAXIMUM_LABELS.contains(&folded(cell).trim_end_matches(':')))
+fn is_maxima_row(row: &CsvRow) -> bool {
+    row.texts().any(|cell| MAXIMUM_LABELS.contains(&normalized(cell).trim_end_matches(':')))
 }
 
-/// A roster made by hand may have `Student` and `ID` too, and must not lose its other columns.
-fn canvas(header: &Row, below: &[&Row]) -> Option<Kind> {
-    let find = |name: &str| header.texts().position(|heading| folded(heading) == name);
+/// Recognises a Canvas export. `Student` and `ID` are not enough: a hand-made roster may have them
+/// too, and would lose its other columns in the copy.
+fn canvas(header: &CsvRow, below: &[&CsvRow]) -> Option<BookKind> {
+    let find = |name: &str| header.texts().position(|heading| normalized(heading) == name);
     let id = find("id")?;
     find("student").or_else(|| find("lastname").and(find("firstname")))?;
     let has_assignments = header.texts().any(headings::has_canvas_id);
@@ -110,11 +111,11 @@ fn canvas(header: &Row, below: &[&Row]) -> Option<Kind> {
         find("section").is_some(),
         find("sis login id").is_some(),
         has_assignments,
-        below.iter().take(3).any(|row| states_maxima(row)),
+        below.iter().take(3).any(|row| is_maxima_row(row)),
     ];
-    (signs.into_iter().filter(|&sign| sign).count() >= 2).then_some(Kind::Canvas { id })
+    (signs.into_iter().filter(|&sign| sign).count() >= 2).then_some(BookKind::Canvas { id })
 }
 
 pub fn is_canvas_identity(heading: &str) -> bool {
-    CANVAS_IDENTITY.contains(&folded(heading).as_str())
+    CANVAS_IDENTITY.contains(&normalized(heading).as_str())
 }

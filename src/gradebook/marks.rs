@@ -1,4 +1,4 @@
-//! Reads and writes what is in a cell of marks.
+//! Parses and formats the marks in cells.
 
 use crate::util::text;
 
@@ -7,7 +7,7 @@ pub enum Mark {
     Empty,
     Excused,
     Number(f64),
-    /// A letter, a formula or a remark.
+    /// A letter grade, a formula or a comment.
     Other,
 }
 
@@ -25,13 +25,13 @@ pub fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// A number with either decimal mark, whose thousands are not grouped.
+/// Parses `7.5` or `7,5`, with no thousands separator.
 pub fn decimal(cell: &str) -> Option<f64> {
     let is_plain = cell.bytes().all(|byte| byte.is_ascii_digit() || b"-.,".contains(&byte));
     cell.replace(',', ".").parse().ok().filter(|value: &f64| is_plain && value.is_finite())
 }
 
-/// Also reads `1,000.00` and `1.000,00`, but not `1,000`, which may be one or a thousand.
+/// Like [`decimal`], but also reads `1,000.00` and `1.000,00`. Refuses `1,000`, which is ambiguous.
 pub fn number(cell: &str) -> Option<f64> {
     let Some(at) = cell.rfind(['.', ',']) else { return decimal(cell) };
     let (whole, fraction) = (&cell[..at], &cell[at + 1..]);
@@ -48,10 +48,10 @@ pub fn number(cell: &str) -> Option<f64> {
 pub fn decimal_mark<'a>(cells: impl Iterator<Item = &'a str>) -> Option<char> {
     let marks = cells.filter(|cell| number(cell).is_some());
     let marks = marks.filter_map(|cell| cell.chars().rfind(|c| matches!(c, '.' | ',')));
-    let lead_of_commas: isize = marks.map(|mark| if mark == ',' { 1 } else { -1 }).sum();
-    (lead_of_commas != 0).then_some(if lead_of_commas > 0 { ',' } else { '.' })
+    let comma_majority: isize = marks.map(|mark| if mark == ',' { 1 } else { -1 }).sum();
+    (comma_majority != 0).then_some(if comma_majority > 0 { ',' } else { '.' })
 }
 
-pub fn written(value: f64, decimal_mark: char) -> String {
+pub fn format(value: f64, decimal_mark: char) -> String {
     text::number(value).replace('.', &decimal_mark.to_string())
 }

@@ -4,26 +4,25 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::{Result, bail};
 
+use super::book::Gradebook;
 use super::headings::{self, quoted};
-use super::layout::Kind;
+use super::layout::BookKind;
 use super::marks::is_digits;
-use super::{Gradebook, moodle};
+use super::moodle;
 use crate::model::{Lms, Student};
-
-/// From a student's index to every row that has their id.
-type Rows = BTreeMap<usize, Vec<usize>>;
 
 #[derive(Default)]
 pub struct Matches {
-    pub rows: Rows,
+    /// Maps a student's index to every row that has their id.
+    pub rows: BTreeMap<usize, Vec<usize>>,
     /// The students whose row was found only by ignoring leading zeros.
     pub without_zeros: BTreeSet<usize>,
     pub columns: Vec<usize>,
 }
 
-/// Ids of one sort are all looked for in one column.
+/// Where an id comes from. All ids of one kind are looked up in the same column.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Sort {
+enum IdKind {
     Participant,
     CanvasUser,
     Email,
@@ -32,7 +31,7 @@ enum Sort {
     FolderName,
 }
 
-impl Sort {
+impl IdKind {
     fn of(student: &Student) -> Self {
         match student.lms {
             Some(Lms::Moodle) => Self::Participant,
@@ -46,20 +45,20 @@ impl Sort {
 
 impl Gradebook {
     pub(super) fn find_rows(&self, students: &[&Student]) -> Result<Matches> {
-        let mut sorts: BTreeMap<Sort, Vec<(usize, &Student)>> = BTreeMap::new();
+        let mut groups: BTreeMap<IdKind, Vec<(usize, &Student)>> = BTreeMap::new();
         for (index, &student) in students.iter().enumerate() {
-            sorts.entry(Sort::of(student)).or_default().push((index, student));
+            groups.entry(IdKind::of(student)).or_default().push((index, student));
         }
         let mut all = Matches::default();
-        for (&sort, group) in &sorts {
-            let mut found = self.search(&self.columns_for(sort), group)?;
+        for (&id_kind, group) in &groups {
+            let mut found = self.match_best_column(&self.columns_for(id_kind), group)?;
             let may_be_anywhere = self.id_column.is_none()
-                && sort >= Sort::Email
-                && !matches!(self.layout.kind, Kind::Canvas { .. });
+                && id_kind >= IdKind::Email
+                && !matches!(self.layout.kind, BookKind::Canvas { .. });
             if found.rows.is_empty() && may_be_anywhere {
                 let mut group = group.clone();
-                group.retain(|(_, student)| is_unmistakable(&student.id));
-                found = self.search(&self.open_columns(), &group)?;
+                group.retain(|(_, student)| is_clearly_an_id(&student.id));
+                found = self.match_best_column(&self.possible_id_columns(), &group)?;
             }
             all.rows.extend(found.rows);
             all.without_zeros.extend(found.without_zeros);
@@ -69,36 +68,37 @@ impl Gradebook {
         all.columns.dedup();
         if all.rows.is_empty() {
             let everyone: Vec<_> = students.iter().copied().enumerate().collect();
-            bail!("no submission matches a row; {}", self.mend(&everyone));
+            bail!("no submission matches a row; {}", self.advice(&everyone));
         }
         Ok(all)
     }
 
-    /// The columns that are not known to hold something other than students' own ids.
-    fn open_columns(&self) -> Vec<usize> {
-        let is_open = |&column: &usize| {
+    /// Every column except the marks, Moodle's participant ids, names and details such as
+    /// `Section`.
+    fn possible_id_columns(&self) -> Vec<usize> {
+        let is_possible = |&column: &usize| {
             let heading = self.header().cell(column);
             column != self.target.column
                 && !self.holds_participants(column)
                 && !self.holds_names(column)
                 && !headings::is_detail(heading)
         };
-        (0..self.header().width()).filter(is_open).collect()
+        (0..self.header().width()).filter(is_possible).collect()
     }
 
-    fn columns_for(&self, sort: Sort) -> Vec<usize> {
-        match (sort, self.layout.kind, self.id_column) {
-            (Sort::Participant, Kind::Moodle(worksheet), _) => vec![worksheet.participant],
-            (Sort::CanvasUser, Kind::Canvas { id }, _) => vec![id],
-            (Sort::Participant, ..) | (Sort::CanvasUser, _, None) => Vec::new(),
+    fn columns_for(&self, id_kind: IdKind) -> Vec<usize> {
+        match (id_kind, self.layout.kind, self.id_column) {
+            (IdKind::Participant, BookKind::Moodle(worksheet), _) => vec![worksheet.participant],
+            (IdKind::CanvasUser, BookKind::Canvas { id }, _) => vec![id],
+            (IdKind::Participant, ..) | (IdKind::CanvasUser, _, None) => Vec::new(),
             (.., Some(column)) if self.holds_participants(column) => Vec::new(),
             (.., Some(column)) => vec![column],
             (_, kind, None) => {
-                let mut columns = self.open_columns();
+                let mut columns = self.possible_id_columns();
                 columns.retain(|&column| {
-                    let is_canvas_id = matches!(kind, Kind::Canvas { id } if id == column);
+                    let is_canvas_id = matches!(kind, BookKind::Canvas { id } if id == column);
                     headings::is_id(self.header().cell(column))
-                        && (sort == Sort::FolderName || !is_canvas_id)
+                        && (id_kind == IdKind::FolderName || !is_canvas_id)
                 });
                 columns
             }
@@ -106,21 +106,22 @@ impl Gradebook {
     }
 
     fn holds_participants(&self, column: usize) -> bool {
-        matches!(self.layout.kind, Kind::Moodle(worksheet) if worksheet.participant == column)
+        matches!(self.layout.kind, BookKind::Moodle(worksheet) if worksheet.participant == column)
     }
 
-    /// The matches in the column that has the most, if no other column says otherwise.
-    fn search(&self, columns: &[usize], group: &[(usize, &Student)]) -> Result<Matches> {
-        let mut found: Vec<Matches> = columns.iter().map(|&one| self.look_in(one, group)).collect();
+    /// Uses the column that matches the most students. Fails if another column contradicts it.
+    fn match_best_column(&self, columns: &[usize], group: &[(usize, &Student)]) -> Result<Matches> {
+        let mut found: Vec<Matches> =
+            columns.iter().map(|&one| self.match_column(one, group)).collect();
         found.retain(|matches| !matches.rows.is_empty());
         found.sort_by_key(|matches| std::cmp::Reverse(matches.rows.len()));
         let mut found = found.into_iter();
         let best = found.next().unwrap_or_default();
         for other in found {
-            let is_disputed = |(index, _): &&(usize, &Student)| {
+            let conflicts = |(index, _): &&(usize, &Student)| {
                 other.rows.get(index).is_some_and(|rows| best.rows.get(index) != Some(rows))
             };
-            if let Some((_, student)) = group.iter().find(is_disputed) {
+            if let Some((_, student)) = group.iter().find(conflicts) {
                 bail!(
                     "the columns {} both hold submissions' ids, and disagree about {}; choose one with --id-column",
                     headings::listed(self.header(), &[best.columns[0], other.columns[0]]),
@@ -131,7 +132,7 @@ impl Gradebook {
         Ok(best)
     }
 
-    fn look_in(&self, column: usize, group: &[(usize, &Student)]) -> Matches {
+    fn match_column(&self, column: usize, group: &[(usize, &Student)]) -> Matches {
         let mut exact: HashMap<String, Vec<usize>> = HashMap::new();
         let mut padded: HashMap<String, Vec<usize>> = HashMap::new();
         for &row in &self.layout.students {
@@ -157,7 +158,7 @@ impl Gradebook {
         matches
     }
 
-    /// Without what spreadsheets put around an id: `="007"`, `'007`, `7.0`.
+    /// The id in a cell, without spreadsheet formatting such as `="007"`, `'007` or `7.0`.
     pub(super) fn id_in(&self, row: usize, column: usize) -> &str {
         let cell = self.sheet.rows[row].cell(column);
         if self.holds_participants(column) {
@@ -171,43 +172,43 @@ impl Gradebook {
         as_formula.or_else(|| cell.strip_prefix('\'')).or_else(as_number).unwrap_or(cell)
     }
 
-    /// What to do when nobody matches.
-    fn mend(&self, everyone: &[(usize, &Student)]) -> String {
+    /// Tells the user what to try when no submission matches a row.
+    fn advice(&self, everyone: &[(usize, &Student)]) -> String {
         let Some((_, first)) = everyone.first() else { return "there are none".to_owned() };
         let id = quoted(&first.id);
-        let mut holding = self.open_columns();
-        holding.retain(|&column| !self.look_in(column, everyone).rows.is_empty());
-        match (Sort::of(first), self.layout.kind) {
-            (Sort::Participant, _) => format!(
+        let mut with_ids = self.possible_id_columns();
+        with_ids.retain(|&column| !self.match_column(column, everyone).rows.is_empty());
+        match (IdKind::of(first), self.layout.kind) {
+            (IdKind::Participant, _) => format!(
                 "ids such as {id} are Moodle's participant ids, so give the grading worksheet of the same assignment"
             ),
-            (Sort::CanvasUser, Kind::Canvas { .. }) => format!(
+            (IdKind::CanvasUser, BookKind::Canvas { .. }) => format!(
                 "its `ID` column lacks Canvas ids such as {id}, so export the same course's gradebook; an anonymous download matches none"
             ),
-            (Sort::CanvasUser, _) => format!(
+            (IdKind::CanvasUser, _) => format!(
                 "ids such as {id} are Canvas's, so give a Canvas export, or name a column of them with --id-column"
             ),
-            (_, Kind::Moodle(_)) if holding.is_empty() => format!(
+            (_, BookKind::Moodle(_)) if with_ids.is_empty() => format!(
                 "{id} is not from a Moodle download, and participant ids match only those, so grade the download as Moodle named it"
             ),
-            _ if holding.is_empty() => format!(
+            _ if with_ids.is_empty() => format!(
                 "no column of ids holds one such as {id}, and names are never matched, so add such a column and name it with --id-column"
             ),
             _ => format!(
                 "the ids appear in {}, so if that is where they belong, say so with --id-column",
-                headings::listed(self.header(), &holding)
+                headings::listed(self.header(), &with_ids)
             ),
         }
     }
 }
 
-/// `None` unless the id is a number that starts with a zero.
+/// Turns `007` into `7`. `None` unless the id is a number that starts with a zero.
 fn without_zeros(id: &str) -> Option<&str> {
     Some(id.trim_start_matches('0')).filter(|short| is_digits(short) && short.len() < id.len())
 }
 
-/// Whether it can be neither a name, a mark nor a row's number, whatever its column is called.
-fn is_unmistakable(id: &str) -> bool {
+/// Whether the id cannot be mistaken for a name, a mark or a row number, in any column.
+fn is_clearly_an_id(id: &str) -> bool {
     let has_digit = id.contains(|c: char| c.is_ascii_digit());
     id.contains('@') || (has_digit && id.trim_start_matches('0').len() >= 5 && !id.contains(' '))
 }

@@ -2,48 +2,27 @@
 
 use std::collections::HashSet;
 
-use super::headings::folded;
+use super::headings::normalized;
 use super::marks::{decimal, is_digits};
-use super::sheet::Row;
+use super::sheet::CsvRow;
 
-const WORDS_FOR_NO: [&str; 22] = [
-    "no",
-    "nein",
-    "non",
-    "não",
-    "nee",
-    "nej",
-    "nei",
-    "nie",
-    "ne",
-    "nem",
-    "nu",
-    "ei",
-    "hayır",
-    "tidak",
-    "нет",
-    "ні",
-    "όχι",
-    "לא",
-    "لا",
-    "否",
-    "いいえ",
-    "아니오",
-];
+/// "No" in Moodle's commonest languages, with spaces between.
+const WORDS_FOR_NO: &str =
+    "no nein non não nee nej nei nie ne nem nu ei hayır tidak нет ні όχι לא لا 否 いいえ 아니오";
 
-/// Where the columns are.
+/// The indices of a worksheet's columns.
 #[derive(Clone, Copy)]
 pub struct Worksheet {
     pub participant: usize,
     pub grade: usize,
-    /// It holds the grades to choose from instead, if the assignment has a scale.
+    /// If the assignment uses a scale, this column lists the scale's grades instead.
     pub maximum: Option<usize>,
     pub changeable: Option<usize>,
 }
 
 impl Worksheet {
-    pub fn by_headings(header: &Row) -> Option<Self> {
-        let find = |name: &str| header.texts().position(|heading| folded(heading) == name);
+    pub fn by_headings(header: &CsvRow) -> Option<Self> {
+        let find = |name: &str| header.texts().position(|heading| normalized(heading) == name);
         let worksheet = Self {
             participant: find("identifier")?,
             grade: find("grade")?,
@@ -53,10 +32,11 @@ impl Worksheet {
         worksheet.changeable.or_else(|| find("last modified (grade)")).map(|_| worksheet)
     }
 
-    /// In every language the participant comes first, and later the grade, the maximum, perhaps
-    /// a workflow state, a yes or no, and a date.
-    pub fn by_position(header: &Row, below: &[&Row]) -> Option<Self> {
-        let rows: Vec<&Row> = below.iter().copied().filter(|row| row.filled_cells() > 1).collect();
+    /// Recognises a translated worksheet by its column order. The participant comes first. Later
+    /// come the grade, the maximum, an optional workflow state, a yes or no, and a date.
+    pub fn by_position(header: &CsvRow, below: &[&CsvRow]) -> Option<Self> {
+        let rows: Vec<&CsvRow> =
+            below.iter().copied().filter(|row| row.filled_cells() > 1).collect();
         let (word, _) = split_participant(rows.first()?.cell(0))?;
         let cells = |column| rows.iter().map(move |row| row.cell(column));
         let is_participant = |cell| split_participant(cell).is_some_and(|(own, _)| own == word);
@@ -87,7 +67,7 @@ impl Worksheet {
     }
 }
 
-/// `Participant 12` as its word and its number. The `s` of `s1234` is too short for such a word.
+/// Splits `Participant 12` into word and number. A short prefix, as in `s1234`, does not count.
 fn split_participant(cell: &str) -> Option<(&str, &str)> {
     let word = cell.trim_end_matches(|c: char| c.is_ascii_digit());
     let number = &cell[word.len()..];
@@ -100,5 +80,5 @@ pub fn participant_id(cell: &str) -> &str {
 }
 
 pub fn means_no(cell: &str) -> bool {
-    WORDS_FOR_NO.contains(&cell.to_lowercase().as_str())
+    WORDS_FOR_NO.split(' ').any(|word| word == cell.to_lowercase())
 }

@@ -1,5 +1,5 @@
-//! Finds where each cell lies in the file, so that a copy differs only where it is meant to.
-//! The csv crate tells neither a cell's place nor that a quote was left open.
+//! Parses CSV and records each cell's byte range, so that a copy changes only the filled cells. The
+//! csv crate reports neither those ranges nor an unclosed quote.
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
@@ -8,33 +8,34 @@ use anyhow::{Result, bail, ensure};
 
 use super::encoding::Encoding;
 use crate::util::files;
+use crate::util::text::is_invisible;
 
-/// The later wins a tie: a comma is the likeliest to be mere text.
+/// In a tie the last one wins, since a comma is the most likely to be part of a cell's text.
 const SEPARATORS: [u8; 3] = *b",;\t";
-const MOST_CELLS: usize = 2_000_000;
+const MAX_CELLS: usize = 2_000_000;
 const SAMPLED_ROWS: usize = 200;
 
-pub struct Sheet {
+pub struct CsvFile {
     bytes: Vec<u8>,
     pub encoding: Encoding,
     pub separator: u8,
-    pub rows: Vec<Row>,
+    pub rows: Vec<CsvRow>,
 }
 
-pub struct Row {
+pub struct CsvRow {
     pub line: usize,
     /// Never empty.
-    cells: Vec<Cell>,
+    cells: Vec<CsvCell>,
 }
 
-struct Cell {
-    /// With its quotes and padding.
-    place: Range<usize>,
+struct CsvCell {
+    /// The cell's bytes in the file, including its quotes and padding.
+    span: Range<usize>,
     text: String,
 }
 
-impl Row {
-    /// Trimmed, and empty beyond the row's end.
+impl CsvRow {
+    /// The cell's trimmed text, or "" past the end of the row.
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", |cell| &cell.text)
     }
@@ -52,7 +53,7 @@ impl Row {
     }
 }
 
-impl Sheet {
+impl CsvFile {
     pub fn parse(bytes: Vec<u8>) -> Result<Self> {
         let (encoding, bytes) = Encoding::open(bytes)?;
         let mut start = if files::has_utf8_bom(&bytes) { 3 } else { 0 };
@@ -70,13 +71,13 @@ impl Sheet {
             cells: 0,
             open_quote: None,
         };
-        let likeliest = || SEPARATORS.into_iter().max_by_key(|&one| regularity(scanner(one)));
+        let likeliest = || SEPARATORS.into_iter().max_by_key(|&one| separator_score(scanner(one)));
         let separator = declared.map(|(one, _)| one).or_else(likeliest).unwrap_or(b',');
         let mut scanner = scanner(separator);
-        let rows: Vec<Row> = scanner.by_ref().collect();
+        let rows: Vec<CsvRow> = scanner.by_ref().collect();
         ensure!(
-            scanner.cells <= MOST_CELLS,
-            "it has more than {MOST_CELLS} cells, which is the limit; remove rows or columns"
+            scanner.cells <= MAX_CELLS,
+            "it has more than {MAX_CELLS} cells, which is the limit; remove rows or columns"
         );
         if let Some(line) = scanner.open_quote {
             bail!("line {line} opens a quote that is not closed; close it, or export it again");
@@ -84,8 +85,8 @@ impl Sheet {
         Ok(Self { bytes, encoding, separator, rows })
     }
 
-    /// The file with `marks`, by row, in `column`. From the row `header` on, only the columns
-    /// that `keeps` accepts remain.
+    /// Copies the file with `marks`, which are keyed by row, written into `column`. From the row
+    /// `header` on, columns for which `keeps` is false are left out.
     pub fn copy(
         &self,
         header: usize,
@@ -96,21 +97,19 @@ impl Sheet {
         let mut copy = Vec::with_capacity(self.bytes.len());
         let mut copied = 0;
         for (index, row) in self.rows.iter().enumerate().skip(header) {
-            copy.extend(&self.bytes[copied..row.cells[0].place.start]);
-            copied = row.cells[row.width() - 1].place.end;
+            copy.extend(&self.bytes[copied..row.cells[0].span.start]);
+            copied = row.cells[row.width() - 1].span.end;
             let mark = marks.get(&index);
             let width = if mark.is_some() { row.width().max(column + 1) } else { row.width() };
             for (position, at) in (0..width).filter(|&at| keeps(at)).enumerate() {
                 if position > 0 {
                     copy.push(self.separator);
                 }
-                let old = row.cells.get(at).map_or(&[][..], |cell| &self.bytes[cell.place.clone()]);
+                let old = row.cells.get(at).map_or(&[][..], |cell| &self.bytes[cell.span.clone()]);
+                let needs_quotes =
+                    |mark: &str| old.starts_with(b"\"") || mark.contains(self.separator as char);
                 match mark.filter(|_| at == column) {
-                    Some(mark)
-                        if old.starts_with(b"\"") || mark.contains(self.separator as char) =>
-                    {
-                        copy.extend(format!("\"{mark}\"").bytes());
-                    }
+                    Some(mark) if needs_quotes(mark) => copy.extend(format!("\"{mark}\"").bytes()),
                     Some(mark) => copy.extend(mark.bytes()),
                     None => copy.extend(old),
                 }
@@ -121,7 +120,7 @@ impl Sheet {
     }
 }
 
-/// What Excel's `sep=;` line names, and that line's length.
+/// If the file starts with Excel's `sep=;` line, returns the separator and that line's length.
 fn declared_separator(bytes: &[u8]) -> Option<(u8, usize)> {
     let end = memchr::memchr2(b'\r', b'\n', bytes)?;
     let line = bytes[..end].strip_prefix(b"\"").unwrap_or(&bytes[..end]);
@@ -130,8 +129,8 @@ fn declared_separator(bytes: &[u8]) -> Option<(u8, usize)> {
     b",;\t|".contains(&separator).then_some((separator, length))
 }
 
-/// The true separator splits the most rows, and splits them alike.
-fn regularity(scanner: Scanner) -> (usize, usize) {
+/// Higher is better. The real separator splits the most rows, and into equal numbers of cells.
+fn separator_score(scanner: Scanner) -> (usize, usize) {
     let mut rows_by_width = HashMap::new();
     let sample = scanner.filter(|row| row.filled_cells() > 0).take(SAMPLED_ROWS);
     for row in sample.filter(|row| row.width() > 1) {
@@ -149,7 +148,8 @@ struct Scanner<'a> {
     at: usize,
     line: usize,
     cells: usize,
-    /// Its line. Later quotes count as text, so that the separator can still be told.
+    /// The line of an unclosed quote. Later quotes are read as text, so that rows can still be
+    /// scored.
     open_quote: Option<usize>,
 }
 
@@ -169,12 +169,12 @@ impl Scanner<'_> {
             }
             close += 1;
         }
-        // A quote with text after it opens a later cell, if other cells lie between.
+        // In `"Ann,\n"Bo"` the second quote opens another cell, so the first one is unclosed.
         let has_tail = !self.bytes[close + 1..self.end_of_cell(close)].trim_ascii().is_empty();
         (!has_tail || self.end_of_cell(open) > close).then_some(close)
     }
 
-    fn cell(&mut self) -> Cell {
+    fn cell(&mut self) -> CsvCell {
         let start = self.at;
         let first = start + self.bytes[start..].iter().take_while(|&&byte| byte == b' ').count();
         let mut close = None;
@@ -184,31 +184,31 @@ impl Scanner<'_> {
         }
         self.at = self.end_of_cell(close.unwrap_or(start));
         self.cells += 1;
-        let read = |place: Range<usize>| self.encoding.text(&self.bytes[place]);
+        let read = |span: Range<usize>| self.encoding.text(&self.bytes[span]);
         let text = match close {
             Some(close) => read(first + 1..close).replace("\"\"", "\"") + &read(close + 1..self.at),
             None => read(start..self.at).into_owned(),
         };
         self.line += text.matches('\n').count();
-        let is_padding = |c: char| c.is_whitespace() || crate::util::text::is_invisible(c);
+        let is_padding = |c: char| c.is_whitespace() || is_invisible(c);
         let text = match self.encoding {
             // What looks like padding may be half of a character.
             Encoding::Legacy => text.trim_ascii(),
             _ => text.trim_matches(is_padding),
         };
-        Cell { place: start..self.at, text: text.to_owned() }
+        CsvCell { span: start..self.at, text: text.to_owned() }
     }
 }
 
 impl Iterator for Scanner<'_> {
-    type Item = Row;
+    type Item = CsvRow;
 
-    fn next(&mut self) -> Option<Row> {
-        if self.at >= self.bytes.len() || self.cells > MOST_CELLS {
+    fn next(&mut self) -> Option<CsvRow> {
+        if self.at >= self.bytes.len() || self.cells > MAX_CELLS {
             return None;
         }
-        let mut row = Row { line: self.line, cells: vec![self.cell()] };
-        while self.bytes.get(self.at) == Some(&self.separator) && self.cells <= MOST_CELLS {
+        let mut row = CsvRow { line: self.line, cells: vec![self.cell()] };
+        while self.bytes.get(self.at) == Some(&self.separator) && self.cells <= MAX_CELLS {
             self.at += 1;
             row.cells.push(self.cell());
         }

@@ -1,10 +1,13 @@
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
 
-use super::*;
+use super::sheet::CsvFile;
+use super::{Gradebook, marks};
+use crate::model::Results;
 
 const SAMPLES: &[&str] = &[
     "Student,ID,Section,Quiz (12)\n Points Possible,,,10.00\n\"Example, Ann\",101,A,\nBo,102,A,EX\n",
@@ -71,7 +74,7 @@ proptest! {
 
     #[test]
     fn a_copy_without_marks_is_the_file(bytes in mangled()) {
-        if let Ok(sheet) = Sheet::parse(bytes.clone()) {
+        if let Ok(sheet) = CsvFile::parse(bytes.clone()) {
             prop_assert_eq!(sheet.copy(0, |_| true, 0, &BTreeMap::new()), bytes);
         }
     }

@@ -3,19 +3,19 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use super::headings::{self, quoted};
-use super::layout::{Kind, Layout, is_canvas_identity};
+use super::layout::{BookKind, Layout, is_canvas_identity};
 use super::marks::{self, Mark};
-use super::sheet::{Row, Sheet};
+use super::sheet::{CsvFile, CsvRow};
 
-pub struct Target {
+pub struct MarkColumn {
     pub column: usize,
     pub maximum: Option<f64>,
     pub decimal_mark: char,
 }
 
-impl Target {
+impl MarkColumn {
     pub fn choose(
-        sheet: &Sheet,
+        sheet: &CsvFile,
         layout: &Layout,
         typed: Option<&str>,
         id_column: Option<usize>,
@@ -23,63 +23,66 @@ impl Target {
         let header = &sheet.rows[layout.header];
         let column = match (typed, layout.kind) {
             (Some(typed), _) => headings::find("--column", typed, header, sheet.encoding)?,
-            (None, Kind::Moodle(worksheet)) => worksheet.grade,
+            (None, BookKind::Moodle(worksheet)) => worksheet.grade,
             (None, _) => only_candidate(sheet, layout, id_column)?,
         };
         ensure!(id_column != Some(column), "--column and --id-column are one column; change one");
-        if let Some(cause) = refusal(sheet, layout, column) {
+        if let Some(cause) = why_not_fillable(sheet, layout, column) {
             bail!("{} on line {} {cause}", quoted(header.cell(column)), header.line);
         }
         let maximum = maximum(sheet, layout, column)?;
 
         let body = || sheet.rows[layout.header + 1..].iter();
         let decimal_mark = marks::decimal_mark(body().map(|row| row.cell(column)))
-            .or_else(|| marks::decimal_mark(body().flat_map(Row::texts)))
+            .or_else(|| marks::decimal_mark(body().flat_map(CsvRow::texts)))
             // Spreadsheets separate with semicolons where the comma is the decimal mark.
             .unwrap_or(if sheet.separator == b';' { ',' } else { '.' });
         Ok(Self { column, maximum, decimal_mark })
     }
 }
 
-/// Why a column takes no marks, and the mend.
-fn refusal(sheet: &Sheet, layout: &Layout, column: usize) -> Option<&'static str> {
-    const SAYS_WHO: &str = "says who a student is; give another --column";
+/// Why marks cannot go in this column, and what to do instead.
+fn why_not_fillable(sheet: &CsvFile, layout: &Layout, column: usize) -> Option<&'static str> {
+    const IS_IDENTITY: &str = "says who a student is; give another --column";
     let heading = sheet.rows[layout.header].cell(column);
     let points = layout.maxima.map_or("", |row| sheet.rows[row].cell(column));
     match layout.kind {
-        Kind::Canvas { .. } if is_canvas_identity(heading) => Some(SAYS_WHO),
+        BookKind::Canvas { .. } if is_canvas_identity(heading) => Some(IS_IDENTITY),
         // "(read only)" is translated, but keeps its brackets.
-        Kind::Canvas { .. } if points.starts_with(['(', '（']) => {
+        BookKind::Canvas { .. } if points.starts_with(['(', '（']) => {
             Some("is read only in Canvas; give an assignment as --column")
         }
-        Kind::Canvas { .. } if points.is_empty() && !headings::has_canvas_id(heading) => {
+        BookKind::Canvas { .. } if points.is_empty() && !headings::has_canvas_id(heading) => {
             Some("is no Canvas assignment; create the assignment there, and export again")
         }
-        Kind::Moodle(worksheet) if column != worksheet.grade => {
+        BookKind::Moodle(worksheet) if column != worksheet.grade => {
             Some("is not where Moodle reads grades from; drop --column")
         }
-        Kind::Roster if headings::is_id(heading) || headings::is_name(heading) => Some(SAYS_WHO),
+        BookKind::Roster if headings::is_id(heading) || headings::is_name(heading) => {
+            Some(IS_IDENTITY)
+        }
         _ => None,
     }
 }
 
-fn only_candidate(sheet: &Sheet, layout: &Layout, id_column: Option<usize>) -> Result<usize> {
+fn only_candidate(sheet: &CsvFile, layout: &Layout, id_column: Option<usize>) -> Result<usize> {
     let header = &sheet.rows[layout.header];
     let choices: Vec<usize> = (0..header.width())
         .filter(|&column| id_column != Some(column) && !header.cell(column).is_empty())
-        .filter(|&column| refusal(sheet, layout, column).is_none())
+        .filter(|&column| why_not_fillable(sheet, layout, column).is_none())
         .collect();
-    // One remark among the marks must not make another column the only candidate.
+    // A single comment among the marks must not rule a column out.
     let may_hold_marks = |&column: &usize| {
         let mut cells = layout.students.iter().map(|&row| Mark::of(sheet.rows[row].cell(column)));
         cells.any(|mark| mark != Mark::Other)
     };
     let candidates: Vec<usize> = match layout.kind {
-        Kind::Roster => choices.iter().copied().filter(may_hold_marks).take(2).collect(),
+        BookKind::Roster => choices.iter().copied().filter(may_hold_marks).take(2).collect(),
         _ => choices.clone(),
     };
-    let is_doubtful =
-        |column| matches!(layout.kind, Kind::Roster) && headings::is_detail(header.cell(column));
+    let is_doubtful = |column| {
+        matches!(layout.kind, BookKind::Roster) && headings::is_detail(header.cell(column))
+    };
     match candidates[..] {
         [column] if !is_doubtful(column) => Ok(column),
         _ if choices.is_empty() => bail!("line {} has no column for marks; add one", header.line),
@@ -90,19 +93,21 @@ fn only_candidate(sheet: &Sheet, layout: &Layout, id_column: Option<usize>) -> R
     }
 }
 
-fn maximum(sheet: &Sheet, layout: &Layout, column: usize) -> Result<Option<f64>> {
+fn maximum(sheet: &CsvFile, layout: &Layout, column: usize) -> Result<Option<f64>> {
     let header = &sheet.rows[layout.header];
     let shown = quoted(header.cell(column));
     let mut stated: Vec<(usize, String)> = Vec::new();
-    let mut note = |row: &Row, cell: &str| stated.push((row.line, cell.to_owned()));
+    let mut note = |row: &CsvRow, cell: &str| stated.push((row.line, cell.to_owned()));
     match layout.kind {
-        Kind::Moodle(worksheet) => {
+        BookKind::Moodle(worksheet) => {
             for row in layout.students.iter().map(|&row| &sheet.rows[row]) {
                 note(row, worksheet.maximum.map_or("", |column| row.cell(column)));
             }
         }
-        Kind::Roster => note(header, &headings::maximum(header.cell(column))?.unwrap_or_default()),
-        Kind::Canvas { .. } => {}
+        BookKind::Roster => {
+            note(header, &headings::maximum(header.cell(column))?.unwrap_or_default())
+        }
+        BookKind::Canvas { .. } => {}
     }
     if let Some(row) = layout.maxima.map(|row| &sheet.rows[row]) {
         note(row, row.cell(column));
@@ -110,18 +115,18 @@ fn maximum(sheet: &Sheet, layout: &Layout, column: usize) -> Result<Option<f64>>
 
     let mut maximum = None;
     for (line, cell) in stated.into_iter().filter(|(_, cell)| !cell.is_empty()) {
-        let spelt = quoted(&cell);
+        let written_as = quoted(&cell);
         let value = match layout.kind {
-            Kind::Moodle(_) => marks::decimal(&cell).with_context(|| format!(
-                "line {line} has {spelt} as its maximum grade, which is a scale or no plain number; have Moodle grade the assignment in points, and download it again"
+            BookKind::Moodle(_) => marks::decimal(&cell).with_context(|| format!(
+                "line {line} has {written_as} as its maximum grade, which is a scale or no plain number; have Moodle grade the assignment in points, and download it again"
             ))?,
             _ => marks::number(&cell).with_context(|| format!(
-                "line {line} gives {shown} the maximum {spelt}, which is not clearly one number; write it like 1000 or 7.5"
+                "line {line} gives {shown} the maximum {written_as}, which is not clearly one number; write it like 1000 or 7.5"
             ))?,
         };
         ensure!(
             value > 0.0,
-            "line {line} makes {shown} worth {spelt}, so no score can be scaled to it; give it points"
+            "line {line} makes {shown} worth {written_as}, so no score can be scaled to it; give it points"
         );
         let (first_line, first) = *maximum.get_or_insert((line, value));
         ensure!(
@@ -130,7 +135,7 @@ fn maximum(sheet: &Sheet, layout: &Layout, column: usize) -> Result<Option<f64>>
         );
     }
     ensure!(
-        maximum.is_some() || matches!(layout.kind, Kind::Roster),
+        maximum.is_some() || matches!(layout.kind, BookKind::Roster),
         "it gives {shown} no `Points Possible` or maximum grade to scale to; give the assignment points, and export it again"
     );
     Ok(maximum.map(|(_, value)| value))

@@ -1,0 +1,68 @@
+//! A gradebook that has been read and checked, and is ready to be filled.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::headings;
+use super::layout::{BookKind, Layout};
+use super::mark_column::MarkColumn;
+use super::sheet::{CsvFile, CsvRow};
+use crate::util::{files, text};
+
+const MAX_BYTES: u64 = 16 << 20;
+
+pub struct Gradebook {
+    pub(super) path: PathBuf,
+    pub(super) sheet: CsvFile,
+    pub(super) layout: Layout,
+    pub(super) target: MarkColumn,
+    /// The column that `--id-column` names.
+    pub(super) id_column: Option<usize>,
+}
+
+impl Gradebook {
+    /// Reads and checks the file, so that a bad gradebook is refused before grading starts.
+    pub fn read(path: &Path, column: Option<&str>, id_column: Option<&str>) -> Result<Self> {
+        let bytes = files::read_within(path, MAX_BYTES)
+            .with_context(|| format!("cannot read the gradebook {}", text::path(path)))?;
+        Self::parse(path, bytes, column, id_column).with_context(|| cannot_fill(path))
+    }
+
+    pub(super) fn parse(
+        path: &Path,
+        bytes: Vec<u8>,
+        column: Option<&str>,
+        id_column: Option<&str>,
+    ) -> Result<Self> {
+        let sheet = CsvFile::parse(bytes)?;
+        let layout = Layout::of(&sheet, column, id_column)?;
+        let header = &sheet.rows[layout.header];
+        let find = |typed| headings::find("--id-column", typed, header, sheet.encoding);
+        let id_column = id_column.map(find).transpose()?;
+        let target = MarkColumn::choose(&sheet, &layout, column, id_column)?;
+        let gradebook = Self { path: path.to_owned(), sheet, layout, target, id_column };
+        ensure!(
+            !id_column.is_some_and(|column| gradebook.holds_names(column)),
+            "--id-column is a column of names, which two students may share; give one of ids, logins or email addresses"
+        );
+        Ok(gradebook)
+    }
+
+    pub(super) fn header(&self) -> &CsvRow {
+        &self.sheet.rows[self.layout.header]
+    }
+
+    pub(super) fn is_canvas(&self) -> bool {
+        matches!(self.layout.kind, BookKind::Canvas { .. })
+    }
+
+    pub(super) fn holds_names(&self, column: usize) -> bool {
+        let heading = self.header().cell(column);
+        headings::is_name(heading) || (self.is_canvas() && heading.eq_ignore_ascii_case("student"))
+    }
+}
+
+pub fn cannot_fill(path: &Path) -> String {
+    format!("cannot fill the gradebook {}", text::path(path))
+}
