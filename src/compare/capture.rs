@@ -1,61 +1,66 @@
-//! Takes in a program's output as it arrives.
+//! Receives a program's output as it arrives.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
 
-use super::content::{Content, Spool, common_prefix};
-use super::{Difference, explain, relaxed};
+use tempfile::{SpooledData, SpooledTempFile};
+
+use super::bytes::{OutputBytes, common_prefix};
+use super::explain::{self, Difference};
+use super::modes;
 use crate::model::Comparison;
 
-/// Checks output against the expected file, and keeps only what that file does not hold already.
+const IN_MEMORY_BYTES: usize = 256 << 10;
+
+/// Compares output with the expected file as it arrives. Stores it from the first difference on.
 pub struct Capture {
-    outputs: Outputs,
+    outputs: Outputs<SpooledTempFile>,
     buffer: Vec<u8>,
 }
 
-/// The expected and the actual output of a finished run.
-pub struct Outputs {
+/// The expected and the actual output of a run.
+pub struct Outputs<Storage = SpooledData> {
     expected: Option<File>,
     expected_bytes: u64,
-    /// The length of the start that the two share.
+    actual_bytes: u64,
+    /// The length of the prefix that the two share.
     matched: u64,
-    /// The actual output after that.
-    rest: Spool,
+    /// The actual output after that prefix: in memory if it is short, else in a temporary file.
+    rest: Storage,
 }
 
 impl Capture {
-    /// With no file, nothing is expected.
+    /// With no file, the expected output is empty.
     pub fn new(expected: Option<File>) -> io::Result<Self> {
-        let expected_bytes =
-            expected.as_ref().map(File::metadata).transpose()?.map_or(0, |file| file.len());
-        let outputs = Outputs { expected, expected_bytes, matched: 0, rest: Spool::default() };
+        let expected_bytes = if let Some(file) = &expected { file.metadata()?.len() } else { 0 };
+        let rest = SpooledTempFile::new(IN_MEMORY_BYTES);
+        let outputs = Outputs { expected, expected_bytes, actual_bytes: 0, matched: 0, rest };
         Ok(Self { outputs, buffer: Vec::new() })
     }
 
     pub fn finish(self) -> Outputs {
-        self.outputs
+        let Outputs { expected, expected_bytes, actual_bytes, matched, rest } = self.outputs;
+        Outputs { expected, expected_bytes, actual_bytes, matched, rest: rest.into_inner() }
     }
 }
 
 impl Write for Capture {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let outputs = &mut self.outputs;
+        let Outputs { expected, expected_bytes, actual_bytes, matched, rest } = &mut self.outputs;
         let mut shared = 0;
-        if let Some(expected) = outputs.expected.as_mut().filter(|_| outputs.rest.is_empty()) {
-            let length =
-                (outputs.expected_bytes - outputs.matched).min(bytes.len() as u64) as usize;
+        if let Some(expected) = expected.as_mut().filter(|_| matched == actual_bytes) {
+            let length = (*expected_bytes - *matched).min(bytes.len() as u64) as usize;
             self.buffer.resize(self.buffer.len().max(length), 0);
             let wanted = &mut self.buffer[..length];
             expected.read_exact(wanted)?;
             shared = if *wanted == bytes[..length] { length } else { common_prefix(wanted, bytes) };
-            outputs.matched += shared as u64;
+            *matched += shared as u64;
         }
-        outputs.rest.push(&bytes[shared..]).map_err(|error| {
+        *actual_bytes += bytes.len() as u64;
+        rest.write_all(&bytes[shared..]).map_err(|error| {
             let folder = std::env::temp_dir();
-            io::Error::new(
-                error.kind(),
-                format!("cannot keep the output in {}: {error}", folder.display()),
-            )
+            let message = format!("cannot keep the output in {}: {error}", folder.display());
+            io::Error::new(error.kind(), message)
         })?;
         Ok(bytes.len())
     }
@@ -67,10 +72,10 @@ impl Write for Capture {
 
 impl Outputs {
     pub fn are_identical(&self) -> bool {
-        self.rest.is_empty() && self.matched == self.expected_bytes
+        self.matched == self.actual_bytes && self.matched == self.expected_bytes
     }
 
-    /// `None` if the comparison finds none.
+    /// The first difference that `comparison` does not allow, or `None` if the output passes.
     pub fn difference(&self, comparison: &Comparison) -> io::Result<Option<Difference>> {
         if self.are_identical() {
             return Ok(None);
@@ -79,8 +84,8 @@ impl Outputs {
         let difference = if *comparison == Comparison::default() {
             Some(explain::explain(&expected, &actual, self.matched))
         } else {
-            relaxed::first_unforgiven(&expected, &actual, self.matched, comparison).map(|found| {
-                explain::explain_unforgiven(&expected, &actual, self.matched, &found, comparison)
+            modes::first_violation(&expected, &actual, self.matched, comparison).map(|found| {
+                explain::explain_violation(&expected, &actual, self.matched, &found, comparison)
             })
         };
         expected.check()?;
@@ -88,11 +93,13 @@ impl Outputs {
         Ok(difference)
     }
 
-    /// Tells outputs for one expected file apart. The part that matched need not be read again.
+    /// Identifies the actual output among those for the same expected file. The matching prefix is
+    /// hashed by its length alone, so it need not be read again.
     pub fn digest(&self) -> io::Result<String> {
         let mut hasher = blake3::Hasher::new();
         hasher.update(&self.matched.to_le_bytes());
-        hasher.update_reader(Content::new(None, 0, Some(&self.rest)).into_reader())?;
+        let rest = OutputBytes::new(None, 0, &self.rest, self.actual_bytes - self.matched);
+        hasher.update_reader(rest.into_reader())?;
         Ok(hasher.finalize().to_hex()[..16].to_owned())
     }
 
@@ -101,11 +108,16 @@ impl Outputs {
         self.actual_content().into_reader()
     }
 
-    fn expected_content(&self) -> Content<'_> {
-        Content::new(self.expected.as_ref(), self.expected_bytes, None)
+    fn expected_content(&self) -> OutputBytes<'_> {
+        OutputBytes::new(
+            self.expected.as_ref(),
+            self.expected_bytes,
+            &self.rest,
+            self.expected_bytes,
+        )
     }
 
-    fn actual_content(&self) -> Content<'_> {
-        Content::new(self.expected.as_ref(), self.matched, Some(&self.rest))
+    fn actual_content(&self) -> OutputBytes<'_> {
+        OutputBytes::new(self.expected.as_ref(), self.matched, &self.rest, self.actual_bytes)
     }
 }

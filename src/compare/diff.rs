@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use similar::{Algorithm, DiffOp, DiffTag};
 
-use super::content::{
+use super::bytes::{
     Cursor, common_prefix, common_suffix, is_continuation, is_space, unfinished_bytes,
 };
-use super::explain::Spot;
+use super::position::Position;
 use crate::model::{DiffLine, Side};
 use crate::util::text;
 
@@ -19,19 +19,19 @@ const KEPT_BYTES: usize = 2048;
 /// In characters. A longer line is shown from this far before its first difference.
 const HALF_WIDTH: usize = 32;
 
-struct Line {
+struct OutputLine {
     number: u64,
     /// Without the newline, and at most `KEPT_BYTES`.
     bytes: Vec<u8>,
     is_cut_before: bool,
     is_cut_after: bool,
     has_newline: bool,
-    /// Covers the part that was not kept, too.
+    /// A hash of the whole line, including any part that was cut off.
     digest: [u8; 32],
 }
 
-impl Line {
-    fn read(cursor: &mut Cursor<'_>, number: u64, is_cut_before: bool) -> Option<Self> {
+impl OutputLine {
+    fn read(cursor: &mut Cursor, number: u64, is_cut_before: bool) -> Option<Self> {
         cursor.peek()?;
         let mut hasher = blake3::Hasher::new();
         let (mut bytes, mut is_cut_after, mut has_newline) = (Vec::new(), false, false);
@@ -47,49 +47,51 @@ impl Line {
             hasher.update(&ahead[..passed]);
             cursor.advance(passed);
         }
-        Some(Self {
-            number,
-            bytes,
-            is_cut_before,
-            is_cut_after,
-            has_newline,
-            digest: hasher.finalize().into(),
-        })
+        let digest = hasher.finalize().into();
+        Some(Self { number, bytes, is_cut_before, is_cut_after, has_newline, digest })
     }
 }
 
-/// The lines from the spot's own on. A long first line is read from just before the spot.
-fn lines_from(spot: &Spot<'_>) -> Vec<Line> {
-    let start = spot.line_start.max(spot.offset.saturating_sub(KEPT_BYTES as u64 / 2));
-    let mut cursor = spot.content.cursor(start);
-    let read =
-        |number| Line::read(&mut cursor, number, number == spot.line && start > spot.line_start);
-    (spot.line..).map_while(read).take(LINES_COMPARED).collect()
+/// The lines from `position` on. A long first line is cut to start shortly before `position`.
+fn lines_from(position: &Position) -> Vec<OutputLine> {
+    let start = position.line_start.max(position.offset.saturating_sub(KEPT_BYTES as u64 / 2));
+    let mut cursor = position.content.cursor(start);
+    let read = |number| {
+        OutputLine::read(
+            &mut cursor,
+            number,
+            number == position.line && start > position.line_start,
+        )
+    };
+    (position.line..).map_while(read).take(LINES_COMPARED).collect()
 }
 
-/// The lines just before the spot's, as far as they are short.
-fn lines_before(spot: &Spot<'_>) -> Vec<Line> {
-    let bytes = spot.content.before(spot.line_start, KEPT_BYTES);
-    let window_start = spot.line_start - bytes.len() as u64;
+/// The context lines before `position`, if they fit in `KEPT_BYTES`.
+fn lines_before(position: &Position) -> Vec<OutputLine> {
+    let bytes = position.content.before(position.line_start, KEPT_BYTES);
+    let window_start = position.line_start - bytes.len() as u64;
     let starts = memchr::memrchr_iter(b'\n', &bytes)
         .skip(1)
         .map(|newline| window_start + newline as u64 + 1);
-    let starts = starts.chain((window_start == 0 && spot.line > 1).then_some(0)).take(LINES_BEFORE);
-    let read = |(start, back)| Line::read(&mut spot.content.cursor(start), spot.line - back, false);
-    let mut lines: Vec<Line> = starts.zip(1..).filter_map(read).collect();
+    let starts =
+        starts.chain((window_start == 0 && position.line > 1).then_some(0)).take(LINES_BEFORE);
+    let read = |(start, back)| {
+        OutputLine::read(&mut position.content.cursor(start), position.line - back, false)
+    };
+    let mut lines: Vec<OutputLine> = starts.zip(1..).filter_map(read).collect();
     lines.reverse();
     lines
 }
 
-type Pair<'a> = (Option<&'a Line>, Option<&'a Line>);
+type LinePair<'a> = (Option<&'a OutputLine>, Option<&'a OutputLine>);
 
-/// Pairs the lines by position, unless lines that were added or dropped explain more.
-fn align<'a>(expected: &'a [Line], actual: &'a [Line]) -> Vec<Pair<'a>> {
-    let by_position = |expected: &'a [Line], actual: &'a [Line]| {
+/// Pairs lines by number, unless a diff with insertions and deletions needs fewer changes.
+fn align<'a>(expected: &'a [OutputLine], actual: &'a [OutputLine]) -> Vec<LinePair<'a>> {
+    let by_position = |expected: &'a [OutputLine], actual: &'a [OutputLine]| {
         (0..expected.len().max(actual.len()))
             .map(move |index| (expected.get(index), actual.get(index)))
     };
-    let digests = |lines: &[Line]| lines.iter().map(|line| line.digest).collect::<Vec<_>>();
+    let digests = |lines: &[OutputLine]| lines.iter().map(|line| line.digest).collect::<Vec<_>>();
     let operations =
         similar::capture_diff_slices(Algorithm::Myers, &digests(expected), &digests(actual));
     let edited = |operation: &DiffOp| match operation.as_tag_tuple() {
@@ -107,92 +109,87 @@ fn align<'a>(expected: &'a [Line], actual: &'a [Line]) -> Vec<Pair<'a>> {
     operations.iter().flat_map(pairs).collect()
 }
 
-fn is_same(pair: &Pair<'_>) -> bool {
+fn is_same(pair: &LinePair<'_>) -> bool {
     matches!(pair, (Some(expected), Some(actual)) if expected.digest == actual.digest)
 }
 
-/// `marks_spaces` shows every space in a differing line, not only those at its end.
-pub fn around(expected: &Spot<'_>, actual: &Spot<'_>, marks_spaces: bool) -> Vec<DiffLine> {
+/// The diff for an exact comparison. `shows_spaces` prints every space in a differing line as `·`,
+/// not only the trailing ones.
+pub fn around(expected: &Position, actual: &Position, shows_spaces: bool) -> Vec<DiffLine> {
     let mut rows: Vec<DiffLine> = lines_before(actual).iter().map(context).collect();
     let (expected, actual) = (lines_from(expected), lines_from(actual));
-    let mut shown = 0;
+    let most_rows = rows.len() + ROWS_SHOWN;
     for pair in align(&expected, &actual) {
-        if shown >= ROWS_SHOWN {
+        if rows.len() >= most_rows {
             break;
         }
-        let before = rows.len();
         match pair {
             (_, Some(line)) if is_same(&pair) => rows.push(context(line)),
-            (expected, actual) => {
+            (wanted, got) => {
                 rows.extend(
-                    expected.map(|line| differing(Side::Expected, line, actual, marks_spaces)),
+                    wanted.map(|line| differing_row(Side::Expected, line, got, shows_spaces)),
                 );
                 rows.extend(
-                    actual.map(|line| differing(Side::Actual, line, expected, marks_spaces)),
+                    got.map(|line| differing_row(Side::Actual, line, wanted, shows_spaces)),
                 );
             }
         }
-        shown += rows.len() - before;
     }
-    while matches!(rows.as_slice(), [.., one, other] if one.side == Side::Both && other.side == Side::Both)
+    // Keep one line of context at the end.
+    while let [.., DiffLine { side: Side::Both, .. }, DiffLine { side: Side::Both, .. }] = rows[..]
     {
         rows.pop();
     }
     rows
 }
 
-fn context(line: &Line) -> DiffLine {
+fn context(line: &OutputLine) -> DiffLine {
     let before = text::clip(text::visible(&line.bytes), 2 * HALF_WIDTH);
-    DiffLine {
-        side: Side::Both,
-        line: line.number,
-        before,
-        changed: String::new(),
-        after: String::new(),
-    }
+    let (changed, after) = Default::default();
+    DiffLine { side: Side::Both, line: line.number, before, changed, after }
 }
 
-/// Just the two lines with the spots, since other lines may differ in ways that do not count.
-pub fn at(expected: &Spot<'_>, actual: &Spot<'_>) -> Vec<DiffLine> {
-    let row = |(side, spot): (Side, &Spot<'_>)| {
-        let line = lines_from(spot).into_iter().next()?;
-        let start =
-            ((spot.offset - spot.line_start) as usize).min(KEPT_BYTES / 2).min(line.bytes.len());
-        let length = line.bytes[start..]
-            .iter()
-            .position(|&byte| is_space(byte))
-            .unwrap_or(line.bytes.len() - start);
-        Some(marked(side, &line, Some(&line), start..start + length, false))
+/// The diff for a looser comparison: only the failing lines, as later differences may be allowed.
+pub fn at(expected: &Position, actual: &Position) -> Vec<DiffLine> {
+    let row = |(side, position): (Side, &Position)| {
+        let line = lines_from(position).into_iter().next()?;
+        let start = ((position.offset - position.line_start) as usize)
+            .min(KEPT_BYTES / 2)
+            .min(line.bytes.len());
+        let length = line.bytes[start..].iter().take_while(|&&byte| !is_space(byte)).count();
+        Some(highlighted_row(side, &line, Some(&line), start..start + length, false))
     };
-    lines_before(actual)
-        .iter()
-        .map(context)
-        .chain([(Side::Expected, expected), (Side::Actual, actual)].into_iter().filter_map(row))
-        .collect()
+    let rows = [(Side::Expected, expected), (Side::Actual, actual)].into_iter().filter_map(row);
+    lines_before(actual).iter().map(context).chain(rows).collect()
 }
 
-fn differing(side: Side, line: &Line, partner: Option<&Line>, marks_spaces: bool) -> DiffLine {
+fn differing_row(
+    side: Side,
+    line: &OutputLine,
+    counterpart: Option<&OutputLine>,
+    shows_spaces: bool,
+) -> DiffLine {
     let bytes = line.bytes.as_slice();
-    let other = partner.map_or(&[][..], |partner| &partner.bytes);
+    let other = counterpart.map_or(&[][..], |counterpart| &counterpart.bytes);
     let mut start = common_prefix(bytes, other);
     start -= unfinished_bytes(&bytes[..start]);
     let mut end = bytes.len() - common_suffix(&bytes[start..], &other[start..]);
     end += bytes[end..].iter().take_while(|&&byte| is_continuation(byte)).count();
-    marked(side, line, partner, start..end, marks_spaces)
+    highlighted_row(side, line, counterpart, start..end, shows_spaces)
 }
 
-fn marked(
+fn highlighted_row(
     side: Side,
-    line: &Line,
-    partner: Option<&Line>,
+    line: &OutputLine,
+    counterpart: Option<&OutputLine>,
     Range { start, end }: Range<usize>,
-    marks_spaces: bool,
+    shows_spaces: bool,
 ) -> DiffLine {
     let bytes = line.bytes.as_slice();
     let content_end = if line.is_cut_after { bytes.len() } else { bytes.trim_ascii_end().len() };
     let is_blank_change = bytes[start..end].trim_ascii().is_empty();
-    let show = |from: usize, to: usize, marks_all: bool| {
-        let plain_to = if marks_all || marks_spaces { from } else { content_end.clamp(from, to) };
+    let show = |from: usize, to: usize, shows_all: bool| {
+        let plain_to = if shows_all || shows_spaces { from } else { content_end.clamp(from, to) };
         text::visible(&bytes[from..plain_to])
             + &text::visible(&bytes[plain_to..to]).replace(' ', "·")
     };
@@ -201,24 +198,22 @@ fn marked(
     let mut after = show(end, bytes.len(), false);
 
     let length = |part: &str| part.chars().count();
-    let is_long = line.is_cut_before || length(&before) > 2 * HALF_WIDTH;
-    if is_long {
-        before = std::iter::once('…')
-            .chain(before.chars().skip(length(&before).saturating_sub(HALF_WIDTH)))
-            .collect();
+    if line.is_cut_before || length(&before) > 2 * HALF_WIDTH {
+        let hidden = length(&before).saturating_sub(HALF_WIDTH);
+        before = std::iter::once('…').chain(before.chars().skip(hidden)).collect();
     }
-    let room = (2 * HALF_WIDTH).saturating_sub(length(&before)).max(HALF_WIDTH);
-    if length(&changed) > room {
-        (changed, after) = (text::clip(changed, room), String::new());
-    } else if length(&changed) + length(&after) > room {
-        after = text::clip(after, room - length(&changed));
+    let width_left = (2 * HALF_WIDTH).saturating_sub(length(&before)).max(HALF_WIDTH);
+    if length(&changed) > width_left {
+        (changed, after) = (text::clip(changed, width_left), String::new());
+    } else if length(&changed) + length(&after) > width_left {
+        after = text::clip(after, width_left - length(&changed));
     } else if line.is_cut_after {
         after.push('…');
-    } else if !line.has_newline && partner.is_none_or(|partner| partner.has_newline) {
+    } else if !line.has_newline && counterpart.is_none_or(|counterpart| counterpart.has_newline) {
         after.push_str(" (no newline at the end)");
     } else if bytes.is_empty() && line.has_newline {
         after.push_str("(empty line)");
-    } else if line.has_newline && partner.is_some_and(|partner| !partner.has_newline) {
+    } else if line.has_newline && counterpart.is_some_and(|counterpart| !counterpart.has_newline) {
         after.push_str("\\n");
     }
     DiffLine { side, line: line.number, before, changed, after }

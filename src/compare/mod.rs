@@ -1,25 +1,16 @@
 //! Compares a program's output with the expected one, and explains the first difference.
 //!
-//! While the output matches, nothing is kept. From the first difference on it is set aside, on disk
-//! if it is long, so memory does not grow with it.
+//! Matching output is not stored. From the first difference on it is kept, on disk if it is long,
+//! so memory use stays flat. A new comparison mode goes in `modes.rs`.
 
+mod bytes;
 mod capture;
-mod content;
+mod classify;
 mod diff;
 mod explain;
-mod kind;
-mod relaxed;
+mod modes;
+mod position;
 #[cfg(test)]
 mod tests;
 
 pub use self::capture::{Capture, Outputs};
-use crate::model::{DiffLine, Mismatch};
-
-#[derive(Debug)]
-pub struct Difference {
-    pub mismatch: Mismatch,
-    /// One plain sentence.
-    pub cause: String,
-    pub hint: Option<String>,
-    pub diff: Vec<DiffLine>,
-}

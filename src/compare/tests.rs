@@ -2,8 +2,9 @@ use std::io::{Read, Write};
 
 use proptest::prelude::*;
 
+use super::explain::Difference;
 use super::*;
-use crate::model::{CompareMode, Comparison, MismatchKind, Side};
+use crate::model::{CompareMode, Comparison, Mismatch, MismatchKind, Side};
 
 fn outputs(expected: &[u8], actual: &[u8], chunk: usize) -> Outputs {
     let mut file = tempfile::NamedTempFile::new().unwrap();

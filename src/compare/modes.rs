@@ -1,43 +1,44 @@
-//! Finds the first difference that a comparison other than the exact one does not forgive.
+//! The comparison modes: which differences each one allows. To add a mode, add it to
+//! [`CompareMode`] and handle it in the matches here.
 
-use super::content::{Content, Cursor, is_space, skip_equal};
+use super::bytes::{Cursor, OutputBytes, is_space, skip_equal};
 use crate::model::{CompareMode, Comparison};
 
 /// A longer token is never taken for a number.
 const LONGEST_NUMBER: usize = 2048;
 const WORD: usize = size_of::<u64>();
 
-pub struct Unforgiven {
+pub struct Violation {
     pub in_expected: u64,
     pub in_actual: u64,
     /// The expected and the actual number, if both are numbers and a tolerance applies.
     pub numbers: Option<(f64, f64)>,
 }
 
-/// The outputs must first differ at `offset`.
-pub fn first_unforgiven(
-    expected: &Content<'_>,
-    actual: &Content<'_>,
+/// The first difference that `comparison` does not allow. `offset` is the first differing byte.
+pub fn first_violation(
+    expected: &OutputBytes,
+    actual: &OutputBytes,
     offset: u64,
     comparison: &Comparison,
-) -> Option<Unforgiven> {
+) -> Option<Violation> {
     let (mut expected, mut actual) = (expected.cursor(offset), actual.cursor(offset));
-    let forgives_spacing = comparison.mode == CompareMode::Tokens && !comparison.exact_spacing;
+    let ignores_spacing = comparison.mode == CompareMode::Tokens && !comparison.exact_spacing;
     let has_tolerance = comparison.absolute_tolerance.or(comparison.relative_tolerance).is_some();
     loop {
-        if forgives_spacing {
-            hurry_over_spacing(&mut expected, &mut actual);
+        if ignores_spacing {
+            skip_spacing_fast(&mut expected, &mut actual);
         }
         if !skip_equal(&mut expected, &mut actual) {
             return None;
         }
-        let mut here = Unforgiven {
+        let mut here = Violation {
             in_expected: expected.position(),
             in_actual: actual.position(),
             numbers: None,
         };
         let (wanted, got) = (expected.peek(), actual.peek());
-        let is_forgiven = if comparison.ignore_case
+        let is_allowed = if comparison.ignore_case
             && wanted.zip(got).is_some_and(|(one, other)| one.eq_ignore_ascii_case(&other))
         {
             expected.advance(1);
@@ -45,7 +46,7 @@ pub fn first_unforgiven(
             true
         } else if comparison.mode == CompareMode::Lines {
             line_end(&mut expected, &mut actual)
-        } else if forgives_spacing && spacing(&mut expected, &mut actual) {
+        } else if ignores_spacing && spacing(&mut expected, &mut actual) {
             true
         } else if has_tolerance {
             here.numbers = numbers(&mut expected, &mut actual);
@@ -53,15 +54,15 @@ pub fn first_unforgiven(
         } else {
             false
         };
-        if !is_forgiven {
+        if !is_allowed {
             return Some(here);
         }
     }
 }
 
-/// Gets past differences in spacing for as long as both windows last, a machine word at a time.
-/// What it cannot settle is left to the general steps.
-fn hurry_over_spacing(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>) {
+/// A fast path that skips equal bytes and differences in spacing, 8 bytes at a time. It stops at
+/// the end of either buffer, or at any other difference.
+fn skip_spacing_fast(expected: &mut Cursor, actual: &mut Cursor) {
     let (left, right) = (expected.ahead(1), actual.ahead(1));
     let word = |bytes: &[u8], at: usize| {
         Some(u64::from_le_bytes(*bytes.get(at..)?.first_chunk::<WORD>()?))
@@ -85,14 +86,14 @@ fn hurry_over_spacing(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>) {
     actual.advance(j);
 }
 
-/// Whether the cursors were at white space that only separates tokens. They are then past it.
-pub fn spacing(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>) -> bool {
+/// Skips the white space between two tokens. Returns whether there was any.
+pub fn spacing(expected: &mut Cursor, actual: &mut Cursor) -> bool {
     let is_between_tokens = expected.behind(1).first().is_none_or(|&byte| is_space(byte))
         || (expected.peek().is_none_or(is_space) && actual.peek().is_none_or(is_space));
     is_between_tokens && expected.skip_while(is_space) + actual.skip_while(is_space) > 0
 }
 
-fn line_end(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>) -> bool {
+fn line_end(expected: &mut Cursor, actual: &mut Cursor) -> bool {
     let is_blank = |byte| byte != b'\n' && is_space(byte);
     expected.skip_while(is_blank);
     actual.skip_while(is_blank);
@@ -108,16 +109,16 @@ fn line_end(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>) -> bool {
 }
 
 /// Reads the tokens that the cursors are in, and moves past them if both are numbers.
-fn numbers(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>) -> Option<(f64, f64)> {
-    let begun =
+fn numbers(expected: &mut Cursor, actual: &mut Cursor) -> Option<(f64, f64)> {
+    let prefix =
         expected.behind(LONGEST_NUMBER).iter().rev().take_while(|&&byte| !is_space(byte)).count();
     let has_more = |cursor: &mut Cursor<'_>| cursor.peek().is_some_and(|byte| !is_space(byte));
-    // Otherwise the difference is one of white space, after tokens that are settled.
-    if begun == LONGEST_NUMBER || !(has_more(expected) || has_more(actual)) {
+    // If both tokens have ended, they were equal, and only the white space after them differs.
+    if prefix == LONGEST_NUMBER || !(has_more(expected) || has_more(actual)) {
         return None;
     }
     let read = |cursor: &mut Cursor<'_>| {
-        cursor.retreat(begun);
+        cursor.retreat(prefix);
         let ahead = cursor.ahead(LONGEST_NUMBER + 1);
         let length =
             ahead.iter().take(LONGEST_NUMBER + 1).take_while(|&&byte| !is_space(byte)).count();

@@ -1,27 +1,23 @@
-//! Finds the simplest kind of difference that accounts for all of them.
+//! Finds the simplest kind of mismatch, such as line endings, that explains every difference.
 //!
-//! Each kind is a way of getting past one difference. It accounts for the whole output if it gets
-//! past every one, and most kinds fail at the first, so trying them all in turn is cheap.
+//! Each kind has a step that skips one difference of that kind. The kind applies if its step skips
+//! them all. Most steps fail at the first difference, so trying each in turn is cheap.
 
-use super::content::{Content, Cursor, skip_equal, unfinished_bytes};
+use super::bytes::{Cursor, OutputBytes, skip_equal, unfinished_bytes};
 use crate::model::MismatchKind;
 use crate::util::text::is_invisible;
 
 const LONGEST_ESCAPE: usize = 48;
 
-/// How many places lack something, have something extra, or have something else in its place.
+/// In how many places the actual output lacks something, adds something or has something else.
 #[derive(Clone, Copy, Default)]
-pub struct Places {
+pub struct DiffCounts {
     pub missing: u64,
     pub extra: u64,
     pub changed: u64,
 }
 
-impl Places {
-    pub fn total(self) -> u64 {
-        self.missing + self.extra + self.changed
-    }
-
+impl DiffCounts {
     fn add(&mut self, in_expected: bool, in_actual: bool) -> bool {
         match (in_expected, in_actual) {
             (true, false) => self.missing += 1,
@@ -34,9 +30,9 @@ impl Places {
 }
 
 /// Moves the expected and the actual cursor past the difference that they are at, if it can.
-type Step = fn(&mut Cursor<'_>, &mut Cursor<'_>, &mut Places) -> bool;
+type SkipStep = fn(&mut Cursor, &mut Cursor, &mut DiffCounts) -> bool;
 
-const STEPS: [(MismatchKind, Step); 7] = [
+const STEPS: [(MismatchKind, SkipStep); 7] = [
     (MismatchKind::FinalNewline, final_newline),
     (MismatchKind::LineEndings, line_ending),
     (MismatchKind::TrailingSpace, trailing_space),
@@ -48,19 +44,19 @@ const STEPS: [(MismatchKind, Step); 7] = [
 
 /// The outputs must first differ at `offset`.
 pub fn classify(
-    expected: &Content<'_>,
-    actual: &Content<'_>,
+    expected: &OutputBytes,
+    actual: &OutputBytes,
     offset: u64,
-) -> (MismatchKind, Places) {
+) -> (MismatchKind, DiffCounts) {
     if actual.len() == 0 {
-        return (MismatchKind::NoOutput, Places::default());
+        return (MismatchKind::NoOutput, DiffCounts::default());
     }
     for (kind, step) in STEPS {
         let (mut expected, mut actual) = (expected.cursor(offset), actual.cursor(offset));
-        let mut places = Places::default();
-        while step(&mut expected, &mut actual, &mut places) {
+        let mut counts = DiffCounts::default();
+        while step(&mut expected, &mut actual, &mut counts) {
             if !skip_equal(&mut expected, &mut actual) {
-                return (kind, places);
+                return (kind, counts);
             }
         }
     }
@@ -69,46 +65,46 @@ pub fn classify(
         end if end == expected.len() => MismatchKind::TooLong,
         _ => MismatchKind::Content,
     };
-    (kind, Places::default())
+    (kind, DiffCounts::default())
 }
 
-fn previous(cursor: &Cursor<'_>) -> Option<u8> {
+fn previous(cursor: &Cursor) -> Option<u8> {
     cursor.behind(1).first().copied()
 }
 
-fn is_at_line_start(cursor: &Cursor<'_>) -> bool {
+fn is_at_line_start(cursor: &Cursor) -> bool {
     previous(cursor).is_none_or(|byte| byte == b'\n')
 }
 
-fn final_newline(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>, places: &mut Places) -> bool {
+fn final_newline(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCounts) -> bool {
     !is_at_line_start(expected)
-        && places.add(expected.skip(b"\n"), actual.skip(b"\n"))
+        && counts.add(expected.skip(b"\n"), actual.skip(b"\n"))
         && expected.peek().is_none()
         && actual.peek().is_none()
 }
 
-fn line_ending(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>, places: &mut Places) -> bool {
+fn line_ending(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCounts) -> bool {
     let (expects_crlf, has_crlf) = (expected.skip(b"\r\n"), actual.skip(b"\r\n"));
-    places.add(expects_crlf, has_crlf)
+    counts.add(expects_crlf, has_crlf)
         && if expects_crlf { actual.skip(b"\n") } else { expected.skip(b"\n") }
 }
 
-/// "Missing" is kept for the common case of one space against none.
-fn trailing_space(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>, places: &mut Places) -> bool {
+/// Only one space against none counts as missing. Other shortfalls count as changed.
+fn trailing_space(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCounts) -> bool {
     let is_blank = |byte| byte == b' ' || byte == b'\t';
     let is_at_line_end =
         |cursor: &mut Cursor<'_>| cursor.peek().is_none_or(|b| b == b'\n') || cursor.is_at(b"\r\n");
-    let share_some = previous(expected).is_some_and(is_blank);
+    let follows_a_blank = previous(expected).is_some_and(is_blank);
     let is_space_on_one_side = expected.is_at(b" ") || actual.is_at(b" ");
     let (wanted, got) = (expected.skip_while(is_blank), actual.skip_while(is_blank));
-    let is_plain = !share_some && is_space_on_one_side && wanted <= 1;
+    let is_one_space = !follows_a_blank && is_space_on_one_side && wanted <= 1;
     wanted + got > 0
         && is_at_line_end(expected)
         && is_at_line_end(actual)
-        && places.add(wanted > 0 || !is_plain, got > 0 || !is_plain)
+        && counts.add(wanted > 0 || !is_one_space, got > 0 || !is_one_space)
 }
 
-fn blank_lines(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>, places: &mut Places) -> bool {
+fn blank_lines(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCounts) -> bool {
     let skip_all = |cursor: &mut Cursor<'_>| {
         std::iter::from_fn(|| (cursor.skip(b"\n") || cursor.skip(b"\r\n")).then_some(())).count()
             as u64
@@ -117,18 +113,18 @@ fn blank_lines(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>, places: &mut 
         return false;
     }
     let (wanted, got) = (skip_all(expected), skip_all(actual));
-    places.missing += wanted.saturating_sub(got);
-    places.extra += got.saturating_sub(wanted);
-    places.changed += u64::from(wanted == got);
+    counts.missing += wanted.saturating_sub(got);
+    counts.extra += got.saturating_sub(wanted);
+    counts.changed += u64::from(wanted == got);
     wanted + got > 0
 }
 
-fn spacing(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>, places: &mut Places) -> bool {
-    super::relaxed::spacing(expected, actual) && places.add(true, true)
+fn spacing(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCounts) -> bool {
+    super::modes::spacing(expected, actual) && counts.add(true, true)
 }
 
-/// Two characters can differ in their last byte only.
-fn back_to_character_start(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>) {
+/// Moves back to the start of a character, since `é` and `è` differ only in their last byte.
+fn back_to_character_start(expected: &mut Cursor, actual: &mut Cursor) {
     let unfinished = unfinished_bytes(&expected.behind(3));
     if *expected.behind(unfinished) == *actual.behind(unfinished) {
         expected.retreat(unfinished);
@@ -136,12 +132,12 @@ fn back_to_character_start(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>) {
     }
 }
 
-fn character(cursor: &mut Cursor<'_>) -> Option<char> {
+fn character(cursor: &mut Cursor) -> Option<char> {
     let ahead = cursor.ahead(4);
     ahead[..ahead.len().min(4)].utf8_chunks().next()?.valid().chars().next()
 }
 
-fn letter_case(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>, places: &mut Places) -> bool {
+fn letter_case(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCounts) -> bool {
     back_to_character_start(expected, actual);
     let (Some(wanted), Some(got)) = (character(expected), character(actual)) else { return false };
     expected.advance(wanted.len_utf8());
@@ -149,7 +145,7 @@ fn letter_case(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>, places: &mut 
     wanted != got
         && (wanted.to_lowercase().eq(got.to_lowercase())
             || wanted.to_uppercase().eq(got.to_uppercase()))
-        && places.add(true, true)
+        && counts.add(true, true)
 }
 
 /// The length of the terminal escape sequence, such as a colour code, that the bytes start with.
@@ -163,7 +159,7 @@ pub fn escape_length(bytes: &[u8]) -> Option<usize> {
     (0x40..0x7f).contains(body.get(parameters)?).then_some(parameters + 3)
 }
 
-fn skip_invisible(cursor: &mut Cursor<'_>) -> bool {
+fn skip_invisible(cursor: &mut Cursor) -> bool {
     // The byte order marks of UTF-16 are not valid UTF-8.
     if cursor.position() == 0 && (cursor.skip(b"\xFF\xFE") || cursor.skip(b"\xFE\xFF")) {
         return true;
@@ -174,27 +170,27 @@ fn skip_invisible(cursor: &mut Cursor<'_>) -> bool {
     length.is_some()
 }
 
-/// Two colour codes can differ in their middle.
-fn back_to_escape_start(expected: &mut Cursor<'_>, actual: &mut Cursor<'_>) {
+/// Moves back to the start of a colour code, since `\e[31m` and `\e[32m` differ in the middle.
+fn back_to_escape_start(expected: &mut Cursor, actual: &mut Cursor) {
     let behind = expected.behind(LONGEST_ESCAPE);
     let Some(start) = memchr::memrchr(0x1b, &behind) else { return };
-    let begun = behind.len() - start;
-    if escape_length(&behind[start..]).is_some() || *actual.behind(begun) != behind[start..] {
+    let prefix = behind.len() - start;
+    if escape_length(&behind[start..]).is_some() || *actual.behind(prefix) != behind[start..] {
         return;
     }
     let (mut one, mut other) = (behind[start..].to_vec(), behind[start..].to_vec());
     one.extend(expected.ahead(LONGEST_ESCAPE).iter().take(LONGEST_ESCAPE));
     other.extend(actual.ahead(LONGEST_ESCAPE).iter().take(LONGEST_ESCAPE));
     if escape_length(&one).is_some() && escape_length(&other).is_some() {
-        expected.retreat(begun);
-        actual.retreat(begun);
+        expected.retreat(prefix);
+        actual.retreat(prefix);
     }
 }
 
 fn invisible_character(
-    expected: &mut Cursor<'_>,
-    actual: &mut Cursor<'_>,
-    places: &mut Places,
+    expected: &mut Cursor,
+    actual: &mut Cursor,
+    counts: &mut DiffCounts,
 ) -> bool {
     let reached = expected.position() + actual.position();
     back_to_character_start(expected, actual);
@@ -205,10 +201,10 @@ fn invisible_character(
     let has_stepped = if is_a_space(wanted) && is_a_space(got) {
         expected.advance(wanted.map_or(0, char::len_utf8));
         actual.advance(got.map_or(0, char::len_utf8));
-        places.add(true, true)
+        counts.add(true, true)
     } else {
-        places.add(skip_invisible(expected), skip_invisible(actual))
+        counts.add(skip_invisible(expected), skip_invisible(actual))
     };
-    // Stepping back and forth by the same amount would never end.
+    // Without net progress, the caller would loop forever.
     has_stepped && expected.position() + actual.position() > reached
 }

@@ -1,55 +1,31 @@
-//! Output of any length that can be read from any position, and a cursor that walks over it.
+//! Random access to an output of any length, and a buffered cursor over it.
 
 use std::cell::Cell;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::os::unix::fs::FileExt;
 
-const IN_MEMORY_BYTES: usize = 256 << 10;
+use tempfile::SpooledData;
+
 const WINDOW_BYTES: usize = 64 << 10;
 
-/// Bytes set aside: in memory while they are few, then in a file that has no name.
-#[derive(Default)]
-pub struct Spool {
-    memory: Vec<u8>,
-    file: Option<File>,
-    length: u64,
-}
-
-impl Spool {
-    pub fn is_empty(&self) -> bool {
-        self.length == 0
-    }
-
-    pub fn push(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.length += bytes.len() as u64;
-        if let Some(file) = &mut self.file {
-            return file.write_all(bytes);
-        }
-        self.memory.extend_from_slice(bytes);
-        if self.memory.len() > IN_MEMORY_BYTES {
-            self.file.insert(tempfile::tempfile()?).write_all(&std::mem::take(&mut self.memory))?;
-        }
-        Ok(())
-    }
-}
-
-/// The first bytes of a file, followed by a spool.
-pub struct Content<'a> {
+/// One output, `length` bytes long: the first `from_file` bytes of the expected file, then `rest`.
+pub struct OutputBytes<'a> {
     file: Option<&'a File>,
     from_file: u64,
-    rest: Option<&'a Spool>,
-    /// Cursors read a failure as the end, which keeps their users simple. `check` reports it.
-    failure: Cell<Option<io::Error>>,
+    rest: &'a SpooledData,
+    length: u64,
+    /// Reads record an error here instead of returning it, which keeps their callers simple.
+    read_error: Cell<Option<io::Error>>,
 }
 
-impl<'a> Content<'a> {
-    pub fn new(file: Option<&'a File>, from_file: u64, rest: Option<&'a Spool>) -> Self {
-        Self { file, from_file, rest, failure: Cell::new(None) }
+impl<'a> OutputBytes<'a> {
+    pub fn new(file: Option<&'a File>, from_file: u64, rest: &'a SpooledData, length: u64) -> Self {
+        Self { file, from_file, rest, length, read_error: Cell::new(None) }
     }
 
     pub fn len(&self) -> u64 {
-        self.from_file + self.rest.map_or(0, |rest| rest.length)
+        self.length
     }
 
     pub fn cursor(&self, position: u64) -> Cursor<'_> {
@@ -69,15 +45,15 @@ impl<'a> Content<'a> {
         self.slice(start, (end - start) as usize)
     }
 
-    /// Fails if any read has, since whatever was concluded from it is void.
+    /// Returns the error if any read failed. Call it before trusting a result.
     pub fn check(&self) -> io::Result<()> {
-        self.failure.take().map_or(Ok(()), Err)
+        self.read_error.take().map_or(Ok(()), Err)
     }
 
     /// The range must lie inside the content.
     fn fill(&self, buffer: &mut [u8], position: u64) {
         if let Err(error) = self.try_fill(buffer, position) {
-            self.failure.set(Some(error));
+            self.read_error.set(Some(error));
         }
     }
 
@@ -88,18 +64,17 @@ impl<'a> Content<'a> {
             file.read_exact_at(first, position)?;
         }
         let offset = position.saturating_sub(self.from_file);
-        match self.rest.filter(|_| !second.is_empty()) {
-            Some(Spool { file: Some(file), .. }) => file.read_exact_at(second, offset)?,
-            Some(Spool { memory, .. }) => {
-                second.copy_from_slice(&memory[offset as usize..][..second.len()])
+        match self.rest {
+            _ if second.is_empty() => Ok(()),
+            SpooledData::OnDisk(file) => file.read_exact_at(second, offset),
+            SpooledData::InMemory(memory) => {
+                (&memory.get_ref()[offset as usize..]).read_exact(second)
             }
-            None => {}
         }
-        Ok(())
     }
 
     pub fn into_reader(self) -> impl Read + 'a {
-        struct Reader<'a>(Content<'a>, u64);
+        struct Reader<'a>(OutputBytes<'a>, u64);
 
         impl Read for Reader<'_> {
             fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
@@ -115,7 +90,7 @@ impl<'a> Content<'a> {
 }
 
 pub struct Cursor<'a> {
-    content: &'a Content<'a>,
+    content: &'a OutputBytes<'a>,
     window: Vec<u8>,
     window_start: u64,
     offset: usize,
@@ -130,13 +105,13 @@ impl Cursor<'_> {
     #[inline]
     pub fn ahead(&mut self, least: usize) -> &[u8] {
         if self.window.len() - self.offset < least {
-            self.slide();
+            self.refill();
         }
         &self.window[self.offset..]
     }
 
     #[cold]
-    fn slide(&mut self) {
+    fn refill(&mut self) {
         let position = self.position();
         let length = self.content.len().saturating_sub(position).min(WINDOW_BYTES as u64) as usize;
         if length > self.window.len() - self.offset {
@@ -194,16 +169,15 @@ impl Cursor<'_> {
         loop {
             let ahead = self.ahead(1);
             let stop = ahead.iter().position(|&byte| !is_skipped(byte));
-            let (count, is_over) =
-                (stop.unwrap_or(ahead.len()), stop.is_some() || ahead.is_empty());
+            let count = stop.unwrap_or(ahead.len());
             self.advance(count);
-            if is_over {
+            if stop.is_some() || count == 0 {
                 return self.position() - start;
             }
         }
     }
 
-    /// Hands over the bytes from here to `end`, a piece at a time.
+    /// Calls `visit` with the bytes from here to `end`, one chunk at a time.
     pub fn visit_until(&mut self, end: u64, mut visit: impl FnMut(&[u8])) {
         while self.position() < end {
             let remaining = end - self.position();
@@ -219,7 +193,7 @@ impl Cursor<'_> {
 }
 
 /// Moves both cursors to their next difference. Returns false if both reach the end instead.
-pub fn skip_equal(one: &mut Cursor<'_>, other: &mut Cursor<'_>) -> bool {
+pub fn skip_equal(one: &mut Cursor, other: &mut Cursor) -> bool {
     loop {
         let (left, right) = (one.ahead(1), other.ahead(1));
         let shared = common_prefix(left, right);
@@ -251,10 +225,7 @@ pub fn unfinished_bytes(bytes: &[u8]) -> usize {
     let continuations =
         bytes.iter().rev().take(3).take_while(|&&byte| is_continuation(byte)).count();
     match bytes.iter().rev().nth(continuations) {
-        Some(&lead)
-            if (0xC2..=0xF4).contains(&lead)
-                && lead.leading_ones() as usize > continuations + 1 =>
-        {
+        Some(lead @ 0xC2..=0xF4) if lead.leading_ones() as usize > continuations + 1 => {
             continuations + 1
         }
         _ => 0,
