@@ -12,18 +12,19 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use rustix::event::{PollFd, PollFlags};
 use rustix::io::{FdFlags, fcntl_setfd};
 use rustix::net::{RecvFlags, SendFlags};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-use super::helper::{Prepared, ResourceLimits, Sample, Scratch, Tally, poll_for};
-use super::{Launch, Limits, RunPolicy, SandboxLevel};
+use super::command::{ResolvedCommand, ResourceLimits};
+use super::folders::Scratch;
+use super::posix;
+use super::spec::{Launch, Limits, RunPolicy};
+use super::usage::{ReapedUsage, Sample};
+use crate::model::SandboxLevel;
 
 pub const SEND_FLAGS: SendFlags = SendFlags::empty();
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::empty();
-pub const WAIT_FLAGS: i32 = libc::WNOHANG;
-pub const MAXRSS_UNIT: u64 = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
 
 const EXIT_CHECK_INTERVAL: Duration = Duration::from_millis(1);
 
@@ -35,20 +36,20 @@ pub fn own_executable() -> io::Result<PathBuf> {
     std::env::current_exe()
 }
 
-pub fn prepare_streams(_: SandboxLevel, input: File, _: &[BorrowedFd<'_>]) -> io::Result<File> {
+pub fn prepare_streams(_: SandboxLevel, input: File, _: &[BorrowedFd]) -> io::Result<File> {
     Ok(input)
 }
 
 /// POSIX has no way to size a pipe.
-pub fn widen_pipe(_: BorrowedFd<'_>) {}
+pub fn widen_pipe(_: BorrowedFd) {}
 
 /// An unconfined program gains nothing from an inherited descriptor.
 pub fn close_inherited_files() {}
 
-/// POSIX does not hand orphans to the keeper, so their `RLIMIT_CPU` has to end them.
-pub fn end_orphans() {}
+/// POSIX does not reparent orphans to the reaper, so only `RLIMIT_CPU` stops them.
+pub fn kill_orphans() {}
 
-/// Returns the server's id in the keeper, and `None` in the server.
+/// Returns the server's id in the reaper, and `None` in the server.
 pub fn fork_server(level: SandboxLevel) -> Result<Option<Pid>> {
     ensure!(level == SandboxLevel::Off, "it needs Linux");
     // SAFETY: the helper has one thread, so the child is a whole copy and may do anything.
@@ -58,54 +59,52 @@ pub fn fork_server(level: SandboxLevel) -> Result<Option<Pid>> {
     }
 }
 
-pub struct Host {
+pub struct Executor {
     scratch: Scratch,
-    loaded: Option<Prepared>,
+    loaded: Option<ResolvedCommand>,
 }
 
-impl Host {
+impl Executor {
     pub fn new(_: SandboxLevel, home: &Path) -> Result<Self> {
         Ok(Self { scratch: Scratch::on_disk(home.join("scratch"))?, loaded: None })
     }
 
     pub fn load(&mut self, launch: Launch) -> Result<()> {
         let scratch = launch.folder.as_ref().map_or(self.scratch.path(), Path::new).to_owned();
-        self.loaded = Some(Prepared::new(launch, SandboxLevel::Off, &scratch));
+        self.loaded = Some(ResolvedCommand::new(launch, SandboxLevel::Off, &scratch));
         Ok(())
     }
 
-    pub fn view(&self) -> Option<&RunPolicy> {
+    pub fn policy(&self) -> Option<&RunPolicy> {
         self.loaded.as_ref()?.launch.view.as_ref()
     }
 
     pub fn spawn(&mut self, limits: &Limits, streams: [OwnedFd; 3]) -> Result<(Pid, Instant)> {
-        let prepared = self.loaded.as_ref().context("no program is loaded")?;
+        let resolved = self.loaded.as_ref().context("no program is loaded")?;
         if !self.scratch.is_untouched() {
             self.scratch = Scratch::on_disk(self.scratch.path().to_owned())?;
         }
         streams.iter().try_for_each(|stream| fcntl_setfd(stream, FdFlags::CLOEXEC))?;
         let [stdin, stdout, stderr] = streams;
-        let launch = &prepared.launch;
+        let launch = &resolved.launch;
         let (name, arguments) = launch.arguments.split_first().context("the command is empty")?;
         let mut command = Command::new(&launch.executable);
-        command.arg0(name).args(arguments).env_clear().envs(prepared.environment.iter().cloned());
+        command.arg0(name).args(arguments).env_clear().envs(resolved.environment.iter().cloned());
         command.stdin(stdin).stdout(stdout).stderr(stderr).process_group(0);
-        if let Some(folder) = &prepared.folder {
+        if let Some(folder) = &resolved.folder {
             command.current_dir(folder);
         }
         let resources = ResourceLimits::new(launch, limits);
         // SAFETY: the closure only calls setrlimit, which is safe between fork and exec.
         unsafe { command.pre_exec(move || Ok(resources.apply()?)) };
         let started = Instant::now();
-        let child = command.spawn().map_err(|error| prepared.start_failure(error))?;
+        let child = command.spawn().map_err(|error| resolved.start_failure(error))?;
         Ok((Pid::from_child(&child), started))
     }
 
-    /// Returns whether the runner has something to say.
-    pub fn wait(&self, channel: BorrowedFd<'_>, timeout: Duration) -> bool {
-        let mut watched = [PollFd::from_borrowed_fd(channel, PollFlags::IN)];
-        poll_for(&mut watched, timeout.min(EXIT_CHECK_INTERVAL)).is_ok()
-            && !watched[0].revents().is_empty()
+    /// Sleeps briefly. Returns whether the runner has sent a message or closed the socket.
+    pub fn wait(&self, channel: BorrowedFd, timeout: Duration) -> bool {
+        posix::poll([channel], timeout.min(EXIT_CHECK_INTERVAL)).is_ok_and(|[is_ready]| is_ready)
     }
 
     pub fn sample(&mut self, _: u64) -> Sample {
@@ -120,13 +119,13 @@ impl Host {
         0
     }
 
-    pub fn end_tree(&mut self, main: Pid, is_main_alive: bool, tally: &mut Tally) {
+    pub fn kill_tree(&mut self, main: Pid, is_main_alive: bool, reaped: &mut ReapedUsage) {
         // Either may be gone already.
         let _ = kill_process_group(main, Signal::KILL);
         if is_main_alive {
             let _ = kill_process(main, Signal::KILL);
         }
-        while tally.reap(Some(main)) {
+        while reaped.reap(Some(main)) {
             std::thread::sleep(EXIT_CHECK_INTERVAL);
         }
     }

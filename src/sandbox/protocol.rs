@@ -1,6 +1,5 @@
 //! The messages between a runner and its helper, and the socket that carries them.
 
-use std::ffi::OsString;
 use std::io::{self, IoSlice, IoSliceMut, Read};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -15,36 +14,30 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::os::{RECEIVE_FLAGS, SEND_FLAGS};
-use super::spec::{Execution, Launch, Limits};
+use super::spec::{Launch, Limits};
 use crate::model::SandboxLevel;
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    /// The first message. Answered with a [`Greeting`].
+    /// The first message. The reply is the path of the helper's private folder.
     Start(SandboxLevel),
-    /// Comes with stdin, stdout and stderr. Without a launch, the last one is run again.
+    /// Sent with stdin, stdout and stderr. No `launch` repeats the last. The reply is an
+    /// `Execution`.
     Run { launch: Option<Box<Launch>>, limits: Limits },
-    /// Ends the running program. Ignored if it has just ended.
+    /// Kills the running program. Ignored if it has just ended.
     Stop,
 }
 
-/// The helper's private folder, or why the level does not work here.
-pub type Greeting = Result<OsString, String>;
-
-/// The answer to [`Request::Run`].
-pub type Reply = Result<Execution, String>;
+/// The helper's answer, or a message that says why it failed.
+pub type Reply<T> = Result<T, String>;
 
 const HEADER_BYTES: usize = size_of::<u32>();
 const DESCRIPTOR_SPACE: usize = rustix::cmsg_space!(ScmRights(3));
 
-pub struct Channel(UnixStream);
+pub struct Channel(pub UnixStream);
 
 impl Channel {
-    pub fn new(socket: UnixStream) -> Self {
-        Self(socket)
-    }
-
-    pub fn send(&self, message: &impl Serialize, files: &[BorrowedFd<'_>]) -> io::Result<()> {
+    pub fn send(&self, message: &impl Serialize, files: &[BorrowedFd]) -> io::Result<()> {
         let mut frame =
             postcard::to_extend(message, vec![0; HEADER_BYTES]).map_err(io::Error::other)?;
         let length = u32::try_from(frame.len() - HEADER_BYTES).map_err(io::Error::other)?;
@@ -88,7 +81,7 @@ impl Channel {
 
     /// Tells the other side to finish.
     pub fn close(&self) {
-        // The only possible failure is that it has gone already.
+        // This fails only if the other side has gone already.
         let _ = self.0.shutdown(std::net::Shutdown::Both);
     }
 }

@@ -1,22 +1,24 @@
 //! The grader's side of a helper: starts it, hands it programs and reads their output.
 
+use std::ffi::OsString;
+use std::io::{self, Write};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
-use std::{fs, io};
 
-use rustix::event::{PollFd, PollFlags};
+use serde::de::DeserializeOwned;
 
-use super::helper::{HELPER_ARGUMENT, poll_for, remove_tree};
-use super::os;
-use super::protocol::{Channel, Greeting, Reply, Request};
+use super::captured::Captured;
+use super::folders::create_empty;
+use super::helper::HELPER_ARGUMENT;
+use super::protocol::{Channel, Reply, Request};
 use super::spec::{Execution, Launch, Limits, Stop};
-use super::streams::{Both, Captured, Io, Stream};
+use super::streams::{Io, Stream};
+use super::{os, posix};
 use crate::model::SandboxLevel;
 
 const BUFFER_BYTES: usize = 256 << 10;
@@ -49,20 +51,18 @@ impl Runner {
         Self { level, helper: None, buffer: vec![0; BUFFER_BYTES + PAGE_BYTES] }
     }
 
-    /// Starts the helper now, which proves that the level works here.
+    /// Starts the helper at once, to find out whether the level works on this machine.
     pub fn start(level: SandboxLevel) -> Result<Self, RunError> {
         let helper = Some(Helper::start(level)?);
         Ok(Self { helper, ..Self::new(level) })
     }
 
-    /// An empty folder to build or unpack in, in place of the last. The helper removes it however the grader ends.
+    /// An empty folder to build or unpack in, which replaces the previous one. The helper removes
+    /// it even if the grader is killed.
     pub fn fresh_folder(&mut self) -> Result<PathBuf, RunError> {
         let helper = self.take_helper()?;
         let folder = self.helper.insert(helper).home.join("build");
-        remove_tree(&folder)?;
-        fs::create_dir(&folder)?;
-        // The build may run as another user. The folder above keeps everyone else out.
-        fs::set_permissions(&folder, fs::Permissions::from_mode(0o777))?;
+        create_empty(&folder)?;
         Ok(folder)
     }
 
@@ -71,34 +71,37 @@ impl Runner {
         &mut self,
         launch: &Arc<Launch>,
         limits: Limits,
-        io: Io<'_>,
+        io: Io,
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<Execution, RunError> {
         let mut stderr = Captured::default();
-        let mut both = Both(&mut stderr, io.stderr);
+        let mut stderr_sinks: Vec<&mut dyn Write> = vec![&mut stderr];
+        stderr_sinks.extend(io.stderr.map(|sink| sink as &mut dyn Write));
         let mut streams = [
-            Stream::new(io.stdout, limits.output_bytes)?,
-            Stream::new(&mut both, limits.stderr_bytes())?,
+            Stream::new(vec![io.stdout], limits.output_bytes)?,
+            Stream::new(stderr_sinks, limits.stderr_bytes())?,
         ];
         let pipes: Vec<_> =
             streams.iter().flat_map(|stream| &stream.writer).map(AsFd::as_fd).collect();
         let input = os::prepare_streams(self.level, io.input, &pipes)?;
 
-        // On an error the helper is dropped, which ends the program and leaves no stale reply.
+        // An error drops the helper, which kills the program and leaves no stale reply.
         let mut helper = self.take_helper()?;
-        helper.begin(launch, limits, &[&[input.as_fd()], &pipes[..]].concat())?;
-        // Whoever writes to this input must learn when the program has gone.
+        let is_loaded =
+            helper.loaded.replace(launch.clone()).is_some_and(|last| Arc::ptr_eq(&last, launch));
+        let request =
+            Request::Run { launch: (!is_loaded).then(|| Box::new(Launch::clone(launch))), limits };
+        helper.send(&request, &[&[input.as_fd()], &pipes[..]].concat())?;
+        // Close our copy, so that a writer to this pipe sees it break when the program exits.
         drop(input);
-        streams[0].writer.take_if(|_| io.tells_of_the_end);
-        // Some AMD processors copy five times slower to just past the start of a page, which is
-        // where the allocator puts a large buffer.
+        streams[0].writer.take_if(|_| io.flushes_on_close);
+        // Align the buffer to a page. The allocator puts it just past a page boundary, and some AMD
+        // processors copy to such an address five times slower.
         let to_page_start = self.buffer.as_ptr().align_offset(PAGE_BYTES).min(PAGE_BYTES);
         let buffer = &mut self.buffer[to_page_start..][..BUFFER_BYTES];
-        let mut execution = helper.attend(&mut streams, buffer, is_cancelled)?;
+        let execution = helper.relay_output(&mut streams, buffer, is_cancelled)?;
         self.helper = Some(helper);
-
-        execution.stderr = stderr;
-        Ok(execution)
+        Ok(Execution { stderr, ..execution })
     }
 
     fn take_helper(&mut self) -> Result<Helper, RunError> {
@@ -116,6 +119,8 @@ struct Helper {
 impl Helper {
     fn start(level: SandboxLevel) -> Result<Self, RunError> {
         let (ours, theirs) = UnixStream::pair()?;
+        let cannot_start =
+            |error| RunError::Sandbox(format!("cannot start a helper process: {error}"));
         let process = Command::new(os::own_executable()?)
             .arg0("grader")
             .arg(HELPER_ARGUMENT)
@@ -123,67 +128,56 @@ impl Helper {
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()
-            .map_err(|error| {
-                RunError::Sandbox(format!("cannot start a helper process: {error}"))
-            })?;
-        let channel = Channel::new(ours);
+            .map_err(cannot_start)?;
+        let channel = Channel(ours);
         let mut helper = Self { process, channel, home: PathBuf::new(), loaded: None };
-        helper.channel.send(&Request::Start(level), &[]).map_err(|_| RunError::HelperDied)?;
-        let (greeting, _) =
-            helper.channel.receive::<Greeting>().map_err(|_| RunError::HelperDied)?;
-        helper.home = greeting.map_err(RunError::Sandbox)?.into();
+        helper.send(&Request::Start(level), &[])?;
+        helper.home = helper.receive::<OsString>()?.into();
         Ok(helper)
     }
 
-    fn begin(
-        &mut self,
-        launch: &Arc<Launch>,
-        limits: Limits,
-        streams: &[BorrowedFd<'_>],
-    ) -> Result<(), RunError> {
-        let is_loaded = self.loaded.as_ref().is_some_and(|loaded| Arc::ptr_eq(loaded, launch));
-        let request =
-            Request::Run { launch: (!is_loaded).then(|| Box::new(Launch::clone(launch))), limits };
-        self.loaded = Some(Arc::clone(launch));
-        self.channel.send(&request, streams).map_err(|_| RunError::HelperDied)
+    fn send(&self, request: &Request, files: &[BorrowedFd]) -> Result<(), RunError> {
+        self.channel.send(request, files).map_err(|_| RunError::HelperDied)
     }
 
-    /// Passes the program's output on until the helper reports its end.
-    fn attend(
+    fn receive<T: DeserializeOwned>(&self) -> Result<T, RunError> {
+        let (reply, _) = self.channel.receive::<Reply<T>>().map_err(|_| RunError::HelperDied)?;
+        reply.map_err(RunError::Sandbox)
+    }
+
+    /// Copies the program's output to the sinks until the helper reports that it has ended.
+    fn relay_output(
         &self,
-        streams: &mut [Stream<'_>; 2],
+        streams: &mut [Stream; 2],
         buffer: &mut [u8],
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<Execution, RunError> {
         let mut is_stopping = false;
         let is_relaying = streams[0].writer.is_none();
         let mut has_stalled = false;
-        let mut last_turn = Instant::now();
+        let mut last_read = Instant::now();
         loop {
-            let mut watched = [streams[0].read_end(), streams[1].read_end(), self.channel.as_fd()]
-                .map(|descriptor| PollFd::from_borrowed_fd(descriptor, PollFlags::IN));
-            poll_for(&mut watched, CANCEL_CHECK_INTERVAL)?;
-            let waited = last_turn.elapsed();
-            let ready = watched.map(|descriptor| !descriptor.revents().is_empty());
+            let watched = [streams[0].read_end(), streams[1].read_end(), self.channel.as_fd()];
+            let ready = posix::poll(watched, CANCEL_CHECK_INTERVAL)?;
+            let waited = last_read.elapsed();
             for (stream, is_ready) in streams.iter_mut().zip(ready) {
                 if is_ready {
-                    stream.pump(buffer)?;
+                    stream.read_once(buffer)?;
                 }
             }
-            // Relaying can block for as long as the other side does not read, which is no stall.
-            let turn = std::mem::replace(&mut last_turn, Instant::now()).elapsed();
-            has_stalled |= if is_relaying { waited } else { turn } > STALL;
+            // A write to an interactor blocks until it reads, so that time is not a stall.
+            let since_read = std::mem::replace(&mut last_read, Instant::now()).elapsed();
+            has_stalled |= if is_relaying { waited } else { since_read } > STALL;
             if ready[2] {
                 break;
             }
             if !is_stopping && (streams.iter().any(Stream::is_over_limit) || is_cancelled()) {
                 is_stopping = true;
-                self.channel.send(&Request::Stop, &[]).map_err(|_| RunError::HelperDied)?;
+                self.send(&Request::Stop, &[])?;
             }
         }
 
-        let (reply, _) = self.channel.receive::<Reply>().map_err(|_| RunError::HelperDied)?;
-        let mut execution = reply.map_err(RunError::Sandbox)?;
+        let mut execution: Execution = self.receive()?;
         for stream in streams.iter_mut() {
             stream.drain(buffer)?;
         }
@@ -202,7 +196,7 @@ impl Helper {
 impl Drop for Helper {
     fn drop(&mut self) {
         self.channel.close();
-        // Waiting means that its folder and its processes are gone when the grader exits.
+        // Wait, so that the helper's folder and processes are gone before the grader exits.
         let _ = self.process.wait();
     }
 }

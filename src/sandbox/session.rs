@@ -1,4 +1,4 @@
-//! The workers of one command, and what keeps their measurements fair to each other.
+//! The workers of one command. A run that load may have disturbed is repeated with no others going.
 
 use parking_lot::{Mutex, RwLock};
 
@@ -7,14 +7,14 @@ use super::spec::{Execution, Limits, Stop, Termination};
 use crate::model::SandboxLevel;
 use crate::util::CancelToken;
 
-/// How often a run is tried when its helper keeps dying.
+/// How many times a run is tried if its helper keeps dying.
 const TRIES: u32 = 3;
 
 pub struct Session {
     level: SandboxLevel,
-    /// The helper that proved the level, for the first worker to take.
-    proven: Mutex<Option<Runner>>,
-    /// Every run holds this shared, and a run that must be alone holds it exclusively.
+    /// The runner that was started to test the level. The first worker reuses it.
+    first_runner: Mutex<Option<Runner>>,
+    /// Normal runs take a read lock. A run that must be alone takes the write lock.
     cores: RwLock<()>,
     cancel: CancelToken,
 }
@@ -22,8 +22,8 @@ pub struct Session {
 impl Session {
     /// Fails, with the reason, if the level does not work here.
     pub fn start(level: SandboxLevel, cancel: CancelToken) -> Result<Self, RunError> {
-        let proven = Mutex::new(Some(Runner::start(level)?));
-        Ok(Self { level, proven, cores: RwLock::new(()), cancel })
+        let first_runner = Mutex::new(Some(Runner::start(level)?));
+        Ok(Self { level, first_runner, cores: RwLock::new(()), cancel })
     }
 
     pub fn level(&self) -> SandboxLevel {
@@ -35,11 +35,11 @@ impl Session {
     }
 
     pub fn worker(&self) -> Worker<'_> {
-        let proven = self.proven.lock().take();
+        let first_runner = self.first_runner.lock().take();
         Worker {
             session: self,
-            side: Runner::new(self.level),
-            runner: proven.unwrap_or_else(|| Runner::new(self.level)),
+            checker_runner: Runner::new(self.level),
+            runner: first_runner.unwrap_or_else(|| Runner::new(self.level)),
         }
     }
 }
@@ -47,8 +47,8 @@ impl Session {
 pub struct Worker<'a> {
     session: &'a Session,
     runner: Runner,
-    /// For a checker or an interactor, which must share nothing with the program.
-    side: Runner,
+    /// Runs checkers and interactors, which must share nothing with the program.
+    checker_runner: Runner,
 }
 
 impl<'a> Worker<'a> {
@@ -56,7 +56,7 @@ impl<'a> Worker<'a> {
         self.session
     }
 
-    /// Makes an attempt, and makes it once more, alone, if load may have decided how it ended.
+    /// Calls `attempt`. If load may have caused its result, calls it again with no other run going.
     pub fn retry_alone_if_noisy<T>(
         &mut self,
         limits: Limits,
@@ -65,34 +65,34 @@ impl<'a> Worker<'a> {
         self.retry_pair_alone_if_noisy(limits, |runner, _, limits| attempt(runner, limits))
     }
 
-    /// Like [`Self::fairly`], with the side runner too.
+    /// Like [`Self::retry_alone_if_noisy`], but `attempt` also gets the checker's runner.
     pub fn retry_pair_alone_if_noisy<T>(
         &mut self,
         limits: Limits,
         mut attempt: impl FnMut(&mut Runner, &mut Runner, Limits) -> Result<(Execution, T), RunError>,
     ) -> Result<(Execution, T), RunError> {
-        let mut despite_deaths = |limits| {
+        let mut with_retries = |limits| {
             for _ in 1..TRIES {
-                match attempt(&mut self.runner, &mut self.side, limits) {
+                match attempt(&mut self.runner, &mut self.checker_runner, limits) {
                     Err(RunError::HelperDied) => {}
                     outcome => return outcome,
                 }
             }
-            attempt(&mut self.runner, &mut self.side, limits)
+            attempt(&mut self.runner, &mut self.checker_runner, limits)
         };
         let shared = self.session.cores.read();
-        let first = despite_deaths(limits)?;
+        let first = with_retries(limits)?;
         drop(shared);
-        if !is_doubtful(&first.0, &limits) {
+        if !may_be_due_to_load(&first.0, &limits) {
             return Ok(first);
         }
         drop(first);
         let _alone = self.session.cores.write();
-        despite_deaths(Limits { patient: true, ..limits })
+        with_retries(Limits { patient: true, ..limits })
     }
 }
 
-fn is_doubtful(execution: &Execution, limits: &Limits) -> bool {
+fn may_be_due_to_load(execution: &Execution, limits: &Limits) -> bool {
     let is_slow = execution.cpu > limits.cpu;
     match execution.stop {
         Some(Stop::Starved) => true,

@@ -1,4 +1,4 @@
-//! What to run, under which limits, and what came of it.
+//! What to run, its limits, and how the run ended.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -6,48 +6,43 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::streams::Captured;
+use super::captured::Captured;
 use crate::model::SandboxLevel;
 
 /// Where a program finds its own files at the `full` level.
 pub(super) const PROGRAM_MOUNT: &str = "/program";
 
-/// A command and its surroundings. Paths are `OsString`s because serde refuses a `PathBuf` that
-/// is not UTF-8.
+/// A command to run. Paths are `OsString`s because serde refuses a `PathBuf` that is not UTF-8.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Launch {
     pub executable: OsString,
-    /// Starts with the name that the program is called by.
+    /// Includes `argv[0]`.
     pub arguments: Vec<OsString>,
-    /// Without a view, the command keeps the grader's folder and environment.
+    /// Without a policy, the command keeps the grader's working folder and environment.
     pub view: Option<RunPolicy>,
-    /// Set on top of the environment that it would have.
+    /// Extra environment variables, which override all others.
     pub variables: Vec<(OsString, OsString)>,
-    /// A folder of the runner's to start in, which takes the scratch folder's place.
+    /// A working folder to use instead of the scratch folder, from `Runner::fresh_folder`.
     pub folder: Option<OsString>,
 }
 
 impl Launch {
     /// The first argument must be the executable's full path.
-    pub fn new(arguments: Vec<OsString>, view: Option<RunPolicy>) -> Self {
-        Self {
-            executable: arguments.first().cloned().unwrap_or_default(),
-            arguments,
-            view,
-            ..Self::default()
-        }
+    pub fn new(arguments: Vec<OsString>, policy: Option<RunPolicy>) -> Self {
+        let executable = arguments.first().cloned().unwrap_or_default();
+        Self { executable, arguments, view: policy, ..Self::default() }
     }
 
-    /// `more_bytes` are added to the cap on its files.
+    /// Sets the working folder, and raises the disk limit by `more_bytes`.
     pub fn start_in(&mut self, folder: &Path, more_bytes: u64) {
         self.folder = Some(folder.into());
-        if let Some(view) = &mut self.view {
-            view.scratch_bytes += more_bytes;
+        if let Some(policy) = &mut self.view {
+            policy.scratch_bytes += more_bytes;
         }
     }
 }
 
-/// All that a program is given: a fixed environment, a scratch folder and some things to read.
+/// What a program may use: a fixed environment, a scratch folder and some readable paths.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct RunPolicy {
     /// The folder with the program's own files.
@@ -55,12 +50,12 @@ pub struct RunPolicy {
     /// A build starts in the program's folder and may write there.
     pub is_build: bool,
     pub environment: Vec<(OsString, OsString)>,
-    /// Readable on top of the system's folders.
+    /// Readable in addition to the system's folders.
     pub readable: Vec<OsString>,
     /// Unreadable even inside a readable folder. The longer path wins, and `readable` wins a tie.
     pub hidden: Vec<OsString>,
     pub scratch_bytes: u64,
-    /// Processes and threads together.
+    /// The limit on processes and threads together.
     pub tasks: u32,
 }
 
@@ -70,7 +65,7 @@ pub struct Limits {
     pub wall: Duration,
     pub memory_bytes: u64,
     pub output_bytes: u64,
-    /// Stops the wall clock while the program waits for a core.
+    /// If set, time spent waiting for a CPU core does not count towards `wall`.
     pub patient: bool,
 }
 
@@ -80,12 +75,12 @@ impl Limits {
         Self { cpu, wall, memory_bytes, output_bytes, patient: false }
     }
 
-    /// The margin tells a program that is a little slow from one that never ends.
+    /// The CPU time at which a program is killed. The 25% margin tells slow from endless.
     pub fn cpu_at_kill(&self) -> Duration {
         self.cpu + self.cpu / 4
     }
 
-    /// Debug text is no fault, so a tight output limit does not apply to it.
+    /// Debug output is allowed, so a small output limit does not apply to standard error.
     pub fn stderr_bytes(&self) -> u64 {
         self.output_bytes.max(64 << 20)
     }
@@ -98,8 +93,7 @@ pub enum Termination {
 }
 
 impl Termination {
-    /// By a signal that more likely came from outside: from a kernel that is short of memory, or
-    /// from a scheduler that is ending every process of a job.
+    /// Whether the signal probably came from outside, such as the OOM killer or a job scheduler.
     pub fn is_a_kill(self) -> bool {
         matches!(self, Self::Signal(libc::SIGKILL | libc::SIGTERM | libc::SIGINT | libc::SIGHUP))
     }
@@ -120,7 +114,7 @@ pub enum Stop {
     Cancelled,
 }
 
-/// Measurements cover the whole process tree.
+/// How a run ended. The measurements cover the whole process tree.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Execution {
     pub termination: Termination,
@@ -132,7 +126,7 @@ pub struct Execution {
     pub stderr: Captured,
 }
 
-/// The name under which a program sees the folder given as [`RunPolicy::program`].
+/// The path of [`RunPolicy::program`] inside the sandbox.
 pub fn program_folder(level: SandboxLevel, on_host: &Path) -> PathBuf {
     match level {
         SandboxLevel::Full => PROGRAM_MOUNT.into(),

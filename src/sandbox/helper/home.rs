@@ -7,21 +7,21 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::folders::remove_tree;
+use crate::sandbox::folders::remove_tree;
 use crate::util::machine;
 
 /// Long enough for a new folder's owner to have locked it.
 const ABANDONED_AFTER: Duration = Duration::from_secs(60);
 
-pub struct Home {
+pub struct HelperHome {
     path: PathBuf,
-    /// What the names of this host's folders start with. Another host's locks may not show here.
+    /// The name prefix for this host. In a shared folder, other hosts' locks may be invisible.
     prefix: String,
-    /// Locked for as long as the keeper or the server lives.
+    /// Locked for as long as the reaper or the server lives.
     _lock: File,
 }
 
-impl Home {
+impl HelperHome {
     pub fn create() -> Result<Self> {
         let parent = std::env::temp_dir();
         let prefix =
@@ -32,7 +32,7 @@ impl Home {
                 .permissions(Permissions::from_mode(0o700))
                 .tempdir_in(parent.canonicalize()?)?;
             let lock = File::open(folder.path())?;
-            // Where locks do not work, sweeping fails to lock too, and removes nothing.
+            // If locking is unsupported, `is_abandoned` cannot lock either, so nothing is removed.
             let _ = lock.try_lock();
             std::io::Result::Ok(Self { path: folder.keep(), prefix: prefix.clone(), _lock: lock })
         };
@@ -41,15 +41,16 @@ impl Home {
         })
     }
 
-    /// The server must never remove the folder: it has the host's folders mounted inside.
-    pub fn leave_to_keeper(self) -> PathBuf {
+    /// Skips the removal on drop. The server must not remove it, as host folders are mounted
+    /// inside.
+    pub fn leave_to_reaper(self) -> PathBuf {
         let path = self.path.clone();
         std::mem::forget(self);
         path
     }
 
     /// Removes the folders of helpers that were killed outright or lost to a power cut.
-    pub fn sweep_abandoned_neighbours(&self) {
+    pub fn remove_abandoned_homes(&self) {
         let Some(Ok(neighbours)) = self.path.parent().map(fs::read_dir) else { return };
         for neighbour in neighbours.flatten() {
             let is_home =
@@ -71,9 +72,9 @@ fn is_abandoned(path: &Path) -> bool {
         && File::open(path).is_ok_and(|folder| folder.try_lock().is_ok())
 }
 
-impl Drop for Home {
+impl Drop for HelperHome {
     fn drop(&mut self) {
-        // What cannot be removed now is swept up later.
+        // If this fails, a later helper removes the folder.
         let _ = remove_tree(&self.path);
     }
 }

@@ -10,14 +10,14 @@ use rustix::thread::{
     set_thread_groups, set_thread_res_gid, set_thread_res_uid,
 };
 
-/// Above the ranges that distributions, systemd and container engines hand out.
+/// User ids above those that distributions, systemd and container engines assign.
 const UNUSED_IDS: Range<u64> = 0x7100_0000..0x7f00_0000;
 const NOBODY: u64 = 65_534;
 
 pub enum Identity {
     /// The grader's own user, without capabilities.
     Same,
-    /// `RLIMIT_NPROC` never binds root, so root's programs become someone else.
+    /// `RLIMIT_NPROC` does not apply to root, so a root grader runs programs as another user.
     Other {
         id: u32,
         /// Lets them reach a toolchain in root's home. The sandbox still decides what is readable.
@@ -79,7 +79,7 @@ impl Identity {
     }
 
     /// Allocates nothing, so it is safe between vfork and exec.
-    pub fn assume(&self) -> rustix::io::Result<()> {
+    pub fn apply(&self) -> rustix::io::Result<()> {
         let only = |set| CapabilitySets { effective: set, permitted: set, inheritable: set };
         let &Self::Other { id, capability } = self else {
             return set_capabilities(None, only(CapabilitySet::empty()));

@@ -1,4 +1,4 @@
-//! Landlock rulesets: the only wall around files at `basic`, and a second one at `full`.
+//! Landlock rulesets. They alone restrict file access at `basic`, and back up the mounts at `full`.
 
 use std::fs;
 use std::os::fd::{AsRawFd, OwnedFd};
@@ -10,7 +10,7 @@ use landlock::{
     RulesetAttr, RulesetCreated, RulesetCreatedAttr, Scope,
 };
 
-use super::paths::Paths;
+use super::paths::PathAccess;
 
 /// Makes a new kernel act as an old one, to test what older systems get. 0 means no Landlock.
 const ABI_CAP_VARIABLE: &str = "GRADER_LANDLOCK_ABI";
@@ -30,15 +30,15 @@ pub struct Grants {
 }
 
 impl Grants {
-    /// Landlock can only allow, so a folder with something hidden inside is granted piece by piece.
-    pub fn read_around_hidden(&mut self, paths: &Paths) {
-        let tops = paths.boundaries.iter().filter(|(_, is_readable)| *is_readable);
-        let mut pending: Vec<PathBuf> = tops.map(|(path, _)| path.clone()).collect();
+    /// Landlock has no deny rules, so a folder with a hidden path inside is granted entry by entry.
+    pub fn read_around_hidden(&mut self, paths: &PathAccess) {
+        let roots = paths.boundaries.iter().filter(|(_, is_readable)| *is_readable);
+        let mut pending: Vec<PathBuf> = roots.map(|(path, _)| path.clone()).collect();
         while let Some(path) = pending.pop() {
             if paths.hidden_below(&path).next().is_none() {
                 self.read.push(path);
             } else if paths.is_readable(&path) {
-                // A link needs no grant: what it leads to has one, or should have none.
+                // Skip links: access depends on the target's own grant.
                 let entries = fs::read_dir(&path).into_iter().flatten().flatten();
                 pending.extend(entries.map(|entry| entry.path()).filter(|path| !path.is_symlink()));
                 if !paths.hidden_below(&path).any(Path::is_dir) {
@@ -74,7 +74,7 @@ impl Landlock {
     }
 
     pub fn ruleset(self, grants: &Grants) -> Result<OwnedFd> {
-        // The crate's default would drop in silence whatever the kernel lacks.
+        // By default the crate silently drops whatever the kernel does not support.
         let mut ruleset = Ruleset::default()
             .set_compatibility(CompatLevel::HardRequirement)
             .handle_access(AccessFs::from_all(self.0))?;

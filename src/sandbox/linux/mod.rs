@@ -1,6 +1,6 @@
-//! The three levels on Linux.
+//! The `off`, `basic` and `full` sandbox levels on Linux.
 
-mod host;
+mod executor;
 mod identity;
 mod landlock;
 mod namespaces;
@@ -20,20 +20,18 @@ use rustix::fs::{MemfdFlags, Mode, SealFlags, fchmod, fcntl_add_seals, memfd_cre
 use rustix::net::{RecvFlags, SendFlags};
 use rustix::process::{Pid, geteuid, getpid, set_child_subreaper};
 
-pub use self::host::Host;
+pub use self::executor::Executor;
 pub use self::landlock::landlock_version;
-use super::helper::Tally;
+use super::usage::ReapedUsage;
 use crate::model::SandboxLevel;
 
 pub const SEND_FLAGS: SendFlags = SendFlags::NOSIGNAL;
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::CMSG_CLOEXEC;
-pub const WAIT_FLAGS: i32 = libc::WNOHANG | libc::__WALL;
-pub const MAXRSS_UNIT: u64 = 1024;
 
 const LARGEST_COPIED_INPUT: u64 = 1 << 20;
 const WIDE_PIPE_BYTES: usize = 256 << 10;
 
-/// This name still works after the file is replaced by a rebuild or an upgrade.
+/// This path still works after the executable is replaced by a rebuild or an upgrade.
 pub fn own_executable() -> io::Result<PathBuf> {
     Ok("/proc/self/exe".into())
 }
@@ -46,7 +44,7 @@ pub fn own_executable() -> io::Result<PathBuf> {
 pub fn prepare_streams(
     level: SandboxLevel,
     mut input: File,
-    pipes: &[BorrowedFd<'_>],
+    pipes: &[BorrowedFd],
 ) -> io::Result<File> {
     if level == SandboxLevel::Off {
         return Ok(input);
@@ -73,9 +71,9 @@ pub fn prepare_streams(
     Ok(copy)
 }
 
-/// A wider pipe means fewer switches between a talkative program and its reader.
-pub fn widen_pipe(pipe: BorrowedFd<'_>) {
-    // A narrow pipe is only slower.
+/// A larger pipe buffer means fewer context switches for a program with much output.
+pub fn widen_pipe(pipe: BorrowedFd) {
+    // Failure only costs speed.
     let _ = rustix::pipe::fcntl_setpipe_size(pipe, WIDE_PIPE_BYTES);
 }
 
@@ -92,20 +90,20 @@ pub fn close_inherited_files() {
     }
 }
 
-/// Returns the server's id in the keeper, and `None` in the server.
+/// Returns the server's id in the reaper, and `None` in the server.
 pub fn fork_server(level: SandboxLevel) -> Result<Option<Pid>> {
     rustix::thread::set_name(c"grader-helper")?;
     set_child_subreaper(Some(getpid())).context("cannot adopt orphaned processes")?;
     match level {
-        SandboxLevel::Full => namespaces::fork_inside(),
+        SandboxLevel::Full => namespaces::fork_into_namespaces(),
         SandboxLevel::Basic | SandboxLevel::Off => namespaces::fork(0).context("cannot fork"),
     }
 }
 
-/// Ends the programs of a server that was killed. They are the keeper's descendants now.
-pub fn end_orphans() {
-    let mut tally = Tally::default();
-    if tally.reap(None) {
-        tree::Tree::default().end(None, &mut tally);
+/// Kills the programs of a server that died. They have been reparented to the reaper.
+pub fn kill_orphans() {
+    let mut reaped = ReapedUsage::default();
+    if reaped.reap(None) {
+        tree::ProcessTree::default().kill_all(None, &mut reaped);
     }
 }

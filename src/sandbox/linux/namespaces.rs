@@ -29,17 +29,17 @@ pub fn fork(namespaces: i32) -> io::Result<Option<Pid>> {
     }
 }
 
-pub fn fork_inside() -> Result<Option<Pid>> {
+pub fn fork_into_namespaces() -> Result<Option<Pid>> {
     ensure!(kernel_version() >= OLDEST_KERNEL, "it needs Linux 5.14 or later");
-    let (mut mapped, mut announce) = io::pipe()?;
+    let (mut mapped, mut notify) = io::pipe()?;
     let Some(server) = fork(NAMESPACES).context("user namespaces are not allowed here")? else {
-        drop(announce);
+        drop(notify);
         if mapped.read_exact(&mut [0]).is_err() {
             std::process::exit(1);
         }
         return Ok(None);
     };
-    if let Err(error) = map_users(server).and_then(|()| announce.write_all(&[0])) {
+    if let Err(error) = map_users(server).and_then(|()| notify.write_all(&[0])) {
         kill_process(server, Signal::KILL)?;
         waitpid(Some(server), WaitOptions::empty())?;
         return Err(error).context("user namespaces are restricted here");
@@ -54,7 +54,7 @@ fn kernel_version() -> (u32, u32) {
     (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0))
 }
 
-/// Every id means the same inside as outside. Root maps them all, to hand one to its programs.
+/// Maps each id to itself. Root maps all ids, so that it can run programs as another user.
 fn map_users(server: Pid) -> io::Result<()> {
     let write = |file, text: &str| fs::write(format!("/proc/{server}/{file}"), text);
     if identity::can_change_user() {
@@ -78,8 +78,8 @@ pub struct Namespaces {
 }
 
 impl Namespaces {
-    pub fn furnish() -> Result<Self> {
-        // All that follows, and signalling every process, is harmless only in there.
+    pub fn set_up() -> Result<Self> {
+        // These mounts, and the later kill(-1), would harm the host outside the namespaces.
         ensure!(getpid().is_init(), "the helper is not in its own namespaces");
         mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)
             .context("user namespaces may not mount here")?;
@@ -91,10 +91,10 @@ impl Namespaces {
         Ok(Self { last_pid })
     }
 
-    /// Otherwise a case could tell the next one something by how often it forks.
+    /// Resets the pid counter, through which one case could pass information to the next.
     pub fn restart_pids(&self) {
         if let Some(last_pid) = &self.last_pid {
-            // Without it, the ids merely go on counting.
+            // If this fails, pids just keep counting up.
             let _ = rustix::io::pwrite(last_pid, b"1", 0);
         }
     }

@@ -1,40 +1,40 @@
-//! Turns a view's readable and hidden paths into the points at which access changes.
+//! Turns a policy's readable and hidden paths into the points at which access changes.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use crate::sandbox::exposure::SYSTEM_PATHS;
 use crate::sandbox::spec::RunPolicy;
+use crate::sandbox::system_paths::SYSTEM_PATHS;
 
 pub const DEVICES: [&str; 5] =
     ["/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom"];
 
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Paths {
-    /// Real paths, parents first, each with whether it is readable. Each differs in that from the
-    /// nearest one above it, and what lies below none is unreadable.
+pub struct PathAccess {
+    /// Canonical paths, parents first, and whether each is readable. A path takes the access of the
+    /// nearest one above it, and is unreadable if there is none.
     pub boundaries: Vec<(PathBuf, bool)>,
-    /// Readable paths that were named through a link, with where they lead.
+    /// Readable paths that go through a symbolic link, and their canonical forms.
     pub aliases: BTreeMap<PathBuf, PathBuf>,
 }
 
-impl Paths {
-    pub fn of(view: &RunPolicy) -> Self {
-        let mut marks = BTreeMap::new();
+impl PathAccess {
+    pub fn of(policy: &RunPolicy) -> Self {
+        let mut rules = BTreeMap::new();
         let mut paths = Self::default();
-        for hidden in view.hidden.iter().filter_map(|path| Path::new(path).canonicalize().ok()) {
-            marks.insert(hidden, false);
+        for hidden in policy.hidden.iter().filter_map(|path| Path::new(path).canonicalize().ok()) {
+            rules.insert(hidden, false);
         }
         let readable =
-            SYSTEM_PATHS.iter().map(Path::new).chain(view.readable.iter().map(Path::new));
+            SYSTEM_PATHS.iter().map(Path::new).chain(policy.readable.iter().map(Path::new));
         for named in readable {
             let Ok(real) = named.canonicalize() else { continue };
             if real != named {
                 paths.aliases.insert(named.to_owned(), real.clone());
             }
-            marks.insert(real, true);
+            rules.insert(real, true);
         }
-        for (path, is_readable) in marks {
+        for (path, is_readable) in rules {
             if paths.is_readable(&path) != is_readable {
                 paths.boundaries.push((path, is_readable));
             }

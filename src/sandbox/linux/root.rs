@@ -9,9 +9,9 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use rustix::mount::{MountFlags, UnmountFlags, mount, mount_bind_recursive, unmount};
 
-use super::paths::{DEVICES, Paths};
+use super::paths::{DEVICES, PathAccess};
 use super::spawn::c_string;
-use crate::sandbox::helper::Scratch;
+use crate::sandbox::folders::Scratch;
 use crate::sandbox::spec::{PROGRAM_MOUNT, RunPolicy};
 
 pub const SCRATCH_MOUNT: &str = "/playground";
@@ -27,13 +27,13 @@ const LINKS: [(&str, &str); 6] = [
     ("/tmp", SCRATCH_MOUNT),
 ];
 
-pub struct Root {
+pub struct RootMount {
     path: PathBuf,
     /// What is mounted there now.
-    paths: Option<Paths>,
+    paths: Option<PathAccess>,
 }
 
-impl Root {
+impl RootMount {
     pub fn new(home: &Path) -> io::Result<Self> {
         let path = home.join("root");
         fs::create_dir(&path)?;
@@ -44,34 +44,41 @@ impl Root {
         &self.path
     }
 
-    /// Where the server finds what the program sees at `inside`.
+    /// Unmounts whatever is at `inside`, and returns [`Self::at`] for it.
+    fn vacate(&self, inside: &str) -> io::Result<PathBuf> {
+        let target = self.at(inside);
+        match unmount(&target, UnmountFlags::DETACH) {
+            Ok(()) | Err(rustix::io::Errno::INVAL) => Ok(target),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Converts a path inside the sandbox to the server's path for it.
     pub fn at(&self, inside: impl AsRef<Path>) -> PathBuf {
         let inside = inside.as_ref();
         self.path.join(inside.strip_prefix("/").unwrap_or(inside))
     }
 
-    /// Shows this view. Programs of one language share all but their own folder.
-    pub fn show(&mut self, view: &RunPolicy) -> Result<()> {
-        let paths = Paths::of(view);
+    /// Mounts what the policy allows. If the paths are unchanged, only the program is remounted.
+    pub fn mount_policy(&mut self, policy: &RunPolicy) -> Result<()> {
+        let paths = PathAccess::of(policy);
         if self.paths.as_ref() != Some(&paths) {
             self.paths = None;
-            self.assemble(&paths)?;
+            self.build(&paths)?;
             self.paths = Some(paths);
         }
-        let target = self.at(PROGRAM_MOUNT);
-        unmount_if_mounted(&target)?;
-        if let Some(program) = &view.program {
+        let target = self.vacate(PROGRAM_MOUNT)?;
+        if let Some(program) = &policy.program {
             mount_bind_recursive(program, &target).context("cannot mount the program's folder")?;
-            let access = if view.is_build { 0 } else { libc::MOUNT_ATTR_RDONLY };
+            let access = if policy.is_build { 0 } else { libc::MOUNT_ATTR_RDONLY };
             restrict(&target, access | libc::MOUNT_ATTR_NOSUID | libc::MOUNT_ATTR_NODEV)?;
         }
         Ok(())
     }
 
-    /// Opens a file through a read-only mount, in place of the last one.
-    pub fn show_input(&self, file: Option<&Path>) -> Result<Option<File>> {
-        let target = self.at(INPUT_MOUNT);
-        unmount_if_mounted(&target)?;
+    /// Opens a file through a read-only mount, which replaces the previous input's.
+    pub fn mount_input(&self, file: Option<&Path>) -> Result<Option<File>> {
+        let target = self.vacate(INPUT_MOUNT)?;
         let Some(file) = file else { return Ok(None) };
         mount_bind_recursive(file, &target)
             .with_context(|| format!("cannot mount {}", file.display()))?;
@@ -80,8 +87,7 @@ impl Root {
     }
 
     pub fn fresh_scratch(&self, bytes: u64) -> Result<Scratch> {
-        let target = self.at(SCRATCH_MOUNT);
-        unmount_if_mounted(&target)?;
+        let target = self.vacate(SCRATCH_MOUNT)?;
         // A size of zero would mean no limit.
         let options = format!("size={},nr_inodes={},mode=777", bytes.max(1), bytes / 4096 + 16);
         mount_tmpfs(&target, &options).context("cannot mount a scratch folder")?;
@@ -89,15 +95,14 @@ impl Root {
     }
 
     pub fn scratch_from(&self, folder: &Path) -> Result<Scratch> {
-        let target = self.at(SCRATCH_MOUNT);
-        unmount_if_mounted(&target)?;
+        let target = self.vacate(SCRATCH_MOUNT)?;
         mount_bind_recursive(folder, &target).context("cannot mount the working folder")?;
         restrict(&target, libc::MOUNT_ATTR_NOSUID | libc::MOUNT_ATTR_NODEV)?;
         Ok(Scratch::adopt(target)?)
     }
 
-    fn assemble(&self, paths: &Paths) -> Result<()> {
-        unmount_if_mounted(&self.path)?;
+    fn build(&self, paths: &PathAccess) -> Result<()> {
+        self.vacate("/")?;
         mount_tmpfs(&self.path, "mode=755").context("cannot mount a new root")?;
         for name in [PROGRAM_MOUNT, SCRATCH_MOUNT, INPUT_MOUNT] {
             ensure!(
@@ -148,7 +153,7 @@ impl Root {
         restrict(&target, libc::MOUNT_ATTR_NODEV)
     }
 
-    /// Leaves a name alone that is taken, or that could lead out of the new root.
+    /// Creates a symbolic link, unless the name is taken or could lead out of the new root.
     fn link(&self, name: &Path, target: &Path) -> io::Result<()> {
         let link = self.at(name);
         let may_lead_out = name.components().any(|part| part == Component::ParentDir)
@@ -164,13 +169,6 @@ impl Root {
 fn mount_tmpfs(target: &Path, options: &str) -> io::Result<()> {
     let flags = MountFlags::NOSUID | MountFlags::NODEV;
     Ok(mount("tmpfs", target, "tmpfs", flags, CString::new(options)?.as_c_str())?)
-}
-
-fn unmount_if_mounted(target: &Path) -> io::Result<()> {
-    match unmount(target, UnmountFlags::DETACH) {
-        Ok(()) | Err(rustix::io::Errno::INVAL) => Ok(()),
-        Err(error) => Err(error.into()),
-    }
 }
 
 /// Sets attributes on a mount and on all below it, which a remount would miss.

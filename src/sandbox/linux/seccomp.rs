@@ -1,7 +1,7 @@
 //! The system calls that a confined program may not make.
 //!
-//! Installing a filter costs as much as starting a process. So all that the server can live under
-//! is installed once and inherited, and the `full` level adds nothing per case.
+//! Installing a filter costs as much as starting a process. So every rule that the server itself
+//! can obey is installed once and inherited, and the `full` level adds nothing per case.
 
 use std::collections::BTreeMap;
 
@@ -15,13 +15,13 @@ use seccompiler::{
 
 use super::landlock::Landlock;
 
-/// `fchmodat2`. Calls from here on, and the x32 ABI's, are ones that these lists do not know.
+/// `fchmodat2`. The lists below cover no call from this number up, which includes the x32 ABI.
 const FIRST_UNKNOWN_CALL: u32 = 452;
-/// Stands for the program's id, which is known only once it has one. No real id is this high.
+/// A placeholder for the program's pid, replaced after the fork. No real pid is this high.
 const OWN_PID: i32 = 0x7ead_beef;
 const F_SETOWN_EX: i32 = 15;
 /// As an error number, zero makes a call do nothing and report success.
-const PRETEND: i32 = 0;
+const FAKE_SUCCESS: i32 = 0;
 
 const NETWORK: &[c_long] = &[
     libc::SYS_socket,
@@ -75,7 +75,7 @@ const SHARED_STATE: &[c_long] = &[
     libc::SYS_fanotify_init,
 ];
 
-const WAYS_AROUND: &[c_long] = &[
+const ESCAPE_ROUTES: &[c_long] = &[
     libc::SYS_unshare,
     libc::SYS_setns,
     libc::SYS_io_uring_setup,
@@ -127,13 +127,13 @@ const HARMLESS_IOCTLS: [libc::Ioctl; 6] =
     [libc::TCGETS, libc::TIOCGWINSZ, libc::FIONREAD, libc::FIONBIO, libc::FIOCLEX, libc::FIONCLEX];
 
 /// An argument's position, and how its low 32 bits compare with a value.
-type Test = (u8, SeccompCmpOp, i32);
+type ArgumentTest = (u8, SeccompCmpOp, i32);
 
-/// Calls that are to fail, each for any of its lists of tests. An empty list always holds.
+/// For each call, lists of tests. The call fails if all the tests in any one list hold.
 #[derive(Default)]
-struct Rules(BTreeMap<c_long, Vec<Vec<Test>>>);
+struct DenyRules(BTreeMap<c_long, Vec<Vec<ArgumentTest>>>);
 
-impl Rules {
+impl DenyRules {
     fn always(&mut self, calls: &[c_long]) -> &mut Self {
         for &call in calls {
             self.when(call, []);
@@ -141,7 +141,7 @@ impl Rules {
         self
     }
 
-    fn when(&mut self, call: c_long, all_of: impl IntoIterator<Item = Test>) -> &mut Self {
+    fn when(&mut self, call: c_long, all_of: impl IntoIterator<Item = ArgumentTest>) -> &mut Self {
         self.0.entry(call).or_default().push(all_of.into_iter().collect());
         self
     }
@@ -154,15 +154,11 @@ impl Rules {
     }
 
     fn failing_with(&self, errno: i32) -> Result<BpfProgram> {
-        let condition = |(argument, comparison, value): Test| {
-            SeccompCondition::new(
-                argument,
-                SeccompCmpArgLen::Dword,
-                comparison,
-                u64::from(value as u32),
-            )
+        let condition = |(argument, comparison, value): ArgumentTest| {
+            let value = u64::from(value as u32);
+            SeccompCondition::new(argument, SeccompCmpArgLen::Dword, comparison, value)
         };
-        let rule = |tests: &Vec<Test>| {
+        let rule = |tests: &Vec<ArgumentTest>| {
             SeccompRule::new(tests.iter().cloned().map(condition).collect::<Result<_, _>>()?)
         };
         let mut rules = BTreeMap::new();
@@ -179,8 +175,8 @@ impl Rules {
 
 /// Installs the filters that the server and all its programs share.
 pub fn install_shared() -> Result<()> {
-    let mut denied = Rules::default();
-    denied.always(NETWORK).always(OTHER_PROCESSES).always(SHARED_STATE).always(WAYS_AROUND);
+    let mut denied = DenyRules::default();
+    denied.always(NETWORK).always(OTHER_PROCESSES).always(SHARED_STATE).always(ESCAPE_ROUTES);
     denied.file_locks();
     for &call in SELF_ONLY {
         denied.when(call, [(0, Ne, 0)]);
@@ -198,7 +194,7 @@ pub fn install_shared() -> Result<()> {
         denied.when(libc::SYS_fcntl, [(1, Eq, command)]);
     }
 
-    let mut unsupported = Rules::default();
+    let mut unsupported = DenyRules::default();
     unsupported.when(libc::SYS_ioctl, HARMLESS_IOCTLS.map(|request| (1, Ne, request as i32)));
 
     for filter in [
@@ -228,35 +224,31 @@ fn unknown_calls() -> BpfProgram {
 }
 
 /// The filters that only the program gets, as the server needs these calls itself.
-#[derive(Default)]
-pub struct OwnFilters(Vec<BpfProgram>);
+#[derive(Clone, Default)]
+pub struct ProgramFilters(Vec<BpfProgram>);
 
-impl OwnFilters {
-    /// `sole_wall` is Landlock's version when there are no namespaces to do the rest.
-    pub fn new(sole_wall: Option<Landlock>, is_build: bool) -> Result<Self> {
+impl ProgramFilters {
+    /// `landlock_only` is set at the `basic` level, where seccomp must make up for the namespaces.
+    pub fn new(landlock_only: Option<Landlock>, is_build: bool) -> Result<Self> {
         let mut filters = Vec::new();
-        if let Some(landlock) = sole_wall {
+        if let Some(landlock) = landlock_only {
             filters.push(in_place_of_namespaces(landlock).failing_with(libc::EPERM)?);
         }
         if is_build {
             // Build tools lock and chmod their own files, and give up if that fails. Of several
             // filters that fail a call, the last one installed picks the error number.
-            let mut skipped = Rules::default();
+            let mut skipped = DenyRules::default();
             skipped.file_locks();
-            if sole_wall.is_some() {
+            if landlock_only.is_some() {
                 skipped.always(METADATA).always(OLD_METADATA);
             }
-            filters.push(skipped.failing_with(PRETEND)?);
+            filters.push(skipped.failing_with(FAKE_SUCCESS)?);
         }
         Ok(Self(filters))
     }
 
-    /// A copy for one process to install, since installing writes its id in.
-    pub fn for_one_process(&self) -> Self {
-        Self(self.0.clone())
-    }
-
-    /// Allocates nothing, so it is safe between vfork and exec.
+    /// Writes this process's pid into the filters, so each process needs its own clone. Allocates
+    /// nothing, so it is safe between vfork and exec.
     pub fn install(&mut self) -> std::io::Result<()> {
         let pid = rustix::process::getpid().as_raw_pid();
         for filter in &mut self.0 {
@@ -271,10 +263,10 @@ impl OwnFilters {
     }
 }
 
-fn in_place_of_namespaces(landlock: Landlock) -> Rules {
-    let mut denied = Rules::default();
+fn in_place_of_namespaces(landlock: Landlock) -> DenyRules {
+    let mut denied = DenyRules::default();
     denied.always(METADATA).always(OLD_METADATA);
-    // In one process group, the whole tree can be killed at a stroke.
+    // Keep the tree in one process group, so that one signal kills it all.
     denied.always(&[libc::SYS_setsid, libc::SYS_setpgid]);
     // With any other mode, fallocate takes disk space beyond the limit on file size.
     denied.when(libc::SYS_fallocate, [(1, Ne, 0)]);

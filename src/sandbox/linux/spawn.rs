@@ -2,7 +2,7 @@
 //! saves copying page tables. So everything is worked out beforehand, and the child only makes
 //! system calls.
 
-use std::ffi::{CString, OsStr, c_char, c_int, c_void};
+use std::ffi::{CString, OsStr, OsString, c_char, c_int, c_void};
 use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
@@ -12,8 +12,8 @@ use rustix::process::{self, Pid, Signal, WaitOptions};
 
 use super::identity::Identity;
 use super::landlock;
-use super::seccomp::OwnFilters;
-use crate::sandbox::helper::{Prepared, ResourceLimits};
+use super::seccomp::ProgramFilters;
+use crate::sandbox::command::{ResolvedCommand, ResourceLimits};
 
 const STACK_BYTES: usize = 128 << 10;
 
@@ -22,12 +22,12 @@ pub fn c_string(text: &OsStr) -> io::Result<CString> {
 }
 
 /// A null-terminated array of C strings.
-struct Strings {
+struct CStringArray {
     _owned: Vec<CString>,
     pointers: Vec<*const c_char>,
 }
 
-impl Strings {
+impl CStringArray {
     fn new(strings: impl Iterator<Item = impl AsRef<OsStr>>) -> io::Result<Self> {
         let owned = strings.map(|text| c_string(text.as_ref())).collect::<io::Result<Vec<_>>>()?;
         let pointers = owned.iter().map(|text| text.as_ptr()).chain([std::ptr::null()]).collect();
@@ -36,23 +36,21 @@ impl Strings {
 }
 
 /// A command in the form that the kernel takes.
-pub struct Image {
+pub struct ExecArguments {
     executable: CString,
-    arguments: Strings,
-    environment: Strings,
+    arguments: CStringArray,
+    environment: CStringArray,
     folder: Option<CString>,
 }
 
-impl Image {
-    pub fn new(prepared: &Prepared) -> io::Result<Self> {
-        let variables = prepared.environment.iter();
+impl ExecArguments {
+    pub fn new(resolved: &ResolvedCommand) -> io::Result<Self> {
+        let assignment = |(name, value): &(OsString, OsString)| [&**name, value].join("=".as_ref());
         Ok(Self {
-            executable: c_string(&prepared.launch.executable)?,
-            arguments: Strings::new(prepared.launch.arguments.iter())?,
-            environment: Strings::new(
-                variables.map(|(name, value)| [name.as_os_str(), value].join("=".as_ref())),
-            )?,
-            folder: prepared.folder.as_ref().map(|path| c_string(path.as_os_str())).transpose()?,
+            executable: c_string(&resolved.launch.executable)?,
+            arguments: CStringArray::new(resolved.launch.arguments.iter())?,
+            environment: CStringArray::new(resolved.environment.iter().map(assignment))?,
+            folder: resolved.folder.as_ref().map(|path| c_string(path.as_os_str())).transpose()?,
         })
     }
 }
@@ -61,58 +59,49 @@ pub struct Confinement<'a> {
     pub root: Option<CString>,
     pub identity: &'a Identity,
     pub ruleset: Option<&'a OwnedFd>,
-    pub filters: OwnFilters,
+    pub filters: ProgramFilters,
 }
 
-pub struct Plan<'a> {
-    pub image: &'a Image,
+pub struct SpawnPlan<'a> {
+    pub exec: &'a ExecArguments,
     pub streams: &'a [OwnedFd; 3],
     pub resources: ResourceLimits,
     pub confinement: Option<Confinement<'a>>,
-    /// In a trial, the child only proves that the executable's path is out of its reach.
-    pub is_trial: bool,
+    /// In a self-test, the child does not exec. It only checks that it cannot open the executable.
+    pub is_self_test: bool,
 }
 
-pub struct Spawner {
-    stack: Vec<u8>,
-}
-
-struct Shared<'a, 'b> {
-    plan: &'a mut Plan<'b>,
+struct ChildState<'a, 'b> {
+    plan: &'a mut SpawnPlan<'b>,
     failure: Option<io::Error>,
 }
 
-impl Spawner {
-    pub fn new() -> Self {
-        Self { stack: Vec::with_capacity(STACK_BYTES) }
-    }
-
-    pub fn spawn(&mut self, plan: &mut Plan<'_>) -> io::Result<Pid> {
-        let mut shared = Shared { plan, failure: None };
-        let top = self.stack.spare_capacity_mut().as_mut_ptr_range().end.map_addr(|end| end & !15);
-        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
-        // SAFETY: the server has one thread and no signal handler, and it sleeps until the child
-        // execs or exits. So the child alone uses `shared` and its stack, and both outlive that use.
-        let pid = unsafe { libc::clone(child_main, top.cast(), flags, (&raw mut shared).cast()) };
-        let pid = Pid::from_raw(pid.max(0)).ok_or_else(io::Error::last_os_error)?;
-        match shared.failure {
-            None => Ok(pid),
-            Some(error) => {
-                process::waitpid(Some(pid), WaitOptions::empty())?;
-                Err(error)
-            }
+pub fn spawn(plan: &mut SpawnPlan, stack: &mut Vec<u8>) -> io::Result<Pid> {
+    let mut shared = ChildState { plan, failure: None };
+    stack.reserve(STACK_BYTES);
+    let top = stack.spare_capacity_mut().as_mut_ptr_range().end.map_addr(|end| end & !15);
+    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+    // SAFETY: the server has one thread and no signal handler, and it sleeps until the child
+    // execs or exits. So the child alone uses `shared` and its stack, and both outlive that use.
+    let pid = unsafe { libc::clone(child_main, top.cast(), flags, (&raw mut shared).cast()) };
+    let pid = Pid::from_raw(pid.max(0)).ok_or_else(io::Error::last_os_error)?;
+    match shared.failure {
+        None => Ok(pid),
+        Some(error) => {
+            process::waitpid(Some(pid), WaitOptions::empty())?;
+            Err(error)
         }
     }
 }
 
 extern "C" fn child_main(shared: *mut c_void) -> c_int {
-    // SAFETY: `spawn` passes a pointer to its own `Shared`, and sleeps while we use it.
-    let shared = unsafe { &mut *shared.cast::<Shared<'_, '_>>() };
+    // SAFETY: `spawn` passes a pointer to its own `ChildState`, and sleeps while we use it.
+    let shared = unsafe { &mut *shared.cast::<ChildState<'_, '_>>() };
     shared.failure = become_program(shared.plan).err();
     0
 }
 
-fn become_program(plan: &mut Plan<'_>) -> io::Result<()> {
+fn become_program(plan: &mut SpawnPlan) -> io::Result<()> {
     let [stdin, stdout, stderr] = plan.streams;
     rustix::stdio::dup2_stdin(stdin)?;
     rustix::stdio::dup2_stdout(stdout)?;
@@ -123,33 +112,28 @@ fn become_program(plan: &mut Plan<'_>) -> io::Result<()> {
     if let Some(root) = plan.confinement.as_ref().and_then(|policy| policy.root.as_deref()) {
         process::chroot(root)?;
     }
-    if let Some(folder) = &plan.image.folder {
+    if let Some(folder) = &plan.exec.folder {
         process::chdir(folder)?;
         process::umask(Mode::from_raw_mode(0o022));
     }
     if let Some(confinement) = &mut plan.confinement {
-        confinement.identity.assume()?;
+        confinement.identity.apply()?;
         confinement.ruleset.map_or(Ok(()), landlock::enforce)?;
         confinement.filters.install()?;
     }
     // A change of user clears this, so it comes last.
     process::set_parent_process_death_signal(Some(Signal::KILL))?;
 
-    let Image { executable, arguments, environment, .. } = plan.image;
-    if plan.is_trial {
+    let ExecArguments { executable, arguments, environment, .. } = plan.exec;
+    if plan.is_self_test {
         return match rustix::fs::open(executable, OFlags::RDONLY, Mode::empty()) {
             Ok(_) => Err(io::ErrorKind::Unsupported.into()),
             Err(_) => Ok(()),
         };
     }
+    let (argv, envp) = (arguments.pointers.as_ptr(), environment.pointers.as_ptr());
     // SAFETY: all three are null-terminated, and `plan.image` keeps them alive.
-    unsafe {
-        libc::execve(
-            executable.as_ptr(),
-            arguments.pointers.as_ptr(),
-            environment.pointers.as_ptr(),
-        )
-    };
+    unsafe { libc::execve(executable.as_ptr(), argv, envp) };
     Err(io::Error::last_os_error())
 }
 

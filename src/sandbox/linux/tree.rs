@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, getpid, kill_process, kill_process_group};
 
-use crate::sandbox::helper::{Sample, Tally};
+use crate::sandbox::usage::{ReapedUsage, Sample};
 
 const KILL_INTERVAL: Duration = Duration::from_micros(500);
 
@@ -35,7 +35,7 @@ struct Process {
 impl Process {
     fn read(pid: i32, stat_file: &str) -> Option<Self> {
         let stat = fs::read(stat_file).ok()?;
-        // The name before it is the program's to choose, and may hold spaces and brackets.
+        // Skip the command name, which the program chooses and may fill with spaces and brackets.
         let after_name = stat.get(memchr::memrchr(b')', &stat)? + 2..)?;
         let fields: Vec<&str> = str::from_utf8(after_name).ok()?.split(' ').collect();
         // Numbered as in proc_pid_stat(5).
@@ -69,10 +69,10 @@ impl Process {
         Some(kib.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
     }
 
-    /// A process can hide its shares, or be ending. Then all that it still holds counts.
-    fn own_share_bytes(&self) -> u64 {
-        let afresh = || Self::read(self.pid, &format!("/proc/{}/stat", self.pid));
-        self.proportional_bytes().or_else(|| Some(afresh()?.resident_bytes)).unwrap_or(0)
+    /// Proportional memory, or all resident memory if the process hides that figure or is exiting.
+    fn attributed_bytes(&self) -> u64 {
+        let reread = || Self::read(self.pid, &format!("/proc/{}/stat", self.pid));
+        self.proportional_bytes().or_else(|| Some(reread()?.resident_bytes)).unwrap_or(0)
     }
 
     /// True between a vfork and its exec.
@@ -84,18 +84,18 @@ impl Process {
 }
 
 #[derive(Default)]
-pub struct Tree {
+pub struct ProcessTree {
     /// Processes known not to be ours, with the inode that tells a reused id apart. Remembering
     /// them keeps a sample cheap on a busy machine.
-    strangers: HashSet<(i32, u64)>,
+    unrelated: HashSet<(i32, u64)>,
     members: Vec<Process>,
     /// The last reading of every process of this run, by id and start time.
     ticks_seen: HashMap<(i32, u64), u64>,
     last_total_bytes: u64,
 }
 
-impl Tree {
-    pub fn forget_run(&mut self) {
+impl ProcessTree {
+    pub fn reset(&mut self) {
         self.members.clear();
         self.ticks_seen.clear();
         self.last_total_bytes = 0;
@@ -104,8 +104,8 @@ impl Tree {
     fn scan(&mut self) {
         let own_pid = getpid().as_raw_pid();
         let (known, unknown): (HashSet<_>, _) =
-            numbered_inodes("/proc").partition(|entry| self.strangers.contains(entry));
-        self.strangers = known;
+            numbered_inodes("/proc").partition(|entry| self.unrelated.contains(entry));
+        self.unrelated = known;
         let mut unknown: Vec<_> = unknown.into_iter().filter(|&(pid, _)| pid != own_pid).collect();
         // Parents first, so that a child reaped meanwhile is missed rather than counted twice.
         unknown.sort_unstable();
@@ -116,22 +116,19 @@ impl Tree {
             }
         }
 
-        self.members.clear();
-        let mut pending = vec![own_pid];
-        while let Some(parent) = pending.pop() {
-            for (process, _) in children.remove(&parent).unwrap_or_default() {
-                pending.push(process.pid);
-                self.members.push(process);
+        let mut descendants = |mut parents: Vec<i32>| {
+            let mut found = Vec::new();
+            while let Some(parent) = parents.pop() {
+                let next = children.remove(&parent).unwrap_or_default();
+                parents.extend(next.iter().map(|(process, _)| process.pid));
+                found.extend(next);
             }
-        }
-        // One whose parent vanished during the scan may be ours, so it stays unknown.
-        pending.extend(self.strangers.iter().map(|&(pid, _)| pid).chain([0]));
-        while let Some(parent) = pending.pop() {
-            for (process, inode) in children.remove(&parent).unwrap_or_default() {
-                pending.push(process.pid);
-                self.strangers.insert((process.pid, inode));
-            }
-        }
+            found.into_iter()
+        };
+        self.members = descendants(vec![own_pid]).map(|(process, _)| process).collect();
+        // A process whose parent vanished during the scan may be ours, so it stays unclassified.
+        let others = descendants(self.unrelated.iter().map(|&(pid, _)| pid).chain([0]).collect());
+        self.unrelated.extend(others.map(|(process, inode)| (process.pid, inode)));
     }
 
     /// Memory is exact only when it is above `peak_bytes`, as the exact figure can be costly.
@@ -140,22 +137,22 @@ impl Tree {
         for process in &mut self.members {
             self.ticks_seen.insert((process.pid, process.started), process.own_ticks);
             if process.resident_bytes == 0 && process.threads > 1 {
-                // A process whose main thread has left reads as empty.
+                // A process whose main thread has exited reports no memory.
                 let largest = process.threads().map(|thread| thread.resident_bytes).max();
                 process.resident_bytes = largest.unwrap_or(0);
             }
         }
         let members = || self.members.iter();
         let resident = || members().map(|process| process.resident_bytes);
-        let mut together: u64 = resident().sum();
-        if self.members.len() > 1 && together > peak_bytes {
+        let mut total: u64 = resident().sum();
+        if self.members.len() > 1 && total > peak_bytes {
             // Forked processes share pages, which a plain sum would count once for each.
             let owners = members().filter(|process| !process.shares_memory_with_parent());
-            together = owners.map(Process::own_share_bytes).sum();
+            total = owners.map(Process::attributed_bytes).sum();
         }
-        // Shares shift as processes start and end, so only a total that lasts is believed.
-        let lasting = together.min(std::mem::replace(&mut self.last_total_bytes, together));
-        let memory_bytes = lasting.max(resident().max().unwrap_or(0));
+        // Proportional figures jump as processes start and end, so a total must last two samples.
+        let sustained = total.min(std::mem::replace(&mut self.last_total_bytes, total));
+        let memory_bytes = sustained.max(resident().max().unwrap_or(0));
         let tick = Duration::from_secs(1) / rustix::param::clock_ticks_per_second() as u32;
         let ticks: u64 =
             members().map(|process| process.own_ticks + process.waited_for_ticks).sum();
@@ -185,14 +182,14 @@ impl Tree {
     }
 
     /// Kills and reaps every descendant. `main` leads the process group that most are in.
-    pub fn end(&mut self, main: Option<Pid>, tally: &mut Tally) {
+    pub fn kill_all(&mut self, main: Option<Pid>, reaped: &mut ReapedUsage) {
         // A kill fails only for a process that has gone, and the loop ends when all have.
         if let Some(group) = main {
             let _ = kill_process_group(group, Signal::KILL);
         }
         loop {
             if getpid().is_init() {
-                // As the first process of a namespace, this reaches exactly the others in it.
+                // This is kill(-1). From pid 1 of a namespace, it reaches only the others in it.
                 let _ = kill_process_group(Pid::INIT, Signal::KILL);
             } else {
                 self.scan();
@@ -201,7 +198,7 @@ impl Tree {
                 }
             }
             std::thread::sleep(KILL_INTERVAL);
-            if !tally.reap(main) {
+            if !reaped.reap(main) {
                 return;
             }
         }

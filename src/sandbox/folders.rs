@@ -12,28 +12,24 @@ use walkdir::WalkDir;
 
 use crate::util::files::Stamp;
 
-/// Even an empty file costs this much, so that a flood of them meets the cap.
+/// The least that a file counts as, so that a flood of empty files reaches the cap too.
 const BYTES_PER_ENTRY: u64 = 4096;
 
-/// A scratch folder. Most programs never touch theirs, and then the next case can have it.
+/// A program's writable folder. If the program leaves it untouched, the next case reuses it.
 pub struct Scratch {
     path: PathBuf,
-    when_new: Stamp,
+    initial_stamp: Stamp,
 }
 
 impl Scratch {
-    /// Replaces whatever is at `path` with an empty folder.
     pub fn on_disk(path: PathBuf) -> io::Result<Self> {
-        remove_tree(&path)?;
-        fs::create_dir(&path)?;
-        // The program may run as another user. The folder above keeps everyone else out.
-        fs::set_permissions(&path, Permissions::from_mode(0o777))?;
+        create_empty(&path)?;
         Self::adopt(path)
     }
 
-    /// Takes a folder that has just been made.
+    /// Wraps an existing folder, and records its state for [`Self::is_untouched`].
     pub fn adopt(path: PathBuf) -> io::Result<Self> {
-        Ok(Self { when_new: Stamp::of(&fs::metadata(&path)?), path })
+        Ok(Self { initial_stamp: Stamp::of(&fs::metadata(&path)?), path })
     }
 
     pub fn path(&self) -> &Path {
@@ -42,9 +38,17 @@ impl Scratch {
 
     pub fn is_untouched(&self) -> bool {
         // Timestamps can be too coarse to show a quick write, so look inside as well.
-        fs::metadata(&self.path).is_ok_and(|metadata| Stamp::of(&metadata) == self.when_new)
+        fs::metadata(&self.path).is_ok_and(|metadata| Stamp::of(&metadata) == self.initial_stamp)
             && fs::read_dir(&self.path).is_ok_and(|mut entries| entries.next().is_none())
     }
+}
+
+/// Replaces whatever is at `path` with an empty folder.
+pub fn create_empty(path: &Path) -> io::Result<()> {
+    remove_tree(path)?;
+    fs::create_dir(path)?;
+    // The program may run as another user. The parent folder's mode keeps everyone else out.
+    fs::set_permissions(path, Permissions::from_mode(0o777))
 }
 
 /// The disk space used below a folder, counted until it passes `cap`. A part that the program made
@@ -72,7 +76,7 @@ pub fn remove_tree(root: &Path) -> io::Result<()> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
         other => other?,
     };
-    // For each level down to `folder`, the subfolders that remain. The last is the one entered.
+    // The subfolders left to remove at each depth. The last in each list is the one being emptied.
     let mut levels = vec![remove_files(&folder)?];
     while let Some(remaining) = levels.last() {
         if let Some(name) = remaining.last() {
@@ -104,7 +108,7 @@ fn enter(parent: impl AsFd, name: impl rustix::path::Arg + Copy) -> io::Result<O
     Ok(folder)
 }
 
-/// Returns the names that could not be unlinked, which are the subfolders.
+/// Unlinks a folder's files. Returns the names that remain, which are its subfolders.
 fn remove_files(folder: &OwnedFd) -> io::Result<Vec<CString>> {
     let mut names = Vec::new();
     for entry in Dir::read_from(folder)? {

@@ -1,4 +1,4 @@
-//! A launch worked out down to what `execve` and `setrlimit` take.
+//! Resolves a [`Launch`] into the values that `execve` and `setrlimit` take.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -6,20 +6,20 @@ use std::path::{Path, PathBuf};
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
+use super::spec::{Launch, Limits, program_folder};
 use crate::model::SandboxLevel;
-use crate::sandbox::spec::{Launch, Limits, program_folder};
 
 const OPEN_FILES: u64 = 1024;
 
-pub struct Prepared {
+pub struct ResolvedCommand {
     pub launch: Launch,
     pub environment: Vec<(OsString, OsString)>,
-    /// Where the program starts, as it sees it. `None` keeps the grader's folder.
+    /// The working folder, as a path inside the sandbox. `None` keeps the grader's.
     pub folder: Option<PathBuf>,
 }
 
-impl Prepared {
-    /// `scratch` is the scratch folder as the program sees it.
+impl ResolvedCommand {
+    /// `scratch` is the scratch folder's path inside the sandbox.
     pub fn new(launch: Launch, level: SandboxLevel, scratch: &Path) -> Self {
         let mut environment = BTreeMap::new();
         let folder = match &launch.view {
@@ -28,11 +28,11 @@ impl Prepared {
                 environment.extend(launch.folder.clone().map(|folder| ("PWD".into(), folder)));
                 launch.folder.as_ref().map(PathBuf::from)
             }
-            Some(view) => {
+            Some(policy) => {
                 environment.extend(["HOME", "TMPDIR"].map(|name| (name.into(), scratch.into())));
-                environment.extend(view.environment.iter().cloned());
-                Some(match &view.program {
-                    Some(program) if view.is_build => program_folder(level, program.as_ref()),
+                environment.extend(policy.environment.iter().cloned());
+                Some(match &policy.program {
+                    Some(program) if policy.is_build => program_folder(level, program.as_ref()),
                     _ => scratch.to_owned(),
                 })
             }
@@ -51,13 +51,13 @@ pub struct ResourceLimits(Vec<(Resource, u64)>);
 impl ResourceLimits {
     pub fn new(launch: &Launch, limits: &Limits) -> Self {
         let mut all = Self(Vec::with_capacity(6));
-        // A backstop, for when the helper is gone.
+        // The helper enforces the CPU limit. This only stops a program whose helper has died.
         all.add(Resource::Cpu, limits.cpu_at_kill().as_secs() + 2);
         all.add(Resource::Stack, limits.memory_bytes);
         // 1 is too small for any core file and, unlike 0, also turns off a piped core handler.
         all.add(Resource::Core, 1);
-        if let Some(view) = &launch.view {
-            all.add(Resource::Fsize, view.scratch_bytes);
+        if let Some(policy) = &launch.view {
+            all.add(Resource::Fsize, policy.scratch_bytes);
             all.add(Resource::Nofile, OPEN_FILES);
         }
         all
@@ -71,7 +71,7 @@ impl ResourceLimits {
     /// Allocates nothing, so it is safe between fork and exec.
     pub fn apply(&self) -> rustix::io::Result<()> {
         self.0.iter().try_for_each(|&(resource, value)| {
-            // Contest programs raise their own stack, and the memory limit holds it anyway.
+            // Contest programs often raise their stack limit. The memory limit still applies.
             let maximum =
                 if resource == Resource::Stack { getrlimit(resource).maximum } else { Some(value) };
             setrlimit(resource, Rlimit { current: Some(value), maximum })

@@ -1,4 +1,4 @@
-//! The server's state on Linux: the walls around the loaded program, and its processes.
+//! The server's state on Linux: the loaded program, its confinement and its processes.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -8,53 +8,56 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use rustix::event::{PollFd, PollFlags};
 use rustix::process::{self, DumpableBehavior, Pid, Resource, WaitOptions};
 
 use super::identity::Identity;
 use super::landlock::{Grants, Landlock};
 use super::namespaces::Namespaces;
-use super::paths::{DEVICES, Paths};
-use super::root::{Root, SCRATCH_MOUNT};
-use super::seccomp::{self, OwnFilters};
-use super::spawn::{Confinement, Image, Plan, Spawner, c_string, set_blocked_signals};
-use super::tree::Tree;
+use super::paths::{DEVICES, PathAccess};
+use super::root::{RootMount, SCRATCH_MOUNT};
+use super::seccomp::{self, ProgramFilters};
+use super::spawn::{Confinement, ExecArguments, SpawnPlan, c_string, set_blocked_signals, spawn};
+use super::tree::ProcessTree;
 use crate::model::SandboxLevel;
-use crate::sandbox::helper::{Prepared, ResourceLimits, Sample, Scratch, Tally, poll_for};
+use crate::sandbox::command::{ResolvedCommand, ResourceLimits};
+use crate::sandbox::folders::Scratch;
+use crate::sandbox::posix;
 use crate::sandbox::spec::{Launch, Limits, PROGRAM_MOUNT, RunPolicy};
+use crate::sandbox::usage::{ReapedUsage, Sample};
 
-/// Room for the user's other work where the kernel counts that together with the program's tasks.
+/// Headroom for the user's other processes, where `RLIMIT_NPROC` counts those too.
 const SPARE_TASKS: u64 = 1024;
 const BUSY_EXECUTABLE_TRIES: u32 = 100;
 
-pub struct Host {
+pub struct Executor {
     level: SandboxLevel,
     home: PathBuf,
     /// Present at the `full` level.
-    jail: Option<(Namespaces, Root)>,
+    jail: Option<(Namespaces, RootMount)>,
     landlock: Option<Landlock>,
     identity: Identity,
-    loaded: Option<Loaded>,
+    loaded: Option<LoadedProgram>,
     /// The case file that the program may read, when its input was too large to copy.
     input: Option<PathBuf>,
-    spawner: Spawner,
+    /// The stack that a child uses until it execs.
+    child_stack: Vec<u8>,
     child_exits: File,
-    tree: Tree,
+    tree: ProcessTree,
 }
 
-struct Loaded {
-    prepared: Prepared,
-    image: Image,
-    filters: OwnFilters,
-    /// Made together, since a Landlock rule is tied to the very folder.
+struct LoadedProgram {
+    resolved: ResolvedCommand,
+    exec: ExecArguments,
+    filters: ProgramFilters,
+    /// `scratch` and `ruleset` are replaced together, as a Landlock rule is tied to an inode.
     scratch: Option<Scratch>,
     ruleset: Option<OwnedFd>,
 }
 
-impl Host {
+impl Executor {
     pub fn new(level: SandboxLevel, home: &Path) -> Result<Self> {
         process::set_child_subreaper(Some(process::getpid()))?;
-        let mut host = Self {
+        let mut executor = Self {
             level,
             home: home.to_owned(),
             jail: None,
@@ -62,35 +65,38 @@ impl Host {
             identity: Identity::Same,
             loaded: None,
             input: None,
-            spawner: Spawner::new(),
+            child_stack: Vec::new(),
             child_exits: child_exits()?,
-            tree: Tree::default(),
+            tree: ProcessTree::default(),
         };
         if level == SandboxLevel::Off {
-            return Ok(host);
+            return Ok(executor);
         }
-        host.landlock = Landlock::detect();
-        host.identity = Identity::choose();
+        executor.landlock = Landlock::detect();
+        executor.identity = Identity::choose();
         process::umask(rustix::fs::Mode::from_raw_mode(0o022));
         if level == SandboxLevel::Full {
-            host.jail = Some((Namespaces::furnish()?, Root::new(home)?));
+            executor.jail = Some((Namespaces::set_up()?, RootMount::new(home)?));
         } else {
-            ensure!(host.landlock.is_some(), "this kernel has no Landlock, or it is turned off");
+            ensure!(
+                executor.landlock.is_some(),
+                "this kernel has no Landlock, or it is turned off"
+            );
         }
         // Keeps programs out of /proc/1/exe and the server's memory.
         process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
         seccomp::install_shared()?;
-        host.hold_trial().context("a trial run failed")?;
-        Ok(host)
+        executor.self_test().context("a trial run failed")?;
+        Ok(executor)
     }
 
-    /// Puts a process through every step, and has it confirm that a private folder is shut to it.
-    fn hold_trial(&mut self) -> Result<()> {
+    /// Confines a test process, and checks that it cannot open a hidden file.
+    fn self_test(&mut self) -> Result<()> {
         let hidden = vec![self.home.clone().into()];
-        let view = RunPolicy { hidden, scratch_bytes: 4096, tasks: 1, ..RunPolicy::default() };
+        let policy = RunPolicy { hidden, scratch_bytes: 4096, tasks: 1, ..RunPolicy::default() };
         let private = self.home.join("trial");
         File::create(&private)?;
-        self.load(Launch { executable: private.into(), view: Some(view), ..Launch::default() })?;
+        self.load(Launch { executable: private.into(), view: Some(policy), ..Launch::default() })?;
         self.renew_scratch()?;
         let null = || File::open("/dev/null").map(OwnedFd::from);
         let limits = Limits::new(Duration::from_secs(1), 8 << 20, 0);
@@ -101,59 +107,61 @@ impl Host {
     }
 
     pub fn load(&mut self, launch: Launch) -> Result<()> {
-        // A program that only gets other arguments keeps its walls, which are costly to put up.
-        let is_walled_alike = |loaded: &Loaded| {
-            let last = &loaded.prepared.launch;
+        // Setting up confinement is slow, so reuse it if only the command has changed.
+        let has_same_policy = |loaded: &LoadedProgram| {
+            let last = &loaded.resolved.launch;
             last.view == launch.view
                 && last.folder.is_none()
                 && launch.folder.is_none()
-                && launch.view.as_ref().is_some_and(|view| !view.is_build)
+                && launch.view.as_ref().is_some_and(|policy| !policy.is_build)
         };
-        let (filters, kept_scratch, ruleset) = match self.loaded.take().filter(is_walled_alike) {
+        let (filters, kept_scratch, ruleset) = match self.loaded.take().filter(has_same_policy) {
             Some(loaded) => (loaded.filters, loaded.scratch, loaded.ruleset),
-            None => (self.put_up_walls(&launch)?, None, None),
+            None => (self.apply_policy(&launch)?, None, None),
         };
         let scratch = if self.jail.is_some() {
             SCRATCH_MOUNT.into()
         } else {
             launch.folder.as_ref().map_or_else(|| self.scratch_on_disk(), PathBuf::from)
         };
-        let prepared = Prepared::new(launch, self.level, &scratch);
-        let image = Image::new(&prepared)?;
-        self.loaded = Some(Loaded { prepared, image, filters, scratch: kept_scratch, ruleset });
+        let resolved = ResolvedCommand::new(launch, self.level, &scratch);
+        let exec = ExecArguments::new(&resolved)?;
+        self.loaded =
+            Some(LoadedProgram { resolved, exec, filters, scratch: kept_scratch, ruleset });
         Ok(())
     }
 
-    fn put_up_walls(&mut self, launch: &Launch) -> Result<OwnFilters> {
+    fn apply_policy(&mut self, launch: &Launch) -> Result<ProgramFilters> {
         if self.level == SandboxLevel::Off {
-            return Ok(OwnFilters::default());
+            return Ok(ProgramFilters::default());
         }
-        let view = launch.view.as_ref().context("a confined program needs a view")?;
+        let policy = launch.view.as_ref().context("a confined program needs a view")?;
         let filters =
-            OwnFilters::new(self.landlock.filter(|_| self.jail.is_none()), view.is_build)?;
+            ProgramFilters::new(self.landlock.filter(|_| self.jail.is_none()), policy.is_build)?;
         if let Some((_, root)) = &mut self.jail {
-            root.show(view)?;
+            root.mount_policy(policy)?;
         }
         Ok(filters)
     }
 
-    pub fn view(&self) -> Option<&RunPolicy> {
-        self.loaded.as_ref()?.prepared.launch.view.as_ref()
+    pub fn policy(&self) -> Option<&RunPolicy> {
+        self.loaded.as_ref()?.resolved.launch.view.as_ref()
     }
 
     /// Returns the program's id and when it was started.
     pub fn spawn(&mut self, limits: &Limits, mut streams: [OwnedFd; 3]) -> Result<(Pid, Instant)> {
-        self.tree.forget_run();
+        self.tree.reset();
         if self.level != SandboxLevel::Off {
-            self.admit_input(&mut streams[0])?;
+            self.allow_input(&mut streams[0])?;
         }
         self.renew_scratch()?;
         let started = Instant::now();
         Ok((self.start(limits, &streams, false)?, started))
     }
 
-    /// Lets the program reopen a real file as `/dev/stdin`, to read it only, and forgets the last.
-    fn admit_input(&mut self, stdin: &mut OwnedFd) -> Result<()> {
+    /// If the input is a file on disk, lets the program reopen it read-only as `/dev/stdin`.
+    /// Revokes access to the previous input.
+    fn allow_input(&mut self, stdin: &mut OwnedFd) -> Result<()> {
         let file = rustix::fs::fstat(&*stdin)?;
         let is_a_real_file =
             file.st_nlink > 0 && rustix::fs::FileType::from_raw_mode(file.st_mode).is_file();
@@ -166,11 +174,11 @@ impl Host {
         self.input = path;
         match (&self.jail, &mut self.loaded) {
             (Some((_, root)), _) => {
-                if let Some(file) = root.show_input(self.input.as_deref())? {
+                if let Some(file) = root.mount_input(self.input.as_deref())? {
                     *stdin = file.into();
                 }
             }
-            // A new scratch folder comes with a new ruleset.
+            // This makes `renew_scratch` build a new ruleset.
             (None, Some(loaded)) => loaded.scratch = None,
             (None, None) => {}
         }
@@ -178,7 +186,7 @@ impl Host {
     }
 
     fn given_folder(&self) -> Option<&Path> {
-        self.loaded.as_ref()?.prepared.launch.folder.as_ref().map(Path::new)
+        self.loaded.as_ref()?.resolved.launch.folder.as_ref().map(Path::new)
     }
 
     fn scratch_on_disk(&self) -> PathBuf {
@@ -186,20 +194,20 @@ impl Host {
     }
 
     fn renew_scratch(&mut self) -> Result<()> {
-        let Some(view) = self.view() else { return Ok(()) };
+        let Some(policy) = self.policy() else { return Ok(()) };
         let current = self.loaded.as_ref().and_then(|loaded| loaded.scratch.as_ref());
         if current.is_some_and(Scratch::is_untouched) {
             return Ok(());
         }
         let scratch = match (&self.jail, self.given_folder()) {
-            (Some((_, root)), None) => root.fresh_scratch(view.scratch_bytes)?,
+            (Some((_, root)), None) => root.fresh_scratch(policy.scratch_bytes)?,
             (Some((_, root)), Some(folder)) => root.scratch_from(folder)?,
             (None, Some(folder)) => Scratch::adopt(folder.to_owned())?,
             (None, None) => {
                 Scratch::on_disk(self.scratch_on_disk()).context("cannot make a scratch folder")?
             }
         };
-        let grants = |landlock: Landlock| landlock.ruleset(&self.grants(view, &scratch));
+        let grants = |landlock: Landlock| landlock.ruleset(&self.grants(policy, &scratch));
         let ruleset = self.landlock.map(grants).transpose()?;
         if let Some(loaded) = &mut self.loaded {
             (loaded.scratch, loaded.ruleset) = (Some(scratch), ruleset);
@@ -207,34 +215,39 @@ impl Host {
         Ok(())
     }
 
-    fn grants(&self, view: &RunPolicy, scratch: &Scratch) -> Grants {
+    fn grants(&self, policy: &RunPolicy, scratch: &Scratch) -> Grants {
         let mut grants = Grants::default();
         grants.write.push(scratch.path().to_owned());
         grants.write.extend(DEVICES.map(PathBuf::from));
-        let mut program = view.program.as_ref().map(PathBuf::from);
+        let mut program = policy.program.as_ref().map(PathBuf::from);
         if let Some((_, root)) = &self.jail {
             grants.read.push(root.path().to_owned());
             program = program.map(|_| root.at(PROGRAM_MOUNT));
         } else {
-            grants.read_around_hidden(&Paths::of(view));
-            // Runtimes read about themselves there. Landlock keeps others' private entries shut.
+            grants.read_around_hidden(&PathAccess::of(policy));
+            // Runtimes read /proc/self. Landlock still blocks other processes' private entries.
             grants.read.push("/proc".into());
             grants.read.extend(self.input.clone());
         }
-        if view.is_build { &mut grants.write } else { &mut grants.read }.extend(program);
+        if policy.is_build { &mut grants.write } else { &mut grants.read }.extend(program);
         grants
     }
 
-    fn start(&mut self, limits: &Limits, streams: &[OwnedFd; 3], is_trial: bool) -> Result<Pid> {
+    fn start(
+        &mut self,
+        limits: &Limits,
+        streams: &[OwnedFd; 3],
+        is_self_test: bool,
+    ) -> Result<Pid> {
         let loaded = self.loaded.as_ref().context("no program is loaded")?;
-        let mut resources = ResourceLimits::new(&loaded.prepared.launch, limits);
-        if let Some(view) = self.view() {
-            resources.add(Resource::Nproc, u64::from(view.tasks) + self.tasks_counted_along());
+        let mut resources = ResourceLimits::new(&loaded.resolved.launch, limits);
+        if let Some(policy) = self.policy() {
+            resources.add(Resource::Nproc, u64::from(policy.tasks) + self.other_tasks_counted());
         }
         let root =
             self.jail.as_ref().map(|(_, root)| c_string(root.path().as_os_str())).transpose()?;
         let mut plan =
-            Plan { image: &loaded.image, streams, resources, confinement: None, is_trial };
+            SpawnPlan { exec: &loaded.exec, streams, resources, confinement: None, is_self_test };
         let mut tries = 0;
         loop {
             if let Some((namespaces, _)) = &self.jail {
@@ -244,24 +257,22 @@ impl Host {
                 root: root.clone(),
                 identity: &self.identity,
                 ruleset: loaded.ruleset.as_ref(),
-                filters: loaded.filters.for_one_process(),
+                filters: loaded.filters.clone(),
             });
             tries += 1;
-            match self.spawner.spawn(&mut plan) {
-                // A process that the grader forked while writing the file holds it until its exec.
-                Err(error)
-                    if error.kind() == io::ErrorKind::ExecutableFileBusy
-                        && tries < BUSY_EXECUTABLE_TRIES =>
-                {
+            let is_busy = |error: &io::Error| error.kind() == io::ErrorKind::ExecutableFileBusy;
+            match spawn(&mut plan, &mut self.child_stack) {
+                // A process forked while the grader was writing the file keeps it open until exec.
+                Err(error) if is_busy(&error) && tries < BUSY_EXECUTABLE_TRIES => {
                     std::thread::sleep(Duration::from_millis(10));
                 }
-                result => return result.map_err(|error| loaded.prepared.start_failure(error)),
+                result => return result.map_err(|error| loaded.resolved.start_failure(error)),
             }
         }
     }
 
     /// How many tasks besides the program's own `RLIMIT_NPROC` may be counting.
-    fn tasks_counted_along(&self) -> u64 {
+    fn other_tasks_counted(&self) -> u64 {
         match (&self.jail, &self.identity) {
             (Some(_), Identity::Same) => 1,
             (Some(_), Identity::Other { .. }) => 0,
@@ -271,16 +282,15 @@ impl Host {
         }
     }
 
-    /// Sleeps until a child ends or the time is up. Returns whether the runner has something to say.
-    pub fn wait(&self, channel: BorrowedFd<'_>, timeout: Duration) -> bool {
-        let mut watched = [channel, self.child_exits.as_fd()]
-            .map(|descriptor| PollFd::from_borrowed_fd(descriptor, PollFlags::IN));
-        // After a failure the caller looks at its children, and calls again.
-        let _ = poll_for(&mut watched, timeout);
-        if !watched[1].revents().is_empty() {
+    /// Sleeps until a child ends or the time is up. Returns whether the runner sent a message.
+    pub fn wait(&self, channel: BorrowedFd, timeout: Duration) -> bool {
+        // If polling fails, the caller checks its children anyway and then calls again.
+        let [has_message, has_exit] =
+            posix::poll([channel, self.child_exits.as_fd()], timeout).unwrap_or_default();
+        if has_exit {
             let _ = (&self.child_exits).read(&mut [0; size_of::<libc::signalfd_siginfo>()]);
         }
-        !watched[0].revents().is_empty()
+        has_message
     }
 
     pub fn sample(&mut self, peak_bytes: u64) -> Sample {
@@ -297,9 +307,9 @@ impl Host {
     }
 
     /// Orphans become the server's children, so with no child left the whole tree is gone.
-    pub fn end_tree(&mut self, main: Pid, has_children: bool, tally: &mut Tally) {
+    pub fn kill_tree(&mut self, main: Pid, has_children: bool, reaped: &mut ReapedUsage) {
         if has_children {
-            self.tree.end(Some(main), tally);
+            self.tree.kill_all(Some(main), reaped);
         }
     }
 }

@@ -1,0 +1,143 @@
+//! Monitors one run: samples the process tree, enforces the limits and kills what is left.
+
+use std::os::fd::{AsFd, OwnedFd};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use crate::sandbox::folders::bytes_below;
+use crate::sandbox::os::Executor;
+use crate::sandbox::protocol::Channel;
+use crate::sandbox::spec::{Execution, Limits, Stop};
+use crate::sandbox::usage::{ReapedUsage, without_helper_memory};
+
+const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
+const SAMPLES_PER_DISK_CHECK: u32 = 4;
+/// A run whose wait for a core is not counted still ends after this many times its wall limit.
+const MAX_WALL_MULTIPLE: u32 = 10;
+
+/// Starts the loaded program, and returns once it and all its descendants have ended.
+pub fn run(
+    executor: &mut Executor,
+    channel: &Channel,
+    limits: &Limits,
+    streams: Vec<OwnedFd>,
+) -> Result<Execution> {
+    let streams = <[OwnedFd; 3]>::try_from(streams).ok().context("too many open files")?;
+    let (main, started) = executor.spawn(limits, streams)?;
+    let mut monitor = Monitor::new(limits, started);
+    let mut reaped = ReapedUsage::default();
+    let mut has_children;
+    let stop = loop {
+        let is_cancelled = executor.wait(channel.as_fd(), monitor.time_to_next_sample());
+        has_children = reaped.reap(Some(main));
+        if reaped.main_termination.is_some() {
+            break None;
+        }
+        // The only message that can arrive now is `Stop`, and a closed socket means the same.
+        if is_cancelled {
+            break Some(Stop::Cancelled);
+        }
+        if let Some(stop) = monitor.check(executor, &reaped) {
+            break Some(stop);
+        }
+    };
+    let wall = started.elapsed();
+    executor.kill_tree(main, has_children, &mut reaped);
+    Ok(Execution {
+        termination: reaped.main_termination.context("the program's exit status was lost")?,
+        stop,
+        cpu: reaped.cpu.max(monitor.cpu_ever_seen),
+        wall,
+        memory_bytes: without_helper_memory(reaped.memory_bytes, limits)
+            .max(monitor.peak_memory_bytes),
+        stderr: Default::default(),
+    })
+}
+
+struct Monitor<'a> {
+    limits: &'a Limits,
+    started: Instant,
+    last_sample: Instant,
+    samples: u32,
+    runnable: Duration,
+    cpu_ever_seen: Duration,
+    peak_memory_bytes: u64,
+}
+
+impl<'a> Monitor<'a> {
+    fn new(limits: &'a Limits, started: Instant) -> Self {
+        Self {
+            limits,
+            started,
+            last_sample: started,
+            samples: 0,
+            runnable: Duration::ZERO,
+            cpu_ever_seen: Duration::ZERO,
+            peak_memory_bytes: 0,
+        }
+    }
+
+    fn time_to_next_sample(&self) -> Duration {
+        SAMPLE_INTERVAL.saturating_sub(self.last_sample.elapsed())
+    }
+
+    /// Takes a sample if one is due. Returns the limit that it exceeds, if any.
+    fn check(&mut self, executor: &mut Executor, reaped: &ReapedUsage) -> Option<Stop> {
+        if !self.time_to_next_sample().is_zero() {
+            return None;
+        }
+        let sample = executor.sample(self.peak_memory_bytes);
+        let interval = std::mem::replace(&mut self.last_sample, Instant::now()).elapsed();
+        self.samples += 1;
+        if sample.is_runnable {
+            self.runnable += interval;
+        }
+        self.cpu_ever_seen = sample.cpu_ever_seen;
+        self.peak_memory_bytes = self.peak_memory_bytes.max(sample.memory_bytes);
+        let cpu = (sample.cpu + reaped.cpu).max(sample.cpu_ever_seen);
+
+        if sample.memory_bytes > self.limits.memory_bytes {
+            Some(Stop::Memory)
+        } else if cpu >= self.limits.cpu_at_kill() {
+            Some(Stop::Cpu)
+        } else if executor.policy().is_some_and(|policy| sample.tasks > policy.tasks) {
+            Some(Stop::Tasks)
+        } else if self.samples.is_multiple_of(SAMPLES_PER_DISK_CHECK)
+            && fills_too_much_disk(executor)
+        {
+            Some(Stop::Scratch)
+        } else {
+            self.check_wall(cpu)
+        }
+    }
+
+    fn check_wall(&self, cpu: Duration) -> Option<Stop> {
+        let limit = self.limits.wall;
+        let elapsed = self.started.elapsed();
+        let waited_for_core = self.runnable.saturating_sub(cpu);
+        if self.limits.patient {
+            if elapsed.saturating_sub(waited_for_core) >= limit {
+                Some(Stop::Wall)
+            } else {
+                (elapsed >= limit * MAX_WALL_MULTIPLE).then_some(Stop::Starved)
+            }
+        } else if elapsed < limit {
+            None
+        } else if waited_for_core > limit / 10 && cpu <= self.limits.cpu {
+            Some(Stop::Starved)
+        } else {
+            Some(Stop::Wall)
+        }
+    }
+}
+
+/// Where the kernel cannot cap a folder, the helper measures it.
+fn fills_too_much_disk(executor: &Executor) -> bool {
+    let Some(policy) = executor.policy() else { return false };
+    let build = policy.program.as_ref().filter(|_| policy.is_build).map(PathBuf::from);
+    let folders = executor.uncapped_scratch().into_iter().chain(build.as_deref());
+    let cap = policy.scratch_bytes;
+    folders.map(|folder| bytes_below(folder, cap)).sum::<u64>() + executor.unlinked_bytes() > cap
+}
