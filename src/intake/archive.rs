@@ -11,36 +11,34 @@ use zip::ZipArchive;
 use crate::util::files::{self, is_generated};
 use crate::util::text;
 
-/// A compressed tar must be read through to find its names, so its whole size needs a bound.
-const LARGEST_TAR: u64 = 8 << 30;
-const MOST_ENTRIES: usize = 500_000;
+/// Listing a compressed tar means decompressing all of it, so its size needs a limit.
+const MAX_TAR_BYTES: u64 = 8 << 30;
+const MAX_ENTRIES: usize = 500_000;
 /// A tar of a few megabytes can hold gigabytes of names.
-const MOST_NAME_BYTES: usize = 128 << 20;
-const LONGEST_LINK: u64 = 4096;
+const MAX_NAME_BYTES: usize = 128 << 20;
+const MAX_LINK_BYTES: u64 = 4096;
 
 pub enum Content<'a> {
     File(&'a mut dyn Read),
     Folder,
-    /// With its target, which is relative to the link's folder.
+    /// A symbolic link's target, relative to the link's folder.
     Link(String),
-    /// Completes "NAME ...".
+    /// The reason, worded to follow the entry's name, such as "is a broken link".
     Unreadable(String),
 }
 
 /// Every entry's name, with `/` between its parts and after a folder's.
 pub fn names(path: &Path) -> io::Result<Vec<String>> {
-    let mut names = Vec::new();
     if is_zip(path)? {
         return zip_names(&mut ZipArchive::new(BufReader::new(File::open(path)?))?);
     }
-    let mut room = MOST_NAME_BYTES;
+    let (mut names, mut name_bytes) = (Vec::new(), 0);
     visit(path, &mut |name, _| {
-        room = room.checked_sub(name.len()).ok_or_else(|| {
-            io::Error::other(format!(
-                "its names are over the limit of {}",
-                text::size(MOST_NAME_BYTES as u64)
-            ))
-        })?;
+        name_bytes += name.len();
+        if name_bytes > MAX_NAME_BYTES {
+            let limit = text::size(MAX_NAME_BYTES as u64);
+            return Err(io::Error::other(format!("its names are over the limit of {limit}")));
+        }
         names.push(name.to_owned());
         Ok(())
     })?;
@@ -66,15 +64,15 @@ pub fn visit(path: &Path, visitor: &mut Visitor<'_>) -> io::Result<()> {
 }
 
 fn check_count(entries: usize) -> io::Result<()> {
-    if entries > MOST_ENTRIES {
-        return Err(io::Error::other(format!("it is over the limit of {MOST_ENTRIES} entries")));
+    if entries > MAX_ENTRIES {
+        return Err(io::Error::other(format!("it is over the limit of {MAX_ENTRIES} entries")));
     }
     Ok(())
 }
 
-/// Goes by the content, since a renamed archive is common.
+/// Checks the first bytes, since archives often have the wrong extension.
 fn is_zip(path: &Path) -> io::Result<bool> {
-    // An archive is read more than once.
+    // An archive is read more than once, which a pipe does not allow.
     if files::is_special(path) {
         return Err(io::Error::other("it is a device or a pipe; give a file or a folder"));
     }
@@ -115,20 +113,17 @@ fn zip_names(zip: &mut ZipArchive<BufReader<File>>) -> io::Result<Vec<String>> {
 fn visit_zip(path: &Path, visitor: &mut Visitor<'_>) -> io::Result<()> {
     let mut zip = ZipArchive::new(BufReader::new(File::open(path)?))?;
     for (index, name) in zip_names(&mut zip)?.iter().enumerate() {
-        match zip.by_index(index) {
-            Err(error) => {
-                visitor(name, Content::Unreadable(format!("cannot be unpacked ({error})")))
-            }
-            Ok(_) if name.ends_with('/') => visitor(name, Content::Folder),
-            Ok(link) if link.is_symlink() => visitor(
-                name,
-                io::read_to_string(link.take(LONGEST_LINK)).map_or_else(
-                    |_| Content::Unreadable("is a broken link".to_owned()),
-                    Content::Link,
-                ),
-            ),
-            Ok(mut file) => visitor(name, Content::File(&mut file)),
-        }?;
+        let mut entry = zip.by_index(index);
+        let content = match &mut entry {
+            Err(error) => Content::Unreadable(format!("cannot be unpacked ({error})")),
+            Ok(_) if name.ends_with('/') => Content::Folder,
+            Ok(link) if link.is_symlink() => match io::read_to_string(link.take(MAX_LINK_BYTES)) {
+                Ok(target) => Content::Link(target),
+                Err(_) => Content::Unreadable("is a broken link".to_owned()),
+            },
+            Ok(file) => Content::File(file),
+        };
+        visitor(name, content)?;
     }
     Ok(())
 }
@@ -141,46 +136,40 @@ fn visit_tar(path: &Path, visitor: &mut Visitor<'_>) -> io::Result<()> {
         _ if head.get(257..262) == Some(b"ustar") => Box::new(file),
         _ => return Err(io::Error::other("it is not a zip or tar archive")),
     };
-    let mut archive = tar::Archive::new(reader.take(LARGEST_TAR));
-    // The crate would read a long name of any length into memory, so they are handled here.
+    let mut archive = tar::Archive::new(reader.take(MAX_TAR_BYTES));
+    // Long names are read here, as the crate would load one of any length into memory.
     let mut long_name = None;
+    let lossy = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     for entry in archive.entries()?.raw(true) {
         let mut entry = entry?;
         let kind = entry.header().entry_type();
         if kind.is_gnu_longname() || kind.is_pax_local_extensions() {
             let mut bytes = Vec::new();
-            entry.take(16 * LONGEST_LINK).read_to_end(&mut bytes)?;
-            let of_pax = || {
-                tar::PaxExtensions::new(&bytes)
-                    .flatten()
-                    .find(|field| field.key_bytes() == b"path")
-                    .map(|field| field.value_bytes().to_vec())
-            };
-            long_name = if kind.is_gnu_longname() {
-                bytes.split(|&byte| byte == 0).next().map(<[u8]>::to_vec)
+            entry.take(16 * MAX_LINK_BYTES).read_to_end(&mut bytes)?;
+            let name = if kind.is_gnu_longname() {
+                bytes.split(|&byte| byte == 0).next()
             } else {
-                of_pax()
-            }
-            .or(long_name);
+                let mut fields = tar::PaxExtensions::new(&bytes).flatten();
+                fields.find(|field| field.key_bytes() == b"path").map(|field| field.value_bytes())
+            };
+            long_name = name.map(lossy).or(long_name);
             continue;
         }
         if kind.is_pax_global_extensions() || kind.is_gnu_longlink() {
             continue;
         }
-        let name = String::from_utf8_lossy(
-            &long_name.take().unwrap_or_else(|| entry.path_bytes().into_owned()),
-        )
-        .into_owned();
-        let target =
-            String::from_utf8_lossy(&entry.link_name_bytes().unwrap_or_default()).into_owned();
-        match kind {
-            _ if kind.is_dir() => {
-                visitor(&format!("{}/", name.trim_end_matches('/')), Content::Folder)
-            }
-            _ if kind.is_file() => visitor(&name, Content::File(&mut entry)),
-            _ if kind.is_symlink() => visitor(&name, Content::Link(target)),
-            _ => visitor(&name, Content::Unreadable("is not an ordinary file".to_owned())),
-        }?;
+        let mut name = long_name.take().unwrap_or_else(|| lossy(&entry.path_bytes()));
+        let content = if kind.is_dir() {
+            name = format!("{}/", name.trim_end_matches('/'));
+            Content::Folder
+        } else if kind.is_file() {
+            Content::File(&mut entry)
+        } else if kind.is_symlink() {
+            Content::Link(lossy(&entry.link_name_bytes().unwrap_or_default()))
+        } else {
+            Content::Unreadable("is not an ordinary file".to_owned())
+        };
+        visitor(&name, content)?;
     }
     // Only the end of a gzip stream holds its checksum.
     let mut rest = archive.into_inner();
@@ -209,20 +198,18 @@ fn visit_folder(folder: &Path, visitor: &mut Visitor<'_>) -> io::Result<()> {
         let (name, kind) = (name_of(entry.path()), entry.file_type());
         if kind.is_dir() {
             visitor(&format!("{name}/"), Content::Folder)?;
-        } else if kind.is_symlink() {
-            visitor(
-                &name,
-                Content::Link(entry.path().read_link()?.to_string_lossy().into_owned()),
-            )?;
-        } else {
-            match kind.is_file().then(|| File::open(entry.path())) {
-                Some(Ok(mut file)) => visitor(&name, Content::File(&mut file)),
-                Some(Err(error)) => {
-                    visitor(&name, Content::Unreadable(format!("cannot be read ({error})")))
-                }
-                None => visitor(&name, Content::Unreadable("is not an ordinary file".to_owned())),
-            }?;
+            continue;
         }
+        let mut file = kind.is_file().then(|| File::open(entry.path()));
+        let content = match &mut file {
+            Some(Ok(file)) => Content::File(file),
+            Some(Err(error)) => Content::Unreadable(format!("cannot be read ({error})")),
+            None if kind.is_symlink() => {
+                Content::Link(entry.path().read_link()?.to_string_lossy().into_owned())
+            }
+            None => Content::Unreadable("is not an ordinary file".to_owned()),
+        };
+        visitor(&name, content)?;
     }
     Ok(())
 }

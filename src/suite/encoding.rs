@@ -1,4 +1,4 @@
-//! Finds case files that were saved in a way that a correct program would fail on.
+//! Finds case files whose encoding or line endings would fail a correct program.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -29,7 +29,7 @@ pub enum Flaw {
     Utf16,
     Bom,
     Crlf,
-    /// A flaw only where other files, or the reference, show that one belongs.
+    /// Counts only if the other files, or the reference's output, end in a newline.
     NoFinalNewline,
 }
 
@@ -43,7 +43,7 @@ impl Flaw {
         }
     }
 
-    /// Whether a correct program passes although the case's expected output has it.
+    /// Whether a correct program still passes when the case's expected output has this flaw.
     pub fn is_forgiven_in_output(self, problem: &Problem, case: &Case) -> bool {
         let comparison = &case.settings.comparison;
         let is_byte_for_byte = (comparison.mode == CompareMode::Exact || comparison.exact_spacing)
@@ -53,8 +53,8 @@ impl Flaw {
     }
 }
 
-/// The text as UTF-8 or its own 8-bit encoding, with LF and no BOM, and the flaws that it had.
-/// `None` for a file that is not text.
+/// Converts UTF-16 to UTF-8 and CRLF to LF, and drops a BOM. Also returns which of those it found.
+/// `None` for a binary file.
 pub fn as_plain_text(bytes: &[u8]) -> Option<(Vec<u8>, Vec<Flaw>)> {
     let (mut plain, mut flaws) = if files::has_utf16_bom(bytes) || is_ascii_in_utf16(bytes) {
         let usual = if bytes[0] == 0 { UTF_16BE } else { UTF_16LE };
@@ -85,12 +85,13 @@ fn has_crlf(bytes: &[u8]) -> bool {
     memchr::memmem::find(bytes, b"\r\n").is_some()
 }
 
-/// Text has no control characters but white space and the escape of colour codes.
+/// Text has no control characters except white space and the ESC that starts a colour code.
 fn is_binary(bytes: &[u8]) -> bool {
     bytes.iter().any(|byte| matches!(byte, 0..=8 | 0x0E..=0x1A | 0x1C..=0x1F))
 }
 
-/// One message that names the files, the causes and the mend.
+/// One message that lists the flawed files by cause and says how to fix them. `None` if all is
+/// well.
 pub fn encoding_faults(problems: &[Problem], depth: Depth) -> Result<Option<String>> {
     let mut block = vec![0; BLOCK_BYTES];
     let mut found = Vec::new();
@@ -98,7 +99,7 @@ pub fn encoding_faults(problems: &[Problem], depth: Depth) -> Result<Option<Stri
         problems.iter().flat_map(|problem| problem.cases.iter().map(move |case| (problem, case)))
     {
         for path in case.input.iter().chain(case.expected.first()).chain(&case.options.stderr) {
-            let flaw = inspect(path, depth, &mut block)
+            let flaw = first_flaw(path, depth, &mut block)
                 .with_context(|| format!("cannot read {}", text::path(path)))?;
             let is_forgiven = |flaw: &Flaw| {
                 flaw.is_forgiven_in_output(problem, case) && case.expected.contains(path)
@@ -118,13 +119,11 @@ pub fn encoding_faults(problems: &[Problem], depth: Depth) -> Result<Option<Stri
             message += &format!("\n  {}: {paths}", flaw.cause());
         }
     }
-    Ok(Some(
-        message
-            + "\n  Save them as UTF-8 without a BOM and with LF line endings, as `grader check --fix` and `dos2unix` do.",
-    ))
+    message += "\n  Save them as UTF-8 without a BOM and with LF line endings, as `grader check --fix` and `dos2unix` do.";
+    Ok(Some(message))
 }
 
-fn inspect(path: &Path, depth: Depth, block: &mut [u8]) -> io::Result<Option<Flaw>> {
+fn first_flaw(path: &Path, depth: Depth, block: &mut [u8]) -> io::Result<Option<Flaw>> {
     let mut file = File::open(path)?;
     let mut length = file.read(block)?;
     if files::has_utf16_bom(&block[..length]) || is_ascii_in_utf16(&block[..length]) {
@@ -140,7 +139,7 @@ fn inspect(path: &Path, depth: Depth, block: &mut [u8]) -> io::Result<Option<Fla
         if depth == Depth::Start || length == 0 {
             return Ok(None);
         }
-        // The last byte stays, since a CRLF can straddle two blocks.
+        // Carry the last byte over, since a CRLF can straddle two blocks.
         block[0] = block[length - 1];
         length = match file.read(&mut block[1..])? {
             0 => 0,
