@@ -81,7 +81,7 @@ impl Outputs {
             return Ok(None);
         }
         let (expected, actual) = (self.expected_content(), self.actual_content());
-        let difference = if *comparison == Comparison::default() {
+        let difference = if modes::is_exact(comparison) {
             Some(explain::explain(&expected, &actual, self.matched))
         } else {
             modes::first_violation(&expected, &actual, self.matched, comparison).map(|found| {

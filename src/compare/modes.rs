@@ -15,6 +15,14 @@ pub struct Violation {
     pub numbers: Option<(f64, f64)>,
 }
 
+/// Whether the comparison allows no difference at all.
+pub fn is_exact(comparison: &Comparison) -> bool {
+    match comparison.mode {
+        CompareMode::Exact => *comparison == Comparison::default(),
+        CompareMode::Lines | CompareMode::Tokens => false,
+    }
+}
+
 /// The first difference that `comparison` does not allow. `offset` is the first differing byte.
 pub fn first_violation(
     expected: &OutputBytes,
@@ -23,7 +31,10 @@ pub fn first_violation(
     comparison: &Comparison,
 ) -> Option<Violation> {
     let (mut expected, mut actual) = (expected.cursor(offset), actual.cursor(offset));
-    let ignores_spacing = comparison.mode == CompareMode::Tokens && !comparison.exact_spacing;
+    let ignores_spacing = match comparison.mode {
+        CompareMode::Tokens => !comparison.exact_spacing,
+        CompareMode::Exact | CompareMode::Lines => false,
+    };
     let has_tolerance = comparison.absolute_tolerance.or(comparison.relative_tolerance).is_some();
     loop {
         if ignores_spacing {
@@ -37,22 +48,16 @@ pub fn first_violation(
             in_actual: actual.position(),
             numbers: None,
         };
-        let (wanted, got) = (expected.peek(), actual.peek());
-        let is_allowed = if comparison.ignore_case
-            && wanted.zip(got).is_some_and(|(one, other)| one.eq_ignore_ascii_case(&other))
-        {
-            expected.advance(1);
-            actual.advance(1);
-            true
-        } else if comparison.mode == CompareMode::Lines {
-            line_end(&mut expected, &mut actual)
-        } else if ignores_spacing && spacing(&mut expected, &mut actual) {
-            true
-        } else if has_tolerance {
-            here.numbers = numbers(&mut expected, &mut actual);
-            here.numbers.is_some_and(|(wanted, got)| is_close(wanted, got, comparison))
-        } else {
-            false
+        if comparison.ignore_case && skip_letter_case(&mut expected, &mut actual) {
+            continue;
+        }
+        let is_allowed = match comparison.mode {
+            CompareMode::Lines => line_end(&mut expected, &mut actual),
+            CompareMode::Tokens if ignores_spacing && spacing(&mut expected, &mut actual) => true,
+            CompareMode::Tokens | CompareMode::Exact => {
+                here.numbers = has_tolerance.then(|| numbers(&mut expected, &mut actual)).flatten();
+                here.numbers.is_some_and(|(wanted, got)| is_close(wanted, got, comparison))
+            }
         };
         if !is_allowed {
             return Some(here);
@@ -91,6 +96,11 @@ pub fn spacing(expected: &mut Cursor, actual: &mut Cursor) -> bool {
     let is_between_tokens = expected.behind(1).first().is_none_or(|&byte| is_space(byte))
         || (expected.peek().is_none_or(is_space) && actual.peek().is_none_or(is_space));
     is_between_tokens && expected.skip_while(is_space) + actual.skip_while(is_space) > 0
+}
+
+fn skip_letter_case(expected: &mut Cursor, actual: &mut Cursor) -> bool {
+    let Some((wanted, got)) = expected.peek().zip(actual.peek()) else { return false };
+    wanted.eq_ignore_ascii_case(&got) && expected.skip(&[wanted]) && actual.skip(&[got])
 }
 
 fn line_end(expected: &mut Cursor, actual: &mut Cursor) -> bool {

@@ -46,10 +46,16 @@ impl Flaw {
     /// Whether a correct program still passes when the case's expected output has this flaw.
     pub fn is_forgiven_in_output(self, problem: &Problem, case: &Case) -> bool {
         let comparison = &case.settings.comparison;
-        let is_byte_for_byte = (comparison.mode == CompareMode::Exact || comparison.exact_spacing)
-            && (problem.checker.is_none() || case.options.skips_checker)
-            && problem.info.interactor.is_none();
-        matches!(self, Self::Crlf | Self::NoFinalNewline) && !is_byte_for_byte
+        let ignores_line_endings = match comparison.mode {
+            CompareMode::Exact => false,
+            CompareMode::Lines | CompareMode::Tokens => !comparison.exact_spacing,
+        };
+        let is_judged_by_a_program = (problem.checker.is_some() && !case.options.skips_checker)
+            || problem.info.interactor.is_some();
+        match self {
+            Self::Crlf | Self::NoFinalNewline => ignores_line_endings || is_judged_by_a_program,
+            Self::Utf16 | Self::Bom => false,
+        }
     }
 }
 
