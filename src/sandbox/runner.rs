@@ -20,6 +20,7 @@ use super::spec::{Execution, Launch, Limits, Stop};
 use super::streams::{Io, Stream};
 use super::{os, posix};
 use crate::model::SandboxLevel;
+use crate::util::text;
 
 const BUFFER_BYTES: usize = 256 << 10;
 const PAGE_BYTES: usize = 4096;
@@ -74,6 +75,8 @@ impl Runner {
         io: Io,
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<Execution, RunError> {
+        let command = || text::command_line(&launch.arguments);
+        log::debug!("running {} (sandbox {})", command(), self.level);
         let mut stderr = Captured::default();
         let mut stderr_sinks: Vec<&mut dyn Write> = vec![&mut stderr];
         stderr_sinks.extend(io.stderr.map(|sink| sink as &mut dyn Write));
@@ -99,7 +102,10 @@ impl Runner {
         // processors copy to such an address five times slower.
         let to_page_start = self.buffer.as_ptr().align_offset(PAGE_BYTES).min(PAGE_BYTES);
         let buffer = &mut self.buffer[to_page_start..][..BUFFER_BYTES];
-        let execution = helper.relay_output(&mut streams, buffer, is_cancelled)?;
+        let execution = helper
+            .relay_output(&mut streams, buffer, is_cancelled)
+            .inspect_err(|error| log::debug!("could not run {}: {error}", command()))?;
+        log::debug!("finished {}: {execution}", command());
         self.helper = Some(helper);
         Ok(Execution { stderr, ..execution })
     }

@@ -86,6 +86,7 @@ impl<'a> Worker<'a> {
         if !may_be_due_to_load(&first.0, &limits) {
             return Ok(first);
         }
+        log::debug!("retrying alone, since load may have caused this result: {}", first.0);
         drop(first);
         let _alone = self.session.cores.write();
         with_retries(Limits { patient: true, ..limits })

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::captured::Captured;
 use crate::model::SandboxLevel;
+use crate::util::text;
 
 /// Where a program finds its own files at the `full` level.
 pub(super) const PROGRAM_MOUNT: &str = "/program";
@@ -124,6 +125,15 @@ pub struct Execution {
     pub memory_bytes: u64,
     #[serde(skip)]
     pub stderr: Captured,
+}
+
+/// For the debug log.
+impl std::fmt::Display for Execution {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let (cpu, memory) = (text::duration(self.cpu), text::size(self.memory_bytes));
+        write!(out, "{:?}, CPU {cpu}, memory {memory}", self.termination)?;
+        self.stop.map_or(Ok(()), |stop| write!(out, ", stopped for {stop:?}"))
+    }
 }
 
 /// The path of [`RunPolicy::program`] inside the sandbox.
