@@ -176,19 +176,10 @@ pub fn quote(text: &str) -> String {
 fn decode(input: &[u8]) -> Cow<'_, str> {
     // Inputs start with an ASCII character, so a zero byte reveals UTF-16 that has no BOM.
     match input {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => decode_utf16(input, u16::from_le_bytes).into(),
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => decode_utf16(input, u16::from_be_bytes).into(),
-        // The strict check is several times as fast as the lossy one.
-        _ => str::from_utf8(input).map_or_else(|_| String::from_utf8_lossy(input), Cow::from),
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => encoding_rs::UTF_16LE.decode(input).0,
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => encoding_rs::UTF_16BE.decode(input).0,
+        _ => encoding_rs::UTF_8.decode(input).0,
     }
-}
-
-fn decode_utf16(input: &[u8], code_unit: fn([u8; 2]) -> u16) -> String {
-    let (pairs, odd_byte) = input.as_chunks();
-    char::decode_utf16(pairs.iter().copied().map(code_unit))
-        .map(|decoded| decoded.unwrap_or(char::REPLACEMENT_CHARACTER))
-        .chain(odd_byte.iter().map(|_| char::REPLACEMENT_CHARACTER))
-        .collect()
 }
 
 #[cfg(test)]

@@ -35,10 +35,11 @@ impl Gradebook {
         column: Option<&str>,
         id_column: Option<&str>,
     ) -> Result<Self> {
-        let sheet = CsvFile::parse(bytes)?;
+        let sheet =
+            CsvFile::parse(bytes, &[column, id_column].map(Option::unwrap_or_default).join(" "))?;
         let layout = Layout::of(&sheet, column, id_column)?;
         let header = &sheet.rows[layout.header];
-        let find = |typed| headings::find("--id-column", typed, header, sheet.encoding);
+        let find = |typed| headings::find("--id-column", typed, header);
         let id_column = id_column.map(find).transpose()?;
         let target = MarkColumn::choose(&sheet, &layout, column, id_column)?;
         let gradebook = Self { path: path.to_owned(), sheet, layout, target, id_column };

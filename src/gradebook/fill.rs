@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::{Context, Result};
 
 use super::book::{Gradebook, cannot_fill};
-use super::encoding::Encoding;
 use super::headings::{self, quoted};
 use super::layout::{BookKind, is_canvas_identity};
 use super::marks::{self, Mark};
@@ -159,9 +158,9 @@ impl Gradebook {
         match self.layout.kind {
             // Canvas writes N/A if the work is not assigned to them, or is anonymous and unposted.
             BookKind::Canvas { .. } => row.cell(self.target.column).eq_ignore_ascii_case("n/a"),
-            BookKind::Moodle(worksheet) => worksheet.changeable.is_some_and(|column| {
-                self.sheet.encoding.readings(row.cell(column)).iter().any(|it| moodle::means_no(it))
-            }),
+            BookKind::Moodle(worksheet) => {
+                worksheet.changeable.is_some_and(|column| moodle::means_no(row.cell(column)))
+            }
             BookKind::Roster => false,
         }
     }
@@ -203,7 +202,7 @@ impl Gradebook {
             lines.push("Marks are written with a decimal comma.".to_owned());
         }
         let suits_canvas = self.header().line == 1
-            && self.sheet.encoding == Encoding::Utf8
+            && self.sheet.encoding == encoding_rs::UTF_8
             && b",;".contains(&self.sheet.separator);
         if self.is_canvas() && !suits_canvas {
             lines.push("Before uploading, save the copy as Canvas exports it: UTF-8 CSV with the headings on line 1.".to_owned());

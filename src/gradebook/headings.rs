@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use anyhow::{Result, bail};
 use regex::Regex;
 
-use super::encoding::Encoding;
 use super::sheet::CsvRow;
 use crate::util::text;
 
@@ -94,24 +93,23 @@ fn title(heading: &str) -> String {
 }
 
 /// The columns that match `typed` best: exactly, or else ignoring case, or else by [`title`].
-pub fn best_matches(typed: &str, header: &CsvRow, encoding: Encoding) -> Vec<usize> {
+pub fn best_matches(typed: &str, header: &CsvRow) -> Vec<usize> {
     let (typed, loose) = (typed.trim(), normalized(typed));
-    let distance = |heading: &String| match heading {
+    let distance = |heading: &str| match heading {
         _ if heading.is_empty() => None,
         _ if heading == typed => Some(0),
         _ if normalized(heading) == loose => Some(1),
         _ => (title(heading) == loose).then_some(2),
     };
-    let nearest = |heading| encoding.readings(heading).iter().filter_map(distance).min();
-    let distances: Vec<Option<u8>> = header.texts().map(nearest).collect();
+    let distances: Vec<Option<u8>> = header.texts().map(distance).collect();
     let Some(&least) = distances.iter().flatten().min() else { return Vec::new() };
     (0..distances.len()).filter(|&column| distances[column] == Some(least)).collect()
 }
 
 /// The column that `typed`, the value of `flag`, names. No match or several is an error.
-pub fn find(flag: &str, typed: &str, header: &CsvRow, encoding: Encoding) -> Result<usize> {
+pub fn find(flag: &str, typed: &str, header: &CsvRow) -> Result<usize> {
     let (shown, line) = (quoted(typed), header.line);
-    match best_matches(typed, header, encoding)[..] {
+    match best_matches(typed, header)[..] {
         [column] => Ok(column),
         [] => {
             let known = header.texts().filter(|heading| !heading.is_empty());

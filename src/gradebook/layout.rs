@@ -52,7 +52,7 @@ impl Layout {
         let roster = || {
             let most_cells = candidates().map(|at| rows[at].filled_cells()).max()?;
             let header_score = |row: &CsvRow| {
-                let has = |typed| !headings::best_matches(typed, row, sheet.encoding).is_empty();
+                let has = |typed| !headings::best_matches(typed, row).is_empty();
                 let has_ids = id_column.map_or_else(|| row.texts().any(headings::is_id), has);
                 u8::from(has_ids)
                     + u8::from(column.is_some_and(has))

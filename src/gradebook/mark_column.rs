@@ -22,7 +22,7 @@ impl MarkColumn {
     ) -> Result<Self> {
         let header = &sheet.rows[layout.header];
         let column = match (typed, layout.kind) {
-            (Some(typed), _) => headings::find("--column", typed, header, sheet.encoding)?,
+            (Some(typed), _) => headings::find("--column", typed, header)?,
             (None, BookKind::Moodle(worksheet)) => worksheet.grade,
             (None, _) => only_candidate(sheet, layout, id_column)?,
         };

@@ -140,7 +140,7 @@ impl Gradebook {
             if let Some(short) = without_zeros(&id) {
                 padded.entry(short.to_owned()).or_default().push(row);
             }
-            if !id.is_empty() {
+            if !id.is_empty() && self.sheet.is_reliable(self.id_in(row, column)) {
                 exact.entry(id).or_default().push(row);
             }
         }

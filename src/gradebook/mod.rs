@@ -1,7 +1,6 @@
 //! Fills one column of a gradebook with scores.
 
 mod book;
-mod encoding;
 mod fill;
 mod headings;
 mod layout;

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use anyhow::{Result, bail, ensure};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
-use super::encoding::Encoding;
 use crate::util::files;
 use crate::util::text::is_invisible;
 
@@ -16,8 +16,9 @@ const MAX_CELLS: usize = 2_000_000;
 const SAMPLED_ROWS: usize = 200;
 
 pub struct CsvFile {
+    /// The file's own bytes, so that a wrong guess cannot corrupt them. Only UTF-16 is held as UTF-8.
     bytes: Vec<u8>,
-    pub encoding: Encoding,
+    pub encoding: &'static Encoding,
     pub separator: u8,
     pub rows: Vec<CsvRow>,
 }
@@ -54,8 +55,9 @@ impl CsvRow {
 }
 
 impl CsvFile {
-    pub fn parse(bytes: Vec<u8>) -> Result<Self> {
-        let (encoding, bytes) = Encoding::open(bytes)?;
+    /// `hint` is text that the file should contain, which helps to guess its encoding.
+    pub fn parse(bytes: Vec<u8>, hint: &str) -> Result<Self> {
+        let (encoding, bytes) = ascii_compatible(bytes, hint)?;
         let mut start = if files::has_utf8_bom(&bytes) { 3 } else { 0 };
         let mut line = 1;
         let declared = declared_separator(&bytes[start..]);
@@ -64,7 +66,7 @@ impl CsvFile {
         }
         let scanner = |separator| Scanner {
             bytes: &bytes,
-            encoding,
+            encoding: encoding.output_encoding(),
             separator,
             at: start,
             line,
@@ -116,8 +118,38 @@ impl CsvFile {
             }
         }
         copy.extend(&self.bytes[copied..]);
-        self.encoding.save(copy)
+        let unit_bytes = match self.encoding {
+            encoding if encoding == UTF_16LE => u16::to_le_bytes,
+            encoding if encoding == UTF_16BE => u16::to_be_bytes,
+            _ => return copy,
+        };
+        String::from_utf8_lossy(&copy).encode_utf16().flat_map(unit_bytes).collect()
     }
+
+    /// Whether a cell's text can be trusted as an id, although a code page may be guessed wrongly.
+    /// It can if Windows-1252 has the same bytes for it, as for `ann` and `müller`.
+    pub fn is_reliable(&self, text: &str) -> bool {
+        self.encoding.output_encoding() == UTF_8
+            || self.encoding.encode(text).0 == WINDOWS_1252.encode(text).0
+    }
+}
+
+/// The file's encoding, and its bytes in a form in which separators, quotes and newlines are ASCII.
+fn ascii_compatible(mut bytes: Vec<u8>, hint: &str) -> Result<(&'static Encoding, Vec<u8>)> {
+    const FIX: &str = "save it as CSV from the spreadsheet, and give that file";
+    let is_workbook = bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0");
+    ensure!(!is_workbook, "it is a workbook (.xlsx, .xls or .ods) or an archive; {FIX}");
+    let files::Decoded { text, encoding, is_malformed, .. } = files::decode_with_hint(&bytes, hint);
+    if !encoding.is_ascii_compatible() {
+        ensure!(!is_malformed, "its UTF-16 is damaged; {FIX}");
+        let bom = if files::has_utf16_bom(&bytes) { "\u{feff}" } else { "" };
+        bytes = [bom, &text].concat().into_bytes();
+    }
+    if let Some(zero) = memchr::memchr(0, &bytes) {
+        let line = memchr::memchr_iter(b'\n', &bytes[..zero]).count() + 1;
+        bail!("line {line} has a zero byte, so it is not UTF-8 or UTF-16 text; {FIX}");
+    }
+    Ok((encoding, bytes))
 }
 
 /// If the file starts with Excel's `sep=;` line, returns the separator and that line's length.
@@ -143,7 +175,7 @@ fn separator_score(scanner: Scanner) -> (usize, usize) {
 
 struct Scanner<'a> {
     bytes: &'a [u8],
-    encoding: Encoding,
+    encoding: &'static Encoding,
     separator: u8,
     at: usize,
     line: usize,
@@ -184,18 +216,17 @@ impl Scanner<'_> {
         }
         self.at = self.end_of_cell(close.unwrap_or(start));
         self.cells += 1;
-        let read = |span: Range<usize>| self.encoding.text(&self.bytes[span]);
+        let read =
+            |span: Range<usize>| self.encoding.decode_without_bom_handling(&self.bytes[span]).0;
         let text = match close {
             Some(close) => read(first + 1..close).replace("\"\"", "\"") + &read(close + 1..self.at),
             None => read(start..self.at).into_owned(),
         };
         self.line += text.matches('\n').count();
         let is_padding = |c: char| c.is_whitespace() || is_invisible(c);
-        let text = match self.encoding {
-            // What looks like padding may be half of a character.
-            Encoding::Legacy => text.trim_ascii(),
-            _ => text.trim_matches(is_padding),
-        };
+        // In a wrongly guessed code page, what looks like padding may be half of a character.
+        let text =
+            if self.encoding == UTF_8 { text.trim_matches(is_padding) } else { text.trim_ascii() };
         CsvCell { span: start..self.at, text: text.to_owned() }
     }
 }

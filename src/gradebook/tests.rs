@@ -74,7 +74,7 @@ proptest! {
 
     #[test]
     fn a_copy_without_marks_is_the_file(bytes in mangled()) {
-        if let Ok(sheet) = CsvFile::parse(bytes.clone()) {
+        if let Ok(sheet) = CsvFile::parse(bytes.clone(), "") {
             prop_assert_eq!(sheet.copy(0, |_| true, 0, &BTreeMap::new()), bytes);
         }
     }

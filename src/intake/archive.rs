@@ -86,26 +86,20 @@ fn zip_names(zip: &mut ZipArchive<BufReader<File>>) -> io::Result<Vec<String>> {
         let entry = zip.by_index_data(index)?;
         raw.push((entry.name_raw().to_vec(), entry.name()?.into_owned()));
     }
-    // An old zip does not say what its names are in. Windows writes its own code page, and the
-    // format's default is CP437, which the crate has applied.
-    let undeclared: Vec<&[u8]> = raw
-        .iter()
-        .map(|(bytes, _)| &bytes[..])
-        .filter(|bytes| str::from_utf8(bytes).is_err())
-        .collect();
-    let undeclared = undeclared.join(&b'\n');
-    // A lone accented letter and the letter after it can pass for one East Asian character.
-    let has_a_run = undeclared.windows(3).any(|run| run.iter().all(|byte| !byte.is_ascii()));
-    let guess = Some(files::guess_encoding(&undeclared))
+    // An old zip does not say which encoding its names are in. The crate assumes CP437, the format's
+    // default, but East Asian Windows writes its own multi-byte code page.
+    let names = raw.iter().map(|(bytes, _)| &bytes[..]);
+    let not_utf8 =
+        names.filter(|bytes| str::from_utf8(bytes).is_err()).collect::<Vec<_>>().join(&b'\n');
+    // In CP437, an accented letter and the next letter can look like one East Asian character.
+    let has_a_run = not_utf8.windows(3).any(|run| run.iter().all(|byte| !byte.is_ascii()));
+    let guess = Some(files::decode(&not_utf8).encoding)
         .filter(|encoding| has_a_run && !encoding.is_single_byte());
     let decode = |(bytes, in_cp437): &(Vec<u8>, String)| {
-        let guessed = || guess?.decode_without_bom_handling_and_without_replacement(bytes);
-        str::from_utf8(bytes)
-            .map(Into::into)
-            .ok()
-            .or_else(guessed)
-            .unwrap_or(in_cp437.into())
-            .replace('\\', "/")
+        let encoding = if str::from_utf8(bytes).is_ok() { Some(encoding_rs::UTF_8) } else { guess };
+        let name =
+            encoding.and_then(|it| it.decode_without_bom_handling_and_without_replacement(bytes));
+        name.as_deref().unwrap_or(in_cp437).replace('\\', "/")
     };
     Ok(raw.iter().map(decode).collect())
 }

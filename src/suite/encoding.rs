@@ -5,7 +5,6 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use encoding_rs::{UTF_16BE, UTF_16LE};
 
 use super::{Case, Problem};
 use crate::model::CompareMode;
@@ -62,9 +61,8 @@ impl Flaw {
 /// Converts UTF-16 to UTF-8 and CRLF to LF, and drops a BOM. Also returns which of those it found.
 /// `None` for a binary file.
 pub fn as_plain_text(bytes: &[u8]) -> Option<(Vec<u8>, Vec<Flaw>)> {
-    let (mut plain, mut flaws) = if files::has_utf16_bom(bytes) || is_ascii_in_utf16(bytes) {
-        let usual = if bytes[0] == 0 { UTF_16BE } else { UTF_16LE };
-        let (text, _, is_malformed) = usual.decode(bytes);
+    let (mut plain, mut flaws) = if is_utf16(bytes) {
+        let files::Decoded { text, is_malformed, .. } = files::decode(bytes);
         // Almost any bytes decode to something, but real text has a digit, a space or a newline.
         if is_malformed || !(text.is_empty() || text.bytes().any(|byte| byte.is_ascii())) {
             return None;
@@ -132,7 +130,7 @@ pub fn encoding_faults(problems: &[Problem], depth: Depth) -> Result<Option<Stri
 fn first_flaw(path: &Path, depth: Depth, block: &mut [u8]) -> io::Result<Option<Flaw>> {
     let mut file = File::open(path)?;
     let mut length = file.read(block)?;
-    if files::has_utf16_bom(&block[..length]) || is_ascii_in_utf16(&block[..length]) {
+    if is_utf16(&block[..length]) {
         return Ok(Some(Flaw::Utf16));
     }
     if files::has_utf8_bom(&block[..length]) {
@@ -154,10 +152,9 @@ fn first_flaw(path: &Path, depth: Depth, block: &mut [u8]) -> io::Result<Option<
     }
 }
 
-/// Recognises UTF-16 without a byte order mark by the zero byte that each character has.
-fn is_ascii_in_utf16(bytes: &[u8]) -> bool {
-    let is_text = |byte: u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
-    let has_zeros_at =
-        |zero: usize| bytes.chunks_exact(2).all(|pair| pair[zero] == 0 && is_text(pair[1 - zero]));
-    bytes.len() >= 4 && bytes.len().is_multiple_of(2) && (has_zeros_at(0) || has_zeros_at(1))
+/// Without a BOM only ASCII text counts, since binary data can have NULs in the same places.
+fn is_utf16(bytes: &[u8]) -> bool {
+    let is_text = |c: char| c.is_ascii_graphic() || c.is_ascii_whitespace();
+    let may_be = bytes.len() >= 4 && files::utf16_without_bom(bytes).is_some();
+    files::has_utf16_bom(bytes) || (may_be && files::decode(bytes).text.chars().all(is_text))
 }

@@ -210,6 +210,31 @@ fn the_encoding_is_kept() {
 }
 
 #[test]
+fn a_typed_heading_settles_the_code_page_of_a_short_file() {
+    let class = class(None, "ann");
+    for (encoding, heading) in [
+        (encoding_rs::SHIFT_JIS, "得点"),
+        (encoding_rs::BIG5, "成績"),
+        (encoding_rs::EUC_KR, "점수"),
+        (encoding_rs::WINDOWS_1251, "ДЗ1"),
+        (encoding_rs::WINDOWS_1250, "Część"),
+    ] {
+        let book = |mark| encoding.encode(&format!("id,{heading}\nann,{mark}\n")).0.into_owned();
+        class.fill(book(""), &format!("--column {}", heading.to_lowercase())).exits(0);
+        assert_eq!(fs::read(class.0.path("out/gradebook.csv")).unwrap(), book("3"));
+    }
+}
+
+#[test]
+fn an_id_that_depends_on_the_guessed_code_page_is_not_matched() {
+    // The last id is `šimon` in ISO 8859-2, but `ąimon` in Windows-1250.
+    let class = class(None, "müller šimon ąimon");
+    let book = |mark: &[u8]| [b"id,Q\nm\xFCller,", mark, b"\n\xB9imon,\n"].concat();
+    class.fill(book(b""), "").exits(0).says("match no row (2)");
+    assert_eq!(fs::read(class.0.path("out/gradebook.csv")).unwrap(), book(b"3"));
+}
+
+#[test]
 fn a_file_that_cannot_be_read_safely_is_refused() {
     let class = class(None, "ann");
     class.refuses(b"PK\x03\x04\0", "", "save it as CSV");

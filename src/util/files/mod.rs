@@ -8,7 +8,10 @@ mod stamp;
 mod writing;
 
 pub use self::commands::{find_command, is_executable, user_path};
-pub use self::encoding::{guess_encoding, has_utf8_bom, has_utf16_bom, without_bom, without_crlf};
+pub use self::encoding::{
+    Decoded, decode, decode_with_hint, guess_encoding, has_utf8_bom, has_utf16_bom,
+    utf16_without_bom, without_bom, without_crlf,
+};
 pub use self::names::{
     GENERATED_NAMES, archive_stem, extension, is_generated, is_ignored_name, name, resolve,
     safe_name, stem,
