@@ -125,13 +125,17 @@ const GUESSING: &str = "read secret < \"$1\"; while read guess; do
     if [ $guess = $secret ]; then echo right; exit 42; elif [ $guess -gt 9 ]; then exit 43; else echo wrong; fi; done; exit 43";
 
 fn interacted(interactor: &str, file: &str, program: &str) -> Ran {
+    interacted_with("", interactor, file, program)
+}
+
+fn interacted_with(flags: &str, interactor: &str, file: &str, program: &str) -> Ran {
     let folder = Folder::new();
     folder.write("cases/guess/1.in", "3\n").write("judge.sh", interactor).write(file, program);
     folder.write(
         "grader.toml",
         "problems.guess.interactor = { program = 'judge.sh', protocol = 'kattis' }",
     );
-    folder.judged(&format!("run {file} --time 200ms"))
+    folder.judged(&format!("run {file} --time 200ms {flags}"))
 }
 
 #[test]
@@ -147,9 +151,14 @@ fn an_interactive_verdict_goes_to_the_side_that_failed_first() {
     with("echo 3; read word; read more; exit 9").gives("RE");
     with("echo 1").gives("WA");
     with("echo 1; exec >&-; cat > /dev/null").gives("WA");
-    let slow_to_exit = |status| format!("echo bye; sleep 0.05; exit {status}");
-    interacted(&slow_to_exit(43), "guess.sh", "read word; exit 9").gives("WA");
-    interacted(&slow_to_exit(5), "guess.sh", "read word; exit 9").gives("ERROR");
+    // The interactor has decided first, but exits only once the program has crashed.
+    let slow_to_exit = |status| {
+        let interactor =
+            format!("read pid; echo bye; while kill -0 $pid; do sleep 0.01; done; exit {status}");
+        interacted_with("--sandbox off", &interactor, "guess.sh", "echo $$; read word; exit 9")
+    };
+    slow_to_exit(43).gives("WA");
+    slow_to_exit(5).gives("ERROR");
     interacted("exit 5", "guess.sh", "read word || exit 9").exits(2).gives("ERROR");
 }
 

@@ -109,12 +109,12 @@ fn the_printed_command_reruns_just_that_case() {
 #[test]
 fn fail_fast_gives_the_same_result_with_any_number_of_jobs() {
     let folder = Folder::new();
-    folder
-        .case("a/1", "echo 5", "5\n")
-        .case("a/2", "sleep 0.3; echo 6", "5\n")
-        .case("a/3", "echo 6", "5\n");
+    folder.case("a/1", "echo 5", "5\n").case("a/3", "echo $$ > third; echo 6", "5\n");
     folder.case("a/4", "echo 5", "5\n").case("b/1", "echo 5", "5\n");
-    for jobs in [1, 5] {
+    // With several jobs, the second case fails only after the third has.
+    let wait_for_third = "until [ -s third ] && ! kill -0 $(cat third); do sleep 0.01; done";
+    for (jobs, wait) in [(1, ""), (5, wait_for_third)] {
+        folder.case("a/2", format!("{wait}\necho 6"), "5\n");
         folder
             .judged(&format!("run --fail-fast -j {jobs} -- sh"))
             .exits(1)

@@ -83,7 +83,7 @@ impl Arena {
         ran
     }
 
-    /// Checks that the sandbox refuses each attempt, and that nothing else does.
+    /// Checks that each attempt fails in the sandbox, and succeeds with the sandbox off.
     fn refuses(&self, attempts: &[impl ToString]) {
         let ran = self.attempt(attempts, "");
         for case in ran.cases() {

@@ -25,7 +25,7 @@ const WRITERS: &[(&str, &str)] = &[
     ("init demo", "demo/grader.toml"),
 ];
 
-/// Has all in the folder `s`, so that the temporary files and the cache can be elsewhere.
+/// Puts the suite in the folder `s`, so that the temporary files and the cache can be elsewhere.
 fn suite() -> Folder {
     let folder = Folder::new();
     for (name, content) in [
@@ -48,7 +48,7 @@ fn suite() -> Folder {
     folder.shell(first).exits(0);
     folder.write("s/class/ann.sh", "echo 5\n");
     fs::remove_dir_all(folder.path("s/.grader")).unwrap();
-    // A cache beside the config would meet the trouble first.
+    // A cache beside the config would fail to be written before the file under test does.
     std::os::unix::fs::symlink(folder.path(".tmp"), folder.path("s/.grader")).unwrap();
     folder
 }
@@ -143,7 +143,7 @@ fn a_full_or_read_only_folder_is_an_error_that_changes_no_file() {
     }
 }
 
-/// Right programs that need room to be built, to work, and to answer in a file.
+/// Correct programs that need disk space to build, to run, and to write their answer to a file.
 fn class_that_needs_room() -> Folder {
     let folder = Folder::with_sum();
     let hoard = "head -c 200000 /dev/zero > hoard || { rm hoard; exit 1; }\n";
@@ -158,7 +158,7 @@ fn class_that_needs_room() -> Folder {
 fn a_full_disk_is_never_a_students_failure_and_is_not_remembered() {
     let grade = "grader grade class --sandbox off --json -";
     for place in [".tmp", ".grader"] {
-        // None, and then enough room for a source but not for what comes of it.
+        // First no space, then enough for a source file but not for the compiled program.
         for (options, spare) in [("size=1m", 0), ("size=1m", 8), ("size=99m,nr_inodes=8", 0)] {
             let folder = class_that_needs_room();
             let fill = if options == "size=1m" { "fill" } else { ":" };

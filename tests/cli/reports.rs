@@ -89,8 +89,12 @@ fn a_closed_pipe_is_no_error_but_a_full_disk_is() {
 #[ignore = "needs script from util-linux, for a terminal"]
 fn a_terminal_gets_a_progress_bar_and_colour_unless_no_color_is_set() {
     let folder = Folder::with_sum();
+    // The program runs until the bar is on the screen.
+    folder.write("wait.sh", "until grep -q '0/1 cases' screen; do sleep 0.01; done; echo 6");
     let on_terminal = |variables| {
-        folder.shell(&format!("TERM=xterm {variables} script -qec \"grader run -- sh -c 'sleep 0.5; echo 6'\" /dev/null"))
+        folder.shell(&format!(
+            "TERM=xterm {variables} script -qfec 'grader run -- sh wait.sh' screen"
+        ))
     };
     on_terminal("").says("0/1 cases").says("\x1b[31m");
     on_terminal("NO_COLOR=1").says("0/1 cases").never_says("\x1b[31m").never_says("\x1b[1m");

@@ -41,12 +41,17 @@ fn finish(folder: &Folder, mut child: Child) -> Ran {
 #[test]
 #[ignore = "needs Slurm, through .ci/slurm"]
 fn four_shards_of_which_one_is_killed_give_what_a_local_run_does() {
-    let folder = class("sleep 0.5");
-    let fill = "--out out --gradebook roster.csv --column Quiz";
+    // No program ends until the gate opens, so the shard cannot finish before it is killed.
+    let gate = Folder::new();
+    let path = gate.path("").display().to_string();
+    let folder = class(&format!("until [ -e {path}/open ]; do sleep 0.05; done"));
+    folder.write("grader.toml", format!("sandbox.read = ['{path}']"));
+    let fill = "--time 10m --out out --gradebook roster.csv --column Quiz";
     let (child, job) = start(&folder, &format!("--slurm 4 --sbatch-arg=--time=5 {fill}"));
     let victim = format!("{job}_2");
     patiently("shard 2 runs", || states(&folder, &victim).contains(" R").then_some(()));
     folder.shell(&format!("scancel --full --signal=KILL {victim}")).exits(0);
+    gate.write("open", "");
     finish(&folder, child)
         .exits(0)
         .says("shard 2/4 ended without results")
@@ -67,8 +72,8 @@ fn four_shards_of_which_one_is_killed_give_what_a_local_run_does() {
 #[test]
 #[ignore = "needs Slurm, through .ci/slurm"]
 fn ctrl_c_cancels_the_jobs_and_writes_nothing() {
-    let folder = class("sleep 5");
-    let (child, job) = start(&folder, "--slurm 6 --json all.json");
+    let folder = class("sleep 600");
+    let (child, job) = start(&folder, "--slurm 6 --time 10m --json all.json");
     let tasks = format!("{job}_");
     patiently("a shard runs", || states(&folder, &tasks).contains(" R").then_some(()));
     folder.shell(&format!("kill -INT {0}; kill -HUP {0}; kill -TERM {0}", child.id()));
