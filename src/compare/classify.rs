@@ -4,6 +4,7 @@
 //! them all. Most steps fail at the first difference, so trying each in turn is cheap.
 
 use super::bytes::{Cursor, OutputBytes, skip_equal, unfinished_bytes};
+use super::modes;
 use crate::model::MismatchKind;
 use crate::util::text::is_invisible;
 
@@ -120,7 +121,7 @@ fn blank_lines(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCoun
 }
 
 fn spacing(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCounts) -> bool {
-    super::modes::spacing(expected, actual) && counts.add(true, true)
+    modes::spacing(expected, actual) && counts.add(true, true)
 }
 
 /// Moves back to the start of a character, since `é` and `è` differ only in their last byte.

@@ -56,13 +56,8 @@ impl OutputLine {
 fn lines_from(position: &Position) -> Vec<OutputLine> {
     let start = position.line_start.max(position.offset.saturating_sub(KEPT_BYTES as u64 / 2));
     let mut cursor = position.content.cursor(start);
-    let read = |number| {
-        OutputLine::read(
-            &mut cursor,
-            number,
-            number == position.line && start > position.line_start,
-        )
-    };
+    let is_cut = |number| number == position.line && start > position.line_start;
+    let read = |number| OutputLine::read(&mut cursor, number, is_cut(number));
     (position.line..).map_while(read).take(LINES_COMPARED).collect()
 }
 
@@ -126,12 +121,11 @@ pub fn around(expected: &Position, actual: &Position, shows_spaces: bool) -> Vec
         match pair {
             (_, Some(line)) if is_same(&pair) => rows.push(context(line)),
             (wanted, got) => {
-                rows.extend(
-                    wanted.map(|line| differing_row(Side::Expected, line, got, shows_spaces)),
-                );
-                rows.extend(
-                    got.map(|line| differing_row(Side::Actual, line, wanted, shows_spaces)),
-                );
+                let row = |side, line, other| {
+                    highlighted_row(side, line, other, changed_range(line, other), shows_spaces)
+                };
+                rows.extend(wanted.map(|line| row(Side::Expected, line, got)));
+                rows.extend(got.map(|line| row(Side::Actual, line, wanted)));
             }
         }
     }
@@ -163,19 +157,15 @@ pub fn at(expected: &Position, actual: &Position) -> Vec<DiffLine> {
     lines_before(actual).iter().map(context).chain(rows).collect()
 }
 
-fn differing_row(
-    side: Side,
-    line: &OutputLine,
-    counterpart: Option<&OutputLine>,
-    shows_spaces: bool,
-) -> DiffLine {
+/// The bytes of `line` between the prefix and the suffix that it shares with its counterpart.
+fn changed_range(line: &OutputLine, counterpart: Option<&OutputLine>) -> Range<usize> {
     let bytes = line.bytes.as_slice();
     let other = counterpart.map_or(&[][..], |counterpart| &counterpart.bytes);
     let mut start = common_prefix(bytes, other);
     start -= unfinished_bytes(&bytes[..start]);
     let mut end = bytes.len() - common_suffix(&bytes[start..], &other[start..]);
     end += bytes[end..].iter().take_while(|&&byte| is_continuation(byte)).count();
-    highlighted_row(side, line, counterpart, start..end, shows_spaces)
+    start..end
 }
 
 fn highlighted_row(

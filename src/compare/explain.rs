@@ -1,6 +1,6 @@
 //! Puts a difference into words.
 
-use super::bytes::{OutputBytes, is_space};
+use super::bytes::OutputBytes;
 use super::classify::{DiffCounts, classify};
 use super::diff;
 use super::modes::Violation;
@@ -41,16 +41,8 @@ pub fn explain_violation(
     let (overall, counts) = classify(expected, actual, offset);
     let (expected, actual) =
         (Position::locate(expected, found.in_expected), Position::locate(actual, found.in_actual));
-    let has_only_spaces_left = |position: &Position<'_>| {
-        position.offset + position.content.cursor(position.offset).skip_while(is_space)
-            == position.content.len()
-    };
-    let is_at_token_edge = |position: &Position<'_>| {
-        position.content.before(position.offset, 1).iter().all(|&byte| is_space(byte))
-            || position.content.slice(position.offset, 1).iter().all(|&byte| is_space(byte))
-    };
-    let stops_early = || has_only_spaces_left(&actual) && is_at_token_edge(&expected);
-    let goes_on = || has_only_spaces_left(&expected) && is_at_token_edge(&actual);
+    let stops_early = || actual.has_only_spaces_left() && expected.is_at_token_edge();
+    let goes_on = || expected.has_only_spaces_left() && actual.is_at_token_edge();
     let (kind, cause) = match overall {
         MismatchKind::Content | MismatchKind::TooShort if stops_early() => {
             let next = expected.next_token().describe();
@@ -58,10 +50,8 @@ pub fn explain_violation(
         }
         MismatchKind::Content | MismatchKind::TooLong if goes_on() => {
             let next = actual.next_token().describe();
-            (
-                MismatchKind::TooLong,
-                format!("The output goes on after the expected end, with {next}"),
-            )
+            let cause = format!("The output goes on after the expected end, with {next}");
+            (MismatchKind::TooLong, cause)
         }
         MismatchKind::TooShort | MismatchKind::TooLong => {
             (overall, cause(MismatchKind::Content, counts, &expected, &actual))

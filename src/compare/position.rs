@@ -47,10 +47,17 @@ impl<'a> Position<'a> {
     }
 
     pub fn next_token(&self) -> Self {
-        Self {
-            offset: self.offset + self.content.cursor(self.offset).skip_while(is_space),
-            ..*self
-        }
+        let spaces = self.content.cursor(self.offset).skip_while(is_space);
+        Self { offset: self.offset + spaces, ..*self }
+    }
+
+    pub fn has_only_spaces_left(&self) -> bool {
+        self.next_token().offset == self.content.len()
+    }
+
+    pub fn is_at_token_edge(&self) -> bool {
+        let sides = [self.content.before(self.offset, 1), self.content.slice(self.offset, 1)];
+        sides.iter().any(|side| side.iter().all(|&byte| is_space(byte)))
     }
 
     /// How many lines there are from this one to the end.

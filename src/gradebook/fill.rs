@@ -184,16 +184,12 @@ impl Gradebook {
             Some(maximum) => format!("scaled to {maximum}"),
             None => "not scaled, since the gradebook states no maximum".to_owned(),
         };
+        let filled = text::count(changes.marks.len(), "mark");
+        let heading = quoted(self.header().cell(self.target.column));
+        let id_headings = headings::listed(self.header(), &matches.columns);
         let mut lines = vec![
-            format!(
-                "Filled {} in {}, {scale}.",
-                text::count(changes.marks.len(), "mark"),
-                quoted(self.header().cell(self.target.column))
-            ),
-            format!(
-                "Students were matched by {}.",
-                headings::listed(self.header(), &matches.columns)
-            ),
+            format!("Filled {filled} in {heading}, {scale}."),
+            format!("Students were matched by {id_headings}."),
         ];
         if changes.already_correct > 0 {
             lines.push(format!("Right already: {}.", text::count(changes.already_correct, "mark")));

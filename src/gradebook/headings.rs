@@ -113,10 +113,8 @@ pub fn find(flag: &str, typed: &str, header: &CsvRow) -> Result<usize> {
         [column] => Ok(column),
         [] => {
             let known = header.texts().filter(|heading| !heading.is_empty());
-            bail!(
-                "line {line} has no column {shown} for {flag}; {}",
-                text::suggestion(typed, known)
-            )
+            let suggestion = text::suggestion(typed, known);
+            bail!("line {line} has no column {shown} for {flag}; {suggestion}")
         }
         ref several => bail!(
             "{flag} {shown} fits {} on line {line}; give a whole heading that only one column has",

@@ -52,9 +52,8 @@ impl Gradebook {
         let mut all = Matches::default();
         for (&id_kind, group) in &groups {
             let mut found = self.match_best_column(&self.columns_for(id_kind), group)?;
-            let may_be_anywhere = self.id_column.is_none()
-                && id_kind >= IdKind::Email
-                && !matches!(self.layout.kind, BookKind::Canvas { .. });
+            let may_be_anywhere =
+                self.id_column.is_none() && id_kind >= IdKind::Email && !self.is_canvas();
             if found.rows.is_empty() && may_be_anywhere {
                 let mut group = group.clone();
                 group.retain(|(_, student)| is_clearly_an_id(&student.id));
@@ -95,11 +94,12 @@ impl Gradebook {
             (.., Some(column)) => vec![column],
             (_, kind, None) => {
                 let mut columns = self.possible_id_columns();
-                columns.retain(|&column| {
-                    let is_canvas_id = matches!(kind, BookKind::Canvas { id } if id == column);
-                    headings::is_id(self.header().cell(column))
-                        && (id_kind == IdKind::FolderName || !is_canvas_id)
-                });
+                columns.retain(|&column| headings::is_id(self.header().cell(column)));
+                if let BookKind::Canvas { id } = kind
+                    && id_kind != IdKind::FolderName
+                {
+                    columns.retain(|&column| column != id);
+                }
                 columns
             }
         }

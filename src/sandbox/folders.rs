@@ -17,7 +17,7 @@ const BYTES_PER_ENTRY: u64 = 4096;
 
 /// A program's writable folder. If the program leaves it untouched, the next case reuses it.
 pub struct Scratch {
-    path: PathBuf,
+    pub path: PathBuf,
     initial_stamp: Stamp,
 }
 
@@ -30,10 +30,6 @@ impl Scratch {
     /// Wraps an existing folder, and records its state for [`Self::is_untouched`].
     pub fn adopt(path: PathBuf) -> io::Result<Self> {
         Ok(Self { initial_stamp: Stamp::of(&fs::metadata(&path)?), path })
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
     }
 
     pub fn is_untouched(&self) -> bool {
@@ -110,10 +106,8 @@ fn enter(parent: impl AsFd, name: impl rustix::path::Arg + Copy) -> io::Result<O
 
 /// Unlinks a folder's files. Returns the names that remain, which are its subfolders.
 fn remove_files(folder: &OwnedFd) -> io::Result<Vec<CString>> {
-    let mut names = Vec::new();
-    for entry in Dir::read_from(folder)? {
-        names.push(entry?.file_name().to_owned());
-    }
+    let entries = Dir::read_from(folder)?.map(|entry| Ok(entry?.file_name().to_owned()));
+    let mut names = entries.collect::<io::Result<Vec<CString>>>()?;
     names.retain(|name| {
         !matches!(name.as_bytes(), b"." | b"..")
             && unlinkat(folder, name, AtFlags::empty()).is_err()

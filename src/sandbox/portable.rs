@@ -70,7 +70,7 @@ impl Executor {
     }
 
     pub fn load(&mut self, launch: Launch) -> Result<()> {
-        let scratch = launch.folder.as_ref().map_or(self.scratch.path(), Path::new).to_owned();
+        let scratch = launch.folder.as_ref().map_or(&*self.scratch.path, Path::new).to_owned();
         self.loaded = Some(ResolvedCommand::new(launch, SandboxLevel::Off, &scratch));
         Ok(())
     }
@@ -82,7 +82,7 @@ impl Executor {
     pub fn spawn(&mut self, limits: &Limits, streams: [OwnedFd; 3]) -> Result<(Pid, Instant)> {
         let resolved = self.loaded.as_ref().context("no program is loaded")?;
         if !self.scratch.is_untouched() {
-            self.scratch = Scratch::on_disk(self.scratch.path().to_owned())?;
+            self.scratch = Scratch::on_disk(self.scratch.path.clone())?;
         }
         streams.iter().try_for_each(|stream| fcntl_setfd(stream, FdFlags::CLOEXEC))?;
         let [stdin, stdout, stderr] = streams;
@@ -112,7 +112,7 @@ impl Executor {
     }
 
     pub fn uncapped_scratch(&self) -> Option<&Path> {
-        Some(self.loaded.as_ref()?.launch.folder.as_ref().map_or(self.scratch.path(), Path::new))
+        Some(self.loaded.as_ref()?.launch.folder.as_ref().map_or(&*self.scratch.path, Path::new))
     }
 
     pub fn unlinked_bytes(&self) -> u64 {

@@ -2,7 +2,7 @@
 
 use std::io::{self, IoSlice, IoSliceMut, Read};
 use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
 use rustix::io::retry_on_intr;
@@ -77,17 +77,5 @@ impl Channel {
         let mut body = vec![0; u32::from_ne_bytes(header) as usize];
         (&self.0).read_exact(&mut body)?;
         Ok((postcard::from_bytes(&body).map_err(io::Error::other)?, files))
-    }
-
-    /// Tells the other side to finish.
-    pub fn close(&self) {
-        // This fails only if the other side has gone already.
-        let _ = self.0.shutdown(std::net::Shutdown::Both);
-    }
-}
-
-impl AsFd for Channel {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.0.as_fd()
     }
 }

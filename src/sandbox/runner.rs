@@ -90,11 +90,11 @@ impl Runner {
 
         // An error drops the helper, which kills the program and leaves no stale reply.
         let mut helper = self.take_helper()?;
-        let is_loaded =
-            helper.loaded.replace(launch.clone()).is_some_and(|last| Arc::ptr_eq(&last, launch));
-        let request =
-            Request::Run { launch: (!is_loaded).then(|| Box::new(Launch::clone(launch))), limits };
-        helper.send(&request, &[&[input.as_fd()], &pipes[..]].concat())?;
+        let is_new =
+            !helper.loaded.replace(launch.clone()).is_some_and(|it| Arc::ptr_eq(&it, launch));
+        let launch_to_load = is_new.then(|| Box::new(Launch::clone(launch)));
+        let files = [&[input.as_fd()], &pipes[..]].concat();
+        helper.send(&Request::Run { launch: launch_to_load, limits }, &files)?;
         // Close our copy, so that a writer to this pipe sees it break when the program exits.
         drop(input);
         streams[0].writer.take_if(|_| io.flushes_on_close);
@@ -163,7 +163,8 @@ impl Helper {
         let mut has_stalled = false;
         let mut last_read = Instant::now();
         loop {
-            let watched = [streams[0].read_end(), streams[1].read_end(), self.channel.as_fd()];
+            let watched =
+                [streams[0].reader.as_fd(), streams[1].reader.as_fd(), self.channel.0.as_fd()];
             let ready = posix::poll(watched, CANCEL_CHECK_INTERVAL)?;
             let waited = last_read.elapsed();
             for (stream, is_ready) in streams.iter_mut().zip(ready) {
@@ -201,7 +202,8 @@ impl Helper {
 
 impl Drop for Helper {
     fn drop(&mut self) {
-        self.channel.close();
+        // This tells the helper to exit. It fails only if the helper has gone already.
+        let _ = self.channel.0.shutdown(std::net::Shutdown::Both);
         // Wait, so that the helper's folder and processes are gone before the grader exits.
         let _ = self.process.wait();
     }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::AsFd;
 
 use super::os;
 
@@ -30,7 +30,7 @@ impl<'a> Io<'a> {
 
 /// A program's standard output or error. At most `limit` bytes are passed on to each sink.
 pub(super) struct Stream<'a> {
-    reader: PipeReader,
+    pub reader: PipeReader,
     /// Keeping this open means that the program's exit wakes the worker once, not once per pipe.
     pub writer: Option<PipeWriter>,
     sinks: Vec<&'a mut dyn Write>,
@@ -42,10 +42,6 @@ impl<'a> Stream<'a> {
     pub fn new(sinks: Vec<&'a mut dyn Write>, limit: u64) -> io::Result<Self> {
         let (reader, writer) = io::pipe()?;
         Ok(Self { reader, writer: Some(writer), sinks, limit, received: 0 })
-    }
-
-    pub fn read_end(&self) -> BorrowedFd<'_> {
-        self.reader.as_fd()
     }
 
     pub fn is_over_limit(&self) -> bool {

@@ -30,7 +30,7 @@ pub fn run(
     let mut reaped = ReapedUsage::default();
     let mut has_children;
     let stop = loop {
-        let is_cancelled = executor.wait(channel.as_fd(), monitor.time_to_next_sample());
+        let is_cancelled = executor.wait(channel.0.as_fd(), monitor.time_to_next_sample());
         has_children = reaped.reap(Some(main));
         if reaped.main_termination.is_some() {
             break None;
@@ -61,6 +61,7 @@ struct Monitor<'a> {
     started: Instant,
     last_sample: Instant,
     samples: u32,
+    /// How long some thread has been on a core or waiting for one.
     runnable: Duration,
     cpu_ever_seen: Duration,
     peak_memory_bytes: u64,
@@ -97,6 +98,7 @@ impl<'a> Monitor<'a> {
         self.cpu_ever_seen = sample.cpu_ever_seen;
         self.peak_memory_bytes = self.peak_memory_bytes.max(sample.memory_bytes);
         let cpu = (sample.cpu + reaped.cpu).max(sample.cpu_ever_seen);
+        let checks_disk = self.samples.is_multiple_of(SAMPLES_PER_DISK_CHECK);
 
         if sample.memory_bytes > self.limits.memory_bytes {
             Some(Stop::Memory)
@@ -104,9 +106,7 @@ impl<'a> Monitor<'a> {
             Some(Stop::Cpu)
         } else if executor.policy().is_some_and(|policy| sample.tasks > policy.tasks) {
             Some(Stop::Tasks)
-        } else if self.samples.is_multiple_of(SAMPLES_PER_DISK_CHECK)
-            && fills_too_much_disk(executor)
-        {
+        } else if checks_disk && fills_too_much_disk(executor) {
             Some(Stop::Scratch)
         } else {
             self.check_wall(cpu)

@@ -78,10 +78,7 @@ impl Executor {
         if level == SandboxLevel::Full {
             executor.jail = Some((Namespaces::set_up()?, RootMount::new(home)?));
         } else {
-            ensure!(
-                executor.landlock.is_some(),
-                "this kernel has no Landlock, or it is turned off"
-            );
+            executor.landlock.context("this kernel has no Landlock, or it is turned off")?;
         }
         // Keeps programs out of /proc/1/exe and the server's memory.
         process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
@@ -115,19 +112,18 @@ impl Executor {
                 && launch.folder.is_none()
                 && launch.view.as_ref().is_some_and(|policy| !policy.is_build)
         };
-        let (filters, kept_scratch, ruleset) = match self.loaded.take().filter(has_same_policy) {
+        let (filters, scratch, ruleset) = match self.loaded.take().filter(has_same_policy) {
             Some(loaded) => (loaded.filters, loaded.scratch, loaded.ruleset),
             None => (self.apply_policy(&launch)?, None, None),
         };
-        let scratch = if self.jail.is_some() {
-            SCRATCH_MOUNT.into()
-        } else {
-            launch.folder.as_ref().map_or_else(|| self.scratch_on_disk(), PathBuf::from)
+        let scratch_path = match (&self.jail, &launch.folder) {
+            (Some(_), _) => SCRATCH_MOUNT.into(),
+            (None, Some(folder)) => folder.into(),
+            (None, None) => self.home.join("scratch"),
         };
-        let resolved = ResolvedCommand::new(launch, self.level, &scratch);
+        let resolved = ResolvedCommand::new(launch, self.level, &scratch_path);
         let exec = ExecArguments::new(&resolved)?;
-        self.loaded =
-            Some(LoadedProgram { resolved, exec, filters, scratch: kept_scratch, ruleset });
+        self.loaded = Some(LoadedProgram { resolved, exec, filters, scratch, ruleset });
         Ok(())
     }
 
@@ -189,10 +185,6 @@ impl Executor {
         self.loaded.as_ref()?.resolved.launch.folder.as_ref().map(Path::new)
     }
 
-    fn scratch_on_disk(&self) -> PathBuf {
-        self.home.join("scratch")
-    }
-
     fn renew_scratch(&mut self) -> Result<()> {
         let Some(policy) = self.policy() else { return Ok(()) };
         let current = self.loaded.as_ref().and_then(|loaded| loaded.scratch.as_ref());
@@ -203,9 +195,8 @@ impl Executor {
             (Some((_, root)), None) => root.fresh_scratch(policy.scratch_bytes)?,
             (Some((_, root)), Some(folder)) => root.scratch_from(folder)?,
             (None, Some(folder)) => Scratch::adopt(folder.to_owned())?,
-            (None, None) => {
-                Scratch::on_disk(self.scratch_on_disk()).context("cannot make a scratch folder")?
-            }
+            (None, None) => Scratch::on_disk(self.home.join("scratch"))
+                .context("cannot make a scratch folder")?,
         };
         let grants = |landlock: Landlock| landlock.ruleset(&self.grants(policy, &scratch));
         let ruleset = self.landlock.map(grants).transpose()?;
@@ -217,11 +208,11 @@ impl Executor {
 
     fn grants(&self, policy: &RunPolicy, scratch: &Scratch) -> Grants {
         let mut grants = Grants::default();
-        grants.write.push(scratch.path().to_owned());
+        grants.write.push(scratch.path.clone());
         grants.write.extend(DEVICES.map(PathBuf::from));
         let mut program = policy.program.as_ref().map(PathBuf::from);
         if let Some((_, root)) = &self.jail {
-            grants.read.push(root.path().to_owned());
+            grants.read.push(root.path.clone());
             program = program.map(|_| root.at(PROGRAM_MOUNT));
         } else {
             grants.read_around_hidden(&PathAccess::of(policy));
@@ -244,8 +235,7 @@ impl Executor {
         if let Some(policy) = self.policy() {
             resources.add(Resource::Nproc, u64::from(policy.tasks) + self.other_tasks_counted());
         }
-        let root =
-            self.jail.as_ref().map(|(_, root)| c_string(root.path().as_os_str())).transpose()?;
+        let root = self.jail.as_ref().map(|(_, root)| c_string(&root.path)).transpose()?;
         let mut plan =
             SpawnPlan { exec: &loaded.exec, streams, resources, confinement: None, is_self_test };
         let mut tries = 0;
@@ -299,7 +289,7 @@ impl Executor {
 
     pub fn uncapped_scratch(&self) -> Option<&Path> {
         let own = self.loaded.as_ref()?.scratch.as_ref().filter(|_| self.jail.is_none());
-        self.given_folder().or(own.map(Scratch::path))
+        self.given_folder().or(own.map(|scratch| &*scratch.path))
     }
 
     pub fn unlinked_bytes(&self) -> u64 {

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use landlock::{
-    ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, PathFd, Ruleset,
-    RulesetAttr, RulesetCreated, RulesetCreatedAttr, Scope,
+    ABI, Access, AccessFs, CompatLevel, Compatible, PathBeneath, PathFd, Ruleset, RulesetAttr,
+    RulesetCreatedAttr, Scope,
 };
 
 use super::paths::PathAccess;
@@ -88,24 +88,14 @@ impl Landlock {
             (&grants.write, AccessFs::from_all(self.0)),
         ] {
             for path in paths {
-                ruleset = self.allow(ruleset, path, access)?;
+                // Skip a path that the grader cannot open, since the program cannot either.
+                let Ok(file) = PathFd::new(path) else { continue };
+                let access =
+                    if path.is_dir() { access } else { access & AccessFs::from_file(self.0) };
+                ruleset = ruleset.add_rule(PathBeneath::new(file, access))?;
             }
         }
         Option::<OwnedFd>::from(ruleset).context("Landlock made no ruleset")
-    }
-
-    fn allow(
-        self,
-        ruleset: RulesetCreated,
-        path: &Path,
-        mut access: BitFlags<AccessFs>,
-    ) -> Result<RulesetCreated> {
-        // What the grader cannot reach, the program cannot either.
-        let Ok(file) = PathFd::new(path) else { return Ok(ruleset) };
-        if !path.is_dir() {
-            access &= AccessFs::from_file(self.0);
-        }
-        Ok(ruleset.add_rule(PathBeneath::new(file, access))?)
     }
 }
 

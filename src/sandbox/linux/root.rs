@@ -28,7 +28,7 @@ const LINKS: [(&str, &str); 6] = [
 ];
 
 pub struct RootMount {
-    path: PathBuf,
+    pub path: PathBuf,
     /// What is mounted there now.
     paths: Option<PathAccess>,
 }
@@ -38,10 +38,6 @@ impl RootMount {
         let path = home.join("root");
         fs::create_dir(&path)?;
         Ok(Self { path, paths: None })
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
     }
 
     /// Unmounts whatever is at `inside`, and returns [`Self::at`] for it.
@@ -173,7 +169,7 @@ fn mount_tmpfs(target: &Path, options: &str) -> io::Result<()> {
 
 /// Sets attributes on a mount and on all below it, which a remount would miss.
 fn restrict(target: &Path, attributes: u64) -> Result<()> {
-    let path = c_string(target.as_os_str())?;
+    let path = c_string(target)?;
     let change =
         libc::mount_attr { attr_set: attributes, attr_clr: 0, propagation: 0, userns_fd: 0 };
     // SAFETY: both pointers are to live locals, and the size is the structure's own. No crate in

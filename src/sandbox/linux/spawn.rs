@@ -17,8 +17,8 @@ use crate::sandbox::command::{ResolvedCommand, ResourceLimits};
 
 const STACK_BYTES: usize = 128 << 10;
 
-pub fn c_string(text: &OsStr) -> io::Result<CString> {
-    Ok(CString::new(text.as_bytes())?)
+pub fn c_string(text: impl AsRef<OsStr>) -> io::Result<CString> {
+    Ok(CString::new(text.as_ref().as_bytes())?)
 }
 
 /// A null-terminated array of C strings.
@@ -29,7 +29,7 @@ struct CStringArray {
 
 impl CStringArray {
     fn new(strings: impl Iterator<Item = impl AsRef<OsStr>>) -> io::Result<Self> {
-        let owned = strings.map(|text| c_string(text.as_ref())).collect::<io::Result<Vec<_>>>()?;
+        let owned = strings.map(c_string).collect::<io::Result<Vec<_>>>()?;
         let pointers = owned.iter().map(|text| text.as_ptr()).chain([std::ptr::null()]).collect();
         Ok(Self { _owned: owned, pointers })
     }
@@ -50,7 +50,7 @@ impl ExecArguments {
             executable: c_string(&resolved.launch.executable)?,
             arguments: CStringArray::new(resolved.launch.arguments.iter())?,
             environment: CStringArray::new(resolved.environment.iter().map(assignment))?,
-            folder: resolved.folder.as_ref().map(|path| c_string(path.as_os_str())).transpose()?,
+            folder: resolved.folder.as_ref().map(c_string).transpose()?,
         })
     }
 }
@@ -85,13 +85,9 @@ pub fn spawn(plan: &mut SpawnPlan, stack: &mut Vec<u8>) -> io::Result<Pid> {
     // execs or exits. So the child alone uses `shared` and its stack, and both outlive that use.
     let pid = unsafe { libc::clone(child_main, top.cast(), flags, (&raw mut shared).cast()) };
     let pid = Pid::from_raw(pid.max(0)).ok_or_else(io::Error::last_os_error)?;
-    match shared.failure {
-        None => Ok(pid),
-        Some(error) => {
-            process::waitpid(Some(pid), WaitOptions::empty())?;
-            Err(error)
-        }
-    }
+    let Some(error) = shared.failure else { return Ok(pid) };
+    process::waitpid(Some(pid), WaitOptions::empty())?;
+    Err(error)
 }
 
 extern "C" fn child_main(shared: *mut c_void) -> c_int {

@@ -33,8 +33,9 @@ struct Process {
 }
 
 impl Process {
-    fn read(pid: i32, stat_file: &str) -> Option<Self> {
-        let stat = fs::read(stat_file).ok()?;
+    /// `folder` is `/proc` for a process, or `/proc/PID/task` for a thread.
+    fn read(folder: &str, pid: i32) -> Option<Self> {
+        let stat = fs::read(format!("{folder}/{pid}/stat")).ok()?;
         // Skip the command name, which the program chooses and may fill with spaces and brackets.
         let after_name = stat.get(memchr::memrchr(b')', &stat)? + 2..)?;
         let fields: Vec<&str> = str::from_utf8(after_name).ok()?.split(' ').collect();
@@ -53,9 +54,8 @@ impl Process {
     }
 
     fn threads(&self) -> impl Iterator<Item = Self> {
-        numbered_entries(&format!("/proc/{}/task", self.pid)).filter_map(|thread| {
-            Self::read(thread, &format!("/proc/{}/task/{thread}/stat", self.pid))
-        })
+        let folder = format!("/proc/{}/task", self.pid);
+        numbered_entries(&folder).filter_map(move |thread| Self::read(&folder, thread))
     }
 
     fn has_runnable_thread(&self) -> bool {
@@ -71,7 +71,7 @@ impl Process {
 
     /// Proportional memory, or all resident memory if the process hides that figure or is exiting.
     fn attributed_bytes(&self) -> u64 {
-        let reread = || Self::read(self.pid, &format!("/proc/{}/stat", self.pid));
+        let reread = || Self::read("/proc", self.pid);
         self.proportional_bytes().or_else(|| Some(reread()?.resident_bytes)).unwrap_or(0)
     }
 
@@ -111,7 +111,7 @@ impl ProcessTree {
         unknown.sort_unstable();
         let mut children: HashMap<i32, Vec<(Process, u64)>> = HashMap::new();
         for (pid, inode) in unknown {
-            if let Some(process) = Process::read(pid, &format!("/proc/{pid}/stat")) {
+            if let Some(process) = Process::read("/proc", pid) {
                 children.entry(process.parent).or_default().push((process, inode));
             }
         }
