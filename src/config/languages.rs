@@ -1,4 +1,4 @@
-//! What a language is: the built-in table, and the changes that `[languages.NAME]` makes to it.
+//! The built-in languages, and the changes that `[languages.NAME]` makes to them.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use crate::model::{Language, LanguageTable, Words};
 use crate::util::text;
 
-/// Those that the config names come first, so they win an ending that two claim.
+/// Languages from the config come first, so they win if two have the same extension.
 pub struct Languages(Vec<Arc<Language>>);
 
 impl Languages {
@@ -24,17 +24,17 @@ impl Languages {
         Ok(Self(tables.into_iter().map(build).collect()))
     }
 
-    pub(super) fn change(
+    pub(super) fn apply_table(
         &mut self,
         id: &str,
         mut table: LanguageTable,
         config_folder: &Path,
     ) -> Result<()> {
+        let is_complete =
+            table.run.is_some() && (table.extensions.is_some() || table.markers.is_some());
         let mut language = match self.0.iter().position(|known| known.id == id) {
             Some(index) => Arc::unwrap_or_clone(self.0.remove(index)),
-            None if table.run.is_some()
-                && (table.extensions.is_some() || table.markers.is_some()) =>
-            {
+            None if is_complete => {
                 Language { id: id.to_owned(), name: id.to_owned(), ..Language::default() }
             }
             None => bail!(
@@ -48,6 +48,7 @@ impl Languages {
         let is_another_tool = |new: &Option<Words>, old: &Words| {
             new.as_ref().is_some_and(|new| new.tool() != old.tool())
         };
+        // The advice on what to install was about the built-in tool.
         if is_another_tool(&table.compile, &language.compile)
             || is_another_tool(&table.run, &language.run)
         {
@@ -72,26 +73,22 @@ impl Languages {
         self.0.iter()
     }
 
-    fn find(&self, is_it: impl Fn(&Language) -> bool) -> Option<&Arc<Language>> {
-        self.iter().find(|language| is_it(language))
-    }
-
     pub fn by_id(&self, id: &str) -> Option<&Arc<Language>> {
-        self.find(|language| language.id == id)
+        self.iter().find(|language| language.id == id)
     }
 
     pub fn by_extension(&self, extension: &str) -> Option<&Arc<Language>> {
-        self.find(|language| language.extensions.iter().any(|known| known == extension))
+        self.iter().find(|language| language.extensions.iter().any(|known| known == extension))
     }
 
     pub fn by_marker(&self, file_name: &str) -> Option<&Arc<Language>> {
-        self.find(|language| language.markers.iter().any(|known| known == file_name))
+        self.iter().find(|language| language.markers.iter().any(|known| known == file_name))
     }
 
     /// A version at the end of the name, as in `python3.11`, is ignored.
     pub fn by_interpreter(&self, interpreter: &str) -> Option<&Arc<Language>> {
         let bare = interpreter.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-        self.find(|language| {
+        self.iter().find(|language| {
             language.interpreters.iter().any(|known| known == interpreter || known == bare)
         })
     }
@@ -104,12 +101,8 @@ mod tests {
     #[test]
     fn built_in_languages_pass_the_checks_that_users_tables_must() {
         for language in Languages::built_in().unwrap().iter() {
-            assert_eq!(
-                language.check().map_err(|error| error.to_string()),
-                Ok(()),
-                "{}",
-                language.id
-            );
+            let outcome = language.check().map_err(|error| error.to_string());
+            assert_eq!(outcome, Ok(()), "{}", language.id);
         }
     }
 }

@@ -1,31 +1,29 @@
 //! `grader.toml`: finding it, reading it and checking it.
 
-mod format;
-
 mod languages;
 mod settings;
 mod tables;
 mod toml_errors;
+mod toml_file;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use toml::Spanned;
 
 pub use self::languages::Languages;
 pub use self::settings::Settings;
 pub use self::tables::{
     BuildTable, CaseTable, CheckerTable, DefaultsTable, FileTable, GenerateTable, GroupScoring,
-    ProblemTable, Protocol, SandboxChoice, SandboxTable,
+    GroupTable, ProblemTable, Protocol, SandboxChoice, SandboxTable,
 };
-pub use self::toml_errors::TomlFile;
+pub use self::toml_file::TomlFile;
 use crate::reference;
 use crate::util::files::{self, ensure_known_format};
 use crate::util::text;
 
 pub const FILE_NAME: &str = "grader.toml";
-const BUILTIN_PREFIX: &str = "builtin:";
 
 #[derive(Clone, Debug)]
 pub enum ProgramName {
@@ -44,7 +42,7 @@ impl ProgramName {
 
 pub struct Config {
     /// `None` when no file was read.
-    document: Option<TomlFile>,
+    file: Option<TomlFile>,
     /// The folder that the file's paths are relative to.
     pub root: PathBuf,
     pub cases: Option<PathBuf>,
@@ -74,71 +72,67 @@ impl Config {
     pub fn read(path: &Path) -> Result<Self> {
         let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
         let path = std::path::absolute(path)?;
-        let document = TomlFile::read(&path)?;
-        ensure_known_format(&path, document.format()?, format::NEWEST)?;
+        let file = TomlFile::read(&path)?;
+        ensure_known_format(&path, file.format()?, tables::NEWEST_FORMAT)?;
         let root = files::resolve(path.parent().unwrap_or(&path));
-        Self::assemble(document.parse()?, Some(document), root)
+        Self::assemble(file.parse()?, Some(file), root)
     }
 
-    fn assemble(file: FileTable, document: Option<TomlFile>, root: PathBuf) -> Result<Self> {
+    fn assemble(tables: FileTable, file: Option<TomlFile>, root: PathBuf) -> Result<Self> {
         let mut config = Self {
-            document,
+            file,
             root,
             cases: None,
-            defaults: file.defaults.clone().map(Spanned::into_inner).unwrap_or_default(),
-            problems: file.problems,
+            defaults: tables.defaults.clone().map(Spanned::into_inner).unwrap_or_default(),
+            problems: tables.problems,
             languages: Languages::built_in()?,
-            sandbox: file.sandbox,
+            sandbox: tables.sandbox,
             readable: Vec::new(),
-            build: file.build,
+            build: tables.build,
         };
-        if let Some(defaults) = &file.defaults {
-            config.defaults.settings().check().map_err(|cause| config.mistake(defaults, cause))?;
+        if let Some(defaults) = &tables.defaults {
+            config.defaults.settings().check().map_err(|cause| config.error_at(defaults, cause))?;
         }
         for (id, table) in &config.problems {
-            table.settings().check().map_err(|cause| config.mistake(id, cause))?;
+            table.settings().check().map_err(|cause| config.error_at(id, cause))?;
         }
-        let is_growing = config.problems.values().any(ProblemTable::makes_cases);
+        let generates_cases = config.problems.values().any(ProblemTable::generates_cases);
         let cases_folder = |cases: &Spanned<String>| match config.existing_path(cases) {
-            Err(_) if is_growing => Ok(config.root.join(cases.get_ref())),
+            Err(_) if generates_cases => Ok(config.root.join(cases.get_ref())),
             found => found,
         };
-        config.cases = file.cases.as_ref().map(cases_folder).transpose()?;
-        config.readable = config
-            .sandbox
-            .read
-            .iter()
-            .map(|path| config.existing_path(path))
-            .collect::<Result<_>>()?;
-        let mut changes: Vec<_> = file.languages.into_iter().collect();
+        config.cases = tables.cases.as_ref().map(cases_folder).transpose()?;
+        let readable = config.sandbox.read.iter().map(|path| config.existing_path(path));
+        config.readable = readable.collect::<Result<_>>()?;
+        let mut changes: Vec<_> = tables.languages.into_iter().collect();
         changes.sort_by_key(|(id, _)| id.span().start);
         for (id, table) in changes {
-            let outcome = config.languages.change(id.get_ref(), table, &config.root);
-            outcome.map_err(|error| config.mistake(&id, error))?;
+            let outcome = config.languages.apply_table(id.get_ref(), table, &config.root);
+            outcome.map_err(|error| config.error_at(&id, error))?;
         }
         Ok(config)
     }
 
     pub fn path(&self) -> Option<&Path> {
-        self.document.as_ref().map(TomlFile::path)
+        self.file.as_ref().map(|file| &*file.path)
     }
 
-    /// The file's keys as they stand, or none if there is no file.
+    /// The file's keys as they were written. Empty if there is no file.
     pub fn as_written(&self) -> Result<toml::Table> {
-        self.document.as_ref().map_or(Ok(toml::Table::new()), TomlFile::parse)
+        self.file.as_ref().map_or(Ok(toml::Table::new()), TomlFile::parse)
     }
 
     /// An error that points at this value's line in the file.
-    pub fn mistake<T>(&self, at: &Spanned<T>, cause: impl std::fmt::Display) -> anyhow::Error {
-        match &self.document {
-            Some(document) => document.mistake(Some(at.span()), &cause.to_string()),
+    pub fn error_at<T>(&self, at: &Spanned<T>, cause: impl std::fmt::Display) -> anyhow::Error {
+        match &self.file {
+            Some(file) => file.error_at(Some(at.span()), &cause.to_string()),
             None => anyhow::anyhow!("{cause}"),
         }
     }
 
-    /// "FILE:LINE", for a mistake that shows only once the cases are read.
-    pub fn place<T>(&self, of: &Spanned<T>) -> String {
-        self.document.as_ref().map(|document| document.place(of.span().start)).unwrap_or_default()
+    /// "FILE:LINE", for an error that is found only once the cases are read.
+    pub fn location<T>(&self, of: &Spanned<T>) -> String {
+        self.file.as_ref().map(|file| file.location(of.span().start)).unwrap_or_default()
     }
 
     pub fn existing_path(&self, written: &Spanned<String>) -> Result<PathBuf> {
@@ -151,22 +145,22 @@ impl Config {
         found.map(|path| path.components().collect()).ok_or_else(|| {
             let cause =
                 format!("{} does not exist (paths are relative to this file)", text::path(path));
-            self.mistake(written, cause)
+            self.error_at(written, cause)
         })
     }
 
     pub fn program(&self, written: &Spanned<String>) -> Result<ProgramName> {
-        match written.get_ref().strip_prefix(BUILTIN_PREFIX) {
+        match written.get_ref().strip_prefix("builtin:") {
             Some(id) => builtin(id)
                 .map(|found| ProgramName::Builtin(found.id))
-                .map_err(|e| self.mistake(written, e)),
+                .map_err(|e| self.error_at(written, e)),
             None => self.existing_path(written).map(ProgramName::Path),
         }
     }
 
     /// The folders to keep caches in, best first.
     pub fn cache_choices(&self) -> Vec<PathBuf> {
-        let beside_config = self.document.as_ref().map(|_| self.root.join(".grader"));
+        let beside_config = self.file.as_ref().map(|_| self.root.join(".grader"));
         let user_cache = std::env::var_os("XDG_CACHE_HOME")
             .map(PathBuf::from)
             .filter(|folder| folder.is_absolute())
@@ -182,8 +176,15 @@ pub fn builtin(id: &str) -> Result<&'static reference::Builtin> {
     })
 }
 
+pub fn read_case_table(path: &Path) -> Result<CaseTable> {
+    let file = TomlFile::read(path)?;
+    let table: CaseTable = file.parse()?;
+    table.settings().check().map_err(|cause| file.error_at(None, cause))?;
+    Ok(table)
+}
+
 fn current_folder() -> Result<PathBuf> {
-    let folder = std::env::current_dir();
-    ensure!(folder.is_ok(), "the current folder is gone or unreadable; change to another");
-    Ok(folder?)
+    std::env::current_dir()
+        .ok()
+        .context("the current folder is gone or unreadable; change to another")
 }

@@ -1,4 +1,4 @@
-//! The settings that flags, cases, problems and `[defaults]` share, and how they outrank each other.
+//! The settings that flags, cases, problems and `[defaults]` share, and which level wins.
 
 use std::time::Duration;
 
@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Amount, CompareMode, Comparison, FileName, RunSettings, Size, Time};
 
-/// Declares a table that has the shared keys as well as its own. serde's `flatten` would lose both
-/// the check for unknown keys and their line numbers.
+/// Declares a table with its own keys plus the shared settings. serde's `flatten` would lose the
+/// check for unknown keys, and their line numbers.
 macro_rules! table_with_settings {
     ($(#[$about:meta])* $name:ident { $($(#[$meta:meta])* $key:ident: $type:ty,)* }) => {
         #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -41,26 +41,6 @@ macro_rules! table_with_settings {
 }
 pub(super) use table_with_settings;
 
-/// Takes the shared keys out of such a table.
-macro_rules! settings_of {
-    ($table:expr) => {
-        Settings {
-            time: $table.time,
-            memory: $table.memory,
-            output_limit: $table.output_limit,
-            compare: $table.compare,
-            ignore_case: $table.ignore_case,
-            tolerance: $table.tolerance,
-            absolute_tolerance: $table.absolute_tolerance,
-            relative_tolerance: $table.relative_tolerance,
-            input_file: $table.input_file.clone(),
-            output_file: $table.output_file.clone(),
-            exact_spacing: false,
-        }
-    };
-}
-pub(super) use settings_of;
-
 table_with_settings! {
     /// The settings of one level, such as the flags or one problem. Any of them may be unset.
     #[derive(Serialize)]
@@ -76,7 +56,8 @@ impl Settings {
         self.tolerance.or(self.absolute_tolerance).or(self.relative_tolerance).is_some()
     }
 
-    /// The mode that this source names or implies. Such a source also outranks a weaker one's checker.
+    /// The comparison that this level names or implies. Setting one also turns off a checker that a
+    /// lower level set.
     pub fn mode(&self) -> Option<CompareMode> {
         self.compare.or(self.has_tolerance().then_some(CompareMode::Tokens))
     }
@@ -88,33 +69,30 @@ impl Settings {
         Ok(())
     }
 
-    /// These settings, with the gaps filled from weaker ones.
-    pub fn over(&self, weaker: &Self) -> Self {
-        // Tolerances go together, since a weaker one that stayed would let more through.
-        let tolerant = if self.has_tolerance()
-            || self.mode().is_some_and(|mode| mode != CompareMode::Tokens)
-        {
-            self
-        } else {
-            weaker
-        };
+    /// These settings, with the unset ones taken from a lower level: `flags.over(&problem)`.
+    pub fn over(&self, lower: &Self) -> Self {
+        // All tolerances come from one level. Otherwise a loose one in `grader.toml` would still
+        // accept what a strict one on the command line rejects.
+        let rules_out_tolerance = self.mode().is_some_and(|mode| mode != CompareMode::Tokens);
+        let tolerances = if self.has_tolerance() || rules_out_tolerance { self } else { lower };
         let is_exact = self.compare == Some(CompareMode::Exact);
         Self {
-            time: self.time.or(weaker.time),
-            memory: self.memory.or(weaker.memory),
-            output_limit: self.output_limit.or(weaker.output_limit),
-            compare: self.mode().or(weaker.mode()),
-            ignore_case: self.ignore_case.or(weaker.ignore_case.filter(|_| !is_exact)),
-            tolerance: tolerant.tolerance,
-            absolute_tolerance: tolerant.absolute_tolerance,
-            relative_tolerance: tolerant.relative_tolerance,
-            input_file: self.input_file.clone().or_else(|| weaker.input_file.clone()),
-            output_file: self.output_file.clone().or_else(|| weaker.output_file.clone()),
-            exact_spacing: self.exact_spacing || (weaker.exact_spacing && self.compare.is_none()),
+            time: self.time.or(lower.time),
+            memory: self.memory.or(lower.memory),
+            output_limit: self.output_limit.or(lower.output_limit),
+            compare: self.mode().or(lower.mode()),
+            ignore_case: self.ignore_case.or(lower.ignore_case.filter(|_| !is_exact)),
+            tolerance: tolerances.tolerance,
+            absolute_tolerance: tolerances.absolute_tolerance,
+            relative_tolerance: tolerances.relative_tolerance,
+            input_file: self.input_file.clone().or_else(|| lower.input_file.clone()),
+            output_file: self.output_file.clone().or_else(|| lower.output_file.clone()),
+            exact_spacing: self.exact_spacing || (lower.exact_spacing && self.compare.is_none()),
         }
     }
 
     pub fn resolve(&self) -> RunSettings {
+        let or_general = |own: Option<Amount>| own.or(self.tolerance).map(|amount| amount.0);
         RunSettings {
             time: self.time.map_or(Duration::from_secs(2), |time| time.0),
             memory_bytes: self.memory.map_or(256 << 20, |size| size.0),
@@ -122,14 +100,8 @@ impl Settings {
             comparison: Comparison {
                 mode: self.mode().unwrap_or_default(),
                 ignore_case: self.ignore_case.unwrap_or(false),
-                absolute_tolerance: self
-                    .absolute_tolerance
-                    .or(self.tolerance)
-                    .map(|amount| amount.0),
-                relative_tolerance: self
-                    .relative_tolerance
-                    .or(self.tolerance)
-                    .map(|amount| amount.0),
+                absolute_tolerance: or_general(self.absolute_tolerance),
+                relative_tolerance: or_general(self.relative_tolerance),
                 exact_spacing: self.exact_spacing,
             },
             input_file: self.input_file.clone().map(|name| name.0),

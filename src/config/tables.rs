@@ -1,18 +1,18 @@
-//! The tables of `grader.toml`, as written.
+//! The tables of `grader.toml`, as written. Their doc comments are published in the JSON schema.
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
-use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use super::settings::{Settings, settings_of, table_with_settings};
-use super::toml_errors::TomlFile;
+use super::settings::{Settings, table_with_settings};
 use crate::model::{Amount, CompareMode, FileName, Label, LanguageTable, Size, Time, Words};
+
+/// Raise this only when an older grader would misread a new `grader.toml`.
+pub const NEWEST_FORMAT: u32 = 1;
 
 /// The settings of a suite. Every key is optional, and paths are relative to this file.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -21,7 +21,7 @@ use crate::model::{Amount, CompareMode, FileName, Label, LanguageTable, Size, Ti
 pub struct FileTable {
     /// The format of this file. A grader that knows only older ones refuses it.
     #[serde(rename = "format")]
-    #[schemars(range(min = 1, max = super::format::NEWEST))]
+    #[schemars(range(min = 1, max = NEWEST_FORMAT))]
     _format: Option<u32>,
     /// The folder of cases; by default the first of cases/, tests/, test/ and this one that holds any.
     #[schemars(with = "Option<String>")]
@@ -61,33 +61,34 @@ table_with_settings! {
     }
 }
 
-impl DefaultsTable {
-    pub fn settings(&self) -> Settings {
-        settings_of!(self)
-    }
+/// Gives each table a `settings` method, which copies out the shared keys.
+macro_rules! impl_settings {
+    ($($table:ty),*) => {$(
+        impl $table {
+            pub fn settings(&self) -> Settings {
+                Settings {
+                    time: self.time,
+                    memory: self.memory,
+                    output_limit: self.output_limit,
+                    compare: self.compare,
+                    ignore_case: self.ignore_case,
+                    tolerance: self.tolerance,
+                    absolute_tolerance: self.absolute_tolerance,
+                    relative_tolerance: self.relative_tolerance,
+                    input_file: self.input_file.clone(),
+                    output_file: self.output_file.clone(),
+                    exact_spacing: false,
+                }
+            }
+        }
+    )*};
 }
+impl_settings!(DefaultsTable, ProblemTable, CaseTable);
 
 impl ProblemTable {
-    /// Such a problem needs no case, and no folder, to begin with.
-    pub fn makes_cases(&self) -> bool {
+    /// A problem that generates its cases may start without a folder.
+    pub fn generates_cases(&self) -> bool {
         self.generator.is_some() || !self.generate.is_empty()
-    }
-
-    pub fn settings(&self) -> Settings {
-        settings_of!(self)
-    }
-}
-
-impl CaseTable {
-    pub fn read(path: &Path) -> Result<Self> {
-        let document = TomlFile::read(path)?;
-        let table: Self = document.parse()?;
-        table.settings().check().map_err(|cause| document.mistake(None, cause))?;
-        Ok(table)
-    }
-
-    pub fn settings(&self) -> Settings {
-        settings_of!(self)
     }
 }
 
@@ -111,7 +112,7 @@ pub struct CheckerTable {
     pub max_points: Option<Amount>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
     /// `input output answer`; testlib's exit statuses.

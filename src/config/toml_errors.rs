@@ -1,87 +1,26 @@
-//! A TOML file, kept as text so that a mistake can be shown at its line.
+//! Rewords the TOML parser's errors for a teacher, and adds how to fix them.
 
-use std::ops::Range;
-use std::path::{Path, PathBuf};
-
-use anyhow::{Context, Result, anyhow};
-use clap::ValueEnum;
 use schemars::{Schema, schema_for};
-use serde::de::DeserializeOwned;
 
 use super::tables::{DefaultsTable, ProblemTable, Protocol};
-use crate::util::files;
 use crate::util::text;
 
-const MAX_BYTES: u64 = 4 << 20;
-
-pub struct TomlFile {
-    path: PathBuf,
-    text: String,
-}
-
-impl TomlFile {
-    pub fn read(path: &Path) -> Result<Self> {
-        let shown = text::path(path);
-        let bytes =
-            files::read_within(path, MAX_BYTES).with_context(|| format!("cannot read {shown}"))?;
-        let text = String::from_utf8(files::without_bom(bytes)).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            anyhow!(
-                "{shown}:{}: this line is not UTF-8; save the file as UTF-8",
-                line_number(valid)
-            )
-        })?;
-        Ok(Self { path: path.to_owned(), text })
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-
-    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(&self.text).map_err(|error| {
-            let line = error.span().map_or("", |span| self.line_at(span.start));
-            self.mistake(error.span(), &reword(error.message(), line))
-        })
-    }
-
-    pub fn mistake(&self, span: Option<Range<usize>>, cause: &str) -> anyhow::Error {
-        let (path, cause) = (text::path(&self.path), text::visible(cause.trim_end()));
-        let Some(start) = span.map(|span| span.start.min(self.text.len())) else {
-            return anyhow!("{path}: {cause}");
-        };
-        let number = line_number(&self.text.as_bytes()[..start]);
-        let line = text::clip(text::visible(self.line_at(start).trim()), 100);
-        anyhow!("{path}:{number}: {cause}\n  {number} | {line}")
-    }
-
-    pub fn place(&self, offset: usize) -> String {
-        format!("{}:{}", text::path(&self.path), line_number(&self.text.as_bytes()[..offset]))
-    }
-
-    fn line_at(&self, offset: usize) -> &str {
-        let before = &self.text.as_bytes()[..offset.min(self.text.len())];
-        self.text.split('\n').nth(line_number(before) - 1).unwrap_or_default()
-    }
-}
-
-fn line_number(before: &[u8]) -> usize {
-    memchr::memchr_iter(b'\n', before).count() + 1
-}
-
-/// Puts the parser's message in a teacher's words, with the mend.
-fn reword(message: &str, line: &str) -> String {
-    for (theirs, ours) in [("unknown field `", "key"), ("unknown variant `", "value")] {
-        if let Some((typed, rest)) = message.strip_prefix(theirs).and_then(|m| m.split_once("`, "))
+/// `line` is the line of the file that `message` is about.
+pub fn reword(message: &str, line: &str) -> String {
+    for (prefix, noun) in [("unknown field `", "key"), ("unknown variant `", "value")] {
+        if let Some((typed, rest)) = message.strip_prefix(prefix).and_then(|m| m.split_once("`, "))
         {
             let known: Vec<&str> = rest.split('`').skip(1).step_by(2).collect();
-            let fix = home_of(typed, &known).unwrap_or_else(|| text::suggestion(typed, known));
-            return format!("unknown {ours} `{typed}`; {fix}");
+            let fix =
+                right_table_for(typed, &known).unwrap_or_else(|| text::suggestion(typed, known));
+            return format!("unknown {noun} `{typed}`; {fix}");
         }
     }
     if message.starts_with("missing field `protocol`") {
-        let all = Protocol::value_variants().iter().filter_map(ValueEnum::to_possible_value);
-        let choices = text::list(all.map(|value| format!("`{}`", value.get_name())), 4);
+        let schema = schema_for!(Protocol);
+        let variants = schema.as_value()["oneOf"].as_array().into_iter().flatten();
+        let names = variants.filter_map(|variant| variant["const"].as_str());
+        let choices = text::list(names.map(|name| format!("`{name}`")), 4);
         return format!(
             "add a `protocol`, which says how the program is called; the choices are {choices}"
         );
@@ -106,8 +45,9 @@ fn reword(message: &str, line: &str) -> String {
     format!("{}{fix}", message.replace("invalid type:", "found").replace("struct ", "a table: "))
 }
 
-/// Where a problem's key belongs, if it is at the top of the file or in a `generate` entry.
-fn home_of(key: &str, known: &[&str]) -> Option<String> {
+/// Advice for a problem's key, such as `time`, that was put at the top of the file or in a
+/// `generate` entry. `known` are the keys of the table that it was found in.
+fn right_table_for(key: &str, known: &[&str]) -> Option<String> {
     let advice = match known {
         _ if known.contains(&"defaults") => "",
         _ if known.contains(&"seed") => ", above the generate entries",
@@ -120,8 +60,8 @@ fn home_of(key: &str, known: &[&str]) -> Option<String> {
 }
 
 fn is_unquoted_text(line: &str) -> bool {
-    let Some((_, value)) = line.split('#').next().and_then(|code| code.split_once('=')) else {
-        return false;
-    };
-    !value.contains(['"', '\'']) && value.contains(char::is_alphabetic)
+    let setting = line.split('#').next().and_then(|code| code.split_once('='));
+    setting.is_some_and(|(_, value)| {
+        !value.contains(['"', '\'']) && value.contains(char::is_alphabetic)
+    })
 }

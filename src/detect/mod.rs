@@ -1,14 +1,15 @@
 //! Finds the programs in what someone handed in.
 
 mod choose;
-mod code;
+mod detector;
+mod file_kind;
 mod file_set;
-mod gather;
-mod inventory;
 mod lookup;
 mod main_file;
 mod naming;
+mod recipes;
+mod source_text;
 mod uploads;
 
-pub use self::choose::Detector;
+pub use self::detector::Detector;
 pub use self::naming::{is_problem_file, problem_named_by};

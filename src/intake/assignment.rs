@@ -11,6 +11,6 @@ pub trait Assignment {
 
     fn is_program(&self, path: &Path) -> bool;
 
-    /// Whether the path is one of the suite's own, and so no student's.
+    /// Whether the path belongs to the suite, and so to no student.
     fn is_suite_path(&self, path: &Path) -> bool;
 }

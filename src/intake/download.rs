@@ -1,141 +1,132 @@
-//! Splits one folder or archive into its students' uploads.
+//! Splits each download, a folder or an archive, into its students' uploads.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use walkdir::WalkDir;
 
-use super::Intake;
 use super::archive::{self, Content};
-use super::gradescope::{self, METADATA};
-use super::lms::{self, Label};
-use super::owners::{self, EntryOwners, TopLevelEntries};
-use super::unpack::Unpacker;
-use crate::model::{Lms, Student, Upload};
+use super::assignment::Assignment;
+use super::lms::{self, EntryLabel, EntryLabels, LmsFormat, TopLevelEntries};
+use super::owners::{self, EntryOwners};
+use super::unpack::{Unpacker, path_parts};
+use crate::model::{Student, Upload};
 use crate::util::files::{self, archive_stem, is_generated};
 use crate::util::text;
 
-const MOST_WRAPPERS: usize = 3;
-const LARGEST_METADATA: u64 = 256 << 20;
-/// Only the first line of Blackboard's page is needed.
-const PAGE_START: u64 = 4 << 10;
+/// How many folders may be wrapped around the students' entries, as in `course/hw1/ann/`.
+const MAX_WRAPPERS: usize = 3;
 
-/// A student's id as the label has it, and the attempt.
-type Key = (String, String);
-
-type Unpackers = BTreeMap<Key, (Student, Unpacker)>;
-
-fn key(label: &Label) -> Key {
-    (label.student.id.clone(), label.attempt.clone())
+pub struct Intake<'a> {
+    assignment: &'a dyn Assignment,
+    /// Gives the folder to unpack into, the same each time. Not called if nothing is unpacked.
+    temporary_folder: &'a mut dyn FnMut() -> Result<PathBuf>,
+    formats: Vec<Box<dyn LmsFormat>>,
+    unpacked_count: usize,
+    /// The students of earlier downloads.
+    known_ids: BTreeSet<String>,
+    notes: Vec<String>,
 }
 
-/// What the LMS itself put in the download.
-#[derive(Default)]
-struct Metadata {
-    gradescope: Option<Vec<u8>>,
-    /// A name and a username, by the label's id.
-    blackboard: HashMap<String, (String, String)>,
+pub struct Downloads {
+    /// Each student's uploads, oldest first, in the natural order of the students' ids.
+    pub uploads: Vec<Vec<Upload>>,
+    pub notes: Vec<String>,
 }
 
-impl Intake<'_> {
-    /// Returns the uploads, each student's oldest first.
-    pub(super) fn open(&mut self, download: &Path) -> Result<Vec<Upload>> {
-        let names = if download.is_dir() {
-            self.shallow_names(download)?
-        } else {
-            archive::names(download).map_err(|error| {
-                if download.is_file() && self.assignment.is_program(download) {
-                    anyhow!("{error}; for one program, use `grader run {}`", text::path(download))
-                } else {
-                    error.into()
-                }
-            })?
-        };
+/// One attempt by a student or a team, while it is being unpacked.
+struct PendingUpload {
+    student: Student,
+    origin: String,
+    unpacker: Unpacker,
+}
 
-        let is_wrapped = |depth: &usize| {
-            owners::is_wrapper(
-                download,
-                &owners::tops(&names, *depth),
-                &owners::tops(&names, depth + 1),
-                self.assignment,
-                &self.ids,
-            )
-        };
-        let depth = (0..MOST_WRAPPERS).take_while(is_wrapped).count();
-        let tops = owners::tops(&names, depth);
-        let mut roll = EntryOwners::call(&tops, self.assignment);
-        let shown = text::path(download);
-        ensure!(
-            !roll.labels.is_empty(),
-            "it holds no submissions: each student needs a folder or a file in it"
-        );
-        if let Some(inner) = names.iter().find(|name| {
-            depth > 0 && owners::parts(name).nth(depth).is_some_and(|top| tops.contains_key(top))
-        }) {
-            let wrapper: PathBuf = owners::parts(inner).take(depth).collect();
-            self.notes.push(format!(
-                "{shown}: took the students from the folder {}",
-                text::path(wrapper)
-            ));
-        }
-        self.notes.extend(
-            roll.system.map(|system| format!("{shown}: read as a download from {system:?}")),
-        );
-        if !roll.passed_over.is_empty() {
-            self.notes.push(format!(
-                "{shown}: no student's, and not graded: {}",
-                text::list(roll.passed_over.iter().map(text::visible), 20)
-            ));
-        }
+/// By [`key`].
+type PendingUploads = BTreeMap<(String, String), PendingUpload>;
 
-        let mut uploads = Vec::new();
-        let (unpackers, metadata) = if download.is_dir() && depth == 0 && roll.system.is_none() {
-            (self.read_in_place(download, &tops, &roll, &mut uploads)?, Metadata::default())
-        } else {
-            self.unpack(download, depth, &roll)?
-        };
-        let teams = metadata
-            .gradescope
-            .map(|text| gradescope::submitters(&text))
-            .transpose()?
-            .unwrap_or_default();
-        let owners: Vec<&str> =
-            roll.labels.values().map(|label| label.student.id.as_str()).collect();
-        for ((_, attempt), (student, mut unpacker)) in unpackers {
-            unpacker.finish()?;
-            let notes =
-                [roll.notes.remove(&student.id).unwrap_or_default(), unpacker.notes].concat();
-            let origin = if student.lms == Some(Lms::Blackboard) {
-                format!("{shown} ({attempt})")
-            } else {
-                shown.clone()
-            };
-            let team = teams.get(&student.id).filter(|team| !team.is_empty()).cloned();
-            for student in team
-                .unwrap_or_else(|| vec![self.identified(student, &metadata.blackboard, &owners)])
-            {
-                let (path, fault) = (unpacker.folder.clone(), unpacker.fault.clone());
-                uploads.push((
-                    attempt.clone(),
-                    Upload {
-                        student,
-                        origin: origin.clone(),
-                        path,
-                        is_in_place: false,
-                        fault,
-                        notes: notes.clone(),
-                    },
-                ));
-            }
+/// The entries with one key make up one upload. Keys sort oldest first.
+fn key(label: &EntryLabel) -> (String, String) {
+    (label.attempt.clone(), label.student.id.clone())
+}
+
+impl<'a> Intake<'a> {
+    pub fn new(
+        assignment: &'a dyn Assignment,
+        temporary_folder: &'a mut dyn FnMut() -> Result<PathBuf>,
+    ) -> Self {
+        Self {
+            assignment,
+            temporary_folder,
+            formats: lms::formats(),
+            unpacked_count: 0,
+            known_ids: BTreeSet::new(),
+            notes: Vec::new(),
         }
-        uploads.sort_by(|(one, _), (other, _)| one.cmp(other));
-        Ok(uploads.into_iter().map(|(_, upload)| upload).collect())
     }
 
-    /// Enough of a folder's names to tell its layout. A link at the top is the staff's own.
+    pub fn read(mut self, downloads: &[PathBuf]) -> Result<Downloads> {
+        let mut by_student: BTreeMap<String, Vec<Upload>> = BTreeMap::new();
+        for download in downloads {
+            let unreadable = || format!("cannot read the class in {}", text::path(download));
+            for upload in self.read_download(download).with_context(unreadable)? {
+                let Student { id, lms, .. } = &upload.student;
+                let earlier = by_student.entry(id.clone()).or_default();
+                let earlier_lms = earlier.iter().find_map(|other| other.student.lms);
+                ensure!(
+                    lms.zip(earlier_lms).is_none_or(|(one, other)| one == other),
+                    "the id {} comes from two different systems, in which it may be two people; grade their downloads apart",
+                    text::visible(id)
+                );
+                self.known_ids.insert(id.clone());
+                earlier.push(upload);
+            }
+        }
+        let mut uploads: Vec<Vec<Upload>> = by_student.into_values().collect();
+        uploads.sort_by(|a, b| alphanumeric_sort::compare_str(&a[0].student.id, &b[0].student.id));
+        Ok(Downloads { uploads, notes: self.notes })
+    }
+
+    /// Returns the uploads, each student's oldest first.
+    fn read_download(&mut self, download: &Path) -> Result<Vec<Upload>> {
+        let names = self.list_names(download)?;
+        let is_wrapper = |&depth: &usize| {
+            owners::is_wrapper(download, &names, depth, self.assignment, &self.known_ids)
+        };
+        let depth = (0..MAX_WRAPPERS).take_while(is_wrapper).count();
+        let entries = owners::top_level_entries(&names, depth);
+        let owners = EntryOwners::assign(&entries, self.assignment);
+        ensure!(
+            !owners.labels.is_empty(),
+            "it holds no submissions: each student needs a folder or a file in it"
+        );
+        self.note_layout(download, wrapper_path(&names, depth, &entries), &owners);
+        let (mut uploads, pending) = if download.is_dir() && depth == 0 && owners.lms.is_none() {
+            self.read_in_place(download, &entries, &owners.labels)?
+        } else {
+            (Vec::new(), self.unpack(download, depth, &owners.labels)?)
+        };
+        uploads.extend(self.finish(pending, owners)?);
+        Ok(uploads)
+    }
+
+    fn list_names(&self, download: &Path) -> Result<Vec<String>> {
+        if download.is_dir() {
+            return Ok(self.shallow_names(download)?);
+        }
+        archive::names(download).map_err(|error| {
+            if download.is_file() && self.assignment.is_program(download) {
+                anyhow!("{error}; for one program, use `grader run {}`", text::path(download))
+            } else {
+                error.into()
+            }
+        })
+    }
+
+    /// Lists the top level, and goes deeper only into a lone folder, which may be a wrapper. Links
+    /// are followed, since at this level they are the staff's.
     fn shallow_names(&self, folder: &Path) -> io::Result<Vec<String>> {
         let mut names = Vec::new();
         let mut pending = vec![PathBuf::new()];
@@ -152,7 +143,7 @@ impl Intake<'_> {
                 }
             }
             if folders.len() == 1
-                && inside.iter().count() < MOST_WRAPPERS
+                && inside.iter().count() < MAX_WRAPPERS
                 && fs::read_dir(folder.join(&folders[0])).is_ok()
             {
                 pending = folders;
@@ -161,138 +152,147 @@ impl Intake<'_> {
         Ok(names)
     }
 
-    fn new_unpacker(&mut self) -> Result<Unpacker> {
-        self.unpacked += 1;
-        Ok(Unpacker::new((self.temporary_folder)()?.join(self.unpacked.to_string()))?)
+    fn note_layout(&mut self, download: &Path, wrapper: Option<PathBuf>, owners: &EntryOwners) {
+        let unowned = text::list(owners.unowned.iter().map(text::visible), 20);
+        let notes = [
+            wrapper.map(|path| format!("took the students from the folder {}", text::path(path))),
+            owners.lms.map(|lms| format!("read as a download from {lms:?}")),
+            (!owners.unowned.is_empty())
+                .then(|| format!("no student's, and not graded: {unowned}")),
+        ];
+        let shown = text::path(download);
+        self.notes.extend(notes.into_iter().flatten().map(|note| format!("{shown}: {note}")));
+    }
+
+    fn start_upload(&mut self, download: &Path, label: &EntryLabel) -> Result<PendingUpload> {
+        self.unpacked_count += 1;
+        let folder = (self.temporary_folder)()?.join(self.unpacked_count.to_string());
+        let mut origin = text::path(download);
+        if label.attempt_is_a_time {
+            origin += &format!(" ({})", label.attempt);
+        }
+        Ok(PendingUpload {
+            student: label.student.clone(),
+            origin,
+            unpacker: Unpacker::new(folder)?,
+        })
     }
 
     /// Plain files and folders are graded where they are. Only those with archives need a copy.
     fn read_in_place(
         &mut self,
         folder: &Path,
-        tops: &TopLevelEntries,
-        roll: &EntryOwners,
-        uploads: &mut Vec<(String, Upload)>,
-    ) -> Result<Unpackers> {
-        let mut unpackers = BTreeMap::new();
+        entries: &TopLevelEntries,
+        labels: &EntryLabels,
+    ) -> Result<(Vec<Upload>, PendingUploads)> {
+        let (mut in_place, mut pending) = (Vec::new(), PendingUploads::new());
+        // A name that is not UTF-8 was changed when it became a string.
         let real_paths: HashMap<String, PathBuf> = fs::read_dir(folder)?
             .flatten()
             .map(|entry| (files::name(&entry.path()), entry.path()))
             .collect();
-        for (top, label) in &roll.labels {
-            let path = real_paths.get(top).cloned().unwrap_or_else(|| folder.join(top));
-            let walk = WalkDir::new(&path).into_iter().filter_entry(|entry| {
-                !files::is_ignored_name(entry.file_name())
-                    && (entry.depth() == 0 || !is_generated(entry.path()))
-            });
-            let is_an_archive =
-                |path: &Path| archive_stem(&files::name(path)).is_some() && path.is_file();
-            if !walk.flatten().any(|entry| is_an_archive(entry.path())) {
-                let student = label.student.clone();
-                uploads.push((
-                    String::new(),
-                    Upload {
-                        student,
-                        origin: text::path(folder),
-                        path,
-                        is_in_place: true,
-                        fault: None,
-                        notes: Vec::new(),
-                    },
-                ));
+        for (name, label) in labels {
+            let path = real_paths.get(name).cloned().unwrap_or_else(|| folder.join(name));
+            if !holds_an_archive(&path) {
+                let (student, origin) = (label.student.clone(), text::path(folder));
+                in_place.push(Upload {
+                    student,
+                    origin,
+                    path,
+                    is_in_place: true,
+                    fault: None,
+                    notes: Vec::new(),
+                });
                 continue;
             }
-            let mut unpacker = self.new_unpacker()?;
-            if tops[top] {
-                archive::visit(&path, &mut |name, content| unpacker.add(name, content))?;
+            let mut upload = self.start_upload(folder, label)?;
+            let mut add = |name: &str, content: Content<'_>| upload.unpacker.add(name, content);
+            if entries[name] {
+                archive::visit(&path, &mut add)?;
             } else {
                 match File::open(&path) {
-                    Ok(mut file) => unpacker.add(top, Content::File(&mut file)),
+                    Ok(mut file) => add(name, Content::File(&mut file)),
                     Err(error) => {
-                        unpacker.add(top, Content::Unreadable(format!("cannot be read ({error})")))
+                        add(name, Content::Unreadable(format!("cannot be read ({error})")))
                     }
                 }?;
             }
-            unpackers.insert(key(label), (label.student.clone(), unpacker));
+            pending.insert(key(label), upload);
         }
-        Ok(unpackers)
+        Ok((in_place, pending))
     }
 
+    /// Copies each file of the download to its upload's folder, or hands it to the LMS that wrote it.
     fn unpack(
         &mut self,
         download: &Path,
         depth: usize,
-        roll: &EntryOwners,
-    ) -> Result<(Unpackers, Metadata)> {
-        let mut unpackers: Unpackers = BTreeMap::new();
-        for label in roll.labels.values() {
-            match unpackers.get_mut(&key(label)) {
-                Some((student, _)) => student.late |= label.student.late,
-                None => drop(
-                    unpackers.insert(key(label), (label.student.clone(), self.new_unpacker()?)),
-                ),
+        labels: &EntryLabels,
+    ) -> Result<PendingUploads> {
+        let mut pending = PendingUploads::new();
+        for label in labels.values() {
+            match pending.get_mut(&key(label)) {
+                Some(upload) => upload.student.late |= label.student.late,
+                None => drop(pending.insert(key(label), self.start_upload(download, label)?)),
             }
         }
-        let mut metadata = Metadata::default();
-        let mut take = |name: &str, content: Content<'_>| {
-            let mut parts = owners::parts(name).skip(depth);
-            let (top, below) =
-                (parts.next().unwrap_or_default(), parts.collect::<Vec<_>>().join("/"));
-            match (roll.labels.get(top), content) {
-                (None, Content::File(reader)) if top == METADATA => {
-                    let bytes = files::drain_within(reader, LARGEST_METADATA)
-                        .map_err(|error| io::Error::other(format!("{METADATA}: {error}")))?;
-                    metadata.gradescope = Some(files::without_bom(bytes));
-                }
-                (None, _) => {}
-                (Some(label), Content::File(reader))
-                    if label.student.lms == Some(Lms::Blackboard) && label.file.is_empty() =>
+        let mut add = |name: &str, mut content: Content<'_>| {
+            let mut parts = path_parts(name).skip(depth);
+            let entry = parts.next().unwrap_or_default();
+            for format in &mut self.formats {
+                if let Content::File(file) = &mut content
+                    && format.read_metadata(entry, labels.get(entry), file)?
                 {
-                    let mut start = Vec::new();
-                    // Without the page, the username is worked out from the file's name.
-                    let _ = reader.take(PAGE_START).read_to_end(&mut start);
-                    let start = files::without_bom(start);
-                    let person = lms::blackboard_person(&String::from_utf8_lossy(&start));
-                    metadata
-                        .blackboard
-                        .extend(person.map(|person| (label.student.id.clone(), person)));
-                }
-                (Some(label), content) => {
-                    let inside = [label.file.as_str(), &below].join("/");
-                    let inside = if inside == "/" { top } else { inside.trim_matches('/') };
-                    if let Some((_, unpacker)) = unpackers.get_mut(&key(label)) {
-                        unpacker.add(inside, content)?;
-                    }
+                    return Ok(());
                 }
             }
-            Ok(())
+            let Some(label) = labels.get(entry) else { return Ok(()) };
+            let inside = format!("{}/{}", label.file, Vec::from_iter(parts).join("/"));
+            let inside = if inside == "/" { entry } else { inside.trim_matches('/') };
+            pending.get_mut(&key(label)).map_or(Ok(()), |own| own.unpacker.add(inside, content))
         };
-        archive::visit(download, &mut take).context("cannot unpack it")?;
-        Ok((unpackers, metadata))
+        archive::visit(download, &mut add).context("cannot unpack it")?;
+        Ok(pending)
+    }
+
+    /// Finishes unpacking, and gives each member of a team an upload of their own.
+    fn finish(&mut self, pending: PendingUploads, mut owners: EntryOwners) -> Result<Vec<Upload>> {
+        let identify = |format: &mut Box<dyn LmsFormat>| format.identify_students(&owners.labels);
+        let identified: Vec<_> = self.formats.iter_mut().map(identify).collect::<Result<_>>()?;
+        let mut uploads = Vec::new();
+        for PendingUpload { student, origin, mut unpacker } in pending.into_values() {
+            unpacker.finish()?;
+            let notes =
+                [owners.notes.remove(&student.id).unwrap_or_default(), unpacker.notes].concat();
+            let mut teams = identified.iter().filter_map(|by_id| by_id.get(&student.id));
+            let team = teams.find(|team| !team.is_empty()).cloned();
+            uploads.extend(team.unwrap_or(vec![student]).into_iter().map(|student| Upload {
+                student,
+                origin: origin.clone(),
+                path: unpacker.folder.clone(),
+                is_in_place: false,
+                fault: unpacker.fault.clone(),
+                notes: notes.clone(),
+            }));
+        }
+        Ok(uploads)
     }
 }
 
-impl Intake<'_> {
-    /// Completes a Blackboard student, whose label could not tell the username from the assignment.
-    fn identified(
-        &mut self,
-        mut student: Student,
-        people: &HashMap<String, (String, String)>,
-        owners: &[&str],
-    ) -> Student {
-        if student.lms == Some(Lms::Blackboard) {
-            let owner = std::mem::take(&mut student.id);
-            let person =
-                people.get(&owner).filter(|(_, username)| owner.ends_with(&format!("_{username}")));
-            // A download with one student cannot show where the assignment's name ends.
-            let as_before =
-                || self.assignments.iter().find_map(|assignment| owner.strip_prefix(assignment));
-            let username = person.map(|(_, username)| username.as_str()).or_else(as_before);
-            student.id =
-                username.unwrap_or_else(|| lms::blackboard_username(&owner, owners)).to_owned();
-            student.name = person.map(|(name, _)| name.clone());
-            self.assignments.insert(owner[..owner.len() - student.id.len()].to_owned());
-        }
-        student
-    }
+/// The `depth` folders around `entries`, if there are any.
+fn wrapper_path(names: &[String], depth: usize, entries: &TopLevelEntries) -> Option<PathBuf> {
+    let is_in_an_entry = |name: &&String| {
+        path_parts(name).nth(depth).is_some_and(|entry| entries.contains_key(entry))
+    };
+    let name = names.iter().find(is_in_an_entry).filter(|_| depth > 0)?;
+    Some(path_parts(name).take(depth).collect())
+}
+
+fn holds_an_archive(path: &Path) -> bool {
+    let walk = WalkDir::new(path).into_iter().filter_entry(|entry| {
+        !files::is_ignored_name(entry.file_name())
+            && (entry.depth() == 0 || !is_generated(entry.path()))
+    });
+    let is_an_archive = |path: &Path| archive_stem(&files::name(path)).is_some() && path.is_file();
+    walk.flatten().any(|entry| is_an_archive(entry.path()))
 }

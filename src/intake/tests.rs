@@ -11,9 +11,9 @@ use walkdir::WalkDir;
 
 use super::archive::{self, Content};
 use super::assignment::Assignment;
+use super::lms::{self, EntryLabel, blackboard, canvas, gradescope};
 use super::owners::EntryOwners;
 use super::unpack::Unpacker;
-use super::{gradescope, lms};
 use crate::model::Lms;
 use crate::reference::testing::{joined, seeded, spliced};
 
@@ -130,12 +130,50 @@ fn endless_metadata_is_refused_not_cut_short() {
     assert_eq!(crate::util::files::drain_within(io::repeat(b' ').take(9), 9).unwrap().len(), 9);
 }
 
+#[test]
+fn each_systems_names_are_read() {
+    for (name, lms, id, late, file) in [
+        ("exampleann_12_345_q_1_2_a.c", Lms::Canvas, "12", false, "q_1_2_a.c"),
+        ("exampleann_LATE_12_345_a.c", Lms::Canvas, "12", true, "a.c"),
+        ("exampleann_12_text.html", Lms::Canvas, "12", false, "text.html"),
+        ("LATE_anon_aB3x9_345_a.c", Lms::Canvas, "aB3x9", true, "a.c"),
+        ("Ann Example_77_assignsubmission_file_", Lms::Moodle, "77", false, ""),
+        ("Ann Example 2_77_assignsubmission_file_my_a.c", Lms::Moodle, "77", false, "my_a.c"),
+        (
+            "Lab_1_2_ann_attempt_2026-01-02-03-04-05_a.c",
+            Lms::Blackboard,
+            "Lab_1_2_ann",
+            false,
+            "a.c",
+        ),
+        ("submission_9", Lms::Gradescope, "submission_9", false, ""),
+    ] {
+        let EntryLabel { student, file: found, .. } = lms::parse_name(name).unwrap();
+        assert_eq!(
+            (student.lms, &*student.id, student.late, &*found),
+            (Some(lms), id, late, file),
+            "{name}"
+        );
+    }
+    assert!(["ann", "ann_2.c", "submission_x"].iter().all(|name| lms::parse_name(name).is_none()));
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
 
     #[test]
+    fn a_canvas_name_gives_back_its_id_and_file_whatever_the_file_is_called(
+        name in "[a-zé林]{0,8}", id in 1..u32::MAX, file in "[_0-9a-zé .\\-]{1,20}",
+    ) {
+        let label = lms::parse_name(&format!("{name}_{id}_5_{file}")).unwrap();
+        prop_assert_eq!((label.student.id, &label.file), (id.to_string(), &file));
+        prop_assert!(canvas::without_reupload_suffix(&file).is_none_or(|shorter| shorter.len() < file.len()));
+        prop_assert!(file.ends_with(blackboard::guess_username(&file, &[&name, &file])));
+    }
+
+    #[test]
     fn a_label_holds_only_what_its_name_does(name in joined(LABEL_PIECES, 7)) {
-        if let Some(label) = lms::read(&name) {
+        if let Some(label) = lms::parse_name(&name) {
             prop_assert!(!label.student.id.is_empty() && name.contains(&label.student.id));
             prop_assert!(name.ends_with(&label.file));
         }
@@ -145,30 +183,30 @@ proptest! {
     fn moodle_and_blackboard_names_give_back_their_parts(
         person in "[A-Za-zé林][a-z0-9_ .'-]{0,8}", id in 1..u32::MAX, file in "[_0-9a-zé .\\-]{1,20}",
     ) {
-        let moodle = lms::read(&format!("{person}_{id}_assignsubmission_file_{file}")).unwrap();
+        let moodle = lms::parse_name(&format!("{person}_{id}_assignsubmission_file_{file}")).unwrap();
         let student = moodle.student;
         prop_assert_eq!((student.lms, student.id, &moodle.file), (Some(Lms::Moodle), id.to_string(), &file));
         prop_assert_eq!(student.name.as_ref(), Some(&person));
 
         let owner = format!("Lab_1_u{id}");
-        let label = lms::read(&format!("{owner}_attempt_2026-01-02-03-04-05_{file}")).unwrap();
+        let label = lms::parse_name(&format!("{owner}_attempt_2026-01-02-03-04-05_{file}")).unwrap();
         prop_assert_eq!((&label.student.id, &*label.attempt, label.file), (&owner, "2026-01-02-03-04-05", file));
-        prop_assert_eq!(lms::blackboard_username(&owner, &[&owner, "Lab_1_bo_b"]), format!("u{id}"));
+        prop_assert_eq!(blackboard::guess_username(&owner, &[&owner, "Lab_1_bo_b"]), format!("u{id}"));
         let page = format!("Name: {person} (u{id})\r\nAssignment: Lab (1)\r\n");
-        prop_assert_eq!(lms::blackboard_person(&page), Some((person.trim().to_owned(), format!("u{id}"))));
+        prop_assert_eq!(blackboard::parse_receipt(&page), Some((person.trim().to_owned(), format!("u{id}"))));
     }
 
     #[test]
-    fn no_entry_of_a_download_goes_unmentioned(tops in btree_map(joined(LABEL_PIECES, 5), any::<bool>(), 0..6)) {
-        let roll = EntryOwners::call(&tops, &NoProblems);
-        let dropped = roll.notes.values().flatten().filter(|note| note.starts_with("dropped"));
-        prop_assert_eq!(roll.labels.len() + roll.passed_over.len() + dropped.count(), tops.len());
+    fn no_entry_of_a_download_goes_unmentioned(entries in btree_map(joined(LABEL_PIECES, 5), any::<bool>(), 0..6)) {
+        let owners = EntryOwners::assign(&entries, &NoProblems);
+        let dropped = owners.notes.values().flatten().filter(|note| note.starts_with("dropped"));
+        prop_assert_eq!(owners.labels.len() + owners.unowned.len() + dropped.count(), entries.len());
     }
 
     #[test]
-    fn two_entries_of_a_class_folder_are_never_one_student(tops in btree_map("a(\\.c|\\.zip){0,2}", any::<bool>(), 0..6)) {
-        let ids: BTreeSet<String> = EntryOwners::call(&tops, &NoProblems).labels.into_values().map(|label| label.student.id).collect();
-        prop_assert_eq!(ids.len(), tops.len());
+    fn two_entries_of_a_class_folder_are_never_one_student(entries in btree_map("a(\\.c|\\.zip){0,2}", any::<bool>(), 0..6)) {
+        let ids: BTreeSet<String> = EntryOwners::assign(&entries, &NoProblems).labels.into_values().map(|label| label.student.id).collect();
+        prop_assert_eq!(ids.len(), entries.len());
     }
 
     #[test]
@@ -250,11 +288,11 @@ impl Assignment for NoProblems {
         false
     }
 
-    fn is_program(&self, _: &std::path::Path) -> bool {
+    fn is_program(&self, _: &Path) -> bool {
         false
     }
 
-    fn is_suite_path(&self, _: &std::path::Path) -> bool {
+    fn is_suite_path(&self, _: &Path) -> bool {
         false
     }
 }

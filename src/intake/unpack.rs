@@ -9,17 +9,17 @@ use crate::model::{MOST_DEPTH, MOST_FILES};
 use crate::util::files::{self, GENERATED_NAMES, archive_stem};
 use crate::util::text;
 
-const MOST_BYTES: u64 = 256 << 20;
-const MOST_NESTING: usize = 3;
+const MAX_BYTES: u64 = 256 << 20;
+const MAX_NESTING: usize = 3;
 
-enum Trouble {
-    /// The upload's own fault, which concerns that student alone.
+enum UnpackError {
+    /// The upload is at fault, which affects only that student. Completes "NAME ...".
     Upload(String),
-    /// Such as a full disk, which must not be put down to the student.
+    /// The machine is at fault, as with a full disk. This stops the run, and blames no student.
     Machine(io::Error),
 }
 
-impl From<io::Error> for Trouble {
+impl From<io::Error> for UnpackError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             ErrorKind::NotADirectory | ErrorKind::IsADirectory | ErrorKind::AlreadyExists => {
@@ -36,6 +36,11 @@ impl From<io::Error> for Trouble {
     }
 }
 
+fn refuse(cause: impl Into<String>) -> Result<(), UnpackError> {
+    Err(UnpackError::Upload(cause.into()))
+}
+
+#[derive(Default)]
 pub struct Unpacker {
     pub folder: PathBuf,
     pub notes: Vec<String>,
@@ -52,18 +57,10 @@ pub struct Unpacker {
 impl Unpacker {
     pub fn new(folder: PathBuf) -> io::Result<Self> {
         fs::create_dir_all(&folder)?;
-        Ok(Self {
-            folder,
-            notes: Vec::new(),
-            fault: None,
-            bytes: 0,
-            files: 0,
-            nested: Vec::new(),
-            links: Vec::new(),
-        })
+        Ok(Self { folder, ..Self::default() })
     }
 
-    /// Fails only for a fault of the machine.
+    /// Fails only if the machine is at fault. A bad entry sets `fault` instead.
     pub fn add(&mut self, name: &str, content: Content<'_>) -> io::Result<()> {
         self.add_below(Path::new(""), 0, name, content)
     }
@@ -77,15 +74,15 @@ impl Unpacker {
     ) -> io::Result<()> {
         if self.fault.is_none() {
             let outcome = self.write(base, nesting, name, content);
-            self.settle(&base.join(name), outcome)?;
+            self.record_outcome(&base.join(name), outcome)?;
         }
         Ok(())
     }
 
-    fn settle(&mut self, name: &Path, outcome: Result<(), Trouble>) -> io::Result<()> {
+    fn record_outcome(&mut self, name: &Path, outcome: Result<(), UnpackError>) -> io::Result<()> {
         match outcome {
-            Err(Trouble::Machine(error)) => return Err(error),
-            Err(Trouble::Upload(cause)) => {
+            Err(UnpackError::Machine(error)) => return Err(error),
+            Err(UnpackError::Upload(cause)) => {
                 self.fault.get_or_insert(text::visible(format!("{} {cause}", name.display())));
             }
             Ok(()) => {}
@@ -99,33 +96,32 @@ impl Unpacker {
         nesting: usize,
         name: &str,
         content: Content<'_>,
-    ) -> Result<(), Trouble> {
-        let refuse = |cause: &str| Err(Trouble::Upload(cause.to_owned()));
-        let parts: Vec<&str> = name.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
+    ) -> Result<(), UnpackError> {
+        let parts: Vec<&str> = path_parts(name).collect();
         if parts.contains(&"..") || name.starts_with('/') {
             return refuse("has a name that leads out of the submission");
         }
-        let is_clutter = |part: &&str| {
+        let is_ignored = |part: &&str| {
             files::is_ignored_name(part.as_ref())
                 || GENERATED_NAMES.contains(&part.to_lowercase().as_str())
         };
-        if parts.is_empty() || parts.iter().any(is_clutter) || matches!(content, Content::Folder) {
+        if parts.is_empty() || parts.iter().any(is_ignored) || matches!(content, Content::Folder) {
             return Ok(());
         }
         let inside = base.join(parts.join("/"));
         self.files += 1;
         if self.files > MOST_FILES || inside.iter().count() > MOST_DEPTH {
-            return refuse(&format!(
+            return refuse(format!(
                 "is past the limit of {MOST_FILES} files or {MOST_DEPTH} levels of folders"
             ));
         }
         match content {
             Content::File(reader) => self.copy(reader, &inside)?,
-            Content::Link(target) => match followed(&inside, target.as_ref()) {
+            Content::Link(target) => match link_target(&inside, target.as_ref()) {
                 Some(target) => self.links.push((inside.clone(), target)),
                 None => return refuse("is a link that leads out of the submission"),
             },
-            Content::Unreadable(cause) => return refuse(&cause),
+            Content::Unreadable(cause) => return refuse(cause),
             Content::Folder => {}
         }
         if archive_stem(name).is_some() && self.folder.join(&inside).is_file() {
@@ -134,7 +130,7 @@ impl Unpacker {
         Ok(())
     }
 
-    fn copy(&mut self, reader: &mut dyn Read, inside: &Path) -> Result<(), Trouble> {
+    fn copy(&mut self, reader: &mut dyn Read, inside: &Path) -> Result<(), UnpackError> {
         let path = self.folder.join(inside);
         fs::create_dir_all(path.parent().unwrap_or(&self.folder))?;
         let mut file = File::create_new(path)?;
@@ -143,13 +139,11 @@ impl Unpacker {
             // The sizes that an archive states can lie, so the bytes are counted as they come.
             let count = reader
                 .read(&mut buffer)
-                .map_err(|error| Trouble::Upload(format!("is corrupt ({error})")))?;
+                .map_err(|error| UnpackError::Upload(format!("is corrupt ({error})")))?;
             self.bytes += count as u64;
-            if self.bytes > MOST_BYTES {
-                return Err(Trouble::Upload(format!(
-                    "unpacks to more than the limit of {}",
-                    text::size(MOST_BYTES)
-                )));
+            if self.bytes > MAX_BYTES {
+                let limit = text::size(MAX_BYTES);
+                return refuse(format!("unpacks to more than the limit of {limit}"));
             }
             if count == 0 {
                 return Ok(());
@@ -158,33 +152,34 @@ impl Unpacker {
         }
     }
 
-    /// Opens the archives among the files, and makes the links.
+    /// Unpacks the archives among the files, and copies the links' targets.
     pub fn finish(&mut self) -> io::Result<()> {
         while let Some((archive, nesting)) = self.nested.pop().filter(|_| self.fault.is_none()) {
-            let outcome = self.open(&archive, nesting);
-            self.settle(&archive, outcome)?;
+            let outcome = self.unpack_nested(&archive, nesting);
+            self.record_outcome(&archive, outcome)?;
         }
         for (link, target) in std::mem::take(&mut self.links) {
-            if let Some(Ok(mut file)) =
-                Some(self.folder.join(target)).filter(|target| target.is_file()).map(File::open)
+            let target = self.folder.join(target);
+            if target.is_file()
+                && let Ok(mut file) = File::open(target)
             {
                 let outcome = self.copy(&mut file, &link);
-                self.settle(&link, outcome)?;
+                self.record_outcome(&link, outcome)?;
             }
         }
         if self.fault.is_some() {
-            // A bomb must not use up the room of the students after it.
+            // A zip bomb must not use up the disk space of later students.
             fs::remove_dir_all(&self.folder)?;
             fs::create_dir(&self.folder)?;
         }
         Ok(())
     }
 
-    fn open(&mut self, archive: &Path, nesting: usize) -> Result<(), Trouble> {
-        if nesting >= MOST_NESTING {
-            return Err(Trouble::Upload(format!(
-                "is past the limit of {MOST_NESTING} archives inside each other"
-            )));
+    fn unpack_nested(&mut self, archive: &Path, nesting: usize) -> Result<(), UnpackError> {
+        if nesting >= MAX_NESTING {
+            return refuse(format!(
+                "is past the limit of {MAX_NESTING} archives inside each other"
+            ));
         }
         let name = files::name(archive);
         let plain = archive.with_file_name(archive_stem(&name).unwrap_or(&name));
@@ -194,24 +189,22 @@ impl Unpacker {
             plain
         };
         let path = self.folder.join(archive);
-        let mut of_the_machine = None;
+        let mut machine_error = None;
         let outcome = archive::visit(&path, &mut |name, content| {
-            of_the_machine = self.add_below(&base, nesting + 1, name, content).err();
-            if of_the_machine.is_some() || self.fault.is_some() {
-                Err(ErrorKind::Other.into())
-            } else {
-                Ok(())
-            }
+            machine_error = self.add_below(&base, nesting + 1, name, content).err();
+            // Any error stops the visit. The cause is in `machine_error` or `self.fault`.
+            let has_failed = machine_error.is_some() || self.fault.is_some();
+            if has_failed { Err(ErrorKind::Other.into()) } else { Ok(()) }
         });
-        of_the_machine.map_or(Ok(()), |error| Err(Trouble::Machine(error)))?;
-        outcome.map_err(|error| Trouble::Upload(format!("is corrupt ({error})")))?;
+        machine_error.map_or(Ok(()), |error| Err(UnpackError::Machine(error)))?;
+        outcome.map_err(|error| UnpackError::Upload(format!("is corrupt ({error})")))?;
         self.notes.push(format!("unpacked {}", text::path(archive)));
         Ok(fs::remove_file(path)?)
     }
 }
 
-/// Where a link leads, or `None` if that is outside.
-fn followed(link: &Path, target: &Path) -> Option<PathBuf> {
+/// Where a link leads, or `None` if that is outside the student's folder.
+fn link_target(link: &Path, target: &Path) -> Option<PathBuf> {
     let mut path = link.parent()?.to_owned();
     for part in target.components() {
         match part {
@@ -222,4 +215,9 @@ fn followed(link: &Path, target: &Path) -> Option<PathBuf> {
         }
     }
     Some(path)
+}
+
+/// The folder and file names in an archive entry's path.
+pub fn path_parts(name: &str) -> impl Iterator<Item = &str> {
+    name.split('/').filter(|part| !matches!(*part, "" | "."))
 }

@@ -1,9 +1,9 @@
-//! What a problem's setter makes and tests its cases with.
+//! A problem's tools for making and testing cases: generator, validators and known solutions.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use toml::Spanned;
 
 use super::package::Package;
@@ -23,8 +23,8 @@ pub struct Authoring {
     /// The folder of known solutions.
     pub solutions: Option<PathBuf>,
     pub batches: Vec<Batch>,
-    /// The first of these that the config names in vain. Grading needs none of them, so a copy of
-    /// the suite may well lack them, and only a command that does need them fails.
+    /// The error for the first of these paths that does not exist. Grading needs none of them, so
+    /// it is reported only by a command that does.
     pub fault: Option<String>,
 }
 
@@ -36,7 +36,7 @@ pub struct Batch {
 }
 
 impl Authoring {
-    /// A built-in `reference` brings its generator and validator along.
+    /// A built-in `reference` also supplies the generator and the validator.
     pub(super) fn read(
         table: &ProblemTable,
         reference: Option<&ProgramName>,
@@ -51,10 +51,8 @@ impl Authoring {
         };
         let (generator, validator) = (program(&table.generator), program(&table.validator));
         if let (None, None, Some(entry)) = (&table.generator, &builtin, table.generate.first()) {
-            return Err(config.mistake(
-                &entry.name,
-                "the problem has no `generator` to make this with; add one to its table",
-            ));
+            let cause = "the problem has no `generator` to make this with; add one to its table";
+            return Err(config.error_at(&entry.name, cause));
         }
         let of_package = package.map_or(&[][..], |package| &package.validators);
         let has_package_validators = table.validator.is_none() && !of_package.is_empty();
@@ -81,6 +79,11 @@ impl Authoring {
         })
     }
 
+    /// The cases that `grader generate` makes.
+    pub(super) fn case_names(&self) -> impl Iterator<Item = &String> {
+        self.batches.iter().flat_map(|batch| &batch.cases).map(|(name, _)| name)
+    }
+
     /// The files and folders that students must not see.
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         let programs = self.generator.iter().chain(&self.validators);
@@ -90,24 +93,18 @@ impl Authoring {
 
 fn solutions_folder(written: &Spanned<String>, config: &Config) -> Result<PathBuf> {
     let cause = "`solutions` is a folder that holds accepted/, wrong_answer/ and the like";
-    Some(config.existing_path(written)?)
-        .filter(|path| path.is_dir())
-        .ok_or_else(|| config.mistake(written, cause))
+    let path = config.existing_path(written)?;
+    if path.is_dir() { Ok(path) } else { Err(config.error_at(written, cause)) }
 }
 
 impl Batch {
     fn read(entry: &GenerateTable, taken: &mut HashSet<String>, config: &Config) -> Result<Self> {
         let name =
-            case_name(entry.name.get_ref()).map_err(|cause| config.mistake(&entry.name, cause))?;
-        let within = |number: &Spanned<i64>, key, least, most| {
-            Some(*number.get_ref()).filter(|number| (least..=most).contains(number)).ok_or_else(
-                || {
-                    config.mistake(
-                        number,
-                        format!("`{key}` is a whole number from {least} to {most}"),
-                    )
-                },
-            )
+            case_name(entry.name.get_ref()).map_err(|cause| config.error_at(&entry.name, cause))?;
+        let within = |number: &Spanned<i64>, key, min, max| {
+            let cause = format!("`{key}` is a whole number from {min} to {max}");
+            ensure!((min..=max).contains(number.get_ref()), config.error_at(number, cause));
+            Ok(*number.get_ref())
         };
         let names: Vec<String> = match &entry.count {
             Some(count) => (1..=within(count, "count", 1, MAX_COUNT)?)
@@ -115,12 +112,10 @@ impl Batch {
                 .collect(),
             None => vec![name],
         };
-        // Some file systems take names that differ only in letter case for one.
+        // On some file systems, names that differ only in letter case are the same file.
         if let Some(twice) = names.iter().find(|name| !taken.insert(name.to_lowercase())) {
-            return Err(config.mistake(
-                &entry.name,
-                format!("an earlier entry makes `{twice}` too; rename one"),
-            ));
+            let cause = format!("an earlier entry makes `{twice}` too; rename one");
+            return Err(config.error_at(&entry.name, cause));
         }
         let first_seed =
             entry.seed.as_ref().map(|seed| within(seed, "seed", 0, MAX_SEED.into())).transpose()?;
@@ -128,21 +123,19 @@ impl Batch {
             let seed = first_seed.map_or_else(|| seed_of(&name), |first| (first + offset) as u32);
             (name, seed & MAX_SEED)
         };
-        Ok(Self {
-            args: entry.args.0.clone(),
-            cases: names.into_iter().zip(0..).map(with_seed).collect(),
-        })
+        let cases = names.into_iter().zip(0..).map(with_seed).collect();
+        Ok(Self { args: entry.args.0.clone(), cases })
     }
 }
 
-/// It depends on the name alone, so that adding or moving an entry changes no other's cases.
-/// Users' committed cases rest on it, so it must never change.
+/// Depends only on the name, so adding or moving an entry changes no other case. Users' committed
+/// cases were made with this function, so it must never change.
 fn seed_of(name: &str) -> u32 {
     let [a, b, c, d, ..] = *blake3::hash(name.as_bytes()).as_bytes();
     u32::from_le_bytes([a, b, c, d])
 }
 
-/// Checks a name for a new case, which must be found again under that very name.
+/// Checks that a new case could be found again under this name.
 pub fn case_name(typed: &str) -> Result<String, String> {
     let name = typed.replace('\\', "/");
     let is_unusable = |part: &str| {

@@ -20,6 +20,10 @@ pub struct Checker {
 }
 
 impl Checker {
+    pub(super) fn new(program: PathBuf, protocol: Protocol) -> Self {
+        Self { program, protocol, args: Vec::new(), time: None, max_points: None }
+    }
+
     pub(super) fn of(table: &CheckerTable, config: &Config) -> Result<Self> {
         Ok(Self {
             program: config.existing_path(&table.program)?,
@@ -32,9 +36,8 @@ impl Checker {
 
     pub(super) fn interactor_of(table: &CheckerTable, config: &Config) -> Result<Self> {
         if !matches!(table.protocol, Protocol::Testlib | Protocol::Kattis) {
-            return Err(
-                config.mistake(&table.program, "an interactor's protocol is `testlib` or `kattis`")
-            );
+            let cause = "an interactor's protocol is `testlib` or `kattis`";
+            return Err(config.error_at(&table.program, cause));
         }
         Self::of(table, config)
     }

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::{Case, Problem};
+use super::case::Case;
+use super::problem::Problem;
 use crate::model::CompareMode;
 use crate::util::{files, text};
 

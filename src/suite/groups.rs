@@ -5,18 +5,18 @@ use anyhow::{Result, bail, ensure};
 use crate::config::GroupScoring;
 use crate::util::text;
 
-/// Sums of decimals are not exact.
-const SLACK: f64 = 1e-6;
+/// Allows for rounding when sums of points are compared.
+pub const POINTS_EPSILON: f64 = 1e-6;
 
-/// A folder of cases with rules of its own.
+/// A folder of cases with its own points or visibility.
 pub struct Group {
     /// Its path below the problem's folder.
     pub name: String,
     pub points: Option<f64>,
     pub scoring: GroupScoring,
     pub hidden: Option<bool>,
-    /// Where it was declared.
-    pub place: String,
+    /// "FILE:LINE" of its table, for errors.
+    pub location: String,
 }
 
 #[derive(Clone, Default)]
@@ -37,65 +37,69 @@ fn folders(case: &str) -> impl DoubleEndedIterator<Item = &str> {
     case.match_indices('/').map(|(slash, _)| &case[..slash])
 }
 
-/// The innermost folder that says anything decides.
+/// The innermost folder with a `hidden` key, or a name such as `secret`, decides.
 pub fn is_hidden(groups: &[Group], case: &str) -> bool {
-    let says = |folder: &str| {
+    let hides = |folder: &str| {
         let name = folder.rsplit('/').next().unwrap_or(folder);
         let stated =
             groups.iter().find(|group| group.name == folder).and_then(|group| group.hidden);
         stated.or(is_hidden_name(name).then_some(true))
     };
-    folders(case).rev().find_map(says).unwrap_or(false)
+    folders(case).rev().find_map(hides).unwrap_or(false)
 }
 
-/// `cases` must be all of the problem's, so that leaving some out changes no other's worth.
-pub fn share_out(points: f64, groups: &[Group], cases: &[&str]) -> Result<Vec<CaseScoring>> {
+/// `cases` must be all of the problem's, so that `--case` changes no case's points.
+pub fn share_points(points: f64, groups: &[Group], cases: &[&str]) -> Result<Vec<CaseScoring>> {
     let group_at = |folder: &str| groups.iter().position(|group| group.name == folder);
-    let payer = |case: &&str| {
+    // A case gets its points from the innermost group that has any.
+    let scored_group = |case: &&str| {
         folders(case).rev().filter_map(group_at).find(|&index| groups[index].points.is_some())
     };
-    let payers: Vec<Option<usize>> = cases.iter().map(payer).collect();
-    let sharers = |payer: Option<usize>| payers.iter().filter(|other| **other == payer).count();
+    let scored_groups: Vec<Option<usize>> = cases.iter().map(scored_group).collect();
+    let count_in = |scored_group: Option<usize>| {
+        scored_groups.iter().filter(|other| **other == scored_group).count()
+    };
 
+    let mut known: Vec<&str> = cases.iter().flat_map(|case| folders(case)).collect();
+    known.dedup();
     let mut shares = Vec::new();
-    for (index, Group { name, points, place, .. }) in groups.iter().enumerate() {
-        let mut known: Vec<&str> = cases.iter().flat_map(|case| folders(case)).collect();
-        known.dedup();
+    for (index, Group { name, points, location, .. }) in groups.iter().enumerate() {
         if !known.contains(&name.as_str()) {
             let fix = if known.is_empty() {
                 "a group is a folder of cases".to_owned()
             } else {
                 text::suggestion(name, known)
             };
-            bail!("{place}: the problem has no group `{name}`; {fix}");
+            bail!("{location}: the problem has no group `{name}`; {fix}");
         }
-        let count = sharers(Some(index));
+        let count = count_in(Some(index));
         ensure!(
             points.is_none() || count > 0,
-            "{place}: every case of `{name}` is in a smaller group with points of its own, so drop its `points`"
+            "{location}: every case of `{name}` is in a smaller group with points of its own, so drop its `points`"
         );
         shares.push(points.unwrap_or(0.0) / count as f64);
     }
-    let taken: f64 = groups.iter().filter_map(|group| group.points).sum();
-    let others = sharers(None);
+    let group_total: f64 = groups.iter().filter_map(|group| group.points).sum();
+    let others = count_in(None);
     if let Some(group) = groups.iter().find(|group| group.points.is_some()) {
         ensure!(
-            taken <= points + SLACK && (others > 0 || taken >= points - SLACK),
+            group_total <= points + POINTS_EPSILON
+                && (others > 0 || group_total >= points - POINTS_EPSILON),
             "{}: the groups' points add up to {}, but the problem has {}; change a group's `points` or the problem's",
-            group.place,
-            text::number(taken),
+            group.location,
+            text::number(group_total),
             text::number(points)
         );
     }
 
-    let scoring = |(case, payer): (&&str, &Option<usize>)| CaseScoring {
-        points: payer.map_or((points - taken).max(0.0) / others as f64, |index| shares[index]),
-        all_or_nothing: folders(case)
-            .find(|folder| {
-                group_at(folder).is_some_and(|index| groups[index].scoring == GroupScoring::All)
-            })
-            .map(str::to_owned),
+    let is_all_or_nothing = |folder: &&str| {
+        group_at(folder).is_some_and(|index| groups[index].scoring == GroupScoring::All)
+    };
+    let scoring = |(case, scored_group): (&&str, &Option<usize>)| CaseScoring {
+        points: scored_group
+            .map_or((points - group_total).max(0.0) / others as f64, |index| shares[index]),
+        all_or_nothing: folders(case).find(is_all_or_nothing).map(str::to_owned),
         is_hidden: is_hidden(groups, case),
     };
-    Ok(cases.iter().zip(&payers).map(scoring).collect())
+    Ok(cases.iter().zip(&scored_groups).map(scoring).collect())
 }

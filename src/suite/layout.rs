@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
 use super::groups::is_hidden_name;
@@ -14,16 +14,17 @@ use crate::config;
 use crate::util::files;
 use crate::util::text;
 
-const NAMELESS: [&str; 4] = ["data", "cases", "test", "tests"];
+/// A folder with such a name says nothing, so `sum/tests/` is the problem `sum`.
+const GENERIC_NAMES: [&str; 4] = ["data", "cases", "test", "tests"];
 /// Deep enough for `PROBLEM/GROUP/NAME.in`, and shallow enough not to search a whole home folder.
 const GUESSING_DEPTH: usize = 3;
 
-pub struct Folder {
+pub struct ProblemFolder {
     pub id: String,
     pub path: PathBuf,
 }
 
-/// A folder of such a name makes the folder around it one problem.
+/// Whether the name is a group's, such as `sample` or `secret`. The folder around it is a problem.
 pub fn is_group_name(name: &str) -> bool {
     name.eq_ignore_ascii_case("sample") || is_hidden_name(name)
 }
@@ -51,24 +52,21 @@ pub fn find_default(root: &Path) -> Result<PathBuf> {
     }
     let named = ["cases", "tests", "test"].map(|name| (root.join(name), usize::MAX));
     let mut choices = named.into_iter().chain([(root.to_owned(), GUESSING_DEPTH)]);
-    choices
-        .find(|(folder, depth)| holds_cases(folder, *depth))
-        .map(|(folder, _)| folder)
-        .with_context(|| {
-            let below = WalkDir::new(root).min_depth(1).max_depth(1).sort_by_file_name();
-            if let Some(fix) = below.into_iter().flatten().find_map(|entry| suite_in(entry.path()))
-            {
-                return format!("no cases in {}, but {fix}", text::path(root));
-            }
-            format!(
-                "{}. None is in cases/, tests/ or test/ either. Give the folder with --cases, \
-             or start a suite with `grader init`",
-                no_cases_in(root)
-            )
-        })
+    if let Some((folder, _)) = choices.find(|(folder, depth)| holds_cases(folder, *depth)) {
+        return Ok(folder);
+    }
+    let below = WalkDir::new(root).min_depth(1).max_depth(1).sort_by_file_name();
+    if let Some(fix) = below.into_iter().flatten().find_map(|entry| suite_in(entry.path())) {
+        bail!("no cases in {}, but {fix}", text::path(root));
+    }
+    bail!(
+        "{}. None is in cases/, tests/ or test/ either. Give the folder with --cases, \
+         or start a suite with `grader init`",
+        no_cases_in(root)
+    )
 }
 
-/// What to tell someone who started outside this folder, if it has a config.
+/// Advice for someone who ran grader outside this folder, if it holds a `grader.toml`.
 pub fn suite_in(folder: &Path) -> Option<String> {
     let shown = text::path(folder);
     let has_config = folder.join(config::FILE_NAME).is_file();
@@ -86,10 +84,13 @@ fn holds_cases(folder: &Path, depth: usize) -> bool {
     })
 }
 
-/// The folders that are problems, and those that would be if they held a case.
-pub fn problem_folders(cases: &Path) -> Result<(Vec<Folder>, Vec<Folder>)> {
+/// Returns the folders that are problems, and the folders that hold no case.
+pub fn problem_folders(cases: &Path) -> Result<(Vec<ProblemFolder>, Vec<ProblemFolder>)> {
     if is_package(cases) {
-        return Ok((vec![Folder { id: files::name(cases), path: cases.to_owned() }], Vec::new()));
+        return Ok((
+            vec![ProblemFolder { id: files::name(cases), path: cases.to_owned() }],
+            Vec::new(),
+        ));
     }
     let mut folders = Vec::new();
     let unreadable = || format!("cannot read {}", text::path(cases));
@@ -106,10 +107,13 @@ pub fn problem_folders(cases: &Path) -> Result<(Vec<Folder>, Vec<Folder>)> {
             is_case_file(&path)
         };
         if is_part_of_one_problem {
-            return Ok((vec![Folder { id: own_name(cases), path: cases.to_owned() }], Vec::new()));
+            return Ok((
+                vec![ProblemFolder { id: single_problem_id(cases), path: cases.to_owned() }],
+                Vec::new(),
+            ));
         }
         if is_folder {
-            folders.push(Folder { id, path });
+            folders.push(ProblemFolder { id, path });
         }
     }
     folders.sort_by(|a, b| alphanumeric_sort::compare_str(&a.id, &b.id));
@@ -121,23 +125,23 @@ pub fn problem_folders(cases: &Path) -> Result<(Vec<Folder>, Vec<Folder>)> {
     }))
 }
 
-/// Adds the problems that are yet to get their first case.
-pub fn add_planned(folders: &mut Vec<Folder>, cases: &Path, ids: &[&str]) {
+/// Adds the problems that have no case yet, because theirs are still to be generated.
+pub fn add_planned(folders: &mut Vec<ProblemFolder>, cases: &Path, ids: &[&str]) {
     for id in ids {
         let is_one_folder =
             !id.is_empty() && !id.contains('/') && !files::is_ignored_name(id.as_ref());
         if is_one_folder && folders.iter().all(|found| found.id != *id) {
-            folders.push(Folder { id: (*id).to_owned(), path: cases.join(id) });
+            folders.push(ProblemFolder { id: (*id).to_owned(), path: cases.join(id) });
         }
     }
     folders.sort_by(|a, b| alphanumeric_sort::compare_str(&a.id, &b.id));
 }
 
-fn own_name(cases: &Path) -> String {
+fn single_problem_id(cases: &Path) -> String {
     let name = files::name(cases);
     let parent = cases.parent().map(|parent| files::name(&files::resolve(parent)));
     match parent.filter(|parent| !parent.is_empty()) {
-        Some(parent) if NAMELESS.contains(&name.to_lowercase().as_str()) => parent,
+        Some(parent) if GENERIC_NAMES.contains(&name.to_lowercase().as_str()) => parent,
         _ => name,
     }
 }

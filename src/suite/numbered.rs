@@ -3,9 +3,9 @@
 
 use std::path::{Path, PathBuf};
 
-pub struct Numbered {
+pub struct NumberedFile {
     pub is_input: bool,
-    /// The path that the case would have as `NAME.in`, without that ending.
+    /// The path that the case would have as `NAME.in`, without the extension.
     pub stem: PathBuf,
     /// Where the layout keeps the case's expected output.
     pub expected: PathBuf,
@@ -15,8 +15,8 @@ fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-pub fn recognise(path: &Path) -> Option<Numbered> {
-    // Every file of a large plain suite comes by here, and its last bytes rule it out.
+pub fn recognise(path: &Path) -> Option<NumberedFile> {
+    // A quick check of the last bytes first, since this is called for every file of a suite.
     let bytes = path.as_os_str().as_encoded_bytes();
     if !matches!(bytes, [.., b'x', b't'] | [.., b'a' | b'0'..=b'9']) {
         return None;
@@ -27,12 +27,12 @@ pub fn recognise(path: &Path) -> Option<Numbered> {
         let side = if is_input { "input" } else { "output" };
         let suffix = stem.strip_prefix(side)?;
         let number = Some(suffix.trim_start_matches(['_', '-'])).filter(|rest| is_number(rest))?;
-        let (home, outputs) = match folder.parent().filter(|_| folder.ends_with(side)) {
-            Some(home) => (home, home.join("output")),
+        let (parent, outputs) = match folder.parent().filter(|_| folder.ends_with(side)) {
+            Some(parent) => (parent, parent.join("output")),
             None => (folder, folder.to_owned()),
         };
         let expected = outputs.join(format!("output{suffix}.txt"));
-        return Some(Numbered { is_input, stem: home.join(number), expected });
+        return Some(NumberedFile { is_input, stem: parent.join(number), expected });
     }
     let number = Some(name.strip_suffix(".a").unwrap_or(name)).filter(|rest| is_number(rest))?;
     let (is_input, stem) = (number == name, folder.join(number));
@@ -43,7 +43,7 @@ pub fn recognise(path: &Path) -> Option<Numbered> {
             || ["1.a", "01.a", "001.a"].iter().any(|first| folder.join(first).exists())
     };
     let is_case = expected.exists() || (is_among_tests() && !stem.with_extension("in").exists());
-    is_case.then_some(Numbered { is_input, stem, expected })
+    is_case.then_some(NumberedFile { is_input, stem, expected })
 }
 
 /// The `input` folder of the CMS layout.

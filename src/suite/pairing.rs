@@ -5,36 +5,36 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, bail, ensure};
 use walkdir::WalkDir;
 
+use super::case::{Case, CaseOptions, NOT_A_FILE, target_outside};
 use super::groups::CaseScoring;
-use super::package::{self, Entry};
-use super::{Case, CaseOptions, numbered};
-use crate::config::{CaseTable, Settings};
+use super::numbered;
+use super::package::{self, PackageCase};
+use crate::config::{self, Settings};
 use crate::model::RunSettings;
 use crate::util::{files, text};
 
-pub const NOT_A_FILE: &str = "it is not an ordinary file; put one in its place";
-
-#[derive(Clone, Copy, PartialEq)]
-enum Role {
+/// What a file is to its case. Only the first two make a case exist.
+enum FileRole {
     Input,
     Expected,
-    /// These count only beside an input or an expected output.
     Settings,
     Stderr,
+    GivenFolder,
+    ExpectedFolder,
 }
 
-fn role(path: &Path) -> Option<Role> {
+fn role(path: &Path) -> Option<FileRole> {
     match files::extension(path).as_str() {
-        "in" => Some(Role::Input),
+        "in" => Some(FileRole::Input),
         "out" if is_compiler_output(path) => None,
-        "out" | "ans" => Some(Role::Expected),
-        "toml" => Some(Role::Settings),
-        "err" => Some(Role::Stderr),
+        "out" | "ans" => Some(FileRole::Expected),
+        "toml" => Some(FileRole::Settings),
+        "err" => Some(FileRole::Stderr),
         "txt" | "a" | "" => numbered::recognise(path)
-            .map(|file| if file.is_input { Role::Input } else { Role::Expected }),
+            .map(|file| if file.is_input { FileRole::Input } else { FileRole::Expected }),
         _ => None,
     }
 }
@@ -48,39 +48,43 @@ fn is_compiler_output(path: &Path) -> bool {
 }
 
 pub fn is_case_file(path: &Path) -> bool {
-    matches!(role(path), Some(Role::Input | Role::Expected))
+    matches!(role(path), Some(FileRole::Input | FileRole::Expected))
 }
 
-/// A `NAME.files` or `NAME.expected` beside a case. What it holds are not cases.
-fn is_a_cases_folder(path: &Path) -> bool {
-    let has_a_case =
-        || ["in", "out", "ans"].iter().any(|extension| path.with_extension(extension).is_file());
-    matches!(files::extension(path).as_str(), "files" | "expected") && path.is_dir() && has_a_case()
+/// Recognises `NAME.files/` and `NAME.expected/` beside a case. The files in them are not cases.
+fn folder_role(path: &Path) -> Option<FileRole> {
+    let role = match files::extension(path).as_str() {
+        "files" => FileRole::GivenFolder,
+        "expected" => FileRole::ExpectedFolder,
+        _ => return None,
+    };
+    let exists = |extension| path.with_extension(extension).is_file();
+    ["in", "out", "ans"].into_iter().any(exists).then_some(role)
 }
 
-/// The files that share one name.
+/// The files that share one name, such as `1.in`, `1.out` and `1.toml`.
 #[derive(Default)]
-pub struct Files {
+pub struct CaseFiles {
     pub name: String,
     inputs: Vec<PathBuf>,
     expected: Vec<PathBuf>,
     settings: Option<PathBuf>,
-    expected_home: Option<PathBuf>,
+    expected_target: Option<PathBuf>,
     options: CaseOptions,
 }
 
 #[derive(Default)]
-pub struct Found {
+pub struct FoundCases {
     /// In natural order.
-    pub cases: Vec<Files>,
+    pub cases: Vec<CaseFiles>,
     pub linked: Vec<PathBuf>,
     /// Each `NAME.toml` with no input or expected output beside it.
-    pub strays: Vec<PathBuf>,
+    pub unused_settings: Vec<PathBuf>,
 }
 
-pub fn find(folder: &Path) -> Result<Found> {
+pub fn find(folder: &Path) -> Result<FoundCases> {
     let real_folder = files::resolve(folder);
-    let mut by_name: HashMap<String, Files> = HashMap::new();
+    let mut by_name: HashMap<String, CaseFiles> = HashMap::new();
     let mut linked = Vec::new();
     let walk = WalkDir::new(folder).follow_links(true).min_depth(1).into_iter();
     let mut walk = walk.filter_entry(|entry| !files::is_ignored_name(entry.file_name()));
@@ -88,72 +92,46 @@ pub fn find(folder: &Path) -> Result<Found> {
         let entry = match entry {
             Ok(entry) => entry,
             Err(error) if error.path().is_some_and(is_harmless_dead_link) => continue,
-            Err(error) => {
-                return Err(anyhow!("cannot read the cases: {}", text::visible(error.to_string())));
-            }
+            Err(error) => bail!("cannot read the cases: {}", text::visible(error.to_string())),
         };
         if entry.path_is_symlink() {
-            linked.extend(
-                entry.path().canonicalize().ok().filter(|to| !to.starts_with(&real_folder)),
-            );
+            linked.extend(target_outside(entry.path(), &real_folder));
         }
+        let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
         ensure!(
-            !(entry.file_type().is_dir() && package::is_package(entry.path())),
+            !(is_folder && package::is_package(path)),
             "{} is a problem package, and cannot be read as a group of cases; give it, or a folder of packages only, to --cases",
-            text::path(entry.path())
+            text::path(path)
         );
-        let is_its_folder = entry.file_type().is_dir() && is_a_cases_folder(entry.path());
-        let role = role(entry.path()).filter(|_| !entry.file_type().is_dir());
-        ensure!(
-            role.is_none() || entry.file_type().is_file(),
-            "{}: {NOT_A_FILE}",
-            text::path(entry.path())
-        );
-        if role.is_none() && !is_its_folder {
-            continue;
+        let Some(role) = (if is_folder { folder_role(path) } else { role(path) }) else { continue };
+        ensure!(is_folder || entry.file_type().is_file(), "{}: {NOT_A_FILE}", text::path(path));
+        if is_folder {
+            walk.skip_current_dir();
         }
-        let numbered = numbered::recognise(entry.path());
+        let numbered = numbered::recognise(path);
         // With `--cases input`, the stem lies above the folder.
         let stem = numbered.as_ref().and_then(|file| file.stem.strip_prefix(folder).ok());
-        let name = stem
-            .unwrap_or(entry.path().strip_prefix(folder)?)
-            .with_extension("")
-            .to_string_lossy()
-            .into_owned();
-        let (files, path) = (by_name.entry(name).or_default(), entry.into_path());
+        let name = stem.unwrap_or(path.strip_prefix(folder)?).with_extension("");
+        let files = by_name.entry(name.to_string_lossy().into_owned()).or_default();
         if let Some(file) = numbered.filter(|file| file.is_input) {
-            files.expected_home = Some(file.expected);
+            files.expected_target = Some(file.expected);
         }
-        match role {
-            Some(Role::Input) => files.inputs.push(path),
-            Some(Role::Expected) => files.expected.push(path),
-            Some(Role::Settings) => files.settings = Some(path),
-            Some(Role::Stderr) => files.options.stderr = Some(path),
-            None => {
-                walk.skip_current_dir();
-                let options = &mut files.options;
-                let slot = if files::extension(&path) == "files" {
-                    &mut options.files
-                } else {
-                    &mut options.expected_files
-                };
-                *slot = Some(path);
-            }
-        }
+        files.add(role, entry.into_path());
     }
     let caseless =
         by_name.extract_if(|_, files| files.inputs.is_empty() && files.expected.is_empty());
-    let mut strays: Vec<PathBuf> = caseless.filter_map(|(_, files)| files.settings).collect();
-    strays.sort();
-    let mut cases: Vec<Files> =
-        by_name.into_iter().map(|(name, files)| Files { name, ..files }).collect();
+    let mut unused_settings: Vec<PathBuf> =
+        caseless.filter_map(|(_, files)| files.settings).collect();
+    unused_settings.sort();
+    let mut cases: Vec<CaseFiles> =
+        by_name.into_iter().map(|(name, files)| CaseFiles { name, ..files }).collect();
     cases.sort_by(|a, b| {
         alphanumeric_sort::compare_str(&a.name, &b.name).then_with(|| a.name.cmp(&b.name))
     });
-    Ok(Found { cases, linked, strays })
+    Ok(FoundCases { cases, linked, unused_settings })
 }
 
-/// One that might have led to a case, or to a folder of them, is not harmless.
+/// A dead link is harmless unless it might have led to a case, or to a folder of cases.
 fn is_harmless_dead_link(path: &Path) -> bool {
     let is_no_case = path.extension().is_some() && role(path).is_none();
     path.is_symlink()
@@ -161,64 +139,62 @@ fn is_harmless_dead_link(path: &Path) -> bool {
         && (path.file_name().is_some_and(files::is_ignored_name) || is_no_case)
 }
 
-/// What a new expected output ends in: the same as the others.
-pub fn usual_ending(cases: &[Files]) -> OsString {
-    let first = cases
-        .iter()
-        .flat_map(|files| &files.expected)
-        .find(|path| numbered::recognise(path).is_none());
+/// The extension for a new expected output: the one that the other cases use.
+pub fn usual_extension(cases: &[CaseFiles]) -> OsString {
+    let mut expected = cases.iter().flat_map(|files| &files.expected);
+    let first = expected.find(|path| numbered::recognise(path).is_none());
     first.and_then(|path| path.extension()).unwrap_or("out".as_ref()).to_owned()
 }
 
-impl Files {
+impl CaseFiles {
     pub fn named(name: &str) -> Self {
         Self { name: name.to_owned(), ..Self::default() }
+    }
+
+    fn add(&mut self, role: FileRole, path: PathBuf) {
+        match role {
+            FileRole::Input => self.inputs.push(path),
+            FileRole::Expected => self.expected.push(path),
+            FileRole::Settings => self.settings = Some(path),
+            FileRole::Stderr => self.options.stderr = Some(path),
+            FileRole::GivenFolder => self.options.files = Some(path),
+            FileRole::ExpectedFolder => self.options.expected_files = Some(path),
+        }
     }
 
     pub fn input(&self) -> Option<&PathBuf> {
         self.inputs.first()
     }
 
-    /// Gives it the paths that it lacks, and the settings that wait beside them.
-    pub fn complete(&mut self, stem: PathBuf, expected_ending: &OsStr) {
+    /// Fills in the paths of a case that is yet to be written, and adopts a `NAME.toml` or
+    /// `NAME.files/` that is already there.
+    pub fn complete(&mut self, stem: PathBuf, expected_extension: &OsStr) {
         if self.inputs.is_empty() {
             self.inputs.push(stem.with_added_extension("in"));
-            self.settings = self
-                .settings
-                .take()
-                .or(Some(stem.with_added_extension("toml")).filter(|path| path.is_file()));
-            self.options.files = self
-                .options
-                .files
-                .take()
-                .or(Some(stem.with_added_extension("files")).filter(|path| path.is_dir()));
+            let [toml, folder] = ["toml", "files"].map(|end| stem.with_added_extension(end));
+            self.settings = self.settings.take().or(toml.is_file().then_some(toml));
+            self.options.files = self.options.files.take().or(folder.is_dir().then_some(folder));
         }
-        self.expected_home.get_or_insert_with(|| stem.with_added_extension(expected_ending));
+        self.expected_target.get_or_insert_with(|| stem.with_added_extension(expected_extension));
     }
 
-    pub fn of_package(entry: &Entry, has_package_referee: bool) -> Self {
-        let mut options = CaseOptions {
-            args: entry.args.clone(),
-            files: entry.files.clone(),
-            validator_args: entry.validator_args.clone(),
-            ..CaseOptions::default()
-        };
-        if has_package_referee {
-            options.checker_args.clone_from(&entry.checker_args);
-            options.full_marks = entry.full_marks;
+    pub fn of_package(entry: &PackageCase, uses_package_checker: bool) -> Self {
+        let mut options = entry.options.clone();
+        if !uses_package_checker {
+            (options.checker_args, options.full_marks) = (Vec::new(), None);
         }
         Self {
             name: entry.name.clone(),
             inputs: vec![entry.input.clone()],
             expected: entry.answer.exists().then(|| entry.answer.clone()).into_iter().collect(),
             settings: Some(entry.input.with_extension("toml")).filter(|path| path.is_file()),
-            expected_home: Some(entry.answer.clone()),
+            expected_target: Some(entry.answer.clone()),
             options,
         }
     }
 
-    /// `flags` outrank the case's own settings, which outrank `problem`. The error is a fault of the
-    /// suite, with its mend.
+    /// `flags` override the case's own settings, which override `problem`. The error says what is
+    /// wrong with the case and how to fix it.
     pub fn into_case(
         mut self,
         scoring: CaseScoring,
@@ -229,53 +205,15 @@ impl Files {
     ) -> Result<Case, String> {
         self.inputs.sort();
         self.expected.sort();
-        let stem = self
-            .inputs
-            .iter()
-            .chain(&self.expected)
-            .next()
-            .map(|path| path.with_extension(""))
-            .unwrap_or_default();
-        let with = |extension| text::path(stem.with_added_extension(extension));
-        match self.inputs.as_slice() {
-            [] if self.settings.is_none() && numbered::recognise(&self.expected[0]).is_some() => {
-                return Err(format!(
-                    "{} has no input: add the input of that number, or remove it",
-                    text::path(&self.expected[0])
-                ));
-            }
-            [] if self.settings.is_none() => {
-                return Err(format!(
-                    "{} has no input: add {}, or remove it",
-                    text::path(&self.expected[0]),
-                    with("in")
-                ));
-            }
-            [input] if needs_expected && self.expected.is_empty() => {
-                return Err(format!(
-                    "{} has no expected output: add {}, or run `grader bless{}`",
-                    text::path(input),
-                    self.expected_home.as_ref().map_or_else(|| with("out"), text::path),
-                    if has_solver { "" } else { " PROGRAM" }
-                ));
-            }
-            [] | [_] => {}
-            several => {
-                let paths = text::list(several.iter().map(text::path), 4);
-                return Err(format!("{paths} are inputs of one case: keep one"));
-            }
-        }
-        let table = self
-            .settings
-            .as_deref()
-            .map(CaseTable::read)
-            .transpose()
-            .map_err(|error| format!("{error:#}"))?
-            .unwrap_or_default();
+        let first = self.inputs.first().or(self.expected.first());
+        let stem = first.map(|path| path.with_extension("")).unwrap_or_default();
+        self.check_pairing(&stem, needs_expected, has_solver)?;
+        let table = self.settings.as_deref().map(config::read_case_table).transpose();
+        let table = table.map_err(|error| format!("{error:#}"))?.unwrap_or_default();
         let own = table.settings();
-        let rules = flags.over(&own.over(problem)).resolve();
+        let settings = flags.over(&own.over(problem)).resolve();
         if let Some((first, others)) = self.expected.split_first() {
-            check_expected(first, others, &rules, needs_expected)?;
+            check_expected(first, others, &settings, needs_expected)?;
         }
         let options = CaseOptions {
             args: if table.args.0.is_empty() { self.options.args } else { table.args.0 },
@@ -288,19 +226,48 @@ impl Files {
             name: self.name,
             scoring,
             stem,
-            expected_home: self.expected_home,
+            expected_target: self.expected_target,
             input: self.inputs.pop(),
             expected: self.expected,
-            settings: rules,
+            settings,
             options,
         })
+    }
+
+    fn check_pairing(
+        &self,
+        stem: &Path,
+        needs_expected: bool,
+        has_solver: bool,
+    ) -> Result<(), String> {
+        let with = |extension| text::path(stem.with_added_extension(extension));
+        match self.inputs.as_slice() {
+            [] if self.settings.is_none() => {
+                let is_numbered = numbered::recognise(&self.expected[0]).is_some();
+                let input =
+                    if is_numbered { "the input of that number".into() } else { with("in") };
+                let expected = text::path(&self.expected[0]);
+                Err(format!("{expected} has no input: add {input}, or remove it"))
+            }
+            [input] if needs_expected && self.expected.is_empty() => Err(format!(
+                "{} has no expected output: add {}, or run `grader bless{}`",
+                text::path(input),
+                self.expected_target.as_ref().map_or_else(|| with("out"), text::path),
+                if has_solver { "" } else { " PROGRAM" }
+            )),
+            [] | [_] => Ok(()),
+            several => {
+                let paths = text::list(several.iter().map(text::path), 4);
+                Err(format!("{paths} are inputs of one case: keep one"))
+            }
+        }
     }
 }
 
 fn check_expected(
     first: &Path,
     others: &[PathBuf],
-    rules: &RunSettings,
+    settings: &RunSettings,
     must_fit: bool,
 ) -> Result<(), String> {
     let unreadable = |error| format!("cannot read {}: {error}", text::path(first));
@@ -309,21 +276,18 @@ fn check_expected(
         return Err(format!("{}: {NOT_A_FILE}", text::path(first)));
     }
     let bytes = metadata.len();
-    if must_fit && bytes > rules.output_bytes {
+    if must_fit && bytes > settings.output_bytes {
         return Err(format!(
             "{} is {}, over the output limit of {}, so no program could pass: raise `output_limit` or --output-limit",
             text::path(first),
             text::size(bytes),
-            text::size(rules.output_bytes)
+            text::size(settings.output_bytes)
         ));
     }
     for other in others {
         if !files::have_same_bytes(first, other).map_err(unreadable)? {
-            return Err(format!(
-                "{} and {} differ: keep the right one",
-                text::path(first),
-                text::path(other)
-            ));
+            let (first, other) = (text::path(first), text::path(other));
+            return Err(format!("{first} and {other} differ: keep the right one"));
         }
     }
     Ok(())

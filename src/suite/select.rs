@@ -1,54 +1,31 @@
-//! Narrows a catalog to the problems and cases that the user asked for, and reads those cases.
+//! Reads the cases that the user asked for.
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use globset::{Glob, GlobMatcher};
 
-use super::pairing::{Files, Found};
-use super::{Catalog, Problem, ProblemInfo};
+use super::case::Case;
+use super::pairing::FoundCases;
+use super::problem::Problem;
+use super::problem_info::ProblemInfo;
 use crate::config::Settings;
 use crate::util::text;
 
 const FAULTS_SHOWN: usize = 12;
 
 pub struct Filter<'a> {
-    /// `--case` patterns. None means every case.
+    /// The `--case` patterns. With none, every case is read.
     pub cases: &'a [String],
     pub flags: &'a Settings,
-    /// `bless` does without expected outputs.
+    /// False for `bless`, which writes the expected outputs.
     pub needs_expected: bool,
-}
-
-impl Catalog {
-    /// The problems with these names, in the suite's order. No names means all.
-    pub fn named(&self, names: &[String]) -> Result<Vec<Arc<ProblemInfo>>> {
-        let mut ids = Vec::new();
-        for name in names {
-            let all = || self.problems.iter();
-            let found = all()
-                .find(|problem| problem.id == *name)
-                .or_else(|| all().find(|p| p.is_called(name)));
-            let found = found.with_context(|| {
-                let fix = text::suggestion(name, all().map(|problem| problem.id.as_str()));
-                format!(
-                    "{} has no problem `{}`; {fix}",
-                    text::path(&self.folder),
-                    text::visible(name)
-                )
-            })?;
-            ids.push(&found.id);
-        }
-        let is_wanted =
-            |problem: &&Arc<ProblemInfo>| names.is_empty() || ids.contains(&&problem.id);
-        Ok(self.problems.iter().filter(is_wanted).cloned().collect())
-    }
 }
 
 /// What could be read of some problems. Each message comes with its problem's id.
 #[derive(Default)]
 pub struct Survey {
-    /// Without the cases that have a fault, and the problems that are then left with none.
+    /// Faulty cases are left out, and so are problems with no other cases.
     pub problems: Vec<Problem>,
     pub faults: Vec<(String, String)>,
     /// Why a whole problem cannot be read.
@@ -56,7 +33,7 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// The problems, unless anything is amiss. Reports all faults of the suite at once.
+    /// The problems, or one error that lists every fault.
     pub fn sound(self) -> Result<Vec<Problem>> {
         if let Some((_, refusal)) = self.refusals.into_iter().next() {
             bail!(refusal);
@@ -75,59 +52,54 @@ impl Filter<'_> {
 
     /// Leaves out a problem with no case that matches. Only a pattern that matches nothing is an error.
     pub fn survey(&self, problems: &[Arc<ProblemInfo>]) -> Result<Survey> {
-        let mut patterns: Vec<Pattern> =
-            self.cases.iter().map(|typed| Pattern::new(typed)).collect();
+        let mut patterns: Vec<CasePattern> =
+            self.cases.iter().map(|typed| CasePattern::new(typed)).collect();
         let mut survey = Survey::default();
         let mut example = None;
         for info in problems {
             let added = info.find_cases().and_then(|found| {
-                let Some(first) = found.cases.first() else { bail!(info.lack_of_cases()) };
+                let Some(first) = found.cases.first() else { bail!(info.no_cases_message()) };
                 example.get_or_insert_with(|| first.name.clone());
                 self.add(info, found, &mut patterns, &mut survey)
             });
-            survey
-                .refusals
-                .extend(added.err().map(|error| (info.id.clone(), format!("{error:#}"))));
-        }
-        match patterns.iter().find(|pattern| !pattern.has_matched) {
-            Some(pattern) if survey.refusals.is_empty() => {
-                pattern.refuse_ending()?;
-                let (typed, example) =
-                    (text::visible(pattern.typed), text::visible(example.unwrap_or_default()));
-                bail!(
-                    "no case matches --case `{typed}`; a case is named like `{example}`, and * stands for any text"
-                );
+            if let Err(error) = added {
+                survey.refusals.push((info.id.clone(), format!("{error:#}")));
             }
-            _ => Ok(survey),
         }
+        let unmatched = patterns.iter().find(|pattern| !pattern.has_matched);
+        let Some(pattern) = unmatched.filter(|_| survey.refusals.is_empty()) else {
+            return Ok(survey);
+        };
+        pattern.refuse_extension()?;
+        bail!(
+            "no case matches --case `{}`; a case is named like `{}`, and * stands for any text",
+            text::visible(pattern.typed),
+            text::visible(example.unwrap_or_default())
+        )
     }
 
     fn add(
         &self,
         info: &Arc<ProblemInfo>,
-        found: Found,
-        patterns: &mut [Pattern<'_>],
+        found: FoundCases,
+        patterns: &mut [CasePattern<'_>],
         survey: &mut Survey,
     ) -> Result<()> {
-        let mut is_wanted = vec![patterns.is_empty(); found.cases.len()];
+        let names: Vec<&str> = found.cases.iter().map(|case| case.name.as_str()).collect();
+        let mut is_wanted = vec![patterns.is_empty(); names.len()];
         for pattern in patterns {
-            pattern.mark(&found.cases, &mut is_wanted);
+            pattern.mark(&names, &mut is_wanted);
         }
         let needs_expected = self.needs_expected && info.interactor.is_none();
         let mut cases = Vec::new();
         let mut faults =
             info.readable_package().map_or(Vec::new(), |package| package.faults.clone());
-        let names: Vec<&str> = found.cases.iter().map(|case| case.name.as_str()).collect();
-        let worths = info.worths(&names)?;
-        let all = found.cases.into_iter().zip(worths).enumerate();
+        let scorings = info.scorings(&names)?;
+        let all = found.cases.into_iter().zip(scorings).enumerate();
         for (index, (files, scoring)) in all.filter(|(index, _)| is_wanted[*index]) {
             let (settings, has_solver) = (info.settings_of_case(index), info.solver().is_some());
             match files.into_case(scoring, self.flags, &settings, needs_expected, has_solver) {
-                Ok(case)
-                    if info.interactor.is_some()
-                        && (case.options.stderr.is_some()
-                            || case.options.expected_files.is_some()) =>
-                {
+                Ok(case) if info.interactor.is_some() && expects_more_than_output(&case) => {
                     faults.push(format!("{} is interactive, so its .err or .expected/ would not be judged: remove it", text::path(&case.stem)));
                 }
                 Ok(case) => cases.push(case),
@@ -138,15 +110,19 @@ impl Filter<'_> {
         if !cases.is_empty() {
             survey.problems.push(Problem {
                 info: Arc::clone(info),
-                checker: info.checker_under(self.flags),
+                checker: info.checker_with_flags(self.flags),
                 cases,
                 is_partial: is_wanted.contains(&false),
                 linked: found.linked,
-                strays: found.strays,
+                unused_settings: found.unused_settings,
             });
         }
         Ok(())
     }
+}
+
+fn expects_more_than_output(case: &Case) -> bool {
+    case.options.stderr.is_some() || case.options.expected_files.is_some()
 }
 
 fn describe(mut faults: Vec<String>) -> String {
@@ -161,21 +137,21 @@ fn describe(mut faults: Vec<String>) -> String {
     format!("{heading}\n  {}", faults.join("\n  "))
 }
 
-struct Pattern<'a> {
+struct CasePattern<'a> {
     typed: &'a str,
     /// `None` for a name such as `a[`, which can still match as it stands.
     glob: Option<GlobMatcher>,
     has_matched: bool,
 }
 
-impl<'a> Pattern<'a> {
+impl<'a> CasePattern<'a> {
     fn new(typed: &'a str) -> Self {
         let glob = Glob::new(typed.trim_end_matches('/')).ok().map(|glob| glob.compile_matcher());
         Self { typed, glob, has_matched: false }
     }
 
-    /// For one that matched nothing, and may be a file's name.
-    fn refuse_ending(&self) -> Result<()> {
+    /// Explains a pattern such as `1.in`, which matched nothing because of its extension.
+    fn refuse_extension(&self) -> Result<()> {
         match self.typed.rsplit_once('.') {
             Some((name, "in" | "out" | "ans")) => bail!(
                 "no case matches --case `{}`; a case's name has no ending, so try `{}`",
@@ -186,12 +162,11 @@ impl<'a> Pattern<'a> {
         }
     }
 
-    /// A case's full name picks that case alone, as a rerun command must. Any other pattern is
-    /// tried on each name, its last part and its groups.
-    fn mark(&mut self, cases: &[Files], is_wanted: &mut [bool]) {
-        let is_exact = cases.iter().any(|case| case.name == self.typed);
-        for (case, is_wanted) in cases.iter().zip(is_wanted) {
-            let name = case.name.as_str();
+    /// A case's full name picks only that case, which rerun commands rely on. Any other pattern is
+    /// also tried on the parts before and after each `/`, so `secret` picks `secret/big`.
+    fn mark(&mut self, names: &[&str], is_wanted: &mut [bool]) {
+        let is_exact = names.contains(&self.typed);
+        for (&name, is_wanted) in names.iter().zip(is_wanted) {
             let parts =
                 name.match_indices('/').flat_map(|(slash, _)| [&name[..slash], &name[slash + 1..]]);
             let is_match = |part| self.glob.as_ref().is_some_and(|glob| glob.is_match(part));
@@ -203,20 +178,16 @@ impl<'a> Pattern<'a> {
     }
 }
 
-/// Which of these cases, that need not exist, the `--case` patterns pick.
+/// For each of these case names, whether the `--case` patterns pick it.
 pub fn matching(patterns: &[String], names: &[&str]) -> Result<Vec<bool>> {
-    let cases: Vec<Files> = names.iter().map(|name| Files::named(name)).collect();
     let mut is_wanted = vec![patterns.is_empty(); names.len()];
     for typed in patterns {
-        let mut pattern = Pattern::new(typed);
-        pattern.mark(&cases, &mut is_wanted);
+        let mut pattern = CasePattern::new(typed);
+        pattern.mark(names, &mut is_wanted);
         if !pattern.has_matched {
-            pattern.refuse_ending()?;
-            bail!(
-                "--case `{}` matches none of {}",
-                text::visible(typed),
-                text::list(names.iter().map(text::visible), 4)
-            );
+            pattern.refuse_extension()?;
+            let names = text::list(names.iter().map(text::visible), 4);
+            bail!("--case `{}` matches none of {names}", text::visible(typed));
         }
     }
     Ok(is_wanted)

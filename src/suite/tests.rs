@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use tempfile::TempDir;
 
-use super::groups::{CaseScoring, Group, share_out};
+use super::groups::{CaseScoring, Group, share_points};
 use super::{Case, layout, pairing};
 use crate::config::{GroupScoring, Settings};
 use crate::reference::testing::{joined, seeded};
@@ -100,12 +100,12 @@ proptest! {
             points: points.map(f64::from),
             scoring: if is_all { GroupScoring::All } else { GroupScoring::Each },
             hidden: None,
-            place: "grader.toml:1".to_owned(),
+            location: "grader.toml:1".to_owned(),
         }).collect();
-        match share_out(100.0, &groups, &names.iter().map(String::as_str).collect::<Vec<_>>()) {
+        match share_points(100.0, &groups, &names.iter().map(String::as_str).collect::<Vec<_>>()) {
             Err(error) => prop_assert!(error.to_string().starts_with("grader.toml:1: ")),
-            Ok(worths) => {
-                let cases = || names.iter().zip(&worths);
+            Ok(scorings) => {
+                let cases = || names.iter().zip(&scorings);
                 let sum_below = |folder: &str| cases().filter(|(name, _)| Path::new(name).starts_with(folder)).map(|(_, scoring)| scoring.points).sum::<f64>();
                 prop_assert!((sum_below("") - 100.0).abs() < 1e-9);
                 for group in groups.iter().filter(|group| group.points.is_some()) {

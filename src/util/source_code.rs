@@ -26,7 +26,7 @@ impl Shebang {
 /// Blanks out comments in the style of C, and string literals too unless they are to be kept.
 pub fn without_comments(text: &[u8], keeps_strings: bool) -> Vec<u8> {
     let mut kept = Vec::with_capacity(text.len());
-    // Looking afresh for an end that is known not to come would take quadratic time.
+    // Remember a comment or string that never closes. Searching again would take quadratic time.
     let (mut has_comment_end, mut unclosed_until) = (true, 0);
     let mut at = 0;
     while at < text.len() {
@@ -55,7 +55,8 @@ pub fn without_comments(text: &[u8], keeps_strings: bool) -> Vec<u8> {
     kept
 }
 
-/// Of the string that `text` starts with. If its line ends first, the error says where.
+/// The length of the string literal at the start of `text`. If it is not closed on its line, the
+/// error is where the search stopped.
 fn string_length(text: &[u8]) -> Result<usize, usize> {
     let mut at = 1;
     loop {
@@ -73,6 +74,7 @@ pub fn is_native_executable(head: &[u8]) -> bool {
     if cfg!(target_vendor = "apple") {
         is_mach_o(head)
     } else {
+        // Type 1 is an object file, which must be linked first.
         head.starts_with(b"\x7fELF") && head.get(16) != Some(&1)
     }
 }

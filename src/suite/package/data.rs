@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use walkdir::WalkDir;
 
+use super::contents::PackageCase;
+use super::flags;
+use super::reading::{file_error, unsupported};
 use super::yaml::Yaml;
-use super::{Entry, fault, flags, unsupported};
-use crate::suite::pairing::NOT_A_FILE;
+use crate::suite::case::{CaseOptions, NOT_A_FILE, target_outside};
 use crate::util::files;
 
 const LEGACY_KEYS: &str = "on_reject grading grader_flags input_validator_flags \
@@ -39,21 +41,21 @@ impl Dialect {
     }
 }
 
-pub struct Group {
+pub struct DataGroup {
     /// Its path below `data`.
     pub name: String,
-    /// With what it inherits.
+    /// Its settings, including those inherited from the groups around it.
     pub yaml: Yaml,
     /// In lexicographic order. No group among them is empty.
     pub members: Vec<Member>,
 }
 
 pub enum Member {
-    Case(Box<Entry>),
-    Group(Group),
+    Case(Box<PackageCase>),
+    Group(DataGroup),
 }
 
-pub struct Reader<'a> {
+pub struct DataReader<'a> {
     package: &'a Path,
     real_package: PathBuf,
     dialect: Dialect,
@@ -65,19 +67,19 @@ pub struct Reader<'a> {
     pub faults: Vec<String>,
 }
 
-/// Sorted by name, without the endings of files.
+/// A folder's entries, sorted by name without the extension.
 pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     let listing = fs::read_dir(folder)
         .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>());
-    let mut paths = listing.map_err(|error| fault(folder, format!("cannot read it: {error}")))?;
+    let mut paths =
+        listing.map_err(|error| file_error(folder, format!("cannot read it: {error}")))?;
     paths.retain(|path| !path.file_name().is_some_and(files::is_ignored_name));
-    paths.sort_by_cached_key(
-        |path| if path.is_dir() { files::name(path) } else { files::stem(path) },
-    );
+    let name = |path: &PathBuf| if path.is_dir() { files::name(path) } else { files::stem(path) };
+    paths.sort_by_cached_key(name);
     Ok(paths)
 }
 
-impl<'a> Reader<'a> {
+impl<'a> DataReader<'a> {
     pub fn new(
         package: &'a Path,
         dialect: Dialect,
@@ -100,7 +102,7 @@ impl<'a> Reader<'a> {
         })
     }
 
-    pub fn read(&mut self) -> Result<Group> {
+    pub fn read(&mut self) -> Result<DataGroup> {
         let data = self.package.join("data");
         self.note_link(&data);
         self.group(&data, String::new(), &Yaml::default())
@@ -108,15 +110,14 @@ impl<'a> Reader<'a> {
 
     fn note_link(&mut self, path: &Path) {
         if path.is_symlink() {
-            self.linked
-                .extend(path.canonicalize().ok().filter(|to| !to.starts_with(&self.real_package)));
+            self.linked.extend(target_outside(path, &self.real_package));
         }
     }
 
-    fn group(&mut self, folder: &Path, name: String, parent: &Yaml) -> Result<Group> {
+    fn group(&mut self, folder: &Path, name: String, parent: &Yaml) -> Result<DataGroup> {
         let real = files::resolve(folder);
         if self.open_folders.contains(&real) {
-            return Err(fault(folder, "this link leads to a folder that holds it; remove it"));
+            return Err(file_error(folder, "this link leads to a folder that holds it; remove it"));
         }
         self.open_folders.push(real);
         let yaml = self.group_yaml(folder, parent)?;
@@ -126,10 +127,10 @@ impl<'a> Reader<'a> {
             self.note_link(&path);
             let extension = files::extension(&path);
             if !path.exists() && matches!(extension.as_str(), "" | "in" | "ans") {
-                return Err(fault(&path, "this link leads nowhere; mend or remove it"));
+                return Err(file_error(&path, "this link leads nowhere; mend or remove it"));
             }
             if matches!(extension.as_str(), "in" | "ans") && files::is_special(&path) {
-                return Err(fault(&path, NOT_A_FILE));
+                return Err(file_error(&path, NOT_A_FILE));
             }
             if path.is_dir() {
                 let part = files::name(&path);
@@ -146,12 +147,12 @@ impl<'a> Reader<'a> {
                 let case = self.case(below(files::stem(&path)), path, &yaml)?;
                 members.push(Member::Case(Box::new(case)));
             } else if extension == "ans" && !path.with_extension("in").exists() {
-                let stray = fault(&path, "it has no input; add its .in file, or remove it");
-                self.faults.push(stray.to_string());
+                let cause = "it has no input; add its .in file, or remove it";
+                self.faults.push(file_error(&path, cause).to_string());
             }
         }
         self.open_folders.pop();
-        Ok(Group { name, yaml, members })
+        Ok(DataGroup { name, yaml, members })
     }
 
     fn group_yaml(&self, folder: &Path, parent: &Yaml) -> Result<Yaml> {
@@ -159,7 +160,7 @@ impl<'a> Reader<'a> {
         for name in [Dialect::Legacy, Dialect::Modern].map(Dialect::file_name) {
             if name != own_name && folder.join(name).exists() {
                 let cause = format!("this package's format version reads {own_name}; convert it");
-                return Err(fault(&folder.join(name), cause));
+                return Err(file_error(&folder.join(name), cause));
             }
         }
         let yaml = Yaml::read(folder.join(own_name))?;
@@ -174,10 +175,13 @@ impl<'a> Reader<'a> {
         Ok(yaml.inheriting(parent, |_| true))
     }
 
-    fn case(&self, name: String, input: PathBuf, group: &Yaml) -> Result<Entry> {
+    fn case(&self, name: String, input: PathBuf, group: &Yaml) -> Result<PackageCase> {
         let is_hidden = name.starts_with("secret/");
         if !is_hidden && !name.starts_with("sample/") {
-            return Err(fault(&input, "a case belongs in data/sample or data/secret; move it"));
+            return Err(file_error(
+                &input,
+                "a case belongs in data/sample or data/secret; move it",
+            ));
         }
         let is_modern = self.dialect == Dialect::Modern;
         let own =
@@ -188,19 +192,18 @@ impl<'a> Reader<'a> {
         let words = [self.problem_flags.clone(), source(key).words(key)?].concat();
         let validator_key =
             if is_modern { "input_validator_args" } else { "input_validator_flags" };
-        let mut entry = Entry {
+        let options = CaseOptions {
             validator_args: validator_args(source(validator_key), validator_key),
-            name,
-            is_hidden,
-            answer: input.with_extension("ans"),
             files: Some(input.with_extension("files")).filter(|path| is_modern && path.is_dir()),
             args: source("args").words("args")?,
             full_marks: Some(0.0),
-            input,
-            ..Entry::default()
+            ..CaseOptions::default()
         };
+        let answer = input.with_extension("ans");
+        let mut entry =
+            PackageCase { name, is_hidden, input, answer, options, ..PackageCase::default() };
         if self.has_validator {
-            entry.checker_args = words;
+            entry.options.checker_args = words;
         } else {
             entry.comparison = flags::comparison(&words, &source(key).path)?;
             entry.has_own_comparison = own.get(key).is_some();
@@ -209,8 +212,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Words for all validators, or a table by their names. No verdict rests on them, so an odd form
-/// must not refuse the package.
+/// Reads either one list of arguments for all input validators, or a table of lists by validator.
+/// No verdict depends on them, so an odd form is ignored.
 fn validator_args(yaml: &Yaml, key: &str) -> Vec<(Option<String>, Vec<String>)> {
     let Ok(table) = yaml.table(key) else {
         return vec![(None, yaml.words(key).unwrap_or_default())];

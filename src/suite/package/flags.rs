@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{fault, unsupported};
+use super::reading::{file_error, unsupported};
 use crate::config::Settings;
 use crate::model::{Amount, CompareMode};
 
@@ -19,7 +19,9 @@ pub fn comparison(flags: &[String], place: &Path) -> Result<Settings> {
         let mut amount = || {
             let number = flags.next().and_then(|word| word.parse::<f64>().ok());
             let amount = number.filter(|number| number.is_finite() && *number >= 0.0).map(Amount);
-            amount.ok_or_else(|| fault(place, format!("put a number such as 1e-6 after `{flag}`")))
+            amount.ok_or_else(|| {
+                file_error(place, format!("put a number such as 1e-6 after `{flag}`"))
+            })
         };
         match flag.as_str() {
             "case_sensitive" => settings.ignore_case = Some(false),

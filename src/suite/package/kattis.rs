@@ -6,9 +6,11 @@ use std::time::Duration;
 use anyhow::Result;
 use walkdir::WalkDir;
 
-use super::data::{self, Dialect, Reader};
+use super::contents::{Margins, Package};
+use super::data::{self, DataReader, Dialect};
+use super::reading::{MAX_FILE_BYTES, file_error, read_text, seconds, unsupported};
+use super::scoring;
 use super::yaml::Yaml;
-use super::{Margins, Package, fault, read_text, scoring, seconds, unsupported};
 use crate::config::{Protocol, Settings};
 use crate::model::{Size, Time};
 use crate::suite::checker::Checker;
@@ -25,13 +27,13 @@ const LIMIT_KEYS: &str = "time_limit time_multiplier time_multipliers time_safet
     validation_memory validation_output validation_passes";
 
 pub fn is_package(folder: &Path) -> bool {
-    // One that cannot be read must be reported, or its cases would be judged without its rules.
+    // An unreadable file counts too, or the cases would be judged without the package's settings.
     let holds = |name| folder.join(name).symlink_metadata().is_ok_and(|found| !found.is_dir());
     ["problem.yaml", DOMJUDGE_FILE].into_iter().any(holds) && folder.join("data").is_dir()
 }
 
 #[derive(Default)]
-struct Kind {
+struct ProblemType {
     is_scored: bool,
     is_interactive: bool,
     has_validator: bool,
@@ -49,18 +51,16 @@ pub fn read(folder: &Path) -> Result<Package> {
         other => return Err(unsupported(&yaml.path, format!("the format version `{other}`"))),
     };
     let kind = kind(folder, &yaml, is_legacy)?;
-    yaml.allow_only(&format!(
-        "{COMMON_KEYS} {}",
-        if is_legacy { LEGACY_KEYS } else { MODERN_KEYS }
-    ))?;
-    refuse_what_we_lack(folder, &yaml)?;
+    let version_keys = if is_legacy { LEGACY_KEYS } else { MODERN_KEYS };
+    yaml.allow_only(&format!("{COMMON_KEYS} {version_keys}"))?;
+    refuse_unsupported_features(folder, &yaml)?;
     let limits = yaml.table("limits")?;
     limits.allow_only(LIMIT_KEYS)?;
-    let domjudge = Domjudge::read(folder)?;
+    let domjudge = DomjudgeIni::read(folder)?;
 
     let validator =
         kind.has_validator.then(|| validator(folder, is_legacy, &limits)).transpose()?;
-    let mut reader = Reader::new(folder, dialect, &yaml, kind.has_validator)?;
+    let mut reader = DataReader::new(folder, dialect, &yaml, kind.has_validator)?;
     let tree = reader.read()?;
     let cases = match dialect {
         _ if !kind.is_scored => scoring::pass_fail(tree)?,
@@ -90,16 +90,14 @@ pub fn read(folder: &Path) -> Result<Package> {
         solutions: Some(folder.join("submissions")).filter(|path| path.is_dir()),
     };
     if package.points() == Some(0.0) && !package.cases.is_empty() {
-        return Err(fault(
-            &yaml.path,
-            "no case is worth a point; give some a score, or drop `type`",
-        ));
+        let cause = "no case is worth a point; give some a score, or drop `type`";
+        return Err(file_error(&yaml.path, cause));
     }
     Ok(package)
 }
 
-fn kind(folder: &Path, yaml: &Yaml, is_legacy: bool) -> Result<Kind> {
-    let mut kind = Kind::default();
+fn kind(folder: &Path, yaml: &Yaml, is_legacy: bool) -> Result<ProblemType> {
+    let mut kind = ProblemType::default();
     for word in yaml.words("type")? {
         match word.as_str() {
             "pass-fail" => {}
@@ -120,19 +118,19 @@ fn kind(folder: &Path, yaml: &Yaml, is_legacy: bool) -> Result<Kind> {
     if !is_legacy {
         if folder.join("output_validators").exists() {
             let cause = "this format version has no such folder; rename it output_validator";
-            return Err(fault(&folder.join("output_validators"), cause));
+            return Err(file_error(&folder.join("output_validators"), cause));
         }
         kind.has_validator = folder.join("output_validator").exists();
         kind.validator_scores = kind.has_validator;
     } else if !kind.has_validator && folder.join("output_validator").exists() {
         let cause = "a legacy package has no such folder; state the `problem_format_version`";
-        return Err(fault(&folder.join("output_validator"), cause));
+        return Err(file_error(&folder.join("output_validator"), cause));
     }
     kind.has_validator |= kind.is_interactive || kind.validator_scores;
     Ok(kind)
 }
 
-fn refuse_what_we_lack(folder: &Path, yaml: &Yaml) -> Result<()> {
+fn refuse_unsupported_features(folder: &Path, yaml: &Yaml) -> Result<()> {
     for (name, feature) in [
         ("include", "code that is included with submissions"),
         ("static_validator", "static validators"),
@@ -155,21 +153,19 @@ fn refuse_what_we_lack(folder: &Path, yaml: &Yaml) -> Result<()> {
 
 /// Constants that only the statement and the input validators use change no verdict.
 fn refuse_constants_in_use(folder: &Path, constants: &Yaml) -> Result<()> {
-    let uses: Vec<String> = constants
-        .names()
-        .flat_map(|name| ["}}", "."].map(|end| ["{{", &name, end].concat()))
-        .collect();
-    if uses.is_empty() {
+    let spellings = |name: String| ["}}", "."].map(|end| ["{{", &name, end].concat());
+    let placeholders: Vec<String> = constants.names().flat_map(spellings).collect();
+    if placeholders.is_empty() {
         return Ok(());
     }
     let walk = |name| WalkDir::new(folder.join(name)).follow_links(true).into_iter().flatten();
     let settings = walk("data").filter(|entry| files::extension(entry.path()) == "yaml");
     for entry in walk("output_validator").chain(settings).filter(|entry| entry.path().is_file()) {
         // A validator's folder may hold binaries and tables of any size.
-        let bytes = files::head(entry.path(), super::MOST_BYTES as usize)
-            .map_err(|error| fault(entry.path(), format!("cannot read it: {error}")))?;
+        let bytes = files::head(entry.path(), MAX_FILE_BYTES as usize)
+            .map_err(|error| file_error(entry.path(), format!("cannot read it: {error}")))?;
         let content = String::from_utf8_lossy(&bytes);
-        if uses.iter().any(|sequence| content.contains(sequence)) {
+        if placeholders.iter().any(|sequence| content.contains(sequence)) {
             return Err(unsupported(entry.path(), "the substitution of `constants`"));
         }
     }
@@ -185,7 +181,7 @@ fn title(yaml: &Yaml) -> Option<String> {
     yaml.text("name").ok().flatten().or_else(translated)
 }
 
-/// Where most legacy packages keep it. A title with markup in it is passed over.
+/// Most legacy packages have their title only in the statement. One with markup is ignored.
 fn title_in_statement(folder: &Path) -> Option<String> {
     let read = |name: &&str| read_text(&folder.join("problem_statement").join(name)).ok();
     let statement = ["problem.en.tex", "problem.tex"].iter().find_map(read)?;
@@ -194,22 +190,22 @@ fn title_in_statement(folder: &Path) -> Option<String> {
 }
 
 fn validator(folder: &Path, is_legacy: bool, limits: &Yaml) -> Result<Checker> {
-    let home = folder.join(if is_legacy { "output_validators" } else { "output_validator" });
-    let entries = if home.is_dir() { data::entries(&home)? } else { Vec::new() };
+    let location = folder.join(if is_legacy { "output_validators" } else { "output_validator" });
+    let entries = if location.is_dir() { data::entries(&location)? } else { Vec::new() };
     let program = match entries.as_slice() {
-        [] => return Err(fault(&home, "problem.yaml asks for a validator, so put one here")),
+        [] => {
+            return Err(file_error(
+                &location,
+                "problem.yaml asks for a validator, so put one here",
+            ));
+        }
         [only] if is_legacy || only.is_dir() => only.clone(),
-        _ if is_legacy => return Err(unsupported(&home, "more than one output validator")),
-        _ => home,
+        _ if is_legacy => return Err(unsupported(&location, "more than one output validator")),
+        _ => location,
     };
     let time = limits.number("validation_time")?.map(|time| seconds(&limits.path, time));
-    Ok(Checker {
-        program,
-        protocol: Protocol::Kattis,
-        args: Vec::new(),
-        time: Some(time.transpose()?.map_or(VALIDATION_TIME, |time| time.0)),
-        max_points: None,
-    })
+    let time = Some(time.transpose()?.map_or(VALIDATION_TIME, |time| time.0));
+    Ok(Checker { time, ..Checker::new(program, Protocol::Kattis) })
 }
 
 fn input_validators(folder: &Path) -> Vec<PathBuf> {
@@ -219,40 +215,41 @@ fn input_validators(folder: &Path) -> Vec<PathBuf> {
     found
 }
 
-/// No student's verdict rests on these, so an odd value must not refuse the package.
+/// No verdict depends on these, so an odd value is ignored and the package still loads.
 fn margins(limits: &Yaml, is_legacy: bool) -> Margins {
-    let number = |yaml: &Yaml, key, usual| {
+    let number = |yaml: &Yaml, key, default| {
         let written = yaml.number(key).ok().flatten();
-        written.filter(|number| (0.001..=1000.0).contains(number)).unwrap_or(usual)
+        written.filter(|number| (0.001..=1000.0).contains(number)).unwrap_or(default)
     };
-    let usual = Margins::default();
+    let default = Margins::default();
     if is_legacy {
         return Margins {
             above_accepted: number(limits, "time_multiplier", 5.0),
             below_too_slow: number(limits, "time_safety_margin", 2.0),
-            ..usual
+            ..default
         };
     }
     let factors = limits.table("time_multipliers").unwrap_or_default();
     Margins {
-        above_accepted: number(&factors, "ac_to_time_limit", usual.above_accepted),
-        below_too_slow: number(&factors, "time_limit_to_tle", usual.below_too_slow),
-        step: number(limits, "time_resolution", usual.step),
+        above_accepted: number(&factors, "ac_to_time_limit", default.above_accepted),
+        below_too_slow: number(&factors, "time_limit_to_tle", default.below_too_slow),
+        step: number(limits, "time_resolution", default.step),
     }
 }
 
 fn mebibytes(limits: &Yaml, key: &str) -> Result<Option<Size>> {
     match limits.number(key)? {
         Some(count) if !(1.0..=1e9).contains(&count) => {
-            Err(fault(&limits.path, format!("`{key}` must be a number of MiB, such as 1024")))
+            Err(file_error(&limits.path, format!("`{key}` must be a number of MiB, such as 1024")))
         }
         count => Ok(count.map(|count| Size((count * f64::from(1 << 20)) as u64))),
     }
 }
 
-fn time_limit(folder: &Path, limits: &Yaml, domjudge: &Domjudge) -> Result<Option<Time>> {
+fn time_limit(folder: &Path, limits: &Yaml, domjudge: &DomjudgeIni) -> Result<Option<Time>> {
     let parse = |place: &Path, written: &str| {
-        let wrong = |_| fault(place, format!("`{written}` is no time limit; write it like 2.5"));
+        let wrong =
+            |_| file_error(place, format!("`{written}` is no time limit; write it like 2.5"));
         seconds(place, written.parse().map_err(wrong)?)
     };
     let file = folder.join(".timelimit");
@@ -265,12 +262,12 @@ fn time_limit(folder: &Path, limits: &Yaml, domjudge: &Domjudge) -> Result<Optio
     }
 }
 
-struct Domjudge {
+struct DomjudgeIni {
     path: PathBuf,
     content: String,
 }
 
-impl Domjudge {
+impl DomjudgeIni {
     fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(DOMJUDGE_FILE);
         let content = if path.exists() { read_text(&path)? } else { String::new() };

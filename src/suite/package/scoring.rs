@@ -1,20 +1,20 @@
-//! Turns Kattis's rules for adding up scores into points per case, where that gives the same score.
+//! Turns Kattis's scoring rules into points per case. Rules that cannot be so expressed are
+//! refused.
 
 use anyhow::Result;
 
-use super::data::{Group, Member};
+use super::contents::PackageCase;
+use super::data::{DataGroup, Member};
+use super::reading::{file_error, unsupported};
 use super::yaml::Yaml;
-use super::{Entry, fault, unsupported};
+use crate::suite::groups::POINTS_EPSILON;
 
-/// Sums of decimals are not exact.
-const SLACK: f64 = 1e-6;
-
-fn total(cases: &[Entry]) -> f64 {
+fn total(cases: &[PackageCase]) -> f64 {
     cases.iter().map(|case| case.points).sum()
 }
 
-/// Every case below a group, worth nothing. `check` sees each group on the way.
-fn flatten(group: Group, check: &impl Fn(&Yaml) -> Result<()>) -> Result<Vec<Entry>> {
+/// Every case below a group, with no points yet. `check` is called on each group's settings.
+fn flatten(group: DataGroup, check: &impl Fn(&Yaml) -> Result<()>) -> Result<Vec<PackageCase>> {
     check(&group.yaml)?;
     let mut cases = Vec::new();
     for member in group.members {
@@ -26,8 +26,8 @@ fn flatten(group: Group, check: &impl Fn(&Yaml) -> Result<()>) -> Result<Vec<Ent
     Ok(cases)
 }
 
-/// Makes the cases earn `points` times the credit of the worst.
-fn tie_together(cases: &mut [Entry], group: &str, points: f64) {
+/// Shares `points` among the cases, which then each earn only as much as the worst.
+fn make_all_or_nothing(cases: &mut [PackageCase], group: &str, points: f64) {
     let share = points / cases.len() as f64;
     for case in cases {
         case.points = share;
@@ -35,14 +35,11 @@ fn tie_together(cases: &mut [Entry], group: &str, points: f64) {
     }
 }
 
-pub fn pass_fail(data: Group) -> Result<Vec<Entry>> {
+pub fn pass_fail(data: DataGroup) -> Result<Vec<PackageCase>> {
     flatten(data, &|yaml| {
         let keeps_failures = ["worst_error", "first_error", "sum", "avg", "min", "max"];
-        match yaml
-            .words("grader_flags")?
-            .iter()
-            .find(|flag| !keeps_failures.contains(&flag.as_str()))
-        {
+        let flags = yaml.words("grader_flags")?;
+        match flags.iter().find(|flag| !keeps_failures.contains(&flag.as_str())) {
             Some(flag) => Err(unsupported(&yaml.path, format!("`{flag}` in a pass-fail problem"))),
             None => Ok(()),
         }
@@ -50,22 +47,22 @@ pub fn pass_fail(data: Group) -> Result<Vec<Entry>> {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Mode {
+enum ScoreMode {
     Sum,
     Average,
-    Least,
-    Most,
+    Min,
+    Max,
 }
 
 /// The default grader's mode, and whether it ignores the sample.
-fn grader_flags(yaml: &Yaml) -> Result<(Mode, bool)> {
-    let (mut mode, mut ignores_sample) = (Mode::Sum, false);
+fn grader_flags(yaml: &Yaml) -> Result<(ScoreMode, bool)> {
+    let (mut mode, mut ignores_sample) = (ScoreMode::Sum, false);
     for flag in yaml.words("grader_flags")? {
         match flag.as_str() {
-            "sum" => mode = Mode::Sum,
-            "avg" => mode = Mode::Average,
-            "min" => mode = Mode::Least,
-            "max" => mode = Mode::Most,
+            "sum" => mode = ScoreMode::Sum,
+            "avg" => mode = ScoreMode::Average,
+            "min" => mode = ScoreMode::Min,
+            "max" => mode = ScoreMode::Max,
             "ignore_sample" => ignores_sample = true,
             "worst_error" | "first_error" | "always_accept" | "accept_if_any_accepted" => {}
             _ => return Err(unsupported(&yaml.path, format!("the grader flag `{flag}`"))),
@@ -75,7 +72,7 @@ fn grader_flags(yaml: &Yaml) -> Result<(Mode, bool)> {
 }
 
 /// The most that one of a legacy group's own cases can score.
-fn legacy_case_score(group: &Group, mode: Mode, validator_scores: bool) -> Result<f64> {
+fn legacy_case_score(group: &DataGroup, mode: ScoreMode, validator_scores: bool) -> Result<f64> {
     let yaml = &group.yaml;
     let accept_score = yaml.number("accept_score")?.unwrap_or(1.0);
     if accept_score < 0.0 || yaml.number("reject_score")?.is_some_and(|score| score != 0.0) {
@@ -87,15 +84,15 @@ fn legacy_case_score(group: &Group, mode: Mode, validator_scores: bool) -> Resul
     let top = yaml.words("range")?.get(1).and_then(|top| top.parse::<f64>().ok());
     let top = top.filter(|top| top.is_finite() && *top >= 0.0);
     let top = top.ok_or_else(|| unsupported(&yaml.path, "a validator's score with no `range`"))?;
-    Ok(if mode == Mode::Sum { top / group.members.len() as f64 } else { top })
+    Ok(if mode == ScoreMode::Sum { top / group.members.len() as f64 } else { top })
 }
 
-pub fn legacy(group: Group, validator_scores: bool) -> Result<Vec<Entry>> {
+pub fn legacy(group: DataGroup, validator_scores: bool) -> Result<Vec<PackageCase>> {
     let (mode, ignores_sample) = grader_flags(&group.yaml)?;
     let has_cases = group.members.iter().any(|member| matches!(member, Member::Case(_)));
     let case_score =
         if has_cases { legacy_case_score(&group, mode, validator_scores)? } else { 0.0 };
-    let Group { name, yaml, members } = group;
+    let DataGroup { name, yaml, members } = group;
     let (mut ignored, mut parts) = (Vec::new(), Vec::new());
     for member in members {
         match member {
@@ -103,49 +100,49 @@ pub fn legacy(group: Group, validator_scores: bool) -> Result<Vec<Entry>> {
                 ignored = flatten(inner, &|_| Ok(()))?;
             }
             Member::Group(inner) => parts.push(legacy(inner, validator_scores)?),
-            Member::Case(case) => {
-                let full_marks = Some(if validator_scores { case_score } else { 0.0 });
-                parts.push(vec![Entry { points: case_score, full_marks, ..*case }]);
+            Member::Case(mut case) => {
+                case.options.full_marks = Some(if validator_scores { case_score } else { 0.0 });
+                parts.push(vec![PackageCase { points: case_score, ..*case }]);
             }
         }
     }
     let scores: Vec<f64> = parts.iter().map(|part| total(part)).collect();
-    let least = scores.iter().copied().fold(f64::INFINITY, f64::min);
-    let is_moot = scores.len() < 2 || scores.iter().all(|score| *score == 0.0);
+    let min = scores.iter().copied().fold(f64::INFINITY, f64::min);
+    let mode_has_no_effect = scores.len() < 2 || scores.iter().all(|score| *score == 0.0);
     let stops_early = yaml.text("on_reject")?.as_deref() != Some("continue");
     let stopping_matters = !ignored.is_empty()
-        || (!is_moot
-            && (mode == Mode::Average
-                || (mode == Mode::Sum && scores[1..].iter().any(|score| *score > 0.0))));
+        || (!mode_has_no_effect
+            && (mode == ScoreMode::Average
+                || (mode == ScoreMode::Sum && scores[1..].iter().any(|score| *score > 0.0))));
     if stops_early && stopping_matters {
-        return Err(unsupported(
-            &yaml.path,
-            "`on_reject: break` (the default) where scores add up",
-        ));
+        let feature = "`on_reject: break` (the default) where scores add up";
+        return Err(unsupported(&yaml.path, feature));
     }
-    let is_one_unit = |part: &Vec<Entry>| {
+    let is_all_or_nothing = |part: &Vec<PackageCase>| {
         let first = &part[0].all_or_nothing;
         part.len() == 1
             || (first.is_some() && part.iter().all(|case| case.all_or_nothing == *first))
     };
-    let least_is_exact = parts.iter().all(is_one_unit)
-        && (!validator_scores || scores.iter().all(|score| score - least < SLACK));
+    let min_is_exact = parts.iter().all(is_all_or_nothing)
+        && (!validator_scores || scores.iter().all(|score| score - min < POINTS_EPSILON));
     let mut cases = parts.concat();
     match mode {
-        Mode::Least if !cases.is_empty() && least_is_exact => {
-            tie_together(&mut cases, &name, least)
+        ScoreMode::Min if !cases.is_empty() && min_is_exact => {
+            make_all_or_nothing(&mut cases, &name, min)
         }
-        Mode::Average => cases.iter_mut().for_each(|case| case.points /= scores.len() as f64),
-        Mode::Sum => {}
-        _ if is_moot => {}
-        Mode::Least => return Err(unsupported(&yaml.path, "`min` over partial scores of groups")),
-        Mode::Most => return Err(unsupported(&yaml.path, "the grader flag `max`")),
+        ScoreMode::Average => cases.iter_mut().for_each(|case| case.points /= scores.len() as f64),
+        ScoreMode::Sum => {}
+        _ if mode_has_no_effect => {}
+        ScoreMode::Min => {
+            return Err(unsupported(&yaml.path, "`min` over partial scores of groups"));
+        }
+        ScoreMode::Max => return Err(unsupported(&yaml.path, "the grader flag `max`")),
     }
     ignored.extend(cases);
     Ok(ignored)
 }
 
-pub fn modern(data: Group) -> Result<Vec<Entry>> {
+pub fn modern(data: DataGroup) -> Result<Vec<PackageCase>> {
     let mut cases = Vec::new();
     for member in data.members {
         match member {
@@ -157,18 +154,18 @@ pub fn modern(data: Group) -> Result<Vec<Entry>> {
     Ok(cases)
 }
 
-fn modern_group(group: Group) -> Result<Vec<Entry>> {
+fn modern_group(group: DataGroup) -> Result<Vec<PackageCase>> {
     let (name, yaml) = (group.name.clone(), group.yaml.clone());
     let is_secret = name == "secret";
     if !yaml.words("require_pass")?.is_empty() {
         return Err(unsupported(&yaml.path, "`require_pass`"));
     }
-    let most = match yaml.text("max_score")?.as_deref() {
+    let max = match yaml.text("max_score")?.as_deref() {
         Some("unbounded") => None,
         _ => yaml.number("max_score")?.or(is_secret.then_some(100.0)),
     };
-    let most = most.filter(|most| *most >= 0.0);
-    let most = most.ok_or_else(|| unsupported(&yaml.path, "a `max_score` that is unbounded"))?;
+    let max = max.filter(|max| *max >= 0.0);
+    let max = max.ok_or_else(|| unsupported(&yaml.path, "a `max_score` that is unbounded"))?;
     let aggregation = yaml.text("score_aggregation")?;
     let aggregation = aggregation.as_deref().unwrap_or(if is_secret { "sum" } else { "pass-fail" });
 
@@ -177,35 +174,35 @@ fn modern_group(group: Group) -> Result<Vec<Entry>> {
     if is_secret && group.members.iter().any(is_group) {
         if !group.members.iter().all(is_group) {
             let cause = "secret mixes groups with other cases; put each case in a folder with a test_group.yaml";
-            return Err(fault(yaml.path.parent().unwrap_or(&yaml.path), cause));
+            return Err(file_error(yaml.path.parent().unwrap_or(&yaml.path), cause));
         }
         if aggregation != "pass-fail" {
-            return sum_of_groups(group, aggregation, most);
+            return sum_of_groups(group, aggregation, max);
         }
     }
     let mut cases = flatten(group, &|inner| {
         if is_secret || inner.path == yaml.path || !inner.path.exists() {
             return Ok(());
         }
-        Err(fault(&inner.path, "a group cannot hold another; remove this file"))
+        Err(file_error(&inner.path, "a group cannot hold another; remove this file"))
     })?;
-    let share = most / cases.len() as f64;
+    let share = max / cases.len() as f64;
     let full_marks = match aggregation {
         "sum" => share,
-        "min" => most,
+        "min" => max,
         "pass-fail" => 0.0,
         other => return Err(unsupported(&yaml.path, format!("`score_aggregation: {other}`"))),
     };
     for case in &mut cases {
-        (case.points, case.full_marks) = (share, Some(full_marks));
+        (case.points, case.options.full_marks) = (share, Some(full_marks));
     }
     if aggregation != "sum" {
-        tie_together(&mut cases, &name, most);
+        make_all_or_nothing(&mut cases, &name, max);
     }
     Ok(cases)
 }
 
-fn sum_of_groups(secret: Group, aggregation: &str, most: f64) -> Result<Vec<Entry>> {
+fn sum_of_groups(secret: DataGroup, aggregation: &str, max: f64) -> Result<Vec<PackageCase>> {
     let place = &secret.yaml.path;
     if aggregation != "sum" {
         return Err(unsupported(place, format!("`score_aggregation: {aggregation}` over groups")));
@@ -216,9 +213,9 @@ fn sum_of_groups(secret: Group, aggregation: &str, most: f64) -> Result<Vec<Entr
             cases.extend(modern_group(group)?);
         }
     }
-    if total(&cases) > most + SLACK {
-        let cause = format!("the groups can score more than {most}; change a `max_score`");
-        return Err(fault(place, cause));
+    if total(&cases) > max + POINTS_EPSILON {
+        let cause = format!("the groups can score more than {max}; change a `max_score`");
+        return Err(file_error(place, cause));
     }
     Ok(cases)
 }

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use proptest::collection::vec;
 use proptest::option;
 use proptest::prelude::*;
@@ -6,8 +8,10 @@ use regex::Regex;
 use tempfile::TempDir;
 
 use super::*;
+use crate::config::Settings;
 use crate::reference::testing::{seeded, spliced};
 use crate::suite::tests::write;
+use crate::util::text;
 
 type Files = &'static [(&'static str, &'static str)];
 

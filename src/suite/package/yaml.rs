@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use yaml_serde::{Mapping, Value};
 
-use super::{fault, text_of, unsupported};
+use super::reading::{file_error, read_lossy, unsupported};
+use crate::util::files;
 
-const MOST_OPEN_BRACKETS: usize = 1000;
+const MAX_OPEN_BRACKETS: usize = 1000;
 
 pub fn read_yaml(path: &Path) -> Result<Value, String> {
-    let text = text_of(path)?;
+    let text = read_lossy(path)?;
     // The parser's time grows with the square of the depth, and it checks the depth only afterwards.
     let mut open = 0_usize;
     for byte in text.bytes() {
@@ -19,8 +20,8 @@ pub fn read_yaml(path: &Path) -> Result<Value, String> {
             b']' | b'}' => open = open.saturating_sub(1),
             _ => {}
         }
-        if open > MOST_OPEN_BRACKETS {
-            return Err(format!("over {MOST_OPEN_BRACKETS} brackets are open"));
+        if open > MAX_OPEN_BRACKETS {
+            return Err(format!("over {MAX_OPEN_BRACKETS} brackets are open"));
         }
     }
     yaml_serde::from_str(&text).map_err(|error| error.to_string())
@@ -35,11 +36,11 @@ pub struct Yaml {
 impl Yaml {
     /// A file that is absent or empty has no keys.
     pub fn read(path: PathBuf) -> Result<Self> {
-        if !path.exists() && !path.is_symlink() {
+        if !files::is_taken(&path) {
             return Ok(Self { path, keys: Mapping::new() });
         }
-        let value =
-            read_yaml(&path).map_err(|cause| fault(&path, format!("{cause}; mend its YAML")))?;
+        let value = read_yaml(&path)
+            .map_err(|cause| file_error(&path, format!("{cause}; mend its YAML")))?;
         Self::of(&path, value, "the file")
     }
 
@@ -47,7 +48,7 @@ impl Yaml {
         let keys = match value {
             Value::Null => Mapping::new(),
             Value::Mapping(keys) => keys,
-            _ => return Err(fault(path, format!("{what} must hold lines like `key: value`"))),
+            _ => return Err(file_error(path, format!("{what} must hold lines like `key: value`"))),
         };
         Ok(Self { path: path.to_owned(), keys })
     }
@@ -60,7 +61,7 @@ impl Yaml {
         self.keys.keys().map(|key| scalar(key).unwrap_or_default())
     }
 
-    /// A key that we do not know might change a verdict. `known` has spaces between its keys.
+    /// Refuses an unknown key, since it might change a verdict. `known` is separated by spaces.
     pub fn allow_only(&self, known: &str) -> Result<()> {
         match self.names().find(|name| !known.split_whitespace().any(|key| key == name)) {
             Some(name) => Err(unsupported(&self.path, format!("the key `{name}`"))),
@@ -68,7 +69,7 @@ impl Yaml {
         }
     }
 
-    /// These keys, and the parent's where one is absent.
+    /// Adds the parent's keys that are absent here, if `is_inherited` allows them.
     pub fn inheriting(mut self, parent: &Self, is_inherited: impl Fn(&str) -> bool) -> Self {
         for name in parent.names().filter(|name| is_inherited(name)) {
             if let (None, Some(value)) = (self.get(&name), parent.get(&name)) {
@@ -83,16 +84,15 @@ impl Yaml {
     }
 
     pub fn text(&self, key: &str) -> Result<Option<String>> {
-        let wrong = || fault(&self.path, format!("`{key}` must be a single value"));
+        let wrong = || file_error(&self.path, format!("`{key}` must be a single value"));
         self.get(key).map(|value| scalar(value).ok_or_else(wrong)).transpose()
     }
 
     pub fn number(&self, key: &str) -> Result<Option<f64>> {
         let parse = |written: String| {
             let number = written.parse().ok().filter(|number: &f64| number.is_finite());
-            number.ok_or_else(|| {
-                fault(&self.path, format!("`{key}` must be a number, not `{written}`"))
-            })
+            let cause = format!("`{key}` must be a number, not `{written}`");
+            number.ok_or_else(|| file_error(&self.path, cause))
         };
         self.text(key)?.map(parse).transpose()
     }

@@ -1,56 +1,16 @@
-//! The files and folders that make up a case, and those that a case has left behind.
+//! Finds files such as `NAME.err` that look like part of a case, but belong to none.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{Case, Problem, ProblemInfo};
-use crate::config::{self, CaseTable};
+use super::case::Part;
+use super::problem::Problem;
+use super::problem_info::ProblemInfo;
+use crate::config;
 use crate::util::files;
 use crate::util::text;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Part {
-    Input,
-    Expected,
-    Stderr,
-    Files,
-    ExpectedFiles,
-}
-
-impl Part {
-    /// Its usual one.
-    pub fn extension(self) -> &'static str {
-        match self {
-            Self::Input => "in",
-            Self::Expected => "out",
-            Self::Stderr => "err",
-            Self::Files => "files",
-            Self::ExpectedFiles => "expected",
-        }
-    }
-
-    /// Whether the program gets it. What it does is held against the others.
-    pub fn is_given(self) -> bool {
-        matches!(self, Self::Input | Self::Files)
-    }
-}
-
-impl Case {
-    /// All but its `NAME.toml`, which has become its rules and script. There may be two expected outputs.
-    pub fn parts(&self) -> impl Iterator<Item = (Part, &PathBuf)> {
-        let options = &self.options;
-        let parts = [
-            (Part::Input, self.input.as_slice()),
-            (Part::Expected, self.expected.as_slice()),
-            (Part::Stderr, options.stderr.as_slice()),
-            (Part::Files, options.files.as_slice()),
-            (Part::ExpectedFiles, options.expected_files.as_slice()),
-        ];
-        parts.into_iter().flat_map(|(part, paths)| paths.iter().map(move |path| (part, path)))
-    }
-}
 
 fn is_a_folder_of_a_case(path: &Path) -> bool {
     [Part::Files, Part::ExpectedFiles].map(Part::extension).contains(&&*files::extension(path))
@@ -61,7 +21,7 @@ fn is_a_folder_of_a_case(path: &Path) -> bool {
 fn is_a_file_of_a_case(path: &Path) -> bool {
     path.is_file()
         && match files::extension(path).as_str() {
-            "toml" => !path.ends_with(config::FILE_NAME) && CaseTable::read(path).is_ok(),
+            "toml" => !path.ends_with(config::FILE_NAME) && config::read_case_table(path).is_ok(),
             extension => extension == Part::Stderr.extension(),
         }
 }
@@ -74,30 +34,29 @@ pub fn leftover_warning(path: &Path) -> String {
     )
 }
 
-/// A warning of the `NAME.toml` files that were meant as cases. Unlike `leftovers`, it walks no folder.
+/// Warns about `NAME.toml` files that belong to no case. It is cheaper than `leftovers`, since it
+/// walks no folder.
 pub fn stray_settings(problems: &[Problem]) -> Option<String> {
-    let mut strays = problems.iter().filter(|problem| !problem.is_partial).flat_map(|problem| {
+    let mut unused = problems.iter().filter(|problem| !problem.is_partial).flat_map(|problem| {
         let ProblemInfo { folder, authoring, .. } = &*problem.info;
-        problem.strays.iter().filter(|path| {
-            let mut planned = authoring.batches.iter().flat_map(|batch| &batch.cases);
-            !planned.any(|(name, _)| folder.join(name) == path.with_extension(""))
+        problem.unused_settings.iter().filter(|path| {
+            !authoring.case_names().any(|name| folder.join(name) == path.with_extension(""))
                 && is_a_file_of_a_case(path)
         })
     });
-    let first = leftover_warning(strays.next()?);
-    Some(match strays.count() {
+    let first = leftover_warning(unused.next()?);
+    Some(match unused.count() {
         0 => first,
         more => format!("{first} (`grader check` finds {more} more)"),
     })
 }
 
 impl ProblemInfo {
-    /// Each `NAME.err`, `NAME.toml`, `NAME.files/` and `NAME.expected/` that no case has, nor will
-    /// have once it is generated.
+    /// Each `NAME.err`, `NAME.toml`, `NAME.files/` and `NAME.expected/` that belongs to no case,
+    /// whether existing or yet to be generated.
     pub fn leftovers(&self) -> Vec<PathBuf> {
         let Ok(found) = self.find_cases() else { return Vec::new() };
-        let planned = self.authoring.batches.iter().flat_map(|batch| &batch.cases);
-        let names = found.cases.iter().map(|case| &case.name).chain(planned.map(|(name, _)| name));
+        let names = found.cases.iter().map(|case| &case.name).chain(self.authoring.case_names());
         let names: HashSet<&Path> = names.map(Path::new).collect();
         let groups: HashSet<&Path> =
             names.iter().flat_map(|name| name.ancestors().skip(1)).collect();

@@ -2,23 +2,21 @@
 
 use std::path::Path;
 
-use regex::bytes::Regex;
-
 use crate::model::Language;
 use crate::util::{files, without_comments};
 
 /// More than any hand-written source file.
-const MOST_BYTES_READ: usize = 4 << 20;
+const MAX_BYTES_READ: usize = 4 << 20;
 
-pub struct Code<'a> {
+pub struct SourceText<'a> {
     language: &'a Language,
     text: Vec<u8>,
 }
 
-impl<'a> Code<'a> {
+impl<'a> SourceText<'a> {
     /// An unreadable file reads as empty here. Building it reports the cause.
     pub fn read(path: &Path, language: &'a Language) -> Self {
-        let mut text = files::without_bom(files::head(path, MOST_BYTES_READ).unwrap_or_default());
+        let mut text = files::without_bom(files::head(path, MAX_BYTES_READ).unwrap_or_default());
         // The languages that declare a main function are the ones with C's comments.
         if language.main.regex().is_some() {
             text = without_comments(&text, true);
@@ -37,23 +35,13 @@ impl<'a> Code<'a> {
 
     /// The text of each import, such as `lib/util.h` or `os, helper`.
     pub fn imports(&self) -> Vec<String> {
-        // Where any word can be an import, as in Java, one inside a string is not.
-        let is_quoted = |pattern: &&Regex| pattern.as_str().contains('"');
-        let pattern = self.language.imports.regex();
-        let bare = (self.language.main.regex().is_some()
-            && !pattern.as_ref().is_some_and(is_quoted))
-        .then(|| without_comments(&self.text, false));
-        let found = pattern
-            .into_iter()
-            .flat_map(|pattern| pattern.captures_iter(bare.as_ref().unwrap_or(&self.text)));
-        found
-            .filter_map(|import| {
-                Some(
-                    String::from_utf8_lossy(import.iter().skip(1).flatten().next()?.as_bytes())
-                        .into_owned(),
-                )
-            })
-            .collect()
+        // In Java any word can be an import, but not one in a string. C's imports are strings.
+        let Some(pattern) = self.language.imports.regex() else { return Vec::new() };
+        let skips_strings = self.language.main.regex().is_some() && !pattern.as_str().contains('"');
+        let bare = skips_strings.then(|| without_comments(&self.text, false));
+        let imports = pattern.captures_iter(bare.as_ref().unwrap_or(&self.text));
+        let names = imports.filter_map(|import| import.iter().skip(1).flatten().next());
+        names.map(|name| String::from_utf8_lossy(name.as_bytes()).into_owned()).collect()
     }
 }
 
@@ -61,7 +49,7 @@ impl<'a> Code<'a> {
 mod tests {
     use proptest::prelude::*;
     use proptest::sample::select;
-    use regex::bytes::Captures;
+    use regex::bytes::{Captures, Regex};
 
     use super::*;
     use crate::config::Config;
@@ -70,12 +58,12 @@ mod tests {
 
     const PIECES: &[&str] = &["/", "*", "/*", "*/", "//", "\"", "'", "\\", "\n", "a", " ", "é"];
 
-    fn with_code<T>(id: &str, text: &str, look: impl FnOnce(Code<'_>) -> T) -> T {
+    fn with_code<T>(id: &str, text: &str, look: impl FnOnce(SourceText<'_>) -> T) -> T {
         static CONFIG: std::sync::LazyLock<Config> =
             std::sync::LazyLock::new(|| Config::without_file().unwrap());
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, text).unwrap();
-        look(Code::read(file.path(), CONFIG.languages.by_id(id).unwrap()))
+        look(SourceText::read(file.path(), CONFIG.languages.by_id(id).unwrap()))
     }
 
     /// A scan that starts afresh at each opening would take hours over these.

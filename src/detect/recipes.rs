@@ -1,0 +1,158 @@
+//! Works out which files go with a program's main file, and the ways to try building them.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::file_kind::{FileInfo, FileKind};
+use super::file_set::{FileSet, is_imported_by_full_name};
+use crate::model::{BuildRecipe, Language, SourceProgram};
+use crate::util::{files, text};
+
+/// A larger data file, such as a video, is not copied with the program.
+const MAX_DATA_FILE_BYTES: u64 = 8 << 20;
+
+/// Candidate files for one program, from the narrowest set to the widest.
+pub struct CandidateFiles<'a> {
+    /// The files that are surely this program's.
+    pub own: FileSet<'a>,
+    /// The files that are not named after another problem.
+    pub available: FileSet<'a>,
+    /// Every file, since the program may import any.
+    pub all: FileSet<'a>,
+}
+
+impl<'a> CandidateFiles<'a> {
+    /// Returns the program, and the files that it is known to use.
+    pub fn program(&self, main: &'a FileInfo) -> (SourceProgram, FileSet<'a>) {
+        let (imported, imports) = self.all.imported_by(main);
+        let mut used = imported.clone();
+        used.items.push(main);
+        let shown = self.all.root.join(&main.path);
+        let shown = text::path(shown.strip_prefix(".").unwrap_or(&shown));
+        let recipes = match &main.kind {
+            FileKind::Source(_) => self.recipes(main, &imported, &imports, &mut used),
+            FileKind::Marker(_) => {
+                used = self.available.filtered(|item| item.path.starts_with(main.folder()));
+                vec![self.makefile_recipe(main)]
+            }
+            _ => vec![self.recipe(main, &[], &FileSet::new(self.all.root, []))],
+        };
+        (SourceProgram { shown, recipes, doubt: None }, used)
+    }
+
+    /// A Makefile gets every file below it, since it may name those of any problem.
+    pub fn makefile_recipe(&self, makefile: &'a FileInfo) -> BuildRecipe {
+        let below = self.all.filtered(|item| item.path.starts_with(makefile.folder()));
+        self.recipe(makefile, &[], &below.filtered(|item| self.can_be_copied(item)))
+    }
+
+    /// Nothing says which files to link, so there is a recipe for each likely list, likeliest
+    /// first.
+    fn recipes(
+        &self,
+        main: &'a FileInfo,
+        imported: &FileSet<'a>,
+        imports: &[String],
+        used: &mut FileSet<'a>,
+    ) -> Vec<BuildRecipe> {
+        let language = main.language();
+        let is_native = language.run.mentions("{exe}");
+        // A compiled program cannot find data files, and leaving them out lets more builds be shared.
+        let is_needed = |item: &FileInfo| {
+            !is_native
+                || language.uses(&files::extension(&item.path))
+                || item.path.ends_with("go.mod")
+        };
+        let present = self.all.filtered(|item| {
+            self.can_be_copied(item)
+                && (imported.contains(item) || (self.available.contains(item) && is_needed(item)))
+        });
+        let takes_several =
+            ["{sources}", "{siblings}"].iter().any(|list| language.compile.mentions(list));
+        let linkable = present.filtered(|item| {
+            takes_several
+                && item.path != main.path
+                && language.compiles(&files::extension(&item.path))
+                && !is_imported_by_full_name(item, imports)
+                && !present.is_unit_test(item)
+        });
+        let helpers = linkable.filtered(|item| linkable.has_main(item) != Some(true));
+        let is_linked_import = |item: &FileInfo| {
+            imported.contains(item)
+                && (helpers.contains(item)
+                    || (language.several_mains && self.available.contains(item)))
+        };
+        let likeliest = linkable.filtered(|item| {
+            is_linked_import(item) || (helpers.contains(item) && self.own.contains(item))
+        });
+        used.items.extend(likeliest.iter());
+        // A second file of one name, deeper down, is often an old copy.
+        let is_first_of_its_name = |item: &FileInfo| {
+            let mut linked = std::iter::once(main).chain(likeliest.iter());
+            let first = linked.find(|other| other.path.file_name() == item.path.file_name());
+            first.is_some_and(|first| first.path == item.path)
+        };
+        let lists = [
+            likeliest.clone(),
+            likeliest.filtered(is_first_of_its_name),
+            linkable.filtered(is_linked_import),
+            helpers.filtered(|item| self.available.contains(item) || imported.contains(item)),
+            // A helper's own main may be compiled only for its tests.
+            linkable.filtered(|item| imported.contains(item)),
+            linkable.filtered(|_| false),
+        ];
+        let mut recipes: Vec<BuildRecipe> = Vec::new();
+        for recipe in lists.iter().map(|list| self.recipe(main, &list.items, &present)) {
+            if recipes.iter().all(|earlier| earlier.compiled != recipe.compiled) {
+                recipes.push(recipe);
+            }
+        }
+        with_separate_compilation(recipes)
+    }
+
+    fn can_be_copied(&self, item: &FileInfo) -> bool {
+        let metadata = || self.all.root.join(&item.path).metadata();
+        match item.kind {
+            FileKind::Source(_) | FileKind::Marker(_) => true,
+            FileKind::Other => metadata().is_ok_and(|file| file.len() <= MAX_DATA_FILE_BYTES),
+            FileKind::Executable(_) | FileKind::Unusable(_) | FileKind::Artifact => false,
+        }
+    }
+
+    /// Drops the folders around the files, so that `hw/a.c` builds just as `a.c` does.
+    fn recipe(
+        &self,
+        main: &FileInfo,
+        compiled: &[&FileInfo],
+        present: &FileSet<'_>,
+    ) -> BuildRecipe {
+        let wraps_all = |folder: &&Path| present.iter().all(|item| item.path.starts_with(folder));
+        let wrapper = main.folder().ancestors().find(wraps_all).unwrap_or(Path::new(""));
+        let inside =
+            |item: &FileInfo| item.path.strip_prefix(wrapper).unwrap_or(&item.path).to_owned();
+        let is_listed = |item: &FileInfo| {
+            item.path == main.path || compiled.iter().any(|listed| listed.path == item.path)
+        };
+        BuildRecipe {
+            language: Arc::clone(main.language()),
+            folder: self.all.root.join(wrapper),
+            main: inside(main),
+            compiled: compiled.iter().copied().map(inside).collect(),
+            others: present.iter().filter(|item| !is_listed(item)).map(inside).collect(),
+            is_shared: false,
+            compiles_separately: false,
+        }
+    }
+}
+
+/// Adds last attempts that compile the `.c` files of a C++ program as C.
+fn with_separate_compilation(mut recipes: Vec<BuildRecipe>) -> Vec<BuildRecipe> {
+    for recipe in recipes.clone() {
+        let Language { also_compiles, also_apart, .. } = &*recipe.language;
+        let is_other_language = |file: &PathBuf| also_compiles.contains(&files::extension(file));
+        if !also_apart.0.is_empty() && recipe.compiled.iter().any(is_other_language) {
+            recipes.push(BuildRecipe { compiles_separately: true, ..recipe });
+        }
+    }
+    recipes
+}

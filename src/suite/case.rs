@@ -1,0 +1,94 @@
+//! One test case, and the files that it is made of.
+
+use std::path::{Path, PathBuf};
+
+use super::groups::CaseScoring;
+use crate::model::RunSettings;
+
+pub const NOT_A_FILE: &str = "it is not an ordinary file; put one in its place";
+
+#[derive(Clone)]
+pub struct Case {
+    /// The path below the problem's folder, without the extension, such as `secret/big`.
+    pub name: String,
+    pub scoring: CaseScoring,
+    /// The case's full path, without an extension.
+    pub stem: PathBuf,
+    /// Where a new expected output goes, if the layout does not use `NAME.out` or `NAME.ans`.
+    pub(super) expected_target: Option<PathBuf>,
+    /// A case with a `NAME.toml` may have none.
+    pub input: Option<PathBuf>,
+    /// There are two if both `.out` and `.ans` exist. Empty only for `bless` or an interactor.
+    pub expected: Vec<PathBuf>,
+    pub settings: RunSettings,
+    pub options: CaseOptions,
+}
+
+/// What a case asks for beyond an input and an output.
+#[derive(Clone, Debug, Default)]
+pub struct CaseOptions {
+    pub args: Vec<String>,
+    pub env: Vec<(String, String)>,
+    pub exit: i32,
+    pub stderr: Option<PathBuf>,
+    /// Copied into the working folder.
+    pub files: Option<PathBuf>,
+    /// Compared with the working folder afterwards.
+    pub expected_files: Option<PathBuf>,
+    /// The case's `NAME.toml` chooses a comparison, which replaces the problem's checker.
+    pub skips_checker: bool,
+    /// Passed to the checker or interactor, after the arguments that every case gets.
+    pub checker_args: Vec<String>,
+    /// The checker's score for a fully right answer, if that differs from case to case. 0 means
+    /// that its score does not count.
+    pub full_marks: Option<f64>,
+    /// Arguments for a package's input validator of that name, or with no name for all of them.
+    pub validator_args: Vec<(Option<String>, Vec<String>)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Part {
+    Input,
+    Expected,
+    Stderr,
+    Files,
+    ExpectedFiles,
+}
+
+impl Part {
+    /// The usual extension.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Input => "in",
+            Self::Expected => "out",
+            Self::Stderr => "err",
+            Self::Files => "files",
+            Self::ExpectedFiles => "expected",
+        }
+    }
+
+    /// Whether the program is given this part. Its results are compared with the other parts.
+    pub fn is_given(self) -> bool {
+        matches!(self, Self::Input | Self::Files)
+    }
+}
+
+impl Case {
+    /// Every file but `NAME.toml`, which was read into `settings` and `options`.
+    pub fn parts(&self) -> impl Iterator<Item = (Part, &PathBuf)> {
+        let options = &self.options;
+        let parts = [
+            (Part::Input, self.input.as_slice()),
+            (Part::Expected, self.expected.as_slice()),
+            (Part::Stderr, options.stderr.as_slice()),
+            (Part::Files, options.files.as_slice()),
+            (Part::ExpectedFiles, options.expected_files.as_slice()),
+        ];
+        parts.into_iter().flat_map(|(part, paths)| paths.iter().map(move |path| (part, path)))
+    }
+}
+
+/// Where links take this path, if that is outside `real_folder`. The sandbox must hide it too.
+pub fn target_outside(path: &Path, real_folder: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok().filter(|target| !target.starts_with(real_folder))
+}

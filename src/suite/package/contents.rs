@@ -1,0 +1,90 @@
+//! What a package of any format says about its problem.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::config::Settings;
+use crate::model::{Size, Time};
+use crate::suite::case::CaseOptions;
+use crate::suite::checker::Checker;
+
+/// For a package that states no time limit. It is generous, so that no correct program fails.
+pub const ASSUMED_TIME: Duration = Duration::from_secs(10);
+/// Kattis's default.
+const ASSUMED_MEMORY: Size = Size(2 << 30);
+
+#[derive(Default)]
+pub struct Package {
+    pub title: Option<String>,
+    /// Only what the package states.
+    pub settings: Settings,
+    pub checker: Option<Checker>,
+    pub interactor: Option<Checker>,
+    /// In the package's order.
+    pub cases: Vec<PackageCase>,
+    /// Whether the cases' `points` count. A pass-fail problem has none.
+    pub is_scored: bool,
+    /// Files and folders that links lead to outside the package.
+    pub linked: Vec<PathBuf>,
+    /// The folder in which new cases are found, unless the package lists its cases.
+    pub data: Option<PathBuf>,
+    /// The programs that check inputs.
+    pub validators: Vec<PathBuf>,
+    pub solutions: Option<PathBuf>,
+    /// In Kattis's older format, which has looser rules for solutions.
+    pub is_legacy: bool,
+    pub margins: Margins,
+    /// An error for each answer that has no input.
+    pub faults: Vec<String>,
+}
+
+impl Package {
+    pub fn points(&self) -> Option<f64> {
+        self.is_scored.then(|| self.cases.iter().map(|case| case.points).sum())
+    }
+
+    /// A package decides how output is compared and where it goes, so only the limits are taken
+    /// from `[defaults]`.
+    pub fn settings_over(&self, defaults: &Settings) -> Settings {
+        self.settings.over(&Settings {
+            time: defaults.time.or(Some(Time(ASSUMED_TIME))),
+            memory: defaults.memory.or(Some(ASSUMED_MEMORY)),
+            output_limit: defaults.output_limit,
+            ..Settings::default()
+        })
+    }
+}
+
+/// How a time limit follows from the times of known solutions.
+#[derive(Clone, Copy)]
+pub struct Margins {
+    /// The limit is at least this many times the slowest accepted solution.
+    pub above_accepted: f64,
+    /// A solution that is too slow takes at least this many times the limit.
+    pub below_too_slow: f64,
+    /// The limit is a multiple of this many seconds.
+    pub step: f64,
+}
+
+/// The defaults of Kattis's 2025-09 format.
+impl Default for Margins {
+    fn default() -> Self {
+        Self { above_accepted: 2.0, below_too_slow: 1.5, step: 1.0 }
+    }
+}
+
+/// A case, as its package describes it.
+#[derive(Clone, Default)]
+pub struct PackageCase {
+    pub name: String,
+    pub input: PathBuf,
+    /// It need not exist yet.
+    pub answer: PathBuf,
+    pub options: CaseOptions,
+    pub comparison: Settings,
+    /// The case's own YAML file sets the comparison, which then overrides `grader.toml`.
+    pub has_own_comparison: bool,
+    pub is_hidden: bool,
+    pub points: f64,
+    pub all_or_nothing: Option<String>,
+}

@@ -1,0 +1,106 @@
+//! A problem with its cases, ready to be judged.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Error, Result};
+
+use super::case::Case;
+use super::checker::Checker;
+use super::groups::CaseScoring;
+use super::pairing;
+use super::problem_info::ProblemInfo;
+use crate::config::Settings;
+use crate::model::{ProblemSummary, Rubric, RubricCase};
+
+#[derive(Clone)]
+pub struct Problem {
+    pub info: Arc<ProblemInfo>,
+    /// The problem's checker, unless a flag has chosen a comparison.
+    pub checker: Option<Checker>,
+    /// Never empty.
+    pub cases: Vec<Case>,
+    /// Whether a filter left some of its cases out.
+    pub is_partial: bool,
+    /// Case files that links lead to outside the problem's folder.
+    pub linked: Vec<PathBuf>,
+    /// TOML files in its folder that belong to no case.
+    pub(super) unused_settings: Vec<PathBuf>,
+}
+
+impl Problem {
+    /// Where `bless` writes a case's expected output.
+    pub fn expected_paths(&self, case: &Case) -> Vec<PathBuf> {
+        if !case.expected.is_empty() {
+            return case.expected.clone();
+        }
+        if let Some(path) = &case.expected_target {
+            return vec![path.clone()];
+        }
+        let alike = self.cases.iter().filter(|other| other.expected_target.is_none());
+        let neighbour = alike.flat_map(|other| &other.expected).next();
+        let extension = neighbour.and_then(|path| path.extension()).unwrap_or("out".as_ref());
+        vec![case.stem.with_added_extension(extension)]
+    }
+
+    pub fn rubric(&self) -> Rubric {
+        let row = |case: &Case| RubricCase {
+            name: case.name.clone(),
+            points: case.scoring.points,
+            group: case.scoring.all_or_nothing.clone(),
+            hidden: case.scoring.is_hidden,
+        };
+        let cases: Vec<RubricCase> = self.cases.iter().map(row).collect();
+        let selected = cases.iter().map(|case| case.points);
+        let points = if self.is_partial { selected.sum() } else { self.info.points };
+        Rubric { id: self.info.id.clone(), points, cases }
+    }
+
+    /// A summary with every count at zero.
+    pub fn summary(&self) -> ProblemSummary {
+        ProblemSummary {
+            id: self.info.id.clone(),
+            number: self.info.number.clone(),
+            title: self.info.title.clone(),
+            passed_users: 0,
+            total_users: 0,
+            passed_cases: 0,
+            total_cases: 0,
+            insights: None,
+        }
+    }
+}
+
+impl ProblemInfo {
+    /// The problem with only these cases, which need not exist yet. Each keeps the files that it
+    /// has, and gets paths for its input and expected output.
+    pub fn planned(self: &Arc<Self>, names: &[&str], flags: &Settings) -> Result<Problem> {
+        let mut existing = self.find_cases()?.cases;
+        let extension = pairing::usual_extension(&existing);
+        let case = |name: &&str| {
+            let (mut files, settings) = match existing.iter().position(|old| old.name == *name) {
+                Some(at) => {
+                    (std::mem::take(&mut existing[at]), self.settings_of_case(at).into_owned())
+                }
+                None => self.new_case_files(name),
+            };
+            files.complete(self.home().join(name), &extension);
+            let (scoring, has_solver) = (CaseScoring::default(), self.solver().is_some());
+            files.into_case(scoring, flags, &settings, false, has_solver).map_err(Error::msg)
+        };
+        Ok(Problem {
+            info: Arc::clone(self),
+            checker: self.checker_with_flags(flags),
+            cases: names.iter().map(case).collect::<Result<Vec<Case>>>()?,
+            is_partial: true,
+            linked: Vec::new(),
+            unused_settings: Vec::new(),
+        })
+    }
+
+    /// The problem with one case that has no settings of its own.
+    pub fn with_a_new_case(self: &Arc<Self>, flags: &Settings) -> Result<Problem> {
+        // Names that start with a dot are ignored, so no real case has this one.
+        self.planned(&["secret/.new"], flags)
+    }
+}

@@ -1,0 +1,269 @@
+//! A problem before its cases are read: what `grader.toml` and its package say about it.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use globset::{GlobBuilder, GlobMatcher};
+use toml::Spanned;
+
+use super::authoring::Authoring;
+use super::checker::Checker;
+use super::groups::{self, CaseScoring, Group};
+use super::layout::{self, ProblemFolder};
+use super::package::{self, Margins, Package, PackageCase};
+use super::pairing::{self, CaseFiles, FoundCases};
+use crate::config::{Config, GroupScoring, GroupTable, ProblemTable, ProgramName, Settings};
+use crate::reference;
+use crate::util::text::{self, words};
+
+const DEFAULT_POINTS: f64 = 100.0;
+
+pub struct ProblemInfo {
+    pub id: String,
+    pub number: Option<String>,
+    pub title: Option<String>,
+    pub points: f64,
+    pub reference: Option<ProgramName>,
+    /// With no config file, the built-in solver that has this problem's name.
+    pub namesake: Option<ProgramName>,
+    pub folder: PathBuf,
+    pub authoring: Authoring,
+    checker: Option<Checker>,
+    pub interactor: Option<Checker>,
+    settings: Settings,
+    groups: Vec<Group>,
+    files: Vec<GlobMatcher>,
+    /// A package's error is kept until the problem is used, so that it stops no other problem.
+    package: Option<Result<Package>>,
+    /// The package's settings over `[defaults]`. `settings` then holds only the problem's table.
+    package_settings: Settings,
+    /// It is a package, and neither that nor the config gives a time limit.
+    pub has_assumed_time: bool,
+    /// The config does not replace the package's checker, so that gets the package's arguments.
+    uses_package_checker: bool,
+    /// If the problem has no folder, a folder whose name its id may be a typo of.
+    lookalike: Option<String>,
+}
+
+impl ProblemInfo {
+    /// `unconfigured` are the ids of the problems that have no table in the config.
+    pub(super) fn new(
+        folder: &ProblemFolder,
+        unconfigured: &[&str],
+        config: &Config,
+    ) -> Result<Self> {
+        let absent = ProblemTable::default();
+        let table = config.problems.get(folder.id.as_str()).unwrap_or(&absent);
+        let package = package::read(&folder.path);
+        let readable = package.as_ref().and_then(|package| package.as_ref().ok());
+        let (own, defaults) = (table.settings(), config.defaults.settings());
+        let inherited_checker = match &config.defaults.checker {
+            _ if own.mode().is_some() || table.interactor.is_some() => None,
+            Some(checker) if package.is_none() => Some(Checker::of(checker, config)?),
+            _ => readable.and_then(|package| package.checker.clone()),
+        };
+        let checker = table.checker.as_ref().map(|own| Checker::of(own, config));
+        let interactor = table.interactor.as_ref().map(|own| Checker::interactor_of(own, config));
+        let points = table.points.map(|points| points.0).or_else(|| readable?.points());
+        let reference = table.reference.as_ref().map(|name| config.program(name)).transpose()?;
+        let builtin = reference::find(&folder.id).filter(|_| config.path().is_none());
+        let namesake = builtin.map(|builtin| ProgramName::Builtin(builtin.id));
+        let solver = reference.as_ref().or(namesake.as_ref());
+        let group = |(name, group): (&Spanned<String>, &GroupTable)| Group {
+            name: name.get_ref().trim_matches('/').to_owned(),
+            points: group.points.map(|points| points.0),
+            scoring: group.scoring,
+            hidden: group.hidden,
+            location: config.location(name),
+        };
+        let lookalike = || text::nearest(&folder.id, unconfigured.iter().copied());
+        let time = own.time.or(defaults.time);
+        Ok(Self {
+            id: folder.id.clone(),
+            folder: folder.path.clone(),
+            authoring: Authoring::read(table, solver, readable, config)?,
+            number: table.number.clone().map(|number| number.0),
+            title: table.title.clone().or_else(|| readable?.title.clone()),
+            points: points.unwrap_or(DEFAULT_POINTS),
+            reference,
+            namesake,
+            checker: checker.transpose()?.or(inherited_checker),
+            interactor: interactor.transpose()?.or_else(|| readable?.interactor.clone()),
+            package_settings: readable.map(|p| p.settings_over(&defaults)).unwrap_or_default(),
+            has_assumed_time: readable.is_some_and(|p| p.settings.time.or(time).is_none()),
+            uses_package_checker: table.checker.is_none() && table.interactor.is_none(),
+            settings: if package.is_some() { own } else { own.over(&defaults) },
+            groups: table.groups.iter().map(group).collect(),
+            files: table.files.iter().map(|p| compile_glob(p, config)).collect::<Result<_>>()?,
+            package,
+            lookalike: (!folder.path.exists()).then(lookalike).flatten().map(str::to_owned),
+        })
+    }
+
+    pub(super) fn no_cases_message(&self) -> String {
+        let (mut message, id) = (layout::no_cases_in(&self.folder), text::visible(&self.id));
+        if !self.authoring.batches.is_empty() {
+            message += &format!("; `grader generate` makes them, or remove [problems.{id}]");
+        }
+        if let Some(similar) = &self.lookalike {
+            message += &format!("; did you mean [problems.{}]?", text::visible(similar));
+        }
+        message
+    }
+
+    /// The reference, or the built-in that takes its place.
+    pub fn solver(&self) -> Option<&ProgramName> {
+        self.reference.as_ref().or(self.namesake.as_ref())
+    }
+
+    /// The paths of its checker and interactor.
+    pub fn checker_programs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.checker.iter().chain(&self.interactor).map(|checker| &checker.program)
+    }
+
+    /// Every name that a user may call this problem by.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(&self.id).chain(&self.number).chain(&self.title).map(String::as_str)
+    }
+
+    /// Whether a pattern in `files` matches this path or a folder above it, at any depth: `q1`
+    /// matches `hw/q1/main.c`.
+    pub fn owns_file(&self, path: &Path) -> bool {
+        let is_listed = |path: &Path| {
+            let mut tails =
+                (0..path.iter().count()).map(|n| PathBuf::from_iter(path.iter().skip(n)));
+            tails.any(|tail| self.files.iter().any(|glob| glob.is_match(&tail)))
+        };
+        !self.files.is_empty() && path.ancestors().any(is_listed)
+    }
+
+    /// Letter case and punctuation are ignored.
+    pub fn is_called(&self, name: &str) -> bool {
+        let wanted = words(name).concat();
+        !wanted.is_empty() && self.names().any(|own| words(own).concat() == wanted)
+    }
+
+    pub(super) fn readable_package(&self) -> Option<&Package> {
+        self.package.as_ref()?.as_ref().ok()
+    }
+
+    pub fn is_legacy_package(&self) -> bool {
+        self.readable_package().is_some_and(|package| package.is_legacy)
+    }
+
+    pub fn margins(&self) -> Margins {
+        self.readable_package().map(|package| package.margins).unwrap_or_default()
+    }
+
+    pub(super) fn find_cases(&self) -> Result<FoundCases> {
+        match &self.package {
+            None if !self.folder.exists() => Ok(FoundCases::default()),
+            None => pairing::find(&self.folder),
+            Some(Err(error)) => bail!("{error:#}"),
+            Some(Ok(package)) => {
+                let files = |entry| CaseFiles::of_package(entry, self.uses_package_checker);
+                let cases = package.cases.iter().map(files).collect();
+                Ok(FoundCases {
+                    cases,
+                    linked: package.linked.clone(),
+                    unused_settings: Vec::new(),
+                })
+            }
+        }
+    }
+
+    /// The checker, unless a flag chooses a comparison.
+    pub(super) fn checker_with_flags(&self, flags: &Settings) -> Option<Checker> {
+        self.checker.clone().filter(|_| flags.mode().is_none())
+    }
+
+    /// Each case's points and visibility. `names` are all the problem's cases, in order.
+    pub(super) fn scorings(&self, names: &[&str]) -> Result<Vec<CaseScoring>> {
+        let mut scorings = groups::share_points(self.points, &self.groups, names)?;
+        let Some(package) = self.readable_package() else { return Ok(scorings) };
+        let scores = |group: &Group| group.points.is_some() || group.scoring == GroupScoring::All;
+        let table_scores = self.groups.iter().any(scores);
+        let table_hides = self.groups.iter().any(|group| group.hidden.is_some());
+        let scale = package.points().filter(|_| !table_scores).map(|total| self.points / total);
+        for (scoring, entry) in scorings.iter_mut().zip(&package.cases) {
+            scoring.is_hidden |= entry.is_hidden && !table_hides;
+            if let Some(scale) = scale {
+                scoring.points = entry.points * scale;
+                scoring.all_or_nothing.clone_from(&entry.all_or_nothing);
+            }
+        }
+        Ok(scorings)
+    }
+
+    /// A case's settings, before its `NAME.toml` and the flags are applied.
+    pub(super) fn settings_of_case(&self, index: usize) -> Cow<'_, Settings> {
+        let Some(package) = self.readable_package() else { return Cow::Borrowed(&self.settings) };
+        let entry = &package.cases[index];
+        if !entry.has_own_comparison {
+            return Cow::Owned(self.settings.over(&entry.comparison.over(&self.package_settings)));
+        }
+        let mut table = self.settings.clone();
+        (table.tolerance, table.absolute_tolerance, table.relative_tolerance) = (None, None, None);
+        Cow::Owned(entry.comparison.over(&table.over(&self.package_settings)))
+    }
+
+    /// The name and the input of each case that has one.
+    pub fn inputs(&self) -> Result<Vec<(String, PathBuf)>> {
+        let cases = self.find_cases()?.cases.into_iter();
+        Ok(cases.filter_map(|files| Some((files.name.clone(), files.input()?.clone()))).collect())
+    }
+
+    /// Whether students would see a new case of this name.
+    pub fn would_show(&self, name: &str) -> bool {
+        !groups::is_hidden(&self.groups, name)
+    }
+
+    /// Fails if a case of this name would not be found once it is written.
+    pub fn admit(&self, name: &str) -> Result<()> {
+        match self.readable_package().map(|package| &package.data) {
+            Some(None) => bail!(
+                "{} lists its own tests, so a case cannot be added to it; add it in Polygon",
+                text::path(&self.folder)
+            ),
+            Some(Some(_)) if !name.starts_with("sample/") && !name.starts_with("secret/") => {
+                bail!(
+                    "a package's cases are in sample/ or secret/, so call it `secret/{}`",
+                    text::visible(name)
+                )
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The folder that case names are relative to: `data/` in a Kattis package.
+    pub fn home(&self) -> &PathBuf {
+        self.readable_package().and_then(|package| package.data.as_ref()).unwrap_or(&self.folder)
+    }
+
+    /// The files and settings of a case that does not exist yet. In a package, it is judged like
+    /// the last case in its folder, or else like the last of all.
+    pub(super) fn new_case_files(&self, name: &str) -> (CaseFiles, Settings) {
+        let folder_of = |name: &str| name.rsplit_once('/').map(|(folder, _)| folder.to_owned());
+        let cases = self.readable_package().map_or(&[][..], |package| &package.cases);
+        let is_usual = |entry: &PackageCase| !entry.has_own_comparison;
+        let is_neighbour = |entry: &PackageCase| folder_of(&entry.name) == folder_of(name);
+        let neighbour = cases.iter().rposition(|entry| is_usual(entry) && is_neighbour(entry));
+        let Some(index) = neighbour.or_else(|| cases.iter().rposition(is_usual)) else {
+            return (CaseFiles::named(name), self.settings.over(&self.package_settings));
+        };
+        let [input, answer] =
+            ["in", "ans"].map(|end| self.home().join(name).with_added_extension(end));
+        let mut entry =
+            PackageCase { name: name.to_owned(), input, answer, ..cases[index].clone() };
+        entry.options.files = None;
+        let files = CaseFiles::of_package(&entry, self.uses_package_checker);
+        (files, self.settings_of_case(index).into_owned())
+    }
+}
+
+fn compile_glob(pattern: &Spanned<String>, config: &Config) -> Result<GlobMatcher> {
+    let mut builder = GlobBuilder::new(pattern.get_ref().trim_end_matches('/'));
+    let glob = builder.case_insensitive(true).literal_separator(true).build();
+    Ok(glob.map_err(|error| config.error_at(pattern, error))?.compile_matcher())
+}
