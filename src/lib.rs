@@ -23,6 +23,7 @@ mod scoring;
 mod store;
 mod suite;
 mod util;
+mod workspace;
 
 /// Runs the command line with this process's arguments.
 ///

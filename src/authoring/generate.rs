@@ -90,7 +90,7 @@ pub fn generate(
             Some(makers[job].make(worker, bench.as_ref().ok()?, case).unwrap_or_else(Made::Failed))
         },
     );
-    let generated = finished.map(|finished| {
+    let generated = finished.ok().map(|finished| {
         let outcomes = makers.iter().zip(finished);
         outcomes
             .map(|(maker, (bench, made))| bench.map(|_| maker.conclude(made.into_iter().flatten())))
@@ -120,7 +120,7 @@ impl Maker<'_> {
             validators: Validators::build(self.judge, worker, toolkit)?,
             reference: self
                 .judge
-                .prepare_to_answer(worker, reference, problem)
+                .build_for_output(worker, reference, problem)
                 .map_err(|failure| AuthoringError::of_build("reference", failure))?,
         })
     }

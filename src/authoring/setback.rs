@@ -1,6 +1,8 @@
 //! Why the work could not go on: a fault of the setter's programs, or of the machine.
 
-use crate::model::{Failure, Outcome, Verdict};
+use crate::judge::NotBuilt;
+use crate::model::{Failure, Outcome};
+use crate::report::{Style, failure};
 use crate::util::text;
 
 const INPUT_LINES: usize = 40;
@@ -19,7 +21,7 @@ impl From<String> for AuthoringError {
 }
 
 impl AuthoringError {
-    pub fn of_build(role: &str, (_, failure): (Verdict, Box<Failure>)) -> Self {
+    pub fn of_build(role: &str, NotBuilt { failure, .. }: NotBuilt) -> Self {
         Self { cause: format!("the {role} cannot be run"), failure: Some(failure) }
     }
 
@@ -45,4 +47,13 @@ pub fn shown_input(input: &[u8]) -> (String, bool) {
     let shown = text::excerpt(input, INPUT_LINES, 0, INPUT_WIDTH);
     let is_whole = !shown.contains('…');
     (shown, is_whole)
+}
+
+impl AuthoringError {
+    /// Its cause on the first line, and the details below.
+    pub fn render(&self, style: Style) -> String {
+        let cause = text::visible_lines(&self.cause).replace('\n', "\n  ");
+        let details = self.failure.as_ref().map(|found| failure::details(found, None, style));
+        format!("{cause}\n{}", details.unwrap_or_default())
+    }
 }

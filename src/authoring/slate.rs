@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
-use crate::judge::{BuiltPrograms, CapturedOutput, Judge, RunResult};
+use crate::judge::{BuiltPrograms, CapturedOutput, Judge};
 use crate::model::{Outcome, Verdict};
 use crate::sandbox::Worker;
 use crate::suite::Case;
@@ -70,9 +70,9 @@ pub fn answer(
     reference: &BuiltPrograms,
     case: &Case,
 ) -> Result<Option<CapturedOutput>, Outcome> {
-    let RunResult { outcome, products } =
-        judge.attempt(worker, reference, case, &|| judge.session.is_interrupted());
-    match products.and_then(|products| products.into_iter().next()) {
+    let result = judge.run(worker, &reference.spec(case), &|| false);
+    let outcome = result.outcome();
+    match result.outputs.and_then(|products| products.into_iter().next()) {
         Some(output) if output.exists => Ok(Some(output)),
         None if outcome.verdict == Verdict::Ac => Ok(None),
         _ => Err(outcome),

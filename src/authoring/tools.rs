@@ -5,13 +5,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::{Result, bail};
+
 use crate::build::Runnable;
-use crate::config::Settings;
-use crate::judge::{Judge, open_or_empty};
+use crate::config::{ProgramName, Settings};
+use crate::judge::{CaseFile, Judge, open_or_empty};
 use crate::model::{Program, RunSettings};
 use crate::sandbox::{Captured, Execution, Io, Launch, Stop, Termination, Worker};
-use crate::suite::Case;
+use crate::suite::{Authoring, Case, ProblemInfo};
 use crate::util::text;
+use crate::workspace::Workspace;
 
 const TIME: Duration = Duration::from_secs(30);
 const MEMORY_BYTES: u64 = 2 << 30;
@@ -29,6 +32,28 @@ pub struct Toolkit {
 }
 
 impl Toolkit {
+    pub fn of(workspace: &Workspace<'_>, problem: &ProblemInfo) -> Result<Toolkit> {
+        let Authoring { generator, validators, has_package_validators, fault, .. } =
+            &problem.authoring;
+        if let Some(fault) = fault {
+            bail!("{fault}");
+        }
+        let tool = |name: &ProgramName| match name.path() {
+            Some(path) => workspace.setter_program(path),
+            None => workspace.program(name),
+        };
+        let generator = generator.as_ref().map(tool).transpose()?;
+        let mut toolkit = Toolkit { generator, validators: Vec::new(), passed_over: Vec::new() };
+        for name in validators {
+            let in_package = name.path().filter(|_| *has_package_validators).cloned();
+            match (tool(name), in_package) {
+                (Err(_), Some(path)) => toolkit.passed_over.push(path),
+                (program, path) => toolkit.validators.push((program?, path)),
+            }
+        }
+        Ok(toolkit)
+    }
+
     /// What the user should hear about the validation that will not happen.
     pub fn gaps(&self, problem: &str) -> Option<String> {
         let problem = text::visible(problem);
@@ -46,7 +71,7 @@ impl Toolkit {
 }
 
 struct Tool {
-    runnable: Arc<Runnable>,
+    runnable: Runnable,
     /// Such as "the generator gen.py".
     title: String,
     /// The arguments that put a built-in in this role.
@@ -93,7 +118,7 @@ impl Tool {
         let outcome =
             worker.retry_alone_if_noisy(self.runnable.limits(&rules), |runner, limits| {
                 let mut stdout = W::default();
-                let io = Io::new(open_or_empty(input)?, &mut stdout);
+                let io = Io::new(open_or_empty(input.map(|path| CaseFile(path)))?, &mut stdout);
                 Ok((runner.run(&launch, limits, io, &|| session.is_interrupted())?, stdout))
             });
         let title = &self.title;

@@ -43,24 +43,24 @@ impl BuildCache {
         &self.root
     }
 
-    fn folder_for(&self, key: &blake3::Hash) -> PathBuf {
-        self.root.join("builds").join(&key.to_hex()[..32])
+    fn folder_for(&self, key: &str) -> PathBuf {
+        self.root.join("builds").join(key)
     }
 
-    pub(super) fn find(&self, key: &blake3::Hash) -> Option<PathBuf> {
+    pub(super) fn find(&self, key: &str) -> Option<PathBuf> {
         Some(self.folder_for(key)).filter(|folder| folder.is_dir())
     }
 
-    fn rejection_file(&self, key: &blake3::Hash) -> PathBuf {
-        self.root.join("rejections").join(&key.to_hex()[..32])
+    fn rejection_file(&self, key: &str) -> PathBuf {
+        self.root.join("rejections").join(key)
     }
 
     /// The compiler's messages, if this build has failed before.
-    pub(super) fn rejection(&self, key: &blake3::Hash) -> Option<String> {
+    pub(super) fn rejection(&self, key: &str) -> Option<String> {
         fs::read_to_string(self.rejection_file(key)).ok()
     }
 
-    pub(super) fn store_rejection(&self, key: &blake3::Hash, messages: &str) {
+    pub(super) fn store_rejection(&self, key: &str, messages: &str) {
         // If it cannot be saved, the build merely fails again next time.
         let _ = files::update(&self.rejection_file(key), messages.as_bytes());
     }
@@ -72,7 +72,7 @@ impl BuildCache {
 
     pub(super) fn store(
         &self,
-        key: &blake3::Hash,
+        key: &str,
         fill: impl FnOnce(&Path) -> io::Result<()>,
     ) -> Result<PathBuf> {
         let folder = self.folder_for(key);

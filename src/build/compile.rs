@@ -10,52 +10,56 @@ use std::sync::Arc;
 use anyhow::Context;
 use walkdir::WalkDir;
 
-use super::policy::SandboxPolicy;
+use super::error::{BuildFailure, Rejection};
+use super::machine_faults;
 use super::precompiled::SEARCH_VARIABLE;
-use super::stage::Staged;
-use super::template::Values;
+use super::runnable::Environment;
+use super::sources::Sources;
+use super::template::Placeholders;
 use super::toolchain::Toolchain;
-use super::{BuildFailure, disk_space};
-use crate::config::BuildTable;
-use crate::model::{SandboxLevel, Words};
+use crate::model::Words;
 use crate::sandbox::{
     Captured, Execution, Io, Launch, Limits, RunPolicy, Stop, Termination, Worker, program_folder,
 };
-use crate::util::{files, text};
+use crate::util::{digest, files, text};
 
 /// What `{exe}` is called.
 pub const EXECUTABLE: &str = "a.out";
-
-pub const DID_NOT_COMPILE: &str = "The program did not compile";
 
 const DISK_BYTES: u64 = 1 << 30;
 /// Linkers start a thread for each core.
 const TASKS: u32 = 1024;
 const MESSAGE_BYTES: u64 = 64 << 20;
-const MESSAGE_LINES: usize = 40;
 
 #[derive(Clone, Copy)]
 pub struct Compilation<'a> {
     pub toolchain: &'a Toolchain,
+    pub environment: &'a Environment,
     pub command: &'a Words,
-    pub staged: &'a Staged,
-    pub policy: &'a SandboxPolicy,
-    pub limits: BuildTable,
-    /// A folder with a precompiled header.
+    pub sources: &'a Sources,
+    /// A folder with a precompiled header, which makes the build faster and changes nothing else.
     pub headers: Option<&'a Path>,
 }
 
 impl Compilation<'_> {
+    /// The build cache's key. It covers the sandbox's level, since an unconfined build could have
+    /// read the answers.
+    pub fn key(&self) -> String {
+        let Self { toolchain, environment, command, sources, headers: _ } = *self;
+        digest::of(&(toolchain, environment, command, sources.digest()))
+    }
+
     /// Returns the folder with the sources and all that was made of them. It lasts until the
     /// worker's next build.
     pub fn run(&self, worker: &mut Worker<'_>) -> Result<PathBuf, BuildFailure> {
         let session = worker.session();
-        let limits = Limits::new(self.limits.time.0, self.limits.memory.0, MESSAGE_BYTES);
+        let (time, memory) = self.environment.build_limits;
+        let limits = Limits::new(time.0, memory.0, MESSAGE_BYTES);
         let outcome = worker.retry_alone_if_noisy(limits, |runner, limits| {
             let folder = runner.fresh_folder()?;
             // The compiler may run as another user.
-            self.staged.write_to(&folder, 0o777)?;
-            let launch = self.launch(&folder, session.level());
+            self.sources.write_to(&folder, 0o777)?;
+            let launch = self.launch(&folder);
             let mut messages = Captured::default();
             let is_cancelled = || session.is_interrupted();
             let execution = runner.run(
@@ -68,64 +72,65 @@ impl Compilation<'_> {
             Ok((execution, (folder, messages.into_bytes())))
         });
         if outcome.is_err() {
-            disk_space::check_room().map_err(BuildFailure::Broken)?;
+            machine_faults::check_disk_space().map_err(BuildFailure::Broken)?;
         }
         let (execution, (folder, messages)) = outcome.context("The compiler could not be run")?;
         let Some(cause) = failure(&execution, &limits)? else {
             // A Makefile can overlook a failed write, and what it left would be cached for good.
-            return disk_space::check_writable().map(|()| folder).map_err(BuildFailure::Broken);
+            return machine_faults::check_disk_is_writable()
+                .map(|()| folder)
+                .map_err(BuildFailure::Broken);
         };
-        disk_space::check_room().map_err(BuildFailure::Broken)?;
+        machine_faults::check_disk_space().map_err(BuildFailure::Broken)?;
         if execution.stop.is_none() {
-            disk_space::check_messages(&messages).map_err(BuildFailure::Broken)?;
+            machine_faults::check_compiler(
+                execution.termination,
+                &messages,
+                &self.toolchain.language,
+                self.sources,
+            )
+            .map_err(BuildFailure::Broken)?;
         }
-        let messages = text::excerpt(&messages, MESSAGE_LINES, 3, 200);
-        if execution.stop.is_none() && was_killed(execution.termination, &messages) {
-            return Err(BuildFailure::Broken(format!(
-                "The compiler was killed, perhaps because the machine or the job ran out of memory. Try again.\n{messages}"
-            )));
-        }
-        if self.toolchain.language.missing_tool.iter().any(|sign| messages.contains(sign)) {
-            return Err(BuildFailure::Broken(format!(
-                "The build calls a tool that is not installed, or not in the system's folders. Install the one named here:\n{messages}"
-            )));
-        }
-        Err(BuildFailure::Rejected { cause, messages })
+        Err(BuildFailure::Rejected { cause, messages: machine_faults::compiler_excerpt(&messages) })
     }
 
-    fn launch(&self, folder: &Path, level: SandboxLevel) -> Arc<Launch> {
-        let Self { toolchain, staged, .. } = self;
+    fn launch(&self, folder: &Path) -> Arc<Launch> {
+        let Self { toolchain, sources, environment, .. } = self;
         // With `./` in front, no name can pass for a flag.
         let here = |name: &Path| Path::new(".").join(name);
-        let siblings = staged.compiled.iter().filter(|file| file.parent() == staged.main.parent());
-        let headers = staged
+        let siblings =
+            sources.compiled.iter().filter(|file| file.parent() == sources.main.parent());
+        let headers = sources
             .files
             .keys()
             .filter(|file| toolchain.language.companions.contains(&files::extension(file)));
         let header_folders: BTreeSet<&Path> =
             headers.flat_map(|file| file.ancestors().skip(1)).collect();
-        let (apart, together): (Vec<_>, Vec<_>) =
-            staged.compiled.iter().map(|file| here(file)).partition(|file| {
-                staged.compiles_separately
+        let (separate, together): (Vec<_>, Vec<_>) =
+            sources.compiled.iter().map(|file| here(file)).partition(|file| {
+                sources.compiles_separately
                     && toolchain.language.also_compiles.contains(&files::extension(file))
             });
-        let apart = staged.compiles_separately.then(|| {
-            Values::default().with_all("{sources}", apart).fill(&toolchain.language.also_apart.0)
+        let separate = sources.compiles_separately.then(|| {
+            Placeholders::default()
+                .with_all("{sources}", separate)
+                .fill(&toolchain.language.also_apart.0)
         });
-        let sources = together.into_iter().map(Into::into).chain(apart.unwrap_or_default());
-        let values = Values::default()
-            .with("{main}", here(&staged.main))
+        let on_command_line =
+            together.into_iter().map(Into::into).chain(separate.unwrap_or_default());
+        let values = Placeholders::default()
+            .with("{main}", here(&sources.main))
             .with("{exe}", here(EXECUTABLE.as_ref()))
-            .with("{dir}", program_folder(level, folder))
-            .with_all("{sources}", sources)
+            .with("{dir}", program_folder(environment.sandbox.level, folder))
+            .with_all("{sources}", on_command_line)
             .with_all("{siblings}", siblings.map(|file| here(file)))
             .with_all("{header_dirs}", header_folders.into_iter().map(here))
-            .with_memory(self.limits.memory.0, 0);
+            .with_memory(environment.build_limits.1.0, 0);
         let mut view = RunPolicy {
             is_build: true,
             scratch_bytes: DISK_BYTES,
             tasks: TASKS,
-            ..toolchain.view(self.policy, folder, &values)
+            ..toolchain.run_policy(&environment.sandbox, folder, &values)
         };
         if let Some(headers) =
             self.headers.filter(|_| !toolchain.language.env.contains_key(SEARCH_VARIABLE))
@@ -137,34 +142,9 @@ impl Compilation<'_> {
     }
 }
 
-/// A driver or `make` outlives the compiler proper, and tells of its end. So do a shell and Java,
-/// by 128 more than the signal.
-fn was_killed(termination: Termination, messages: &str) -> bool {
-    let signs =
-        ["Killed signal terminated", "Terminated signal terminated", "] Killed", "] Terminated"];
-    let is_passed_on = matches!(termination, Termination::Exit(status) if Termination::Signal(status - 128).is_a_kill());
-    termination.is_a_kill() || is_passed_on || signs.iter().any(|sign| messages.contains(sign))
-}
-
-/// Whether the same build would fail again, whatever is installed meanwhile or however busy the
-/// machine is.
-pub fn is_lasting(cause: &str, messages: &str) -> bool {
-    let depends_on_the_machine = [
-        "No such file",
-        "cannot find -l",
-        "does not exist",
-        "Killed",
-        "Terminated",
-        "SIGTERM",
-        "SIGKILL",
-        "signal: ",
-    ];
-    cause == DID_NOT_COMPILE && !depends_on_the_machine.iter().any(|sign| messages.contains(sign))
-}
-
 /// Why the build failed, if it did.
-fn failure(execution: &Execution, limits: &Limits) -> Result<Option<String>, BuildFailure> {
-    let over = |what: String| Ok(Some(format!("The compiler was stopped at its limit of {what}")));
+fn failure(execution: &Execution, limits: &Limits) -> Result<Option<Rejection>, BuildFailure> {
+    let over = |limit: String| Ok(Some(Rejection::OverLimit(limit)));
     match execution.stop {
         Some(Stop::Cpu) => {
             over(format!("{} of CPU time ([build] time)", text::duration(limits.cpu)))
@@ -183,13 +163,13 @@ fn failure(execution: &Execution, limits: &Limits) -> Result<Option<String>, Bui
         }
         Some(Stop::Cancelled) => Err(BuildFailure::Broken("The build was interrupted".to_owned())),
         None if execution.termination == Termination::Exit(0) => Ok(None),
-        None => Ok(Some(DID_NOT_COMPILE.to_owned())),
+        None => Ok(Some(Rejection::CompileError)),
     }
 }
 
 /// Copies the ordinary files of a finished build. A link is the build's to aim, so none is followed.
-pub fn copy_products(from: &Path, to: &Path) -> io::Result<()> {
-    let mut room = DISK_BYTES;
+pub fn copy_build(from: &Path, to: &Path) -> io::Result<()> {
+    let mut bytes_left = DISK_BYTES;
     for entry in WalkDir::new(from).min_depth(1) {
         let entry = entry?;
         let copy = to.join(entry.path().strip_prefix(from).map_err(io::Error::other)?);
@@ -197,7 +177,7 @@ pub fn copy_products(from: &Path, to: &Path) -> io::Result<()> {
             fs::create_dir(&copy)?;
         } else if entry.file_type().is_file() {
             // A sparse file takes no room until it is copied.
-            room = room
+            bytes_left = bytes_left
                 .checked_sub(fs::metadata(entry.path())?.len())
                 .ok_or(io::ErrorKind::FileTooLarge)?;
             crate::util::files::fill(&File::create_new(&copy)?, File::open(entry.path())?)?;

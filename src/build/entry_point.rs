@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::BuildFailure;
 use super::compile::EXECUTABLE;
-use super::stage::Staged;
-use super::template::Values;
+use super::error::{BuildFailure, Rejection};
+use super::sources::Sources;
+use super::template::Placeholders;
 use super::toolchain::not_installed;
 use crate::model::Language;
 use crate::sandbox::SYSTEM_PATH;
@@ -17,9 +17,9 @@ use crate::util::{Shebang, files, is_native_executable};
 
 const USUAL_EXECUTABLES: [&str; 4] = ["aout", "main", "run", "solution"];
 
-pub struct Built<'a> {
+pub struct EntryPoint<'a> {
     pub language: &'a Language,
-    pub staged: &'a Staged,
+    pub sources: &'a Sources,
     pub folder: &'a Path,
     /// The same folder as the program sees it.
     pub inside: &'a Path,
@@ -29,12 +29,12 @@ pub struct Built<'a> {
     pub is_shared: bool,
 }
 
-impl Built<'_> {
-    pub fn values(&self) -> Result<Values, BuildFailure> {
+impl EntryPoint<'_> {
+    pub fn values(&self) -> Result<Placeholders, BuildFailure> {
         let run = &self.language.run;
-        let mut values = Values::default().with("{dir}", self.inside).with(
+        let mut values = Placeholders::default().with("{dir}", self.inside).with(
             "{main}",
-            self.inside.join(self.staged.launcher.as_ref().unwrap_or(&self.staged.main)),
+            self.inside.join(self.sources.launcher.as_ref().unwrap_or(&self.sources.main)),
         );
         if run.mentions("{exe}") {
             values = values.with("{exe}", self.inside.join(self.executable()?));
@@ -53,12 +53,12 @@ impl Built<'_> {
     }
 
     /// The files that the build added, relative to its folder.
-    fn products(&self) -> Vec<PathBuf> {
+    fn built_files(&self) -> Vec<PathBuf> {
         let entries = WalkDir::new(self.folder).sort_by_file_name().into_iter().flatten();
         let files = entries.filter(|entry| entry.file_type().is_file());
         let names =
             files.filter_map(|entry| Some(entry.path().strip_prefix(self.folder).ok()?.to_owned()));
-        names.filter(|name| !self.staged.files.contains_key(name)).collect()
+        names.filter(|name| !self.sources.files.contains_key(name)).collect()
     }
 
     fn executable(&self) -> Result<PathBuf, BuildFailure> {
@@ -70,7 +70,7 @@ impl Built<'_> {
             (is_native_executable(&head) && files::extension(name) != "so")
                 || head.starts_with(b"#!")
         };
-        let made: Vec<PathBuf> = self.products().into_iter().filter(can_run).collect();
+        let made: Vec<PathBuf> = self.built_files().into_iter().filter(can_run).collect();
         let is_called =
             |file: &Path, name: &str| words(&files::name(file)).concat() == words(name).concat();
         let mut by_name = self
@@ -93,9 +93,10 @@ impl Built<'_> {
 
     /// Only the class files know for sure which class, in which package, has the main method.
     fn main_class(&self) -> Result<String, BuildFailure> {
-        let main_file = files::name(&self.staged.main);
+        let main_file = files::name(&self.sources.main);
         let mut candidates = Vec::new();
-        for name in self.products().into_iter().filter(|name| files::extension(name) == "class") {
+        for name in self.built_files().into_iter().filter(|name| files::extension(name) == "class")
+        {
             let bytes = fs::read(self.folder.join(&name)).unwrap_or_default();
             let mut options = cafebabe::ParseOptions::default();
             let Ok(class) =
@@ -108,7 +109,7 @@ impl Built<'_> {
                     memchr::memmem::find(&bytes, main_file.as_bytes()).is_none();
                 let stem = files::stem(&name);
                 let rank =
-                    (is_from_elsewhere, stem != files::stem(&self.staged.main), stem != "Main");
+                    (is_from_elsewhere, stem != files::stem(&self.sources.main), stem != "Main");
                 candidates
                     .push((rank, name.with_extension("").to_string_lossy().replace('/', ".")));
             }
@@ -116,7 +117,7 @@ impl Built<'_> {
         candidates.sort();
         match candidates.as_slice() {
             [] => Err(BuildFailure::Rejected {
-                cause: "No class has a `public static void main(String[] args)` method".to_owned(),
+                cause: Rejection::NoMainClass,
                 messages: String::new(),
             }),
             [(first, one), (second, other), ..] if first == second => {
@@ -137,7 +138,7 @@ impl Built<'_> {
             arguments: Vec::new(),
         };
         let Shebang { interpreter, arguments } =
-            Shebang::of(&self.staged.files[&self.staged.main]).unwrap_or_else(usual);
+            Shebang::of(&self.sources.files[&self.sources.main]).unwrap_or_else(usual);
         match files::find_command(interpreter.as_ref(), SYSTEM_PATH.as_ref()) {
             Some(path) => Ok((path, arguments)),
             None => {

@@ -4,12 +4,20 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::sandbox::{RunPolicy, SYSTEM_PATH};
+use serde::Serialize;
 
-#[derive(Clone)]
+use crate::model::SandboxLevel;
+use crate::sandbox::{RunPolicy, SYSTEM_PATH};
+use crate::util::digest;
+
+#[derive(Serialize)]
 pub struct SandboxPolicy {
+    pub level: SandboxLevel,
+    #[serde(serialize_with = "digest::by_debug")]
     pub readable: Vec<PathBuf>,
-    /// Real paths: the cases, references, submissions, cache and the grader itself.
+    /// Real paths: the cases, references, submissions, results, cache and the grader itself.
+    /// They differ with each command, and no honest program depends on them.
+    #[serde(skip)]
     pub hidden: Vec<PathBuf>,
     pub scratch_bytes: u64,
     pub tasks: u32,
@@ -17,7 +25,7 @@ pub struct SandboxPolicy {
 
 impl SandboxPolicy {
     /// `tools` is the folder that leads the program's `PATH`.
-    pub(super) fn view(
+    pub(super) fn for_run(
         &self,
         readable: &[PathBuf],
         tools: Option<&Path>,

@@ -1,18 +1,38 @@
 //! A large header that is compiled once for all the sources that start by including it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::stage::Staged;
-use crate::model::{Language, Words};
-use crate::util::without_comments;
+use super::sources::Sources;
+use crate::model::{BuildRecipe, Language, Program, SourceProgram, Words};
+use crate::util::{files, without_comments};
 
 /// Precompiling costs about as much as it saves on this many sources.
-pub const SOURCES_TO_PAY: usize = 4;
+const FEWEST_SOURCES: usize = 4;
 /// GCC searches these folders before its own, and takes a header's `.gch` where it is valid.
 pub const SEARCH_VARIABLE: &str = "CPLUS_INCLUDE_PATH";
 
 const WRAPPER: &str = "wrapper.h";
+
+/// The ids of the languages in which enough distinct programs start with the header.
+pub fn worthwhile_languages<'a>(programs: impl Iterator<Item = &'a Program>) -> HashSet<String> {
+    let mut users: HashMap<&String, HashSet<Vec<u8>>> = HashMap::new();
+    for program in programs {
+        let Program::Source(SourceProgram { recipes, .. }) = program else { continue };
+        let BuildRecipe { language, folder, main, .. } = &recipes[0];
+        let distinct = users.entry(&language.id).or_default();
+        if !language.precompile.is_empty() && distinct.len() < FEWEST_SOURCES {
+            let text =
+                files::without_bom(files::head(&folder.join(main), 1 << 20).unwrap_or_default());
+            distinct.extend(Some(text).filter(|text| starts_with_header(language, text)));
+        }
+    }
+    users
+        .into_iter()
+        .filter(|(_, distinct)| distinct.len() >= FEWEST_SOURCES)
+        .map(|(id, _)| id.clone())
+        .collect()
+}
 
 /// Only if nothing comes before it: a macro or a pragma could change what the header means.
 pub fn starts_with_header(language: &Language, text: &[u8]) -> bool {
@@ -46,12 +66,12 @@ pub fn command(language: &Language) -> Words {
 }
 
 /// No student's file is among these, so none can alter what another is built from.
-pub fn files(language: &Language) -> Staged {
+pub fn files(language: &Language) -> Sources {
     let header = &language.precompile;
     let files = BTreeMap::from([
         (PathBuf::from(WRAPPER), format!("#include <{header}>\n").into_bytes()),
         // Serves a second include of the header, and any build that cannot use the `.gch`.
         (Path::new(header).to_owned(), format!("#include_next <{header}>\n").into_bytes()),
     ]);
-    Staged { main: WRAPPER.into(), files, ..Staged::default() }
+    Sources { main: WRAPPER.into(), files, ..Sources::default() }
 }

@@ -1,66 +1,128 @@
 //! A program that is ready to run.
 
-use parking_lot::Mutex;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use parking_lot::Mutex;
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
+
 use super::policy::SandboxPolicy;
-use super::template::Values;
+use super::template::Placeholders;
 use super::toolchain::Toolchain;
-use crate::model::{Language, RunSettings};
+use crate::model::{Language, RunSettings, Size, Time};
 use crate::sandbox::{Launch, Limits};
+use crate::util::files::Stamp;
 
-pub struct Runnable {
-    /// The same for two programs only if they get the same verdicts. A user's command has none.
-    pub identity: Option<blake3::Hash>,
-    pub(super) form: Form,
-}
-
-pub enum Form {
-    Fixed(Arc<Launch>),
+pub enum Runnable {
+    /// The user's own command. Nothing tells whether it has changed, so its outcomes are not cached.
+    Command(Arc<Launch>),
+    /// A built-in solver, which is a part of the grader.
+    Builtin {
+        id: &'static str,
+        launch: Arc<Launch>,
+        environment: Arc<Environment>,
+    },
     Built(Box<BuiltProgram>),
 }
 
+/// What all the builds and runs of one command have in common.
+#[derive(Serialize)]
+pub struct Environment {
+    pub sandbox: SandboxPolicy,
+    pub build_limits: (Time, Size),
+    /// Machines can share a cache, and a compiler may use all that its own processor offers.
+    pub cpu: &'static str,
+    pub stack_ceiling: Option<u64>,
+    /// The version number alone would not tell two builds of the grader apart.
+    pub grader: (&'static str, Option<Stamp>),
+}
+
 pub struct BuiltProgram {
+    pub(super) sources_digest: String,
     pub(super) toolchain: Arc<Toolchain>,
-    pub(super) policy: Arc<SandboxPolicy>,
+    pub(super) environment: Arc<Environment>,
     pub(super) folder: PathBuf,
-    pub(super) values: Values,
+    pub(super) placeholders: Placeholders,
     /// The last launch and its memory limit. A helper given the same launch need not set it up again.
     pub(super) last_launch: Mutex<Option<(u64, Arc<Launch>)>>,
 }
 
 impl Runnable {
-    pub fn language(&self) -> Option<&Arc<Language>> {
-        match &self.form {
-            Form::Fixed(_) => None,
-            Form::Built(built) => Some(&built.toolchain.language),
+    pub fn built(&self) -> Option<&BuiltProgram> {
+        if let Self::Built(built) = self { Some(built) } else { None }
+    }
+
+    pub fn language(&self) -> Option<&Language> {
+        self.built().map(|built| &built.toolchain.language)
+    }
+
+    /// Stands for the program's own text, whatever it was built with.
+    pub fn sources_digest(&self) -> Option<&str> {
+        match self {
+            Self::Command(_) => None,
+            Self::Builtin { id, .. } => Some(id),
+            Self::Built(built) => Some(&built.sources_digest),
         }
     }
 
     /// The case's limits with the language's allowance on top.
-    pub fn limits(&self, rules: &RunSettings) -> Limits {
+    pub fn limits(&self, settings: &RunSettings) -> Limits {
         let (factor, extra) =
             self.language().map_or((1.0, 0), |l| (l.time_factor(), l.extra_memory_bytes()));
-        Limits::new(rules.time.mul_f64(factor), rules.memory_bytes + extra, rules.output_bytes)
+        Limits::new(
+            settings.time.mul_f64(factor),
+            settings.memory_bytes + extra,
+            settings.output_bytes,
+        )
     }
 
-    pub fn launch(&self, rules: &RunSettings) -> Arc<Launch> {
-        let built = match &self.form {
-            Form::Fixed(launch) => return Arc::clone(launch),
-            Form::Built(built) => built,
-        };
-        let mut last = built.last_launch.lock();
-        last.take_if(|(memory, _)| *memory != rules.memory_bytes);
+    pub fn launch(&self, settings: &RunSettings) -> Arc<Launch> {
+        match self {
+            Self::Command(launch) | Self::Builtin { launch, .. } => Arc::clone(launch),
+            Self::Built(built) => built.launch(settings.memory_bytes),
+        }
+    }
+}
+
+impl BuiltProgram {
+    fn launch(&self, memory_bytes: u64) -> Arc<Launch> {
+        let mut last = self.last_launch.lock();
+        last.take_if(|(memory, _)| *memory != memory_bytes);
         let (_, launch) = last.get_or_insert_with(|| {
-            let values = built
-                .values
-                .clone()
-                .with_memory(rules.memory_bytes, built.toolchain.language.extra_memory_bytes());
-            let arguments = built.toolchain.command(&built.toolchain.language.run, &values);
-            let view = built.toolchain.view(&built.policy, &built.folder, &values);
-            (rules.memory_bytes, Arc::new(Launch::new(arguments, Some(view))))
+            let language = &self.toolchain.language;
+            let values =
+                self.placeholders.clone().with_memory(memory_bytes, language.extra_memory_bytes());
+            let arguments = self.toolchain.command(&language.run, &values);
+            let policy =
+                self.toolchain.run_policy(&self.environment.sandbox, &self.folder, &values);
+            (memory_bytes, Arc::new(Launch::new(arguments, Some(policy))))
         });
         Arc::clone(launch)
+    }
+}
+
+/// A program's part of a cache key.
+impl Serialize for Runnable {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut parts = serializer.serialize_map(None)?;
+        parts.serialize_entry("sources", &self.sources_digest())?;
+        match self {
+            Self::Command(_) => {}
+            Self::Builtin { environment, .. } => {
+                parts.serialize_entry("environment", &**environment)?
+            }
+            Self::Built(built) => {
+                let BuiltProgram { toolchain, environment, placeholders, .. } = &**built;
+                parts.serialize_entry("environment", &**environment)?;
+                parts.serialize_entry("toolchain", &**toolchain)?;
+                parts.serialize_entry("libraries", toolchain.libraries(&environment.sandbox))?;
+                parts.serialize_entry(
+                    "command",
+                    &format!("{:?}", placeholders.fill(&toolchain.language.run.0)),
+                )?;
+            }
+        }
+        parts.end()
     }
 }

@@ -2,10 +2,10 @@
 
 use std::ffi::OsString;
 
-#[derive(Clone, Default)]
-pub struct Values(Vec<(&'static str, Vec<OsString>)>);
+#[derive(Clone, Debug, Default)]
+pub struct Placeholders(Vec<(&'static str, Vec<OsString>)>);
 
-impl Values {
+impl Placeholders {
     pub fn with(self, placeholder: &'static str, value: impl Into<OsString>) -> Self {
         self.with_all(placeholder, [value])
     }

@@ -1,102 +1,86 @@
 //! Finds a language's real compiler and runtime, behind any shim, and the folders that they need.
 
 use std::ffi::OsString;
-use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::Arc;
+use std::sync::OnceLock;
 
-use anyhow::{Context, Result, ensure};
-use globset::Glob;
-use walkdir::WalkDir;
+use anyhow::{Context, Result};
+use log::debug;
+use serde::Serialize;
 
+use super::libraries::{self, expand};
 use super::policy::SandboxPolicy;
-use super::template::Values;
+use super::template::Placeholders;
 use crate::model::{Language, Words};
 use crate::sandbox::{RunPolicy, is_system_path};
-use crate::util::{files, text};
+use crate::util::{digest, files, text};
 
+#[derive(Serialize)]
 pub struct Toolchain {
-    pub language: Arc<Language>,
-    /// The compile and run commands' first words, each with the file that it stands for.
+    pub language: Language,
+    /// The first words of the compile and run commands, each with the file that it stands for.
+    #[serde(serialize_with = "digest::by_debug")]
     tools: Vec<(String, PathBuf)>,
+    #[serde(serialize_with = "digest::by_debug")]
     readable: Vec<PathBuf>,
-    /// The first line that the `version` command printed.
+    /// What the `version` command printed.
     pub version: String,
-    /// Changes with anything outside a program that could change how it is built or runs.
-    pub fingerprint: blake3::Hash,
+    /// A digest of the tools' files, and of the headers and libraries that builds use.
+    installed: String,
+    #[serde(skip)]
+    libraries: OnceLock<String>,
 }
 
 impl Toolchain {
     /// Version managers look at `folder` to pick a version, so it must never be a student's.
-    pub fn locate(language: &Arc<Language>, policy: &SandboxPolicy, folder: &Path) -> Result<Self> {
-        let mut tools = Vec::new();
-        for name in [&language.compile, &language.run].into_iter().filter_map(Words::tool) {
-            let on_path = files::find_command(name.as_ref(), &files::user_path());
-            let found = on_path.or_else(|| {
-                Some(folder.join(name))
-                    .filter(|tool| name.contains('/') && files::is_executable(tool))
-            });
-            tools.push((name.to_owned(), found.with_context(|| not_installed(name, language))?));
-        }
-        let ask = |command: &Words, tools: &[(String, PathBuf)]| match tools.first() {
-            Some((_, tool)) if !command.0.is_empty() => {
-                output_of(&Values::default().with("{tool}", tool).fill(&command.0), folder)
-            }
-            _ => Ok((String::new(), String::new())),
-        };
-
+    pub fn locate(language: &Language, policy: &SandboxPolicy, folder: &Path) -> Result<Self> {
+        let mut tools = find_tools(language, folder)?;
         // Another tool than the built-in one may not understand the question. Then `PATH` decides.
-        let homes: Vec<PathBuf> =
-            ask(&language.home, &tools).unwrap_or_default().0.lines().map(PathBuf::from).collect();
-        let mut readable: Vec<PathBuf> =
-            homes.into_iter().filter(|home| home.is_absolute() && !holds_user_home(home)).collect();
+        let (homes, _) = ask(&language.home, &tools, folder);
+        let mut readable: Vec<PathBuf> = homes
+            .lines()
+            .map(PathBuf::from)
+            .filter(|home| home.is_absolute() && !holds_user_home(home))
+            .collect();
+        let bin = readable.first().map(|home| home.join("bin"));
         for (name, path) in &mut tools {
-            let real = readable.first().map(|home| home.join("bin").join(&*name));
-            *path = real.filter(|real| files::is_executable(real)).unwrap_or_else(|| path.clone());
-        }
-        for (_, path) in &mut tools {
+            let real =
+                bin.as_ref().map(|bin| bin.join(&*name)).filter(|real| files::is_executable(real));
+            let real = real.unwrap_or_else(|| path.clone());
             // The name stays, since a tool such as clang++ acts on the name that it is called by.
-            *path = files::resolve(path.parent().unwrap_or(path))
-                .join(path.file_name().unwrap_or_default());
-            readable
-                .extend([surroundings(path, policy), surroundings(&files::resolve(path), policy)]);
+            *path = files::resolve(real.parent().unwrap_or(&real))
+                .join(real.file_name().unwrap_or_default());
+            readable.extend([
+                install_prefix(path, policy),
+                install_prefix(&files::resolve(path), policy),
+            ]);
         }
-        let wanted: Vec<PathBuf> =
+        let extra: Vec<PathBuf> =
             language.read.iter().flat_map(|pattern| expand(&folder.join(pattern))).collect();
-
-        let (out, err) = ask(&language.version, &tools).unwrap_or_default();
-        let mut hasher = blake3::Hasher::new();
-        hasher.update(format!("{}{out}{err}{tools:?}{readable:?}", language.identity()).as_bytes());
-        let named = language
-            .compile
-            .0
-            .iter()
-            .filter_map(|word| word.find('/').map(|slash| PathBuf::from(&word[slash..])));
-        let named = named.filter(|path| path.starts_with(folder) && folder.parent().is_some());
-        let watched = tools
-            .iter()
-            .map(|(_, tool)| tool.clone())
-            .chain(wanted.clone())
-            .chain(policy.readable.clone())
-            .chain(named);
-        for path in watched {
-            stamp_tree(&path, policy, &mut hasher);
-        }
-        readable.extend(wanted);
-        let version = text::visible(out.lines().chain(err.lines()).next().unwrap_or_default());
+        let watched =
+            tools.iter().map(|(_, tool)| tool).chain(&extra).chain(&policy.readable).cloned();
+        let installed =
+            libraries::for_builds(watched.chain(named_paths(language, folder)), &policy.hidden);
+        readable.extend(extra);
+        let (stdout, stderr) = ask(&language.version, &tools, folder);
         Ok(Self {
-            language: Arc::clone(language),
+            language: language.clone(),
             tools,
             readable,
-            version,
-            fingerprint: hasher.finalize(),
+            version: stdout + &stderr,
+            installed,
+            libraries: OnceLock::new(),
         })
     }
 
+    /// A digest of the libraries that a running program can load.
+    pub fn libraries(&self, policy: &SandboxPolicy) -> &str {
+        self.libraries.get_or_init(|| libraries::for_runs(&self.readable, &policy.hidden))
+    }
+
     /// Fills a command, and puts the real tool in place of its first word.
-    pub fn command(&self, words: &Words, values: &Values) -> Vec<OsString> {
+    pub fn command(&self, words: &Words, values: &Placeholders) -> Vec<OsString> {
         let mut command = values.fill(&words.0);
         let tool = self.tools.iter().find(|(name, _)| Some(name.as_str()) == words.tool());
         if let (Some(first), Some((_, tool))) = (command.first_mut(), tool) {
@@ -105,7 +89,12 @@ impl Toolchain {
         command
     }
 
-    pub fn view(&self, policy: &SandboxPolicy, program: &Path, values: &Values) -> RunPolicy {
+    pub fn run_policy(
+        &self,
+        policy: &SandboxPolicy,
+        program: &Path,
+        values: &Placeholders,
+    ) -> RunPolicy {
         let variables =
             self.language.env.iter().map(|(name, value)| (name.into(), values.fill_word(value)));
         let own_folder = self
@@ -115,7 +104,7 @@ impl Toolchain {
             .filter(|folder| !is_system_path(folder));
         RunPolicy {
             program: Some(program.into()),
-            ..policy.view(&self.readable, own_folder, variables)
+            ..policy.for_run(&self.readable, own_folder, variables)
         }
     }
 }
@@ -125,16 +114,43 @@ pub fn not_installed(tool: &str, language: &Language) -> String {
     format!("`{tool}` is not installed, and {} programs need it: install {wanted}", language.name)
 }
 
-/// Standard output and standard error.
-fn output_of(command: &[OsString], folder: &Path) -> Result<(String, String)> {
-    let (program, arguments) = command.split_first().context("the command is empty")?;
-    let output =
-        Command::new(program).args(arguments).current_dir(folder).stdin(Stdio::null()).output()?;
-    ensure!(output.status.success(), "it failed");
-    Ok((
-        String::from_utf8_lossy(&output.stdout).into_owned(),
-        String::from_utf8_lossy(&output.stderr).into_owned(),
-    ))
+fn find_tools(language: &Language, folder: &Path) -> Result<Vec<(String, PathBuf)>> {
+    let find = |name: &str| {
+        let in_suite = || {
+            Some(folder.join(name)).filter(|tool| name.contains('/') && files::is_executable(tool))
+        };
+        let found = files::find_command(name.as_ref(), &files::user_path()).or_else(in_suite);
+        Ok((name.to_owned(), found.with_context(|| not_installed(name, language))?))
+    };
+    [&language.compile, &language.run].into_iter().filter_map(Words::tool).map(find).collect()
+}
+
+/// Runs a command about the first tool. Returns its standard output and error, or nothing if it fails.
+fn ask(command: &Words, tools: &[(String, PathBuf)], folder: &Path) -> (String, String) {
+    let run = || {
+        let words = Placeholders::default().with("{tool}", &tools.first()?.1).fill(&command.0);
+        let (program, arguments) = words.split_first()?;
+        debug!("run: {}", text::command_line(&words));
+        let output = Command::new(program)
+            .args(arguments)
+            .current_dir(folder)
+            .stdin(Stdio::null())
+            .output()
+            .ok()?;
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        output.status.success().then(|| (text(&output.stdout), text(&output.stderr)))
+    };
+    run().unwrap_or_default()
+}
+
+/// The paths of the suite and of the system in a language's commands, as in `-cp /usr/share/java/a.jar`.
+fn named_paths<'a>(language: &'a Language, suite: &'a Path) -> impl Iterator<Item = PathBuf> {
+    let words = language.compile.0.iter().chain(&language.run.0).chain(language.env.values());
+    let parts = words.flat_map(|word| word.split(':'));
+    let paths = parts.filter_map(|part| part.find('/').map(|slash| PathBuf::from(&part[slash..])));
+    // A suite without a config has `/` for its folder.
+    let is_in_suite = move |path: &Path| path.starts_with(suite) && suite.parent().is_some();
+    paths.filter(move |path| is_in_suite(path) || (is_system_path(path) && path.iter().count() > 3))
 }
 
 fn holds_user_home(folder: &Path) -> bool {
@@ -144,47 +160,10 @@ fn holds_user_home(folder: &Path) -> bool {
 }
 
 /// The prefix above a tool's `bin`, or just the tool where that prefix holds much else.
-fn surroundings(tool: &Path, policy: &SandboxPolicy) -> PathBuf {
+fn install_prefix(tool: &Path, policy: &SandboxPolicy) -> PathBuf {
     let prefix = tool.parent().filter(|folder| folder.ends_with("bin")).and_then(Path::parent);
     let is_only_a_toolchain = |prefix: &&Path| {
         !holds_user_home(prefix) && !policy.hidden.iter().any(|hidden| hidden.starts_with(prefix))
     };
     prefix.filter(is_only_a_toolchain).unwrap_or(tool).to_owned()
-}
-
-/// The paths that match a pattern with wildcards in its last part.
-pub fn expand(pattern: &Path) -> Vec<PathBuf> {
-    let name = files::name(pattern);
-    let (Some(folder), true, Ok(glob)) = (pattern.parent(), name.contains('*'), Glob::new(&name))
-    else {
-        return vec![pattern.to_owned()];
-    };
-    let matcher = glob.compile_matcher();
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries
-        .filter(|entry| matcher.is_match(entry.file_name()))
-        .map(|entry| entry.path())
-        .collect();
-    paths.sort();
-    paths
-}
-
-/// Hashes the names, sizes and times below a path, so that an edited header forces a new build.
-fn stamp_tree(path: &Path, policy: &SandboxPolicy, hasher: &mut blake3::Hasher) {
-    let walk = WalkDir::new(files::resolve(path)).sort_by_file_name().into_iter();
-    for entry in walk
-        .filter_entry(|entry| {
-            entry.depth() == 0 || !policy.hidden.iter().any(|hidden| hidden == entry.path())
-        })
-        .flatten()
-    {
-        if let Ok(file) = fs::metadata(entry.path())
-            && file.is_file()
-        {
-            hasher.update(
-                format!("{:?}{:?}", entry.path(), (file.len(), file.mtime(), file.mtime_nsec()))
-                    .as_bytes(),
-            );
-        }
-    }
 }

@@ -1,16 +1,15 @@
 use anyhow::Result;
 
-use super::Status;
 use super::console::{Console, print};
-use super::engine::{Engine, case_count};
-use super::flags::{JudgeFlags, SuiteFlags};
-use super::target::Target;
-use super::workspace::Workspace;
-use crate::judge::{BlessMode, Blessed, Blessing, ProblemBlessing};
+use super::flags::{JudgeFlags, SuiteFlags, TargetFlags};
+use super::status::Status;
+use crate::authoring::{BlessMode, Blessed, Blessing, ProblemBlessing, bless};
+use crate::judge::NotBuilt;
 use crate::report::terminal::Verbosity;
 use crate::report::{Style, failure};
 use crate::suite::{Depth, Problem, encoding_faults, stray_settings};
-use crate::util::text;
+use crate::util::{Interrupted, text};
+use crate::workspace::{Engine, Stage, Workspace, case_count};
 
 /// How many differences or failures are shown in full without -v.
 const SHOWN_IN_FULL: usize = 5;
@@ -24,9 +23,9 @@ Examples:
 /// Write the expected outputs that are missing, from a program's output
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Bless {
+pub struct BlessArgs {
     #[command(flatten)]
-    target: Target,
+    target: TargetFlags,
     /// Also replace the expected outputs that differ
     #[arg(long)]
     overwrite: bool,
@@ -39,10 +38,11 @@ pub struct Bless {
     judging: JudgeFlags,
 }
 
-impl Bless {
+impl BlessArgs {
     pub fn execute(&self, console: &Console) -> Result<Status> {
-        let workspace = Workspace::open(&self.suite, &self.judging, console)?;
-        let (problems, submission) = self.target.resolve(&workspace, false)?;
+        let request = self.suite.request(&self.judging);
+        let workspace = Workspace::open(&request, console)?;
+        let (problems, submission) = self.target.target().resolve(&workspace, false)?;
         if let Some(problem) = problems.iter().find(|problem| problem.info.interactor.is_some()) {
             anyhow::bail!(
                 "{} is interactive, so it has no outputs to write; pick other problems with -p",
@@ -59,10 +59,12 @@ impl Bless {
             (_, true) => BlessMode::Overwrite,
             _ => BlessMode::WriteMissing,
         };
-        let engine = Engine::start(&workspace, &problems, &[], self.target.trust(), console)?;
-        let blessings = engine.judge("Running", case_count(&problems), |judge| {
-            judge.bless(&problems, &submission.entries, mode)
-        })?;
+        let engine = Engine::start(&workspace, &problems, &[], self.target.target().trust())?;
+        let blessings = engine
+            .judge(Stage::Running, case_count(&problems), |judge| {
+                bless(judge, &problems, &submission.entries, mode)
+            })
+            .ok_or(Interrupted)?;
 
         let mut account = Account {
             verbosity: console.verbosity,
@@ -77,7 +79,7 @@ impl Bless {
         let Counts { failed, differing, missing, .. } = account.counts;
         print(account.finish())?;
         if failed > 0
-            && let Some(hint) = self.target.path_hint(&problems)
+            && let Some(hint) = self.target.target().path_hint(&problems)
         {
             console.note(&hint);
         }
@@ -112,7 +114,7 @@ impl Account {
     fn add(&mut self, problem: &Problem, blessings: &ProblemBlessing) {
         let blessings = match blessings {
             Ok(blessings) => blessings,
-            Err((verdict, cause)) => {
+            Err(NotBuilt { verdict, failure: cause }) => {
                 self.counts.failed += problem.cases.len();
                 self.text += &(failure::heading(*verdict, &problem.info.id, self.style)
                     + &failure::details(cause, None, self.style));

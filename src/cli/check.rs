@@ -2,14 +2,14 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::Status;
 use super::console::{Console, print};
-use super::engine::{Engine, Trust};
 use super::flags::{JudgeFlags, SuiteFlags};
-use super::workspace::Workspace;
+use super::status::Status;
 use crate::authoring::check::{Review, Severity, Subject};
-use crate::report::review;
+use crate::authoring::{Toolkit, check_report};
 use crate::suite::{Problem, ProblemInfo, Survey};
+use crate::util::Interrupted;
+use crate::workspace::{Engine, Stage, Trust, Workspace};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,7 +19,7 @@ Examples:
 /// Look for faults in the suite itself, and see which cases catch its known wrong solutions
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Check {
+pub struct CheckArgs {
     /// First mend the case files that have CRLF, a BOM, UTF-16 or an odd missing final newline
     #[arg(long)]
     fix: bool,
@@ -29,19 +29,22 @@ pub struct Check {
     judging: JudgeFlags,
 }
 
-impl Check {
+impl CheckArgs {
     pub fn execute(&self, console: &Console) -> Result<Status> {
-        let workspace = Workspace::open(&self.suite, &self.judging, console)?;
+        let request = self.suite.request(&self.judging);
+        let workspace = Workspace::open(&request, console)?;
         let selected = workspace.selected()?;
         let mut readings = Readings::of(&workspace, &selected)?;
         let problems = &readings.listed.problems;
-        let engine = Engine::start(&workspace, problems, &[], Trust::OneProgram, console)?;
+        let engine = Engine::start(&workspace, problems, &[], Trust::OneProgram)?;
 
         let mut reviews = Vec::new();
         for info in &selected {
             let mut findings = Vec::new();
             if let Some(subject) = readings.subject(&workspace, info).filter(|_| self.fix) {
-                findings = engine.judge("Mending", subject.runs(), |judge| subject.fix(judge))?;
+                findings = engine
+                    .judge(Stage::Fixing, subject.runs(), |judge| subject.fix(judge))
+                    .ok_or(Interrupted)?;
             }
             if !findings.is_empty() {
                 readings = Readings::of(&workspace, &selected)?;
@@ -52,9 +55,9 @@ impl Check {
                 findings.extend(own.map(|(_, message)| severity.of(message)));
             }
             let mut review = match readings.subject(&workspace, info) {
-                Some(subject) => {
-                    engine.judge("Checking", subject.runs(), |judge| subject.review(judge))?
-                }
+                Some(subject) => engine
+                    .judge(Stage::Checking, subject.runs(), |judge| subject.review(judge))
+                    .ok_or(Interrupted)?,
                 None if findings.is_empty() => continue,
                 None => {
                     findings.push(Severity::NotChecked.of("all else, since no case can be read"));
@@ -62,10 +65,10 @@ impl Check {
                 }
             };
             review.findings.splice(..0, findings);
-            print(review::render(&review, console.verbosity, console.stdout_style))?;
+            print(check_report::render(&review, console.verbosity, console.stdout_style))?;
             reviews.push(review);
         }
-        print(review::summary(&reviews))?;
+        print(check_report::summary(&reviews))?;
         let findings = reviews.iter().flat_map(|review| &review.findings);
         Ok(match findings.map(|finding| finding.severity).max() {
             Some(Severity::Error) => Status::Trouble,
@@ -84,7 +87,7 @@ struct Readings {
 
 impl Readings {
     fn of(workspace: &Workspace<'_>, selected: &[Arc<ProblemInfo>]) -> Result<Self> {
-        let patterns = &workspace.suite_flags.case;
+        let patterns = &workspace.request.case_patterns;
         Ok(Self {
             listed: workspace.survey(selected, patterns, false)?,
             judged: workspace.survey(selected, patterns, true)?,
@@ -104,9 +107,9 @@ impl Readings {
             judged: find(&self.judged, &info.id),
             whole: find(&self.whole, &info.id)?,
             reference: reference.map(|name| workspace.program(name).map_err(in_words)),
-            toolkit: workspace.toolkit(info).map_err(in_words),
+            toolkit: Toolkit::of(&workspace, info).map_err(in_words),
             solutions: workspace.solutions(info),
-            derives_time: info.has_assumed_time && workspace.judge_flags.settings().time.is_none(),
+            derives_time: info.has_assumed_time && workspace.request.overrides.time.is_none(),
         })
     }
 }

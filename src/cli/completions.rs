@@ -1,8 +1,8 @@
 use anyhow::Result;
 use clap_complete::Shell;
 
-use super::Status;
 use super::console::print;
+use super::status::Status;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -12,12 +12,12 @@ Examples:
 /// Print a script that makes a shell complete commands and flags
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Completions {
+pub struct CompletionsArgs {
     /// The shell that will read it
     shell: Shell,
 }
 
-impl Completions {
+impl CompletionsArgs {
     pub fn execute(&self, mut grader: clap::Command) -> Result<Status> {
         // The generator panics if a write fails, so it gets a buffer.
         let (name, mut script) = (grader.get_name().to_owned(), Vec::new());

@@ -6,11 +6,12 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use colored::Color;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use parking_lot::Mutex;
 
 use crate::report::Style;
 use crate::report::annotations::{self, Escapes};
 use crate::report::terminal::Verbosity;
-use crate::util::text;
+use crate::util::{CancelToken, text};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum ColorChoice {
@@ -37,6 +38,11 @@ pub struct Console {
     pub verbosity: Verbosity,
     pub stdout_style: Style,
     pub stderr_style: Style,
+    pub cancel: CancelToken,
+    /// It clears itself when dropped.
+    pub bar: Mutex<Option<ProgressBar>>,
+    /// The warnings and notes so far, which a shard passes on.
+    pub said: Mutex<Vec<String>>,
 }
 
 impl Console {
@@ -59,6 +65,9 @@ impl Console {
             verbosity,
             stdout_style: style(io::stdout().is_terminal()),
             stderr_style: style(io::stderr().is_terminal()),
+            cancel: CancelToken::default(),
+            bar: Mutex::default(),
+            said: Mutex::default(),
         }
     }
 
@@ -77,53 +86,53 @@ impl Console {
     }
 
     fn labelled(&self, label: &str, color: Color, message: &str) {
-        eprint(&format!(
+        let line = format!(
             "{} {}\n",
             self.stderr_style.strong(label, color),
             text::visible_lines(message)
-        ));
-    }
-
-    /// A line that keeps changing, under the same terms as a bar.
-    pub fn status(&self) -> ProgressBar {
-        let bar = self.progress("", 0);
-        bar.set_style(
-            ProgressStyle::with_template("{msg}, {elapsed}")
-                .unwrap_or_else(|_| ProgressStyle::default_spinner()),
         );
-        bar
+        self.said.lock().push(message.to_owned());
+        match &*self.bar.lock() {
+            Some(bar) => bar.suspend(|| eprint(&line)),
+            None => eprint(&line),
+        }
     }
 
-    /// The bar shows only on a terminal, and clears itself when dropped. With no `cases` it only counts.
-    pub fn progress(&self, what: &'static str, cases: usize) -> ProgressBar {
-        if self.verbosity == Verbosity::Quiet || !io::stderr().is_terminal() {
-            return ProgressBar::hidden();
+    /// Changes the bar's message, or where there is no bar, prints it.
+    pub fn show_status(&self, status: String) {
+        let bar = self.bar.lock().clone();
+        match bar {
+            Some(bar) => bar.set_message(status),
+            None => self.note(&status),
         }
-        let template = if cases == 0 {
-            "{msg}: {pos}, {elapsed}"
-        } else {
-            "{msg} [{wide_bar}] {pos}/{len} cases, {elapsed}"
-        };
-        let style = ProgressStyle::with_template(template)
-            .unwrap_or_else(|_| ProgressStyle::default_bar())
-            .progress_chars("=> ");
-        let bar = ProgressBar::new(cases as u64)
-            .with_style(style)
-            .with_message(what)
-            .with_finish(ProgressFinish::AndClear);
-        bar.enable_steady_tick(Duration::from_millis(200));
-        bar
+    }
+
+    /// A bar shows only on a terminal, and not beside the debug log.
+    pub fn start_bar(&self, template: &str, message: &'static str, length: usize) {
+        if self.verbosity > Verbosity::Quiet
+            && io::stderr().is_terminal()
+            && !log::log_enabled!(log::Level::Debug)
+        {
+            let style = ProgressStyle::with_template(template)
+                .unwrap_or_else(|_| ProgressStyle::default_bar());
+            let bar = ProgressBar::new(length as u64)
+                .with_style(style.progress_chars("=> "))
+                .with_message(message)
+                .with_finish(ProgressFinish::AndClear);
+            bar.enable_steady_tick(Duration::from_millis(200));
+            *self.bar.lock() = Some(bar);
+        }
     }
 }
 
 pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    sparing_a_closed_pipe(stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()))
+    ignore_closed_pipe(stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush()))
         .context("cannot write to standard output")
 }
 
 /// A reader that has seen enough, such as `head`, is no error.
-pub fn sparing_a_closed_pipe(written: io::Result<()>) -> io::Result<()> {
+pub fn ignore_closed_pipe(written: io::Result<()>) -> io::Result<()> {
     written.or_else(
         |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
     )
@@ -141,4 +150,21 @@ pub fn eprint(text: &str) {
 pub fn eprint_verbatim(text: &str) {
     // If standard error fails, there is nowhere left to say so.
     let _ = io::stderr().write_all(text.as_bytes());
+}
+
+/// With `GRADER_LOG=debug`, says on standard error what is run, and what is reused and why.
+pub fn start_log() {
+    env_logger::Builder::new()
+        .filter_module(
+            "grader",
+            std::env::var("GRADER_LOG")
+                .ok()
+                .and_then(|level| level.parse().ok())
+                .unwrap_or(log::LevelFilter::Off),
+        )
+        .format(|out, record| {
+            let line = escape_ci_commands(&text::visible(record.args().to_string()), Escapes::TEXT);
+            writeln!(out, "debug: {line}")
+        })
+        .init();
 }

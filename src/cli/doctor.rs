@@ -3,35 +3,33 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use colored::Color;
 
-use super::Status;
 use super::console::{Console, print};
-use super::engine::{builder, watch_for_interrupts};
-use super::workspace::read_config;
-use crate::build::BuildFailure;
+use super::signals;
+use super::status::Status;
 use crate::model::SandboxLevel;
 use crate::report::{Cell, Table};
 use crate::sandbox::{Session, landlock_version};
-use crate::util::Interrupted;
+use crate::workspace::{new_builder, read_config};
 
 /// Show which sandbox levels and languages work here, and how to get the rest
 #[derive(clap::Args)]
-pub struct Doctor {
+pub struct DoctorArgs {
     /// The config whose languages to try [default: the nearest grader.toml, if any]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 }
 
-impl Doctor {
+impl DoctorArgs {
     pub fn execute(&self, console: &Console) -> Result<Status> {
-        let config = read_config(self.config.as_ref(), true)?;
-        let interrupted = watch_for_interrupts()?;
+        let config = read_config(self.config.as_deref(), true)?;
+        signals::cancel_or_exit(&console.cancel);
         let works = || Cell::colored("works", Color::Green);
         let mut fixes = Vec::new();
 
         let mut levels = Table::new(["Sandbox", "State", ""]);
         let mut strongest = None;
         for level in SandboxLevel::STRONGEST_FIRST {
-            match Session::start(level, interrupted.clone()) {
+            match Session::start(level, console.cancel.clone()) {
                 Ok(session) => {
                     let used = if strongest.is_none() { "; this is the one used" } else { "" };
                     levels.push([
@@ -54,7 +52,7 @@ impl Doctor {
         print(levels.render(console.stdout_style))?;
         let session = strongest.context("no program can be started here")?;
 
-        let builder = builder(&config, Vec::new())?;
+        let builder = new_builder(&config, session.level(), Vec::new())?;
         let mut worker = session.worker();
         let mut languages = Table::new(["Language", "State", "Version"]);
         for language in config.languages.iter() {
@@ -67,18 +65,12 @@ impl Doctor {
                         (Cell::colored("fails", Color::Red), version)
                     }
                 },
-                Err(
-                    BuildFailure::Broken(cause)
-                    | BuildFailure::Unclear(cause)
-                    | BuildFailure::Rejected { cause, .. },
-                ) => {
+                Err(cause) => {
                     fixes.push(format!("{}: {cause}", language.id));
                     (Cell::colored("missing", Color::Yellow), String::new())
                 }
             };
-            if session.is_interrupted() {
-                return Err(Interrupted.into());
-            }
+            console.cancel.check()?;
             if !(language.extensions.is_empty() && language.markers.is_empty()) {
                 languages.push([(&language.id).into(), state, version.into()]);
             }

@@ -2,15 +2,14 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::Status;
 use super::console::{Console, print};
-use super::engine::{case_count, watch_for_interrupts};
 use super::flags::{JudgeFlags, SuiteFlags};
-use super::workspace::Workspace;
+use super::signals;
+use super::status::Status;
 use crate::authoring::Kit;
 use crate::report::terminal::Verbosity;
-use crate::util::Interrupted;
 use crate::util::text::{self, count};
+use crate::workspace::{Workspace, case_count};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -22,7 +21,7 @@ Examples:
 #[command(after_help = EXAMPLES)]
 // Limits and comparisons go into the kit, but nothing is run.
 #[command(mut_arg("jobs", |arg| arg.hide(true)), mut_arg("sandbox", |arg| arg.hide(true)))]
-pub struct Export {
+pub struct ExportArgs {
     /// A new or empty folder
     dir: PathBuf,
     #[command(flatten)]
@@ -31,18 +30,17 @@ pub struct Export {
     judging: JudgeFlags,
 }
 
-impl Export {
+impl ExportArgs {
     pub fn execute(&self, console: &Console) -> Result<Status> {
         // The kit has its own warning about a config that is not read.
-        let workspace = Workspace::read(&self.suite, &self.judging, console)?;
+        let request = self.suite.request(&self.judging);
+        let workspace = Workspace::read(&request, console)?;
         let problems = workspace.load(&workspace.selected()?, true)?;
         let all_cases = case_count(&problems);
         let Workspace { config, catalog, .. } = &workspace;
         let kit = Kit::plan(config, catalog, &workspace.detector(), problems)?;
-        let interrupted = watch_for_interrupts()?;
-        kit.write(&self.dir, catalog, &|| {
-            if interrupted.is_cancelled() { Err(Interrupted.into()) } else { Ok(()) }
-        })?;
+        signals::cancel_or_exit(&console.cancel);
+        kit.write(&self.dir, catalog, &|| Ok(console.cancel.check()?))?;
         kit.warnings.iter().for_each(|warning| console.warn(warning));
         if console.verbosity > Verbosity::Quiet {
             let cases = case_count(&kit.problems);

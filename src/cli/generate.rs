@@ -2,17 +2,16 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::Status;
 use super::console::{Console, print};
-use super::engine::{Engine, TempFolder, Trust, case_count};
 use super::flags::{JudgeFlags, SuiteFlags};
-use super::workspace::Workspace;
-use crate::authoring::{Order, generate};
+use super::status::Status;
+use crate::authoring::generate_report::Account;
+use crate::authoring::{Order, Toolkit, generate};
 use crate::config;
 use crate::model::Entry;
-use crate::report::generated::Account;
 use crate::suite::{Problem, ProblemInfo, matching};
 use crate::util::{Interrupted, text};
+use crate::workspace::{Engine, Stage, TempFolder, Trust, Workspace, case_count};
 
 const EXAMPLE: &str = "\
 In grader.toml:
@@ -29,7 +28,7 @@ In grader.toml:
 /// Write the cases that the config's `generate` entries describe
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLE)]
-pub struct Generate {
+pub struct GenerateArgs {
     /// Write nothing, and exit with 1 if a generated case is missing or stale
     #[arg(long)]
     check: bool,
@@ -39,17 +38,18 @@ pub struct Generate {
     judging: JudgeFlags,
 }
 
-impl Generate {
+impl GenerateArgs {
     pub fn execute(&self, console: &Console) -> Result<Status> {
-        let workspace = Workspace::open(&self.suite, &self.judging, console)?;
+        let request = self.suite.request(&self.judging);
+        let workspace = Workspace::open(&request, console)?;
         let orders = self.orders(&workspace, console)?;
         let problems: Vec<Problem> = orders.iter().map(|order| order.problem.clone()).collect();
-        let engine = Engine::start(&workspace, &problems, &[], Trust::OneProgram, console)?;
+        let engine = Engine::start(&workspace, &problems, &[], Trust::OneProgram)?;
         let (scratch, cases) = (TempFolder::new()?, case_count(&problems));
         let generated = engine
-            .judge("Generating", cases, |judge| {
-                Some(generate(judge, &orders, &scratch.path, self.check))
-            })??
+            .judge(Stage::Generating, cases, |judge| {
+                generate(judge, &orders, &scratch.path, self.check)
+            })?
             .ok_or(Interrupted)?;
 
         let mut account = Account::new(self.check, console.verbosity, console.stdout_style);
@@ -101,12 +101,12 @@ impl Generate {
             }
             let names: Vec<&str> = wanted.iter().map(|(name, _)| name.as_str()).collect();
             names.iter().try_for_each(|name| info.admit(name))?;
-            let toolkit = workspace.toolkit(info)?;
+            let toolkit = Toolkit::of(&workspace, info)?;
             toolkit.gaps(&info.id).iter().for_each(|gap| console.note(gap));
             orders.push(Order {
-                problem: info.planned(&names, &workspace.flag_settings()?)?,
+                problem: info.planned(&names, &workspace.request.overrides.clone())?,
                 toolkit,
-                reference: Entry::Program(workspace.authority(info, console)?),
+                reference: Entry::Program(workspace.reference_or_stand_in(info)?),
                 is_whole: wanted.len() == count,
                 recipes: wanted.into_iter().map(|(_, recipe)| recipe).collect(),
             });

@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use include_dir::{Dir, DirEntry, include_dir};
 
-use super::Status;
 use super::console::{Console, print};
+use super::status::Status;
 use crate::config;
 use crate::suite::GIT_ATTRIBUTES;
-use crate::util::files;
-use crate::util::text;
+use crate::util::{files, text};
 
 const CONFIG: &str = include_str!("../../grader.toml");
 static CASES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/cases");
@@ -17,13 +16,13 @@ static SOLUTIONS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/solutions");
 
 /// Write a working starter suite with the built-in problems; nothing is ever overwritten
 #[derive(clap::Args)]
-pub struct Init {
+pub struct InitArgs {
     /// Where to put it
     #[arg(default_value = ".")]
     dir: PathBuf,
 }
 
-impl Init {
+impl InitArgs {
     pub fn execute(&self, console: &Console) -> Result<Status> {
         ensure!(!self.dir.is_file(), "{} is a file; give a folder", text::path(&self.dir));
         let cases = self.dir.join("cases");

@@ -5,8 +5,8 @@ use clap::Command;
 use clap_mangen::Man as Page;
 use clap_mangen::roff::{Roff, bold, roman};
 
-use super::Status;
 use super::console::print;
+use super::status::Status;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -14,7 +14,7 @@ Examples:
   mkdir -p ~/.cargo/share/man/man1
   grader man > ~/.cargo/share/man/man1/grader.1";
 
-const SURROUNDINGS: &str = "\
+const FILES_AND_ENVIRONMENT: &str = "\
 Files:
   grader.toml      the config: the nearest at or above the current folder
   NAME.in          a case's input, beside its expected output NAME.out or NAME.ans
@@ -24,6 +24,7 @@ Files:
 
 Environment:
   NO_COLOR             turns off colour, unless --color always is given
+  GRADER_LOG           if debug, shows each command that is run, and why an outcome is reused or not
   TMPDIR               where temporary files go
   XDG_CACHE_HOME       takes the place of ~/.cache
   GITHUB_ACTIONS       if true, run annotates failing cases
@@ -32,9 +33,9 @@ Environment:
 /// Print the manual page, with every command and flag, for `man` to show
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-pub struct Man;
+pub struct ManArgs;
 
-impl Man {
+impl ManArgs {
     pub fn execute(&self, grader: Command) -> Result<Status> {
         print(page(grader)?)?;
         Ok(Status::Success)
@@ -68,14 +69,16 @@ fn page(grader: Command) -> io::Result<String> {
             page.extend(section.split_inclusive('\n').skip(1));
         }
         page += &subsections(&own)?;
-        page += &paragraphs(&closing_words(command), |roff, heading| {
+        page += &paragraphs(&after_help(command), |roff, heading| {
             roff.control("PP", []).text([bold(heading)]);
         });
     }
-    page +=
-        &paragraphs(&format!("{}\n\n{SURROUNDINGS}", closing_words(&grader)), |roff, heading| {
+    page += &paragraphs(
+        &format!("{}\n\n{FILES_AND_ENVIRONMENT}", after_help(&grader)),
+        |roff, heading| {
             roff.control("SH", [heading.trim_end_matches(':').to_uppercase().as_str()]);
-        });
+        },
+    );
     Ok(page)
 }
 
@@ -107,7 +110,7 @@ fn subsections(page: &Page) -> io::Result<String> {
 }
 
 /// What `--help` ends with.
-fn closing_words(command: &Command) -> String {
+fn after_help(command: &Command) -> String {
     command.get_after_help().map(ToString::to_string).unwrap_or_default()
 }
 

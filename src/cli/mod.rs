@@ -1,13 +1,13 @@
 //! The command line: one file for each command, the parts that they share, and the exit statuses.
 
-mod array;
 mod bless;
 mod check;
-mod cluster;
+
 mod completions;
 mod console;
 mod doctor;
-mod engine;
+
+mod events;
 mod export;
 mod flags;
 mod generate;
@@ -15,23 +15,26 @@ mod grade;
 mod init;
 mod man;
 mod out;
-mod regrade;
+mod signals;
+mod status;
+
 mod report;
 mod reports;
 mod run;
 mod schema;
 mod solve;
 mod stress;
-mod target;
+
 mod watch;
-mod workspace;
 
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
-use self::console::{Console, ConsoleFlags};
+pub use self::console::Console;
+use self::console::ConsoleFlags;
+use self::status::Status;
 use crate::util::Interrupted;
 
 const EXIT_STATUSES: &str = "\
@@ -55,28 +58,20 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Run(run::Run),
-    Grade(grade::Grade),
-    Report(report::Report),
-    Bless(bless::Bless),
-    Generate(generate::Generate),
-    Stress(stress::Stress),
-    Check(check::Check),
-    Export(export::Export),
-    Solve(solve::Solve),
-    Init(init::Init),
-    Doctor(doctor::Doctor),
-    Completions(completions::Completions),
-    Man(man::Man),
-    Schema(schema::Schema),
-}
-
-#[derive(Clone, Copy)]
-enum Status {
-    Success = 0,
-    Failure = 1,
-    Trouble = 2,
-    Interrupted = 130,
+    Run(run::RunArgs),
+    Grade(grade::GradeArgs),
+    Report(report::ReportArgs),
+    Bless(bless::BlessArgs),
+    Generate(generate::GenerateArgs),
+    Stress(stress::StressArgs),
+    Check(check::CheckArgs),
+    Export(export::ExportArgs),
+    Solve(solve::SolveArgs),
+    Init(init::InitArgs),
+    Doctor(doctor::DoctorArgs),
+    Completions(completions::CompletionsArgs),
+    Man(man::ManArgs),
+    Schema(schema::SchemaArgs),
 }
 
 /// A second word after the program is most likely a part of a command.
@@ -97,6 +92,7 @@ fn with_command_tip(mut error: clap::Error) -> clap::Error {
 pub fn main() -> ExitCode {
     let cli = Cli::try_parse().unwrap_or_else(|error| with_command_tip(error).exit());
     let console = Console::new(&cli.console);
+    console::start_log();
     let outcome = match cli.command {
         Command::Run(command) => command.execute(&console),
         Command::Grade(command) => command.execute(&console),

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::console::{
-    Console, eprint, eprint_verbatim, escape_ci_commands, print, sparing_a_closed_pipe,
+    Console, eprint, eprint_verbatim, escape_ci_commands, ignore_closed_pipe, print,
 };
 use crate::model::Results;
 use crate::report::annotations::{self, Escapes};
-use crate::report::{self, Style};
+use crate::report::{self, Style, redacted};
 use crate::suite::{self, Problem};
 use crate::util::{files, text};
 
@@ -38,10 +38,10 @@ pub struct ReportFlags {
     pub gradescope: Option<PathBuf>,
     /// Show only the number and verdict of a hidden case, in these reports and on the terminal
     #[arg(long)]
-    redact: bool,
+    pub redact: bool,
 }
 
-struct Format {
+struct ReportFormat {
     flag: &'static str,
     extensions: &'static [&'static str],
     /// How every report of this format starts.
@@ -51,21 +51,21 @@ struct Format {
     render: fn(&Results) -> Result<Vec<u8>>,
 }
 
-const JSON: Format = Format {
+const JSON: ReportFormat = ReportFormat {
     flag: "--json",
     extensions: &["json"],
     opening: "{\n  \"format\":",
     escapes: Escapes::JSON,
     render: report::json::render,
 };
-const CSV: Format = Format {
+const CSV: ReportFormat = ReportFormat {
     flag: "--csv",
     extensions: &["csv"],
     opening: "id,name,late,score,",
     escapes: Escapes::TEXT,
     render: report::csv::render,
 };
-const JUNIT: Format = Format {
+const JUNIT: ReportFormat = ReportFormat {
     flag: "--junit",
     extensions: &["xml", "junit"],
     opening: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"grader\"",
@@ -73,7 +73,7 @@ const JUNIT: Format = Format {
     render: report::junit::render,
 };
 
-const HTML: Format = Format {
+const HTML: ReportFormat = ReportFormat {
     flag: "--html",
     extensions: &["html", "htm"],
     opening: report::html::OPENING,
@@ -81,14 +81,14 @@ const HTML: Format = Format {
     render: report::html::render,
 };
 
-const MARKDOWN: Format = Format {
+const MARKDOWN: ReportFormat = ReportFormat {
     flag: "--markdown",
     extensions: &["md", "markdown"],
     opening: report::markdown::OPENING,
     escapes: Escapes::TEXT,
     render: report::markdown::render,
 };
-const GRADESCOPE: Format = Format {
+const GRADESCOPE: ReportFormat = ReportFormat {
     flag: "--gradescope",
     extensions: &["json"],
     opening: report::gradescope::OPENING,
@@ -97,7 +97,7 @@ const GRADESCOPE: Format = Format {
 };
 
 pub struct Reports<'a> {
-    wanted: Vec<(&'static Format, &'a Path)>,
+    wanted: Vec<(&'static ReportFormat, &'a Path)>,
     redact: bool,
 }
 
@@ -106,7 +106,14 @@ impl ReportFlags {
         self.redact || self.gradescope.is_some()
     }
 
-    fn wanted(&self) -> Vec<(&'static Format, &Path)> {
+    /// The message names files, and a hidden case's name is a secret too.
+    pub fn case_file_faults<'a>(&self, message: &'a str) -> &'a str {
+        let nameless =
+            "some case files have CRLF, a BOM or UTF-16; run without --redact to see which";
+        if self.is_for_students() { nameless } else { message }
+    }
+
+    fn wanted(&self) -> Vec<(&'static ReportFormat, &Path)> {
         let all = [
             (&JSON, &self.json),
             (&CSV, &self.csv),
@@ -123,7 +130,7 @@ impl ReportFlags {
     }
 
     /// `inputs` are the files and folders that the command reads.
-    pub fn check(&self, inputs: &[PathBuf], cases: Option<&Path>) -> Result<Reports<'_>> {
+    pub fn check(&self, inputs: &[impl AsRef<Path>], cases: Option<&Path>) -> Result<Reports<'_>> {
         let wanted = self.wanted();
         for (index, &(format, path)) in wanted.iter().enumerate() {
             let is_same = |other: &Path| {
@@ -162,14 +169,14 @@ fn is_stdout(path: &Path) -> bool {
     path == Path::new("-") || path == Path::new("/dev/stdout")
 }
 
-impl Format {
+impl ReportFormat {
     /// A step's other commands may write to its summary too, so it is added to, never replaced.
     fn is_job_summary(&self, path: &Path) -> bool {
         self.flag == MARKDOWN.flag
             && std::env::var_os("GITHUB_STEP_SUMMARY").is_some_and(|summary| path == summary)
     }
 
-    fn check(&self, path: &Path, inputs: &[PathBuf]) -> Result<()> {
+    fn check(&self, path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
         if is_stdout(path) || files::is_special(path) || self.is_job_summary(path) {
             return Ok(());
         }
@@ -181,7 +188,8 @@ impl Format {
         if real.exists() {
             let start = files::head(&real, self.opening.len())?;
             let is_ours = start == self.opening.as_bytes();
-            let is_an_input = inputs.iter().any(|input| real.starts_with(files::resolve(input)));
+            let is_an_input =
+                inputs.iter().any(|input| real.starts_with(files::resolve(input.as_ref())));
             ensure!(
                 is_ours || !is_an_input,
                 "it is one of the inputs; give the report a name of its own"
@@ -193,8 +201,7 @@ impl Format {
                 self.extensions[0]
             );
         }
-        files::temp_file_beside(&real)?;
-        Ok(())
+        Ok(files::check_writable(&real)?)
     }
 }
 
@@ -206,8 +213,7 @@ fn is_source_like(path: &Path) -> bool {
 impl Reports<'_> {
     /// Writes every report even if one fails, and then the one for the terminal.
     pub fn deliver(&self, results: &Results, console: &Console) -> Result<()> {
-        let redacted = self.redact.then(|| results.redacted());
-        let results = redacted.as_ref().unwrap_or(results);
+        let results = if self.redact { &redacted(results) } else { results };
         let outcome = self.write(results);
         self.say(console, |style| report::terminal::render(results, console.verbosity, style))?;
         outcome
@@ -223,7 +229,7 @@ impl Reports<'_> {
     }
 
     /// Fails if a report would replace this file, although it has a report's form.
-    pub fn spare(&self, input: &Path) -> Result<()> {
+    pub fn refuse_to_replace(&self, input: &Path) -> Result<()> {
         match self.wanted.iter().find(|(_, path)| files::resolve(path) == input) {
             Some((format, path)) => bail!(
                 "{} {} is the input; give the report a name of its own",
@@ -252,12 +258,12 @@ impl Reports<'_> {
     }
 
     pub fn write(&self, results: &Results) -> Result<()> {
-        let write = |&(format, path): &(&Format, &Path)| {
+        let write = |&(format, path): &(&ReportFormat, &Path)| {
             let bytes = (format.render)(results)?;
             let for_a_log = || escape_ci_commands(&String::from_utf8_lossy(&bytes), format.escapes);
             let outcome = match path {
                 _ if is_stdout(path) => return print(for_a_log()),
-                _ if files::is_special(path) => sparing_a_closed_pipe(fs::write(path, for_a_log())),
+                _ if files::is_special(path) => ignore_closed_pipe(fs::write(path, for_a_log())),
                 _ if format.is_job_summary(path) => fs::File::options()
                     .create(true)
                     .append(true)

@@ -4,8 +4,8 @@ use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema as Node};
 use serde_json::{Value, json};
 
-use super::Status;
 use super::console::print;
+use super::status::Status;
 use crate::config::{CaseTable, FileTable};
 use crate::model::{MismatchKind, Results, Verdict};
 
@@ -16,7 +16,7 @@ Example:
 /// Print the JSON Schema of a file, for an editor or a validator
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLE)]
-pub struct Schema {
+pub struct SchemaArgs {
     /// The kind of file to describe
     #[arg(value_name = "KIND")]
     file: File,
@@ -32,7 +32,7 @@ enum File {
     Results,
 }
 
-impl Schema {
+impl SchemaArgs {
     pub fn execute(&self) -> Result<Status> {
         let schema = match self.file {
             File::Config => of_toml::<FileTable>(),

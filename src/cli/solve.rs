@@ -3,8 +3,8 @@ use std::io::{self, Read, Write};
 
 use anyhow::{Context, Result};
 
-use super::Status;
 use super::console::print;
+use super::status::Status;
 use crate::config;
 use crate::reference::{self, Builtin};
 use crate::util::text;
@@ -15,7 +15,7 @@ use crate::util::text;
     override_usage = "grader solve <PROBLEM> [--validate | --generate [KEY=VALUE]... [SEED]]",
     after_help = generator_keys()
 )]
-pub struct Solve {
+pub struct SolveArgs {
     #[arg(help = format!("One of: {}", reference::ALL.iter().map(|known| known.id).collect::<Vec<_>>().join(", ")))]
     problem: String,
     /// Check standard input strictly; if it is not valid, say which line breaks which rule and exit with 1
@@ -26,7 +26,7 @@ pub struct Solve {
     generate: Option<Vec<String>>,
 }
 
-impl Solve {
+impl SolveArgs {
     pub fn execute(&self) -> Result<Status> {
         let builtin = config::builtin(&self.problem)?;
         if let Some(words) = &self.generate {

@@ -3,19 +3,16 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::Status;
 use super::console::{Console, print};
-use super::engine::{Engine, TempFolder};
-use super::flags::{JudgeFlags, SuiteFlags, positive};
-use super::target::Target;
-use super::workspace::Workspace;
-use crate::authoring::{self, FailingInput, NewCase, Search, Start};
+use super::flags::{JudgeFlags, SuiteFlags, TargetFlags, positive};
+use super::status::Status;
+use crate::authoring::stress_report::Account;
+use crate::authoring::{self, FailingInput, NewCase, Search, Start, Toolkit};
 use crate::config;
 use crate::model::{Entry, Subject, Time};
-use crate::report::failure;
-use crate::report::stress::Account;
 use crate::suite::{MAX_SEED, Problem, ProblemInfo};
 use crate::util::{Interrupted, files, text};
+use crate::workspace::{Engine, Stage, TempFolder, Workspace};
 
 const DEFAULT_RUNS: u64 = 2000;
 const EXAMPLES: &str = "\
@@ -28,9 +25,9 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_args(adapt))]
-pub struct Stress {
+pub struct StressArgs {
     #[command(flatten)]
-    target: Target,
+    target: TargetFlags,
     /// Picks the series of inputs; the same seed gives the same result
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_SEED)))]
     seed: u32,
@@ -66,33 +63,34 @@ fn adapt(argument: clap::Arg) -> clap::Arg {
     }
 }
 
-impl Stress {
+impl StressArgs {
     pub fn execute(&self, console: &Console) -> Result<Status> {
         ensure!(
-            self.target.subject() != Subject::Reference,
+            self.target.target().subject() != Subject::Reference,
             "name the program to test, as in `grader stress sol.cpp -p ID`"
         );
         ensure!(
             self.suite.case.is_empty(),
             "stress makes its own inputs; to shrink a case, name it with --from"
         );
-        let workspace = Workspace::open(&self.suite, &self.judging, console)?;
-        let selected = self.target.problems(&workspace)?;
+        let request = self.suite.request(&self.judging);
+        let workspace = Workspace::open(&request, console)?;
+        let selected = self.target.target().problems(&workspace)?;
         let [info] = selected.as_slice() else {
             bail!(
                 "stress works on one problem; pick one of {} with -p",
                 text::list(selected.iter().map(|problem| text::visible(&problem.id)), 12)
             );
         };
-        let submission = self.target.submission(&workspace, &selected)?;
+        let submission = self.target.target().submission(&workspace, &selected)?;
         submission.notes.iter().for_each(|note| console.note(note));
-        let reference = Entry::Program(workspace.authority(info, console)?);
-        let toolkit = workspace.toolkit(info)?;
+        let reference = Entry::Program(workspace.reference_or_stand_in(info)?);
+        let toolkit = Toolkit::of(&workspace, info)?;
         if !toolkit.passed_over.is_empty() {
             toolkit.gaps(&info.id).iter().for_each(|gap| console.note(gap));
         }
         let new_case = self.save.as_ref().map(|name| NewCase::plan(info, name)).transpose()?;
-        let flags = workspace.flag_settings()?;
+        let flags = workspace.request.overrides.clone();
         let (problem, start) = match (&self.from, &self.save) {
             (Some(from), _) => Start::given(from, info, &flags)?,
             // Inputs are judged as the saved case will be.
@@ -104,8 +102,7 @@ impl Stress {
             &workspace,
             std::slice::from_ref(&problem),
             &[],
-            self.target.trust(),
-            console,
+            self.target.target().trust(),
         )?;
         let scratch = TempFolder::new()?;
         let stress = authoring::Stress {
@@ -118,15 +115,15 @@ impl Stress {
             scratch: &scratch.path,
         };
         let began = Instant::now();
-        let (findings, is_interrupted) = engine.judge("Trying inputs", 0, |judge| {
-            Some((stress.run(judge), judge.session.is_interrupted()))
-        })?;
+        let (findings, is_interrupted) = engine.judge(Stage::TryingInputs, 0, |judge| {
+            (stress.run(judge), judge.session.is_interrupted())
+        });
         let findings = match findings {
             Err(_) if is_interrupted => bail!(Interrupted),
             Ok(findings) if is_interrupted && findings.witness.is_none() => bail!(Interrupted),
-            other => other.map_err(|setback| {
-                anyhow!(failure::setback(&setback, crate::report::Style::PLAIN))
-            })?,
+            other => {
+                other.map_err(|setback| anyhow!(setback.render(crate::report::Style::PLAIN)))?
+            }
         };
         ensure!(
             findings.tried > 0,

@@ -1,22 +1,21 @@
 //! Repeats a run whenever the files that it reads change.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use walkdir::{DirEntry, WalkDir};
 
-use super::Status;
 use super::console::Console;
-use super::engine::watch_for_interrupts;
-use crate::util::{Interrupted, files};
+use super::signals;
+use super::status::Status;
+use crate::util::Interrupted;
+use crate::util::files::{self, Stamp};
 
 const POLL: Duration = Duration::from_millis(200);
 
-/// Each file's inode, size and time of change, which unlike its modified time cannot be set back.
-type Snapshot = BTreeMap<PathBuf, (u64, u64, i64, i64)>;
+type Snapshot = BTreeMap<PathBuf, Stamp>;
 
 /// Ends only when interrupted. `sources` lists what to watch, and `outputs` what `run` writes.
 pub fn repeat(
@@ -25,7 +24,7 @@ pub fn repeat(
     outputs: &[PathBuf],
     mut run: impl FnMut() -> Result<()>,
 ) -> Result<Status> {
-    let interrupted = watch_for_interrupts()?;
+    signals::cancel_or_exit(&console.cancel);
     // Roots are only added, since a broken config hides some of them.
     let mut roots = BTreeSet::new();
     let mut look = || {
@@ -44,7 +43,7 @@ pub fn repeat(
         let mut previous = judged.clone();
         judged = loop {
             std::thread::sleep(POLL);
-            ensure!(!interrupted.is_cancelled(), Interrupted);
+            console.cancel.check()?;
             let now = look();
             // Two equal looks in a row mean that the editor has finished saving.
             if now != judged && now == previous {
@@ -70,7 +69,7 @@ fn snapshot(roots: &BTreeSet<PathBuf>, outputs: &[PathBuf]) -> Snapshot {
     };
     let stamp = |entry: DirEntry| {
         let facts = entry.path().metadata().ok().filter(|facts| facts.is_file())?;
-        Some((entry.into_path(), (facts.ino(), facts.len(), facts.ctime(), facts.ctime_nsec())))
+        Some((entry.into_path(), Stamp::of(&facts)))
     };
     let entries = roots.iter().flat_map(walk).flatten();
     entries.filter_map(stamp).filter(|(path, _)| !outputs.contains(path)).collect()

@@ -112,7 +112,7 @@ pub struct CheckerTable {
     pub max_points: Option<Amount>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
     /// `input output answer`; testlib's exit statuses.

@@ -13,3 +13,4 @@ mod sheet;
 mod tests;
 
 pub use self::book::Gradebook;
+pub use self::fill::Filled;

@@ -5,8 +5,9 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
 
+use super::book::Gradebook;
+use super::marks;
 use super::sheet::CsvFile;
-use super::{Gradebook, marks};
 use crate::model::Results;
 
 const SAMPLES: &[&str] = &[
@@ -53,6 +54,7 @@ fn results() -> Results {
         subject: crate::model::Subject::Class,
         sandbox: serde_json::from_value(json!("off")).unwrap(),
         partial: false,
+        redacted: false,
         notes: Vec::new(),
         problems: Vec::new(),
         submissions: serde_json::from_value(submissions).unwrap(),

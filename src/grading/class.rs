@@ -1,33 +1,42 @@
 //! Reads the downloads into a submission for each student.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::Result;
 
 use crate::detect::{Detector, is_problem_file, problem_named_by};
 use crate::intake::{Assignment, Downloads, Intake};
 use crate::model::Submission;
-use crate::suite::ProblemInfo;
+use crate::suite::Problem;
 use crate::util::files;
+use crate::workspace::{SavedPath, TempFolder, infos};
 
 pub struct Class {
     /// In the natural order of their ids.
     pub submissions: Vec<Submission>,
     pub notes: Vec<String>,
+    /// Holds the unpacked archives, if there were any.
+    _unpacked: Option<TempFolder>,
 }
 
 impl Class {
     pub fn read(
-        downloads: &[PathBuf],
+        downloads: &[SavedPath],
         detector: &Detector<'_>,
-        problems: &[Arc<ProblemInfo>],
-        temporary_folder: &mut dyn FnMut() -> Result<PathBuf>,
+        problems: &[Problem],
     ) -> Result<Self> {
+        let mut unpacked: Option<TempFolder> = None;
+        let mut temporary_folder = || match &unpacked {
+            Some(folder) => Ok(folder.path.clone()),
+            None => Ok(unpacked.insert(TempFolder::new()?).path.clone()),
+        };
+        let paths: Vec<PathBuf> = downloads.iter().map(|path| path.to_path_buf()).collect();
         let Downloads { uploads, notes } =
-            Intake::new(detector, temporary_folder).read(downloads)?;
-        let submissions = uploads.iter().map(|own| detector.merge_uploads(own, problems)).collect();
-        Ok(Self { submissions, notes })
+            Intake::new(detector, &mut temporary_folder).read(&paths)?;
+        let problems = infos(problems);
+        let submissions =
+            uploads.iter().map(|own| detector.merge_uploads(own, &problems)).collect();
+        Ok(Self { submissions, notes, _unpacked: unpacked })
     }
 }
 

@@ -9,69 +9,78 @@ use crate::model::{
     Outcome, ProblemResult, Results, Rubric, SandboxLevel, Shard, ShardIndex, Subject,
     SubmissionResult, Verdict,
 };
+use crate::scoring::{apply_doubt, count_passes, score_problem, score_submission};
+use crate::store::read_results;
 use crate::util::text;
+use crate::workspace::{Event, Listener};
 
-struct Part {
+struct ShardFile {
     shown: String,
     shard: Shard,
     results: Results,
 }
 
-impl Results {
-    /// One file that is no shard stands as it is. Also returns what staff should be warned of.
-    pub fn merge(mut files: Vec<(PathBuf, Self)>) -> Result<(Self, Vec<String>)> {
-        if let [(_, Self { shard: None, .. })] = files.as_slice() {
-            return Ok((files.remove(0).1, Vec::new()));
-        }
-        let mut warnings = Vec::new();
-        let parts = complete_set(files, &mut warnings)?;
-        warnings.extend(differences(&parts));
-        let first = parts.first().context("there is nothing to merge")?;
-        let is_weakest =
-            |level: &SandboxLevel| parts.iter().any(|part| part.results.sandbox == *level);
-        let machines: BTreeSet<_> =
-            parts.iter().flat_map(|part| part.results.machines.clone()).collect();
-        let mut whole = Self {
-            sandbox: SandboxLevel::STRONGEST_FIRST
-                .into_iter()
-                .rfind(is_weakest)
-                .unwrap_or(SandboxLevel::Off),
-            partial: first.shard.partial,
-            cases_digest: first.results.cases_digest.clone(),
-            machines: machines.into_iter().collect(),
-            shard: None,
-            downloads: first.results.downloads.clone(),
-            notes: first.results.notes.clone(),
-            problems: first.results.problems.clone(),
-            submissions: Vec::new(),
-            ..first.results
-        };
-        if whole.subject == Subject::Class {
-            whole.submissions =
-                parts.into_iter().flat_map(|part| part.results.submissions).collect();
-            whole.sort_students();
-        } else {
-            whole.join_cases(&parts)?;
-        }
-        whole.recount();
-        Ok((whole, warnings))
-    }
+/// Reads one file of results, or the files of all shards.
+pub fn read_and_merge(paths: &[PathBuf], listener: &dyn Listener) -> Result<Results> {
+    merge(read_all(paths)?, listener)
+}
 
-    fn join_cases(&mut self, parts: &[Part]) -> Result<()> {
-        let Shard { markings, fail_fast, .. } = &parts[0].shard;
-        let (mut problems, mut is_skipping) = (Vec::new(), false);
-        self.problems.clear();
-        for rubric in markings {
-            let mut summaries = parts.iter().flat_map(|part| &part.results.problems);
-            self.problems.extend(summaries.find(|summary| summary.id == rubric.id).cloned());
-            problems.push(join_problem(rubric, parts, *fail_fast, &mut is_skipping)?);
-        }
-        let one = parts[0].results.submissions.first().with_context(|| damaged(&parts[0].shown))?;
-        self.submissions =
-            vec![SubmissionResult::tally(one.student.clone(), one.notes.clone(), problems)];
-        self.partial |= self.has_skipped_cases();
-        Ok(())
+pub fn read_all(paths: &[PathBuf]) -> Result<Vec<(PathBuf, Results)>> {
+    paths.iter().map(|path| Ok((path.clone(), read_results(path)?))).collect()
+}
+
+/// One file that is no shard stands as it is.
+pub fn merge(mut files: Vec<(PathBuf, Results)>, listener: &dyn Listener) -> Result<Results> {
+    if let [(_, Results { shard: None, .. })] = files.as_slice() {
+        return Ok(files.remove(0).1);
     }
+    let mut warnings = Vec::new();
+    let parts = complete_set(files, &mut warnings)?;
+    let first = parts.first().context("there is nothing to merge")?;
+    let machines: BTreeSet<_> =
+        parts.iter().flat_map(|part| part.results.machines.clone()).collect();
+    let mut whole = Results {
+        sandbox: parts
+            .iter()
+            .map(|part| part.results.sandbox)
+            .fold(SandboxLevel::Full, SandboxLevel::weaker),
+        partial: first.shard.partial,
+        machines: machines.into_iter().collect(),
+        ..first.results.clone()
+    };
+    warnings.extend(differences(&parts));
+    if whole.subject == Subject::Class {
+        whole.submissions = parts.into_iter().flat_map(|part| part.results.submissions).collect();
+        sort_students(&mut whole);
+    } else {
+        join_cases(&mut whole, &parts)?;
+    }
+    count_passes(&mut whole);
+    warnings.iter().for_each(|warning| listener.notify(Event::Warning(warning)));
+    Ok(whole)
+}
+
+/// Naturally, as a class is read.
+pub fn sort_students(results: &mut Results) {
+    results.submissions.sort_by(|a, b| {
+        let (a, b) = (&a.student.id, &b.student.id);
+        alphanumeric_sort::compare_str(a, b).then_with(|| a.cmp(b))
+    });
+}
+
+fn join_cases(whole: &mut Results, parts: &[ShardFile]) -> Result<()> {
+    let Shard { rubrics, fail_fast, .. } = &parts[0].shard;
+    let (mut problems, mut is_skipping) = (Vec::new(), false);
+    whole.problems.clear();
+    for rubric in rubrics {
+        let mut summaries = parts.iter().flat_map(|part| &part.results.problems);
+        whole.problems.extend(summaries.find(|summary| summary.id == rubric.id).cloned());
+        problems.push(join_problem(rubric, parts, *fail_fast, &mut is_skipping)?);
+    }
+    let one = parts[0].results.submissions.first().with_context(|| damaged(&parts[0].shown))?;
+    whole.submissions = vec![score_submission(one.student.clone(), one.notes.clone(), problems)];
+    whole.partial |= whole.has_skipped_cases();
+    Ok(())
 }
 
 fn damaged(shown: &str) -> String {
@@ -79,8 +88,11 @@ fn damaged(shown: &str) -> String {
 }
 
 /// Each shard once, in order.
-fn complete_set(files: Vec<(PathBuf, Results)>, warnings: &mut Vec<String>) -> Result<Vec<Part>> {
-    let mut parts: BTreeMap<u32, Part> = BTreeMap::new();
+fn complete_set(
+    files: Vec<(PathBuf, Results)>,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<ShardFile>> {
+    let mut parts: BTreeMap<u32, ShardFile> = BTreeMap::new();
     for (path, mut results) in files {
         let shown = text::path(&path);
         let shard = results.shard.take().with_context(|| {
@@ -93,17 +105,17 @@ fn complete_set(files: Vec<(PathBuf, Results)>, warnings: &mut Vec<String>) -> R
                     || results.submissions.iter().all(is_in_place)),
             damaged(&shown)
         );
-        let part = Part { shown, shard, results };
+        let part = ShardFile { shown, shard, results };
         parts.values().next().map_or(Ok(()), |other| ensure_alike(&part, other))?;
         match parts.get(&part.shard.share.index) {
             Some(earlier) if !verdicts(earlier).eq(verdicts(&part)) => {
-                let is_mended = has_errors(&earlier.results) && !has_errors(&part.results);
-                let counted = if is_mended { "second" } else { "first" };
+                let is_fixed = has_errors(&earlier.results) && !has_errors(&part.results);
+                let counted = if is_fixed { "second" } else { "first" };
                 warnings.push(format!(
                     "{} and {} are both shard {}, and their verdicts differ; the {counted} counts",
                     earlier.shown, part.shown, part.shard.share
                 ));
-                if is_mended {
+                if is_fixed {
                     parts.insert(part.shard.share.index, part);
                 }
             }
@@ -125,7 +137,7 @@ fn complete_set(files: Vec<(PathBuf, Results)>, warnings: &mut Vec<String>) -> R
     }
 }
 
-fn verdicts(part: &Part) -> impl Iterator<Item = (Verdict, Option<f64>)> {
+fn verdicts(part: &ShardFile) -> impl Iterator<Item = (Verdict, Option<f64>)> {
     let cases = part.results.entries().flat_map(|(_, problem)| &problem.cases);
     cases.map(|case| (case.outcome.verdict, case.outcome.credit))
 }
@@ -134,7 +146,7 @@ fn has_errors(results: &Results) -> bool {
     results.has(|verdict| verdict == Verdict::Error)
 }
 
-fn ensure_alike(part: &Part, other: &Part) -> Result<()> {
+fn ensure_alike(part: &ShardFile, other: &ShardFile) -> Result<()> {
     let (own, theirs) = (&part.shard, &other.shard);
     let difference = if own.share.count != theirs.share.count {
         format!("is shard {}, not one of {} like", own.share, theirs.share.count)
@@ -155,7 +167,7 @@ fn ensure_alike(part: &Part, other: &Part) -> Result<()> {
     )
 }
 
-fn differences(parts: &[Part]) -> Vec<String> {
+fn differences(parts: &[ShardFile]) -> Vec<String> {
     let describe = |what: &str, consequence: &str, of: &dyn Fn(&Results) -> Option<String>| {
         let mut shards: BTreeMap<String, Vec<String>> = BTreeMap::new();
         for part in parts {
@@ -197,7 +209,7 @@ fn differences(parts: &[Part]) -> Vec<String> {
 /// `is_skipping` says that `fail_fast` has met its failure, here or in an earlier problem.
 fn join_problem(
     rubric: &Rubric,
-    parts: &[Part],
+    parts: &[ShardFile],
     fail_fast: bool,
     is_skipping: &mut bool,
 ) -> Result<ProblemResult> {
@@ -218,10 +230,11 @@ fn join_problem(
         .filter(|_| !*is_skipping && is_unanimous(|piece| Some(&piece.failure.as_ref()?.cause)));
 
     let mut outcomes = Vec::new();
-    for mark in &rubric.cases {
-        let owner = || parts.iter().find(|part| part.shard.share.has_case(&rubric.id, &mark.name));
+    for listed in &rubric.cases {
+        let owner =
+            || parts.iter().find(|part| part.shard.share.has_case(&rubric.id, &listed.name));
         let (case, piece) = cases
-            .get(mark.name.as_str())
+            .get(listed.name.as_str())
             .with_context(|| damaged(owner().map_or("a file", |part| &part.shown)))?;
         let mut outcome = match &failure {
             Some(_) => Outcome::not_run(first.verdict),
@@ -245,8 +258,8 @@ fn join_problem(
         language: first.language.clone(),
         failure,
         doubt,
-        ..rubric.clone().tally(outcomes)
+        ..score_problem(rubric.clone(), outcomes)
     };
-    whole.settle_doubt();
+    apply_doubt(&mut whole);
     Ok(whole)
 }

@@ -1,7 +1,23 @@
-//! The grading workflow: a request goes in, and events and results come out.
+//! The workflows of `grade` and `run`: a request goes in, and events and results come out.
 
+mod batch;
 mod class;
+mod destination;
+mod digests;
+mod format_1;
+mod grade;
 mod merge;
-pub mod slurm;
+mod order;
+mod regrade;
+mod request;
+mod rerun;
+mod run;
+mod slurm;
+mod sources;
 
-pub use self::class::Class;
+pub use self::destination::{Graded, SaveSummary, save_again};
+pub use self::grade::{FaultySuite, Grading};
+pub use self::merge::read_and_merge;
+pub use self::regrade::ScoreChange;
+pub use self::request::{GradeRequest, GradebookRequest, Machines};
+pub use self::run::{ProgramRun, RunRequest};

@@ -1,165 +1,122 @@
-//! Checkers and interactors: the problem setter's programs that rule on a submission's output.
+//! Runs a checker or an interactor, and reads its verdict.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::sync::Arc;
-use std::time::Duration;
 
-use super::folder::{Folder, open_or_empty};
-use super::protocol::{self, ANSWER, Answer, FEEDBACK, INPUT, OUTPUT, Ruling};
+use super::folder::{WorkFolder, open_or_empty};
+use super::protocol::{self, ANSWER, CheckerReply, CheckerVerdict, FEEDBACK, INPUT, OUTPUT};
+use super::spec::{CheckerSpec, RunSpec};
 use crate::build::Runnable;
 use crate::config::{Protocol, Settings};
 use crate::model::RunSettings;
-use crate::sandbox::{Captured, Execution, Io, Launch, Limits, RunError, Runner, Stop, Worker};
-use crate::suite::{Case, Checker};
-use crate::util::text;
+use crate::sandbox::{
+    Captured, Execution, Io, Launch, Limits, RunError, Runner, Stop, Termination, Worker,
+};
+use crate::util::{files, text};
 
-const LEAST_TIME: Duration = Duration::from_secs(5);
 const MEMORY_BYTES: u64 = 2 << 30;
 const OUTPUT_BYTES: u64 = 1 << 30;
 
-/// A checker or an interactor, built.
-#[derive(Clone)]
-pub struct BuiltChecker {
-    pub runnable: Arc<Runnable>,
-    pub checker: Checker,
-    /// "checker" or "interactor".
-    pub role: &'static str,
-}
-
-/// A referee's run that is about to start.
-pub struct CheckerRun {
-    pub folder: Folder,
-    pub launch: Arc<Launch>,
-}
-
-impl BuiltChecker {
-    fn rules(&self, case: &Case) -> RunSettings {
-        let time = self.checker.time.unwrap_or(LEAST_TIME.max(case.settings.time));
+impl CheckerSpec<&Runnable> {
+    fn settings(&self) -> RunSettings {
         RunSettings {
-            time,
+            time: self.time,
             memory_bytes: MEMORY_BYTES,
             output_bytes: OUTPUT_BYTES,
             ..Settings::default().resolve()
         }
     }
 
-    pub fn limits(&self, case: &Case) -> Limits {
-        self.runnable.limits(&self.rules(case))
+    pub fn limits(&self) -> Limits {
+        self.program.limits(&self.settings())
     }
 
-    fn flags(&self, case: &Case) -> Vec<String> {
-        [&self.checker.args[..], &case.options.checker_args].concat()
-    }
-
-    fn full_marks(&self, case: &Case) -> f64 {
-        let usual =
-            if self.checker.protocol == Protocol::Kattis { case.scoring.points } else { 1.0 };
-        case.options.full_marks.or(self.checker.max_points).unwrap_or(usual)
-    }
-
-    /// All about this referee that can change the case's verdict.
-    pub fn identity(&self, case: &Case) -> Option<String> {
-        let facts = (
-            self.runnable.identity?,
-            self.checker.protocol,
-            self.flags(case),
-            self.full_marks(case),
-            self.limits(case),
-        );
-        Some(format!("{facts:?}"))
-    }
-
-    /// The referee gets copies of the case's files, in a folder that the submission cannot reach.
+    /// Copies the case's files to a folder that the submission cannot reach, to start in.
     pub fn prepare(
         &self,
         runner: &mut Runner,
-        case: &Case,
+        spec: &RunSpec<'_>,
         output: impl Read,
-    ) -> Result<CheckerRun, RunError> {
-        let mut folder = Folder::new(runner.fresh_folder()?);
-        for (name, path) in [(INPUT, case.input.as_ref()), (ANSWER, case.expected.first())] {
-            folder.put(name, open_or_empty(path)?)?;
-        }
+    ) -> Result<(WorkFolder, Arc<Launch>), RunError> {
+        let mut folder = WorkFolder::new(runner.fresh_folder()?);
+        folder.put(INPUT, open_or_empty(spec.given.input)?)?;
+        folder.put(ANSWER, open_or_empty(spec.expected.output)?)?;
         folder.put(OUTPUT, output)?;
         folder.make_folder(FEEDBACK.as_ref())?;
-        let mut launch = Launch::clone(&self.runnable.launch(&self.rules(case)));
-        launch.arguments.extend(protocol::arguments(self.checker.protocol, &self.flags(case)));
-        launch.start_in(&folder.path, folder.given_bytes + case.settings.output_bytes);
-        Ok(CheckerRun { folder, launch: Arc::new(launch) })
+        let mut launch = Launch::clone(&self.program.launch(&self.settings()));
+        launch.arguments.extend(protocol::arguments(self.protocol, &self.args));
+        launch.start_in(&folder.path, folder.given_bytes + spec.settings.output_bytes);
+        Ok((folder, Arc::new(launch)))
     }
 
-    /// The error is a whole cause, for an `ERROR`.
-    pub fn ruling(
-        &self,
-        case: &Case,
-        folder: &Folder,
-        execution: Execution,
-        stdout: &[u8],
-    ) -> Result<Ruling, String> {
-        let stderr = execution.stderr.into_bytes();
-        let (stdout_text, stderr_text) =
-            (String::from_utf8_lossy(stdout), String::from_utf8_lossy(&stderr));
-        // A runtime's status for an uncaught exception is 1, which some protocols take for a rejection.
-        let signs = self.runnable.language().into_iter().flat_map(|language| &language.uncaught);
-        let has_thrown = execution.termination == crate::sandbox::Termination::Exit(1)
-            && signs.into_iter().any(|sign| stderr_text.contains(sign));
-        let ruling = match execution.stop {
-            Some(Stop::Cpu | Stop::Wall | Stop::Starved) => {
-                Err("did not finish in time; its `time` sets the limit".to_owned())
-            }
-            Some(stop) => Err(format!("was stopped ({})", format!("{stop:?}").to_lowercase())),
-            None if has_thrown => Err("crashed".to_owned()),
-            None => {
-                let feedback = |name: &str| folder.read_text(&format!("{FEEDBACK}{name}"));
-                let (termination, full_marks) = (execution.termination, self.full_marks(case));
-                protocol::ruling(
-                    self.checker.protocol,
-                    &Answer {
-                        termination,
-                        stdout: &stdout_text,
-                        stderr: &stderr_text,
-                        feedback: &feedback,
-                        full_marks,
-                    },
-                )
-            }
-        };
-        ruling.map_err(|what| {
-            format!(
-                "The {} {}\n{}",
-                self.role,
-                text::visible(what),
-                text::excerpt(&stderr, 6, 3, 200)
-            )
-            .trim_end()
-            .to_owned()
-        })
-    }
-
-    /// `output` gives the submission's output, as often as it is asked.
+    /// Runs it as a checker. `output` gives the submission's output, as often as it is asked.
     pub fn check<R: Read>(
         &self,
         worker: &mut Worker<'_>,
-        case: &Case,
+        spec: &RunSpec<'_>,
         output: impl Fn() -> io::Result<R>,
-    ) -> Result<Ruling, String> {
+    ) -> Result<CheckerVerdict, String> {
         let session = worker.session();
-        let outcome = worker.retry_pair_alone_if_noisy(self.limits(case), |_, runner, limits| {
-            let CheckerRun { folder, launch } = self.prepare(runner, case, output()?)?;
-            let input = File::open(if self.checker.protocol == Protocol::Kattis {
+        let outcome = worker.retry_pair_alone_if_noisy(self.limits(), |_, runner, limits| {
+            let (folder, launch) = self.prepare(runner, spec, output()?)?;
+            let input = if self.protocol == Protocol::Kattis {
                 folder.path.join(OUTPUT)
             } else {
                 "/dev/null".into()
-            })?;
+            };
             let mut stdout = Captured::default();
-            let execution = runner
-                .run(&launch, limits, Io::new(input, &mut stdout), &|| session.is_interrupted())?;
+            let io = Io::new(File::open(input)?, &mut stdout);
+            let execution = runner.run(&launch, limits, io, &|| session.is_interrupted())?;
             Ok((execution, (folder, stdout.into_bytes())))
         });
         let (execution, (folder, stdout)) = outcome.map_err(|error| {
             format!("The checker could not be run: {}", text::visible(error.to_string()))
         })?;
-        self.ruling(case, &folder, execution, &stdout)
+        self.verdict(&folder, execution, &stdout)
+    }
+
+    /// The error describes a fault of the checker's own, and makes the case an `ERROR`.
+    pub fn verdict(
+        &self,
+        folder: &WorkFolder,
+        execution: Execution,
+        stdout: &[u8],
+    ) -> Result<CheckerVerdict, String> {
+        let stderr = execution.stderr.into_bytes();
+        let reply = CheckerReply {
+            termination: execution.termination,
+            stdout: &String::from_utf8_lossy(stdout),
+            stderr: &String::from_utf8_lossy(&stderr),
+            feedback: &|name| folder.read_text(&format!("{FEEDBACK}{name}")),
+            full_marks: self.full_marks,
+        };
+        let verdict = match execution.stop {
+            Some(Stop::Cpu | Stop::Wall | Stop::Starved) => {
+                Err("did not finish in time; its `time` sets the limit".to_owned())
+            }
+            Some(stop) => Err(format!("was stopped ({})", format!("{stop:?}").to_lowercase())),
+            None if self.has_thrown(&reply, folder) => Err("crashed".to_owned()),
+            None => protocol::verdict_of(self.protocol, &reply),
+        };
+        verdict.map_err(|what| {
+            let said = text::excerpt(&stderr, 6, 3, 200);
+            format!("The {} {}\n{said}", self.role, text::visible(what)).trim_end().to_owned()
+        })
+    }
+
+    /// An uncaught exception gives exit status 1, which some protocols take for a rejection. A
+    /// checker may also quote the output, so a stack trace counts only if the output has none.
+    fn has_thrown(&self, reply: &CheckerReply<'_>, folder: &WorkFolder) -> bool {
+        let is_quoted = |sign: &str| {
+            let output =
+                folder.open(OUTPUT).and_then(|file| files::drain_within(file, OUTPUT_BYTES).ok());
+            output.is_some_and(|output| {
+                memchr::memmem::find(&output, sign.trim_start_matches('\n').as_bytes()).is_some()
+            })
+        };
+        let mut signs = self.program.language().into_iter().flat_map(|language| &language.uncaught);
+        reply.termination == Termination::Exit(1)
+            && signs.any(|sign| reply.stderr.contains(sign) && !is_quoted(sign))
     }
 }

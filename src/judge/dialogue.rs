@@ -7,10 +7,12 @@ use std::time::Instant;
 use parking_lot::Mutex;
 
 use crate::util::text;
+use rustix::event::{PollFd, PollFlags, Timespec};
 
 const FIRST_LINES: usize = 8;
 const LAST_LINES: usize = 6;
 const LINE_BYTES: usize = 200;
+const CANCEL_CHECK_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Speaker {
@@ -25,14 +27,14 @@ pub struct Dialogue {
     left_out: u64,
     /// Who has not finished the latest line.
     mid_line: Option<Speaker>,
-    pub last_word: Option<Instant>,
+    pub last_write: Option<Instant>,
     /// Noted before the other side can learn of it, so the order is that of cause and effect.
     pub first_to_end: Option<Speaker>,
 }
 
 impl Dialogue {
-    fn hear(&mut self, speaker: Speaker, bytes: &[u8]) {
-        self.last_word = Some(Instant::now());
+    fn record(&mut self, speaker: Speaker, bytes: &[u8]) {
+        self.last_write = Some(Instant::now());
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
             if self.mid_line != Some(speaker) {
                 if self.first.len() < FIRST_LINES {
@@ -71,15 +73,17 @@ impl Dialogue {
 /// Where one side's output goes. Flushing it, or dropping it, ends the other side's input.
 pub struct Relay<'a> {
     pub speaker: Speaker,
+    /// The other side's input. It must not block.
     pub listener: Option<PipeWriter>,
     pub dialogue: &'a Mutex<Dialogue>,
+    pub is_cancelled: &'a (dyn Fn() -> bool + Sync),
 }
 
 impl Write for Relay<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.dialogue.lock().hear(self.speaker, bytes);
+        self.dialogue.lock().record(self.speaker, bytes);
         // A listener that has gone is no fault of the speaker, who is not told.
-        self.listener.take_if(|listener| listener.write_all(bytes).is_err());
+        self.listener.take_if(|listener| pass_on(listener, bytes, self.is_cancelled).is_err());
         Ok(bytes.len())
     }
 
@@ -100,4 +104,26 @@ impl Drop for Relay<'_> {
     fn drop(&mut self) {
         self.end();
     }
+}
+
+/// Like `write_all`, but Ctrl-C ends the wait for a listener that does not read.
+fn pass_on(
+    listener: &mut PipeWriter,
+    mut bytes: &[u8],
+    is_cancelled: &dyn Fn() -> bool,
+) -> io::Result<()> {
+    while !bytes.is_empty() {
+        match listener.write(bytes) {
+            Ok(count) => bytes = &bytes[count..],
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock && !is_cancelled() => {
+                // If a signal ends the wait early, the next write tells what is left to do.
+                let _ = rustix::event::poll(
+                    &mut [PollFd::new(listener, PollFlags::OUT)],
+                    Some(&CANCEL_CHECK_INTERVAL),
+                );
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
 }

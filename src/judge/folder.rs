@@ -7,27 +7,25 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::util::text;
+use super::spec::CaseFile;
+use crate::util::{files, text};
 
-pub struct Folder {
+pub struct WorkFolder {
     pub path: PathBuf,
     /// What was put there, which does not count against the program's cap.
     pub given_bytes: u64,
 }
 
-pub fn open_case_file(path: &Path) -> io::Result<File> {
+pub fn open_or_empty(file: Option<CaseFile<'_>>) -> io::Result<File> {
+    let path = file.map_or("/dev/null".as_ref(), |file| file.0);
     File::open(path).map_err(|error| {
         io::Error::new(error.kind(), format!("cannot read {}: {error}", text::path(path)))
     })
 }
 
-pub fn open_or_empty(path: Option<&PathBuf>) -> io::Result<File> {
-    open_case_file(path.map_or("/dev/null".as_ref(), PathBuf::as_path))
-}
-
 /// The files below a folder, in a fixed order and relative to it.
 pub fn files_below(folder: &Path, follows_links: bool) -> io::Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
+    let mut names = Vec::new();
     for entry in WalkDir::new(folder).follow_links(follows_links).sort_by_file_name() {
         let entry = entry?;
         // Git needs a file to keep a folder that is meant to be empty.
@@ -35,13 +33,13 @@ pub fn files_below(folder: &Path, follows_links: bool) -> io::Result<Vec<PathBuf
             && entry.file_name() != ".gitkeep"
             && entry.file_name() != ".DS_Store"
         {
-            files.push(entry.path().strip_prefix(folder).map_err(io::Error::other)?.to_owned());
+            names.push(entry.path().strip_prefix(folder).map_err(io::Error::other)?.to_owned());
         }
     }
-    Ok(files)
+    Ok(names)
 }
 
-impl Folder {
+impl WorkFolder {
     pub fn new(path: PathBuf) -> Self {
         Self { path, given_bytes: 0 }
     }
@@ -69,8 +67,8 @@ impl Folder {
             if entry.file_type().is_dir() {
                 self.make_folder(name)?;
             } else if entry.file_type().is_file() {
-                let copy = self.put(name, open_case_file(entry.path())?)?;
-                if crate::util::files::is_executable(entry.path()) {
+                let copy = self.put(name, open_or_empty(Some(CaseFile(entry.path())))?)?;
+                if files::is_executable(entry.path()) {
                     copy.set_permissions(Permissions::from_mode(0o777))?;
                 }
             }

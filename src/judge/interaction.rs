@@ -10,12 +10,12 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::checker::{BuiltChecker, CheckerRun};
 use super::dialogue::{Dialogue, Relay, Speaker};
-use super::folder::Folder;
-use super::protocol::Ruling;
+use super::folder::WorkFolder;
+use super::protocol::CheckerVerdict;
+use super::spec::{CheckerSpec, RunSpec};
+use crate::build::Runnable;
 use crate::sandbox::{Execution, Io, Launch, Limits, RunError, Runner, Stop, Termination};
-use crate::suite::Case;
 
 /// Each turn of a dialogue costs wall time that is not the program's. One that is still going when
 /// the wall time ends is run again with this many times as much.
@@ -27,13 +27,13 @@ const TIME_TO_FINISH: Duration = Duration::from_millis(400);
 /// A program that lives this long after its output has closed did not close it by ending.
 const STILL_ALIVE: Duration = Duration::from_millis(40);
 
-/// The program's relay, which holds back the end of its output.
-struct Held<'a> {
+/// Delays the end of the program's output, until it is clear whether the program has crashed.
+struct ProgramRelay<'a> {
     relay: Relay<'a>,
     closed: Option<Instant>,
 }
 
-impl Held<'_> {
+impl ProgramRelay<'_> {
     fn pass_on_a_deliberate_close(&mut self) {
         if self.closed.take_if(|closed| closed.elapsed() > STILL_ALIVE).is_some() {
             self.relay.end();
@@ -41,9 +41,9 @@ impl Held<'_> {
     }
 }
 
-struct Shared<'a, 'b>(&'a RefCell<Held<'b>>);
+struct RelayWriter<'a, 'b>(&'a RefCell<ProgramRelay<'b>>);
 
-impl Write for Shared<'_, '_> {
+impl Write for RelayWriter<'_, '_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.borrow_mut().relay.write(bytes)
     }
@@ -56,94 +56,93 @@ impl Write for Shared<'_, '_> {
 
 pub struct Interaction {
     /// The error is the interactor's own fault.
-    pub ruling: Result<Ruling, String>,
-    /// Whether the interactor's word stands whatever became of the program, which may only have
-    /// been reacting to its end.
+    pub verdict: Result<CheckerVerdict, String>,
+    /// The interactor ended first, so its verdict counts even if the program then crashed.
     pub is_decisive: bool,
     pub transcript: String,
     /// The interactor's, with the file that it wrote for a checker.
-    pub folder: Folder,
-}
-
-pub struct Pair<'a> {
-    pub program: &'a mut Runner,
-    pub interactor: &'a mut Runner,
+    pub folder: WorkFolder,
 }
 
 pub fn interact(
-    runners: Pair<'_>,
+    (program_runner, interactor_runner): (&mut Runner, &mut Runner),
     (launch, mut limits): (&Arc<Launch>, Limits),
-    referee: &BuiltChecker,
-    case: &Case,
+    checker: &CheckerSpec<&Runnable>,
+    spec: &RunSpec<'_>,
     is_cancelled: &(dyn Fn() -> bool + Sync),
 ) -> Result<(Execution, Interaction), RunError> {
     if limits.patient {
         limits.wall *= MORE_WALL_TIME;
     }
-    let CheckerRun { folder, launch: referee_launch } =
-        referee.prepare(runners.interactor, case, io::empty())?;
-    let own_limits = referee.limits(case);
-    let referee_limits =
+    let (folder, interactor_launch) = checker.prepare(interactor_runner, spec, io::empty())?;
+    let own_limits = checker.limits();
+    let interactor_limits =
         Limits { wall: own_limits.wall + limits.wall, patient: true, ..own_limits };
     let ((to_program, for_program), (to_interactor, for_interactor)) = (pipe()?, pipe()?);
     let dialogue = Mutex::new(Dialogue::default());
-    let relay =
-        |speaker, listener| Relay { speaker, listener: Some(listener), dialogue: &dialogue };
-    let is_settled = AtomicBool::new(false);
+    let relay = |speaker, listener| Relay {
+        speaker,
+        listener: Some(listener),
+        dialogue: &dialogue,
+        is_cancelled,
+    };
+    let has_rejected = AtomicBool::new(false);
 
     let (of_program, of_interactor) = std::thread::scope(|scope| {
         let interactor = scope.spawn(|| {
             let mut relay = relay(Speaker::Interactor, to_program);
-            let outcome = runners.interactor.run(
-                &referee_launch,
-                referee_limits,
+            let outcome = interactor_runner.run(
+                &interactor_launch,
+                interactor_limits,
                 Io::relaying(for_interactor, &mut relay),
                 is_cancelled,
             );
             drop(relay);
-            let outcome = outcome
-                .map(|execution| (execution.cpu, referee.ruling(case, &folder, execution, b"")));
-            let is_accepted = matches!(&outcome, Ok((_, Ok(ruling))) if ruling.credit > 0.0);
-            is_settled.store(
+            let outcome =
+                outcome.map(|execution| (execution.cpu, checker.verdict(&folder, execution, b"")));
+            let is_accepted = matches!(&outcome, Ok((_, Ok(verdict))) if verdict.credit > 0.0);
+            has_rejected.store(
                 !is_accepted && dialogue.lock().first_to_end == Some(Speaker::Interactor),
                 Ordering::Relaxed,
             );
             outcome
         });
-        let held =
-            RefCell::new(Held { relay: relay(Speaker::Program, to_interactor), closed: None });
-        let is_called_off = || {
-            held.borrow_mut().pass_on_a_deliberate_close();
-            is_cancelled() || is_settled.load(Ordering::Relaxed)
+        let program_relay = RefCell::new(ProgramRelay {
+            relay: relay(Speaker::Program, to_interactor),
+            closed: None,
+        });
+        let must_stop = || {
+            program_relay.borrow_mut().pass_on_a_deliberate_close();
+            is_cancelled() || has_rejected.load(Ordering::Relaxed)
         };
-        let of_program = runners.program.run(
+        let of_program = program_runner.run(
             launch,
             limits,
-            Io::relaying(for_program, &mut Shared(&held)),
-            &is_called_off,
+            Io::relaying(for_program, &mut RelayWriter(&program_relay)),
+            &must_stop,
         );
         let was_talking =
-            dialogue.lock().last_word.is_some_and(|then| then.elapsed() < STILL_TALKING);
+            dialogue.lock().last_write.is_some_and(|then| then.elapsed() < STILL_TALKING);
         let has_crashed = of_program.as_ref().is_ok_and(|run| {
-            run.stop.is_none() && run.termination != Termination::Exit(case.options.exit)
+            run.stop.is_none() && run.termination != Termination::Exit(spec.expected.exit)
         });
         let ended = Instant::now();
         while has_crashed && !interactor.is_finished() && ended.elapsed() < TIME_TO_FINISH {
             std::thread::sleep(Duration::from_millis(2));
         }
-        drop(held);
+        drop(program_relay);
         (of_program.map(|execution| (execution, was_talking)), interactor.join())
     });
     let (mut execution, was_talking) = of_program?;
-    let (referee_cpu, mut ruling) =
+    let (interactor_cpu, mut verdict) =
         of_interactor.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
 
-    let mut is_decisive = is_settled.into_inner();
+    let mut is_decisive = has_rejected.into_inner();
     if execution.stop == Some(Stop::Wall) && !is_decisive {
         if was_talking && !limits.patient {
             execution.stop = Some(Stop::Starved);
-        } else if referee_cpu > limits.wall / 2 && !was_talking {
-            (ruling, is_decisive) = (
+        } else if interactor_cpu > limits.wall / 2 && !was_talking {
+            (verdict, is_decisive) = (
                 Err("The interactor kept the program waiting until its wall time ran out"
                     .to_owned()),
                 true,
@@ -151,10 +150,11 @@ pub fn interact(
         }
     }
     let transcript = dialogue.lock().transcript();
-    Ok((execution, Interaction { ruling, is_decisive, transcript, folder }))
+    Ok((execution, Interaction { verdict, is_decisive, transcript, folder }))
 }
 
 fn pipe() -> io::Result<(io::PipeWriter, File)> {
     let (reader, writer) = io::pipe()?;
+    rustix::io::ioctl_fionbio(&writer, true)?;
     Ok((writer, OwnedFd::from(reader).into()))
 }

@@ -1,41 +1,125 @@
-//! Runs programs over cases in parallel and gives verdicts. It prints nothing.
+//! Runs programs over cases in parallel, and gives each run its verdict.
 
-mod attempt;
-mod bless;
+mod cache;
+mod check;
 mod checker;
-mod confinement;
 mod dialogue;
-pub mod fingerprint;
 mod folder;
-mod grading;
 mod interaction;
-mod order;
+mod outcome;
 mod pool;
-mod preparation;
+mod programs;
 mod protocol;
-mod rerun;
-mod reuse;
 mod run;
+mod sandbox_hints;
+mod spec;
 mod verdict;
 
-pub use self::attempt::RunResult;
-pub use self::bless::{BlessMode, Blessed, Blessing, ProblemBlessing};
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+pub use self::cache::{CachedOutcomes, OutcomeCache};
+pub use self::check::Outcomes;
 pub use self::folder::{files_below, open_or_empty};
-pub use self::grading::Plan;
-pub use self::preparation::{BuildResult, BuiltPrograms};
-pub use self::rerun::RerunCommand;
-pub use self::reuse::OutcomeCache;
+pub use self::outcome::RunResult;
+pub use self::programs::{BuildResult, BuiltPrograms, NotBuilt};
 pub use self::run::CapturedOutput;
-use crate::build::Builder;
-use crate::model::Program;
-use crate::sandbox::Session;
+pub use self::spec::{CaseFile, RunSpec};
+use crate::build::{Builder, Runnable};
+use crate::model::{Entry, Program, Verdict};
+use crate::sandbox::{Session, Worker};
+use crate::suite::{Checker, Problem};
+use crate::util::{Interrupted, text};
 
 pub struct Judge<'a> {
     pub session: &'a Session,
     pub builder: &'a Builder,
     /// The problems' checkers and interactors, by the paths that the suite names.
-    pub checker_programs: &'a std::collections::HashMap<std::path::PathBuf, Program>,
+    pub checker_programs: &'a HashMap<PathBuf, Program>,
     pub jobs: usize,
     /// Called from the workers as each case ends.
     pub on_case_done: &'a (dyn Fn() + Sync),
+}
+
+impl Judge<'_> {
+    /// Builds a program, with the problem's checker and interactor.
+    pub fn build(&self, worker: &mut Worker<'_>, entry: &Entry, problem: &Problem) -> BuildResult {
+        Ok(BuiltPrograms {
+            runnable: programs::build_entry(self.builder, worker, entry, problem)?,
+            checker: self.build_checker(worker, &problem.checker, "checker")?,
+            interactor: self.build_checker(worker, &problem.info.interactor, "interactor")?,
+        })
+    }
+
+    /// Builds a program whose output is to become the expected one. No checker judges that output,
+    /// unless the problem is interactive and so has none.
+    pub fn build_for_output(
+        &self,
+        worker: &mut Worker<'_>,
+        entry: &Entry,
+        problem: &Problem,
+    ) -> BuildResult {
+        if problem.info.interactor.is_some() {
+            return self.build(worker, entry, problem);
+        }
+        let runnable = programs::build_entry(self.builder, worker, entry, problem)?;
+        Ok(BuiltPrograms { runnable, checker: None, interactor: None })
+    }
+
+    fn build_checker(
+        &self,
+        worker: &mut Worker<'_>,
+        checker: &Option<Checker>,
+        role: &str,
+    ) -> Result<Option<(Checker, Runnable)>, NotBuilt> {
+        let Some(checker) = checker else { return Ok(None) };
+        let program = &self.checker_programs[&checker.program];
+        let built = self.builder.build(worker, program, &[role, "check", "validator"]).map_err(
+            |failure| {
+                let path = text::path(&checker.program);
+                NotBuilt::new(
+                    Verdict::Error,
+                    format!("The {role} {path} cannot be built\n{failure}"),
+                )
+            },
+        )?;
+        Ok(Some((checker.clone(), built)))
+    }
+
+    /// Runs one case. It stops early on Ctrl-C, or once `is_unwanted` says so.
+    pub fn run(
+        &self,
+        worker: &mut Worker<'_>,
+        spec: &RunSpec<'_>,
+        is_unwanted: &(dyn Fn() -> bool + Sync),
+    ) -> RunResult {
+        let is_cancelled = || self.session.is_interrupted() || is_unwanted();
+        outcome::run_and_judge(worker, self.builder, spec, &is_cancelled).unwrap_or_else(|error| {
+            RunResult::error(format!(
+                "The case could not be run: {}",
+                text::visible(error.to_string())
+            ))
+        })
+    }
+
+    /// Prepares each job once, and then runs its cases on any worker. Returns what each job was
+    /// prepared into and what its cases gave, in their own order however they ran.
+    pub fn distribute<P: Send + Sync, O: Send + Sync>(
+        &self,
+        case_counts: &[usize],
+        prepare: impl Fn(&mut Worker<'_>, usize) -> P + Sync,
+        run_case: impl Fn(&mut Worker<'_>, usize, &P, usize) -> O + Sync,
+    ) -> Result<Vec<(P, Vec<O>)>, Interrupted> {
+        pool::distribute(
+            self.session,
+            self.jobs,
+            case_counts,
+            prepare,
+            |worker, job, prepared, case| {
+                let outcome = run_case(worker, job, prepared, case);
+                (self.on_case_done)();
+                outcome
+            },
+        )
+    }
 }

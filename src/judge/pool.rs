@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 
 use parking_lot::{Condvar, Mutex};
 
-use super::Judge;
-use crate::sandbox::Worker;
+use crate::sandbox::{Session, Worker};
+use crate::util::Interrupted;
 
 enum Task {
     Prepare { job: usize },
@@ -20,13 +20,13 @@ struct Queue {
     ready: VecDeque<(usize, std::ops::Range<usize>)>,
 }
 
-struct Board<'a> {
+struct SharedQueue<'a> {
     case_counts: &'a [usize],
     queue: Mutex<Queue>,
     changed: Condvar,
 }
 
-impl Board<'_> {
+impl SharedQueue<'_> {
     /// Cases come before new builds, so that results arrive in about the order of the jobs.
     fn take(&self) -> Option<Task> {
         let mut queue = self.queue.lock();
@@ -50,68 +50,64 @@ impl Board<'_> {
 }
 
 /// Announces a job when dropped, so that even a panic leaves no worker waiting for ever.
-struct Preparing<'a>(&'a Board<'a>, usize);
+struct Preparing<'a>(&'a SharedQueue<'a>, usize);
 
 impl Drop for Preparing<'_> {
     fn drop(&mut self) {
-        let Self(board, job) = *self;
-        let mut queue = board.queue.lock();
+        let Self(shared, job) = *self;
+        let mut queue = shared.queue.lock();
         queue.preparing -= 1;
-        queue.ready.push_back((job, 0..board.case_counts[job]));
-        board.changed.notify_all();
+        queue.ready.push_back((job, 0..shared.case_counts[job]));
+        shared.changed.notify_all();
     }
 }
 
-impl Judge<'_> {
-    /// Returns what each job was prepared into and what its cases gave, in their own order however
-    /// they ran. Returns `None` if the session was interrupted.
-    pub fn distribute<P: Send + Sync, O: Send + Sync>(
-        &self,
-        case_counts: &[usize],
-        prepare: impl Fn(&mut Worker<'_>, usize) -> P + Sync,
-        run_case: impl Fn(&mut Worker<'_>, usize, &P, usize) -> O + Sync,
-    ) -> Option<Vec<(P, Vec<O>)>> {
-        let slots: Vec<(OnceLock<P>, Vec<OnceLock<O>>)> = case_counts
-            .iter()
-            .map(|&count| (OnceLock::new(), (0..count).map(|_| OnceLock::new()).collect()))
-            .collect();
-        let queue = Mutex::new(Queue { next_job: 0, preparing: 0, ready: VecDeque::new() });
-        let board = Board { case_counts, queue, changed: Condvar::new() };
-        let work = || {
-            let mut worker = self.session.worker();
-            while !self.session.is_interrupted()
-                && let Some(task) = board.take()
-            {
-                match task {
-                    Task::Prepare { job } => {
-                        let _announcement = Preparing(&board, job);
-                        slots[job].0.get_or_init(|| prepare(&mut worker, job));
-                    }
-                    Task::Case { job, case } => {
-                        let (prepared, outcomes) = &slots[job];
-                        let Some(prepared) = prepared.get() else { return };
-                        outcomes[case].get_or_init(|| run_case(&mut worker, job, prepared, case));
-                        (self.on_case_done)();
-                    }
+pub fn distribute<P: Send + Sync, O: Send + Sync>(
+    session: &Session,
+    threads: usize,
+    case_counts: &[usize],
+    prepare: impl Fn(&mut Worker<'_>, usize) -> P + Sync,
+    run_case: impl Fn(&mut Worker<'_>, usize, &P, usize) -> O + Sync,
+) -> Result<Vec<(P, Vec<O>)>, Interrupted> {
+    let slots: Vec<(OnceLock<P>, Vec<OnceLock<O>>)> = case_counts
+        .iter()
+        .map(|&count| (OnceLock::new(), (0..count).map(|_| OnceLock::new()).collect()))
+        .collect();
+    let queue = Mutex::new(Queue { next_job: 0, preparing: 0, ready: VecDeque::new() });
+    let shared = SharedQueue { case_counts, queue, changed: Condvar::new() };
+    let work = || {
+        let mut worker = session.worker();
+        while !session.is_interrupted()
+            && let Some(task) = shared.take()
+        {
+            match task {
+                Task::Prepare { job } => {
+                    let _announcement = Preparing(&shared, job);
+                    slots[job].0.get_or_init(|| prepare(&mut worker, job));
+                }
+                Task::Case { job, case } => {
+                    let (prepared, outcomes) = &slots[job];
+                    let Some(prepared) = prepared.get() else { return };
+                    outcomes[case].get_or_init(|| run_case(&mut worker, job, prepared, case));
                 }
             }
-        };
-        std::thread::scope(|scope| {
-            for _ in 1..self.jobs.min(case_counts.iter().sum()) {
-                // With fewer threads than asked for, the work only takes longer.
-                let _ = std::thread::Builder::new().spawn_scoped(scope, work);
-            }
-            work();
-        });
-        if self.session.is_interrupted() {
-            return None;
         }
-        let unpack = |(prepared, outcomes): (OnceLock<P>, Vec<OnceLock<O>>)| {
-            Some((
-                prepared.into_inner()?,
-                outcomes.into_iter().map(OnceLock::into_inner).collect::<Option<_>>()?,
-            ))
-        };
-        slots.into_iter().map(unpack).collect()
+    };
+    std::thread::scope(|scope| {
+        for _ in 1..threads.min(case_counts.iter().sum()) {
+            // With fewer threads than asked for, the work only takes longer.
+            let _ = std::thread::Builder::new().spawn_scoped(scope, work);
+        }
+        work();
+    });
+    if session.is_interrupted() {
+        return Err(Interrupted);
     }
+    let unpack = |(prepared, outcomes): (OnceLock<P>, Vec<OnceLock<O>>)| {
+        Some((
+            prepared.into_inner()?,
+            outcomes.into_iter().map(OnceLock::into_inner).collect::<Option<_>>()?,
+        ))
+    };
+    slots.into_iter().map(unpack).collect::<Option<_>>().ok_or(Interrupted)
 }

@@ -20,7 +20,7 @@ pub fn arguments(protocol: Protocol, flags: &[String]) -> Vec<OsString> {
     files.into_iter().chain(flags.iter().map(String::as_str)).map(Into::into).collect()
 }
 
-pub struct Answer<'a> {
+pub struct CheckerReply<'a> {
     pub termination: Termination,
     pub stdout: &'a str,
     pub stderr: &'a str,
@@ -30,8 +30,8 @@ pub struct Answer<'a> {
     pub full_marks: f64,
 }
 
-#[derive(Default)]
-pub struct Ruling {
+#[derive(Clone, Default)]
+pub struct CheckerVerdict {
     /// From 0 to 1.
     pub credit: f64,
     pub message: String,
@@ -40,15 +40,18 @@ pub struct Ruling {
 }
 
 /// The error completes "The checker ...".
-pub fn ruling(protocol: Protocol, answer: &Answer<'_>) -> Result<Ruling, String> {
+pub fn verdict_of(protocol: Protocol, answer: &CheckerReply<'_>) -> Result<CheckerVerdict, String> {
     let status = match answer.termination {
         Termination::Exit(status) => status,
         Termination::Signal(signal) => return Err(format!("crashed with signal {signal}")),
     };
-    let said =
-        |message: &str, credit| Ruling { credit, message: message.to_owned(), ..Ruling::default() };
+    let said = |message: &str, credit| CheckerVerdict {
+        credit,
+        message: message.to_owned(),
+        ..CheckerVerdict::default()
+    };
     let unknown = |meaning: &str| Err(format!("ended with exit status {status}, but {meaning}"));
-    let Answer { stdout, stderr, feedback, full_marks, .. } = *answer;
+    let CheckerReply { stdout, stderr, feedback, full_marks, .. } = *answer;
     match protocol {
         Protocol::Simple => match status {
             0 | 1 => Ok(said(&format!("{stdout}{stderr}"), f64::from(status == 0))),
@@ -81,7 +84,7 @@ pub fn ruling(protocol: Protocol, answer: &Answer<'_>) -> Result<Ruling, String>
                 _ => return unknown("only 42 accepts and 43 rejects"),
             };
             let staff_message = feedback("judgemessage.txt").unwrap_or_default() + stderr;
-            Ok(Ruling {
+            Ok(CheckerVerdict {
                 staff_message,
                 ..said(&feedback("teammessage.txt").unwrap_or_default(), credit)
             })
@@ -142,9 +145,14 @@ mod tests {
         full_marks: f64,
     ) -> Result<f64, String> {
         let feedback = |name: &str| (Some(name) == file).then(|| said.to_owned());
-        let answer =
-            Answer { termination, stdout: said, stderr: said, feedback: &feedback, full_marks };
-        ruling(protocol, &answer).map(|ruling| ruling.credit)
+        let answer = CheckerReply {
+            termination,
+            stdout: said,
+            stderr: said,
+            feedback: &feedback,
+            full_marks,
+        };
+        verdict_of(protocol, &answer).map(|verdict| verdict.credit)
     }
 
     proptest! {

@@ -1,22 +1,22 @@
 //! Runs one program on one case, and collects all that it produced.
 
-use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::folder::{Folder, files_below, open_case_file, open_or_empty};
-use super::interaction::{Interaction, Pair, interact};
-use super::preparation::BuiltPrograms;
+use super::folder::{WorkFolder, files_below, open_or_empty};
+use super::interaction::{Interaction, interact};
+use super::spec::{CaseFile, Check, RunSpec};
 use crate::compare::{Capture, Outputs};
-use crate::model::Comparison;
+use crate::model::{Comparison, Failure, Mismatch, MismatchKind};
 use crate::sandbox::{Captured, Execution, Io, Launch, Limits, RunError, Runner, Stop};
-use crate::suite::Case;
+use crate::util::text;
 
-/// Something that the program wrote, against the file that says what it should be.
+/// Something that the program wrote, beside the file that says what it should be.
 pub struct CapturedOutput {
-    /// `None` for the output proper, which the case's `.out` or `.ans` is for.
+    /// The expected file. `None` for the main output, which the case's `.out` or `.ans` is for.
     pub expected: Option<PathBuf>,
+    /// Whether the expected file exists yet.
     pub is_expected: bool,
     /// How messages name it, such as "standard error". Empty for standard output.
     pub name: String,
@@ -26,141 +26,148 @@ pub struct CapturedOutput {
     pub outputs: Outputs,
 }
 
-pub struct Run {
-    /// The output proper comes first. Empty for an interactive case.
-    pub products: Vec<CapturedOutput>,
+#[derive(Default)]
+pub struct RunOutput {
+    /// The main output comes first. Empty for an interactive case.
+    pub outputs: Vec<CapturedOutput>,
     /// Standard output, where `output_file` has taken its place.
-    pub aside: Vec<u8>,
+    pub unjudged_stdout: Vec<u8>,
     pub interaction: Option<Interaction>,
 }
 
+impl CapturedOutput {
+    /// How it differs from what is expected, if it does.
+    pub fn failure(&self) -> io::Result<Option<(Mismatch, Failure)>> {
+        let name = text::visible(&self.name);
+        if !self.exists {
+            let mismatch = Mismatch { kind: MismatchKind::NoOutput, line: 1, column: 1 };
+            return Ok(Some((
+                mismatch,
+                Failure::because(format!("The program did not write {name}")),
+            )));
+        }
+        Ok(self.outputs.difference(&self.comparison)?.map(|found| {
+            let cause =
+                if name.is_empty() { found.cause } else { format!("In {name}: {}", found.cause) };
+            (
+                found.mismatch,
+                Failure {
+                    hints: Vec::from_iter(found.hint),
+                    diff: found.diff,
+                    ..Failure::because(cause)
+                },
+            )
+        }))
+    }
+}
+
+/// The second runner is for an interactor.
 pub fn run(
-    runner: &mut Runner,
-    side: &mut Runner,
-    (ready, case, limits): (&BuiltPrograms, &Case, Limits),
+    runners: (&mut Runner, &mut Runner),
+    spec: &RunSpec<'_>,
+    limits: Limits,
     is_cancelled: &(dyn Fn() -> bool + Sync),
-) -> Result<(Execution, Run), RunError> {
-    let folder = working_folder(runner, case)?;
-    let launch = launch(ready, case, folder.as_ref());
-    if let Some(referee) = &ready.interactor {
-        let (execution, interaction) = interact(
-            Pair { program: runner, interactor: side },
-            (&launch, limits),
-            referee,
-            case,
-            is_cancelled,
-        )?;
+) -> Result<(Execution, RunOutput), RunError> {
+    let folder = spec.needs_a_folder().then(|| working_folder(runners.0, spec)).transpose()?;
+    let launch = launch(spec, folder.as_ref());
+    if let Check::Interaction { interactor, .. } = &spec.check {
+        let (execution, interaction) =
+            interact(runners, (&launch, limits), interactor, spec, is_cancelled)?;
         return Ok((
             execution,
-            Run { products: Vec::new(), aside: Vec::new(), interaction: Some(interaction) },
+            RunOutput { interaction: Some(interaction), ..RunOutput::default() },
         ));
     }
 
-    let capture = |expected: Option<&PathBuf>| {
-        Capture::new(expected.map(|path| open_case_file(path)).transpose()?)
-    };
-    let (mut output, mut aside) = (capture(case.expected.first())?, Captured::default());
-    let mut stderr = case.options.stderr.as_ref().map(|path| capture(Some(path))).transpose()?;
-    let input = open_or_empty(case.input.as_ref())?;
+    let (mut main, mut unjudged) = (capture(spec.expected.output)?, Captured::default());
+    let mut stderr = spec.expected.stderr.map(|file| capture(Some(file))).transpose()?;
     let stdout: &mut dyn Write =
-        if case.settings.output_file.is_some() { &mut aside } else { &mut output };
+        if spec.settings.output_file.is_some() { &mut unjudged } else { &mut main };
     let io = Io {
         stderr: stderr.as_mut().map(|capture| capture as &mut dyn Write),
-        ..Io::new(input, stdout)
+        ..Io::new(open_or_empty(spec.given.input)?, stdout)
     };
-    let mut execution = runner.run(&launch, limits, io, is_cancelled)?;
+    let mut execution = runners.0.run(&launch, limits, io, is_cancelled)?;
 
-    let mut read_file = |name: &Path, capture: &mut Capture| {
-        let Some(file) = folder.as_ref().and_then(|folder| folder.open(name)) else {
-            return io::Result::Ok(false);
-        };
-        if io::copy(&mut File::take(file, limits.output_bytes + 1), capture)? > limits.output_bytes
+    let stream = |capture: Capture, is_expected| CapturedOutput {
+        expected: None,
+        is_expected,
+        name: String::new(),
+        comparison: spec.settings.comparison,
+        exists: true,
+        outputs: capture.finish(),
+    };
+    let mut read_file = |name: &Path, mut capture: Capture, is_expected| {
+        let file = folder.as_ref().and_then(|folder| folder.open(name));
+        if let Some(file) = &file
+            && io::copy(&mut file.take(limits.output_bytes + 1), &mut capture)?
+                > limits.output_bytes
         {
             execution.stop = Some(Stop::Stdout);
         }
-        Ok(true)
+        let name = format!("the file {}", name.display());
+        io::Result::Ok(CapturedOutput {
+            name,
+            exists: file.is_some(),
+            ..stream(capture, is_expected)
+        })
     };
-    let comparison = case.settings.comparison;
-    let (name, exists) = match &case.settings.output_file {
-        Some(name) => (format!("the file {name}"), read_file(name.as_ref(), &mut output)?),
-        None => (String::new(), true),
-    };
-    let is_expected = !case.expected.is_empty();
-    let mut products = vec![CapturedOutput {
-        expected: None,
-        is_expected,
-        name,
-        comparison,
-        exists,
-        outputs: output.finish(),
+    let mut outputs = vec![match &spec.settings.output_file {
+        Some(name) => read_file(name.as_ref(), main, spec.expected.output.is_some())?,
+        None => stream(main, spec.expected.output.is_some()),
     }];
-    products.extend(stderr.map(|capture| CapturedOutput {
-        expected: case.options.stderr.clone(),
-        is_expected: true,
+    outputs.extend(stderr.map(|capture| CapturedOutput {
+        expected: spec.expected.stderr.map(|file| file.0.to_owned()),
         name: "standard error".to_owned(),
         comparison: Comparison::default(),
-        exists: true,
-        outputs: capture.finish(),
+        ..stream(capture, true)
     }));
-    if let Some((wanted, folder)) = case.options.expected_files.as_ref().zip(folder.as_ref()) {
+    if let Some((CaseFile(wanted), folder)) = spec.expected.files.zip(folder.as_ref()) {
         let listed = files_below(wanted, true)?;
-        let is_expected = !listed.is_empty();
         // An empty folder asks `bless` for whatever the program leaves.
+        let is_listed = !listed.is_empty();
         for name in
-            if is_expected { listed } else { files_below(&folder.path, false).unwrap_or_default() }
+            if is_listed { listed } else { files_below(&folder.path, false).unwrap_or_default() }
         {
-            let expected = wanted.join(&name);
-            let mut capture = capture(Some(&expected).filter(|_| is_expected))?;
-            let exists = read_file(&name, &mut capture)?;
-            let name = format!("the file {}", name.display());
-            products.push(CapturedOutput {
-                expected: Some(expected),
-                is_expected,
-                name,
-                comparison,
-                exists,
-                outputs: capture.finish(),
-            });
+            let path = wanted.join(&name);
+            let output =
+                read_file(&name, capture(is_listed.then_some(CaseFile(&path)))?, is_listed)?;
+            outputs.push(CapturedOutput { expected: Some(path), ..output });
         }
     }
-    Ok((execution, Run { products, aside: aside.into_bytes(), interaction: None }))
+    Ok((
+        execution,
+        RunOutput { outputs, unjudged_stdout: unjudged.into_bytes(), interaction: None },
+    ))
 }
 
-/// Whether the case involves files.
-pub fn needs_a_folder(Case { options, settings, .. }: &Case) -> bool {
-    options.files.is_some()
-        || options.expected_files.is_some()
-        || settings.input_file.is_some()
-        || settings.output_file.is_some()
+fn capture(expected: Option<CaseFile<'_>>) -> io::Result<Capture> {
+    Capture::new(expected.map(|file| open_or_empty(Some(file))).transpose()?)
 }
 
-fn working_folder(runner: &mut Runner, case: &Case) -> Result<Option<Folder>, RunError> {
-    let (options, settings) = (&case.options, &case.settings);
-    if !needs_a_folder(case) {
-        return Ok(None);
-    }
-    let mut folder = Folder::new(runner.fresh_folder()?);
-    if let Some(files) = &options.files {
+fn working_folder(runner: &mut Runner, spec: &RunSpec<'_>) -> Result<WorkFolder, RunError> {
+    let mut folder = WorkFolder::new(runner.fresh_folder()?);
+    if let Some(CaseFile(files)) = spec.given.files {
         folder.copy_tree(files)?;
     }
-    if let Some(name) = &settings.input_file {
-        folder.put(name, open_or_empty(case.input.as_ref())?)?;
+    if let Some(name) = &spec.settings.input_file {
+        folder.put(name, open_or_empty(spec.given.input)?)?;
     }
-    Ok(Some(folder))
+    Ok(folder)
 }
 
-fn launch(ready: &BuiltPrograms, case: &Case, folder: Option<&Folder>) -> Arc<Launch> {
-    let usual = ready.runnable.launch(&case.settings);
-    if folder.is_none() && case.options.args.is_empty() && case.options.env.is_empty() {
-        return usual;
+fn launch(
+    RunSpec { program, given, settings, .. }: &RunSpec<'_>,
+    folder: Option<&WorkFolder>,
+) -> Arc<Launch> {
+    let mut shared = program.launch(settings);
+    if folder.is_some() || !given.args.is_empty() || !given.env.is_empty() {
+        let launch = Arc::make_mut(&mut shared);
+        launch.arguments.extend(given.args.iter().map(Into::into));
+        launch.variables.extend(given.env.iter().map(|(name, value)| (name.into(), value.into())));
+        if let Some(folder) = folder {
+            launch.start_in(&folder.path, folder.given_bytes + settings.output_bytes);
+        }
     }
-    let mut launch = Launch::clone(&usual);
-    launch.arguments.extend(case.options.args.iter().map(Into::into));
-    launch
-        .variables
-        .extend(case.options.env.iter().map(|(name, value)| (name.into(), value.into())));
-    if let Some(folder) = folder {
-        launch.start_in(&folder.path, folder.given_bytes + case.settings.output_bytes);
-    }
-    Arc::new(launch)
+    shared
 }

@@ -7,7 +7,7 @@ use crate::util::text::{duration, size};
 const MEMORY_HINT: &str =
     "Look for a very large array, a list that keeps growing, or recursion that never ends.";
 
-pub struct Facts<'a> {
+pub struct RunFacts<'a> {
     pub execution: &'a Execution,
     pub limits: &'a Limits,
     pub view: Option<&'a RunPolicy>,
@@ -19,8 +19,8 @@ pub struct Facts<'a> {
 }
 
 /// `None` if the program ended well, so that its output decides. A broken limit outranks a crash.
-pub fn of_the_run(facts: &Facts<'_>) -> Option<(Verdict, Failure)> {
-    let (verdict, cause, hint) = broken_limit(facts).or_else(|| bad_ending(facts))?;
+pub fn of_the_run(facts: &RunFacts<'_>) -> Option<(Verdict, Failure)> {
+    let (verdict, cause, hint) = broken_limit(facts).or_else(|| bad_termination(facts))?;
     let mut failure = Failure::because(cause);
     failure.hints.extend(Some(hint.to_owned()).filter(|hint| !hint.is_empty()));
     match facts.execution.termination {
@@ -32,10 +32,10 @@ pub fn of_the_run(facts: &Facts<'_>) -> Option<(Verdict, Failure)> {
 }
 
 /// A verdict, its cause and a hint, which may be empty.
-type Finding = (Verdict, String, &'static str);
+type Diagnosis = (Verdict, String, &'static str);
 
-fn broken_limit(facts: &Facts<'_>) -> Option<Finding> {
-    let Facts { execution, limits, .. } = facts;
+fn broken_limit(facts: &RunFacts<'_>) -> Option<Diagnosis> {
+    let RunFacts { execution, limits, .. } = facts;
     let (cpu_limit, memory_limit) = (duration(limits.cpu), size(limits.memory_bytes));
     let has_run_out = execution.termination != Termination::Exit(facts.expected_exit)
         && facts
@@ -125,7 +125,7 @@ fn broken_limit(facts: &Facts<'_>) -> Option<Finding> {
     })
 }
 
-fn bad_ending(facts: &Facts<'_>) -> Option<Finding> {
+fn bad_termination(facts: &RunFacts<'_>) -> Option<Diagnosis> {
     match facts.execution.termination {
         Termination::Exit(status) if status == facts.expected_exit => None,
         Termination::Exit(status) => {

@@ -7,8 +7,8 @@ use std::sync::OnceLock;
 use anyhow::{Result, bail, ensure};
 use regex::bytes::Regex;
 use schemars::JsonSchema;
-use serde::Deserialize;
 use serde::de::{Deserializer, Error, SeqAccess, Visitor};
+use serde::{Deserialize, Serialize};
 
 use super::units::{Amount, Label, Size};
 use crate::util::text;
@@ -29,7 +29,7 @@ const RUN_PLACEHOLDERS: &[&str] = &[
 ];
 
 /// A command: a list of words, or one string that is split as a shell would, and never run by one.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Words(pub Vec<String>);
 
 impl Words {
@@ -91,10 +91,11 @@ impl<'de> Deserialize<'de> for Words {
 }
 
 /// A regular expression, compiled when first used, since most runs use no more than one language.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(from = "String")]
 pub struct Pattern {
     source: String,
+    #[serde(skip)]
     compiled: OnceLock<Option<Regex>>,
 }
 
@@ -116,7 +117,7 @@ impl Pattern {
 macro_rules! language_keys {
     ($($(#[$about:meta])* $key:ident: $type:ty,)*) => {
         /// docs/languages.md explains the keys.
-        #[derive(Clone, Debug, Default)]
+        #[derive(Clone, Debug, Default, Serialize)]
         pub struct Language {
             pub id: String,
             $(pub $key: $type,)*
@@ -147,7 +148,7 @@ language_keys! {
     companions: Vec<String>,
     /// Other endings that its compiler takes.
     also_compiles: Vec<String>,
-    /// If all else fails, the words that give it those files, as {sources}, in their own language.
+    /// Flags for a last attempt, which compiles the `.c` files of a C++ program as C.
     also_apart: Words,
     /// The names on a `#!` line that mean this language.
     interpreters: Vec<String>,
@@ -193,6 +194,8 @@ language_keys! {
     uncaught: Vec<String>,
     /// Whether sources in a legacy encoding are converted.
     needs_utf8: bool,
+    /// Finds a source's own statement of its encoding, which is then left as it is.
+    declares_encoding: Pattern,
     /// The header to precompile, for GCC.
     precompile: String,
     /// What messages tell the user to install.
@@ -208,22 +211,6 @@ impl Language {
 
     pub fn extra_memory_bytes(&self) -> u64 {
         self.extra_memory.map_or(0, |size| size.0)
-    }
-
-    /// Differs between two languages that would build or run the same files differently.
-    pub fn identity(&self) -> String {
-        format!(
-            "{:?}",
-            (
-                &self.id,
-                &self.compile,
-                &self.run,
-                &self.env,
-                &self.read,
-                &self.out_of_memory,
-                &self.also_apart
-            )
-        )
     }
 
     pub fn compiles(&self, extension: &str) -> bool {
@@ -250,6 +237,7 @@ impl Language {
             ("tests", &self.tests),
             ("file_name", &self.file_name),
             ("needs_launcher", &self.needs_launcher),
+            ("declares_encoding", &self.declares_encoding),
         ] {
             ensure!(
                 pattern.source.is_empty() || pattern.regex().is_some(),

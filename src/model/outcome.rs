@@ -92,8 +92,17 @@ impl Outcome {
         Duration::try_from_secs_f64(self.wall_ms / 1000.0).unwrap_or_default()
     }
 
+    pub fn failed(verdict: Verdict, failure: Failure) -> Self {
+        Self { failure: Some(Box::new(failure)), ..Self::not_run(verdict) }
+    }
+
     pub fn error(cause: impl Into<String>) -> Self {
-        Self { failure: Some(Box::new(Failure::because(cause))), ..Self::not_run(Verdict::Error) }
+        Self::failed(Verdict::Error, Failure::because(cause))
+    }
+
+    /// The share of the case's points that it earns, from 0 to 1.
+    pub fn earned(&self) -> f64 {
+        self.credit.unwrap_or(f64::from(self.verdict == Verdict::Ac))
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a run found, in the form that is saved as JSON. Every report is drawn from this alone.
+//! What a run found, in the form that is saved as JSON. Every report is made from this alone.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,6 +10,7 @@ use super::shard::Shard;
 use super::student::Student;
 use super::verdict::Verdict;
 use crate::util::machine::Machine;
+use crate::util::text;
 
 /// Raised only when an older grader would misread the file.
 pub const FORMAT: u32 = 1;
@@ -21,10 +22,14 @@ pub struct Results {
     #[schemars(range(min = 1, max = FORMAT))]
     pub format: u32,
     pub subject: Subject,
+    /// The weakest that any of these outcomes ran in.
     pub sandbox: SandboxLevel,
     /// Whether cases were left out or skipped, so that the scores are not final.
     pub partial: bool,
-    /// Stands for the cases and all that rules on them, where `grade` has worked that out.
+    /// Whether hidden cases show only their number and verdict.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub redacted: bool,
+    /// A digest of the cases and their settings. Only `grade` writes it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cases_digest: Option<String>,
     /// Where the programs ran. Merged results can have several.
@@ -58,9 +63,9 @@ pub struct ProblemSummary {
     pub id: String,
     pub number: Option<String>,
     pub title: Option<String>,
-    /// Those with every case `AC`.
+    /// The students with every case `AC`.
     pub passed_users: usize,
-    /// Those who handed something in for it.
+    /// The students who handed something in for it.
     pub total_users: usize,
     pub passed_cases: usize,
     pub total_cases: usize,
@@ -80,6 +85,9 @@ pub struct SubmissionResult {
     pub max_score: f64,
     /// Saved so that a gradebook filled from the file scales the score before it is rounded.
     pub unrounded_score: Option<f64>,
+    /// The sandbox that it ran in, if that was stronger than the weakest.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sandbox: Option<SandboxLevel>,
     pub notes: Vec<String>,
     pub problems: Vec<ProblemResult>,
 }
@@ -99,7 +107,8 @@ pub struct ProblemResult {
     /// Why no case could run. The cases then have the problem's verdict and no failure of their own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<Failure>,
-    /// Only in a shard: why the verdict is `UNCLEAR` if the other shards' cases are as hopeless.
+    /// Only in a shard: a doubt about which file is the program. The verdict becomes `UNCLEAR` if
+    /// every shard has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub doubt: Option<Failure>,
     pub cases: Vec<CaseResult>,
@@ -118,4 +127,39 @@ pub struct CaseResult {
     pub hidden: bool,
     /// Whether the outcome was saved by an earlier grading.
     pub reused: bool,
+}
+
+impl Results {
+    /// Each problem's result, with its submission.
+    pub fn entries(&self) -> impl Iterator<Item = (&SubmissionResult, &ProblemResult)> {
+        self.submissions.iter().flat_map(|submission| {
+            submission.problems.iter().map(move |problem| (submission, problem))
+        })
+    }
+
+    pub fn has_skipped_cases(&self) -> bool {
+        self.entries()
+            .flat_map(|(_, problem)| &problem.cases)
+            .any(|case| case.outcome.verdict == Verdict::Skipped)
+    }
+
+    pub fn has(&self, is_it: impl Fn(Verdict) -> bool) -> bool {
+        self.entries().any(|(_, problem)| is_it(problem.verdict))
+    }
+
+    pub fn student(&self, id: &str) -> Option<&SubmissionResult> {
+        self.submissions.iter().find(|submission| submission.student.id == id)
+    }
+}
+
+impl SubmissionResult {
+    pub fn score_text(&self) -> String {
+        text::score(self.score, self.max_score)
+    }
+}
+
+impl ProblemResult {
+    pub fn passed_cases(&self) -> usize {
+        self.cases.iter().filter(|case| case.outcome.verdict == Verdict::Ac).count()
+    }
 }

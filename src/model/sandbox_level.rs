@@ -5,7 +5,9 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "lowercase")]
 #[schemars(rename = "Level")]
 pub enum SandboxLevel {
@@ -19,6 +21,10 @@ pub enum SandboxLevel {
 
 impl SandboxLevel {
     pub const STRONGEST_FIRST: [Self; 3] = [Self::Full, Self::Basic, Self::Off];
+
+    pub fn weaker(self, other: Self) -> Self {
+        self.max(other)
+    }
 }
 
 impl fmt::Display for SandboxLevel {

@@ -17,7 +17,7 @@ pub enum CompareMode {
     Tokens,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Comparison {
     pub mode: CompareMode,
     /// Of ASCII letters.
@@ -29,7 +29,7 @@ pub struct Comparison {
 }
 
 /// How a case is judged, with nothing left open. A language's allowance comes on top.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct RunSettings {
     pub time: Duration,
     pub memory_bytes: u64,

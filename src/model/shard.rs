@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::rubric::Rubric;
 
-/// The `index`th of `count` shares, from 1.
+/// The `index`th of `count` shards, from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct ShardIndex {
     pub index: u32,
@@ -20,18 +20,22 @@ pub struct ShardIndex {
 pub struct Shard {
     #[serde(flatten)]
     pub share: ShardIndex,
-    /// Stands for the whole suite, with the flags that change a verdict.
+    /// A digest of the whole suite, with the flags that change a verdict.
     pub suite: String,
-    /// Stands for the whole class, or for the one program.
+    /// A digest of the whole class, or of the one program.
     pub programs: String,
-    /// Whether the whole is partial too.
+    /// Whether the merged results will be partial too.
     pub partial: bool,
     /// `run --fail-fast`.
     #[serde(default)]
     pub fail_fast: bool,
-    /// Every problem with every case, where the cases are what is shared out.
+    /// From `run`, which shares out the cases: every problem with all of its cases.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub markings: Vec<Rubric>,
+    #[serde(rename = "markings")]
+    pub rubrics: Vec<Rubric>,
+    /// What the grader warned of on this shard's machine, such as a weaker sandbox.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
 }
 
 impl ShardIndex {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::failure;
+use super::redact::redacted;
 use super::style::Style;
 use crate::model::Results;
 use crate::suite::Problem;
@@ -18,9 +19,9 @@ pub fn are_read() -> bool {
 
 /// `problems` are those that were judged. With `redact`, a hidden case's file is not named.
 pub fn render(results: &Results, problems: &[Problem], workspace: &Path, redact: bool) -> String {
-    let redacted = redact.then(|| results.redacted());
+    let for_students = redact.then(|| redacted(results));
     let mut lines = Vec::new();
-    for ((_, result), problem) in redacted.as_ref().unwrap_or(results).entries().zip(problems) {
+    for ((_, result), problem) in for_students.as_ref().unwrap_or(results).entries().zip(problems) {
         if let Some(found) = &result.failure {
             let title = format!("{} {}", result.verdict, result.id);
             lines.push(error(None, &title, failure::details(found, None, Style::PLAIN)));

@@ -4,7 +4,6 @@ use colored::Color;
 use unicode_width::UnicodeWidthStr;
 
 use super::style::{Style, color_of};
-use crate::authoring::AuthoringError;
 use crate::model::{CaseResult, DiffLine, Failure, Mismatch, MismatchKind, Side, Verdict};
 use crate::util::text;
 
@@ -15,9 +14,11 @@ const NAMES_LISTED: usize = 6;
 pub fn fold<'a>(cases: impl IntoIterator<Item = &'a CaseResult>) -> Vec<Vec<&'a CaseResult>> {
     let kind = |case: &'a CaseResult| {
         let failure = case.outcome.failure.as_deref();
-        // Without a mismatch, the cause tells a crash from an exit status. Its figures may vary.
+        // Without a mismatch, these tell a crash from an exit status, and a slow program from a hung one.
         let cause = failure.filter(|_| case.outcome.mismatch.is_none()).map(|failure| {
-            (failure.exit_status, failure.cause.split(|c: char| c.is_ascii_digit()).next())
+            let error =
+                (case.outcome.verdict == Verdict::Error).then(|| failure.cause.lines().next());
+            (failure.exit_status, failure.signal, failure.hints.first(), error)
         });
         (case.outcome.verdict, case.outcome.mismatch.map(|mismatch| mismatch.kind), cause)
     };
@@ -91,13 +92,6 @@ pub fn details(failure: &Failure, mismatch: Option<Mismatch>, style: Style) -> S
         block += &labelled(label, text, style);
     }
     block
-}
-
-/// Its cause on the first line, and the details below.
-pub fn setback(setback: &AuthoringError, style: Style) -> String {
-    let cause = text::visible_lines(&setback.cause).replace('\n', "\n  ");
-    let details = setback.failure.as_ref().map(|failure| details(failure, None, style));
-    format!("{cause}\n{}", details.unwrap_or_default())
 }
 
 /// Lines of text, the first with a label in the margin.

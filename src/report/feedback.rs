@@ -1,13 +1,14 @@
 //! What one student is told.
 
 use super::failure;
+use super::redact::for_student;
 use super::style::Style;
 use crate::model::{ProblemResult, ProblemSummary, Results, SubmissionResult, Verdict};
 use crate::util::text;
 
 /// The feedback is drawn from redacted results alone, so it cannot show more than they hold.
 pub fn render(results: &Results, submission: &SubmissionResult, style: Style) -> String {
-    let results = results.for_student(submission);
+    let results = for_student(results, submission);
     let own = &results.submissions[0];
     let mut page = style.bold(&format!("Feedback for {}", own.student)) + "\n";
     page += &match own.score {

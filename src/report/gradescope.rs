@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::failure;
+use super::redact::for_student;
 use super::style::Style;
 use crate::model::{CaseResult, ProblemResult, Results, Verdict};
 use crate::util::text;
@@ -21,7 +22,7 @@ pub fn check_count(submissions: usize) -> Result<()> {
 pub fn render(results: &Results) -> Result<Vec<u8>> {
     check_count(results.submissions.len())?;
     let submission = &results.submissions[0];
-    let own = results.for_student(submission);
+    let own = for_student(results, submission);
     let mut tests = Vec::new();
     for (_, problem) in own.entries() {
         // Without a total Gradescope adds the tests up, which would make an open score a zero.

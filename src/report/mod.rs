@@ -4,7 +4,7 @@ pub mod annotations;
 pub mod csv;
 pub mod failure;
 pub mod feedback;
-pub mod generated;
+
 pub mod gradescope;
 pub mod html;
 mod insights;
@@ -12,11 +12,11 @@ pub mod json;
 pub mod junit;
 pub mod markdown;
 mod redact;
-pub mod review;
-pub mod stress;
+
 mod style;
 mod table;
 pub mod terminal;
 
+pub use self::redact::{for_student, redacted};
 pub use self::style::Style;
 pub use self::table::{Cell, Table};

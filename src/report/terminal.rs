@@ -22,7 +22,7 @@ pub enum Verbosity {
 }
 
 pub fn render(results: &Results, verbosity: Verbosity, style: Style) -> String {
-    let report = Report { results, verbosity, style };
+    let report = TerminalReport { results, verbosity, style };
     let mut sections = if results.subject == Subject::Class {
         report.of_a_class()
     } else {
@@ -42,13 +42,13 @@ pub fn render(results: &Results, verbosity: Verbosity, style: Style) -> String {
     sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
-struct Report<'a> {
+struct TerminalReport<'a> {
     results: &'a Results,
     verbosity: Verbosity,
     style: Style,
 }
 
-impl Report<'_> {
+impl TerminalReport<'_> {
     fn of_one_program(&self) -> Vec<String> {
         let mut sections = Vec::new();
         if self.verbosity > Verbosity::Quiet {

@@ -1,4 +1,9 @@
 //! Turns outcomes into scores and pass rates. It reads no file and runs nothing.
 
-mod insights;
+mod pass_rates;
 mod points;
+#[cfg(test)]
+mod tests;
+
+pub use self::pass_rates::count_passes;
+pub use self::points::{apply_doubt, score_problem, score_submission};

@@ -8,8 +8,9 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use tempfile::TempDir;
 
+use super::case::Case;
 use super::groups::{CaseScoring, Group, share_points};
-use super::{Case, layout, pairing};
+use super::{layout, pairing};
 use crate::config::{GroupScoring, Settings};
 use crate::reference::testing::{joined, seeded};
 

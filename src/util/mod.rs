@@ -1,6 +1,7 @@
 //! Text, files and other plumbing that knows nothing about grading.
 
 mod cancel;
+pub mod digest;
 pub mod files;
 pub mod machine;
 mod source_code;

@@ -89,13 +89,15 @@ impl Validation {
             return Some(validation);
         }
 
-        let mut finished = judge.distribute(
-            &[cases.len()],
-            |worker, _| Validators::build(judge, worker, toolkit),
-            |worker, _, validators, index| {
-                objection(worker, validators.as_ref().map_err(String::clone)?, cases[index])
-            },
-        )?;
+        let mut finished = judge
+            .distribute(
+                &[cases.len()],
+                |worker, _| Validators::build(judge, worker, toolkit),
+                |worker, _, validators, index| {
+                    objection(worker, validators.as_ref().map_err(String::clone)?, cases[index])
+                },
+            )
+            .ok()?;
         let (built, answers) = finished.pop()?;
         let is_one_of_many = cases.len() == 1 && subject.listed.is_partial;
         if let Err(cause) = built {

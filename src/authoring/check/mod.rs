@@ -4,10 +4,10 @@ mod duplicates;
 mod finding;
 mod generated;
 mod inputs;
-mod labels;
+
 mod reference;
 mod saving;
-mod solutions;
+
 mod strength;
 mod time_limit;
 
@@ -15,13 +15,13 @@ pub use self::finding::{Finding, Severity};
 use self::generated::Generated;
 use self::inputs::{Ruling, Validation};
 use self::reference::Runs;
-pub use self::solutions::Solutions;
 pub use self::strength::{Strength, Trial};
 use super::tools::Toolkit;
 use crate::judge::Judge;
 use crate::model::Program;
 use crate::suite::{Case, Problem, leftover_warning};
 use crate::util::text;
+use crate::workspace::Solutions;
 
 /// A problem to check, with the programs that test it.
 pub struct Subject<'a> {

@@ -7,8 +7,8 @@ use std::time::Duration;
 use super::Subject;
 use super::finding::{Finding, Severity, file_of};
 use super::generated::Generated;
-use crate::judge::{BuildResult, CapturedOutput, Judge, RunResult};
-use crate::model::{Entry, Failure, Outcome, Verdict};
+use crate::judge::{BuildResult, CapturedOutput, Judge, NotBuilt, RunResult};
+use crate::model::{Entry, Outcome, Verdict};
 use crate::sandbox::{Limits, Worker};
 use crate::suite::{Case, Problem};
 use crate::util::text;
@@ -57,7 +57,8 @@ pub struct Runs {
     pub cases: Vec<CaseRun>,
 }
 
-fn note(case: &Case, RunResult { outcome, products }: RunResult) -> CaseRun {
+fn note(case: &Case, result: RunResult) -> CaseRun {
+    let (outcome, products) = (result.outcome(), result.outputs);
     let written = |product: &CapturedOutput| {
         let mut shape = Shape::default();
         io::copy(&mut product.outputs.actual(), &mut shape)?;
@@ -90,7 +91,7 @@ fn twice(mut run: impl FnMut() -> CaseRun) -> CaseRun {
 }
 
 /// The finding for a program that cannot run at all.
-pub fn unbuilt(title: &str, (verdict, failure): &(Verdict, Box<Failure>)) -> Finding {
+pub fn unbuilt(title: &str, NotBuilt { verdict, failure }: &NotBuilt) -> Finding {
     let finding = match verdict {
         Verdict::Ce => Severity::Fault.of(format!("{title} does not compile: correct it")),
         _ => Severity::Error.of(format!("{title} could not be judged")),
@@ -109,11 +110,11 @@ impl Runs {
         let run_case = |worker: &mut Worker<'_>, _, prepared: &BuildResult, index: usize| {
             let (ready, case) = (prepared.as_ref().ok()?, &problem.cases[index]);
             let is_cancelled = || judge.session.is_interrupted();
-            Some(twice(|| note(case, judge.attempt(worker, ready, case, &is_cancelled))))
+            Some(twice(|| note(case, judge.run(worker, &ready.spec(case), &is_cancelled))))
         };
-        let prepare = |worker: &mut Worker<'_>, _| judge.prepare(worker, entry, problem);
+        let prepare = |worker: &mut Worker<'_>, _| judge.build(worker, entry, problem);
         let (prepared, cases) =
-            judge.distribute(&[problem.cases.len()], prepare, run_case)?.pop()?;
+            judge.distribute(&[problem.cases.len()], prepare, run_case).ok()?.pop()?;
         Some(Self { prepared: Some(prepared), cases: cases.into_iter().flatten().collect() })
     }
 

@@ -169,9 +169,8 @@ fn settle<'a>(
         let needs_it = |worker: &mut Worker<'_>, _, (): &(), index: usize| {
             let file = &flawed[index];
             let passes = |case: &Case| {
-                let attempt =
-                    judge.attempt(worker, ready, case, &|| judge.session.is_interrupted());
-                attempt.outcome.verdict == Verdict::Ac
+                let attempt = judge.run(worker, &ready.spec(case), &|| false);
+                attempt.outcome().verdict == Verdict::Ac
             };
             file.is_input
                 && file.ruling != Some(Ruling::Invalid)
@@ -179,7 +178,8 @@ fn settle<'a>(
                 && with_mended_input(file.case, file.lacks_newline(), passes) != Some(true)
         };
         let uncounted = Judge { on_case_done: &|| (), ..*judge };
-        let ((), needed) = uncounted.distribute(&[flawed.len()], |_, _| (), needs_it)?.pop()?;
+        let ((), needed) =
+            uncounted.distribute(&[flawed.len()], |_, _| (), needs_it).ok()?.pop()?;
         for (file, _) in flawed.iter_mut().zip(needed).filter(|(_, is_needed)| *is_needed) {
             file.excuse = Some(Excuse::ReferenceNeedsIt);
         }

@@ -2,15 +2,15 @@
 
 use super::Subject;
 use super::finding::{Finding, Severity};
-use super::labels::{Class, PARTIALLY_ACCEPTED, Promise};
 use super::reference::{Runs, unbuilt};
-use super::solutions::Solution;
 use super::time_limit::{self, Pace, Timings};
 use crate::judge::{BuildResult, Judge};
 use crate::model::{CaseResult, Entry, ProblemResult, Verdict};
 use crate::sandbox::Worker;
+use crate::scoring::score_problem;
 use crate::suite::Problem;
 use crate::util::text;
+use crate::workspace::{LabelVerdict, PARTIALLY_ACCEPTED, Promise, Solution};
 
 #[derive(Default)]
 pub struct Strength {
@@ -59,7 +59,8 @@ pub fn measure(
     } else if wrong.is_empty() {
         unchecked("there is none to run in wrong_answer/ or the like");
     }
-    findings.extend(solutions.findings.iter().cloned());
+    findings.extend(solutions.errors.iter().map(|error| Severity::Error.of(error)));
+    findings.extend(solutions.skipped.iter().map(|why| Severity::NotChecked.of(why)));
     let Some(problem) = subject.judged.filter(|_| solutions.count() > 0) else { return Some(None) };
 
     let mut bench = Bench {
@@ -96,27 +97,27 @@ impl Bench<'_> {
     fn run(&mut self, solutions: &[&Solution]) -> Option<()> {
         let (judge, problem) = (self.judge, &self.problem);
         let prepare = |worker: &mut Worker<'_>, job: usize| {
-            judge.prepare(worker, &Entry::Program(solutions[job].program.clone()), problem)
+            judge.build(worker, &Entry::Program(solutions[job].program.clone()), problem)
         };
         let run_case = |worker: &mut Worker<'_>, _, prepared: &BuildResult, index: usize| {
             let (ready, case) = (prepared.as_ref().ok()?, &problem.cases[index]);
-            Some(judge.attempt(worker, ready, case, &|| judge.session.is_interrupted()).outcome)
+            Some(judge.run(worker, &ready.spec(case), &|| false).outcome())
         };
         let case_counts = vec![problem.cases.len(); solutions.len()];
-        let finished = judge.distribute(&case_counts, prepare, run_case)?;
+        let finished = judge.distribute(&case_counts, prepare, run_case).ok()?;
         for (solution, (prepared, outcomes)) in solutions.iter().zip(finished) {
             let (name, shown) = (solution.name(), text::path(&solution.path));
             let ready = match prepared {
                 Ok(ready) => ready,
                 Err(failure) => {
                     let finding = unbuilt(&shown, &failure);
-                    let kind = format!("{}{}", failure.1.cause, failure.1.messages);
+                    let kind = format!("{}{}", failure.failure.cause, failure.failure.messages);
                     self.findings.push(finding.folded(kind, text::visible(name)));
                     continue;
                 }
             };
             let outcomes = outcomes.into_iter().flatten().map(|outcome| (outcome, false));
-            let result = problem.rubric().tally(outcomes.collect());
+            let result = score_problem(problem.rubric(), outcomes.collect());
             let outcomes = result.cases.iter().map(|case| &case.outcome);
             let pace =
                 Pace::of(&name, &ready, problem, outcomes).filter(|_| solution.sets_time_limit());
@@ -163,7 +164,7 @@ fn verify(problem: &Problem, solution: &Solution, result: &ProblemResult) -> Opt
     let is_for_a_part = solution.label == PARTIALLY_ACCEPTED;
     let lacking = solution.promises.iter().find(|promise| {
         let mut covered = result.cases.iter().filter(|case| promise.covers(&case.name));
-        !covered.any(|case| promise.required.contains(&Class::of(case.outcome.verdict)))
+        !covered.any(|case| promise.required.contains(&LabelVerdict::of(case.outcome.verdict)))
     });
     let score = result.score.unwrap_or_default();
     let has_full_score = result.verdict == Verdict::Ac
@@ -181,7 +182,7 @@ fn verify(problem: &Problem, solution: &Solution, result: &ProblemResult) -> Opt
     let cause = match lacking {
         Some(Promise { cases: Some(pattern), required, .. }) => format!(
             "gets {} on no case of `{}`, as submissions.yaml requires: add a case, or change that file",
-            Class::any_of(required),
+            LabelVerdict::any_of(required),
             text::visible(pattern.glob().glob())
         ),
         Some(_) if result.verdict == Verdict::Ac && solution.is_meant_to_be_slow() => format!(
@@ -194,7 +195,7 @@ fn verify(problem: &Problem, solution: &Solution, result: &ProblemResult) -> Opt
         ),
         Some(promise) => format!(
             "fails, but gets {} on no case, as its label requires: move it, or add a case",
-            Class::any_of(&promise.required)
+            LabelVerdict::any_of(&promise.required)
         ),
         None if is_for_a_part && has_full_score => format!(
             "earns every point, though it should earn only some: find a case that catches it with {}",
@@ -211,7 +212,8 @@ fn verify(problem: &Problem, solution: &Solution, result: &ProblemResult) -> Opt
 
 fn forbidden(solution: &Solution, promise: &Promise, result: &ProblemResult) -> Option<Finding> {
     let case = result.cases.iter().find(|case| {
-        promise.covers(&case.name) && !promise.permitted.contains(&Class::of(case.outcome.verdict))
+        promise.covers(&case.name)
+            && !promise.permitted.contains(&LabelVerdict::of(case.outcome.verdict))
     })?;
     let fix = if solution.is_meant_to_pass() {
         "correct the solution, the case or the limit"
@@ -223,7 +225,7 @@ fn forbidden(solution: &Solution, promise: &Promise, result: &ProblemResult) -> 
         text::path(&solution.path),
         case.outcome.verdict,
         text::visible(&case.name),
-        Class::any_of(&promise.permitted)
+        LabelVerdict::any_of(&promise.permitted)
     );
     Some(Severity::Fault.of(message).showing(&case.outcome))
 }

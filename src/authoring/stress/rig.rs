@@ -109,13 +109,13 @@ impl<'a> StressRunner<'a> {
             comparing: Pace::default(),
             model: &problem.cases[0],
             program: judge
-                .prepare(worker, stress.program, problem)
+                .build(worker, stress.program, problem)
                 .map_err(|failure| AuthoringError::of_build("program", failure))?,
             reference: judge
-                .prepare_to_answer(worker, stress.reference, problem)
+                .build_for_output(worker, stress.reference, problem)
                 .map_err(|failure| AuthoringError::of_build("reference", failure))?,
             judged_reference: judge
-                .prepare(worker, stress.reference, problem)
+                .build(worker, stress.reference, problem)
                 .map_err(|failure| AuthoringError::of_build("reference", failure))?,
             generator: is_generating
                 .then(|| Generator::build(judge, worker, toolkit))
@@ -183,11 +183,8 @@ impl<'a> StressRunner<'a> {
             case.expected.push(crew.slate.expected.path.clone());
         }
         for _ in 0..RETRIALS {
-            let mut outcome = judge
-                .attempt(&mut crew.reference, judged_reference, &case, &|| {
-                    judge.session.is_interrupted()
-                })
-                .outcome;
+            let mut outcome =
+                judge.run(&mut crew.reference, &judged_reference.spec(&case), &|| false).outcome();
             if outcome.verdict.is_failure() {
                 outcome.failure.iter_mut().for_each(|failure| failure.hints.push("It was judged against its own earlier output, so it varies between runs, or the checker is wrong.".to_owned()));
                 return Err(AuthoringError::of_reference(origin, outcome));
@@ -282,7 +279,8 @@ impl Cast<'_> {
         case.expected.extend(written.map(|()| expected.path.clone()));
         case.settings.time = time;
         let is_over = || is_cancelled() || self.must_stop(None);
-        let outcome = self.judge.attempt(&mut crew.program, &self.program, &case, &is_over).outcome;
+        let outcome =
+            self.judge.run(&mut crew.program, &self.program.spec(&case), &is_over).outcome();
         Ok(match outcome.verdict {
             Verdict::Ac => Trial::Passed,
             Verdict::Skipped => Trial::Stopped,

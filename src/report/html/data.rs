@@ -7,14 +7,14 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::pool::{Pool, Shared};
+use super::pool::{PoolIndex, ValuePool};
 use crate::model::{
     CaseResult, Failure, Insights, ProblemResult, Results, Subject, SubmissionResult, Verdict,
 };
 use crate::util::text::{self, rounded, visible};
 
 /// The fields of a failure or an outcome, by name.
-type Fields = BTreeMap<String, Shared>;
+type Fields = BTreeMap<String, PoolIndex>;
 
 #[derive(Serialize)]
 struct PackedStudent {
@@ -30,17 +30,17 @@ struct PackedStudent {
 /// One student's work on one problem.
 #[derive(Serialize)]
 struct PackedEntry {
-    outcome: Shared,
+    outcome: PoolIndex,
     program: String,
     /// How each of the rerun commands starts. The rest is then alike for all students.
     rerun: String,
     usage: String,
-    cases: Vec<Shared>,
+    cases: Vec<PoolIndex>,
 }
 
 pub fn json(results: &Results) -> Result<String> {
     let mut packer =
-        Packer { pool: Pool::default(), measures_cases: results.subject != Subject::Class };
+        Packer { pool: ValuePool::default(), measures_cases: results.subject != Subject::Class };
     let students: Vec<_> =
         results.submissions.iter().map(|one| packer.student(one)).collect::<Result<_>>()?;
     let summary = json!({
@@ -116,7 +116,7 @@ fn insights(insights: &Insights, places: &HashMap<&str, usize>) -> Value {
 }
 
 struct Packer {
-    pool: Pool,
+    pool: ValuePool,
     /// Off for a class, where times would make every outcome a distinct one.
     measures_cases: bool,
 }
@@ -149,7 +149,7 @@ impl Packer {
         })
     }
 
-    fn case(&mut self, case: &CaseResult, rerun_start: &str) -> Result<Shared> {
+    fn case(&mut self, case: &CaseResult, rerun_start: &str) -> Result<PoolIndex> {
         let mut fields = self.failure(case.outcome.failure.as_deref(), rerun_start)?;
         self.grade(&mut fields, case.outcome.verdict, Some(case.score), case.max_score)?;
         if let Some(mismatch) = &case.outcome.mismatch {
@@ -189,11 +189,11 @@ impl Packer {
     }
 
     /// Row by row, since different wrong outputs still have the expected rows in common.
-    fn diff(&mut self, failure: &Failure) -> Result<Shared> {
+    fn diff(&mut self, failure: &Failure) -> Result<PoolIndex> {
         let rows = failure.diff.iter().map(|row| {
             self.pool.share(&(row.side, row.line, &row.before, &row.changed, &row.after))
         });
-        let rows: Vec<Shared> = rows.collect::<Result<_>>()?;
+        let rows: Vec<PoolIndex> = rows.collect::<Result<_>>()?;
         self.pool.share(&rows)
     }
 }

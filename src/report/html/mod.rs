@@ -33,8 +33,20 @@ pub fn render(results: &Results) -> Result<Vec<u8>> {
     // The data goes in last, so that nothing in it is taken for a placeholder.
     let page = PAGE
         .replace("{{nonce}}", &nonce[..32])
+        .replace("{{hidden}}", about_hidden_cases(results))
         .replace("{{style}}", STYLE)
         .replace("{{script}}", SCRIPT)
         .replace("{{data}}", &data);
     Ok(format!("{OPENING}\n{page}").into_bytes())
+}
+
+/// Whoever passes the page on must know, without running its script.
+fn about_hidden_cases(results: &Results) -> &'static str {
+    match results.entries().flat_map(|(_, problem)| &problem.cases).any(|case| case.hidden) {
+        false => "This page holds no hidden cases.",
+        true if results.redacted => {
+            "Hidden cases are redacted: this page has only their numbers and verdicts."
+        }
+        true => "For staff only: this page holds hidden cases. Use --redact for a page to share.",
+    }
 }

@@ -6,13 +6,13 @@ use anyhow::Result;
 use serde::Serialize;
 
 /// A value's place in the pool.
-pub type Shared = usize;
+pub type PoolIndex = usize;
 
 #[derive(Default)]
-pub struct Pool(HashMap<String, Shared>);
+pub struct ValuePool(HashMap<String, PoolIndex>);
 
-impl Pool {
-    pub fn share(&mut self, value: &impl Serialize) -> Result<Shared> {
+impl ValuePool {
+    pub fn share(&mut self, value: &impl Serialize) -> Result<PoolIndex> {
         let next = self.0.len();
         Ok(*self.0.entry(serde_json::to_string(value)?).or_insert(next))
     }

@@ -55,7 +55,7 @@ pub fn utf16_without_bom(bytes: &[u8]) -> Option<&'static Encoding> {
     found.map(|(encoding, _)| encoding)
 }
 
-pub fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
+fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(bytes, true);
     detector.guess(None, Utf8Detection::Deny)

@@ -9,8 +9,8 @@ mod writing;
 
 pub use self::commands::{find_command, is_executable, user_path};
 pub use self::encoding::{
-    Decoded, decode, decode_with_hint, guess_encoding, has_utf8_bom, has_utf16_bom,
-    utf16_without_bom, without_bom, without_crlf,
+    Decoded, decode, decode_with_hint, has_utf8_bom, has_utf16_bom, utf16_without_bom, without_bom,
+    without_crlf,
 };
 pub use self::names::{
     GENERATED_NAMES, archive_stem, extension, is_generated, is_ignored_name, name, resolve,
@@ -21,4 +21,6 @@ pub use self::reading::{
     read_within,
 };
 pub use self::stamp::Stamp;
-pub use self::writing::{PendingFile, fill, temp_file_beside, update, write_atomically};
+pub use self::writing::{
+    PendingFile, check_writable, fill, temp_file_beside, update, write_atomically,
+};

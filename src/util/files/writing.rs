@@ -74,3 +74,9 @@ pub fn write_atomically(path: &Path, content: impl Read) -> io::Result<()> {
 pub fn update(path: &Path, content: &[u8]) -> io::Result<()> {
     if holds(path, content) { Ok(()) } else { write_atomically(path, content) }
 }
+
+/// Fails if `path` could not be written. It creates no folder, and leaves nothing behind.
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    let existing = path.ancestors().skip(1).find(|folder| folder.exists());
+    temp_file_beside(&existing.unwrap_or(path).join("probe")).map(drop)
+}

@@ -1,0 +1,184 @@
+//! A program's files as its compiler gets them: read once, with their encoding and names corrected.
+
+use std::collections::BTreeMap;
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use encoding_rs::Encoding;
+
+use super::error::BuildFailure;
+use crate::model::{BuildRecipe, Language, Program, SourceProgram};
+use crate::util::files::{self, Decoded};
+use crate::util::{digest, text, without_comments};
+
+const MOST_BYTES: u64 = 256 << 20;
+
+#[derive(Default)]
+pub struct Sources {
+    pub main: PathBuf,
+    /// For the compiler's command line, with `main` first.
+    pub compiled: Vec<PathBuf>,
+    pub files: BTreeMap<PathBuf, Vec<u8>>,
+    /// What is run in place of `main`.
+    pub launcher: Option<PathBuf>,
+    pub compiles_separately: bool,
+}
+
+impl Sources {
+    pub fn read(source: &BuildRecipe) -> Result<Self, BuildFailure> {
+        let mut sources =
+            Self { compiles_separately: source.compiles_separately, ..Self::default() };
+        let mut bytes_left = MOST_BYTES;
+        for (index, name) in source.files().enumerate() {
+            let path = source.folder.join(name);
+            let bytes = files::read_within(&path, bytes_left).map_err(|error| {
+                BuildFailure::Unclear(if error.kind() == io::ErrorKind::FileTooLarge {
+                    format!("The program's files are over the limit of {}", text::size(MOST_BYTES))
+                } else {
+                    format!("{} cannot be read: {error}", text::path(&path))
+                })
+            })?;
+            bytes_left -= bytes.len() as u64;
+            sources.add(&source.language, name, bytes, index <= source.compiled.len());
+        }
+        Ok(sources)
+    }
+
+    /// The language's own smallest program.
+    pub fn hello(language: &Language) -> Self {
+        let by_extension =
+            || format!("main.{}", language.extensions.first().map_or("", String::as_str));
+        let name = language.markers.first().cloned().unwrap_or_else(by_extension);
+        let mut sources = Self::default();
+        sources.add(language, name.as_ref(), language.hello.clone().into_bytes(), true);
+        sources
+    }
+
+    /// The first file added is the main one. Of two that end up with one name, the first stays.
+    fn add(&mut self, language: &Language, name: &Path, mut bytes: Vec<u8>, is_compiled: bool) {
+        let is_main = self.files.is_empty();
+        let is_code = is_main || language.uses(&files::extension(name));
+        if is_code {
+            bytes = files::without_bom(bytes);
+            if let Some(decoded) = decode_by_guess(language, &bytes) {
+                bytes = decoded.text.into_owned().into_bytes();
+            }
+        }
+        // Shells and make take a carriage return as part of the line's last word.
+        let is_read_by_line =
+            language.run.mentions("{interpreter}") || !language.markers.is_empty();
+        if (is_code && is_read_by_line) || bytes.starts_with(b"#!") {
+            bytes = files::without_crlf(&bytes);
+        }
+        let mut name = if is_compiled {
+            compiled_name(language, name, &bytes, is_main)
+        } else {
+            name.to_owned()
+        };
+        if is_compiled && !is_main && name == self.main && !language.main_file.is_empty() {
+            name.set_file_name(format!("other-{}", language.main_file));
+        }
+        if is_main {
+            self.main.clone_from(&name);
+            if language.needs_launcher.regex().is_some_and(|pattern| pattern.is_match(&bytes)) {
+                let launcher = self.launcher.insert(name.with_added_extension("start"));
+                self.files.insert(launcher.clone(), language.launcher.clone().into_bytes());
+            }
+        }
+        if !self.files.contains_key(&name) {
+            self.compiled.extend(is_compiled.then(|| name.clone()));
+            self.files.insert(name, bytes);
+        }
+    }
+
+    pub fn digest(&self) -> String {
+        let files: Vec<_> =
+            self.files.iter().map(|(name, bytes)| (name, blake3::hash(bytes))).collect();
+        digest::of(&format!("{:?}", (&self.compiled, self.compiles_separately, files)))
+    }
+
+    /// Whether a file or its name holds these words. Only letters and digits count, since a
+    /// compiler may join the strings `"No space" " left"` before it quotes them.
+    pub fn mention(&self, words: &[u8]) -> bool {
+        let squeeze = |bytes: &[u8]| -> Vec<u8> {
+            bytes.iter().copied().filter(u8::is_ascii_alphanumeric).collect()
+        };
+        let mut texts = self
+            .files
+            .iter()
+            .flat_map(|(name, bytes)| [name.as_os_str().as_encoded_bytes(), bytes]);
+        texts.any(|text| memchr::memmem::find(&squeeze(text), &squeeze(words)).is_some())
+    }
+
+    /// Everything gets this mode: it lets a binary run that lost its run bit in a zip.
+    pub fn write_to(&self, folder: &Path, mode: u32) -> io::Result<()> {
+        for (name, bytes) in &self.files {
+            let path = folder.join(name);
+            fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            files::fill(&fs::File::create(&path)?, bytes.as_slice())?;
+            for made in path.ancestors().take_while(|made| *made != folder) {
+                fs::set_permissions(made, Permissions::from_mode(mode))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Compilers go by a file's name: its ending must be in lower case, and Java's must match its class.
+fn compiled_name(language: &Language, name: &Path, bytes: &[u8], is_main: bool) -> PathBuf {
+    let extension = files::extension(name);
+    if is_main && !language.main_file.is_empty() {
+        return name.with_file_name(&language.main_file);
+    }
+    if !language.compiles(&extension) {
+        return name.to_owned();
+    }
+    let declared = language.file_name.regex().and_then(|pattern| {
+        let code = without_comments(bytes, false);
+        let (mut depth, mut counted) = (0, 0);
+        let mut depth_at = |end: usize| {
+            let since = &code[std::mem::replace(&mut counted, end)..end];
+            depth +=
+                since.iter().map(|&b| i64::from(b == b'{') - i64::from(b == b'}')).sum::<i64>();
+            depth
+        };
+        let outermost = pattern
+            .captures_iter(&code)
+            .filter_map(|found| found.get(1))
+            .find(|found| depth_at(found.start()) == 0)?;
+        String::from_utf8(outermost.as_bytes().to_vec()).ok().filter(|stem| !stem.contains('/'))
+    });
+    match declared {
+        Some(stem) => name.with_file_name(format!("{stem}.{extension}")),
+        None => name.with_extension(extension),
+    }
+}
+
+/// Decodes a source whose compiler needs UTF-8, if it is not that and does not say what it is.
+fn decode_by_guess<'a>(language: &Language, bytes: &'a [u8]) -> Option<Decoded<'a>> {
+    let is_declared =
+        || language.declares_encoding.regex().is_some_and(|pattern| pattern.is_match(bytes));
+    language
+        .needs_utf8
+        .then(|| files::decode(bytes))
+        .filter(|decoded| decoded.is_guessed && !is_declared())
+}
+
+/// A note for each of the program's sources whose encoding has to be guessed.
+pub fn encoding_notes(program: &Program) -> Vec<String> {
+    let Program::Source(SourceProgram { recipes, .. }) = program else { return Vec::new() };
+    let recipe @ BuildRecipe { language, .. } = &recipes[0];
+    let is_code = |name: &&PathBuf| **name == recipe.main || language.uses(&files::extension(name));
+    let note = |name: &PathBuf| {
+        let bytes =
+            files::without_bom(files::read_within(&recipe.folder.join(name), MOST_BYTES).ok()?);
+        Some(format!(
+            "{} is not UTF-8, and was read as {}, which is a guess; save it as UTF-8",
+            text::path(name),
+            decode_by_guess(language, &bytes)?.encoding.name()
+        ))
+    };
+    recipe.files().filter(|_| language.needs_utf8).filter(is_code).filter_map(note).collect()
+}

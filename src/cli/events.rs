@@ -1,0 +1,73 @@
+//! Puts the workflow's events into words.
+
+use super::console::Console;
+use super::signals;
+use crate::util::{CancelToken, text};
+use crate::workspace::{Event, Listener, SlurmProgress, Stage};
+
+impl Listener for Console {
+    fn cancel_token(&self) -> &CancelToken {
+        &self.cancel
+    }
+
+    fn notify(&self, event: Event<'_>) {
+        match event {
+            Event::ConfigNotRead(config) => {
+                let shown = text::path(config);
+                self.note(&format!("with --cases, {shown} is not read; `--config {shown}` adds it"));
+            }
+            Event::Warning(warning) => self.warn(warning),
+            Event::Note(note) => self.note(note),
+            Event::StandIn { problem, solution } => {
+                let (id, path) = (text::visible(problem), text::path(solution));
+                self.note(&format!("{id} has no `reference`, so {path} stands in"));
+            }
+            Event::SandboxStarting => signals::cancel_or_exit(&self.cancel),
+            Event::BasicSandbox { why_not_full } => self.note(&format!(
+                "using the basic sandbox, in which programs have no /tmp or /dev/shm, since the full one does not work here: {why_not_full}"
+            )),
+            Event::Unconfined(reasons) => self.warn(&format!("{reasons}, so the program runs unconfined")),
+            Event::SmallStack(bytes) => self.warn(&format!(
+                "this shell's hard limit holds the stack to {}, so a correct program that recurses deeply will crash; use a shell without `ulimit -s`",
+                text::size(bytes)
+            )),
+            Event::StageStarted { stage, cases: 0 } => self.start_bar("{msg}: {pos}, {elapsed}", name_of(stage), 0),
+            Event::StageStarted { stage, cases } => self.start_bar("{msg} [{wide_bar}] {pos}/{len} cases, {elapsed}", name_of(stage), cases),
+            Event::CaseDone => self.bar.lock().iter().for_each(|bar| bar.inc(1)),
+            Event::StageEnded => *self.bar.lock() = None,
+            Event::SlurmStarting => signals::cancel(&self.cancel),
+            Event::SlurmSubmitted { job, shards } => {
+                let shards = text::count(shards, "shard");
+                self.note(&format!("submitted {shards} as Slurm job {job}; Ctrl-C cancels it"));
+                self.start_bar("{msg}, {elapsed}", "", 0);
+            }
+            Event::SlurmProgress(progress) => self.show_status(slurm_status(progress)),
+            Event::SlurmFailing { error, retries_for } => {
+                let minutes = retries_for.as_secs() / 60;
+                self.warn(&format!("{error:#}\n  Trying for {minutes} more minutes."));
+            }
+            Event::ShardResubmitted { lost, job } => self.warn(&format!("{lost}; submitted it again as job {job}")),
+            Event::ShardWarning(warning) => self.warn(&format!("on a node: {warning}")),
+        }
+    }
+}
+
+fn name_of(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Running => "Running",
+        Stage::CheckingReference => "Checking the reference",
+        Stage::Grading => "Grading",
+        Stage::Generating => "Generating",
+        Stage::Fixing => "Mending",
+        Stage::Checking => "Checking",
+        Stage::TryingInputs => "Trying inputs",
+    }
+}
+
+fn slurm_status(
+    SlurmProgress { shards, done, running, waiting, reason }: &SlurmProgress,
+) -> String {
+    let reason = reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+    let shards = text::count(*shards, "shard");
+    text::visible(format!("{done} of {shards} done, {running} running, {waiting} waiting{reason}"))
+}

@@ -1,0 +1,28 @@
+//! The exit statuses.
+
+use crate::model::{Results, Verdict};
+
+#[derive(Clone, Copy)]
+pub enum Status {
+    Success = 0,
+    Failure = 1,
+    Trouble = 2,
+    Interrupted = 130,
+}
+
+impl Status {
+    /// How the students did is no failure of the command.
+    pub fn of_a_class(results: &Results) -> Self {
+        if results.has(|verdict| verdict == Verdict::Error) { Self::Trouble } else { Self::Success }
+    }
+
+    pub fn of_one_program(results: &Results) -> Self {
+        if results.has(Verdict::needs_a_person) {
+            Self::Trouble
+        } else if results.has(Verdict::is_failure) {
+            Self::Failure
+        } else {
+            Self::Success
+        }
+    }
+}

@@ -1,0 +1,234 @@
+//! Judges every submission on every problem, and scores the outcomes.
+
+use std::collections::{BTreeSet, HashSet};
+
+use log::debug;
+
+use super::order::{FirstFailure, RunOrder, put_back};
+use super::rerun::RerunCommand;
+use crate::build::encoding_notes;
+use crate::judge::{BuildResult, CachedOutcomes, Judge, NotBuilt, OutcomeCache, Outcomes, RunSpec};
+use crate::model::{
+    CaseResult, Entry, FORMAT, Failure, MismatchKind, Outcome, Place, ProblemResult, Program,
+    Results, SourceProgram, Subject, Submission, Verdict,
+};
+use crate::sandbox::Worker;
+use crate::scoring::{apply_doubt, count_passes, score_problem, score_submission};
+use crate::suite::{Case, Problem};
+use crate::util::Interrupted;
+use crate::util::machine::Machine;
+use crate::workspace::{Engine, Stage, case_count};
+
+pub struct Batch<'a> {
+    pub subject: Subject,
+    pub problems: &'a [Problem],
+    pub submissions: &'a [Submission],
+    /// Skips every case after the first that fails.
+    pub fail_fast: bool,
+    /// Cases to run before the others, by problem and name. Results keep the usual order.
+    pub first: &'a HashSet<(String, String)>,
+    pub rerun: &'a RerunCommand,
+    pub cache: Option<&'a OutcomeCache>,
+    /// False in a shard of `run`, where other shards judge the rest of each problem's cases.
+    pub has_all_cases: bool,
+}
+
+/// One submission's entry for one problem.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    submission: &'a Submission,
+    problem: &'a Problem,
+    entry: &'a Entry,
+    place: Option<&'a Place>,
+}
+
+impl Batch<'_> {
+    pub fn run(&self, engine: &Engine<'_>, stage: Stage) -> Result<Results, Interrupted> {
+        let cases = case_count(self.problems) * self.submissions.len();
+        let (by_job, sandbox) =
+            engine.judge(stage, cases, |judge| (self.run_jobs(judge), judge.session.level()));
+        let mut by_job = by_job?.into_iter();
+        self.cache.inspect(|cache| cache.finish());
+        let score = |submission: &Submission| {
+            let mut notes = submission.notes.clone();
+            notes.extend(submission.programs().flat_map(encoding_notes).collect::<BTreeSet<_>>());
+            score_submission(
+                submission.student.clone(),
+                notes,
+                by_job.by_ref().take(self.problems.len()).collect(),
+            )
+        };
+        let mut results = Results {
+            format: FORMAT,
+            subject: self.subject,
+            sandbox,
+            partial: self.problems.iter().any(|problem| problem.is_partial),
+            redacted: false,
+            cases_digest: None,
+            machines: vec![Machine::this().clone()],
+            shard: None,
+            downloads: Vec::new(),
+            notes: Vec::new(),
+            problems: self.problems.iter().map(Problem::summary).collect(),
+            submissions: self.submissions.iter().map(score).collect(),
+        };
+        results.partial |= results.has_skipped_cases();
+        count_passes(&mut results);
+        Ok(results)
+    }
+
+    /// The jobs in the order in which they run.
+    fn schedule(&self) -> (Vec<Job<'_>>, RunOrder) {
+        let mut jobs = Vec::new();
+        for submission in self.submissions {
+            for (index, (problem, entry)) in
+                self.problems.iter().zip(&submission.entries).enumerate()
+            {
+                jobs.push(Job { submission, problem, entry, place: submission.places.get(index) });
+            }
+        }
+        let order = RunOrder::new(&case_counts(&jobs), |job, case| {
+            let Problem { info, cases, .. } = jobs[job].problem;
+            !self.first.is_empty()
+                && self.first.contains(&(info.id.clone(), cases[case].name.clone()))
+        });
+        (order.jobs.iter().map(|&job| jobs[job]).collect(), order)
+    }
+
+    /// A result for each submission and problem.
+    fn run_jobs(&self, judge: &Judge<'_>) -> Result<Vec<ProblemResult>, Interrupted> {
+        let ((jobs, order), first_failure) = (self.schedule(), FirstFailure::new(self.fail_fast));
+        let skipped = || Err(NotBuilt::new(Verdict::Skipped, ""));
+        let not_run = |verdict| (Outcome::not_run(verdict), false);
+        let build = |worker: &mut Worker<'_>, job: usize| {
+            let built = if first_failure.is_before((job, 0)) {
+                skipped()
+            } else {
+                judge.build(worker, jobs[job].entry, jobs[job].problem)
+            };
+            let cached = self
+                .cache
+                .zip(built.as_ref().ok())
+                .and_then(|(cache, built)| cache.of(&built.runnable));
+            (built, cached)
+        };
+        let run_case = |worker: &mut Worker<'_>,
+                        job: usize,
+                        (built, cached): &(BuildResult, Option<CachedOutcomes<'_>>),
+                        index: usize| {
+            let is_unwanted = || first_failure.is_before((job, index));
+            let (outcome, is_reused) = match built {
+                Err(NotBuilt { verdict, .. }) => not_run(*verdict),
+                Ok(_) if is_unwanted() => not_run(Verdict::Skipped),
+                Ok(built) => {
+                    let case = &jobs[job].problem.cases[order.cases[job][index]];
+                    let spec = built.spec(case);
+                    jobs[job].reuse_or(cached.as_ref(), case, &spec, || {
+                        judge.run(worker, &spec, &is_unwanted).outcomes
+                    })
+                }
+            };
+            if outcome.verdict.is_failure() {
+                first_failure.note((job, index));
+            }
+            (outcome, is_reused)
+        };
+        let finished = judge.distribute(&case_counts(&jobs), build, run_case)?;
+        // A case that ran ahead of the first failure counts as skipped, whatever the number of workers.
+        let by_job = finished.into_iter().enumerate().map(|(job, ((built, _), mut outcomes))| {
+            let is_skipped = first_failure.is_before((job, 0));
+            for (case, outcome) in outcomes.iter_mut().enumerate() {
+                if is_skipped || (built.is_ok() && first_failure.is_before((job, case))) {
+                    *outcome = not_run(Verdict::Skipped);
+                }
+            }
+            let not_built = built.err().filter(|_| !is_skipped);
+            self.problem_result(jobs[job], not_built, put_back(&order.cases[job], outcomes))
+        });
+        Ok(put_back(&order.jobs, by_job))
+    }
+
+    fn problem_result(
+        &self,
+        Job { submission, problem, entry, place }: Job<'_>,
+        not_built: Option<NotBuilt>,
+        outcomes: Vec<(Outcome, bool)>,
+    ) -> ProblemResult {
+        let messages = not_built.iter().map(|cause| cause.failure.messages.as_str());
+        let doubt = doubt_about(entry, &outcomes)
+            .map(|doubt| Failure { messages: messages.collect(), ..doubt });
+        let mut result = ProblemResult { doubt, ..score_problem(problem.rubric(), outcomes) };
+        let rerun = |case: Option<&str>| {
+            self.rerun.line(&submission.student.id, place, &problem.info.id, case)
+        };
+        for CaseResult { name, outcome, .. } in &mut result.cases {
+            outcome.failure.iter_mut().for_each(|failure| failure.rerun = rerun(Some(name)));
+        }
+        result.failure = not_built.map(|NotBuilt { verdict, failure }| Failure {
+            rerun: if verdict == Verdict::Ce { rerun(None) } else { String::new() },
+            ..*failure
+        });
+        if self.has_all_cases {
+            apply_doubt(&mut result);
+        }
+        if let Entry::Program(program) = entry {
+            result.program = Some(program.to_string());
+            if let Program::Source(source) = program {
+                let own = source.recipes.iter().find(|recipe| !recipe.is_shared);
+                result.language =
+                    Some(own.map(|recipe| recipe.language.id.clone()).unwrap_or_default());
+            }
+        }
+        result
+    }
+}
+
+impl Job<'_> {
+    /// Returns the case's outcome, and whether it was reused.
+    fn reuse_or(
+        &self,
+        cached: Option<&CachedOutcomes<'_>>,
+        case: &Case,
+        spec: &RunSpec<'_>,
+        run: impl FnOnce() -> Outcomes,
+    ) -> (Outcome, bool) {
+        let (student, case) =
+            (&self.submission.student.id, format!("{}/{}", self.problem.info.id, case.name));
+        let (outcomes, is_reused) = match cached {
+            Some(cached) => cached.reuse_or(spec, student, &case, run),
+            None => {
+                debug!("{student} {case}: not reused, since only `grade` caches outcomes");
+                (run(), false)
+            }
+        };
+        for (checked, outcome) in &outcomes.0 {
+            debug!("{student} {case}: {} for {checked}", outcome.verdict);
+        }
+        (outcomes.decisive().clone(), is_reused)
+    }
+}
+
+fn case_counts(jobs: &[Job<'_>]) -> Vec<usize> {
+    jobs.iter().map(|job| job.problem.cases.len()).collect()
+}
+
+/// Says so if every case failed as it would if the grader had picked the wrong file.
+fn doubt_about(entry: &Entry, outcomes: &[(Outcome, bool)]) -> Option<Failure> {
+    let Entry::Program(Program::Source(SourceProgram { doubt: Some(doubt), shown, .. })) = entry
+    else {
+        return None;
+    };
+    let all = |holds: fn(&Outcome) -> bool| outcomes.iter().all(|(outcome, _)| holds(outcome));
+    let symptom = if all(|outcome| {
+        outcome.mismatch.is_some_and(|mismatch| mismatch.kind == MismatchKind::NoOutput)
+    }) {
+        "prints nothing"
+    } else if doubt.is_a_guess
+        && all(|outcome| matches!(outcome.verdict, Verdict::Ce | Verdict::Re))
+    {
+        "does not work at all"
+    } else {
+        return None;
+    };
+    Some(Failure::because(format!("{shown} {symptom}. {}", doubt.cause)))
+}

@@ -1,0 +1,73 @@
+//! The suite's digest as the first release wrote it, so that `--student` can still add to its results.
+//!
+//! It hashes that release's `Debug` output, so nothing here may change.
+
+use std::path::PathBuf;
+
+use crate::config::Config;
+use crate::judge::files_below;
+use crate::model::{Language, Program};
+use crate::suite::{Case, CaseOptions, Problem};
+use crate::util::{digest, files};
+use crate::workspace::Workspace;
+
+pub fn cases_digest(workspace: &Workspace<'_>, problems: &[Problem]) -> String {
+    let Config { sandbox, build, languages, root, .. } = &workspace.config;
+    let mut lines =
+        vec![format!("{:?}", (sandbox.processes, sandbox.scratch, build.time, build.memory))];
+    for language in languages.iter() {
+        let Language { id, compile, run, env, read, out_of_memory, also_apart, .. } = &**language;
+        let identity = format!("{:?}", (id, compile, run, env, read, out_of_memory, also_apart));
+        let identity = identity.replace(&format!("{}/", root.display()), "/");
+        lines.push(format!(
+            "{:?}",
+            (identity, language.time_factor(), language.extra_memory_bytes())
+        ));
+    }
+    for problem in problems {
+        lines.push(format!("{:?}", (&problem.info.id, problem.info.points, problem.is_partial)));
+        for checker in [&problem.checker, &problem.info.interactor].map(Option::as_ref) {
+            lines.push(format!(
+                "{:?}",
+                checker.map(|one| (one.protocol, &one.args, one.time, one.max_points))
+            ));
+            let Some(Ok(Program::Source(source))) =
+                checker.map(|one| workspace.setter_program(&one.program))
+            else {
+                continue;
+            };
+            for recipe in &source.recipes {
+                lines.push(format!("{:?}", recipe.language.id));
+                lines.extend(
+                    recipe.files().flat_map(|name| {
+                        [format!("{name:?}"), file(Some(&recipe.folder.join(name)))]
+                    }),
+                );
+            }
+        }
+        problem.cases.iter().for_each(|case| add_case(case, &mut lines));
+    }
+    digest::of_bytes((lines.join("\n") + "\n").as_bytes())
+}
+
+fn add_case(
+    Case { name, scoring, settings, options, input, expected, .. }: &Case,
+    lines: &mut Vec<String>,
+) {
+    let scoring = (scoring.points, &scoring.all_or_nothing, scoring.is_hidden);
+    let settings = format!("{settings:?}").replacen("RunSettings", "Rules", 1);
+    let CaseOptions { args, env, exit, skips_checker, checker_args, full_marks, .. } = options;
+    lines.push(format!("({name:?}, {scoring:?}, {settings}, {args:?}, {env:?}, {exit}, {skips_checker}, {checker_args:?}, {full_marks:?})"));
+    lines.extend([input.as_ref(), expected.first(), options.stderr.as_ref()].map(file));
+    for folder in [&options.files, &options.expected_files] {
+        lines.push(folder.is_some().to_string());
+        let Some(folder) = folder else { continue };
+        for name in files_below(folder, true).unwrap_or_default() {
+            lines.extend([file(Some(&folder.join(&name))), format!("{name:?}")]);
+        }
+    }
+}
+
+fn file(path: Option<&PathBuf>) -> String {
+    format!("{:?}", path.and_then(|path| files::digest(path).ok()))
+}

@@ -1,0 +1,172 @@
+//! The steps of `grader grade`.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+
+use super::batch::Batch;
+use super::class::Class;
+use super::destination::{Destination, Graded};
+use super::regrade::{Regrade, work_in_submissions};
+use super::request::{GradeRequest, Machines};
+use super::rerun::RerunCommand;
+use super::slurm::{ensure_job_has_memory, grade_on_slurm};
+use super::sources::{SourceCopy, plan_copies};
+use super::{digests, format_1};
+use crate::config::Settings;
+use crate::judge::OutcomeCache;
+use crate::model::{Entry, Results, Shard, ShardIndex, Subject, Submission, Verdict};
+use crate::store::OutFolder;
+use crate::suite::{Depth, Filter, Problem, encoding_faults};
+use crate::util::files;
+use crate::workspace::{Engine, Listener, Stage, Trust, Workspace, infos, most_memory};
+
+/// A grading that has passed every check that can be made before it starts.
+pub struct Grading<'a> {
+    request: &'a GradeRequest,
+    pub workspace: Workspace<'a>,
+    problems: Vec<Problem>,
+    pub class: Class,
+    regrade: Regrade<'a>,
+    destination: Option<Destination>,
+    sources: Vec<SourceCopy>,
+}
+
+/// A fault of the suite, which would count against every student. Both kinds can show a hidden
+/// case, so the caller words them.
+#[derive(Debug, thiserror::Error)]
+pub enum FaultySuite {
+    #[error("nobody was graded")]
+    CaseFiles(String),
+    #[error("nobody was graded")]
+    Reference(Box<Results>),
+}
+
+impl<'a> Grading<'a> {
+    /// Reads the suite and the class. It runs no program, and writes nothing that lasts.
+    pub fn prepare(request: &'a GradeRequest, listener: &'a dyn Listener) -> Result<Self> {
+        let mut workspace = Workspace::open(&request.suite, listener)?;
+        let problems = workspace.load(&workspace.selected()?, true)?;
+        let destination = open_destination(request, &problems)?;
+        let outputs = request.out.iter().chain(request.gradebook.iter().map(|book| &book.file));
+        workspace.secrets.extend(outputs.map(|path| files::resolve(path)));
+        let mut class = Class::read(&request.downloads, &workspace.detector(), &problems)?;
+        let regrade = Regrade::pick(&request.students, &mut class.submissions)?;
+        if let Some(destination) = &destination {
+            destination.refuse_to_lose_work(
+                &regrade,
+                work_in_submissions(&class.submissions, &problems),
+            )?;
+        }
+        let sources = request
+            .out
+            .as_deref()
+            .map_or(Vec::new(), |out| plan_copies(&OutFolder::at(out), &mut class.submissions));
+        if request.checks_suite
+            && let Some(faults) = encoding_faults(&problems, Depth::Whole)?
+        {
+            bail!(FaultySuite::CaseFiles(faults));
+        }
+        Ok(Self { request, workspace, problems, class, regrade, destination, sources })
+    }
+
+    pub fn run(mut self) -> Result<Graded> {
+        let mut results = match &self.request.machines {
+            Machines::This => self.judge_class()?,
+            Machines::Shard(index) => self.judge_shard(*index)?,
+            Machines::Slurm { shards, sbatch_args } => {
+                let whole = self.shard(ShardIndex { index: 1, count: *shards });
+                grade_on_slurm(self.request, &self.workspace, &whole, sbatch_args)?
+            }
+        };
+        results.notes = std::mem::take(&mut self.class.notes);
+        results.downloads =
+            self.request.downloads.iter().map(|path| files::name(&files::resolve(path))).collect();
+        self.save(results)
+    }
+
+    fn shard(&self, index: ShardIndex) -> Shard {
+        digests::describe_shard(index, &self.workspace, &self.problems, &self.class.submissions)
+    }
+
+    fn judge_shard(&mut self, index: ShardIndex) -> Result<Results> {
+        ensure_job_has_memory(most_memory(&self.problems), self.request.suite.jobs())?;
+        let shard = self.shard(index);
+        self.class.submissions.retain(|one| index.has_student(&one.student.id));
+        Ok(Results { partial: true, shard: Some(shard), ..self.judge_class()? })
+    }
+
+    fn judge_class(&self) -> Result<Results> {
+        let Self { request, workspace, problems, class: Class { submissions, .. }, .. } = self;
+        let cases_digest = Some(digests::of_suite(workspace, &self.without_overrides()?));
+        let private: Vec<PathBuf> =
+            request.downloads.iter().map(|path| path.to_path_buf()).collect();
+        let mut engine = Engine::start(workspace, problems, &private, Trust::Students)?;
+        engine.builder.expect_class(
+            submissions.iter().flat_map(Submission::programs),
+            request.reuses_outcomes,
+        );
+        let cache = OutcomeCache::new(engine.builder.cache_folder(), request.reuses_outcomes);
+        let batch = Batch {
+            subject: Subject::Class,
+            problems,
+            submissions,
+            fail_fast: false,
+            first: &HashSet::new(),
+            rerun: &RerunCommand::for_a_class(workspace, &request.downloads, request.out.is_some()),
+            cache: Some(&cache),
+            has_all_cases: true,
+        };
+        if request.checks_suite {
+            self.check_references(&engine, &batch)?;
+        }
+        Ok(Results { cases_digest, ..batch.run(&engine, Stage::Grading)? })
+    }
+
+    /// More `--time` for one student is a decision about that student, not a change to the suite.
+    fn without_overrides(&self) -> Result<Vec<Problem>> {
+        let cases = &self.request.suite.case_patterns;
+        Filter { cases, flags: &Settings::default(), needs_expected: false }
+            .load(&infos(&self.problems))
+    }
+
+    fn check_references(&self, engine: &Engine<'_>, like: &Batch<'_>) -> Result<()> {
+        for problem in &self.problems {
+            let Some(reference) = &problem.info.reference else { continue };
+            let entries = vec![Entry::Program(self.workspace.program(reference)?)];
+            let submissions = &[Submission::new("reference", None, entries)];
+            let batch = Batch {
+                subject: Subject::Reference,
+                problems: std::slice::from_ref(problem),
+                submissions,
+                ..*like
+            };
+            let results = batch.run(engine, Stage::CheckingReference)?;
+            ensure!(!results.has(Verdict::is_failure), FaultySuite::Reference(Box::new(results)));
+        }
+        Ok(())
+    }
+
+    fn save(mut self, mut results: Results) -> Result<Graded> {
+        if !self.request.students.is_empty() && self.destination.is_some() {
+            self.regrade.format_1_digest =
+                Some(format_1::cases_digest(&self.workspace, &self.without_overrides()?));
+        }
+        let Some(destination) = &self.destination else {
+            results.partial |= !self.regrade.has_everybody(&results);
+            return Ok(Graded::unsaved(results));
+        };
+        let detector = self.workspace.detector();
+        destination.save(results, &self.regrade, || {
+            self.sources.iter().flat_map(|copy| copy.changes(&detector)).collect()
+        })
+    }
+}
+
+fn open_destination(request: &GradeRequest, problems: &[Problem]) -> Result<Option<Destination>> {
+    let out = request.out.as_deref().filter(|_| !matches!(request.machines, Machines::Shard(_)));
+    let is_partial = problems.iter().any(|problem| problem.is_partial);
+    out.map(|out| Destination::open(out, request.gradebook.as_ref(), &request.inputs(), is_partial))
+        .transpose()
+}

@@ -1,0 +1,157 @@
+//! Grading again: `--student`, and how new results relate to those that `--out` holds.
+
+use std::collections::HashMap;
+
+use anyhow::{Result, bail, ensure};
+
+use super::merge::sort_students;
+use crate::model::{Entry, Results, SandboxLevel, Student, Submission, SubmissionResult, Verdict};
+use crate::scoring::count_passes;
+use crate::suite::Problem;
+use crate::util::text;
+
+/// The default is a run for everybody.
+#[derive(Default)]
+pub struct Regrade<'a> {
+    /// None means everybody.
+    pub students: &'a [String],
+    /// The ids of the whole class.
+    pub everybody: Vec<String>,
+    /// The suite's digest as the first release wrote it, which earlier results may have.
+    pub format_1_digest: Option<String>,
+}
+
+/// The ids of the problems that each student handed in, by the student's id.
+pub type Work<'a> = HashMap<&'a str, Vec<&'a str>>;
+
+/// A student whose score is not what it was. A missing side means that they were not in the class.
+pub struct ScoreChange {
+    pub student: Student,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}
+
+impl<'a> Regrade<'a> {
+    /// Keeps only the submissions of these students, if any are named.
+    pub fn pick(students: &'a [String], submissions: &mut Vec<Submission>) -> Result<Self> {
+        let everybody: Vec<String> = submissions.iter().map(|one| one.student.id.clone()).collect();
+        if let Some(unknown) = students.iter().find(|id| !everybody.contains(id)) {
+            let is_named = |one: &&Submission| {
+                one.student.name.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(unknown))
+            };
+            let fix = match submissions.iter().find(is_named) {
+                Some(one) => format!("give the id, `{}`", one.student.id),
+                None => text::suggestion(unknown, everybody.iter().map(String::as_str)),
+            };
+            bail!("no submission has the id `{}`; {fix}", text::visible(unknown));
+        }
+        submissions.retain(|one| students.is_empty() || students.contains(&one.student.id));
+        Ok(Self { students, everybody, format_1_digest: None })
+    }
+
+    pub fn has_everybody(&self, results: &Results) -> bool {
+        self.students.is_empty() || self.everybody.iter().all(|id| results.student(id).is_some())
+    }
+
+    /// What was handed in according to the earlier results, and would be gone after this run.
+    pub fn lost_work(&self, earlier: &Results, work: &Work<'_>) -> Vec<String> {
+        let stays = |student: &str, problem: &str| {
+            work.get(student)
+                .map_or(!self.students.is_empty(), |problems| problems.contains(&problem))
+        };
+        let lost = earlier.entries().filter(|(one, problem)| {
+            problem.verdict != Verdict::Missing && !stays(&one.student.id, &problem.id)
+        });
+        lost.map(|(one, problem)| format!("{} ({})", one.student, problem.id)).collect()
+    }
+
+    /// After `--student`, adds the other students from the earlier results.
+    pub fn keep_others(&self, results: &mut Results, earlier: &Results) -> Result<()> {
+        let is_kept = |other: &&SubmissionResult| {
+            !self.students.is_empty() && results.student(&other.student.id).is_none()
+        };
+        let mut others: Vec<SubmissionResult> =
+            earlier.submissions.iter().filter(is_kept).cloned().collect();
+        let Some((new, old)) = results.submissions.first().zip(others.first()) else {
+            return Ok(());
+        };
+        ensure!(
+            cases_and_points(new).eq(cases_and_points(old)),
+            "the other students were graded on other problems, cases or points. Drop --student to regrade everybody; only what changed will run"
+        );
+        results.partial |= earlier.partial;
+        if ![&results.cases_digest, &self.format_1_digest].contains(&&earlier.cases_digest) {
+            results.partial = true;
+            results.notes.push("the other students were graded before a case, a checker or a setting changed; drop --student to regrade them too".to_owned());
+        }
+        results.downloads.splice(..0, forgotten_downloads(results, earlier));
+        results.machines.extend(earlier.machines.iter().cloned());
+        results.machines.sort();
+        results.machines.dedup();
+        note_sandbox(&mut results.submissions, results.sandbox);
+        note_sandbox(&mut others, earlier.sandbox);
+        results.submissions.append(&mut others);
+        name_weakest_sandbox(results);
+        sort_students(results);
+        count_passes(results);
+        Ok(())
+    }
+}
+
+fn cases_and_points(
+    submission: &SubmissionResult,
+) -> impl Iterator<Item = (&String, &String, f64)> {
+    submission.problems.iter().flat_map(|problem| {
+        problem.cases.iter().map(|case| (&problem.id, &case.name, text::rounded(case.max_score)))
+    })
+}
+
+fn note_sandbox(submissions: &mut [SubmissionResult], usual: SandboxLevel) {
+    submissions.iter_mut().for_each(|one| one.sandbox = one.sandbox.or(Some(usual)));
+}
+
+/// Only the students who ran in a stronger one keep a level of their own.
+fn name_weakest_sandbox(results: &mut Results) {
+    let levels = results.submissions.iter().filter_map(|one| one.sandbox);
+    let weakest = levels.fold(SandboxLevel::Full, SandboxLevel::weaker);
+    results.sandbox = weakest;
+    results
+        .submissions
+        .iter_mut()
+        .for_each(|one| one.sandbox = one.sandbox.filter(|own| *own != weakest));
+}
+
+pub fn work_in_submissions<'a>(submissions: &'a [Submission], problems: &'a [Problem]) -> Work<'a> {
+    let handed_in = |one: &Submission| {
+        let entries =
+            problems.iter().zip(&one.entries).filter(|(_, entry)| !matches!(entry, Entry::Missing));
+        entries.map(|(problem, _)| problem.info.id.as_str()).collect()
+    };
+    submissions.iter().map(|one| (one.student.id.as_str(), handed_in(one))).collect()
+}
+
+pub fn work_in_results(results: &Results) -> Work<'_> {
+    let mut work = Work::new();
+    for (one, problem) in
+        results.entries().filter(|(_, problem)| problem.verdict != Verdict::Missing)
+    {
+        work.entry(&one.student.id).or_default().push(&problem.id);
+    }
+    work
+}
+
+pub fn forgotten_downloads(results: &Results, earlier: &Results) -> Vec<String> {
+    earlier.downloads.iter().filter(|name| !results.downloads.contains(name)).cloned().collect()
+}
+
+/// Those who are gone come last.
+pub fn score_changes(results: &Results, earlier: &Results) -> Vec<ScoreChange> {
+    let gone =
+        earlier.submissions.iter().filter(|then| results.student(&then.student.id).is_none());
+    let change = |SubmissionResult { student, .. }: &SubmissionResult| {
+        let [before, after] = [earlier, results]
+            .map(|all| all.student(&student.id).map(SubmissionResult::score_text));
+        (before != after).then(|| ScoreChange { student: student.clone(), before, after })
+    };
+    results.submissions.iter().chain(gone).filter_map(change).collect()
+}

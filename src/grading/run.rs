@@ -1,0 +1,150 @@
+//! The steps of `grader run`: one program, one command or the references, with no cache of outcomes.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::batch::Batch;
+use super::digests;
+use super::rerun::RerunCommand;
+use super::slurm::ensure_job_has_memory;
+use crate::config::{Config, ProgramName};
+use crate::model::{Results, Shard, ShardIndex, Submission, Verdict};
+use crate::suite::{Catalog, Problem};
+use crate::util::files;
+use crate::workspace::Target;
+use crate::workspace::{
+    Engine, Listener, Stage, SuiteRequest, Trust, Workspace, most_memory, read_config,
+};
+
+pub struct RunRequest {
+    pub suite: SuiteRequest,
+    pub target: Target,
+    pub fail_fast: bool,
+    pub shard: Option<ShardIndex>,
+    /// The program is a student's, so it is never run unconfined unless that is asked for.
+    pub is_untrusted: bool,
+}
+
+pub struct ProgramRun<'a> {
+    request: &'a RunRequest,
+    pub workspace: Workspace<'a>,
+    pub problems: Vec<Problem>,
+    submission: Submission,
+}
+
+impl<'a> ProgramRun<'a> {
+    /// Reads the cases and finds the program. It runs nothing.
+    pub fn prepare(request: &'a RunRequest, listener: &'a dyn Listener) -> Result<Self> {
+        let workspace = Workspace::open(&request.suite, listener)?;
+        let (problems, submission) = request.target.resolve(&workspace, true)?;
+        Ok(Self { request, workspace, problems, submission })
+    }
+
+    /// The program's files.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let named =
+            self.request.target.command.iter().map(PathBuf::from).filter(|word| word.is_file());
+        self.submission.files().chain(named).collect()
+    }
+
+    /// The cases in `failed`, by problem and name, run first. It is then brought up to date.
+    pub fn run(&mut self, failed: &mut HashSet<(String, String)>) -> Result<Results> {
+        let RunRequest { suite, target, fail_fast, .. } = self.request;
+        let trust = match target.trust() {
+            Trust::OneProgram if self.request.is_untrusted => Trust::Students,
+            trust => trust,
+        };
+        // Before the shard is picked, since the sandbox must hide the other shards' cases too.
+        let engine = Engine::start(&self.workspace, &self.problems, &[], trust)?;
+        let shard = self.request.shard.map(|index| self.keep_shard(index)).transpose()?;
+        let batch = Batch {
+            subject: target.subject(),
+            problems: &self.problems,
+            submissions: std::slice::from_ref(&self.submission),
+            fail_fast: *fail_fast,
+            first: failed,
+            rerun: &RerunCommand::new(suite, &target.command),
+            cache: None,
+            has_all_cases: shard.is_none(),
+        };
+        let results = batch.run(&engine, Stage::Running)?;
+        note_failures(&results, failed);
+        Ok(Results { partial: results.partial || shard.is_some(), shard, ..results })
+    }
+
+    /// Drops the other shards' cases, and each problem that is then left with none.
+    fn keep_shard(&mut self, shard_index: ShardIndex) -> Result<Shard> {
+        let Self { request, workspace, problems, submission } = self;
+        ensure_job_has_memory(most_memory(problems), request.suite.jobs())?;
+        let shard = Shard {
+            fail_fast: request.fail_fast,
+            rubrics: problems.iter().map(Problem::rubric).collect(),
+            ..digests::describe_shard(
+                shard_index,
+                workspace,
+                problems,
+                std::slice::from_ref(submission),
+            )
+        };
+        for index in (0..problems.len()).rev() {
+            let Problem { info, cases, is_partial, .. } = &mut problems[index];
+            cases.retain(|case| shard_index.has_case(&info.id, &case.name));
+            *is_partial = true;
+            if cases.is_empty() {
+                problems.remove(index);
+                submission.entries.remove(index);
+                // Every entry has the same place, if any.
+                submission.places.pop();
+            }
+        }
+        Ok(shard)
+    }
+}
+
+fn note_failures(results: &Results, failed: &mut HashSet<(String, String)>) {
+    // A compile error says nothing about any one case.
+    for (_, problem) in results.entries().filter(|(_, problem)| problem.failure.is_none()) {
+        for case in &problem.cases {
+            let key = || (problem.id.clone(), case.name.clone());
+            if case.outcome.verdict.is_failure() {
+                failed.insert(key());
+            } else if case.outcome.verdict == Verdict::Ac {
+                failed.remove(&key());
+            }
+        }
+    }
+}
+
+impl RunRequest {
+    /// The files and folders that a run reads, as far as they can be found just now.
+    pub fn watched_paths(&self) -> Vec<PathBuf> {
+        let (named, cases) = (self.suite.config.as_deref(), self.suite.cases.as_deref());
+        let Target { program, command } = &self.target;
+        let mut paths: Vec<PathBuf> =
+            [program.as_deref(), named, cases].into_iter().flatten().map(Into::into).collect();
+        if named.is_none() && cases.is_none() {
+            paths.extend(Config::find().ok().flatten());
+        }
+        let mut words: Vec<PathBuf> = command.iter().map(PathBuf::from).collect();
+        if let Ok(catalog) =
+            read_config(named, cases.is_none()).and_then(|config| Catalog::read(&config, cases))
+        {
+            for problem in &catalog.problems {
+                let typed = command.iter().filter_map(|word| word.to_str());
+                words.extend(typed.map(|word| word.replace("{problem}", &problem.id).into()));
+                paths.extend(problem.checker_programs().cloned());
+                paths.extend(problem.reference.as_ref().and_then(ProgramName::path).cloned());
+            }
+            paths.push(catalog.folder);
+        }
+        paths.extend(
+            words
+                .first()
+                .and_then(|word| files::find_command(word.as_os_str(), &files::user_path())),
+        );
+        paths.extend(words.into_iter().filter(|word| word.is_file()));
+        paths
+    }
+}

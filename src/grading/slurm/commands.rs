@@ -1,0 +1,184 @@
+//! Job arrays on Slurm, through its own commands. Scheduling and transport are left to it.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::util::text;
+
+/// For a compiler, and for the grader itself.
+const LEAST_MEMORY: u64 = 512 << 20;
+const SPARE_MEMORY: u64 = 256 << 20;
+
+/// sbatch's options that the grader sets itself, or could not work with.
+const RESERVED: [&str; 6] = ["--array", "--job-name", "--output", "--error", "--wait", "--wrap"];
+const RESERVED_SHORT: [&str; 5] = ["-a", "-J", "-o", "-e", "-W"];
+
+/// For an option that a user wants passed on to sbatch.
+pub fn ensure_allowed(option: &str) -> Result<()> {
+    let name = option.split('=').next().unwrap_or_default();
+    let is_reserved =
+        RESERVED.contains(&name) || RESERVED_SHORT.iter().any(|short| option.starts_with(short));
+    ensure!(
+        !is_reserved,
+        "drop --sbatch-arg={}, since the grader sets up the array, its logs and the waiting itself",
+        text::visible(option)
+    );
+    Ok(())
+}
+
+/// The jobs of one name, which are cancelled when this is dropped unless they were seen to end.
+pub struct SlurmJobs {
+    name: String,
+    /// Where `sbatch` sent them, if that is not the usual cluster.
+    cluster: Option<String>,
+    may_be_alive: bool,
+}
+
+/// An array's task that has not ended.
+#[derive(PartialEq)]
+pub enum TaskState {
+    Running,
+    /// With Slurm's reason.
+    Waiting(String),
+}
+
+impl SlurmJobs {
+    /// No other job of this user may have the name.
+    pub fn called(name: String) -> Self {
+        Self { name, cluster: None, may_be_alive: false }
+    }
+
+    /// Runs `script` once for each task, with its output in `TASK.log` beside it. Returns the job's id.
+    pub fn submit(&mut self, script: &Path, tasks: &str, options: &[OsString]) -> Result<String> {
+        let mut sbatch = Command::new("sbatch");
+        // Inside another job, these would pass for the new one's.
+        sbatch.env_remove("SLURM_MEM_PER_NODE").env_remove("SLURM_MEM_PER_CPU");
+        sbatch.env_remove("SBATCH_WAIT").env_remove("SBATCH_ERROR");
+        // The log's name is a pattern, in which a backslash cannot be written.
+        let folder = script.parent().unwrap_or(script).to_string_lossy();
+        ensure!(
+            !folder.contains('\\'),
+            "Slurm cannot write logs in {}; rename the folder with a backslash in its name",
+            text::visible(&*folder)
+        );
+        sbatch.args(options).args(["--parsable", "--open-mode=truncate"]);
+        sbatch.args([
+            format!("--job-name={}", self.name),
+            format!("--array={tasks}"),
+            format!("--output={}/%a.log", folder.replace('%', "%%")),
+        ]);
+        // A job can have been accepted although the answer was lost.
+        self.may_be_alive = true;
+        let said = output_of(sbatch.arg(script))?;
+        let answer = said.lines().last().unwrap_or_default().trim();
+        let (id, cluster) =
+            answer.split_once(';').map_or((answer, None), |(id, cluster)| (id, Some(cluster)));
+        ensure!(
+            id.parse::<u64>().is_ok(),
+            "sbatch started no job; check --sbatch-arg. It said: {}",
+            text::visible(&said)
+        );
+        self.cluster = cluster.map(str::to_owned);
+        Ok(id.to_owned())
+    }
+
+    /// By task number. It asks by name, since Slurm takes the id of a job long gone for an error.
+    pub fn alive(&mut self) -> Result<BTreeMap<u32, TaskState>> {
+        let said = output_of(self.about_ours("squeue").args([
+            "--all",
+            "--array",
+            "--noheader",
+            "--format=%K %t %r",
+        ]))?;
+        let task = |line: &str| {
+            let mut words = line.trim().splitn(3, ' ');
+            let (number, state) = (words.next()?.parse().ok()?, words.next()?);
+            let reason = words.next().unwrap_or_default().to_owned();
+            let is_running = matches!(state, "R" | "CF" | "CG");
+            Some((number, if is_running { TaskState::Running } else { TaskState::Waiting(reason) }))
+        };
+        Ok(said.lines().filter_map(task).collect())
+    }
+
+    /// Says that every task has done its work, so that none need be cancelled.
+    pub fn release(&mut self) {
+        self.may_be_alive = false;
+    }
+
+    pub fn cancel(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.may_be_alive) {
+            output_of(&mut self.about_ours("scancel")).with_context(|| {
+                format!("jobs may still be running; try `scancel --name {}`", self.name)
+            })?;
+        }
+        Ok(())
+    }
+
+    fn about_ours(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        // A user's own defaults, such as SQUEUE_STATES, would hide some of our jobs.
+        let prefix = format!("{}_", program.to_uppercase());
+        for (name, _) in std::env::vars_os()
+            .filter(|(name, _)| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
+        {
+            command.env_remove(name);
+        }
+        command.args([
+            format!("--name={}", self.name),
+            format!("--user={}", rustix::process::getuid().as_raw()),
+        ]);
+        command.args(self.cluster.iter().map(|cluster| format!("--clusters={cluster}")));
+        command
+    }
+}
+
+impl Drop for SlurmJobs {
+    fn drop(&mut self) {
+        // Whoever wants to hear of a failure has called it already.
+        let _ = self.cancel();
+    }
+}
+
+fn output_of(command: &mut Command) -> Result<String> {
+    let name = command.get_program().to_string_lossy().into_owned();
+    // In a group of its own, Ctrl-C cannot stop it between doing something and saying so.
+    let output = match command.process_group(0).stdin(Stdio::null()).output() {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => bail!(
+            "--slurm needs `{name}`, which is not on PATH; run it on the cluster's login node, or drop --slurm"
+        ),
+        other => other.with_context(|| format!("cannot run {name}"))?,
+    };
+    ensure!(
+        output.status.success(),
+        "{name} failed:\n{}",
+        text::excerpt(&output.stderr, 6, 2, 200)
+    );
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// Slurm kills a job's largest process when memory runs out, which would look like a student's crash.
+pub fn ensure_job_has_memory(limit_bytes: u64, jobs: usize) -> Result<()> {
+    let needed = (limit_bytes.max(LEAST_MEMORY) + SPARE_MEMORY).saturating_mul(jobs as u64);
+    match memory_of_this_job().filter(|given| *given < needed) {
+        Some(given) => bail!(
+            "this Slurm job has {} of memory, and {} may need {}; ask for more, with sbatch's --mem={}M",
+            text::size(given),
+            text::count(jobs, "case") + " at a time",
+            text::size(needed),
+            needed.div_ceil(1 << 20)
+        ),
+        None => Ok(()),
+    }
+}
+
+/// The memory that Slurm has given the job that this process is in, if it is in one and that is limited.
+fn memory_of_this_job() -> Option<u64> {
+    let number = |name| std::env::var(name).ok()?.parse::<u64>().ok().filter(|number| *number > 0);
+    let for_cpus = || number("SLURM_MEM_PER_CPU")?.checked_mul(number("SLURM_CPUS_ON_NODE")?);
+    number("SLURM_MEM_PER_NODE").or_else(for_cpus)?.checked_mul(1 << 20)
+}

@@ -1,0 +1,135 @@
+//! Takes one run from its start to its outcomes, and adds what a reader needs to see of a failure.
+
+use std::io::{self, Read};
+
+use super::check::{self, Outcomes};
+use super::run::{CapturedOutput, RunOutput, run};
+use super::sandbox_hints;
+use super::spec::{CaseFile, Check, RunSpec};
+use super::verdict::{self, RunFacts};
+use crate::build::{Builder, check_disk_space};
+use crate::model::{Outcome, SandboxLevel, Verdict};
+use crate::sandbox::{RunError, Worker};
+use crate::util::{files, text};
+
+const EXCERPT_BYTES: usize = 8 << 10;
+const EXCERPT_LINES: usize = 5;
+const EXCERPT_WIDTH: usize = 100;
+
+pub struct RunResult {
+    pub outcomes: Outcomes,
+    /// Present if the program ran to a proper end, rightly or wrongly.
+    pub outputs: Option<Vec<CapturedOutput>>,
+}
+
+impl RunResult {
+    pub fn error(cause: String) -> Self {
+        Self { outcomes: Outcomes::of_the_run(Outcome::error(cause)), outputs: None }
+    }
+
+    /// The case's outcome.
+    pub fn outcome(&self) -> Outcome {
+        self.outcomes.decisive().clone()
+    }
+}
+
+pub fn run_and_judge(
+    worker: &mut Worker<'_>,
+    builder: &Builder,
+    spec: &RunSpec<'_>,
+    is_cancelled: &(dyn Fn() -> bool + Sync),
+) -> Result<RunResult, RunError> {
+    let (launch, limits) = (spec.program.launch(spec.settings), spec.program.limits(spec.settings));
+    let (mut execution, run) = worker
+        .retry_pair_alone_if_noisy(limits, |runner, side, limits| {
+            run((runner, side), spec, limits, is_cancelled)
+        })?;
+    let stderr = std::mem::take(&mut execution.stderr).into_bytes();
+    let facts = RunFacts {
+        execution: &execution,
+        limits: &limits,
+        view: launch.view.as_ref(),
+        language: spec.program.language(),
+        stderr: &stderr,
+        expected_exit: spec.expected.exit,
+        is_interactive: run.interaction.is_some(),
+        is_output_right: run.outputs.first().is_some_and(|main| main.outputs.are_identical()),
+    };
+    let interactor_decides =
+        run.interaction.as_ref().is_some_and(|interaction| interaction.is_decisive);
+    let fault = verdict::of_the_run(&facts).filter(|_| !interactor_decides);
+    let has_ended_well = fault.is_none();
+    let mut outcomes = match fault {
+        Some((Verdict::Skipped, _)) => Outcomes::of_the_run(Outcome::not_run(Verdict::Skipped)),
+        Some((verdict, failure)) => Outcomes::of_the_run(Outcome::failed(verdict, failure)),
+        None => check::apply(worker, spec, &run)?,
+    };
+    if let Err(cause) = check_machine(worker, builder, spec, &facts, outcomes.decisive().verdict) {
+        return Ok(RunResult::error(cause));
+    }
+    for (_, outcome) in &mut outcomes.0 {
+        // Rounded as they will be saved, so that a report made from the saved results is the same.
+        outcome.cpu_ms = text::rounded(execution.cpu.as_secs_f64() * 1000.0);
+        outcome.wall_ms = text::rounded(execution.wall.as_secs_f64() * 1000.0);
+        outcome.memory_kib = execution.memory_bytes / 1024;
+        explain(outcome, spec, &run, &facts, worker.session().level())?;
+    }
+    Ok(RunResult { outcomes, outputs: has_ended_well.then_some(run.outputs) })
+}
+
+/// Fails if a full disk or a broken toolchain may have caused the verdict.
+fn check_machine(
+    worker: &mut Worker<'_>,
+    builder: &Builder,
+    spec: &RunSpec<'_>,
+    facts: &RunFacts<'_>,
+    verdict: Verdict,
+) -> Result<(), String> {
+    let is_compared = matches!(spec.check, Check::Output);
+    let is_surely_right = verdict == Verdict::Ac && is_compared && spec.expected.output.is_some();
+    // Only the full sandbox keeps its scratch folder in memory.
+    let has_scratch_on_disk =
+        facts.view.is_some() && worker.session().level() != SandboxLevel::Full;
+    if !is_surely_right && (!is_compared || spec.needs_a_folder() || has_scratch_on_disk) {
+        check_disk_space()?;
+    }
+    match facts.language {
+        Some(language) if verdict == Verdict::Re => builder.check_health(worker, language),
+        _ => Ok(()),
+    }
+}
+
+/// Adds the start of the input and of the output to a failure, and any hint about the sandbox.
+fn explain(
+    outcome: &mut Outcome,
+    spec: &RunSpec<'_>,
+    run: &RunOutput,
+    facts: &RunFacts<'_>,
+    level: SandboxLevel,
+) -> io::Result<()> {
+    let Some(failure) = &mut outcome.failure else { return Ok(()) };
+    let excerpt = |bytes: &[u8]| text::excerpt(bytes, EXCERPT_LINES, 0, EXCERPT_WIDTH);
+    let mut printed = run.unjudged_stdout.clone();
+    if let Some(main) = run.outputs.first().filter(|main| main.exists) {
+        let is_wrong = outcome.verdict == Verdict::Wa && !main.outputs.are_identical();
+        outcome.output_digest = is_wrong.then(|| main.outputs.digest()).transpose()?;
+        if outcome.mismatch.is_none() {
+            main.outputs.actual().take(EXCERPT_BYTES as u64).read_to_end(&mut printed)?;
+        }
+    }
+    failure.stdout = excerpt(&printed);
+    failure.stderr = text::excerpt(facts.stderr, EXCERPT_LINES + 1, 3, 2 * EXCERPT_WIDTH);
+    match (&run.interaction, spec.given.input) {
+        // An interactive case's input is the interactor's secret, not what the program reads.
+        (Some(interaction), _) => failure.dialogue.clone_from(&interaction.transcript),
+        (None, Some(CaseFile(input))) => {
+            failure.input = excerpt(&files::head(input, EXCERPT_BYTES)?)
+        }
+        (None, None) => {}
+    }
+    if let Some(policy) = facts.view {
+        let said = format!("{}\n{}", String::from_utf8_lossy(facts.stderr), failure.stdout);
+        failure.hints.extend(sandbox_hints::hint(&text::visible_lines(&said), level, policy));
+    }
+    Ok(())
+}

@@ -1,0 +1,65 @@
+//! Builds all that is needed to run one program on one problem's cases.
+
+use super::sandbox_hints;
+use super::spec::RunSpec;
+use crate::build::{BuildFailure, Builder, Runnable};
+use crate::model::{Entry, Failure, Verdict};
+use crate::sandbox::Worker;
+use crate::suite::{Case, Checker, Problem};
+use crate::util::text;
+
+pub struct BuiltPrograms {
+    pub runnable: Runnable,
+    pub checker: Option<(Checker, Runnable)>,
+    pub interactor: Option<(Checker, Runnable)>,
+}
+
+/// Why no case can run, with the verdict that they all get.
+pub struct NotBuilt {
+    pub verdict: Verdict,
+    pub failure: Box<Failure>,
+}
+
+pub type BuildResult = Result<BuiltPrograms, NotBuilt>;
+
+impl BuiltPrograms {
+    pub fn spec<'a>(&'a self, case: &'a Case) -> RunSpec<'a> {
+        let [checker, interactor] = [&self.checker, &self.interactor]
+            .map(|one| one.as_ref().map(|(how, built)| (how, built)));
+        RunSpec::new(case, &self.runnable, checker, interactor)
+    }
+}
+
+impl NotBuilt {
+    pub fn new(verdict: Verdict, cause: impl Into<String>) -> Self {
+        Self { verdict, failure: Box::new(Failure::because(cause)) }
+    }
+}
+
+pub fn build_entry(
+    builder: &Builder,
+    worker: &mut Worker<'_>,
+    entry: &Entry,
+    problem: &Problem,
+) -> Result<Runnable, NotBuilt> {
+    let program = match entry {
+        Entry::Program(program) => program,
+        Entry::Unclear(cause) => return Err(NotBuilt::new(Verdict::Unclear, cause)),
+        Entry::Missing => {
+            let id = text::visible(&problem.info.id);
+            let cause = format!("Nothing was handed in: no file or folder is named after {id}");
+            return Err(NotBuilt::new(Verdict::Missing, cause));
+        }
+    };
+    let names: Vec<&str> = problem.info.names().collect();
+    builder.build(worker, program, &names).map_err(|failure| match failure {
+        BuildFailure::Unclear(cause) => NotBuilt::new(Verdict::Unclear, cause),
+        BuildFailure::Broken(cause) => NotBuilt::new(Verdict::Error, cause),
+        BuildFailure::Rejected { cause, messages } => {
+            let hints =
+                Vec::from_iter(sandbox_hints::build_hint(&messages, worker.session().level()));
+            let failure = Failure { hints, messages, ..Failure::because(cause.to_string()) };
+            NotBuilt { verdict: Verdict::Ce, failure: Box::new(failure) }
+        }
+    })
+}

@@ -1,0 +1,84 @@
+//! Pass rates, and what a class's failures have in common.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use crate::model::{
+    CaseRate, Insights, MismatchKind, Outcome, ProblemResult, Results, SharedOutput, Student,
+    Subject, Verdict,
+};
+
+/// Works out each problem's summary afresh from the submissions.
+pub fn count_passes(results: &mut Results) {
+    for (index, summary) in results.problems.iter_mut().enumerate() {
+        let all = results
+            .submissions
+            .iter()
+            .filter_map(|one| Some((&one.student, one.problems.get(index)?)));
+        let handed_in: Vec<_> =
+            all.filter(|(_, result)| result.verdict != Verdict::Missing).collect();
+        let problems = || handed_in.iter().map(|(_, result)| *result);
+        summary.passed_users = problems().filter(|result| result.verdict == Verdict::Ac).count();
+        summary.total_users = handed_in.len();
+        summary.passed_cases = problems().map(ProblemResult::passed_cases).sum();
+        summary.total_cases = problems().map(|result| result.cases.len()).sum();
+        summary.insights = (results.subject == Subject::Class).then(|| insights(&handed_in));
+    }
+}
+
+fn insights(handed_in: &[(&Student, &ProblemResult)]) -> Insights {
+    let ran: Vec<_> = handed_in.iter().filter(|(_, result)| result.failure.is_none()).collect();
+    let (mut cases, mut shared_outputs) = (Vec::new(), Vec::new());
+    for (index, case) in ran.first().into_iter().flat_map(|(_, result)| &result.cases).enumerate() {
+        let outcomes: Vec<(&Student, &Outcome)> = ran
+            .iter()
+            .filter_map(|(student, result)| Some((*student, &result.cases.get(index)?.outcome)))
+            .collect();
+        let passed_users =
+            outcomes.iter().filter(|(_, outcome)| outcome.verdict == Verdict::Ac).count();
+        cases.push(CaseRate { name: case.name.clone(), passed_users, total_users: ran.len() });
+        shared_outputs.extend(same_wrong_outputs(&case.name, &outcomes, passed_users));
+    }
+    shared_outputs.sort_by_key(|group| Reverse((group.suspect, group.students.len())));
+    let white_space_only = ran.iter().filter(|(_, result)| fails_on_white_space_only(result));
+    Insights {
+        cases,
+        shared_outputs,
+        white_space_only: white_space_only.map(|(student, _)| student.id.clone()).collect(),
+    }
+}
+
+fn same_wrong_outputs(
+    case: &str,
+    outcomes: &[(&Student, &Outcome)],
+    passed: usize,
+) -> Vec<SharedOutput> {
+    let mut by_output: BTreeMap<&str, SharedOutput> = BTreeMap::new();
+    for (student, outcome) in
+        outcomes.iter().filter(|(_, outcome)| kind(outcome) != Some(MismatchKind::NoOutput))
+    {
+        let Some((digest, failure)) = outcome.output_digest.as_ref().zip(outcome.failure.as_ref())
+        else {
+            continue;
+        };
+        let group = by_output.entry(digest).or_insert_with(|| SharedOutput {
+            case: case.to_owned(),
+            students: Vec::new(),
+            cause: failure.cause.clone(),
+            suspect: false,
+        });
+        group.students.push(student.id.clone());
+        group.suspect = group.students.len() > passed;
+    }
+    by_output.into_values().filter(|group| group.students.len() > 1).collect()
+}
+
+fn fails_on_white_space_only(result: &ProblemResult) -> bool {
+    let mut failed = result.cases.iter().filter(|case| case.outcome.verdict != Verdict::Ac);
+    result.verdict == Verdict::Wa
+        && failed.all(|case| kind(&case.outcome).is_some_and(MismatchKind::is_white_space))
+}
+
+fn kind(outcome: &Outcome) -> Option<MismatchKind> {
+    outcome.mismatch.map(|mismatch| mismatch.kind)
+}

@@ -1,0 +1,94 @@
+//! What a command reports while it works. The command line turns these into text.
+
+use std::path::Path;
+use std::time::Duration;
+
+use crate::model::ShardIndex;
+use crate::sandbox::RunError;
+use crate::util::CancelToken;
+
+pub trait Listener: Sync {
+    fn notify(&self, event: Event<'_>);
+
+    /// Set by whoever wants the work to stop.
+    fn cancel_token(&self) -> &CancelToken;
+}
+
+pub enum Event<'a> {
+    /// `--cases` keeps this config from being read, although the cases are its own.
+    ConfigNotRead(&'a Path),
+    /// Something in the suite or the results that the user should look at.
+    Warning(&'a str),
+    Note(&'a str),
+    /// A solution takes the place of the problem's missing reference.
+    StandIn {
+        problem: &'a str,
+        solution: &'a Path,
+    },
+    /// From here on, stopping needs the cancel token, since there are programs to end.
+    SandboxStarting,
+    BasicSandbox {
+        why_not_full: &'a RunError,
+    },
+    Unconfined(&'a NoSandbox),
+    /// The shell's hard limit holds the stack to this many bytes, which is below a memory limit.
+    SmallStack(u64),
+    /// With no `cases`, their number is not known.
+    StageStarted {
+        stage: Stage,
+        cases: usize,
+    },
+    CaseDone,
+    StageEnded,
+    /// From here on the grader must not be killed, or nothing would cancel the jobs.
+    SlurmStarting,
+    SlurmSubmitted {
+        job: &'a str,
+        shards: u32,
+    },
+    SlurmProgress(&'a SlurmProgress),
+    SlurmFailing {
+        error: &'a anyhow::Error,
+        retries_for: Duration,
+    },
+    ShardResubmitted {
+        lost: &'a LostShard,
+        job: &'a str,
+    },
+    ShardWarning(&'a str),
+}
+
+#[derive(Clone, Copy)]
+pub enum Stage {
+    Running,
+    CheckingReference,
+    Grading,
+    Generating,
+    Fixing,
+    Checking,
+    TryingInputs,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("no sandbox works here (full: {full}; basic: {basic})")]
+pub struct NoSandbox {
+    pub full: RunError,
+    pub basic: RunError,
+}
+
+#[derive(PartialEq)]
+pub struct SlurmProgress {
+    pub shards: u32,
+    pub done: usize,
+    pub running: usize,
+    pub waiting: usize,
+    /// Slurm's reason for the waiting, such as `Resources`.
+    pub reason: Option<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("shard {shard} ended without results{}", last_log_line.as_ref().map(|line| format!(" ({line})")).unwrap_or_default())]
+pub struct LostShard {
+    pub shard: ShardIndex,
+    pub last_log_line: Option<String>,
+}

@@ -1,0 +1,205 @@
+//! The config and the suite that a command works on.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, bail, ensure};
+
+use super::events::{Event, Listener};
+use super::request::SuiteRequest;
+use super::solutions::Solutions;
+use crate::config::{self, Config, ProgramName};
+use crate::detect::Detector;
+use crate::model::Program;
+use crate::suite::{Catalog, Filter, Problem, ProblemInfo, Survey, suite_in};
+use crate::util::{files, text};
+
+pub struct Workspace<'a> {
+    pub request: &'a SuiteRequest,
+    pub listener: &'a dyn Listener,
+    pub config: Config,
+    pub catalog: Catalog,
+    /// The real paths of the cases folder and the setter's programs.
+    pub secrets: Vec<PathBuf>,
+}
+
+pub fn read_config(named: Option<&Path>, may_search: bool) -> Result<Config> {
+    let path = match named {
+        None if may_search => Config::find()?,
+        named => named.map(Path::to_owned),
+    };
+    path.map_or_else(Config::without_file, |path| Config::read(&path))
+}
+
+/// The config that would have been found, if these cases are its own.
+fn unread_config(cases: &Path) -> Option<PathBuf> {
+    let (path, cases) = (Config::find().ok()??, files::resolve(cases));
+    let own_cases = || Some(Catalog::read(&Config::read(&path).ok()?, None).ok()?.folder);
+    let is_own = cases == files::resolve(path.parent()?)
+        || own_cases().is_some_and(|own| cases.starts_with(files::resolve(&own)));
+    is_own.then_some(path)
+}
+
+impl<'a> Workspace<'a> {
+    pub fn open(request: &'a SuiteRequest, listener: &'a dyn Listener) -> Result<Self> {
+        let cases = request.cases.as_deref().filter(|_| request.config.is_none());
+        if let Some(config) = cases.and_then(unread_config) {
+            listener.notify(Event::ConfigNotRead(&config));
+        }
+        Self::read(request, listener)
+    }
+
+    /// Like [`Self::open`], but says nothing of a config that `--cases` leaves unread.
+    pub fn read(request: &'a SuiteRequest, listener: &'a dyn Listener) -> Result<Self> {
+        let cases = request.cases.as_deref();
+        if let Some(archive) = cases
+            .filter(|cases| cases.is_file() && files::archive_stem(&files::name(cases)).is_some())
+        {
+            bail!("{} is an archive; unpack it first, and give the folder", text::path(archive));
+        }
+        ensure!(
+            request.overrides.check().is_ok(),
+            "--tolerance compares tokens; drop it, or drop --compare"
+        );
+        let config = read_config(request.config.as_deref(), cases.is_none())?;
+        let catalog = Catalog::read(&config, cases)?;
+        let assumed = catalog.assumed_time(&request.problems, &request.overrides);
+        for warning in catalog.warnings.iter().chain(&assumed) {
+            listener.notify(Event::Warning(warning));
+        }
+        let mut secrets = vec![files::resolve(&catalog.folder)];
+        for problem in &catalog.problems {
+            let reference = problem.reference.as_ref().and_then(ProgramName::path);
+            let programs = reference
+                .into_iter()
+                .chain(problem.checker_programs())
+                .chain(problem.authoring.paths());
+            secrets.extend(programs.chain([&problem.folder]).map(|path| files::resolve(path)));
+        }
+        Ok(Self { request, listener, config, catalog, secrets })
+    }
+
+    /// The problems that `-p` picks, or all.
+    pub fn selected(&self) -> Result<Vec<Arc<ProblemInfo>>> {
+        self.catalog.named(&self.request.problems)
+    }
+
+    /// Reads the cases that `--case` picks.
+    pub fn load(
+        &self,
+        problems: &[Arc<ProblemInfo>],
+        needs_expected: bool,
+    ) -> Result<Vec<Problem>> {
+        self.survey(problems, &self.request.case_patterns, needs_expected)?.sound()
+    }
+
+    /// Reads what it can of the cases that match, and lists the faults of the others.
+    pub fn survey(
+        &self,
+        problems: &[Arc<ProblemInfo>],
+        cases: &[String],
+        needs_expected: bool,
+    ) -> Result<Survey> {
+        let survey =
+            Filter { cases, flags: &self.request.overrides, needs_expected }.survey(problems)?;
+        for exposed in self.config.readable.iter().map(|path| files::resolve(path)) {
+            let mut answers = survey
+                .problems
+                .iter()
+                .flat_map(|problem| &problem.cases)
+                .flat_map(|case| &case.expected);
+            if self.secrets.iter().any(|secret| exposed.starts_with(secret))
+                && answers.any(|answer| files::resolve(answer).starts_with(&exposed))
+            {
+                bail!(
+                    "[sandbox] read exposes {}, which holds expected outputs; keep the files that programs may read in a folder of their own",
+                    text::path(exposed)
+                );
+            }
+        }
+        Ok(survey)
+    }
+
+    pub fn detector(&self) -> Detector<'_> {
+        Detector {
+            languages: &self.config.languages,
+            known: &self.catalog.problems,
+            foreign: &self.secrets,
+        }
+    }
+
+    pub fn program(&self, name: &ProgramName) -> Result<Program> {
+        match name {
+            ProgramName::Builtin(id) => Ok(Program::Builtin(id)),
+            ProgramName::Path(path) => self
+                .detector()
+                .program(path)
+                .map(Program::Source)
+                .map_err(|cause| cannot_use(path, &cause)),
+        }
+    }
+
+    /// A checker, generator or validator, which may be a folder that builds itself.
+    pub fn setter_program(&self, path: &Path) -> Result<Program> {
+        self.detector().referee(path).map(Program::Source).map_err(|cause| cannot_use(path, &cause))
+    }
+
+    /// For a command that could have been given a program in its place.
+    pub fn reference(&self, problem: &ProblemInfo) -> Result<Program> {
+        if let Some(reference) = problem.solver() {
+            return self.program(reference);
+        }
+        let example = match self.solutions(problem).unwrap_or_default().stand_in() {
+            Some(solution) => format!(", such as {}", text::path(&solution.path)),
+            None => String::new(),
+        };
+        bail!(self.no_reference(problem, &format!("name a program to run{example}, or ")))
+    }
+
+    fn no_reference(&self, problem: &ProblemInfo, other_fix: &str) -> String {
+        let id = text::visible(&problem.id);
+        let is_guessed = self.config.path().is_none() && self.request.cases.is_none();
+        let fix = suite_in(&problem.folder).filter(|_| is_guessed);
+        let fix = fix.unwrap_or_else(|| {
+            format!("{other_fix}set `reference` under [problems.{id}] in {}", config::FILE_NAME)
+        });
+        format!("the problem {id} has no reference; {fix}")
+    }
+
+    /// The program whose output is right: the reference, or else an accepted solution.
+    pub fn reference_or_stand_in(&self, problem: &ProblemInfo) -> Result<Program> {
+        if let Some(reference) = problem.solver() {
+            return self.program(reference);
+        }
+        let solutions = self.solutions(problem).unwrap_or_default();
+        let Some(stand_in) = solutions.stand_in() else {
+            let lack =
+                problem.authoring.fault.clone().unwrap_or_else(|| self.no_reference(problem, ""));
+            bail!([&[lack], &solutions.errors[..]].concat().join("\n  "));
+        };
+        self.listener.notify(Event::StandIn { problem: &problem.id, solution: &stand_in.path });
+        Ok(stand_in.program.clone())
+    }
+
+    pub fn solutions(&self, problem: &ProblemInfo) -> Option<Solutions> {
+        let folder = problem.authoring.solutions.as_ref()?;
+        Some(Solutions::read(folder, problem.is_legacy_package(), &self.detector()))
+    }
+}
+
+fn cannot_use(path: &Path, cause: &str) -> anyhow::Error {
+    anyhow!("cannot use {}: {cause}", text::path(path))
+}
+
+pub fn infos(problems: &[Problem]) -> Vec<Arc<ProblemInfo>> {
+    problems.iter().map(|problem| Arc::clone(&problem.info)).collect()
+}
+
+pub fn most_memory(problems: &[Problem]) -> u64 {
+    let cases = problems.iter().flat_map(|problem| &problem.cases);
+    cases.map(|case| case.settings.memory_bytes).max().unwrap_or(0)
+}
+
+pub fn case_count(problems: &[Problem]) -> usize {
+    problems.iter().map(|problem| problem.cases.len()).sum()
+}

@@ -1,0 +1,135 @@
+//! Finds a problem's known solutions, each with what its label promises.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::solution_labels::{self, LabelVerdict, Labels, Promise};
+use crate::detect::Detector;
+use crate::model::{Program, SourceProgram};
+use crate::util::{Shebang, files, text};
+
+pub struct Solution {
+    pub path: PathBuf,
+    /// The name of the folder that it is in.
+    pub label: String,
+    pub program: Program,
+    pub promises: Vec<Promise>,
+}
+
+#[derive(Default)]
+pub struct Solutions {
+    pub runnable: Vec<Solution>,
+    /// Why some could not be read.
+    pub errors: Vec<String>,
+    /// What was passed over, and why.
+    pub skipped: Vec<String>,
+}
+
+impl Solution {
+    pub fn name(&self) -> String {
+        format!("{}/{}", self.label, files::name(&self.path))
+    }
+
+    pub fn is_meant_to_pass(&self) -> bool {
+        self.promises
+            .iter()
+            .any(|promise| promise.cases.is_none() && promise.permitted == [LabelVerdict::Ac])
+    }
+
+    pub fn is_meant_to_be_slow(&self) -> bool {
+        self.promises.iter().any(|promise| promise.required == [LabelVerdict::Tle])
+    }
+
+    pub fn sets_time_limit(&self) -> bool {
+        self.promises.iter().all(|promise| promise.sets_time_limit)
+    }
+}
+
+/// A `#!` line can ask for a language that we lack, which is no fault of the solution's.
+fn has_foreign_interpreter(path: &Path, source: &SourceProgram) -> bool {
+    let Some(Shebang { interpreter, .. }) =
+        files::head(path, 256).ok().and_then(|head| Shebang::of(&head))
+    else {
+        return false;
+    };
+    let is_any_script = source.recipes[0].language.run.mentions("{interpreter}");
+    let is_missing = || files::find_command(interpreter.as_ref(), &files::user_path()).is_none();
+    // Python 2 would be run as Python 3.
+    interpreter.starts_with("python2") || (is_any_script && is_missing())
+}
+
+impl Solutions {
+    pub fn read(folder: &Path, is_legacy: bool, detector: &Detector<'_>) -> Self {
+        let mut found = Self::default();
+        match Labels::read(folder, is_legacy) {
+            Ok(labels) => found.collect(folder, &labels, detector),
+            Err(cause) => found.errors.push(cause),
+        }
+        found
+    }
+
+    pub fn count(&self) -> usize {
+        self.runnable.len()
+    }
+
+    /// The one that takes the place of a missing reference, in every command.
+    pub fn stand_in(&self) -> Option<&Solution> {
+        self.runnable.iter().find(|solution| solution.is_meant_to_pass())
+    }
+
+    fn collect(&mut self, folder: &Path, labels: &Labels, detector: &Detector<'_>) {
+        if !labels.unread.is_empty() {
+            self.skipped.push(format!(
+                "{} in {}, which grader does not read",
+                text::list(labels.unread.iter().map(|key| format!("`{}`", text::visible(key))), 8),
+                text::path(folder.join(solution_labels::FILE_NAME))
+            ));
+        }
+        let (mut unlabelled, mut foreign) = (Vec::new(), Vec::new());
+        for group in self.entries(folder) {
+            let label = files::name(&group);
+            if !group.is_dir() {
+                unlabelled.extend((label != solution_labels::FILE_NAME).then_some(label));
+                continue;
+            }
+            for path in self.entries(&group) {
+                let name = format!("{label}/{}", files::name(&path));
+                let promises = labels.promises(&label, &name);
+                match detector.referee(&path) {
+                    _ if promises.is_empty() => unlabelled.push(name),
+                    Ok(source) if !has_foreign_interpreter(&path, &source) => {
+                        let program = Program::Source(source);
+                        self.runnable.push(Solution {
+                            path,
+                            label: label.clone(),
+                            program,
+                            promises,
+                        });
+                    }
+                    _ => foreign.push(name),
+                }
+            }
+        }
+        for (names, why) in [
+            (unlabelled, "in no folder with a known label, such as accepted/ or wrong_answer/"),
+            (foreign, "not one program in a language that grader knows ([languages] adds one)"),
+        ] {
+            if !names.is_empty() {
+                let names = text::list(names.iter().map(text::visible), names.len());
+                self.skipped.push(format!("{names}: {why}"));
+            }
+        }
+    }
+
+    fn entries(&mut self, folder: &Path) -> Vec<PathBuf> {
+        let listing = fs::read_dir(folder)
+            .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+        let mut paths: Vec<PathBuf> = listing.unwrap_or_else(|error| {
+            self.errors.push(format!("cannot read {}: {error}", text::path(folder)));
+            Vec::new()
+        });
+        paths.retain(|path| !path.file_name().is_some_and(files::is_ignored_name));
+        alphanumeric_sort::sort_path_slice(&mut paths);
+        paths
+    }
+}

@@ -1,0 +1,151 @@
+//! What `run`, `bless` and `stress` can be pointed at: a program, a command, or the references.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+
+use super::open::{Workspace, infos};
+use super::sandbox_choice::Trust;
+use crate::config::ProgramName;
+use crate::detect::problem_named_by;
+use crate::model::{Entry, Program, Subject, Submission};
+use crate::suite::{Problem, ProblemInfo};
+use crate::util::{files, text};
+
+/// With neither field, it is each problem's reference.
+pub struct Target {
+    pub program: Option<PathBuf>,
+    pub command: Vec<OsString>,
+}
+
+impl Target {
+    pub fn subject(&self) -> Subject {
+        match &self.program {
+            Some(_) => Subject::Program,
+            None if self.command.is_empty() => Subject::Reference,
+            None => Subject::Command,
+        }
+    }
+
+    pub fn trust(&self) -> Trust {
+        if self.subject() == Subject::Command { Trust::OwnCommand } else { Trust::OneProgram }
+    }
+
+    /// Reads the cases that the target is for, and finds its program for each of their problems.
+    pub fn resolve(
+        &self,
+        workspace: &Workspace<'_>,
+        needs_expected: bool,
+    ) -> Result<(Vec<Problem>, Submission)> {
+        let problems = workspace.load(&self.problems(workspace)?, needs_expected)?;
+        let submission = self.submission(workspace, &infos(&problems))?;
+        Ok((problems, submission))
+    }
+
+    /// The selected problems that the target can be for.
+    pub fn problems(&self, workspace: &Workspace<'_>) -> Result<Vec<Arc<ProblemInfo>>> {
+        let Some(path) = &self.program else { return workspace.selected() };
+        let selected = workspace.selected()?;
+        path.metadata().with_context(|| cannot_open(path))?;
+        narrow(path, selected)
+    }
+
+    pub fn submission(
+        &self,
+        workspace: &Workspace<'_>,
+        selected: &[Arc<ProblemInfo>],
+    ) -> Result<Submission> {
+        let each = |id: &str, program: &dyn Fn(&ProblemInfo) -> Result<Program>| {
+            let entries = selected
+                .iter()
+                .map(|problem| program(problem).map(Entry::Program))
+                .collect::<Result<_>>()?;
+            anyhow::Ok(Submission::new(id, self.program.as_deref(), entries))
+        };
+        Ok(match &self.program {
+            Some(path) if path.is_dir() => {
+                let choice = workspace.detector().submission(path, selected);
+                Submission {
+                    notes: choice.notes,
+                    ..Submission::new(
+                        &files::name(&files::resolve(path)),
+                        Some(path),
+                        choice.entries,
+                    )
+                }
+            }
+            Some(path) => {
+                each(&files::stem(path), &|_| workspace.program(&ProgramName::Path(path.clone())))?
+            }
+            None if self.command.is_empty() => {
+                each("reference", &|problem| workspace.reference(problem))?
+            }
+            None => each("command", &|problem| self.command_for(problem))?,
+        })
+    }
+
+    /// A likely cause of failures: the command names a file that a case's fresh folder lacks.
+    pub fn path_hint(&self, problems: &[Problem]) -> Option<String> {
+        let is_out_of_reach = |word: &Path| {
+            let mut scripts = problems.iter().flat_map(|one| &one.cases).map(|case| &case.options);
+            scripts.any(|options| match &options.files {
+                Some(folder) => !folder.join(word).exists(),
+                None => options.expected_files.is_some(),
+            })
+        };
+        let mut words = self.command.iter().skip(1).map(Path::new);
+        let word =
+            words.find(|word| word.is_relative() && word.is_file() && is_out_of_reach(word))?;
+        Some(format!(
+            "a case with .files/ or .expected/ starts in a fresh folder, which has no {0}; write \"$PWD/{0}\"",
+            text::path(word)
+        ))
+    }
+
+    fn command_for(&self, problem: &ProblemInfo) -> Result<Program> {
+        let fill = |word: &OsString| {
+            word.to_str()
+                .map_or_else(|| word.clone(), |word| word.replace("{problem}", &problem.id).into())
+        };
+        let words: Vec<OsString> = self.command.iter().map(fill).collect();
+        let first = Path::new(&words[0]);
+        let executable = files::find_command(first.as_os_str(), &files::user_path()).with_context(|| {
+            let shown = text::visible(first.as_os_str().as_encoded_bytes());
+            if first.is_file() && !files::is_executable(first) {
+                format!("{shown} is not executable; drop the -- to have it built and run")
+            } else if first.is_file() {
+                format!("the command `{shown}` is not on PATH; write ./{shown}")
+            } else if shown.contains(' ') {
+                format!("there is no command `{shown}`; give its words without quotes, or through `sh -c`")
+            } else {
+                format!("there is no command `{shown}`")
+            }
+        })?;
+        Ok(Program::Command { executable, words })
+    }
+}
+
+fn cannot_open(path: &Path) -> String {
+    let is_a_command = files::find_command(path.as_os_str(), &files::user_path()).is_some();
+    format!(
+        "cannot open {}{}",
+        text::path(path),
+        if is_a_command { " (to run a command, put -- before it)" } else { "" }
+    )
+}
+
+/// A file answers one problem. So does a folder that is named after one.
+fn narrow(path: &Path, selected: Vec<Arc<ProblemInfo>>) -> Result<Vec<Arc<ProblemInfo>>> {
+    if let Some(problem) = problem_named_by(path, &selected) {
+        return Ok(vec![Arc::clone(problem)]);
+    }
+    let ids = text::list(selected.iter().map(|problem| text::visible(&problem.id)), 12);
+    ensure!(
+        path.is_dir() || selected.len() == 1,
+        "it is unclear which problem {} solves; name the file after it, or pick one of {ids} with -p",
+        text::path(path)
+    );
+    Ok(selected)
+}
