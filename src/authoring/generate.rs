@@ -104,7 +104,7 @@ pub fn generate(
 
 impl Order {
     fn home(&self) -> &Path {
-        self.problem.info.home()
+        self.problem.info.cases_folder()
     }
 }
 

@@ -11,7 +11,7 @@ use crate::build::Runnable;
 use crate::config::{ProgramName, Settings};
 use crate::judge::{CaseFile, Judge, open_or_empty};
 use crate::model::{Program, RunSettings};
-use crate::sandbox::{Captured, Execution, Io, Launch, Stop, Termination, Worker};
+use crate::sandbox::{Execution, Io, Launch, Stop, StreamExcerpt, Termination, Worker};
 use crate::suite::{Authoring, Case, ProblemInfo};
 use crate::util::text;
 use crate::workspace::Workspace;
@@ -242,7 +242,7 @@ impl Validators {
                 .filter(|(name, _)| path.is_some() && name.as_ref().is_none_or(is_called));
             let args: Vec<String> = meant.flat_map(|(_, args)| args.clone()).collect();
             let (termination, stdout, stderr) =
-                tool.run::<Captured>(worker, &args, case.input.as_ref())?;
+                tool.run::<StreamExcerpt>(worker, &args, case.input.as_ref())?;
             if !matches!(termination, Termination::Exit(status) if VALID.contains(&status)) {
                 let mut messages = [said(&stderr), said(&stdout.into_bytes())].into_iter();
                 return Ok(Some(

@@ -19,7 +19,8 @@ use super::template::Placeholders;
 use super::toolchain::Toolchain;
 use crate::model::Words;
 use crate::sandbox::{
-    Captured, Execution, Io, Launch, Limits, RunPolicy, Stop, Termination, Worker, program_folder,
+    Execution, Io, Launch, Limits, RunPolicy, Stop, StreamExcerpt, Termination, Worker,
+    program_folder,
 };
 use crate::util::{digest, files, text};
 
@@ -60,7 +61,7 @@ impl Compilation<'_> {
             // The compiler may run as another user.
             self.sources.write_to(&folder, 0o777)?;
             let launch = self.launch(&folder);
-            let mut messages = Captured::default();
+            let mut messages = StreamExcerpt::default();
             let is_cancelled = || session.is_interrupted();
             let execution = runner.run(
                 &launch,
@@ -126,7 +127,7 @@ impl Compilation<'_> {
             .with_all("{siblings}", siblings.map(|file| here(file)))
             .with_all("{header_dirs}", header_folders.into_iter().map(here))
             .with_memory(environment.build_limits.1.0, 0);
-        let mut view = RunPolicy {
+        let mut policy = RunPolicy {
             is_build: true,
             scratch_bytes: DISK_BYTES,
             tasks: TASKS,
@@ -135,10 +136,10 @@ impl Compilation<'_> {
         if let Some(headers) =
             self.headers.filter(|_| !toolchain.language.env.contains_key(SEARCH_VARIABLE))
         {
-            view.readable.push(headers.into());
-            view.environment.push((SEARCH_VARIABLE.into(), headers.into()));
+            policy.readable.push(headers.into());
+            policy.environment.push((SEARCH_VARIABLE.into(), headers.into()));
         }
-        Arc::new(Launch::new(toolchain.command(self.command, &values), Some(view)))
+        Arc::new(Launch::new(toolchain.command(self.command, &values), Some(policy)))
     }
 }
 

@@ -57,12 +57,12 @@ pub fn check_compiler(
             .is_ok_and(|sign| sign.find_iter(output).any(|found| !is_quoted(found.as_bytes())))
     };
     // A shell and Java pass a signal on as 128 more than its number.
-    let passed_on = matches!(termination, Termination::Exit(status) if Termination::Signal(status - 128).is_a_kill());
+    let passed_on = matches!(termination, Termination::Exit(status) if Termination::Signal(status - 128).is_external_kill());
     let messages = || compiler_excerpt(output);
     // By now another build may have freed the space that this one lacked.
     if reports(DISK_FULL) {
         Err(disk_problem("was full, as the compiler says"))
-    } else if termination.is_a_kill() || passed_on || reports(KILLED) {
+    } else if termination.is_external_kill() || passed_on || reports(KILLED) {
         Err(format!(
             "The compiler was killed, perhaps because the machine or the job ran out of memory. Try again.\n{}",
             messages()

@@ -6,8 +6,6 @@ use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use encoding_rs::Encoding;
-
 use super::error::BuildFailure;
 use crate::model::{BuildRecipe, Language, Program, SourceProgram};
 use crate::util::files::{self, Decoded};

@@ -7,7 +7,7 @@ use crate::authoring::{BlessMode, Blessed, Blessing, ProblemBlessing, bless};
 use crate::judge::NotBuilt;
 use crate::report::terminal::Verbosity;
 use crate::report::{Style, failure};
-use crate::suite::{Depth, Problem, encoding_faults, stray_settings};
+use crate::suite::{Problem, ScanDepth, encoding_faults, unused_settings_warning};
 use crate::util::{Interrupted, text};
 use crate::workspace::{Engine, Stage, Workspace, case_count};
 
@@ -49,10 +49,10 @@ impl BlessArgs {
                 text::visible(&problem.info.id)
             );
         }
-        if let Some(faults) = encoding_faults(&problems, Depth::Start)? {
+        if let Some(faults) = encoding_faults(&problems, ScanDepth::Start)? {
             console.warn(&faults);
         }
-        stray_settings(&problems).iter().for_each(|warning| console.warn(warning));
+        unused_settings_warning(&problems).iter().for_each(|warning| console.warn(warning));
         submission.notes.iter().for_each(|note| console.note(note));
         let mode = match (self.check, self.overwrite) {
             (true, _) => BlessMode::Check,

@@ -7,7 +7,7 @@ use super::flags::{JudgeFlags, SuiteFlags};
 use super::status::Status;
 use crate::authoring::check::{Review, Severity, Subject};
 use crate::authoring::{Toolkit, check_report};
-use crate::suite::{Problem, ProblemInfo, Survey};
+use crate::suite::{LoadedProblems, Problem, ProblemInfo};
 use crate::util::Interrupted;
 use crate::workspace::{Engine, Stage, Trust, Workspace};
 
@@ -49,8 +49,8 @@ impl CheckArgs {
             if !findings.is_empty() {
                 readings = Readings::of(&workspace, &selected)?;
             }
-            let Survey { faults, refusals, .. } = &readings.judged;
-            for (severity, messages) in [(Severity::Fault, faults), (Severity::Error, refusals)] {
+            let LoadedProblems { faults, unreadable, .. } = &readings.judged;
+            for (severity, messages) in [(Severity::Fault, faults), (Severity::Error, unreadable)] {
                 let own = messages.iter().filter(|(id, _)| *id == info.id);
                 findings.extend(own.map(|(_, message)| severity.of(message)));
             }
@@ -80,9 +80,9 @@ impl CheckArgs {
 
 /// The suite, read in each of the ways that a [`Subject`] holds it.
 struct Readings {
-    listed: Survey,
-    judged: Survey,
-    whole: Survey,
+    listed: LoadedProblems,
+    judged: LoadedProblems,
+    whole: LoadedProblems,
 }
 
 impl Readings {
@@ -97,7 +97,7 @@ impl Readings {
 
     /// `None` if the problem has no case to look at.
     fn subject(&self, workspace: &Workspace<'_>, info: &ProblemInfo) -> Option<Subject<'_>> {
-        fn find<'a>(survey: &'a Survey, id: &str) -> Option<&'a Problem> {
+        fn find<'a>(survey: &'a LoadedProblems, id: &str) -> Option<&'a Problem> {
             survey.problems.iter().find(|problem| problem.info.id == id)
         }
         let in_words = |error: anyhow::Error| format!("{error:#}");

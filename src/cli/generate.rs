@@ -9,7 +9,7 @@ use crate::authoring::generate_report::Account;
 use crate::authoring::{Order, Toolkit, generate};
 use crate::config;
 use crate::model::Entry;
-use crate::suite::{Problem, ProblemInfo, matching};
+use crate::suite::{Problem, ProblemInfo, select_case_names};
 use crate::util::{Interrupted, text};
 use crate::workspace::{Engine, Stage, TempFolder, Trust, Workspace, case_count};
 
@@ -91,7 +91,7 @@ impl GenerateArgs {
             text::visible(&selected[0].id),
             config::FILE_NAME
         );
-        let mut is_wanted = matching(&self.suite.case, &names)?.into_iter();
+        let mut is_wanted = select_case_names(&self.suite.case, &names)?.into_iter();
         let mut orders = Vec::new();
         for (info, mut wanted) in selected.iter().zip(all.clone()) {
             let count = wanted.len();
@@ -100,7 +100,7 @@ impl GenerateArgs {
                 continue;
             }
             let names: Vec<&str> = wanted.iter().map(|(name, _)| name.as_str()).collect();
-            names.iter().try_for_each(|name| info.admit(name))?;
+            names.iter().try_for_each(|name| info.check_new_case_name(name))?;
             let toolkit = Toolkit::of(&workspace, info)?;
             toolkit.gaps(&info.id).iter().for_each(|gap| console.note(gap));
             orders.push(Order {

@@ -80,7 +80,7 @@ fn describe(saved: &SaveSummary) -> String {
     lines.push(format!("Wrote {}; open {PAGE} there.", text::path(&saved.folder)));
     if let Some(filled) = &saved.gradebook {
         let path = text::path(saved.folder.join(GRADEBOOK));
-        lines.push(format!("{}The filled gradebook is {path}.", filled.account));
+        lines.push(format!("{}The filled gradebook is {path}.", filled.summary));
     }
     let Kept { history, moved_edits, edits_in_place } = &saved.kept;
     lines.extend(history.iter().map(|folder| {

@@ -9,7 +9,7 @@ use super::status::Status;
 use super::watch;
 use crate::grading::{ProgramRun, RunRequest};
 use crate::model::{ShardIndex, Verdict};
-use crate::suite::{Depth, Problem, encoding_faults, stray_settings};
+use crate::suite::{Problem, ScanDepth, encoding_faults, unused_settings_warning};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -85,11 +85,11 @@ impl RunArgs {
     }
 
     fn warn_about_case_files(&self, problems: &[Problem], console: &Console) -> Result<()> {
-        if let Some(faults) = encoding_faults(problems, Depth::Start)? {
+        if let Some(faults) = encoding_faults(problems, ScanDepth::Start)? {
             console.warn(self.reports.case_file_faults(&faults));
         }
         if !self.reports.is_for_students() {
-            stray_settings(problems).iter().for_each(|warning| console.warn(warning));
+            unused_settings_warning(problems).iter().for_each(|warning| console.warn(warning));
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ use crate::model::Comparison;
 const IN_MEMORY_BYTES: usize = 256 << 10;
 
 /// Compares output with the expected file as it arrives. Stores it from the first difference on.
-pub struct Capture {
+pub struct OutputComparer {
     outputs: Outputs<SpooledTempFile>,
     buffer: Vec<u8>,
 }
@@ -29,7 +29,7 @@ pub struct Outputs<Storage = SpooledData> {
     rest: Storage,
 }
 
-impl Capture {
+impl OutputComparer {
     /// With no file, the expected output is empty.
     pub fn new(expected: Option<File>) -> io::Result<Self> {
         let expected_bytes = if let Some(file) = &expected { file.metadata()?.len() } else { 0 };
@@ -44,7 +44,7 @@ impl Capture {
     }
 }
 
-impl Write for Capture {
+impl Write for OutputComparer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let Outputs { expected, expected_bytes, actual_bytes, matched, rest } = &mut self.outputs;
         let mut shared = 0;

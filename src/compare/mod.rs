@@ -13,4 +13,4 @@ mod position;
 #[cfg(test)]
 mod tests;
 
-pub use self::capture::{Capture, Outputs};
+pub use self::capture::{OutputComparer, Outputs};

@@ -9,7 +9,7 @@ use crate::model::{CompareMode, Comparison, Mismatch, MismatchKind, Side};
 fn outputs(expected: &[u8], actual: &[u8], chunk: usize) -> Outputs {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(expected).unwrap();
-    let mut capture = Capture::new(Some(file.reopen().unwrap())).unwrap();
+    let mut capture = OutputComparer::new(Some(file.reopen().unwrap())).unwrap();
     for piece in actual.chunks(chunk) {
         capture.write_all(piece).unwrap();
     }

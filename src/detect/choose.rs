@@ -49,8 +49,8 @@ impl Detector<'_> {
     }
 
     fn choose(&self, all: FileSet<'_>, selected: &[Arc<ProblemInfo>]) -> Choice {
-        let files = MatchedFiles::new(all, self.known);
-        let ids = self.known.iter().map(|problem| problem.id.as_str());
+        let files = MatchedFiles::new(all, self.problems);
+        let ids = self.problems.iter().map(|problem| problem.id.as_str());
         let mut found: FoundPrograms =
             ids.filter_map(|id| Some((id, files.program_named(id)?))).collect();
         let mut unused = self.unused_files(&files, &found);

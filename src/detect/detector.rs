@@ -22,9 +22,9 @@ const IMPORT_DEPTH: usize = 3;
 pub struct Detector<'a> {
     pub languages: &'a Languages,
     /// Every problem, selected or not, since a file named after one problem cannot answer another.
-    pub known: &'a [Arc<ProblemInfo>],
+    pub problems: &'a [Arc<ProblemInfo>],
     /// The suite's own real paths, which are skipped if they lie inside a submission.
-    pub foreign: &'a [PathBuf],
+    pub suite_paths: &'a [PathBuf],
 }
 
 impl Detector<'_> {
@@ -45,7 +45,7 @@ impl Detector<'_> {
         let walk = walk.filter_entry(|entry| {
             !(files::is_ignored_name(entry.file_name())
                 || (entry.file_type().is_dir() && files::is_generated(entry.path()))
-                || self.foreign.contains(&real_folder.join(inside(entry.path()))))
+                || self.suite_paths.contains(&real_folder.join(inside(entry.path()))))
         });
         let mut items = Vec::new();
         for (index, entry) in walk.enumerate() {
@@ -138,7 +138,7 @@ impl Detector<'_> {
 
     /// Like [`Self::program`], but a folder may also have `build` and `run` scripts, as Kattis's
     /// checkers do.
-    pub fn referee(&self, path: &Path) -> Result<SourceProgram, String> {
+    pub fn setter_program(&self, path: &Path) -> Result<SourceProgram, String> {
         let script = ["build", "run"].into_iter().find(|name| path.join(name).is_file());
         let Some((script, language)) = script.zip(self.languages.by_id("build-script")) else {
             return self.program(path);

@@ -16,7 +16,7 @@ use crate::util::text;
 pub struct Filled {
     pub bytes: Vec<u8>,
     /// A summary for staff: what was filled in, and who needs checking. Ends in a newline.
-    pub account: String,
+    pub summary: String,
 }
 
 /// Why a student is listed in the summary. The lists appear in this order.
@@ -108,7 +108,7 @@ impl Gradebook {
         };
         Ok(Filled {
             bytes: self.sheet.copy(self.layout.header, keeps, self.target.column, &changes.marks),
-            account: self.summary(&matches, &changes),
+            summary: self.summary(&matches, &changes),
         })
     }
 

@@ -85,7 +85,7 @@ proptest! {
     fn a_mangled_gradebook_is_filled_or_refused_in_one_line(bytes in mangled(), overwrite: bool) {
         let gradebook = Gradebook::parse(Path::new("book.csv"), bytes, None, None);
         match gradebook.and_then(|gradebook| gradebook.fill(&results(), overwrite)) {
-            Ok(filled) => prop_assert!(filled.account.starts_with("Filled ")),
+            Ok(filled) => prop_assert!(filled.summary.starts_with("Filled ")),
             Err(error) => {
                 let message = format!("{error:#}");
                 prop_assert!(message.contains("; ") && !message.contains('\n'), "{}", message);

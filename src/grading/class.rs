@@ -42,11 +42,11 @@ impl Class {
 
 impl Assignment for Detector<'_> {
     fn is_problem_file(&self, name: &str) -> bool {
-        is_problem_file(name.as_ref(), self.known)
+        is_problem_file(name.as_ref(), self.problems)
     }
 
     fn mentions_a_problem(&self, name: &str) -> bool {
-        problem_named_by(name.as_ref(), self.known).is_some()
+        problem_named_by(name.as_ref(), self.problems).is_some()
     }
 
     fn is_program(&self, path: &Path) -> bool {
@@ -54,6 +54,6 @@ impl Assignment for Detector<'_> {
     }
 
     fn is_suite_path(&self, path: &Path) -> bool {
-        self.foreign.contains(&files::resolve(path))
+        self.suite_paths.contains(&files::resolve(path))
     }
 }

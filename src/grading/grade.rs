@@ -18,7 +18,7 @@ use crate::config::Settings;
 use crate::judge::OutcomeCache;
 use crate::model::{Entry, Results, Shard, ShardIndex, Subject, Submission, Verdict};
 use crate::store::OutFolder;
-use crate::suite::{Depth, Filter, Problem, encoding_faults};
+use crate::suite::{CaseFilter, Problem, ScanDepth, encoding_faults};
 use crate::util::files;
 use crate::workspace::{Engine, Listener, Stage, Trust, Workspace, infos, most_memory};
 
@@ -64,7 +64,7 @@ impl<'a> Grading<'a> {
             .as_deref()
             .map_or(Vec::new(), |out| plan_copies(&OutFolder::at(out), &mut class.submissions));
         if request.checks_suite
-            && let Some(faults) = encoding_faults(&problems, Depth::Whole)?
+            && let Some(faults) = encoding_faults(&problems, ScanDepth::Whole)?
         {
             bail!(FaultySuite::CaseFiles(faults));
         }
@@ -127,7 +127,7 @@ impl<'a> Grading<'a> {
     /// More `--time` for one student is a decision about that student, not a change to the suite.
     fn without_overrides(&self) -> Result<Vec<Problem>> {
         let cases = &self.request.suite.case_patterns;
-        Filter { cases, flags: &Settings::default(), needs_expected: false }
+        CaseFilter { cases, flags: &Settings::default(), needs_expected: false }
             .load(&infos(&self.problems))
     }
 

@@ -18,7 +18,7 @@ const MAX_ENTRIES: usize = 500_000;
 const MAX_NAME_BYTES: usize = 128 << 20;
 const MAX_LINK_BYTES: u64 = 4096;
 
-pub enum Content<'a> {
+pub enum EntryContent<'a> {
     File(&'a mut dyn Read),
     Folder,
     /// A symbolic link's target, relative to the link's folder.
@@ -45,11 +45,11 @@ pub fn names(path: &Path) -> io::Result<Vec<String>> {
     Ok(names)
 }
 
-type Visitor<'a> = dyn FnMut(&str, Content<'_>) -> io::Result<()> + 'a;
+type Visitor<'a> = dyn FnMut(&str, EntryContent<'_>) -> io::Result<()> + 'a;
 
 pub fn visit(path: &Path, visitor: &mut Visitor<'_>) -> io::Result<()> {
     let mut count = 0;
-    let mut counting = |name: &str, content: Content<'_>| {
+    let mut counting = |name: &str, content: EntryContent<'_>| {
         count += 1;
         check_count(count)?;
         visitor(name, content)
@@ -109,13 +109,13 @@ fn visit_zip(path: &Path, visitor: &mut Visitor<'_>) -> io::Result<()> {
     for (index, name) in zip_names(&mut zip)?.iter().enumerate() {
         let mut entry = zip.by_index(index);
         let content = match &mut entry {
-            Err(error) => Content::Unreadable(format!("cannot be unpacked ({error})")),
-            Ok(_) if name.ends_with('/') => Content::Folder,
+            Err(error) => EntryContent::Unreadable(format!("cannot be unpacked ({error})")),
+            Ok(_) if name.ends_with('/') => EntryContent::Folder,
             Ok(link) if link.is_symlink() => match io::read_to_string(link.take(MAX_LINK_BYTES)) {
-                Ok(target) => Content::Link(target),
-                Err(_) => Content::Unreadable("is a broken link".to_owned()),
+                Ok(target) => EntryContent::Link(target),
+                Err(_) => EntryContent::Unreadable("is a broken link".to_owned()),
             },
-            Ok(file) => Content::File(file),
+            Ok(file) => EntryContent::File(file),
         };
         visitor(name, content)?;
     }
@@ -155,13 +155,13 @@ fn visit_tar(path: &Path, visitor: &mut Visitor<'_>) -> io::Result<()> {
         let mut name = long_name.take().unwrap_or_else(|| lossy(&entry.path_bytes()));
         let content = if kind.is_dir() {
             name = format!("{}/", name.trim_end_matches('/'));
-            Content::Folder
+            EntryContent::Folder
         } else if kind.is_file() {
-            Content::File(&mut entry)
+            EntryContent::File(&mut entry)
         } else if kind.is_symlink() {
-            Content::Link(lossy(&entry.link_name_bytes().unwrap_or_default()))
+            EntryContent::Link(lossy(&entry.link_name_bytes().unwrap_or_default()))
         } else {
-            Content::Unreadable("is not an ordinary file".to_owned())
+            EntryContent::Unreadable("is not an ordinary file".to_owned())
         };
         visitor(&name, content)?;
     }
@@ -183,7 +183,7 @@ fn visit_folder(folder: &Path, visitor: &mut Visitor<'_>) -> io::Result<()> {
             Ok(entry) => entry,
             Err(error) => match error.path().map(name_of).filter(|name| !name.is_empty()) {
                 Some(name) => {
-                    visitor(&name, Content::Unreadable("cannot be read".to_owned()))?;
+                    visitor(&name, EntryContent::Unreadable("cannot be read".to_owned()))?;
                     continue;
                 }
                 None => return Err(error.into()),
@@ -191,17 +191,17 @@ fn visit_folder(folder: &Path, visitor: &mut Visitor<'_>) -> io::Result<()> {
         };
         let (name, kind) = (name_of(entry.path()), entry.file_type());
         if kind.is_dir() {
-            visitor(&format!("{name}/"), Content::Folder)?;
+            visitor(&format!("{name}/"), EntryContent::Folder)?;
             continue;
         }
         let mut file = kind.is_file().then(|| File::open(entry.path()));
         let content = match &mut file {
-            Some(Ok(file)) => Content::File(file),
-            Some(Err(error)) => Content::Unreadable(format!("cannot be read ({error})")),
+            Some(Ok(file)) => EntryContent::File(file),
+            Some(Err(error)) => EntryContent::Unreadable(format!("cannot be read ({error})")),
             None if kind.is_symlink() => {
-                Content::Link(entry.path().read_link()?.to_string_lossy().into_owned())
+                EntryContent::Link(entry.path().read_link()?.to_string_lossy().into_owned())
             }
-            None => Content::Unreadable("is not an ordinary file".to_owned()),
+            None => EntryContent::Unreadable("is not an ordinary file".to_owned()),
         };
         visitor(&name, content)?;
     }

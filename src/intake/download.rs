@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use walkdir::WalkDir;
 
-use super::archive::{self, Content};
+use super::archive::{self, EntryContent};
 use super::assignment::Assignment;
 use super::lms::{self, EntryLabel, EntryLabels, LmsFormat, TopLevelEntries};
 use super::owners::{self, EntryOwners};
@@ -206,14 +206,15 @@ impl<'a> Intake<'a> {
                 continue;
             }
             let mut upload = self.start_upload(folder, label)?;
-            let mut add = |name: &str, content: Content<'_>| upload.unpacker.add(name, content);
+            let mut add =
+                |name: &str, content: EntryContent<'_>| upload.unpacker.add(name, content);
             if entries[name] {
                 archive::visit(&path, &mut add)?;
             } else {
                 match File::open(&path) {
-                    Ok(mut file) => add(name, Content::File(&mut file)),
+                    Ok(mut file) => add(name, EntryContent::File(&mut file)),
                     Err(error) => {
-                        add(name, Content::Unreadable(format!("cannot be read ({error})")))
+                        add(name, EntryContent::Unreadable(format!("cannot be read ({error})")))
                     }
                 }?;
             }
@@ -236,11 +237,11 @@ impl<'a> Intake<'a> {
                 None => drop(pending.insert(key(label), self.start_upload(download, label)?)),
             }
         }
-        let mut add = |name: &str, mut content: Content<'_>| {
+        let mut add = |name: &str, mut content: EntryContent<'_>| {
             let mut parts = path_parts(name).skip(depth);
             let entry = parts.next().unwrap_or_default();
             for format in &mut self.formats {
-                if let Content::File(file) = &mut content
+                if let EntryContent::File(file) = &mut content
                     && format.read_metadata(entry, labels.get(entry), file)?
                 {
                     return Ok(());

@@ -9,7 +9,7 @@ use proptest::sample::select;
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
-use super::archive::{self, Content};
+use super::archive::{self, EntryContent};
 use super::assignment::Assignment;
 use super::lms::{self, EntryLabel, blackboard, canvas, gradescope};
 use super::owners::EntryOwners;
@@ -81,7 +81,7 @@ fn unpacked(add: impl FnOnce(&mut Unpacker) -> io::Result<()>) -> Result<Vec<Vec
 }
 
 fn unpacked_archive(bytes: &[u8]) -> Result<Vec<Vec<u8>>, String> {
-    unpacked(|unpacker| unpacker.add("work.zip", Content::File(&mut &*bytes)))
+    unpacked(|unpacker| unpacker.add("work.zip", EntryContent::File(&mut &*bytes)))
 }
 
 #[test]
@@ -89,12 +89,13 @@ fn a_submission_may_reach_each_limit_but_not_pass_it() {
     let files = |count: usize| {
         unpacked(|unpacker| {
             // Links count as files, and those that lead nowhere cost no writing.
-            (0..count).try_for_each(|n| unpacker.add(&n.to_string(), Content::Link("x".into())))
+            (0..count)
+                .try_for_each(|n| unpacker.add(&n.to_string(), EntryContent::Link("x".into())))
         })
     };
     let depth = |levels: usize| {
         unpacked(|unpacker| {
-            unpacker.add(&"/a".repeat(levels)[1..], Content::File(&mut io::empty()))
+            unpacker.add(&"/a".repeat(levels)[1..], EntryContent::File(&mut io::empty()))
         })
     };
     let nesting = |archives: usize| {
@@ -244,8 +245,8 @@ proptest! {
         // An absolute name that got out would land outside the test's folder.
         let names: Vec<_> = entries.iter().map(|(name, _)| (format!("./{name}"), "x")).collect();
         let outcome = unpacked(|unpacker| names.iter().zip(&entries).try_for_each(|((name, _), (_, link))| match link {
-            Some(target) => unpacker.add(name, Content::Link(format!("./{target}"))),
-            None => unpacker.add(name, Content::File(&mut &b"x"[..])),
+            Some(target) => unpacker.add(name, EntryContent::Link(format!("./{target}"))),
+            None => unpacker.add(name, EntryContent::File(&mut &b"x"[..])),
         }));
         let climbs = |name: &str| Path::new(name).iter().any(|part| part == "..");
         prop_assert!(outcome.is_err() || !names.iter().any(|(name, _)| climbs(name)));

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
-use super::archive::{self, Content};
+use super::archive::{self, EntryContent};
 use crate::model::{MOST_DEPTH, MOST_FILES};
 use crate::util::files::{self, GENERATED_NAMES, archive_stem};
 use crate::util::text;
@@ -61,7 +61,7 @@ impl Unpacker {
     }
 
     /// Fails only if the machine is at fault. A bad entry sets `fault` instead.
-    pub fn add(&mut self, name: &str, content: Content<'_>) -> io::Result<()> {
+    pub fn add(&mut self, name: &str, content: EntryContent<'_>) -> io::Result<()> {
         self.add_below(Path::new(""), 0, name, content)
     }
 
@@ -70,7 +70,7 @@ impl Unpacker {
         base: &Path,
         nesting: usize,
         name: &str,
-        content: Content<'_>,
+        content: EntryContent<'_>,
     ) -> io::Result<()> {
         if self.fault.is_none() {
             let outcome = self.write(base, nesting, name, content);
@@ -95,7 +95,7 @@ impl Unpacker {
         base: &Path,
         nesting: usize,
         name: &str,
-        content: Content<'_>,
+        content: EntryContent<'_>,
     ) -> Result<(), UnpackError> {
         let parts: Vec<&str> = path_parts(name).collect();
         if parts.contains(&"..") || name.starts_with('/') {
@@ -105,7 +105,10 @@ impl Unpacker {
             files::is_ignored_name(part.as_ref())
                 || GENERATED_NAMES.contains(&part.to_lowercase().as_str())
         };
-        if parts.is_empty() || parts.iter().any(is_ignored) || matches!(content, Content::Folder) {
+        if parts.is_empty()
+            || parts.iter().any(is_ignored)
+            || matches!(content, EntryContent::Folder)
+        {
             return Ok(());
         }
         let inside = base.join(parts.join("/"));
@@ -116,13 +119,13 @@ impl Unpacker {
             ));
         }
         match content {
-            Content::File(reader) => self.copy(reader, &inside)?,
-            Content::Link(target) => match link_target(&inside, target.as_ref()) {
+            EntryContent::File(reader) => self.copy(reader, &inside)?,
+            EntryContent::Link(target) => match link_target(&inside, target.as_ref()) {
                 Some(target) => self.links.push((inside.clone(), target)),
                 None => return refuse("is a link that leads out of the submission"),
             },
-            Content::Unreadable(cause) => return refuse(cause),
-            Content::Folder => {}
+            EntryContent::Unreadable(cause) => return refuse(cause),
+            EntryContent::Folder => {}
         }
         if archive_stem(name).is_some() && self.folder.join(&inside).is_file() {
             self.nested.push((inside, nesting));

@@ -11,7 +11,7 @@ use crate::build::Runnable;
 use crate::config::{Protocol, Settings};
 use crate::model::RunSettings;
 use crate::sandbox::{
-    Captured, Execution, Io, Launch, Limits, RunError, Runner, Stop, Termination, Worker,
+    Execution, Io, Launch, Limits, RunError, Runner, Stop, StreamExcerpt, Termination, Worker,
 };
 use crate::util::{files, text};
 
@@ -65,7 +65,7 @@ impl CheckerSpec<&Runnable> {
             } else {
                 "/dev/null".into()
             };
-            let mut stdout = Captured::default();
+            let mut stdout = StreamExcerpt::default();
             let io = Io::new(File::open(input)?, &mut stdout);
             let execution = runner.run(&launch, limits, io, &|| session.is_interrupted())?;
             Ok((execution, (folder, stdout.into_bytes())))

@@ -71,13 +71,13 @@ pub fn interact(
     spec: &RunSpec<'_>,
     is_cancelled: &(dyn Fn() -> bool + Sync),
 ) -> Result<(Execution, Interaction), RunError> {
-    if limits.patient {
+    if limits.excludes_cpu_wait {
         limits.wall *= MORE_WALL_TIME;
     }
     let (folder, interactor_launch) = checker.prepare(interactor_runner, spec, io::empty())?;
     let own_limits = checker.limits();
     let interactor_limits =
-        Limits { wall: own_limits.wall + limits.wall, patient: true, ..own_limits };
+        Limits { wall: own_limits.wall + limits.wall, excludes_cpu_wait: true, ..own_limits };
     let ((to_program, for_program), (to_interactor, for_interactor)) = (pipe()?, pipe()?);
     let dialogue = Mutex::new(Dialogue::default());
     let relay = |speaker, listener| Relay {
@@ -139,7 +139,7 @@ pub fn interact(
 
     let mut is_decisive = has_rejected.into_inner();
     if execution.stop == Some(Stop::Wall) && !is_decisive {
-        if was_talking && !limits.patient {
+        if was_talking && !limits.excludes_cpu_wait {
             execution.stop = Some(Stop::Starved);
         } else if interactor_cpu > limits.wall / 2 && !was_talking {
             (verdict, is_decisive) = (

@@ -48,7 +48,7 @@ pub fn run_and_judge(
     let facts = RunFacts {
         execution: &execution,
         limits: &limits,
-        view: launch.view.as_ref(),
+        policy: launch.policy.as_ref(),
         language: spec.program.language(),
         stderr: &stderr,
         expected_exit: spec.expected.exit,
@@ -89,7 +89,7 @@ fn check_machine(
     let is_surely_right = verdict == Verdict::Ac && is_compared && spec.expected.output.is_some();
     // Only the full sandbox keeps its scratch folder in memory.
     let has_scratch_on_disk =
-        facts.view.is_some() && worker.session().level() != SandboxLevel::Full;
+        facts.policy.is_some() && worker.session().level() != SandboxLevel::Full;
     if !is_surely_right && (!is_compared || spec.needs_a_folder() || has_scratch_on_disk) {
         check_disk_space()?;
     }
@@ -127,7 +127,7 @@ fn explain(
         }
         (None, None) => {}
     }
-    if let Some(policy) = facts.view {
+    if let Some(policy) = facts.policy {
         let said = format!("{}\n{}", String::from_utf8_lossy(facts.stderr), failure.stdout);
         failure.hints.extend(sandbox_hints::hint(&text::visible_lines(&said), level, policy));
     }

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use super::folder::{WorkFolder, files_below, open_or_empty};
 use super::interaction::{Interaction, interact};
 use super::spec::{CaseFile, Check, RunSpec};
-use crate::compare::{Capture, Outputs};
+use crate::compare::{OutputComparer, Outputs};
 use crate::model::{Comparison, Failure, Mismatch, MismatchKind};
-use crate::sandbox::{Captured, Execution, Io, Launch, Limits, RunError, Runner, Stop};
+use crate::sandbox::{Execution, Io, Launch, Limits, RunError, Runner, Stop, StreamExcerpt};
 use crate::util::text;
 
 /// Something that the program wrote, beside the file that says what it should be.
@@ -79,7 +79,7 @@ pub fn run(
         ));
     }
 
-    let (mut main, mut unjudged) = (capture(spec.expected.output)?, Captured::default());
+    let (mut main, mut unjudged) = (capture(spec.expected.output)?, StreamExcerpt::default());
     let mut stderr = spec.expected.stderr.map(|file| capture(Some(file))).transpose()?;
     let stdout: &mut dyn Write =
         if spec.settings.output_file.is_some() { &mut unjudged } else { &mut main };
@@ -89,7 +89,7 @@ pub fn run(
     };
     let mut execution = runners.0.run(&launch, limits, io, is_cancelled)?;
 
-    let stream = |capture: Capture, is_expected| CapturedOutput {
+    let stream = |capture: OutputComparer, is_expected| CapturedOutput {
         expected: None,
         is_expected,
         name: String::new(),
@@ -97,7 +97,7 @@ pub fn run(
         exists: true,
         outputs: capture.finish(),
     };
-    let mut read_file = |name: &Path, mut capture: Capture, is_expected| {
+    let mut read_file = |name: &Path, mut capture: OutputComparer, is_expected| {
         let file = folder.as_ref().and_then(|folder| folder.open(name));
         if let Some(file) = &file
             && io::copy(&mut file.take(limits.output_bytes + 1), &mut capture)?
@@ -141,8 +141,8 @@ pub fn run(
     ))
 }
 
-fn capture(expected: Option<CaseFile<'_>>) -> io::Result<Capture> {
-    Capture::new(expected.map(|file| open_or_empty(Some(file))).transpose()?)
+fn capture(expected: Option<CaseFile<'_>>) -> io::Result<OutputComparer> {
+    OutputComparer::new(expected.map(|file| open_or_empty(Some(file))).transpose()?)
 }
 
 fn working_folder(runner: &mut Runner, spec: &RunSpec<'_>) -> Result<WorkFolder, RunError> {

@@ -49,26 +49,26 @@ pub fn build_hint(messages: &str, level: SandboxLevel) -> Option<String> {
 }
 
 /// For a run that failed. `said` is what the program wrote.
-pub fn hint(output: &str, level: SandboxLevel, view: &RunPolicy) -> Option<String> {
+pub fn hint(output: &str, level: SandboxLevel, policy: &RunPolicy) -> Option<String> {
     let lower_case = output.to_lowercase();
     let says = |signs: &[&str]| signs.iter().any(|sign| lower_case.contains(sign));
     if says(NO_TASKS) {
         return Some(format!(
             "It may have met the sandbox's limit of {} processes and threads, which [sandbox] processes in grader.toml sets.",
-            view.tasks
+            policy.tasks
         ));
     }
     if says(NO_SPACE) {
         return Some(format!(
             "It may have filled its scratch folder of {}, which [sandbox] scratch in grader.toml sets.",
-            text::size(view.scratch_bytes)
+            text::size(policy.scratch_bytes)
         ));
     }
     if level == SandboxLevel::Off {
         return None;
     }
     if let Some(path) = paths_in(output)
-        .find(|path| is_out_of_reach(path, view))
+        .find(|path| is_out_of_reach(path, policy))
         .filter(|_| says(NOT_FOUND) || says(DENIED))
     {
         Some(format!(
@@ -101,12 +101,12 @@ fn paths_in(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Judged by the name alone, so that a student cannot use the hint to learn what exists.
-fn is_out_of_reach(path: &str, view: &RunPolicy) -> bool {
+fn is_out_of_reach(path: &str, policy: &RunPolicy) -> bool {
     let path = Path::new(path);
     let is_own =
         ["/program", "/playground", "/dev", "/proc"].iter().any(|own| path.starts_with(own))
             || path.to_string_lossy().contains("/grader-sandbox-");
     !is_own
         && !is_system_path(path)
-        && !view.readable.iter().chain(&view.program).any(|open| path.starts_with(open))
+        && !policy.readable.iter().chain(&policy.program).any(|open| path.starts_with(open))
 }

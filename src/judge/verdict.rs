@@ -10,7 +10,7 @@ const MEMORY_HINT: &str =
 pub struct RunFacts<'a> {
     pub execution: &'a Execution,
     pub limits: &'a Limits,
-    pub view: Option<&'a RunPolicy>,
+    pub policy: Option<&'a RunPolicy>,
     pub language: Option<&'a Language>,
     pub stderr: &'a [u8],
     pub expected_exit: i32,
@@ -61,14 +61,15 @@ fn broken_limit(facts: &RunFacts<'_>) -> Option<Diagnosis> {
             return Some((Verdict::Tle, cause, "It is only a little too slow."));
         }
         None if execution.termination == Termination::Signal(libc::SIGXFSZ)
-            && facts.view.is_some() =>
+            && facts.policy.is_some() =>
         {
             Stop::Scratch
         }
         Some(Stop::Wall) if execution.cpu > limits.cpu => Stop::Cpu,
         stop => stop?,
     };
-    let (tasks, scratch) = facts.view.map_or((0, 0), |view| (view.tasks, view.scratch_bytes));
+    let (tasks, scratch) =
+        facts.policy.map_or((0, 0), |policy| (policy.tasks, policy.scratch_bytes));
     Some(match stop {
         Stop::Cpu => (
             Verdict::Tle,

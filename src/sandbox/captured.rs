@@ -7,13 +7,13 @@ const TAIL_BYTES: usize = 2 << 10;
 
 /// The first and last bytes of a stream. The end matters because runtimes print a fatal error last.
 #[derive(Clone, Debug, Default)]
-pub struct Captured {
+pub struct StreamExcerpt {
     head: Vec<u8>,
     tail: Vec<u8>,
     has_gap: bool,
 }
 
-impl Captured {
+impl StreamExcerpt {
     pub fn into_bytes(mut self) -> Vec<u8> {
         if self.has_gap {
             self.head.extend_from_slice(b"\n...\n");
@@ -23,7 +23,7 @@ impl Captured {
     }
 }
 
-impl Write for Captured {
+impl Write for StreamExcerpt {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let (head, rest) = bytes.split_at(bytes.len().min(HEAD_BYTES - self.head.len()));
         self.head.extend_from_slice(head);

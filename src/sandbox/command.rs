@@ -22,7 +22,7 @@ impl ResolvedCommand {
     /// `scratch` is the scratch folder's path inside the sandbox.
     pub fn new(launch: Launch, level: SandboxLevel, scratch: &Path) -> Self {
         let mut environment = BTreeMap::new();
-        let folder = match &launch.view {
+        let folder = match &launch.policy {
             None => {
                 environment.extend(std::env::vars_os());
                 environment.extend(launch.folder.clone().map(|folder| ("PWD".into(), folder)));
@@ -56,7 +56,7 @@ impl ResourceLimits {
         all.add(Resource::Stack, limits.memory_bytes);
         // 1 is too small for any core file and, unlike 0, also turns off a piped core handler.
         all.add(Resource::Core, 1);
-        if let Some(policy) = &launch.view {
+        if let Some(policy) = &launch.policy {
             all.add(Resource::Fsize, policy.scratch_bytes);
             all.add(Resource::Nofile, OPEN_FILES);
         }

@@ -25,7 +25,7 @@ mod os;
 #[path = "portable.rs"]
 mod os;
 
-pub use captured::Captured;
+pub use captured::StreamExcerpt;
 pub use helper::{HELPER_ARGUMENT, helper_main};
 pub use os::landlock_version;
 pub use posix::{is_signal_ignored, stack_ceiling};

@@ -76,7 +76,7 @@ impl Executor {
     }
 
     pub fn policy(&self) -> Option<&RunPolicy> {
-        self.loaded.as_ref()?.launch.view.as_ref()
+        self.loaded.as_ref()?.launch.policy.as_ref()
     }
 
     pub fn spawn(&mut self, limits: &Limits, streams: [OwnedFd; 3]) -> Result<(Pid, Instant)> {

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 
-use super::captured::Captured;
+use super::captured::StreamExcerpt;
 use super::folders::create_empty;
 use super::helper::HELPER_ARGUMENT;
 use super::protocol::{Channel, Reply, Request};
@@ -77,7 +77,7 @@ impl Runner {
     ) -> Result<Execution, RunError> {
         let command = || text::command_line(&launch.arguments);
         log::debug!("running {} (sandbox {})", command(), self.level);
-        let mut stderr = Captured::default();
+        let mut stderr = StreamExcerpt::default();
         let mut stderr_sinks: Vec<&mut dyn Write> = vec![&mut stderr];
         stderr_sinks.extend(io.stderr.map(|sink| sink as &mut dyn Write));
         let mut streams = [

@@ -89,7 +89,7 @@ impl<'a> Worker<'a> {
         log::debug!("retrying alone, since load may have caused this result: {}", first.0);
         drop(first);
         let _alone = self.session.cores.write();
-        with_retries(Limits { patient: true, ..limits })
+        with_retries(Limits { excludes_cpu_wait: true, ..limits })
     }
 }
 
@@ -104,6 +104,6 @@ fn may_be_due_to_load(execution: &Execution, limits: &Limits) -> bool {
             execution.termination != Termination::Signal(libc::SIGXCPU)
                 && execution.cpu < limits.cpu_at_kill()
         }
-        None => execution.termination.is_a_kill(),
+        None => execution.termination.is_external_kill(),
     }
 }

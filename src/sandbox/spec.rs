@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::captured::Captured;
+use super::captured::StreamExcerpt;
 use crate::model::SandboxLevel;
 use crate::util::text;
 
@@ -20,7 +20,7 @@ pub struct Launch {
     /// Includes `argv[0]`.
     pub arguments: Vec<OsString>,
     /// Without a policy, the command keeps the grader's working folder and environment.
-    pub view: Option<RunPolicy>,
+    pub policy: Option<RunPolicy>,
     /// Extra environment variables, which override all others.
     pub variables: Vec<(OsString, OsString)>,
     /// A working folder to use instead of the scratch folder, from `Runner::fresh_folder`.
@@ -31,13 +31,13 @@ impl Launch {
     /// The first argument must be the executable's full path.
     pub fn new(arguments: Vec<OsString>, policy: Option<RunPolicy>) -> Self {
         let executable = arguments.first().cloned().unwrap_or_default();
-        Self { executable, arguments, view: policy, ..Self::default() }
+        Self { executable, arguments, policy: policy, ..Self::default() }
     }
 
     /// Sets the working folder, and raises the disk limit by `more_bytes`.
     pub fn start_in(&mut self, folder: &Path, more_bytes: u64) {
         self.folder = Some(folder.into());
-        if let Some(policy) = &mut self.view {
+        if let Some(policy) = &mut self.policy {
             policy.scratch_bytes += more_bytes;
         }
     }
@@ -67,13 +67,13 @@ pub struct Limits {
     pub memory_bytes: u64,
     pub output_bytes: u64,
     /// If set, time spent waiting for a CPU core does not count towards `wall`.
-    pub patient: bool,
+    pub excludes_cpu_wait: bool,
 }
 
 impl Limits {
     pub fn new(cpu: Duration, memory_bytes: u64, output_bytes: u64) -> Self {
         let wall = cpu * 3 + Duration::from_secs(1);
-        Self { cpu, wall, memory_bytes, output_bytes, patient: false }
+        Self { cpu, wall, memory_bytes, output_bytes, excludes_cpu_wait: false }
     }
 
     /// The CPU time at which a program is killed. The 25% margin tells slow from endless.
@@ -95,7 +95,7 @@ pub enum Termination {
 
 impl Termination {
     /// Whether the signal probably came from outside, such as the OOM killer or a job scheduler.
-    pub fn is_a_kill(self) -> bool {
+    pub fn is_external_kill(self) -> bool {
         matches!(self, Self::Signal(libc::SIGKILL | libc::SIGTERM | libc::SIGINT | libc::SIGHUP))
     }
 }
@@ -124,7 +124,7 @@ pub struct Execution {
     pub wall: Duration,
     pub memory_bytes: u64,
     #[serde(skip)]
-    pub stderr: Captured,
+    pub stderr: StreamExcerpt,
 }
 
 /// For the debug log.

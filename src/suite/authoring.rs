@@ -22,14 +22,14 @@ pub struct Authoring {
     pub has_package_validators: bool,
     /// The folder of known solutions.
     pub solutions: Option<PathBuf>,
-    pub batches: Vec<Batch>,
+    pub batches: Vec<GenerateBatch>,
     /// The error for the first of these paths that does not exist. Grading needs none of them, so
     /// it is reported only by a command that does.
     pub fault: Option<String>,
 }
 
 /// One `generate` entry.
-pub struct Batch {
+pub struct GenerateBatch {
     pub args: Vec<String>,
     /// Each case's name and seed.
     pub cases: Vec<(String, u32)>,
@@ -68,7 +68,8 @@ impl Authoring {
             None => package.and_then(|package| package.solutions.clone()),
         };
         let mut taken = HashSet::new();
-        let batches = table.generate.iter().map(|entry| Batch::read(entry, &mut taken, config));
+        let batches =
+            table.generate.iter().map(|entry| GenerateBatch::read(entry, &mut taken, config));
         Ok(Self {
             generator,
             validators,
@@ -97,7 +98,7 @@ fn solutions_folder(written: &Spanned<String>, config: &Config) -> Result<PathBu
     if path.is_dir() { Ok(path) } else { Err(config.error_at(written, cause)) }
 }
 
-impl Batch {
+impl GenerateBatch {
     fn read(entry: &GenerateTable, taken: &mut HashSet<String>, config: &Config) -> Result<Self> {
         let name =
             case_name(entry.name.get_ref()).map_err(|cause| config.error_at(&entry.name, cause))?;

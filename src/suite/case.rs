@@ -47,7 +47,7 @@ pub struct CaseOptions {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Part {
+pub enum CasePart {
     Input,
     Expected,
     Stderr,
@@ -55,7 +55,7 @@ pub enum Part {
     ExpectedFiles,
 }
 
-impl Part {
+impl CasePart {
     /// The usual extension.
     pub fn extension(self) -> &'static str {
         match self {
@@ -75,14 +75,14 @@ impl Part {
 
 impl Case {
     /// Every file but `NAME.toml`, which was read into `settings` and `options`.
-    pub fn parts(&self) -> impl Iterator<Item = (Part, &PathBuf)> {
+    pub fn parts(&self) -> impl Iterator<Item = (CasePart, &PathBuf)> {
         let options = &self.options;
         let parts = [
-            (Part::Input, self.input.as_slice()),
-            (Part::Expected, self.expected.as_slice()),
-            (Part::Stderr, options.stderr.as_slice()),
-            (Part::Files, options.files.as_slice()),
-            (Part::ExpectedFiles, options.expected_files.as_slice()),
+            (CasePart::Input, self.input.as_slice()),
+            (CasePart::Expected, self.expected.as_slice()),
+            (CasePart::Stderr, options.stderr.as_slice()),
+            (CasePart::Files, options.files.as_slice()),
+            (CasePart::ExpectedFiles, options.expected_files.as_slice()),
         ];
         parts.into_iter().flat_map(|(part, paths)| paths.iter().map(move |path| (part, path)))
     }

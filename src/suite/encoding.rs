@@ -18,14 +18,14 @@ const BLOCK_BYTES: usize = 64 << 10;
 
 /// How much of each file to look at.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Depth {
+pub enum ScanDepth {
     /// An editor saves a whole file one way, so its start is enough for a warning.
     Start,
     Whole,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Flaw {
+pub enum EncodingFlaw {
     Utf16,
     Bom,
     Crlf,
@@ -33,7 +33,7 @@ pub enum Flaw {
     NoFinalNewline,
 }
 
-impl Flaw {
+impl EncodingFlaw {
     pub fn cause(self) -> &'static str {
         match self {
             Self::Utf16 => "UTF-16, as PowerShell's > writes",
@@ -61,23 +61,23 @@ impl Flaw {
 
 /// Converts UTF-16 to UTF-8 and CRLF to LF, and drops a BOM. Also returns which of those it found.
 /// `None` for a binary file.
-pub fn as_plain_text(bytes: &[u8]) -> Option<(Vec<u8>, Vec<Flaw>)> {
+pub fn as_plain_text(bytes: &[u8]) -> Option<(Vec<u8>, Vec<EncodingFlaw>)> {
     let (mut plain, mut flaws) = if is_utf16(bytes) {
         let files::Decoded { text, is_malformed, .. } = files::decode(bytes);
         // Almost any bytes decode to something, but real text has a digit, a space or a newline.
         if is_malformed || !(text.is_empty() || text.bytes().any(|byte| byte.is_ascii())) {
             return None;
         }
-        (text.into_owned().into_bytes(), vec![Flaw::Utf16])
+        (text.into_owned().into_bytes(), vec![EncodingFlaw::Utf16])
     } else {
-        let flaws = files::has_utf8_bom(bytes).then_some(Flaw::Bom).into_iter().collect();
+        let flaws = files::has_utf8_bom(bytes).then_some(EncodingFlaw::Bom).into_iter().collect();
         (files::without_bom(bytes.to_vec()), flaws)
     };
     if is_binary(&plain) {
         return None;
     }
     if has_crlf(&plain) {
-        flaws.push(Flaw::Crlf);
+        flaws.push(EncodingFlaw::Crlf);
     }
     // Text that was converted twice ends its lines in CR CR LF.
     while has_crlf(&plain) {
@@ -97,7 +97,7 @@ fn is_binary(bytes: &[u8]) -> bool {
 
 /// One message that lists the flawed files by cause and says how to fix them. `None` if all is
 /// well.
-pub fn encoding_faults(problems: &[Problem], depth: Depth) -> Result<Option<String>> {
+pub fn encoding_faults(problems: &[Problem], depth: ScanDepth) -> Result<Option<String>> {
     let mut block = vec![0; BLOCK_BYTES];
     let mut found = Vec::new();
     for (problem, case) in
@@ -106,7 +106,7 @@ pub fn encoding_faults(problems: &[Problem], depth: Depth) -> Result<Option<Stri
         for path in case.input.iter().chain(case.expected.first()).chain(&case.options.stderr) {
             let flaw = first_flaw(path, depth, &mut block)
                 .with_context(|| format!("cannot read {}", text::path(path)))?;
-            let is_forgiven = |flaw: &Flaw| {
+            let is_forgiven = |flaw: &EncodingFlaw| {
                 flaw.is_forgiven_in_output(problem, case) && case.expected.contains(path)
             };
             found.extend(flaw.filter(|flaw| !is_forgiven(flaw)).map(|flaw| (flaw, path)));
@@ -117,7 +117,7 @@ pub fn encoding_faults(problems: &[Problem], depth: Depth) -> Result<Option<Stri
     }
     let mut message =
         "some case files are saved in a way that a correct program can fail on:".to_owned();
-    for flaw in [Flaw::Crlf, Flaw::Bom, Flaw::Utf16] {
+    for flaw in [EncodingFlaw::Crlf, EncodingFlaw::Bom, EncodingFlaw::Utf16] {
         let paths = found.iter().filter(|(its, _)| *its == flaw).map(|(_, path)| text::path(path));
         let paths = text::list(paths, 6);
         if !paths.is_empty() {
@@ -128,20 +128,20 @@ pub fn encoding_faults(problems: &[Problem], depth: Depth) -> Result<Option<Stri
     Ok(Some(message))
 }
 
-fn first_flaw(path: &Path, depth: Depth, block: &mut [u8]) -> io::Result<Option<Flaw>> {
+fn first_flaw(path: &Path, depth: ScanDepth, block: &mut [u8]) -> io::Result<Option<EncodingFlaw>> {
     let mut file = File::open(path)?;
     let mut length = file.read(block)?;
     if is_utf16(&block[..length]) {
-        return Ok(Some(Flaw::Utf16));
+        return Ok(Some(EncodingFlaw::Utf16));
     }
     if files::has_utf8_bom(&block[..length]) {
-        return Ok(Some(Flaw::Bom));
+        return Ok(Some(EncodingFlaw::Bom));
     }
     loop {
         if has_crlf(&block[..length]) {
-            return Ok(Some(Flaw::Crlf).filter(|_| !is_binary(&block[..length])));
+            return Ok(Some(EncodingFlaw::Crlf).filter(|_| !is_binary(&block[..length])));
         }
-        if depth == Depth::Start || length == 0 {
+        if depth == ScanDepth::Start || length == 0 {
             return Ok(None);
         }
         // Carry the last byte over, since a CRLF can straddle two blocks.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::case::Part;
+use super::case::CasePart;
 use super::problem::Problem;
 use super::problem_info::ProblemInfo;
 use crate::config;
@@ -13,7 +13,9 @@ use crate::util::files;
 use crate::util::text;
 
 fn is_a_folder_of_a_case(path: &Path) -> bool {
-    [Part::Files, Part::ExpectedFiles].map(Part::extension).contains(&&*files::extension(path))
+    [CasePart::Files, CasePart::ExpectedFiles]
+        .map(CasePart::extension)
+        .contains(&&*files::extension(path))
         && path.is_dir()
 }
 
@@ -22,7 +24,7 @@ fn is_a_file_of_a_case(path: &Path) -> bool {
     path.is_file()
         && match files::extension(path).as_str() {
             "toml" => !path.ends_with(config::FILE_NAME) && config::read_case_table(path).is_ok(),
-            extension => extension == Part::Stderr.extension(),
+            extension => extension == CasePart::Stderr.extension(),
         }
 }
 
@@ -36,7 +38,7 @@ pub fn leftover_warning(path: &Path) -> String {
 
 /// Warns about `NAME.toml` files that belong to no case. It is cheaper than `leftovers`, since it
 /// walks no folder.
-pub fn stray_settings(problems: &[Problem]) -> Option<String> {
+pub fn unused_settings_warning(problems: &[Problem]) -> Option<String> {
     let mut unused = problems.iter().filter(|problem| !problem.is_partial).flat_map(|problem| {
         let ProblemInfo { folder, authoring, .. } = &*problem.info;
         problem.unused_settings.iter().filter(|path| {
@@ -60,7 +62,8 @@ impl ProblemInfo {
         let names: HashSet<&Path> = names.map(Path::new).collect();
         let groups: HashSet<&Path> =
             names.iter().flat_map(|name| name.ancestors().skip(1)).collect();
-        let walk = WalkDir::new(self.home()).follow_links(true).min_depth(1).sort_by_file_name();
+        let walk =
+            WalkDir::new(self.cases_folder()).follow_links(true).min_depth(1).sort_by_file_name();
         let mut walk = walk.into_iter().filter_entry(|entry| {
             !files::is_ignored_name(entry.file_name())
                 && self.authoring.paths().all(|program| program != entry.path())
@@ -68,7 +71,7 @@ impl ProblemInfo {
         let mut leftovers = Vec::new();
         while let Some(entry) = walk.next() {
             let Ok(entry) = entry else { continue };
-            let Ok(below) = entry.path().strip_prefix(self.home()) else { continue };
+            let Ok(below) = entry.path().strip_prefix(self.cases_folder()) else { continue };
             let is_folder = is_a_folder_of_a_case(entry.path()) && !groups.contains(below);
             if is_folder {
                 walk.skip_current_dir();
@@ -76,7 +79,7 @@ impl ProblemInfo {
             let name = below.with_extension("");
             if !names.contains(&*name)
                 && (is_folder || is_a_file_of_a_case(entry.path()))
-                && self.admit(&name.to_string_lossy()).is_ok()
+                && self.check_new_case_name(&name.to_string_lossy()).is_ok()
             {
                 leftovers.push(entry.into_path());
             }

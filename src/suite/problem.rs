@@ -84,7 +84,7 @@ impl ProblemInfo {
                 }
                 None => self.new_case_files(name),
             };
-            files.complete(self.home().join(name), &extension);
+            files.complete(self.cases_folder().join(name), &extension);
             let (scoring, has_solver) = (CaseScoring::default(), self.solver().is_some());
             files.into_case(scoring, flags, &settings, false, has_solver).map_err(Error::msg)
         };

@@ -11,7 +11,7 @@ use super::authoring::Authoring;
 use super::checker::Checker;
 use super::groups::{self, CaseScoring, Group};
 use super::layout::{self, ProblemFolder};
-use super::package::{self, Margins, Package, PackageCase};
+use super::package::{self, Package, PackageCase, TimeMargins};
 use super::pairing::{self, CaseFiles, FoundCases};
 use crate::config::{Config, GroupScoring, GroupTable, ProblemTable, ProgramName, Settings};
 use crate::reference;
@@ -26,7 +26,7 @@ pub struct ProblemInfo {
     pub points: f64,
     pub reference: Option<ProgramName>,
     /// With no config file, the built-in solver that has this problem's name.
-    pub namesake: Option<ProgramName>,
+    pub builtin_solver: Option<ProgramName>,
     pub folder: PathBuf,
     pub authoring: Authoring,
     checker: Option<Checker>,
@@ -68,8 +68,8 @@ impl ProblemInfo {
         let points = table.points.map(|points| points.0).or_else(|| readable?.points());
         let reference = table.reference.as_ref().map(|name| config.program(name)).transpose()?;
         let builtin = reference::find(&folder.id).filter(|_| config.path().is_none());
-        let namesake = builtin.map(|builtin| ProgramName::Builtin(builtin.id));
-        let solver = reference.as_ref().or(namesake.as_ref());
+        let builtin_solver = builtin.map(|builtin| ProgramName::Builtin(builtin.id));
+        let solver = reference.as_ref().or(builtin_solver.as_ref());
         let group = |(name, group): (&Spanned<String>, &GroupTable)| Group {
             name: name.get_ref().trim_matches('/').to_owned(),
             points: group.points.map(|points| points.0),
@@ -87,7 +87,7 @@ impl ProblemInfo {
             title: table.title.clone().or_else(|| readable?.title.clone()),
             points: points.unwrap_or(DEFAULT_POINTS),
             reference,
-            namesake,
+            builtin_solver,
             checker: checker.transpose()?.or(inherited_checker),
             interactor: interactor.transpose()?.or_else(|| readable?.interactor.clone()),
             package_settings: readable.map(|p| p.settings_over(&defaults)).unwrap_or_default(),
@@ -114,7 +114,7 @@ impl ProblemInfo {
 
     /// The reference, or the built-in that takes its place.
     pub fn solver(&self) -> Option<&ProgramName> {
-        self.reference.as_ref().or(self.namesake.as_ref())
+        self.reference.as_ref().or(self.builtin_solver.as_ref())
     }
 
     /// The paths of its checker and interactor.
@@ -152,7 +152,7 @@ impl ProblemInfo {
         self.readable_package().is_some_and(|package| package.is_legacy)
     }
 
-    pub fn margins(&self) -> Margins {
+    pub fn margins(&self) -> TimeMargins {
         self.readable_package().map(|package| package.margins).unwrap_or_default()
     }
 
@@ -215,12 +215,12 @@ impl ProblemInfo {
     }
 
     /// Whether students would see a new case of this name.
-    pub fn would_show(&self, name: &str) -> bool {
+    pub fn is_visible_case(&self, name: &str) -> bool {
         !groups::is_hidden(&self.groups, name)
     }
 
     /// Fails if a case of this name would not be found once it is written.
-    pub fn admit(&self, name: &str) -> Result<()> {
+    pub fn check_new_case_name(&self, name: &str) -> Result<()> {
         match self.readable_package().map(|package| &package.data) {
             Some(None) => bail!(
                 "{} lists its own tests, so a case cannot be added to it; add it in Polygon",
@@ -237,7 +237,7 @@ impl ProblemInfo {
     }
 
     /// The folder that case names are relative to: `data/` in a Kattis package.
-    pub fn home(&self) -> &PathBuf {
+    pub fn cases_folder(&self) -> &PathBuf {
         self.readable_package().and_then(|package| package.data.as_ref()).unwrap_or(&self.folder)
     }
 
@@ -253,7 +253,7 @@ impl ProblemInfo {
             return (CaseFiles::named(name), self.settings.over(&self.package_settings));
         };
         let [input, answer] =
-            ["in", "ans"].map(|end| self.home().join(name).with_added_extension(end));
+            ["in", "ans"].map(|end| self.cases_folder().join(name).with_added_extension(end));
         let mut entry =
             PackageCase { name: name.to_owned(), input, answer, ..cases[index].clone() };
         entry.options.files = None;

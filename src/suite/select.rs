@@ -14,7 +14,7 @@ use crate::util::text;
 
 const FAULTS_SHOWN: usize = 12;
 
-pub struct Filter<'a> {
+pub struct CaseFilter<'a> {
     /// The `--case` patterns. With none, every case is read.
     pub cases: &'a [String],
     pub flags: &'a Settings,
@@ -24,18 +24,18 @@ pub struct Filter<'a> {
 
 /// What could be read of some problems. Each message comes with its problem's id.
 #[derive(Default)]
-pub struct Survey {
+pub struct LoadedProblems {
     /// Faulty cases are left out, and so are problems with no other cases.
     pub problems: Vec<Problem>,
     pub faults: Vec<(String, String)>,
     /// Why a whole problem cannot be read.
-    pub refusals: Vec<(String, String)>,
+    pub unreadable: Vec<(String, String)>,
 }
 
-impl Survey {
+impl LoadedProblems {
     /// The problems, or one error that lists every fault.
-    pub fn sound(self) -> Result<Vec<Problem>> {
-        if let Some((_, refusal)) = self.refusals.into_iter().next() {
+    pub fn into_problems(self) -> Result<Vec<Problem>> {
+        if let Some((_, refusal)) = self.unreadable.into_iter().next() {
             bail!(refusal);
         }
         if !self.faults.is_empty() {
@@ -45,16 +45,16 @@ impl Survey {
     }
 }
 
-impl Filter<'_> {
+impl CaseFilter<'_> {
     pub fn load(&self, problems: &[Arc<ProblemInfo>]) -> Result<Vec<Problem>> {
-        self.survey(problems)?.sound()
+        self.survey(problems)?.into_problems()
     }
 
     /// Leaves out a problem with no case that matches. Only a pattern that matches nothing is an error.
-    pub fn survey(&self, problems: &[Arc<ProblemInfo>]) -> Result<Survey> {
+    pub fn survey(&self, problems: &[Arc<ProblemInfo>]) -> Result<LoadedProblems> {
         let mut patterns: Vec<CasePattern> =
             self.cases.iter().map(|typed| CasePattern::new(typed)).collect();
-        let mut survey = Survey::default();
+        let mut survey = LoadedProblems::default();
         let mut example = None;
         for info in problems {
             let added = info.find_cases().and_then(|found| {
@@ -63,11 +63,11 @@ impl Filter<'_> {
                 self.add(info, found, &mut patterns, &mut survey)
             });
             if let Err(error) = added {
-                survey.refusals.push((info.id.clone(), format!("{error:#}")));
+                survey.unreadable.push((info.id.clone(), format!("{error:#}")));
             }
         }
         let unmatched = patterns.iter().find(|pattern| !pattern.has_matched);
-        let Some(pattern) = unmatched.filter(|_| survey.refusals.is_empty()) else {
+        let Some(pattern) = unmatched.filter(|_| survey.unreadable.is_empty()) else {
             return Ok(survey);
         };
         pattern.refuse_extension()?;
@@ -83,7 +83,7 @@ impl Filter<'_> {
         info: &Arc<ProblemInfo>,
         found: FoundCases,
         patterns: &mut [CasePattern<'_>],
-        survey: &mut Survey,
+        survey: &mut LoadedProblems,
     ) -> Result<()> {
         let names: Vec<&str> = found.cases.iter().map(|case| case.name.as_str()).collect();
         let mut is_wanted = vec![patterns.is_empty(); names.len()];
@@ -179,7 +179,7 @@ impl<'a> CasePattern<'a> {
 }
 
 /// For each of these case names, whether the `--case` patterns pick it.
-pub fn matching(patterns: &[String], names: &[&str]) -> Result<Vec<bool>> {
+pub fn select_case_names(patterns: &[String], names: &[&str]) -> Result<Vec<bool>> {
     let mut is_wanted = vec![patterns.is_empty(); names.len()];
     for typed in patterns {
         let mut pattern = CasePattern::new(typed);

@@ -11,7 +11,7 @@ use super::solutions::Solutions;
 use crate::config::{self, Config, ProgramName};
 use crate::detect::Detector;
 use crate::model::Program;
-use crate::suite::{Catalog, Filter, Problem, ProblemInfo, Survey, suite_in};
+use crate::suite::{CaseFilter, Catalog, LoadedProblems, Problem, ProblemInfo, suite_in};
 use crate::util::{files, text};
 
 pub struct Workspace<'a> {
@@ -90,7 +90,7 @@ impl<'a> Workspace<'a> {
         problems: &[Arc<ProblemInfo>],
         needs_expected: bool,
     ) -> Result<Vec<Problem>> {
-        self.survey(problems, &self.request.case_patterns, needs_expected)?.sound()
+        self.survey(problems, &self.request.case_patterns, needs_expected)?.into_problems()
     }
 
     /// Reads what it can of the cases that match, and lists the faults of the others.
@@ -99,9 +99,9 @@ impl<'a> Workspace<'a> {
         problems: &[Arc<ProblemInfo>],
         cases: &[String],
         needs_expected: bool,
-    ) -> Result<Survey> {
-        let survey =
-            Filter { cases, flags: &self.request.overrides, needs_expected }.survey(problems)?;
+    ) -> Result<LoadedProblems> {
+        let survey = CaseFilter { cases, flags: &self.request.overrides, needs_expected }
+            .survey(problems)?;
         for exposed in self.config.readable.iter().map(|path| files::resolve(path)) {
             let mut answers = survey
                 .problems
@@ -123,8 +123,8 @@ impl<'a> Workspace<'a> {
     pub fn detector(&self) -> Detector<'_> {
         Detector {
             languages: &self.config.languages,
-            known: &self.catalog.problems,
-            foreign: &self.secrets,
+            problems: &self.catalog.problems,
+            suite_paths: &self.secrets,
         }
     }
 
@@ -141,7 +141,10 @@ impl<'a> Workspace<'a> {
 
     /// A checker, generator or validator, which may be a folder that builds itself.
     pub fn setter_program(&self, path: &Path) -> Result<Program> {
-        self.detector().referee(path).map(Program::Source).map_err(|cause| cannot_use(path, &cause))
+        self.detector()
+            .setter_program(path)
+            .map(Program::Source)
+            .map_err(|cause| cannot_use(path, &cause))
     }
 
     /// For a command that could have been given a program in its place.

@@ -95,7 +95,7 @@ impl Solutions {
             for path in self.entries(&group) {
                 let name = format!("{label}/{}", files::name(&path));
                 let promises = labels.promises(&label, &name);
-                match detector.referee(&path) {
+                match detector.setter_program(&path) {
                     _ if promises.is_empty() => unlabelled.push(name),
                     Ok(source) if !has_foreign_interpreter(&path, &source) => {
                         let program = Program::Source(source);

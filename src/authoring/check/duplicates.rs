@@ -8,9 +8,9 @@ use std::path::Path;
 use blake3::{Hash, Hasher};
 
 use super::finding::{Finding, Severity, file_of, unreadable};
-use crate::compare::Capture;
+use crate::compare::OutputComparer;
 use crate::judge::files_below;
-use crate::suite::{Case, Part, Problem};
+use crate::suite::{Case, CasePart, Problem};
 use crate::util::files;
 use crate::util::text;
 
@@ -45,7 +45,7 @@ fn fingerprint(case: &Case) -> Result<Fingerprint, Finding> {
     for (part, path) in case.parts() {
         let content = digest(path)?;
         match part {
-            Part::Expected => answer = Some((content, options.exit)),
+            CasePart::Expected => answer = Some((content, options.exit)),
             // An empty one gives the program as much as none.
             _ if part.is_given() && content == blake3::hash(b"") => {}
             _ if part.is_given() => given.push((part, content)),
@@ -87,7 +87,7 @@ pub fn find(problem: &Problem) -> Vec<Finding> {
 /// Whether a program passes the case's comparison by printing what the other expects.
 fn accepts(case: &Case, other: &Case) -> bool {
     let compare = || {
-        let mut capture = Capture::new(Some(File::open(&case.expected[0])?))?;
+        let mut capture = OutputComparer::new(Some(File::open(&case.expected[0])?))?;
         io::copy(&mut File::open(&other.expected[0])?, &mut capture)?;
         capture.finish().difference(&case.settings.comparison)
     };

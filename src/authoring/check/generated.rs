@@ -17,7 +17,7 @@ impl Generated {
         if problem.authoring.batches.is_empty() {
             return Ok(Self::default());
         }
-        let record = Record::read(problem.home()).map_err(|error| format!("{error:#}"))?;
+        let record = Record::read(problem.cases_folder()).map_err(|error| format!("{error:#}"))?;
         let listed = record.cases().into_values().flatten();
         let listed = listed.map(|path| (files::resolve(&path), path)).collect();
         Ok(Self(Some((record, listed))))

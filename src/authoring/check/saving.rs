@@ -16,7 +16,7 @@ use super::{Evidence, Subject};
 use crate::judge::{Judge, files_below};
 use crate::model::Verdict;
 use crate::sandbox::Worker;
-use crate::suite::{Case, Flaw, Part, Problem, as_plain_text};
+use crate::suite::{Case, CasePart, EncodingFlaw, Problem, as_plain_text};
 use crate::util::{files, text};
 
 /// Why a file may be meant as it is.
@@ -33,7 +33,7 @@ struct Flawed<'a> {
     case: &'a Case,
     run: Option<&'a CaseRun>,
     path: PathBuf,
-    flaws: Vec<Flaw>,
+    flaws: Vec<EncodingFlaw>,
     is_input: bool,
     ruling: Option<Ruling>,
     excuse: Option<Excuse>,
@@ -46,7 +46,7 @@ impl Flawed<'_> {
     }
 
     fn lacks_newline(&self) -> bool {
-        self.flaws.contains(&Flaw::NoFinalNewline)
+        self.flaws.contains(&EncodingFlaw::NoFinalNewline)
     }
 
     /// Lets the validator say whether an input may lack its final newline.
@@ -56,10 +56,10 @@ impl Flawed<'_> {
             Some(Ruling::Disputed | Ruling::Withheld) => Excuse::ValidatorIsBroken,
             Some(Ruling::Invalid) | None => return,
         };
-        if self.flaws == [Flaw::NoFinalNewline] {
+        if self.flaws == [EncodingFlaw::NoFinalNewline] {
             self.excuse = Some(excuse);
         } else {
-            self.flaws.retain(|flaw| *flaw != Flaw::NoFinalNewline);
+            self.flaws.retain(|flaw| *flaw != EncodingFlaw::NoFinalNewline);
         }
     }
 }
@@ -100,11 +100,11 @@ fn mostly_end_in_newline<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> bool {
     !with.is_empty() && with.len() >= without.len()
 }
 
-fn flaws_of(path: &Path, wants_newline: bool) -> Result<Vec<Flaw>, Finding> {
+fn flaws_of(path: &Path, wants_newline: bool) -> Result<Vec<EncodingFlaw>, Finding> {
     let bytes = fs::read(path).map_err(|error| unreadable(path, &error))?;
     let Some((plain, mut flaws)) = as_plain_text(&bytes) else { return Ok(Vec::new()) };
     if wants_newline && plain.last().is_some_and(|last| *last != b'\n') {
-        flaws.push(Flaw::NoFinalNewline);
+        flaws.push(EncodingFlaw::NoFinalNewline);
     }
     Ok(flaws)
 }
@@ -121,15 +121,15 @@ fn scan<'a>(subject: &Subject<'a>, evidence: &'a Evidence) -> (Vec<Flawed<'a>>, 
     for case in &subject.listed.cases {
         let run = runs.get(&*case.name).copied();
         let texts = case.parts().flat_map(|(part, path)| match part {
-            Part::Files => Vec::new(),
-            Part::ExpectedFiles => {
+            CasePart::Files => Vec::new(),
+            CasePart::ExpectedFiles => {
                 let names = files_below(path, true).into_iter().flatten();
                 names.map(|name| (part, path.join(name))).collect()
             }
-            Part::Input | Part::Expected | Part::Stderr => vec![(part, path.clone())],
+            CasePart::Input | CasePart::Expected | CasePart::Stderr => vec![(part, path.clone())],
         });
         for (part, path) in texts {
-            let is_input = part == Part::Input;
+            let is_input = part == CasePart::Input;
             let mut written = run.iter().flat_map(|run| &run.written);
             let written = written.find(|written| written.expected.contains(&path));
             let wants_newline = match written {
@@ -137,7 +137,9 @@ fn scan<'a>(subject: &Subject<'a>, evidence: &'a Evidence) -> (Vec<Flawed<'a>>, 
                 Some(written) => written.shape.last_byte == Some(b'\n'),
                 // Arguments may well ask a tool to print no newline.
                 None => {
-                    outputs_have_newline && part == Part::Expected && case.options.args.is_empty()
+                    outputs_have_newline
+                        && part == CasePart::Expected
+                        && case.options.args.is_empty()
                 }
             };
             let excuse =
@@ -214,7 +216,7 @@ pub fn find(judge: &Judge<'_>, subject: &Subject<'_>, evidence: &Evidence) -> Op
 
 fn describe(problem: &Problem, file: &Flawed<'_>) -> Option<Finding> {
     let (shown, causes) = (text::path(&file.path), file.causes());
-    let is_forgiven = |flaw: &Flaw| {
+    let is_forgiven = |flaw: &EncodingFlaw| {
         file.case.expected.contains(&file.path) && flaw.is_forgiven_in_output(problem, file.case)
     };
     let at_the_source = file.is_generated.then_some(match (file.is_input, file.excuse) {
@@ -222,7 +224,7 @@ fn describe(problem: &Problem, file: &Flawed<'_>) -> Option<Finding> {
         (false, Some(_)) => "mend the reference and run `grader generate`",
         (false, None) => "remove it and run `grader generate`",
     });
-    let lacks_only_newline = file.flaws == [Flaw::NoFinalNewline];
+    let lacks_only_newline = file.flaws == [EncodingFlaw::NoFinalNewline];
     let mut fix = at_the_source.map_or("`grader check --fix` mends it".to_owned(), |fix| {
         format!("it is generated, so --fix leaves it; {fix}")
     });

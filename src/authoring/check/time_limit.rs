@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::judge::BuiltPrograms;
 use crate::model::{Outcome, Verdict};
-use crate::suite::{Margins, Problem};
+use crate::suite::{Problem, TimeMargins};
 use crate::util::text;
 
 /// The finer steps, in seconds, for when no multiple of the usual one fits.
@@ -70,7 +70,7 @@ impl std::fmt::Display for Pace {
 }
 
 pub struct Timings {
-    margins: Margins,
+    margins: TimeMargins,
     pub accepted: Vec<Pace>,
     pub too_slow: Vec<Pace>,
 }

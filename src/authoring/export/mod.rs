@@ -19,7 +19,7 @@ use walkdir::WalkDir;
 use self::secrets::Secrets;
 use crate::config::{self, Config, Settings};
 use crate::detect::Detector;
-use crate::suite::{self, Case, Catalog, Filter, Problem};
+use crate::suite::{self, Case, CaseFilter, Catalog, Problem};
 use crate::util::text;
 
 const CASES: &str = "cases";
@@ -124,7 +124,7 @@ impl Kit {
     /// Reads a written kit as a student's grader will, and holds each case against its original.
     fn verify(&self, folder: &Path) -> Result<()> {
         let catalog = Catalog::read(&Config::read(folder)?, None)?;
-        let filter = Filter { cases: &[], flags: &Settings::default(), needs_expected: true };
+        let filter = CaseFilter { cases: &[], flags: &Settings::default(), needs_expected: true };
         let (copies, originals) = (filter.load(&catalog.problems)?, &self.problems);
         let (copies, originals) = (terms_of_all(&copies), terms_of_all(originals));
         let mut names = originals.keys().chain(copies.keys());

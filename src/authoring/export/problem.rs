@@ -12,7 +12,7 @@ use super::{CASES, Content, Kit};
 use crate::config::{Config, ProgramName};
 use crate::detect::Detector;
 use crate::model::Time;
-use crate::suite::{self, Case, Checker, Part, Problem};
+use crate::suite::{self, Case, CasePart, Checker, Problem};
 use crate::util::{files, text};
 
 impl Kit {
@@ -62,7 +62,7 @@ impl Kit {
         let mut parts: Vec<_> = case.parts().collect();
         parts.dedup_by_key(|(part, _)| *part);
         for (part, path) in parts {
-            let is_an_answer = part == Part::Expected && files::extension(path) == "ans";
+            let is_an_answer = part == CasePart::Expected && files::extension(path) == "ans";
             let extension = if is_an_answer { "ans" } else { part.extension() };
             self.copy(path, &place(extension), |file| match secrets.in_a_case(file, part) {
                 None => Ok(()),
@@ -90,7 +90,7 @@ impl Kit {
     ) -> Result<PathBuf> {
         let program = &referee.program;
         let source = detector
-            .referee(program)
+            .setter_program(program)
             .map_err(|cause| anyhow!("cannot use {}: {cause}", text::path(program)))?;
         let (around, home) =
             (program.parent().unwrap_or(program), Path::new(&format!("{role}s")).join(id));

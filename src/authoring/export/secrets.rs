@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::config::{Config, ProgramName, Settings};
-use crate::suite::{self, Case, Catalog, Filter, Part};
+use crate::suite::{self, Case, CaseFilter, CasePart, Catalog};
 use crate::util::files;
 
 const HIDDEN: &str = "part of a hidden case";
@@ -23,7 +23,7 @@ pub struct Secrets {
     problem_folders: Places,
     cases_folder: PathBuf,
     /// The parts of hidden cases. For each case that only links to one, what it serves as.
-    hidden: HashMap<PathBuf, Vec<Option<Part>>>,
+    hidden: HashMap<PathBuf, Vec<Option<CasePart>>>,
     /// The parts of visible cases, and those of them that no link leads to.
     visible: HashSet<PathBuf>,
     owned_by_visible: HashSet<PathBuf>,
@@ -50,7 +50,7 @@ impl Secrets {
         always.iter_mut().for_each(|(path, _)| *path = files::resolve(path));
         let cases_folder = files::resolve(&catalog.folder);
         let mut secrets = Self { always, problem_folders, cases_folder, ..Self::default() };
-        let filter = Filter { cases: &[], flags: &Settings::default(), needs_expected: false };
+        let filter = CaseFilter { cases: &[], flags: &Settings::default(), needs_expected: false };
         for problem in filter.survey(&catalog.problems)?.problems {
             problem.cases.iter().for_each(|case| secrets.note(case, &problem.info.folder));
         }
@@ -76,7 +76,7 @@ impl Secrets {
         }
     }
 
-    fn hidden_uses(&self, real: &Path) -> impl Iterator<Item = &Option<Part>> {
+    fn hidden_uses(&self, real: &Path) -> impl Iterator<Item = &Option<CasePart>> {
         real.ancestors().filter_map(|place| self.hidden.get(place)).flatten()
     }
 
@@ -90,13 +90,13 @@ impl Secrets {
     }
 
     /// A hidden case may link to a visible one's file, and both to one file for the same use.
-    pub fn hides(&self, file: &Path, part: Part) -> bool {
+    pub fn hides(&self, file: &Path, part: CasePart) -> bool {
         let real = files::resolve(file);
         !self.is_owned_by_visible(&real) && self.hidden_uses(&real).any(|its| *its != Some(part))
     }
 
     /// The answer completes "FILE is ...".
-    pub fn in_a_case(&self, file: &Path, part: Part) -> Option<&'static str> {
+    pub fn in_a_case(&self, file: &Path, part: CasePart) -> Option<&'static str> {
         let real = files::resolve(file);
         if self.is_owned_by_visible(&real) {
             return None;

@@ -8,9 +8,8 @@ use anyhow::{Context, Result, bail};
 
 use super::Start;
 use crate::config::Settings;
-use crate::suite::{Problem, ProblemInfo, matching};
-use crate::util::files;
-use crate::util::text;
+use crate::suite::{Problem, ProblemInfo, select_case_names};
+use crate::util::{files, text};
 
 impl Start {
     /// `from` is a case's name, the path of its input, or the path of any other input. Also
@@ -35,7 +34,8 @@ impl Start {
 
 fn named<'a>(from: &str, inputs: &'a [(String, PathBuf)]) -> Result<&'a (String, PathBuf)> {
     let names: Vec<&str> = inputs.iter().map(|(name, _)| name.as_str()).collect();
-    let is_named = matching(&[from.trim_end_matches(".in").to_owned()], &names).unwrap_or_default();
+    let is_named =
+        select_case_names(&[from.trim_end_matches(".in").to_owned()], &names).unwrap_or_default();
     let found: Vec<_> = inputs
         .iter()
         .zip(is_named)

@@ -22,7 +22,7 @@ impl NewCase {
     /// Finds what would go wrong before the work starts.
     pub fn plan(info: &Arc<ProblemInfo>, name: &str) -> Result<Self> {
         let name = case_name(name).map_err(|cause| anyhow!("--save: {cause}"))?;
-        info.admit(&name)?;
+        info.check_new_case_name(&name)?;
         let mut generated = info.authoring.batches.iter().flat_map(|batch| &batch.cases);
         ensure!(
             generated.all(|(taken, _)| !taken.eq_ignore_ascii_case(&name)),
@@ -32,7 +32,7 @@ impl NewCase {
         let problem = info.planned(&[&name], &Settings::default())?;
         let case = &problem.cases[0];
         let planned = Self {
-            is_visible: info.would_show(&name),
+            is_visible: info.is_visible_case(&name),
             input: case.input.clone().unwrap_or_default(),
             expected: problem.expected_paths(case).remove(0),
         };

@@ -117,7 +117,7 @@ impl<'a> Monitor<'a> {
         let limit = self.limits.wall;
         let elapsed = self.started.elapsed();
         let waited_for_core = self.runnable.saturating_sub(cpu);
-        if self.limits.patient {
+        if self.limits.excludes_cpu_wait {
             if elapsed.saturating_sub(waited_for_core) >= limit {
                 Some(Stop::Wall)
             } else {

@@ -93,7 +93,11 @@ impl Executor {
         let policy = RunPolicy { hidden, scratch_bytes: 4096, tasks: 1, ..RunPolicy::default() };
         let private = self.home.join("trial");
         File::create(&private)?;
-        self.load(Launch { executable: private.into(), view: Some(policy), ..Launch::default() })?;
+        self.load(Launch {
+            executable: private.into(),
+            policy: Some(policy),
+            ..Launch::default()
+        })?;
         self.renew_scratch()?;
         let null = || File::open("/dev/null").map(OwnedFd::from);
         let limits = Limits::new(Duration::from_secs(1), 8 << 20, 0);
@@ -107,10 +111,10 @@ impl Executor {
         // Setting up confinement is slow, so reuse it if only the command has changed.
         let has_same_policy = |loaded: &LoadedProgram| {
             let last = &loaded.resolved.launch;
-            last.view == launch.view
+            last.policy == launch.policy
                 && last.folder.is_none()
                 && launch.folder.is_none()
-                && launch.view.as_ref().is_some_and(|policy| !policy.is_build)
+                && launch.policy.as_ref().is_some_and(|policy| !policy.is_build)
         };
         let (filters, scratch, ruleset) = match self.loaded.take().filter(has_same_policy) {
             Some(loaded) => (loaded.filters, loaded.scratch, loaded.ruleset),
@@ -131,7 +135,7 @@ impl Executor {
         if self.level == SandboxLevel::Off {
             return Ok(ProgramFilters::default());
         }
-        let policy = launch.view.as_ref().context("a confined program needs a view")?;
+        let policy = launch.policy.as_ref().context("a confined program needs a view")?;
         let filters =
             ProgramFilters::new(self.landlock.filter(|_| self.jail.is_none()), policy.is_build)?;
         if let Some((_, root)) = &mut self.jail {
@@ -141,7 +145,7 @@ impl Executor {
     }
 
     pub fn policy(&self) -> Option<&RunPolicy> {
-        self.loaded.as_ref()?.resolved.launch.view.as_ref()
+        self.loaded.as_ref()?.resolved.launch.policy.as_ref()
     }
 
     /// Returns the program's id and when it was started.

@@ -33,7 +33,7 @@ pub struct Package {
     pub solutions: Option<PathBuf>,
     /// In Kattis's older format, which has looser rules for solutions.
     pub is_legacy: bool,
-    pub margins: Margins,
+    pub margins: TimeMargins,
     /// An error for each answer that has no input.
     pub faults: Vec<String>,
 }
@@ -57,7 +57,7 @@ impl Package {
 
 /// How a time limit follows from the times of known solutions.
 #[derive(Clone, Copy)]
-pub struct Margins {
+pub struct TimeMargins {
     /// The limit is at least this many times the slowest accepted solution.
     pub above_accepted: f64,
     /// A solution that is too slow takes at least this many times the limit.
@@ -67,7 +67,7 @@ pub struct Margins {
 }
 
 /// The defaults of Kattis's 2025-09 format.
-impl Default for Margins {
+impl Default for TimeMargins {
     fn default() -> Self {
         Self { above_accepted: 2.0, below_too_slow: 1.5, step: 1.0 }
     }

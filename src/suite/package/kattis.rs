@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use walkdir::WalkDir;
 
-use super::contents::{Margins, Package};
+use super::contents::{Package, TimeMargins};
 use super::data::{self, DataReader, Dialect};
 use super::reading::{MAX_FILE_BYTES, file_error, read_text, seconds, unsupported};
 use super::scoring;
@@ -216,21 +216,21 @@ fn input_validators(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// No verdict depends on these, so an odd value is ignored and the package still loads.
-fn margins(limits: &Yaml, is_legacy: bool) -> Margins {
+fn margins(limits: &Yaml, is_legacy: bool) -> TimeMargins {
     let number = |yaml: &Yaml, key, default| {
         let written = yaml.number(key).ok().flatten();
         written.filter(|number| (0.001..=1000.0).contains(number)).unwrap_or(default)
     };
-    let default = Margins::default();
+    let default = TimeMargins::default();
     if is_legacy {
-        return Margins {
+        return TimeMargins {
             above_accepted: number(limits, "time_multiplier", 5.0),
             below_too_slow: number(limits, "time_safety_margin", 2.0),
             ..default
         };
     }
     let factors = limits.table("time_multipliers").unwrap_or_default();
-    Margins {
+    TimeMargins {
         above_accepted: number(&factors, "ac_to_time_limit", default.above_accepted),
         below_too_slow: number(&factors, "time_limit_to_tle", default.below_too_slow),
         step: number(limits, "time_resolution", default.step),

@@ -15,7 +15,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-pub use self::contents::{ASSUMED_TIME, Margins, Package, PackageCase};
+pub use self::contents::{ASSUMED_TIME, Package, PackageCase, TimeMargins};
 use self::reading::file_error;
 pub use self::yaml::read_yaml;
 
