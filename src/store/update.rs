@@ -82,7 +82,8 @@ impl OutFolder {
         PlannedChange { path, change, is_edited }: &PlannedChange,
         kept: &mut Kept,
     ) -> io::Result<()> {
-        if files::is_taken(path) {
+        // A pipe or a device stays where it is, and writing to it then fails.
+        if files::is_taken(path) && !files::is_special(path) {
             let copy = kept
                 .history
                 .get_or_insert_with(|| self.new_history_folder())
