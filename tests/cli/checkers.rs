@@ -1,6 +1,6 @@
 //! Checkers and interactors.
 
-use crate::support::{Folder, Ran};
+use crate::support::{Folder, Ran, eventually};
 
 /// The checker is a script. The case's input is `2 3`, its answer `5`, and the program prints `7`.
 fn checked(protocol: &str, script: &str) -> Ran {
@@ -181,4 +181,26 @@ fn a_testlib_interactors_file_goes_to_the_checker() {
     folder.write("talk.sh", "echo points 0.9 >&2; exit 7").judged("run -- true").gives("WA");
     folder.grader("bless -- cat").exits(2).says("interactive");
     folder.write("cases/sum/1.err", "").grader("run -- true").exits(2).says("would not be judged");
+}
+
+#[test]
+fn an_interrupt_ends_a_dialogue_in_which_neither_side_reads() {
+    let folder = Folder::with_sum();
+    // Each side fills the other's input, says so, and then only a signal can end the run.
+    let flood = |name: &str| {
+        format!("head -c 100000 /dev/zero; touch {}; sleep 60", folder.path(name).display())
+    };
+    folder.write("judge.sh", flood("judge-is-full")).write("sum.sh", flood("program-is-full"));
+    folder.write("grader.toml", "[problems.sum]\ntime = '100s'\ninteractor = { program = 'judge.sh', protocol = 'testlib' }");
+    let mut grader = folder
+        .command("run sum.sh --sandbox off")
+        .stderr(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
+    eventually("both inputs are full", || {
+        folder.path("judge-is-full").exists() && folder.path("program-is-full").exists()
+    });
+    folder.shell(&format!("kill {}", grader.id())).exits(0);
+    eventually("the grader has ended", || grader.try_wait().unwrap().is_some());
+    assert_eq!(grader.wait().unwrap().code(), Some(130));
 }

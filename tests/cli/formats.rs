@@ -178,3 +178,22 @@ fn unknown_fields_of_results_are_passed_over() {
     let again = folder.write("new.json", results.to_string()).judged("report new.json").json();
     assert_keeps(&again, &saved(&folder, "class.json"), "results");
 }
+
+#[test]
+fn one_student_is_regraded_into_saved_results_without_making_the_others_stale() {
+    let folder = format_1();
+let mut earlier = saved(&folder, "class.json");
+// What the first release gives for this suite. The saved file is from a build before it.
+earlier["cases_digest"] = json!("4411044a8070dca7eef8e7c56227b87d");
+folder.write("out/results.json", earlier.to_string());
+    let regrade =
+        || folder.judged("grade class --config suite --sandbox off --out out --student 101").json();
+    let results = regrade();
+    assert_eq!(results["partial"], false);
+    // Saved results hold this digest, so it must stay the same while the suite does.
+    assert_eq!(results["cases_digest"], "5a4c050de69c045d044cf0232cf74530");
+
+    folder.write("out/results.json", earlier.to_string());
+    folder.shell("echo '[languages.rust]\ntime_factor = 2' >> suite/grader.toml").exits(0);
+    assert_eq!(regrade()["partial"], true);
+}

@@ -2,7 +2,9 @@
 
 mod support;
 
+mod blame;
 mod bless;
+mod cache;
 mod check;
 mod checkers;
 mod ci;
@@ -16,6 +18,7 @@ mod formats;
 mod generate;
 mod gradebook;
 mod hardship;
+mod history;
 mod html;
 mod intake;
 mod languages;
@@ -25,6 +28,7 @@ mod mangled;
 mod manuals;
 mod out;
 mod packages;
+mod redaction;
 mod regrade;
 mod regression;
 mod reports;
