@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use crate::model::{Language, LanguageTable, Words};
+use crate::model::{Language, LanguageTable};
 use crate::util::text;
 
 /// Languages from the config come first, so they win if two have the same extension.
@@ -14,8 +14,7 @@ pub struct Languages(Vec<Arc<Language>>);
 
 impl Languages {
     pub(super) fn built_in() -> Result<Self> {
-        let tables: BTreeMap<String, LanguageTable> =
-            toml::from_str(include_str!("languages.toml"))?;
+        let tables: BTreeMap<_, LanguageTable> = toml::from_str(include_str!("languages.toml"))?;
         let build = |(id, table)| {
             let mut language = Language { id, ..Language::default() };
             language.apply(table);
@@ -24,17 +23,12 @@ impl Languages {
         Ok(Self(tables.into_iter().map(build).collect()))
     }
 
-    pub(super) fn apply_table(
-        &mut self,
-        id: &str,
-        mut table: LanguageTable,
-        config_folder: &Path,
-    ) -> Result<()> {
-        let is_complete =
-            table.run.is_some() && (table.extensions.is_some() || table.markers.is_some());
+    /// `root` is the config's folder.
+    pub(super) fn apply(&mut self, id: &str, mut table: LanguageTable, root: &Path) -> Result<()> {
+        let is_recognisable = table.extensions.is_some() || table.markers.is_some();
         let mut language = match self.0.iter().position(|known| known.id == id) {
             Some(index) => Arc::unwrap_or_clone(self.0.remove(index)),
-            None if is_complete => {
+            None if is_recognisable && table.run.is_some() => {
                 Language { id: id.to_owned(), name: id.to_owned(), ..Language::default() }
             }
             None => bail!(
@@ -45,13 +39,9 @@ impl Languages {
         if let Some(added) = &mut table.env {
             *added = language.env.clone().into_iter().chain(std::mem::take(added)).collect();
         }
-        let is_another_tool = |new: &Option<Words>, old: &Words| {
-            new.as_ref().is_some_and(|new| new.tool() != old.tool())
-        };
-        // The advice on what to install was about the built-in tool.
-        if is_another_tool(&table.compile, &language.compile)
-            || is_another_tool(&table.run, &language.run)
-        {
+        let commands = [(&table.compile, &language.compile), (&table.run, &language.run)];
+        // If the table picks another tool, the built-in advice on what to install is wrong.
+        if commands.iter().any(|(new, old)| new.iter().any(|new| new.tool() != old.tool())) {
             language.install.clear();
         }
         language.apply(table);
@@ -63,7 +53,7 @@ impl Languages {
         }
         let words = [&mut language.compile.0, &mut language.run.0, &mut language.read];
         for word in words.into_iter().flatten() {
-            *word = word.replace("{config_dir}", &config_folder.to_string_lossy());
+            *word = word.replace("{config_dir}", &root.to_string_lossy());
         }
         self.0.insert(0, Arc::new(language));
         Ok(())
@@ -88,9 +78,8 @@ impl Languages {
     /// A version at the end of the name, as in `python3.11`, is ignored.
     pub fn by_interpreter(&self, interpreter: &str) -> Option<&Arc<Language>> {
         let bare = interpreter.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-        self.iter().find(|language| {
-            language.interpreters.iter().any(|known| known == interpreter || known == bare)
-        })
+        let is_its_name = |known: &String| known == interpreter || known == bare;
+        self.iter().find(|language| language.interpreters.iter().any(is_its_name))
     }
 }
 

@@ -20,8 +20,7 @@ pub use self::tables::{
 };
 pub use self::toml_file::TomlFile;
 use crate::reference;
-use crate::util::files::{self, ensure_known_format};
-use crate::util::text;
+use crate::util::{files, text};
 
 pub const FILE_NAME: &str = "grader.toml";
 
@@ -33,10 +32,7 @@ pub enum ProgramName {
 
 impl ProgramName {
     pub fn path(&self) -> Option<&PathBuf> {
-        match self {
-            Self::Builtin(_) => None,
-            Self::Path(path) => Some(path),
-        }
+        if let Self::Path(path) = self { Some(path) } else { None }
     }
 }
 
@@ -73,7 +69,7 @@ impl Config {
         let path = if path.is_dir() { path.join(FILE_NAME) } else { path.to_owned() };
         let path = std::path::absolute(path)?;
         let file = TomlFile::read(&path)?;
-        ensure_known_format(&path, file.format()?, tables::NEWEST_FORMAT)?;
+        files::ensure_known_format(&path, file.format()?, tables::NEWEST_FORMAT)?;
         let root = files::resolve(path.parent().unwrap_or(&path));
         Self::assemble(file.parse()?, Some(file), root)
     }
@@ -107,7 +103,7 @@ impl Config {
         let mut changes: Vec<_> = tables.languages.into_iter().collect();
         changes.sort_by_key(|(id, _)| id.span().start);
         for (id, table) in changes {
-            let outcome = config.languages.apply_table(id.get_ref(), table, &config.root);
+            let outcome = config.languages.apply(id.get_ref(), table, &config.root);
             outcome.map_err(|error| config.error_at(&id, error))?;
         }
         Ok(config)
@@ -141,30 +137,25 @@ impl Config {
             _ => self.root.join(written.get_ref()),
         };
         let from_windows = self.root.join(written.get_ref().replace('\\', "/"));
-        let found = [path.clone(), from_windows].into_iter().find(|path| path.exists());
-        found.map(|path| path.components().collect()).ok_or_else(|| {
-            let cause =
-                format!("{} does not exist (paths are relative to this file)", text::path(path));
-            self.error_at(written, cause)
-        })
+        let found = [&path, &from_windows].into_iter().find(|path| path.exists());
+        let cause =
+            format!("{} does not exist (paths are relative to this file)", text::path(&path));
+        Ok(found.ok_or_else(|| self.error_at(written, cause))?.components().collect())
     }
 
     pub fn program(&self, written: &Spanned<String>) -> Result<ProgramName> {
-        match written.get_ref().strip_prefix("builtin:") {
-            Some(id) => builtin(id)
-                .map(|found| ProgramName::Builtin(found.id))
-                .map_err(|e| self.error_at(written, e)),
-            None => self.existing_path(written).map(ProgramName::Path),
-        }
+        let Some(id) = written.get_ref().strip_prefix("builtin:") else {
+            return self.existing_path(written).map(ProgramName::Path);
+        };
+        Ok(ProgramName::Builtin(builtin(id).map_err(|error| self.error_at(written, error))?.id))
     }
 
     /// The folders to keep caches in, best first.
     pub fn cache_choices(&self) -> Vec<PathBuf> {
         let beside_config = self.file.as_ref().map(|_| self.root.join(".grader"));
-        let user_cache = std::env::var_os("XDG_CACHE_HOME")
-            .map(PathBuf::from)
-            .filter(|folder| folder.is_absolute())
-            .or_else(|| Some(std::env::home_dir()?.join(".cache")));
+        let xdg = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
+        let in_home = || Some(std::env::home_dir()?.join(".cache"));
+        let user_cache = xdg.filter(|folder| folder.is_absolute()).or_else(in_home);
         beside_config.into_iter().chain(user_cache.map(|folder| folder.join("grader"))).collect()
     }
 }
@@ -184,7 +175,6 @@ pub fn read_case_table(path: &Path) -> Result<CaseTable> {
 }
 
 fn current_folder() -> Result<PathBuf> {
-    std::env::current_dir()
-        .ok()
-        .context("the current folder is gone or unreadable; change to another")
+    let cause = "the current folder is gone or unreadable; change to another";
+    std::env::current_dir().ok().context(cause)
 }

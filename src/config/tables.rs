@@ -227,11 +227,8 @@ pub struct SandboxTable {
 
 impl Default for SandboxTable {
     fn default() -> Self {
-        Self {
-            read: Vec::new(),
-            processes: const { NonZeroU32::new(128).unwrap() },
-            scratch: Size(64 << 20),
-        }
+        let processes = const { NonZeroU32::new(128).unwrap() };
+        Self { read: Vec::new(), processes, scratch: Size(64 << 20) }
     }
 }
 

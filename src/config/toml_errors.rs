@@ -8,36 +8,32 @@ use crate::util::text;
 /// `line` is the line of the file that `message` is about.
 pub fn reword(message: &str, line: &str) -> String {
     for (prefix, noun) in [("unknown field `", "key"), ("unknown variant `", "value")] {
-        if let Some((typed, rest)) = message.strip_prefix(prefix).and_then(|m| m.split_once("`, "))
-        {
-            let known: Vec<&str> = rest.split('`').skip(1).step_by(2).collect();
-            let fix =
-                right_table_for(typed, &known).unwrap_or_else(|| text::suggestion(typed, known));
-            return format!("unknown {noun} `{typed}`; {fix}");
-        }
+        let Some(rest) = message.strip_prefix(prefix) else { continue };
+        let Some((typed, expected)) = rest.split_once("`, ") else { continue };
+        let known: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
+        let fix = right_table_for(typed, &known).unwrap_or_else(|| text::suggestion(typed, known));
+        return format!("unknown {noun} `{typed}`; {fix}");
     }
     if message.starts_with("missing field `protocol`") {
         let schema = schema_for!(Protocol);
         let variants = schema.as_value()["oneOf"].as_array().into_iter().flatten();
         let names = variants.filter_map(|variant| variant["const"].as_str());
         let choices = text::list(names.map(|name| format!("`{name}`")), 4);
-        return format!(
-            "add a `protocol`, which says how the program is called; the choices are {choices}"
-        );
+        let fix = "add a `protocol`, which says how the program is called";
+        return format!("{fix}; the choices are {choices}");
     }
     let message = message
         .replace("expected i64", "expected a whole number")
         .replace("expected u8", "expected a whole number from 0 to 255")
         .replace("expected a nonzero u32", "expected a whole number, 1 or more");
-    let is_about_a_value =
-        message.starts_with("invalid type") || message.starts_with("invalid value");
+    let is_bad_value = message.starts_with("invalid type") || message.starts_with("invalid value");
     let fix = if line.contains(['“', '”', '‘', '’']) {
         "; use straight quotes (\") in place of curly ones"
     } else if line.chars().any(text::is_invisible) {
         "; remove the invisible character"
-    } else if !is_about_a_value && message.contains("escape") {
+    } else if !is_bad_value && message.contains("escape") {
         "; write paths with / or put the text in single quotes"
-    } else if !is_about_a_value && is_unquoted_text(line) {
+    } else if !is_bad_value && is_unquoted_text(line) {
         "; put text in quotes, as in time = \"2s\""
     } else {
         ""
@@ -55,13 +51,12 @@ fn right_table_for(key: &str, known: &[&str]) -> Option<String> {
     };
     let is_in = |table: Schema| table.as_value()["properties"].get(key).is_some();
     let shared = if is_in(schema_for!(DefaultsTable)) { "[defaults] or " } else { "" };
-    is_in(schema_for!(ProblemTable))
-        .then(|| format!("it belongs under {shared}[problems.ID]{advice}"))
+    let fix = format!("it belongs under {shared}[problems.ID]{advice}");
+    is_in(schema_for!(ProblemTable)).then_some(fix)
 }
 
 fn is_unquoted_text(line: &str) -> bool {
-    let setting = line.split('#').next().and_then(|code| code.split_once('='));
-    setting.is_some_and(|(_, value)| {
-        !value.contains(['"', '\'']) && value.contains(char::is_alphabetic)
-    })
+    let code = line.split('#').next().unwrap_or_default();
+    let (_, value) = code.split_once('=').unwrap_or_default();
+    !value.contains(['"', '\'']) && value.contains(char::is_alphabetic)
 }

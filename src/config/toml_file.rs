@@ -21,8 +21,7 @@ pub struct TomlFile {
 impl TomlFile {
     pub fn read(path: &Path) -> Result<Self> {
         let shown = text::path(path);
-        let bytes =
-            files::read_within(path, MAX_BYTES).with_context(|| format!("cannot read {shown}"))?;
+        let bytes = files::read_within(path, MAX_BYTES).context(format!("cannot read {shown}"))?;
         let text = String::from_utf8(files::without_bom(bytes)).map_err(|error| {
             let line = line_number(error.as_bytes(), error.utf8_error().valid_up_to());
             anyhow!("{shown}:{line}: this line is not UTF-8; save the file as UTF-8")
@@ -46,10 +45,8 @@ impl TomlFile {
 
         let Header { format: Some(written) } = self.parse()? else { return Ok(1) };
         let cause = "`format` is a whole number from 1; write it like format = 1";
-        match written.get_ref().as_integer() {
-            Some(format @ 1..) => Ok(format.unsigned_abs()),
-            _ => Err(self.error_at(Some(written.span()), cause)),
-        }
+        let format = written.get_ref().as_integer().filter(|format| *format >= 1);
+        format.map(i64::unsigned_abs).ok_or_else(|| self.error_at(Some(written.span()), cause))
     }
 
     pub fn error_at(&self, span: Option<Range<usize>>, cause: &str) -> anyhow::Error {
