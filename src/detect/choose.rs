@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::detector::Detector;
 use super::file_kind::{FileInfo, FileKind};
 use super::file_set::FileSet;
-use super::lookup::{FoundProgram, MatchedFiles, one_program};
+use super::lookup::{Lookup, MatchedFiles, one_program};
 use super::recipes::CandidateFiles;
 use crate::model::{Doubt, Entry, Program, SourceProgram};
 use crate::suite::ProblemInfo;
@@ -17,8 +17,8 @@ use crate::util::{files, text};
 const DOCUMENT_EXTENSIONS: [&str; 10] =
     ["md", "txt", "pdf", "doc", "docx", "png", "jpg", "jpeg", "csv", "toml"];
 
-/// By problem id: its program, or why that is unclear.
-type FoundPrograms<'a> = HashMap<&'a str, Result<FoundProgram<'a>, String>>;
+/// By problem id.
+type FoundPrograms<'a> = HashMap<&'a str, Lookup<'a>>;
 
 pub struct Choice {
     /// One for each selected problem.
@@ -28,10 +28,8 @@ pub struct Choice {
 
 impl Choice {
     pub fn unclear(cause: &str, selected: &[Arc<ProblemInfo>]) -> Self {
-        Self {
-            entries: selected.iter().map(|_| Entry::Unclear(cause.to_owned())).collect(),
-            notes: Vec::new(),
-        }
+        let entries = selected.iter().map(|_| Entry::Unclear(cause.to_owned())).collect();
+        Self { entries, notes: Vec::new() }
     }
 }
 
@@ -75,7 +73,7 @@ impl Detector<'_> {
             None => missing_or_unclear(&problem.id, &files, &unused),
         };
         let entries: Vec<Entry> = selected.iter().map(entry).collect();
-        notes.extend(notes_on_ignored_files(&files, &unused, &entries));
+        notes.extend(ignored_file_notes(&files, &unused, &entries));
         Choice { entries, notes }
     }
 
@@ -108,10 +106,7 @@ fn is_document(item: &FileInfo) -> bool {
         && DOCUMENT_EXTENSIONS.contains(&files::extension(&item.path).as_str())
 }
 
-fn program_of_any_name<'a>(
-    files: &MatchedFiles<'a>,
-    unused: &FileSet<'a>,
-) -> Option<Result<FoundProgram<'a>, String>> {
+fn program_of_any_name<'a>(files: &MatchedFiles<'a>, unused: &FileSet<'a>) -> Option<Lookup<'a>> {
     let (available, all) = (files.unmatched.clone(), files.all.clone());
     let own = available.filtered(|item| unused.contains(item) || !item.is_source());
     let has_a_program = unused.iter().any(|item| item.is_runnable() && available.contains(item));
@@ -121,22 +116,18 @@ fn program_of_any_name<'a>(
 /// The entry for a problem with no program. It is missing only if no file could be meant for it.
 fn missing_or_unclear(problem: &str, files: &MatchedFiles<'_>, unused: &FileSet<'_>) -> Entry {
     if unused.iter().any(FileInfo::is_runnable) {
-        return Entry::Unclear(format!(
-            "No program is named after {}, but {} may be meant for it. Rename the file, list it in the problem's `files`, or pick the one problem with -p",
-            text::visible(problem),
-            unused.names()
-        ));
+        let (id, names) = (text::visible(problem), unused.names());
+        let cause = format!("No program is named after {id}, but {names} may be meant for it");
+        let fix =
+            "Rename the file, list it in the problem's `files`, or pick the one problem with -p";
+        return Entry::Unclear(format!("{cause}. {fix}"));
     }
     let named = FileSet::new(unused.root, files.matches_of(problem).map(|matched| matched.item));
     let meant = if named.is_empty() { unused } else { &named };
     if meant.is_empty() { Entry::Missing } else { Entry::Unclear(meant.why_nothing_runs()) }
 }
 
-fn notes_on_ignored_files(
-    files: &MatchedFiles,
-    unused: &FileSet,
-    entries: &[Entry],
-) -> Vec<String> {
+fn ignored_file_notes(files: &MatchedFiles, unused: &FileSet, entries: &[Entry]) -> Vec<String> {
     let mut notes = Vec::new();
     if !unused.is_empty() && !entries.iter().any(|entry| matches!(entry, Entry::Unclear(_))) {
         notes.push(format!("matched no problem, and did not run: {}", unused.names()));

@@ -19,6 +19,9 @@ use crate::util::{files, text};
 /// Deep enough for a header in `include/lib/`.
 const IMPORT_DEPTH: usize = 3;
 
+/// A folder's files, shallowest first, or why it cannot be listed.
+type Listing = Result<Vec<FileInfo>, String>;
+
 pub struct Detector<'a> {
     pub languages: &'a Languages,
     /// Every problem, selected or not, since a file named after one problem cannot answer another.
@@ -28,17 +31,11 @@ pub struct Detector<'a> {
 }
 
 impl Detector<'_> {
-    /// Every file in the folder, shallowest first. The error says why it cannot be listed.
-    pub(super) fn list_all(&self, folder: &Path) -> Result<Vec<FileInfo>, String> {
+    pub(super) fn list_all(&self, folder: &Path) -> Listing {
         self.list(folder, MOST_DEPTH + 1, |_| true)
     }
 
-    fn list(
-        &self,
-        folder: &Path,
-        depth: usize,
-        wants_extension: impl Fn(&str) -> bool,
-    ) -> Result<Vec<FileInfo>, String> {
+    fn list(&self, folder: &Path, depth: usize, wants_extension: impl Fn(&str) -> bool) -> Listing {
         let real_folder = files::resolve(folder);
         let inside = |path: &Path| path.strip_prefix(folder).unwrap_or(path).to_owned();
         let walk = WalkDir::new(folder).min_depth(1).max_depth(depth).into_iter();
@@ -49,13 +46,11 @@ impl Detector<'_> {
         });
         let mut items = Vec::new();
         for (index, entry) in walk.enumerate() {
-            let entry = entry.map_err(|error| {
-                format!("It cannot be read: {}", text::visible(error.to_string()))
-            })?;
+            let entry =
+                entry.map_err(|error| text::visible(format!("It cannot be read: {error}")))?;
             if index >= MOST_FILES || entry.depth() > MOST_DEPTH {
-                return Err(format!(
-                    "It is over the limit of {MOST_FILES} files or {MOST_DEPTH} levels of folders"
-                ));
+                let limit = format!("{MOST_FILES} files or {MOST_DEPTH} levels of folders");
+                return Err(format!("It is over the limit of {limit}"));
             }
             if wants_extension(&files::extension(entry.path()))
                 && let Some(kind) = self.kind_of_entry(entry.path(), &real_folder)
@@ -110,8 +105,8 @@ impl Detector<'_> {
             return Err(format!("{} holds no program", text::path(path)));
         }
         let all = FileSet::new(path, &items);
-        Ok(one_program(&CandidateFiles { own: all.clone(), available: all.clone(), all }, None)?
-            .source)
+        let candidates = CandidateFiles { own: all.clone(), available: all.clone(), all };
+        Ok(one_program(&candidates, None)?.source)
     }
 
     fn program_from_file(&self, path: &Path) -> Result<SourceProgram, String> {
@@ -120,12 +115,11 @@ impl Detector<'_> {
         let takes_siblings = main.is_source() && main.language().compile.mentions("{siblings}");
         // The folder is listed only to find imports, so a huge or unreadable one is no error.
         let list = |depth| self.list(root, depth, |extension| main.language().uses(extension));
+        let has_imports = |language| !SourceText::read(path, language).imports().is_empty();
         let neighbours = match &main.kind {
             FileKind::Marker(_) => return self.program(root),
             _ if takes_siblings => list(1).unwrap_or_default(),
-            FileKind::Source(language)
-                if !SourceText::read(path, language).imports().is_empty() =>
-            {
+            FileKind::Source(language) if has_imports(language) => {
                 list(IMPORT_DEPTH).or_else(|_| list(1)).unwrap_or_default()
             }
             FileKind::Source(_) | FileKind::Executable(_) => Vec::new(),

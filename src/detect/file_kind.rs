@@ -41,10 +41,9 @@ impl FileInfo {
 
     /// Panics unless the file is runnable.
     pub fn language(&self) -> &Arc<Language> {
+        use FileKind::{Executable, Marker, Source};
         match &self.kind {
-            FileKind::Source(language)
-            | FileKind::Marker(language)
-            | FileKind::Executable(language) => language,
+            Source(language) | Marker(language) | Executable(language) => language,
             _ => unreachable!("{} cannot run", self.path.display()),
         }
     }
@@ -64,10 +63,8 @@ pub fn kind_of(path: &Path, languages: &Languages) -> FileKind {
         return FileKind::Artifact;
     }
     if matches!(extension.as_str(), "rar" | "7z") || archive_stem(&files::name(path)).is_some() {
-        return FileKind::Unusable(
-            "an archive; `grader grade` opens zip and tar.gz, and any other must be unpacked first"
-                .to_owned(),
-        );
+        let fix = "`grader grade` opens zip and tar.gz, and any other must be unpacked first";
+        return FileKind::Unusable(format!("an archive; {fix}"));
     }
     if let Some(language) = languages.by_marker(&files::name(path)) {
         return FileKind::Marker(Arc::clone(language));
@@ -78,9 +75,8 @@ pub fn kind_of(path: &Path, languages: &Languages) -> FileKind {
     };
     let known = |id| languages.by_id(id).cloned();
     if is_native_executable(&head) {
-        return known("executable")
-            .filter(|_| extension != "so")
-            .map_or(FileKind::Artifact, FileKind::Executable);
+        let language = known("executable").filter(|_| extension != "so");
+        return language.map_or(FileKind::Artifact, FileKind::Executable);
     }
     let executables = [
         (head.starts_with(b"MZ") && (extension == "exe" || head.contains(&0)), "a Windows program"),
@@ -88,9 +84,8 @@ pub fn kind_of(path: &Path, languages: &Languages) -> FileKind {
         (head.starts_with(b"\x7fELF"), "a Linux program"),
     ];
     if let Some((_, what)) = executables.iter().find(|(is_it, _)| *is_it) {
-        return FileKind::Unusable(format!(
-            "{what}, which cannot run here; hand in its source code"
-        ));
+        let cause = format!("{what}, which cannot run here; hand in its source code");
+        return FileKind::Unusable(cause);
     }
     let by_extension = languages.by_extension(&extension).cloned();
     let by_shebang = || {

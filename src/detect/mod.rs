@@ -5,7 +5,6 @@ mod detector;
 mod file_kind;
 mod file_set;
 mod lookup;
-mod main_file;
 mod naming;
 mod recipes;
 mod source_text;

@@ -24,19 +24,17 @@ pub struct CandidateFiles<'a> {
 impl<'a> CandidateFiles<'a> {
     /// Returns the program, and the files that it is known to use.
     pub fn program(&self, main: &'a FileInfo) -> (SourceProgram, FileSet<'a>) {
-        let (imported, imports) = self.all.imported_by(main);
-        let mut used = imported.clone();
-        used.items.push(main);
-        let shown = self.all.root.join(&main.path);
-        let shown = text::path(shown.strip_prefix(".").unwrap_or(&shown));
-        let recipes = match &main.kind {
-            FileKind::Source(_) => self.recipes(main, &imported, &imports, &mut used),
+        let (root, only_main) = (self.all.root, FileSet::new(self.all.root, [main]));
+        let (recipes, used) = match &main.kind {
+            FileKind::Source(_) => self.recipes(main),
             FileKind::Marker(_) => {
-                used = self.available.filtered(|item| item.path.starts_with(main.folder()));
-                vec![self.makefile_recipe(main)]
+                let below = self.available.filtered(|item| item.path.starts_with(main.folder()));
+                (vec![self.makefile_recipe(main)], below)
             }
-            _ => vec![self.recipe(main, &[], &FileSet::new(self.all.root, []))],
+            _ => (vec![self.recipe(main, &[], &only_main)], only_main),
         };
+        let shown = root.join(&main.path);
+        let shown = text::path(shown.strip_prefix(".").unwrap_or(&shown));
         (SourceProgram { shown, recipes, doubt: None }, used)
     }
 
@@ -46,46 +44,32 @@ impl<'a> CandidateFiles<'a> {
         self.recipe(makefile, &[], &below.filtered(|item| self.can_be_copied(item)))
     }
 
-    /// Nothing says which files to link, so there is a recipe for each likely list, likeliest
-    /// first.
-    fn recipes(
-        &self,
-        main: &'a FileInfo,
-        imported: &FileSet<'a>,
-        imports: &[String],
-        used: &mut FileSet<'a>,
-    ) -> Vec<BuildRecipe> {
-        let language = main.language();
+    /// Returns a recipe for each likely list of files to link, likeliest first, and the files that
+    /// the program is known to use.
+    fn recipes(&self, main: &'a FileInfo) -> (Vec<BuildRecipe>, FileSet<'a>) {
+        let (imported, imports) = self.all.imported_by(main);
+        let (language, compile) = (main.language(), &main.language().compile);
         let is_native = language.run.mentions("{exe}");
         // A compiled program cannot find data files, and leaving them out lets more builds be shared.
-        let is_needed = |item: &FileInfo| {
-            !is_native
-                || language.uses(&files::extension(&item.path))
-                || item.path.ends_with("go.mod")
-        };
-        let present = self.all.filtered(|item| {
-            self.can_be_copied(item)
-                && (imported.contains(item) || (self.available.contains(item) && is_needed(item)))
-        });
-        let takes_several =
-            ["{sources}", "{siblings}"].iter().any(|list| language.compile.mentions(list));
+        let is_code = |at: &Path| language.uses(&files::extension(at)) || at.ends_with("go.mod");
+        let is_needed = |item| self.available.contains(item) && (!is_native || is_code(&item.path));
+        let present = self.all.filtered(|item| imported.contains(item) || is_needed(item));
+        let present = present.filtered(|item| self.can_be_copied(item));
+        let takes_several = compile.mentions("{sources}") || compile.mentions("{siblings}");
         let linkable = present.filtered(|item| {
             takes_several
                 && item.path != main.path
                 && language.compiles(&files::extension(&item.path))
-                && !is_imported_by_full_name(item, imports)
+                && !is_imported_by_full_name(item, &imports)
                 && !present.is_unit_test(item)
         });
         let helpers = linkable.filtered(|item| linkable.has_main(item) != Some(true));
-        let is_linked_import = |item: &FileInfo| {
-            imported.contains(item)
-                && (helpers.contains(item)
-                    || (language.several_mains && self.available.contains(item)))
-        };
-        let likeliest = linkable.filtered(|item| {
-            is_linked_import(item) || (helpers.contains(item) && self.own.contains(item))
-        });
-        used.items.extend(likeliest.iter());
+        let may_have_main = |item| language.several_mains && self.available.contains(item);
+        let is_linked_import =
+            |item| imported.contains(item) && (helpers.contains(item) || may_have_main(item));
+        let is_own_helper = |item| helpers.contains(item) && self.own.contains(item);
+        let likeliest = linkable.filtered(|item| is_linked_import(item) || is_own_helper(item));
+        let used = imported.iter().chain([main]).chain(likeliest.iter());
         // A second file of one name, deeper down, is often an old copy.
         let is_first_of_its_name = |item: &FileInfo| {
             let mut linked = std::iter::once(main).chain(likeliest.iter());
@@ -107,7 +91,7 @@ impl<'a> CandidateFiles<'a> {
                 recipes.push(recipe);
             }
         }
-        with_separate_compilation(recipes)
+        (with_separate_compilation(recipes), FileSet::new(self.all.root, used))
     }
 
     fn can_be_copied(&self, item: &FileInfo) -> bool {
@@ -120,25 +104,22 @@ impl<'a> CandidateFiles<'a> {
     }
 
     /// Drops the folders around the files, so that `hw/a.c` builds just as `a.c` does.
-    fn recipe(
-        &self,
-        main: &FileInfo,
-        compiled: &[&FileInfo],
-        present: &FileSet<'_>,
-    ) -> BuildRecipe {
+    fn recipe(&self, main: &FileInfo, compiled: &[&FileInfo], present: &FileSet) -> BuildRecipe {
         let wraps_all = |folder: &&Path| present.iter().all(|item| item.path.starts_with(folder));
         let wrapper = main.folder().ancestors().find(wraps_all).unwrap_or(Path::new(""));
         let inside =
             |item: &FileInfo| item.path.strip_prefix(wrapper).unwrap_or(&item.path).to_owned();
-        let is_listed = |item: &FileInfo| {
-            item.path == main.path || compiled.iter().any(|listed| listed.path == item.path)
-        };
+        let listed = Vec::from_iter(compiled.iter().chain([&main]).map(|item| &item.path));
         BuildRecipe {
             language: Arc::clone(main.language()),
             folder: self.all.root.join(wrapper),
             main: inside(main),
             compiled: compiled.iter().copied().map(inside).collect(),
-            others: present.iter().filter(|item| !is_listed(item)).map(inside).collect(),
+            others: present
+                .iter()
+                .filter(|item| !listed.contains(&&item.path))
+                .map(inside)
+                .collect(),
             is_shared: false,
             compiles_separately: false,
         }
