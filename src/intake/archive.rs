@@ -5,11 +5,10 @@ use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 use zip::ZipArchive;
 
-use crate::util::files::{self, is_generated};
-use crate::util::text;
+use crate::util::{files, text};
 
 /// Listing a compressed tar means decompressing all of it, so its size needs a limit.
 const MAX_TAR_BYTES: u64 = 8 << 30;
@@ -45,7 +44,7 @@ pub fn names(path: &Path) -> io::Result<Vec<String>> {
     Ok(names)
 }
 
-type Visitor<'a> = dyn FnMut(&str, EntryContent<'_>) -> io::Result<()> + 'a;
+pub type Visitor<'a> = dyn FnMut(&str, EntryContent<'_>) -> io::Result<()> + 'a;
 
 pub fn visit(path: &Path, visitor: &mut Visitor<'_>) -> io::Result<()> {
     let mut count = 0;
@@ -89,17 +88,16 @@ fn zip_names(zip: &mut ZipArchive<BufReader<File>>) -> io::Result<Vec<String>> {
     // An old zip does not say which encoding its names are in. The crate assumes CP437, the format's
     // default, but East Asian Windows writes its own multi-byte code page.
     let names = raw.iter().map(|(bytes, _)| &bytes[..]);
-    let not_utf8 =
-        names.filter(|bytes| str::from_utf8(bytes).is_err()).collect::<Vec<_>>().join(&b'\n');
+    let not_utf8 = Vec::from_iter(names.filter(|name| str::from_utf8(name).is_err())).join(&b'\n');
     // In CP437, an accented letter and the next letter can look like one East Asian character.
     let has_a_run = not_utf8.windows(3).any(|run| run.iter().all(|byte| !byte.is_ascii()));
-    let guess = Some(files::decode(&not_utf8).encoding)
-        .filter(|encoding| has_a_run && !encoding.is_single_byte());
+    let guess = files::decode(&not_utf8).encoding;
+    // With no usable guess, decoding as UTF-8 fails, which leaves the name in CP437.
+    let encoding = if has_a_run && !guess.is_single_byte() { guess } else { encoding_rs::UTF_8 };
     let decode = |(bytes, in_cp437): &(Vec<u8>, String)| {
-        let encoding = if str::from_utf8(bytes).is_ok() { Some(encoding_rs::UTF_8) } else { guess };
-        let name =
-            encoding.and_then(|it| it.decode_without_bom_handling_and_without_replacement(bytes));
-        name.as_deref().unwrap_or(in_cp437).replace('\\', "/")
+        let guessed = encoding.decode_without_bom_handling_and_without_replacement(bytes);
+        let name = str::from_utf8(bytes).ok().or(guessed.as_deref());
+        name.unwrap_or(in_cp437).replace('\\', "/")
     };
     Ok(raw.iter().map(decode).collect())
 }
@@ -172,38 +170,41 @@ fn visit_tar(path: &Path, visitor: &mut Visitor<'_>) -> io::Result<()> {
 }
 
 fn visit_folder(folder: &Path, visitor: &mut Visitor<'_>) -> io::Result<()> {
+    let name_of = |path: &Path| path.strip_prefix(folder).unwrap_or(path).display().to_string();
     let walk = WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter();
-    for entry in walk.filter_entry(|entry| {
-        !files::is_ignored_name(entry.file_name())
-            && (entry.depth() <= 1 || !is_generated(entry.path()))
-    }) {
-        let name_of =
-            |path: &Path| path.strip_prefix(folder).unwrap_or(path).to_string_lossy().into_owned();
+    for entry in walk.filter_entry(|entry| is_submitted(entry, 1)) {
         let entry = match entry {
             Ok(entry) => entry,
-            Err(error) => match error.path().map(name_of).filter(|name| !name.is_empty()) {
-                Some(name) => {
-                    visitor(&name, EntryContent::Unreadable("cannot be read".to_owned()))?;
-                    continue;
-                }
-                None => return Err(error.into()),
-            },
+            Err(error) => {
+                let name = error.path().map(name_of).filter(|name| !name.is_empty());
+                visitor(&name.ok_or(error)?, EntryContent::Unreadable("cannot be read".into()))?;
+                continue;
+            }
         };
-        let (name, kind) = (name_of(entry.path()), entry.file_type());
+        let (path, name, kind) = (entry.path(), name_of(entry.path()), entry.file_type());
         if kind.is_dir() {
             visitor(&format!("{name}/"), EntryContent::Folder)?;
-            continue;
+        } else if kind.is_file() {
+            visit_file(path, &name, visitor)?;
+        } else if kind.is_symlink() {
+            visitor(&name, EntryContent::Link(path.read_link()?.display().to_string()))?;
+        } else {
+            visitor(&name, EntryContent::Unreadable("is not an ordinary file".to_owned()))?;
         }
-        let mut file = kind.is_file().then(|| File::open(entry.path()));
-        let content = match &mut file {
-            Some(Ok(file)) => EntryContent::File(file),
-            Some(Err(error)) => EntryContent::Unreadable(format!("cannot be read ({error})")),
-            None if kind.is_symlink() => {
-                EntryContent::Link(entry.path().read_link()?.to_string_lossy().into_owned())
-            }
-            None => EntryContent::Unreadable("is not an ordinary file".to_owned()),
-        };
-        visitor(&name, content)?;
     }
     Ok(())
+}
+
+pub fn visit_file(path: &Path, name: &str, visitor: &mut Visitor<'_>) -> io::Result<()> {
+    match File::open(path) {
+        Ok(mut file) => visitor(name, EntryContent::File(&mut file)),
+        Err(error) => visitor(name, EntryContent::Unreadable(format!("cannot be read ({error})"))),
+    }
+}
+
+/// False for what systems and tools leave behind. A folder at `student_depth` is a student's, even
+/// if it has a name such as `venv`.
+pub fn is_submitted(entry: &DirEntry, student_depth: usize) -> bool {
+    !files::is_ignored_name(entry.file_name())
+        && (entry.depth() <= student_depth || !files::is_generated(entry.path()))
 }

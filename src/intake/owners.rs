@@ -1,7 +1,6 @@
 //! Decides from the names alone which student each top-level entry of a download belongs to.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
+use std::collections::BTreeMap;
 
 use super::assignment::Assignment;
 use super::lms::{self, EntryLabel, EntryLabels, StudentNotes, TopLevelEntries};
@@ -11,8 +10,6 @@ use crate::util::files::{self, archive_stem};
 
 /// The extensions of reports and notes that staff keep beside the submissions.
 const STAFF_EXTENSIONS: [&str; 7] = ["md", "txt", "csv", "json", "xml", "html", "toml"];
-/// Names that show a folder to be one student's project, and not a class.
-const PROJECT_NAMES: [&str; 5] = ["src", "include", "lib", "main", "makefile"];
 
 /// The entries found after skipping `depth` folders.
 pub fn top_level_entries(names: &[String], depth: usize) -> TopLevelEntries {
@@ -32,7 +29,7 @@ fn is_staff_file(name: &str, is_folder: bool) -> bool {
     !is_folder && (STAFF_EXTENSIONS.contains(&extension.as_str()) || lms::is_metadata_file(name))
 }
 
-fn student_entries(entries: &TopLevelEntries) -> impl Iterator<Item = (&String, bool)> {
+pub fn student_entries(entries: &TopLevelEntries) -> impl Iterator<Item = (&String, bool)> {
     let all = entries.iter().map(|(name, &is_folder)| (name, is_folder));
     all.filter(|&(name, is_folder)| !is_staff_file(name, is_folder))
 }
@@ -42,7 +39,7 @@ fn lms_labels(entries: &TopLevelEntries) -> EntryLabels {
 }
 
 /// The LMS that named the most entries, or `None` if more of them have plain names.
-fn detect_lms(entries: &TopLevelEntries) -> Option<Lms> {
+pub fn detect_lms(entries: &TopLevelEntries) -> Option<Lms> {
     let mut labels = lms_labels(entries);
     for format in lms::formats() {
         format.drop_false_matches(entries, &mut labels);
@@ -55,38 +52,6 @@ fn detect_lms(entries: &TopLevelEntries) -> Option<Lms> {
         }
     }
     counts.into_iter().max_by_key(|&(_, count)| count)?.0
-}
-
-/// Whether the only folder at `depth` holds the whole class, as `hw1/` does in `hw1/ann/sum.c`,
-/// rather than being its only student. `known_ids` are the students of earlier downloads.
-pub fn is_wrapper(
-    download: &Path,
-    names: &[String],
-    depth: usize,
-    assignment: &dyn Assignment,
-    known_ids: &BTreeSet<String>,
-) -> bool {
-    let (outer, inner) = (top_level_entries(names, depth), top_level_entries(names, depth + 1));
-    let [(folder, true)] = Vec::from_iter(student_entries(&outer))[..] else { return false };
-    if detect_lms(&outer).is_some() {
-        return false;
-    }
-    let holds_known_students =
-        !known_ids.contains(folder) && inner.keys().any(|name| known_ids.contains(name));
-    if holds_known_students || detect_lms(&inner).is_some() {
-        return true;
-    }
-    let is_project_file = |name: &String| {
-        let stem = files::stem(name.as_ref()).to_lowercase();
-        PROJECT_NAMES.contains(&stem.as_str()) || assignment.is_problem_file(name)
-    };
-    let has_the_archives_name = archive_stem(&files::name(download)) == Some(folder);
-    let has_no_loose_files =
-        student_entries(&inner).all(|(name, is_folder)| is_folder || archive_stem(name).is_some());
-    // Zipping a folder adds a wrapper by accident, so only an archive's layout is guessed at.
-    !download.is_dir()
-        && !inner.keys().any(is_project_file)
-        && (has_the_archives_name || (inner.len() > 1 && has_no_loose_files))
 }
 
 pub struct EntryOwners {
@@ -102,9 +67,8 @@ impl EntryOwners {
         let lms = detect_lms(entries);
         let mut labels = if lms.is_some() { lms_labels(entries) } else { plain_labels(entries) };
         labels.retain(|_, label| label.student.lms == lms);
-        let is_unowned =
-            |name: &&String| !labels.contains_key(*name) && !lms::is_metadata_file(name);
-        let unowned = entries.keys().filter(is_unowned).cloned().collect();
+        let unlabelled = entries.keys().filter(|name| !labels.contains_key(*name));
+        let unowned = unlabelled.filter(|name| !lms::is_metadata_file(name)).cloned().collect();
         let mut notes = StudentNotes::new();
         for format in lms::formats() {
             format.undo_renames(&mut labels, assignment, &mut notes);
@@ -132,9 +96,6 @@ fn plain_labels(entries: &TopLevelEntries) -> EntryLabels {
 }
 
 fn short_id(name: &str, is_folder: bool) -> String {
-    match archive_stem(name) {
-        _ if is_folder => name.to_owned(),
-        Some(stem) => stem.to_owned(),
-        None => files::stem(name.as_ref()),
-    }
+    let stem = || archive_stem(name).map_or_else(|| files::stem(name.as_ref()), str::to_owned);
+    if is_folder { name.to_owned() } else { stem() }
 }

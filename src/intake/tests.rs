@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 
 use super::archive::{self, EntryContent};
 use super::assignment::Assignment;
-use super::lms::{self, EntryLabel, blackboard, canvas, gradescope};
+use super::lms::{self, blackboard, canvas, gradescope};
 use super::owners::EntryOwners;
 use super::unpack::Unpacker;
 use crate::model::Lms;
@@ -70,10 +70,8 @@ fn unpacked(add: impl FnOnce(&mut Unpacker) -> io::Result<()>) -> Result<Vec<Vec
     let mut contents = Vec::new();
     for entry in WalkDir::new(home.path()).sort_by_file_name() {
         let path = entry.unwrap().into_path();
-        assert!(
-            !path.is_symlink() && (path.starts_with(&own) || own.starts_with(&path)),
-            "{path:?}"
-        );
+        let is_inside = path.starts_with(&own) || own.starts_with(&path);
+        assert!(is_inside && !path.is_symlink(), "{path:?}");
         contents.extend(fs::read(path));
     }
     assert!(unpacker.fault.is_none() || contents.is_empty());
@@ -86,17 +84,12 @@ fn unpacked_archive(bytes: &[u8]) -> Result<Vec<Vec<u8>>, String> {
 
 #[test]
 fn a_submission_may_reach_each_limit_but_not_pass_it() {
-    let files = |count: usize| {
-        unpacked(|unpacker| {
-            // Links count as files, and those that lead nowhere cost no writing.
-            (0..count)
-                .try_for_each(|n| unpacker.add(&n.to_string(), EntryContent::Link("x".into())))
-        })
-    };
+    // Links count as files, and those that lead nowhere cost no writing.
+    let link = || EntryContent::Link("x".into());
+    let files = |count| unpacked(|to| (0..count).try_for_each(|n| to.add(&format!("{n}"), link())));
     let depth = |levels: usize| {
-        unpacked(|unpacker| {
-            unpacker.add(&"/a".repeat(levels)[1..], EntryContent::File(&mut io::empty()))
-        })
+        let name = &"/a".repeat(levels)[1..];
+        unpacked(|unpacker| unpacker.add(name, EntryContent::File(&mut io::empty())))
     };
     let nesting = |archives: usize| {
         let wrap = |inner, _| zipped(&[("inner.zip", inner)]);
@@ -133,6 +126,7 @@ fn endless_metadata_is_refused_not_cut_short() {
 
 #[test]
 fn each_systems_names_are_read() {
+    let blackboard_name = "Lab_1_2_ann_attempt_2026-01-02-03-04-05_a.c";
     for (name, lms, id, late, file) in [
         ("exampleann_12_345_q_1_2_a.c", Lms::Canvas, "12", false, "q_1_2_a.c"),
         ("exampleann_LATE_12_345_a.c", Lms::Canvas, "12", true, "a.c"),
@@ -140,21 +134,12 @@ fn each_systems_names_are_read() {
         ("LATE_anon_aB3x9_345_a.c", Lms::Canvas, "aB3x9", true, "a.c"),
         ("Ann Example_77_assignsubmission_file_", Lms::Moodle, "77", false, ""),
         ("Ann Example 2_77_assignsubmission_file_my_a.c", Lms::Moodle, "77", false, "my_a.c"),
-        (
-            "Lab_1_2_ann_attempt_2026-01-02-03-04-05_a.c",
-            Lms::Blackboard,
-            "Lab_1_2_ann",
-            false,
-            "a.c",
-        ),
+        (blackboard_name, Lms::Blackboard, "Lab_1_2_ann", false, "a.c"),
         ("submission_9", Lms::Gradescope, "submission_9", false, ""),
     ] {
-        let EntryLabel { student, file: found, .. } = lms::parse_name(name).unwrap();
-        assert_eq!(
-            (student.lms, &*student.id, student.late, &*found),
-            (Some(lms), id, late, file),
-            "{name}"
-        );
+        let label = lms::parse_name(name).unwrap();
+        let found = (label.student.lms, &*label.student.id, label.student.late, &*label.file);
+        assert_eq!(found, (Some(lms), id, late, file), "{name}");
     }
     assert!(["ann", "ann_2.c", "submission_x"].iter().all(|name| lms::parse_name(name).is_none()));
 }

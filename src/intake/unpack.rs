@@ -28,16 +28,20 @@ impl From<io::Error> for UnpackError {
             ErrorKind::InvalidFilename | ErrorKind::InvalidInput => {
                 Self::Upload("has a name that this system does not allow".to_owned())
             }
-            kind => Self::Machine(io::Error::new(
-                kind,
-                format!("{error}; make room in TMPDIR, or set it to another folder"),
-            )),
+            kind => {
+                let fix = "make room in TMPDIR, or set it to another folder";
+                Self::Machine(io::Error::new(kind, format!("{error}; {fix}")))
+            }
         }
     }
 }
 
 fn refuse(cause: impl Into<String>) -> Result<(), UnpackError> {
     Err(UnpackError::Upload(cause.into()))
+}
+
+fn corrupt(error: io::Error) -> UnpackError {
+    UnpackError::Upload(format!("is corrupt ({error})"))
 }
 
 #[derive(Default)]
@@ -48,6 +52,10 @@ pub struct Unpacker {
     pub fault: Option<String>,
     bytes: u64,
     files: usize,
+    /// Where `add` writes: the folder of the nested archive that is being unpacked, if any.
+    base: PathBuf,
+    /// How many archives are around `base`.
+    nesting: usize,
     /// Archives that are still to be opened, each with how many others it was inside.
     nested: Vec<(PathBuf, usize)>,
     /// Links become copies at the end, so that nothing is ever written through one.
@@ -62,19 +70,9 @@ impl Unpacker {
 
     /// Fails only if the machine is at fault. A bad entry sets `fault` instead.
     pub fn add(&mut self, name: &str, content: EntryContent<'_>) -> io::Result<()> {
-        self.add_below(Path::new(""), 0, name, content)
-    }
-
-    fn add_below(
-        &mut self,
-        base: &Path,
-        nesting: usize,
-        name: &str,
-        content: EntryContent<'_>,
-    ) -> io::Result<()> {
         if self.fault.is_none() {
-            let outcome = self.write(base, nesting, name, content);
-            self.record_outcome(&base.join(name), outcome)?;
+            let outcome = self.write(name, content);
+            self.record_outcome(&self.base.join(name), outcome)?;
         }
         Ok(())
     }
@@ -90,33 +88,22 @@ impl Unpacker {
         Ok(())
     }
 
-    fn write(
-        &mut self,
-        base: &Path,
-        nesting: usize,
-        name: &str,
-        content: EntryContent<'_>,
-    ) -> Result<(), UnpackError> {
+    fn write(&mut self, name: &str, content: EntryContent<'_>) -> Result<(), UnpackError> {
         let parts: Vec<&str> = path_parts(name).collect();
         if parts.contains(&"..") || name.starts_with('/') {
             return refuse("has a name that leads out of the submission");
         }
-        let is_ignored = |part: &&str| {
-            files::is_ignored_name(part.as_ref())
-                || GENERATED_NAMES.contains(&part.to_lowercase().as_str())
-        };
-        if parts.is_empty()
-            || parts.iter().any(is_ignored)
-            || matches!(content, EntryContent::Folder)
-        {
+        let is_generated = |part: &str| GENERATED_NAMES.contains(&part.to_lowercase().as_str());
+        let is_ignored = |part: &&str| files::is_ignored_name(part.as_ref()) || is_generated(part);
+        let is_folder = parts.is_empty() || matches!(content, EntryContent::Folder);
+        if is_folder || parts.iter().any(is_ignored) {
             return Ok(());
         }
-        let inside = base.join(parts.join("/"));
+        let inside = self.base.join(parts.join("/"));
         self.files += 1;
         if self.files > MOST_FILES || inside.iter().count() > MOST_DEPTH {
-            return refuse(format!(
-                "is past the limit of {MOST_FILES} files or {MOST_DEPTH} levels of folders"
-            ));
+            let limit = format!("{MOST_FILES} files or {MOST_DEPTH} levels of folders");
+            return refuse(format!("is past the limit of {limit}"));
         }
         match content {
             EntryContent::File(reader) => self.copy(reader, &inside)?,
@@ -128,7 +115,7 @@ impl Unpacker {
             EntryContent::Folder => {}
         }
         if archive_stem(name).is_some() && self.folder.join(&inside).is_file() {
-            self.nested.push((inside, nesting));
+            self.nested.push((inside, self.nesting));
         }
         Ok(())
     }
@@ -140,9 +127,7 @@ impl Unpacker {
         let mut buffer = vec![0; 16 << 10];
         loop {
             // The sizes that an archive states can lie, so the bytes are counted as they come.
-            let count = reader
-                .read(&mut buffer)
-                .map_err(|error| UnpackError::Upload(format!("is corrupt ({error})")))?;
+            let count = reader.read(&mut buffer).map_err(corrupt)?;
             self.bytes += count as u64;
             if self.bytes > MAX_BYTES {
                 let limit = text::size(MAX_BYTES);
@@ -163,9 +148,7 @@ impl Unpacker {
         }
         for (link, target) in std::mem::take(&mut self.links) {
             let target = self.folder.join(target);
-            if target.is_file()
-                && let Ok(mut file) = File::open(target)
-            {
+            if let Some(Ok(mut file)) = target.is_file().then(|| File::open(&target)) {
                 let outcome = self.copy(&mut file, &link);
                 self.record_outcome(&link, outcome)?;
             }
@@ -180,27 +163,25 @@ impl Unpacker {
 
     fn unpack_nested(&mut self, archive: &Path, nesting: usize) -> Result<(), UnpackError> {
         if nesting >= MAX_NESTING {
-            return refuse(format!(
-                "is past the limit of {MAX_NESTING} archives inside each other"
-            ));
+            let cause = format!("is past the limit of {MAX_NESTING} archives inside each other");
+            return refuse(cause);
         }
         let name = files::name(archive);
-        let plain = archive.with_file_name(archive_stem(&name).unwrap_or(&name));
-        let base = if self.folder.join(&plain).exists() {
-            archive.with_file_name(format!("{name} unpacked"))
-        } else {
-            plain
-        };
+        self.nesting = nesting + 1;
+        self.base = archive.with_file_name(archive_stem(&name).unwrap_or(&name));
+        if self.folder.join(&self.base).exists() {
+            self.base = archive.with_file_name(format!("{name} unpacked"));
+        }
         let path = self.folder.join(archive);
         let mut machine_error = None;
         let outcome = archive::visit(&path, &mut |name, content| {
-            machine_error = self.add_below(&base, nesting + 1, name, content).err();
+            machine_error = self.add(name, content).err();
             // Any error stops the visit. The cause is in `machine_error` or `self.fault`.
             let has_failed = machine_error.is_some() || self.fault.is_some();
             if has_failed { Err(ErrorKind::Other.into()) } else { Ok(()) }
         });
         machine_error.map_or(Ok(()), |error| Err(UnpackError::Machine(error)))?;
-        outcome.map_err(|error| UnpackError::Upload(format!("is corrupt ({error})")))?;
+        outcome.map_err(corrupt)?;
         self.notes.push(format!("unpacked {}", text::path(archive)));
         Ok(fs::remove_file(path)?)
     }

@@ -8,7 +8,7 @@ use std::io::{self, Read};
 use anyhow::Result;
 use regex::regex;
 
-use super::format::{EntryLabel, EntryLabels, LmsFormat, StudentsById, groups};
+use super::format::{DownloadFile, EntryLabel, EntryLabels, LmsFormat, StudentsById, groups};
 use crate::model::{Lms, Student};
 use crate::util::files;
 
@@ -31,19 +31,12 @@ impl LmsFormat for BlackboardFormat {
         Some(EntryLabel { attempt: time.to_owned(), attempt_is_a_time: true, ..label })
     }
 
-    fn read_metadata(
-        &mut self,
-        _: &str,
-        label: Option<&EntryLabel>,
-        file: &mut dyn Read,
-    ) -> io::Result<bool> {
-        let Some(label) = label.filter(|label| is_blackboard(label) && label.file.is_empty())
-        else {
-            return Ok(false);
-        };
+    fn read_metadata(&mut self, file: DownloadFile<'_>) -> io::Result<bool> {
+        let receipt = file.label.filter(|label| is_blackboard(label) && label.file.is_empty());
+        let Some(label) = receipt else { return Ok(false) };
         let mut start = Vec::new();
         // If the receipt is unreadable, the username is worked out from the file names.
-        let _ = file.take(RECEIPT_BYTES).read_to_end(&mut start);
+        let _ = file.content.take(RECEIPT_BYTES).read_to_end(&mut start);
         let person = parse_receipt(&String::from_utf8_lossy(&files::without_bom(start)));
         self.receipts.extend(person.map(|person| (label.student.id.clone(), person)));
         Ok(true)
@@ -55,9 +48,8 @@ impl LmsFormat for BlackboardFormat {
         let ids = Vec::from_iter(BTreeSet::from_iter(own_labels.map(|label| &*label.student.id)));
         let mut students = StudentsById::new();
         for &id in &ids {
-            let receipt =
-                receipts.remove(id).filter(|(_, username)| id.ends_with(&format!("_{username}")));
-            let (name, username) = receipt.unzip();
+            let fits_id = |(_, username): &(_, String)| id.ends_with(&format!("_{username}"));
+            let (name, username) = receipts.remove(id).filter(fits_id).unzip();
             let known = || self.prefixes.iter().find_map(|prefix| id.strip_prefix(prefix));
             let username =
                 username.as_deref().or_else(known).unwrap_or_else(|| guess_username(id, &ids));

@@ -31,13 +31,10 @@ impl LmsFormat for CanvasFormat {
     /// Canvas makes no folders. It also gives each file its own number, so `lab_1_2_ann.c` and
     /// `lab_1_2_bob.c` did not come from it.
     fn drop_false_matches(&self, entries: &TopLevelEntries, labels: &mut EntryLabels) {
-        let numbers: BTreeSet<_> =
-            labels.values().map(|label| (&label.student.id, label.upload_number)).collect();
-        let all_share_a_number = entries.len() > 1
-            && labels.len() == entries.len()
-            && numbers.len() == 1
-            && numbers.iter().all(|(_, number)| *number > 0);
-        labels.retain(|name, label| !(is_canvas(label) && (entries[name] || all_share_a_number)));
+        let numbers = labels.values().map(|label| (&label.student.id, label.upload_number));
+        let is_one_number = matches!(Vec::from_iter(BTreeSet::from_iter(numbers))[..], [(_, 1..)]);
+        let is_coincidence = entries.len() > 1 && labels.len() == entries.len() && is_one_number;
+        labels.retain(|name, label| !(is_canvas(label) && (entries[name] || is_coincidence)));
     }
 
     /// Of `Main.java` and its re-upload `Main-1.java`, keeps the later one, as `Main.java`.

@@ -25,7 +25,7 @@ pub struct EntryLabel {
     pub student: Student,
     /// Sorts one student's attempts as text, oldest first.
     pub attempt: String,
-    /// Whether `attempt` is a time, and so worth showing in notes.
+    /// Whether `attempt` is a time, which notes then show.
     pub attempt_is_a_time: bool,
     /// The name that the student gave the file. Empty for a folder of their files, or a receipt.
     pub file: String,
@@ -40,6 +40,14 @@ impl EntryLabel {
         let student = Student { name, lms: Some(lms), ..Student::called(id) };
         Self { student, file: file.to_owned(), ..Self::default() }
     }
+}
+
+/// A file of a download, while it is being unpacked.
+pub struct DownloadFile<'a> {
+    /// Its top-level name, or that of the folder that it is in.
+    pub entry: &'a str,
+    pub label: Option<&'a EntryLabel>,
+    pub content: &'a mut dyn Read,
 }
 
 /// The methods are in the order of use, and only the first is required. Each is called for every
@@ -59,12 +67,7 @@ pub trait LmsFormat {
     fn undo_renames(&self, _: &mut EntryLabels, _: &dyn Assignment, _: &mut StudentNotes) {}
 
     /// Reads the file if the LMS wrote it, and returns whether it did. Such a file is not graded.
-    fn read_metadata(
-        &mut self,
-        _name: &str,
-        _: Option<&EntryLabel>,
-        _: &mut dyn Read,
-    ) -> io::Result<bool> {
+    fn read_metadata(&mut self, _file: DownloadFile<'_>) -> io::Result<bool> {
         Ok(false)
     }
 

@@ -1,13 +1,13 @@
 //! Gradescope: folders `submission_NUMBER`, and a YAML file that says who handed in each.
 
 use std::collections::{HashMap, HashSet};
-use std::io::{self, Read};
+use std::io;
 
 use anyhow::{Context, Result};
 use regex::regex;
 use serde::Deserialize;
 
-use super::format::{EntryLabel, EntryLabels, LmsFormat, StudentsById, groups};
+use super::format::{DownloadFile, EntryLabel, EntryLabels, LmsFormat, StudentsById, groups};
 use crate::model::{Lms, Student};
 use crate::util::files;
 
@@ -31,15 +31,10 @@ impl LmsFormat for GradescopeFormat {
         Some(METADATA)
     }
 
-    fn read_metadata(
-        &mut self,
-        name: &str,
-        label: Option<&EntryLabel>,
-        file: &mut dyn Read,
-    ) -> io::Result<bool> {
-        let is_metadata = name == METADATA && label.is_none();
+    fn read_metadata(&mut self, file: DownloadFile<'_>) -> io::Result<bool> {
+        let is_metadata = file.entry == METADATA && file.label.is_none();
         if is_metadata {
-            let bytes = files::drain_within(file, MAX_METADATA_BYTES)
+            let bytes = files::drain_within(file.content, MAX_METADATA_BYTES)
                 .map_err(|error| io::Error::other(format!("{METADATA}: {error}")))?;
             self.metadata = Some(files::without_bom(bytes));
         }
@@ -80,19 +75,15 @@ pub fn submitters(metadata: &[u8]) -> Result<StudentsById> {
         let identity = non_blank(&person.email).or(non_blank(&person.name));
         people_by_sid.entry(non_blank(&person.sid)).or_default().insert(identity);
     }
-    let student = |folder: &String, person: &Submitter| {
-        // Students type their own ids, so two may have the same.
-        let sid = non_blank(&person.sid).filter(|&sid| people_by_sid[&Some(sid)].len() == 1);
-        Student {
-            id: sid.or(non_blank(&person.email)).unwrap_or(folder).to_owned(),
-            name: person.name.clone(),
-            late: false,
-            lms: Some(Lms::Gradescope),
-        }
-    };
-    let students = |(folder, submission): (&String, &SubmissionRecord)| {
-        let team = submission.submitters.iter().map(|person| student(folder, person));
-        (folder.clone(), team.collect())
-    };
-    Ok(folders.iter().map(students).collect())
+    let mut students = StudentsById::new();
+    for (folder, record) in &folders {
+        let student = |person: &Submitter| {
+            // Students type their own ids, so two may have the same.
+            let sid = non_blank(&person.sid).filter(|&sid| people_by_sid[&Some(sid)].len() == 1);
+            let id = sid.or(non_blank(&person.email)).unwrap_or(folder).to_owned();
+            Student { id, name: person.name.clone(), late: false, lms: Some(Lms::Gradescope) }
+        };
+        students.insert(folder.clone(), record.submitters.iter().map(student).collect());
+    }
+    Ok(students)
 }

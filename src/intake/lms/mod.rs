@@ -9,7 +9,9 @@ mod format;
 pub mod gradescope;
 mod moodle;
 
-pub use self::format::{EntryLabel, EntryLabels, LmsFormat, StudentNotes, TopLevelEntries};
+pub use self::format::{
+    DownloadFile, EntryLabel, EntryLabels, LmsFormat, StudentNotes, TopLevelEntries,
+};
 
 /// The first format that can parse a name gets it. Canvas is last, as its pattern is the loosest.
 pub fn formats() -> Vec<Box<dyn LmsFormat>> {
