@@ -3,13 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
 use super::contents::PackageCase;
-use super::flags;
-use super::reading::{file_error, unsupported};
-use super::yaml::Yaml;
+use super::reading::{Yaml, file_error, unsupported};
+use crate::config::Settings;
+use crate::model::{Amount, CompareMode};
 use crate::suite::case::{CaseOptions, NOT_A_FILE, target_outside};
 use crate::util::files;
 
@@ -20,8 +20,9 @@ const CASE_KEYS: &str = "args input_validator_args output_validator_args input_v
 const GROUP_KEYS: &str = "max_score score_aggregation require_pass static_validator_args";
 
 /// Which files configure the groups.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Dialect {
+    #[default]
     Legacy,
     Modern,
 }
@@ -55,9 +56,10 @@ pub enum Member {
     Group(DataGroup),
 }
 
-pub struct DataReader<'a> {
-    package: &'a Path,
-    real_package: PathBuf,
+#[derive(Default)]
+pub struct DataReader {
+    root: PathBuf,
+    real_root: PathBuf,
     dialect: Dialect,
     has_validator: bool,
     problem_flags: Vec<String>,
@@ -69,56 +71,42 @@ pub struct DataReader<'a> {
 
 /// A folder's entries, sorted by name without the extension.
 pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    let listing = fs::read_dir(folder)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>, _>>());
-    let mut paths =
-        listing.map_err(|error| file_error(folder, format!("cannot read it: {error}")))?;
+    let unreadable = |error| file_error(folder, format!("cannot read it: {error}"));
+    let listing = fs::read_dir(folder).map_err(unreadable)?.map(|entry| Ok(entry?.path()));
+    let mut paths = listing.collect::<Result<Vec<_>, _>>().map_err(unreadable)?;
     paths.retain(|path| !path.file_name().is_some_and(files::is_ignored_name));
     let name = |path: &PathBuf| if path.is_dir() { files::name(path) } else { files::stem(path) };
     paths.sort_by_cached_key(name);
     Ok(paths)
 }
 
-impl<'a> DataReader<'a> {
-    pub fn new(
-        package: &'a Path,
-        dialect: Dialect,
-        problem: &Yaml,
-        has_validator: bool,
-    ) -> Result<Self> {
-        let problem_flags = problem.words("validator_flags")?;
+impl DataReader {
+    /// `yaml` is the package's `problem.yaml`.
+    pub fn new(root: &Path, dialect: Dialect, yaml: &Yaml, has_validator: bool) -> Result<Self> {
+        let problem_flags = yaml.words("validator_flags")?;
         if !has_validator {
-            flags::comparison(&problem_flags, &problem.path)?;
+            comparison(&problem_flags, &yaml.path)?;
         }
-        Ok(Self {
-            package,
-            real_package: files::resolve(package),
-            dialect,
-            has_validator,
-            problem_flags,
-            open_folders: Vec::new(),
-            linked: Vec::new(),
-            faults: Vec::new(),
-        })
+        let (root, real_root) = (root.to_owned(), files::resolve(root));
+        Ok(Self { root, real_root, dialect, has_validator, problem_flags, ..Self::default() })
     }
 
     pub fn read(&mut self) -> Result<DataGroup> {
-        let data = self.package.join("data");
+        let data = self.root.join("data");
         self.note_link(&data);
         self.group(&data, String::new(), &Yaml::default())
     }
 
     fn note_link(&mut self, path: &Path) {
         if path.is_symlink() {
-            self.linked.extend(target_outside(path, &self.real_package));
+            self.linked.extend(target_outside(path, &self.real_root));
         }
     }
 
     fn group(&mut self, folder: &Path, name: String, parent: &Yaml) -> Result<DataGroup> {
         let real = files::resolve(folder);
-        if self.open_folders.contains(&real) {
-            return Err(file_error(folder, "this link leads to a folder that holds it; remove it"));
-        }
+        let cause = "this link leads to a folder that holds it; remove it";
+        ensure!(!self.open_folders.contains(&real), file_error(folder, cause));
         self.open_folders.push(real);
         let yaml = self.group_yaml(folder, parent)?;
         let below = |part: String| if name.is_empty() { part } else { format!("{name}/{part}") };
@@ -126,17 +114,15 @@ impl<'a> DataReader<'a> {
         for path in entries(folder)? {
             self.note_link(&path);
             let extension = files::extension(&path);
-            if !path.exists() && matches!(extension.as_str(), "" | "in" | "ans") {
-                return Err(file_error(&path, "this link leads nowhere; mend or remove it"));
-            }
-            if matches!(extension.as_str(), "in" | "ans") && files::is_special(&path) {
-                return Err(file_error(&path, NOT_A_FILE));
-            }
+            let is_case_file = matches!(extension.as_str(), "in" | "ans");
+            let is_dead_link = !path.exists() && (is_case_file || extension.is_empty());
+            ensure!(!is_dead_link, file_error(&path, "this link leads nowhere; mend or remove it"));
+            ensure!(!(is_case_file && files::is_special(&path)), file_error(&path, NOT_A_FILE));
             if path.is_dir() {
                 let part = files::name(&path);
                 let tests_validators = part.starts_with("invalid_") || part.starts_with("valid_");
-                let is_a_cases_folder = extension == "files" && path.with_extension("in").exists();
-                if is_a_cases_folder || (name.is_empty() && tests_validators) {
+                let belongs_to_a_case = extension == "files" && path.with_extension("in").exists();
+                if belongs_to_a_case || (name.is_empty() && tests_validators) {
                     continue;
                 }
                 let group = self.group(&path, below(part), &yaml)?;
@@ -157,43 +143,35 @@ impl<'a> DataReader<'a> {
 
     fn group_yaml(&self, folder: &Path, parent: &Yaml) -> Result<Yaml> {
         let own_name = self.dialect.file_name();
-        for name in [Dialect::Legacy, Dialect::Modern].map(Dialect::file_name) {
-            if name != own_name && folder.join(name).exists() {
-                let cause = format!("this package's format version reads {own_name}; convert it");
-                return Err(file_error(&folder.join(name), cause));
-            }
-        }
+        let other = if self.dialect == Dialect::Legacy { Dialect::Modern } else { Dialect::Legacy };
+        let other_file = folder.join(other.file_name());
+        let cause = format!("this package's format version reads {own_name}; convert it");
+        ensure!(!other_file.exists(), file_error(&other_file, cause));
         let yaml = Yaml::read(folder.join(own_name))?;
         if self.dialect == Dialect::Modern {
             yaml.allow_only(&format!("{CASE_KEYS} {GROUP_KEYS}"))?;
             return Ok(yaml.inheriting(parent, |key| key.ends_with("args")));
         }
         yaml.allow_only(LEGACY_KEYS)?;
-        if yaml.text("grading")?.is_some_and(|grading| grading != "default") {
-            return Err(unsupported(&yaml.path, "custom graders"));
-        }
+        let is_default = yaml.text("grading")?.is_none_or(|grading| grading == "default");
+        ensure!(is_default, unsupported(&yaml.path, "custom graders"));
         Ok(yaml.inheriting(parent, |_| true))
     }
 
     fn case(&self, name: String, input: PathBuf, group: &Yaml) -> Result<PackageCase> {
         let is_hidden = name.starts_with("secret/");
-        if !is_hidden && !name.starts_with("sample/") {
-            return Err(file_error(
-                &input,
-                "a case belongs in data/sample or data/secret; move it",
-            ));
-        }
+        let cause = "a case belongs in data/sample or data/secret; move it";
+        ensure!(is_hidden || name.starts_with("sample/"), file_error(&input, cause));
         let is_modern = self.dialect == Dialect::Modern;
-        let own =
-            if is_modern { Yaml::read(input.with_extension("yaml"))? } else { Yaml::default() };
+        let own_file = is_modern.then(|| Yaml::read(input.with_extension("yaml")));
+        let own = own_file.transpose()?.unwrap_or_default();
         own.allow_only(CASE_KEYS)?;
         let source = |key| if own.get(key).is_some() { &own } else { group };
         let key = if is_modern { "output_validator_args" } else { "output_validator_flags" };
         let words = [self.problem_flags.clone(), source(key).words(key)?].concat();
-        let validator_key =
-            if is_modern { "input_validator_args" } else { "input_validator_flags" };
+        let input_key = if is_modern { "input_validator_args" } else { "input_validator_flags" };
         let options = CaseOptions {
-            validator_args: validator_args(source(validator_key), validator_key),
+            validator_args: validator_args(source(input_key), input_key),
             files: Some(input.with_extension("files")).filter(|path| is_modern && path.is_dir()),
             args: source("args").words("args")?,
             full_marks: Some(0.0),
@@ -205,7 +183,7 @@ impl<'a> DataReader<'a> {
         if self.has_validator {
             entry.options.checker_args = words;
         } else {
-            entry.comparison = flags::comparison(&words, &source(key).path)?;
+            entry.comparison = comparison(&words, &source(key).path)?;
             entry.has_own_comparison = own.get(key).is_some();
         }
         Ok(entry)
@@ -223,4 +201,31 @@ fn validator_args(yaml: &Yaml, key: &str) -> Vec<(Option<String>, Vec<String>)> 
         Ok(name @ Some(_)) if table.get("flags").is_some() => vec![(name, words("flags"))],
         _ => table.names().map(|name| (Some(name.clone()), words(&name))).collect(),
     }
+}
+
+/// Turns the flags of Kattis's default validator into settings. `place` is the file that has them.
+pub fn comparison(flags: &[String], place: &Path) -> Result<Settings> {
+    let (compare, ignore_case) = (Some(CompareMode::Tokens), Some(true));
+    let mut settings = Settings { compare, ignore_case, ..Settings::default() };
+    let mut flags = flags.iter();
+    while let Some(flag) = flags.next() {
+        let mut amount = || {
+            let number = flags.next().and_then(|word| word.parse::<f64>().ok());
+            let amount = number.filter(|number| number.is_finite() && *number >= 0.0).map(Amount);
+            let fix = format!("put a number such as 1e-6 after `{flag}`");
+            amount.ok_or_else(|| file_error(place, fix))
+        };
+        match flag.as_str() {
+            "case_sensitive" => settings.ignore_case = Some(false),
+            "space_change_sensitive" => settings.exact_spacing = true,
+            "float_absolute_tolerance" => settings.absolute_tolerance = Some(amount()?),
+            "float_relative_tolerance" => settings.relative_tolerance = Some(amount()?),
+            "float_tolerance" => {
+                settings.absolute_tolerance = Some(amount()?);
+                settings.relative_tolerance = settings.absolute_tolerance;
+            }
+            _ => return Err(unsupported(place, format!("the validator flag `{flag}`"))),
+        }
+    }
+    Ok(settings)
 }

@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
 use super::contents::{Package, TimeMargins};
 use super::data::{self, DataReader, Dialect};
-use super::reading::{MAX_FILE_BYTES, file_error, read_text, seconds, unsupported};
+use super::reading::{MAX_FILE_BYTES, Yaml, file_error, read_text, seconds, unsupported};
 use super::scoring;
-use super::yaml::Yaml;
 use crate::config::{Protocol, Settings};
 use crate::model::{Size, Time};
 use crate::suite::checker::Checker;
@@ -50,7 +49,7 @@ pub fn read(folder: &Path) -> Result<Package> {
         "2023-07" | "2023-07-draft" | "2025-09-draft" => (false, Dialect::found_in(folder)),
         other => return Err(unsupported(&yaml.path, format!("the format version `{other}`"))),
     };
-    let kind = kind(folder, &yaml, is_legacy)?;
+    let kind = problem_type(folder, &yaml, is_legacy)?;
     let version_keys = if is_legacy { LEGACY_KEYS } else { MODERN_KEYS };
     yaml.allow_only(&format!("{COMMON_KEYS} {version_keys}"))?;
     refuse_unsupported_features(folder, &yaml)?;
@@ -68,9 +67,7 @@ pub fn read(folder: &Path) -> Result<Package> {
         Dialect::Modern => scoring::modern(tree)?,
     };
     let package = Package {
-        title: title(&yaml)
-            .or_else(|| domjudge.get("name").map(str::to_owned))
-            .or_else(|| title_in_statement(folder)),
+        title: title(&yaml, &domjudge).or_else(|| title_in_statement(folder)),
         settings: Settings {
             time: time_limit(folder, &limits, &domjudge)?,
             memory: mebibytes(&limits, "memory")?,
@@ -96,7 +93,7 @@ pub fn read(folder: &Path) -> Result<Package> {
     Ok(package)
 }
 
-fn kind(folder: &Path, yaml: &Yaml, is_legacy: bool) -> Result<ProblemType> {
+fn problem_type(folder: &Path, yaml: &Yaml, is_legacy: bool) -> Result<ProblemType> {
     let mut kind = ProblemType::default();
     for word in yaml.words("type")? {
         match word.as_str() {
@@ -115,39 +112,32 @@ fn kind(folder: &Path, yaml: &Yaml, is_legacy: bool) -> Result<ProblemType> {
             _ => return Err(unsupported(&yaml.path, format!("the validation `{word}`"))),
         }
     }
-    if !is_legacy {
-        if folder.join("output_validators").exists() {
-            let cause = "this format version has no such folder; rename it output_validator";
-            return Err(file_error(&folder.join("output_validators"), cause));
-        }
-        kind.has_validator = folder.join("output_validator").exists();
-        kind.validator_scores = kind.has_validator;
-    } else if !kind.has_validator && folder.join("output_validator").exists() {
+    let (legacy, modern) = (folder.join("output_validators"), folder.join("output_validator"));
+    if is_legacy {
         let cause = "a legacy package has no such folder; state the `problem_format_version`";
-        return Err(file_error(&folder.join("output_validator"), cause));
+        ensure!(kind.has_validator || !modern.exists(), file_error(&modern, cause));
+    } else {
+        let cause = "this format version has no such folder; rename it output_validator";
+        ensure!(!legacy.exists(), file_error(&legacy, cause));
+        kind.has_validator = modern.exists();
+        kind.validator_scores = kind.has_validator;
     }
     kind.has_validator |= kind.is_interactive || kind.validator_scores;
     Ok(kind)
 }
 
 fn refuse_unsupported_features(folder: &Path, yaml: &Yaml) -> Result<()> {
-    for (name, feature) in [
-        ("include", "code that is included with submissions"),
-        ("static_validator", "static validators"),
-    ] {
+    let included = ("include", "code that is included with submissions");
+    for (name, feature) in [included, ("static_validator", "static validators")] {
         let path = folder.join(name);
-        if path.is_dir() && !data::entries(&path)?.is_empty() {
-            return Err(unsupported(&path, feature));
-        }
+        ensure!(!path.is_dir() || data::entries(&path)?.is_empty(), unsupported(&path, feature));
     }
     for key in ["grading", "scoring"] {
-        if yaml.table(key)?.text("objective")?.is_some_and(|objective| objective != "max") {
-            return Err(unsupported(&yaml.path, "an `objective` other than `max`"));
-        }
+        let is_max = yaml.table(key)?.text("objective")?.is_none_or(|objective| objective == "max");
+        ensure!(is_max, unsupported(&yaml.path, "an `objective` other than `max`"));
     }
-    if yaml.words("languages")?.iter().any(|language| language != "all") {
-        return Err(unsupported(&yaml.path, "a restriction of the `languages`"));
-    }
+    let allows_all = yaml.words("languages")?.iter().all(|language| language == "all");
+    ensure!(allows_all, unsupported(&yaml.path, "a restriction of the `languages`"));
     refuse_constants_in_use(folder, &yaml.table("constants")?)
 }
 
@@ -165,20 +155,20 @@ fn refuse_constants_in_use(folder: &Path, constants: &Yaml) -> Result<()> {
         let bytes = files::head(entry.path(), MAX_FILE_BYTES as usize)
             .map_err(|error| file_error(entry.path(), format!("cannot read it: {error}")))?;
         let content = String::from_utf8_lossy(&bytes);
-        if placeholders.iter().any(|sequence| content.contains(sequence)) {
-            return Err(unsupported(entry.path(), "the substitution of `constants`"));
-        }
+        let uses_one = placeholders.iter().any(|placeholder| content.contains(placeholder));
+        ensure!(!uses_one, unsupported(entry.path(), "the substitution of `constants`"));
     }
     Ok(())
 }
 
-fn title(yaml: &Yaml) -> Option<String> {
+fn title(yaml: &Yaml, domjudge: &DomjudgeIni) -> Option<String> {
     let translated = || {
         let names = yaml.table("name").ok()?;
         let mut languages = std::iter::once("en".to_owned()).chain(names.names());
         languages.find_map(|language| names.text(&language).ok()?)
     };
-    yaml.text("name").ok().flatten().or_else(translated)
+    let name = yaml.text("name").ok().flatten().or_else(translated);
+    name.or_else(|| domjudge.get("name").map(str::to_owned))
 }
 
 /// Most legacy packages have their title only in the statement. One with markup is ignored.
@@ -192,13 +182,9 @@ fn title_in_statement(folder: &Path) -> Option<String> {
 fn validator(folder: &Path, is_legacy: bool, limits: &Yaml) -> Result<Checker> {
     let location = folder.join(if is_legacy { "output_validators" } else { "output_validator" });
     let entries = if location.is_dir() { data::entries(&location)? } else { Vec::new() };
+    let cause = "problem.yaml asks for a validator, so put one here";
     let program = match entries.as_slice() {
-        [] => {
-            return Err(file_error(
-                &location,
-                "problem.yaml asks for a validator, so put one here",
-            ));
-        }
+        [] => return Err(file_error(&location, cause)),
         [only] if is_legacy || only.is_dir() => only.clone(),
         _ if is_legacy => return Err(unsupported(&location, "more than one output validator")),
         _ => location,
@@ -238,19 +224,16 @@ fn margins(limits: &Yaml, is_legacy: bool) -> TimeMargins {
 }
 
 fn mebibytes(limits: &Yaml, key: &str) -> Result<Option<Size>> {
-    match limits.number(key)? {
-        Some(count) if !(1.0..=1e9).contains(&count) => {
-            Err(file_error(&limits.path, format!("`{key}` must be a number of MiB, such as 1024")))
-        }
-        count => Ok(count.map(|count| Size((count * f64::from(1 << 20)) as u64))),
-    }
+    let Some(count) = limits.number(key)? else { return Ok(None) };
+    let cause = format!("`{key}` must be a number of MiB, such as 1024");
+    ensure!((1.0..=1e9).contains(&count), file_error(&limits.path, cause));
+    Ok(Some(Size((count * f64::from(1 << 20)) as u64)))
 }
 
 fn time_limit(folder: &Path, limits: &Yaml, domjudge: &DomjudgeIni) -> Result<Option<Time>> {
     let parse = |place: &Path, written: &str| {
-        let wrong =
-            |_| file_error(place, format!("`{written}` is no time limit; write it like 2.5"));
-        seconds(place, written.parse().map_err(wrong)?)
+        let cause = format!("`{written}` is no time limit; write it like 2.5");
+        seconds(place, written.parse().map_err(|_| file_error(place, cause))?)
     };
     let file = folder.join(".timelimit");
     if let Some(time) = limits.number("time_limit")? {

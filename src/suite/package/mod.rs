@@ -2,25 +2,23 @@
 
 mod contents;
 mod data;
-mod flags;
 mod kattis;
 mod polygon;
 mod reading;
 mod scoring;
 #[cfg(test)]
 mod tests;
-mod yaml;
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 pub use self::contents::{ASSUMED_TIME, Package, PackageCase, TimeMargins};
 use self::reading::file_error;
-pub use self::yaml::read_yaml;
+pub use self::reading::read_yaml;
 
 /// Larger sums lose whole points to rounding, and finally overflow.
-const MOST_POINTS: f64 = 1e15;
+const MAX_POINTS: f64 = 1e15;
 
 pub fn is_package(folder: &Path) -> bool {
     kattis::is_package(folder) || polygon::is_package(folder)
@@ -28,15 +26,11 @@ pub fn is_package(folder: &Path) -> bool {
 
 /// `None` for a plain folder.
 pub fn read(folder: &Path) -> Option<Result<Package>> {
-    let package = if kattis::is_package(folder) {
-        kattis::read(folder)
-    } else {
-        polygon::is_package(folder).then(|| polygon::read(folder))?
-    };
-    Some(package.and_then(|package| match package.points() {
-        Some(points) if points > MOST_POINTS => {
-            Err(file_error(folder, "its scores add up to more than 10^15; make them smaller"))
-        }
-        _ => Ok(package),
-    }))
+    let read = if kattis::is_package(folder) { kattis::read } else { polygon::read };
+    is_package(folder).then(|| {
+        let package = read(folder)?;
+        let cause = "its scores add up to more than 10^15; make them smaller";
+        ensure!(package.points().is_none_or(|sum| sum <= MAX_POINTS), file_error(folder, cause));
+        Ok(package)
+    })
 }

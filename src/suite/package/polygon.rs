@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use roxmltree::{Document, Node};
 
 use super::contents::{Package, PackageCase};
@@ -30,6 +30,10 @@ fn descendants<'a>(node: Node<'a, 'a>, name: &'a str) -> impl Iterator<Item = No
     node.descendants().filter(move |inner| inner.has_tag_name(name))
 }
 
+fn has(node: &Node, attribute: &str, value: &str) -> bool {
+    node.attribute(attribute) == Some(value)
+}
+
 fn source_path<'a>(program: Node<'a, 'a>) -> Option<&'a str> {
     child(program, "source")?.attribute("path")
 }
@@ -51,28 +55,19 @@ pub fn read(folder: &Path) -> Result<Package> {
 impl<'a> ProblemXml<'a> {
     fn package(&self) -> Result<Package> {
         let judging = child(self.root, "judging").ok_or_else(|| self.missing("judging"))?;
-        if judging.attribute("run-count").is_some_and(|count| count != "1") {
-            return Err(unsupported(self.path, "multi-pass problems (`run-count`)"));
-        }
-        let testset =
-            descendants(judging, "testset").find(|set| set.attribute("name") == Some("tests"));
+        let is_single_pass = judging.attribute("run-count").is_none_or(|count| count == "1");
+        ensure!(is_single_pass, unsupported(self.path, "multi-pass problems (`run-count`)"));
+        let testset = descendants(judging, "testset").find(|set| has(set, "name", "tests"));
         let testset = testset.ok_or_else(|| self.missing("testset name=\"tests\""))?;
-        let file_name = |key| {
-            let name =
-                judging.attribute(key).filter(|name| !["", "stdin", "stdout"].contains(name));
-            name.map(|name| name.parse().map_err(|cause: String| file_error(self.path, cause)))
-                .transpose()
+        let file_name = |key| match judging.attribute(key) {
+            None | Some("" | "stdin" | "stdout") => Ok(None),
+            Some(name) => name.parse().map(Some).map_err(|cause| file_error(self.path, cause)),
         };
         let number = |name| self.number(self.text(testset, name)?);
         let memory = number("memory-limit")? as u64;
-        if memory < 1 << 20 {
-            return Err(file_error(
-                self.path,
-                "<memory-limit> counts bytes; give at least 1048576",
-            ));
-        }
-        let english = descendants(self.root, "name")
-            .find(|name| name.attribute("language") == Some("english"));
+        let cause = "<memory-limit> counts bytes; give at least 1048576";
+        ensure!(memory >= 1 << 20, file_error(self.path, cause));
+        let english = descendants(self.root, "name").find(|name| has(name, "language", "english"));
         let name = english.or_else(|| descendants(self.root, "name").next());
         let cases = self.cases(testset)?;
         let real_folder = files::resolve(self.folder);
@@ -107,20 +102,15 @@ impl<'a> ProblemXml<'a> {
     }
 
     fn number(&self, written: &str) -> Result<f64> {
-        let number =
-            written.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
-        number.ok_or_else(|| {
-            file_error(self.path, format!("`{written}` must be a number, 0 or more"))
-        })
+        let number = written.parse().ok().filter(|number| (0.0..f64::INFINITY).contains(number));
+        let cause = format!("`{written}` must be a number, 0 or more");
+        number.ok_or_else(|| file_error(self.path, cause))
     }
 
     fn file(&self, written: &str) -> Result<PathBuf> {
-        if !Path::new(written).components().all(|part| matches!(part, Component::Normal(_))) {
-            return Err(file_error(
-                self.path,
-                format!("`{written}` must be a path inside the package"),
-            ));
-        }
+        let is_name = |part| matches!(part, Component::Normal(_));
+        let cause = format!("`{written}` must be a path inside the package");
+        ensure!(Path::new(written).components().all(is_name), file_error(self.path, cause));
         Ok(self.folder.join(written))
     }
 
@@ -136,25 +126,20 @@ impl<'a> ProblemXml<'a> {
     }
 
     fn cases(&self, testset: Node<'a, 'a>) -> Result<Vec<PackageCase>> {
-        if descendants(testset, "dependency").next().is_some() {
-            return Err(unsupported(self.path, "dependencies between groups"));
-        }
+        let has_dependencies = descendants(testset, "dependency").next().is_some();
+        ensure!(!has_dependencies, unsupported(self.path, "dependencies between groups"));
         let tests: Vec<Node> = descendants(testset, "test").collect();
         let count = self.number(self.text(testset, "test-count")?)? as usize;
         let is_complete = |name: &&str| {
-            descendants(testset, "group").any(|group| {
-                group.attribute("name") == Some(name)
-                    && group.attribute("points-policy") == Some("complete-group")
-            })
+            let mut groups = descendants(testset, "group").filter(|group| has(group, "name", name));
+            groups.any(|group| has(&group, "points-policy", "complete-group"))
         };
         let case = |index: usize| {
             let attribute = |key| tests.get(index).and_then(|test| test.attribute(key));
             let file = |pattern| self.numbered_file(self.text(testset, pattern)?, index + 1);
             let input = file("input-path-pattern")?;
-            if !input.is_file() {
-                let cause = "this test is missing; download the full package, or run its doall.sh";
-                return Err(file_error(&input, cause));
-            }
+            let cause = "this test is missing; download the full package, or run its doall.sh";
+            ensure!(input.is_file(), file_error(&input, cause));
             let group_args = |group: &str| (None, vec!["--group".to_owned(), group.to_owned()]);
             let validator_args = Vec::from_iter(attribute("group").map(group_args));
             Ok(PackageCase {
@@ -172,18 +157,16 @@ impl<'a> ProblemXml<'a> {
     }
 
     fn checker(&self, role: &str) -> Result<Option<Checker>> {
-        let Some(asset) = child(self.root, "assets").and_then(|assets| child(assets, role)) else {
-            return Ok(None);
-        };
+        let asset = child(self.root, "assets").and_then(|assets| child(assets, role));
+        let Some(asset) = asset else { return Ok(None) };
         if let Some(kind) = asset.attribute("type").filter(|kind| *kind != "testlib") {
             return Err(unsupported(self.path, format!("a {role} of the type `{kind}`")));
         }
         let source = source_path(asset);
         let program = self.file(source.ok_or_else(|| self.missing("source path=..."))?)?;
         // The package does not say whether such a score is in points or in percent.
-        if read_text(&program)?.contains("quitp(") {
-            return Err(unsupported(&program, format!("a Polygon {role} that gives points")));
-        }
+        let has_points = read_text(&program)?.contains("quitp(");
+        ensure!(!has_points, unsupported(&program, format!("a Polygon {role} that gives points")));
         Ok(Some(Checker::new(program, Protocol::Testlib)))
     }
 }

@@ -1,12 +1,11 @@
-//! Turns Kattis's scoring rules into points per case. Rules that cannot be so expressed are
-//! refused.
+//! Turns Kattis's scoring settings into points per case, and refuses those that do not fit.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
+use self::ScoreMode::{Average, Max, Min, Sum};
 use super::contents::PackageCase;
 use super::data::{DataGroup, Member};
-use super::reading::{file_error, unsupported};
-use super::yaml::Yaml;
+use super::reading::{Yaml, file_error, unsupported};
 use crate::suite::groups::POINTS_EPSILON;
 
 fn total(cases: &[PackageCase]) -> f64 {
@@ -38,11 +37,11 @@ fn make_all_or_nothing(cases: &mut [PackageCase], group: &str, points: f64) {
 pub fn pass_fail(data: DataGroup) -> Result<Vec<PackageCase>> {
     flatten(data, &|yaml| {
         let keeps_failures = ["worst_error", "first_error", "sum", "avg", "min", "max"];
-        let flags = yaml.words("grader_flags")?;
-        match flags.iter().find(|flag| !keeps_failures.contains(&flag.as_str())) {
-            Some(flag) => Err(unsupported(&yaml.path, format!("`{flag}` in a pass-fail problem"))),
-            None => Ok(()),
+        for flag in yaml.words("grader_flags")? {
+            let feature = format!("`{flag}` in a pass-fail problem");
+            ensure!(keeps_failures.contains(&flag.as_str()), unsupported(&yaml.path, feature));
         }
+        Ok(())
     })
 }
 
@@ -56,13 +55,13 @@ enum ScoreMode {
 
 /// The default grader's mode, and whether it ignores the sample.
 fn grader_flags(yaml: &Yaml) -> Result<(ScoreMode, bool)> {
-    let (mut mode, mut ignores_sample) = (ScoreMode::Sum, false);
+    let (mut mode, mut ignores_sample) = (Sum, false);
     for flag in yaml.words("grader_flags")? {
         match flag.as_str() {
-            "sum" => mode = ScoreMode::Sum,
-            "avg" => mode = ScoreMode::Average,
-            "min" => mode = ScoreMode::Min,
-            "max" => mode = ScoreMode::Max,
+            "sum" => mode = Sum,
+            "avg" => mode = Average,
+            "min" => mode = Min,
+            "max" => mode = Max,
             "ignore_sample" => ignores_sample = true,
             "worst_error" | "first_error" | "always_accept" | "accept_if_any_accepted" => {}
             _ => return Err(unsupported(&yaml.path, format!("the grader flag `{flag}`"))),
@@ -84,14 +83,13 @@ fn legacy_case_score(group: &DataGroup, mode: ScoreMode, validator_scores: bool)
     let top = yaml.words("range")?.get(1).and_then(|top| top.parse::<f64>().ok());
     let top = top.filter(|top| top.is_finite() && *top >= 0.0);
     let top = top.ok_or_else(|| unsupported(&yaml.path, "a validator's score with no `range`"))?;
-    Ok(if mode == ScoreMode::Sum { top / group.members.len() as f64 } else { top })
+    Ok(if mode == Sum { top / group.members.len() as f64 } else { top })
 }
 
 pub fn legacy(group: DataGroup, validator_scores: bool) -> Result<Vec<PackageCase>> {
     let (mode, ignores_sample) = grader_flags(&group.yaml)?;
     let has_cases = group.members.iter().any(|member| matches!(member, Member::Case(_)));
-    let case_score =
-        if has_cases { legacy_case_score(&group, mode, validator_scores)? } else { 0.0 };
+    let score = if has_cases { legacy_case_score(&group, mode, validator_scores)? } else { 0.0 };
     let DataGroup { name, yaml, members } = group;
     let (mut ignored, mut parts) = (Vec::new(), Vec::new());
     for member in members {
@@ -101,8 +99,8 @@ pub fn legacy(group: DataGroup, validator_scores: bool) -> Result<Vec<PackageCas
             }
             Member::Group(inner) => parts.push(legacy(inner, validator_scores)?),
             Member::Case(mut case) => {
-                case.options.full_marks = Some(if validator_scores { case_score } else { 0.0 });
-                parts.push(vec![PackageCase { points: case_score, ..*case }]);
+                case.options.full_marks = Some(if validator_scores { score } else { 0.0 });
+                parts.push(vec![PackageCase { points: score, ..*case }]);
             }
         }
     }
@@ -110,36 +108,28 @@ pub fn legacy(group: DataGroup, validator_scores: bool) -> Result<Vec<PackageCas
     let min = scores.iter().copied().fold(f64::INFINITY, f64::min);
     let mode_has_no_effect = scores.len() < 2 || scores.iter().all(|score| *score == 0.0);
     let stops_early = yaml.text("on_reject")?.as_deref() != Some("continue");
-    let stopping_matters = !ignored.is_empty()
-        || (!mode_has_no_effect
-            && (mode == ScoreMode::Average
-                || (mode == ScoreMode::Sum && scores[1..].iter().any(|score| *score > 0.0))));
-    if stops_early && stopping_matters {
-        let feature = "`on_reject: break` (the default) where scores add up";
-        return Err(unsupported(&yaml.path, feature));
-    }
+    let later_parts_score = scores.iter().skip(1).any(|score| *score > 0.0);
+    let adds_up = !mode_has_no_effect && (mode == Average || (mode == Sum && later_parts_score));
+    let stopping_matters = adds_up || !ignored.is_empty();
+    let feature = "`on_reject: break` (the default) where scores add up";
+    ensure!(!(stops_early && stopping_matters), unsupported(&yaml.path, feature));
     let is_all_or_nothing = |part: &Vec<PackageCase>| {
         let first = &part[0].all_or_nothing;
-        part.len() == 1
-            || (first.is_some() && part.iter().all(|case| case.all_or_nothing == *first))
+        let is_one_group = first.is_some() && part.iter().all(|case| case.all_or_nothing == *first);
+        part.len() == 1 || is_one_group
     };
     let min_is_exact = parts.iter().all(is_all_or_nothing)
         && (!validator_scores || scores.iter().all(|score| score - min < POINTS_EPSILON));
     let mut cases = parts.concat();
     match mode {
-        ScoreMode::Min if !cases.is_empty() && min_is_exact => {
-            make_all_or_nothing(&mut cases, &name, min)
-        }
-        ScoreMode::Average => cases.iter_mut().for_each(|case| case.points /= scores.len() as f64),
-        ScoreMode::Sum => {}
+        Min if !cases.is_empty() && min_is_exact => make_all_or_nothing(&mut cases, &name, min),
+        Average => cases.iter_mut().for_each(|case| case.points /= scores.len() as f64),
+        Sum => {}
         _ if mode_has_no_effect => {}
-        ScoreMode::Min => {
-            return Err(unsupported(&yaml.path, "`min` over partial scores of groups"));
-        }
-        ScoreMode::Max => return Err(unsupported(&yaml.path, "the grader flag `max`")),
+        Min => return Err(unsupported(&yaml.path, "`min` over partial scores of groups")),
+        Max => return Err(unsupported(&yaml.path, "the grader flag `max`")),
     }
-    ignored.extend(cases);
-    Ok(ignored)
+    Ok([ignored, cases].concat())
 }
 
 pub fn modern(data: DataGroup) -> Result<Vec<PackageCase>> {
@@ -157,9 +147,7 @@ pub fn modern(data: DataGroup) -> Result<Vec<PackageCase>> {
 fn modern_group(group: DataGroup) -> Result<Vec<PackageCase>> {
     let (name, yaml) = (group.name.clone(), group.yaml.clone());
     let is_secret = name == "secret";
-    if !yaml.words("require_pass")?.is_empty() {
-        return Err(unsupported(&yaml.path, "`require_pass`"));
-    }
+    ensure!(yaml.words("require_pass")?.is_empty(), unsupported(&yaml.path, "`require_pass`"));
     let max = match yaml.text("max_score")?.as_deref() {
         Some("unbounded") => None,
         _ => yaml.number("max_score")?.or(is_secret.then_some(100.0)),
@@ -169,8 +157,7 @@ fn modern_group(group: DataGroup) -> Result<Vec<PackageCase>> {
     let aggregation = yaml.text("score_aggregation")?;
     let aggregation = aggregation.as_deref().unwrap_or(if is_secret { "sum" } else { "pass-fail" });
 
-    let is_group =
-        |member: &Member| matches!(member, Member::Group(inner) if inner.yaml.path.exists());
+    let is_group = |it: &Member| matches!(it, Member::Group(inner) if inner.yaml.path.exists());
     if is_secret && group.members.iter().any(is_group) {
         if !group.members.iter().all(is_group) {
             let cause = "secret mixes groups with other cases; put each case in a folder with a test_group.yaml";
@@ -181,10 +168,9 @@ fn modern_group(group: DataGroup) -> Result<Vec<PackageCase>> {
         }
     }
     let mut cases = flatten(group, &|inner| {
-        if is_secret || inner.path == yaml.path || !inner.path.exists() {
-            return Ok(());
-        }
-        Err(file_error(&inner.path, "a group cannot hold another; remove this file"))
+        let cause = "a group cannot hold another; remove this file";
+        let is_nested = !is_secret && inner.path != yaml.path && inner.path.exists();
+        if is_nested { Err(file_error(&inner.path, cause)) } else { Ok(()) }
     })?;
     let share = max / cases.len() as f64;
     let full_marks = match aggregation {
@@ -204,18 +190,15 @@ fn modern_group(group: DataGroup) -> Result<Vec<PackageCase>> {
 
 fn sum_of_groups(secret: DataGroup, aggregation: &str, max: f64) -> Result<Vec<PackageCase>> {
     let place = &secret.yaml.path;
-    if aggregation != "sum" {
-        return Err(unsupported(place, format!("`score_aggregation: {aggregation}` over groups")));
-    }
+    let feature = format!("`score_aggregation: {aggregation}` over groups");
+    ensure!(aggregation == "sum", unsupported(place, feature));
     let mut cases = Vec::new();
     for member in secret.members {
         if let Member::Group(group) = member {
             cases.extend(modern_group(group)?);
         }
     }
-    if total(&cases) > max + POINTS_EPSILON {
-        let cause = format!("the groups can score more than {max}; change a `max_score`");
-        return Err(file_error(place, cause));
-    }
+    let cause = format!("the groups can score more than {max}; change a `max_score`");
+    ensure!(total(&cases) <= max + POINTS_EPSILON, file_error(place, cause));
     Ok(cases)
 }

@@ -82,7 +82,7 @@ fn assert_usable(outcome: Option<Result<Package>>) {
     let Settings { time, memory, .. } = package.settings;
     assert!(time.is_none_or(|time| (0.001..86_401.0).contains(&time.0.as_secs_f64())));
     assert!(memory.is_none_or(|memory| memory.0 >= 1 << 20));
-    assert!(package.cases.iter().all(|case| (0.0..=MOST_POINTS).contains(&case.points)));
+    assert!(package.cases.iter().all(|case| (0.0..=MAX_POINTS).contains(&case.points)));
     assert!(package.cases.iter().all(|case| case.is_hidden || !case.name.contains("secret")));
 }
 
@@ -100,12 +100,15 @@ fn any_number_gives_usable_limits_and_points_or_a_refusal() {
     let number = Regex::new("[0-9][0-9.]*").unwrap();
     for files in PACKAGES {
         for (name, content) in *files {
-            for (found, other) in number
-                .find_iter(content)
-                .flat_map(|found| NUMBERS.iter().map(move |other| (found, other)))
-            {
-                let content = [&content[..found.start()], other, &content[found.end()..]].concat();
-                assert_usable(read_with(files, name, content.as_bytes()));
+            for found in number.find_iter(content) {
+                let (before, after) = (&content[..found.start()], &content[found.end()..]);
+                for other in NUMBERS {
+                    assert_usable(read_with(
+                        files,
+                        name,
+                        [before, other, after].concat().as_bytes(),
+                    ));
+                }
             }
         }
     }
@@ -159,7 +162,7 @@ proptest! {
             relative.map(|amount| format!("float_relative_tolerance {amount:e}")),
         ].map(Option::unwrap_or_default);
         given.rotate_left(first.index(4));
-        let parse = |line: &str| flags::comparison(&crate::reference::testing::words(line), Path::new("p"));
+        let parse = |line: &str| data::comparison(&crate::reference::testing::words(line), Path::new("p"));
         let found = parse(&given.join(" ")).unwrap().resolve().comparison;
         prop_assert_eq!((found.ignore_case, found.exact_spacing), (!minds_case, minds_spaces));
         prop_assert_eq!((found.absolute_tolerance, found.relative_tolerance), (absolute, relative));
