@@ -61,22 +61,19 @@ impl Authoring {
         } else {
             validator.into_iter().collect()
         };
-        let solutions = match &table.solutions {
-            Some(written) => {
-                solutions_folder(written, config).map_err(|fault| faults.push(fault)).ok()
-            }
+        let solutions = match table.solutions.as_ref().map(|path| solutions_folder(path, config)) {
+            Some(folder) => folder.map_err(|fault| faults.push(fault)).ok(),
             None => package.and_then(|package| package.solutions.clone()),
         };
         let mut taken = HashSet::new();
-        let batches =
-            table.generate.iter().map(|entry| GenerateBatch::read(entry, &mut taken, config));
+        let batch = |entry| GenerateBatch::read(entry, &mut taken, config);
         Ok(Self {
             generator,
             validators,
             has_package_validators,
             solutions,
             fault: faults.first().map(|fault| format!("{fault:#}")),
-            batches: batches.collect::<Result<_>>()?,
+            batches: table.generate.iter().map(batch).collect::<Result<_>>()?,
         })
     }
 
@@ -100,23 +97,21 @@ fn solutions_folder(written: &Spanned<String>, config: &Config) -> Result<PathBu
 
 impl GenerateBatch {
     fn read(entry: &GenerateTable, taken: &mut HashSet<String>, config: &Config) -> Result<Self> {
-        let name =
-            case_name(entry.name.get_ref()).map_err(|cause| config.error_at(&entry.name, cause))?;
+        let error = |cause: String| config.error_at(&entry.name, cause);
+        let name = case_name(entry.name.get_ref()).map_err(error)?;
         let within = |number: &Spanned<i64>, key, min, max| {
             let cause = format!("`{key}` is a whole number from {min} to {max}");
             ensure!((min..=max).contains(number.get_ref()), config.error_at(number, cause));
             Ok(*number.get_ref())
         };
-        let names: Vec<String> = match &entry.count {
-            Some(count) => (1..=within(count, "count", 1, MAX_COUNT)?)
-                .map(|number| format!("{name}-{number}"))
-                .collect(),
+        let count = entry.count.as_ref().map(|count| within(count, "count", 1, MAX_COUNT));
+        let names: Vec<String> = match count {
+            Some(count) => (1..=count?).map(|number| format!("{name}-{number}")).collect(),
             None => vec![name],
         };
         // On some file systems, names that differ only in letter case are the same file.
         if let Some(twice) = names.iter().find(|name| !taken.insert(name.to_lowercase())) {
-            let cause = format!("an earlier entry makes `{twice}` too; rename one");
-            return Err(config.error_at(&entry.name, cause));
+            return Err(error(format!("an earlier entry makes `{twice}` too; rename one")));
         }
         let first_seed =
             entry.seed.as_ref().map(|seed| within(seed, "seed", 0, MAX_SEED.into())).transpose()?;
@@ -139,21 +134,15 @@ fn seed_of(name: &str) -> u32 {
 /// Checks that a new case could be found again under this name.
 pub fn case_name(typed: &str) -> Result<String, String> {
     let name = typed.replace('\\', "/");
-    let is_unusable = |part: &str| {
-        part.trim().is_empty()
-            || files::is_ignored_name(part.as_ref())
-            || part.contains(char::is_control)
-    };
+    let is_unusable = |part: &str| part.trim().is_empty() || files::is_ignored_name(part.as_ref());
     let is_in_a_case = name.contains(".files/") || name.contains(".expected/");
-    if name.split('/').any(is_unusable) || is_in_a_case {
-        return Err(format!(
-            "`{typed}` cannot name a case; give a path below the problem's folder, such as secret/big"
-        ));
+    if name.split('/').any(is_unusable) || name.contains(char::is_control) || is_in_a_case {
+        let fix = "give a path below the problem's folder, such as secret/big";
+        return Err(format!("`{typed}` cannot name a case; {fix}"));
     }
-    match files::extension(name.as_ref()).as_str() {
-        extension @ ("in" | "out" | "ans") => {
-            Err(format!("a case's name has no ending; drop the .{extension} from `{typed}`"))
-        }
-        _ => Ok(name),
+    let extension = files::extension(name.as_ref());
+    if matches!(extension.as_str(), "in" | "out" | "ans") {
+        return Err(format!("a case's name has no ending; drop the .{extension} from `{typed}`"));
     }
+    Ok(name)
 }

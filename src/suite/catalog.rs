@@ -54,14 +54,13 @@ impl Catalog {
             return Err(config.error_at(id, cause));
         }
 
-        let warning = |found: &ProblemFolder| {
-            format!("{} holds no cases, so it is skipped", text::path(&found.path))
-        };
-        let unconfigured = folders.iter().filter(|found| !has_table(found));
-        let unconfigured: Vec<&str> = unconfigured.map(|found| found.id.as_str()).collect();
-        let problem = |found| ProblemInfo::new(found, &unconfigured, config).map(Arc::new);
+        let skipped = empty.iter().map(|found| text::path(&found.path));
+        let warnings = skipped.map(|path| format!("{path} holds no cases, so it is skipped"));
+        let unlisted = folders.iter().filter(|found| !has_table(found));
+        let unlisted: Vec<&str> = unlisted.map(|found| found.id.as_str()).collect();
+        let problem = |found| ProblemInfo::new(found, &unlisted, config).map(Arc::new);
         let problems = folders.iter().map(problem).collect::<Result<_>>()?;
-        Ok(Self { folder, problems, warnings: empty.iter().map(warning).collect() })
+        Ok(Self { folder, problems, warnings: warnings.collect() })
     }
 
     /// A warning if any of the named problems is a package with no time limit.

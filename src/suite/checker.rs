@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::config::{CheckerTable, Config, Protocol};
 
@@ -35,10 +35,9 @@ impl Checker {
     }
 
     pub(super) fn interactor_of(table: &CheckerTable, config: &Config) -> Result<Self> {
-        if !matches!(table.protocol, Protocol::Testlib | Protocol::Kattis) {
-            let cause = "an interactor's protocol is `testlib` or `kattis`";
-            return Err(config.error_at(&table.program, cause));
-        }
+        let is_supported = matches!(table.protocol, Protocol::Testlib | Protocol::Kattis);
+        let cause = "an interactor's protocol is `testlib` or `kattis`";
+        ensure!(is_supported, config.error_at(&table.program, cause));
         Self::of(table, config)
     }
 }

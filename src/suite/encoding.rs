@@ -50,12 +50,10 @@ impl EncodingFlaw {
             CompareMode::Exact => false,
             CompareMode::Lines | CompareMode::Tokens => !comparison.exact_spacing,
         };
-        let is_judged_by_a_program = (problem.checker.is_some() && !case.options.skips_checker)
-            || problem.info.interactor.is_some();
-        match self {
-            Self::Crlf | Self::NoFinalNewline => ignores_line_endings || is_judged_by_a_program,
-            Self::Utf16 | Self::Bom => false,
-        }
+        let has_checker = problem.checker.is_some() && !case.options.skips_checker;
+        let is_judged_by_a_program = has_checker || problem.info.interactor.is_some();
+        let is_about_newlines = matches!(self, Self::Crlf | Self::NoFinalNewline);
+        is_about_newlines && (ignores_line_endings || is_judged_by_a_program)
     }
 }
 
@@ -95,21 +93,19 @@ fn is_binary(bytes: &[u8]) -> bool {
     bytes.iter().any(|byte| matches!(byte, 0..=8 | 0x0E..=0x1A | 0x1C..=0x1F))
 }
 
-/// One message that lists the flawed files by cause and says how to fix them. `None` if all is
-/// well.
+/// A message that lists the flawed files by cause and says how to fix them, if there are any.
 pub fn encoding_faults(problems: &[Problem], depth: ScanDepth) -> Result<Option<String>> {
     let mut block = vec![0; BLOCK_BYTES];
     let mut found = Vec::new();
-    for (problem, case) in
-        problems.iter().flat_map(|problem| problem.cases.iter().map(move |case| (problem, case)))
-    {
+    let cases = problems.iter().flat_map(|problem| std::iter::repeat(problem).zip(&problem.cases));
+    for (problem, case) in cases {
         for path in case.input.iter().chain(case.expected.first()).chain(&case.options.stderr) {
             let flaw = first_flaw(path, depth, &mut block)
                 .with_context(|| format!("cannot read {}", text::path(path)))?;
-            let is_forgiven = |flaw: &EncodingFlaw| {
-                flaw.is_forgiven_in_output(problem, case) && case.expected.contains(path)
-            };
-            found.extend(flaw.filter(|flaw| !is_forgiven(flaw)).map(|flaw| (flaw, path)));
+            let Some(flaw) = flaw else { continue };
+            if !(flaw.is_forgiven_in_output(problem, case) && case.expected.contains(path)) {
+                found.push((flaw, path));
+            }
         }
     }
     if found.is_empty() {
@@ -146,10 +142,8 @@ fn first_flaw(path: &Path, depth: ScanDepth, block: &mut [u8]) -> io::Result<Opt
         }
         // Carry the last byte over, since a CRLF can straddle two blocks.
         block[0] = block[length - 1];
-        length = match file.read(&mut block[1..])? {
-            0 => 0,
-            count => count + 1,
-        };
+        let count = file.read(&mut block[1..])?;
+        length = if count == 0 { 0 } else { count + 1 };
     }
 }
 

@@ -41,9 +41,8 @@ fn folders(case: &str) -> impl DoubleEndedIterator<Item = &str> {
 pub fn is_hidden(groups: &[Group], case: &str) -> bool {
     let hides = |folder: &str| {
         let name = folder.rsplit('/').next().unwrap_or(folder);
-        let stated =
-            groups.iter().find(|group| group.name == folder).and_then(|group| group.hidden);
-        stated.or(is_hidden_name(name).then_some(true))
+        let group = groups.iter().find(|group| group.name == folder);
+        group.and_then(|group| group.hidden).or(is_hidden_name(name).then_some(true))
     };
     folders(case).rev().find_map(hides).unwrap_or(false)
 }
@@ -52,25 +51,19 @@ pub fn is_hidden(groups: &[Group], case: &str) -> bool {
 pub fn share_points(points: f64, groups: &[Group], cases: &[&str]) -> Result<Vec<CaseScoring>> {
     let group_at = |folder: &str| groups.iter().position(|group| group.name == folder);
     // A case gets its points from the innermost group that has any.
-    let scored_group = |case: &&str| {
-        folders(case).rev().filter_map(group_at).find(|&index| groups[index].points.is_some())
-    };
+    let has_points = |index: &usize| groups[*index].points.is_some();
+    let scored_group = |case: &&str| folders(case).rev().filter_map(group_at).find(has_points);
     let scored_groups: Vec<Option<usize>> = cases.iter().map(scored_group).collect();
-    let count_in = |scored_group: Option<usize>| {
-        scored_groups.iter().filter(|other| **other == scored_group).count()
-    };
+    let count_in = |group| scored_groups.iter().filter(|other| **other == group).count();
 
     let mut known: Vec<&str> = cases.iter().flat_map(|case| folders(case)).collect();
     known.dedup();
     let mut shares = Vec::new();
     for (index, Group { name, points, location, .. }) in groups.iter().enumerate() {
         if !known.contains(&name.as_str()) {
-            let fix = if known.is_empty() {
-                "a group is a folder of cases".to_owned()
-            } else {
-                text::suggestion(name, known)
-            };
-            bail!("{location}: the problem has no group `{name}`; {fix}");
+            let cause = format!("{location}: the problem has no group `{name}`");
+            ensure!(!known.is_empty(), "{cause}; a group is a folder of cases");
+            bail!("{cause}; {}", text::suggestion(name, known));
         }
         let count = count_in(Some(index));
         ensure!(
@@ -81,23 +74,19 @@ pub fn share_points(points: f64, groups: &[Group], cases: &[&str]) -> Result<Vec
     }
     let group_total: f64 = groups.iter().filter_map(|group| group.points).sum();
     let others = count_in(None);
-    if let Some(group) = groups.iter().find(|group| group.points.is_some()) {
-        ensure!(
-            group_total <= points + POINTS_EPSILON
-                && (others > 0 || group_total >= points - POINTS_EPSILON),
-            "{}: the groups' points add up to {}, but the problem has {}; change a group's `points` or the problem's",
-            group.location,
-            text::number(group_total),
-            text::number(points)
-        );
+    let is_all_shared = others > 0 || group_total >= points - POINTS_EPSILON;
+    let adds_up = group_total <= points + POINTS_EPSILON && is_all_shared;
+    if let Some(group) = groups.iter().find(|group| group.points.is_some()).filter(|_| !adds_up) {
+        let (total, points) = (text::number(group_total), text::number(points));
+        let cause = format!("the groups' points add up to {total}, but the problem has {points}");
+        bail!("{}: {cause}; change a group's `points` or the problem's", group.location);
     }
 
-    let is_all_or_nothing = |folder: &&str| {
-        group_at(folder).is_some_and(|index| groups[index].scoring == GroupScoring::All)
-    };
+    let is_all = |index: usize| groups[index].scoring == GroupScoring::All;
+    let is_all_or_nothing = |folder: &&str| group_at(folder).is_some_and(is_all);
+    let other_share = (points - group_total).max(0.0) / others as f64;
     let scoring = |(case, scored_group): (&&str, &Option<usize>)| CaseScoring {
-        points: scored_group
-            .map_or((points - group_total).max(0.0) / others as f64, |index| shares[index]),
+        points: scored_group.map_or(other_share, |index| shares[index]),
         all_or_nothing: folders(case).find(is_all_or_nothing).map(str::to_owned),
         is_hidden: is_hidden(groups, case),
     };

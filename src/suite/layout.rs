@@ -11,10 +11,9 @@ use super::numbered::is_input_folder;
 use super::package::is_package;
 use super::pairing::is_case_file;
 use crate::config;
-use crate::util::files;
-use crate::util::text;
+use crate::util::{files, text};
 
-/// A folder with such a name says nothing, so `sum/tests/` is the problem `sum`.
+/// These folder names do not name a problem, so `sum/tests/` is the problem `sum`.
 const GENERIC_NAMES: [&str; 4] = ["data", "cases", "test", "tests"];
 /// Deep enough for `PROBLEM/GROUP/NAME.in`, and shallow enough not to search a whole home folder.
 const GUESSING_DEPTH: usize = 3;
@@ -30,16 +29,13 @@ pub fn is_group_name(name: &str) -> bool {
 }
 
 pub fn no_cases_in(folder: &Path) -> String {
-    format!(
-        "no cases in {}: a case is a file NAME.in, which may be empty, beside NAME.out or NAME.ans",
-        text::path(folder)
-    )
+    let advice = "a case is a file NAME.in, which may be empty, beside NAME.out or NAME.ans";
+    format!("no cases in {}: {advice}", text::path(folder))
 }
 
 pub fn open(folder: &Path) -> Result<PathBuf> {
     let shown = text::path(folder);
-    let real =
-        folder.canonicalize().with_context(|| format!("cannot open the cases folder {shown}"))?;
+    let real = folder.canonicalize().context(format!("cannot open the cases folder {shown}"))?;
     ensure!(real.is_dir(), "{shown} is a file; give the folder of cases, and pick one with --case");
     // A problem is named after the folder as typed, which may be a link.
     let typed: PathBuf = std::path::absolute(folder)?.components().collect();
@@ -59,11 +55,8 @@ pub fn find_default(root: &Path) -> Result<PathBuf> {
     if let Some(fix) = below.into_iter().flatten().find_map(|entry| suite_in(entry.path())) {
         bail!("no cases in {}, but {fix}", text::path(root));
     }
-    bail!(
-        "{}. None is in cases/, tests/ or test/ either. Give the folder with --cases, \
-         or start a suite with `grader init`",
-        no_cases_in(root)
-    )
+    let fix = "Give the folder with --cases, or start a suite with `grader init`";
+    bail!("{}. None is in cases/, tests/ or test/ either. {fix}", no_cases_in(root))
 }
 
 /// Advice for someone who ran grader outside this folder, if it holds a `grader.toml`.
@@ -75,22 +68,18 @@ pub fn suite_in(folder: &Path) -> Option<String> {
 
 fn holds_cases(folder: &Path, depth: usize) -> bool {
     let walk = WalkDir::new(folder).follow_links(true).min_depth(1).max_depth(depth).into_iter();
-    walk.filter_entry(|entry| !files::is_ignored_name(entry.file_name())).flatten().any(|entry| {
-        if entry.file_type().is_dir() {
-            is_package(entry.path())
-        } else {
-            entry.file_type().is_file() && is_case_file(entry.path())
-        }
+    let walk = walk.filter_entry(|entry| !files::is_ignored_name(entry.file_name()));
+    walk.flatten().any(|entry| match entry.file_type() {
+        kind if kind.is_dir() => is_package(entry.path()),
+        kind => kind.is_file() && is_case_file(entry.path()),
     })
 }
 
 /// Returns the folders that are problems, and the folders that hold no case.
 pub fn problem_folders(cases: &Path) -> Result<(Vec<ProblemFolder>, Vec<ProblemFolder>)> {
+    let one_problem = |id| Ok((vec![ProblemFolder { id, path: cases.to_owned() }], Vec::new()));
     if is_package(cases) {
-        return Ok((
-            vec![ProblemFolder { id: files::name(cases), path: cases.to_owned() }],
-            Vec::new(),
-        ));
+        return one_problem(files::name(cases));
     }
     let mut folders = Vec::new();
     let unreadable = || format!("cannot read {}", text::path(cases));
@@ -107,10 +96,7 @@ pub fn problem_folders(cases: &Path) -> Result<(Vec<ProblemFolder>, Vec<ProblemF
             is_case_file(&path)
         };
         if is_part_of_one_problem {
-            return Ok((
-                vec![ProblemFolder { id: single_problem_id(cases), path: cases.to_owned() }],
-                Vec::new(),
-            ));
+            return one_problem(single_problem_id(cases));
         }
         if is_folder {
             folders.push(ProblemFolder { id, path });
@@ -118,20 +104,17 @@ pub fn problem_folders(cases: &Path) -> Result<(Vec<ProblemFolder>, Vec<ProblemF
     }
     folders.sort_by(|a, b| alphanumeric_sort::compare_str(&a.id, &b.id));
     // An unreadable folder stays a problem, so that reading it reports the cause.
-    Ok(folders.into_iter().partition(|found| {
-        is_package(&found.path)
-            || holds_cases(&found.path, usize::MAX)
-            || fs::read_dir(&found.path).is_err()
-    }))
+    let is_problem =
+        |path: &Path| is_package(path) || holds_cases(path, usize::MAX) || path.read_dir().is_err();
+    Ok(folders.into_iter().partition(|found| is_problem(&found.path)))
 }
 
 /// Adds the problems that have no case yet, because theirs are still to be generated.
 pub fn add_planned(folders: &mut Vec<ProblemFolder>, cases: &Path, ids: &[&str]) {
-    for id in ids {
-        let is_one_folder =
-            !id.is_empty() && !id.contains('/') && !files::is_ignored_name(id.as_ref());
-        if is_one_folder && folders.iter().all(|found| found.id != *id) {
-            folders.push(ProblemFolder { id: (*id).to_owned(), path: cases.join(id) });
+    let is_one_name = |id: &str| !id.is_empty() && !id.contains('/');
+    for &id in ids.iter().filter(|id| is_one_name(id) && !files::is_ignored_name(id.as_ref())) {
+        if folders.iter().all(|found| found.id != id) {
+            folders.push(ProblemFolder { id: id.to_owned(), path: cases.join(id) });
         }
     }
     folders.sort_by(|a, b| alphanumeric_sort::compare_str(&a.id, &b.id));
@@ -140,8 +123,6 @@ pub fn add_planned(folders: &mut Vec<ProblemFolder>, cases: &Path, ids: &[&str])
 fn single_problem_id(cases: &Path) -> String {
     let name = files::name(cases);
     let parent = cases.parent().map(|parent| files::name(&files::resolve(parent)));
-    match parent.filter(|parent| !parent.is_empty()) {
-        Some(parent) if GENERIC_NAMES.contains(&name.to_lowercase().as_str()) => parent,
-        _ => name,
-    }
+    let is_generic = GENERIC_NAMES.contains(&name.to_lowercase().as_str());
+    parent.filter(|parent| is_generic && !parent.is_empty()).unwrap_or(name)
 }

@@ -1,6 +1,7 @@
 //! Layouts that number their cases: `input1.txt` with `output1.txt`, side by side or in `input/`
 //! and `output/` (CMS), and `01` with `01.a` (Polygon).
 
+use std::fs::DirEntry;
 use std::path::{Path, PathBuf};
 
 pub struct NumberedFile {
@@ -48,8 +49,6 @@ pub fn recognise(path: &Path) -> Option<NumberedFile> {
 
 /// The `input` folder of the CMS layout.
 pub fn is_input_folder(folder: &Path) -> bool {
-    let holds_one = |entries: std::fs::ReadDir| {
-        entries.flatten().any(|entry| recognise(&entry.path()).is_some_and(|file| file.is_input))
-    };
-    folder.ends_with("input") && folder.read_dir().is_ok_and(holds_one)
+    let is_input = |entry: DirEntry| recognise(&entry.path()).is_some_and(|file| file.is_input);
+    folder.ends_with("input") && folder.read_dir().is_ok_and(|all| all.flatten().any(is_input))
 }

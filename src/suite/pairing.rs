@@ -1,11 +1,11 @@
 //! Finds a problem's case files, and pairs each input with its expected output.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use walkdir::WalkDir;
 
 use super::case::{Case, CaseOptions, NOT_A_FILE, target_outside};
@@ -13,7 +13,6 @@ use super::groups::CaseScoring;
 use super::numbered;
 use super::package::{self, PackageCase};
 use crate::config::{self, Settings};
-use crate::model::RunSettings;
 use crate::util::{files, text};
 
 /// What a file is to its case. Only the first two make a case exist.
@@ -40,11 +39,9 @@ fn role(path: &Path) -> Option<FileRole> {
 }
 
 fn is_compiler_output(path: &Path) -> bool {
-    let has_an_input =
-        || ["in", "IN"].iter().any(|extension| path.with_extension(extension).exists());
-    path.ends_with("a.out")
-        && files::head(path, 64).is_ok_and(|head| head.contains(&0))
-        && !has_an_input()
+    let has_input = || path.with_extension("in").exists() || path.with_extension("IN").exists();
+    let is_binary = || files::head(path, 64).is_ok_and(|head| head.contains(&0));
+    path.ends_with("a.out") && is_binary() && !has_input()
 }
 
 pub fn is_case_file(path: &Path) -> bool {
@@ -84,8 +81,8 @@ pub struct FoundCases {
 
 pub fn find(folder: &Path) -> Result<FoundCases> {
     let real_folder = files::resolve(folder);
-    let mut by_name: HashMap<String, CaseFiles> = HashMap::new();
-    let mut linked = Vec::new();
+    let mut by_name: BTreeMap<String, CaseFiles> = BTreeMap::new();
+    let mut found = FoundCases::default();
     let walk = WalkDir::new(folder).follow_links(true).min_depth(1).into_iter();
     let mut walk = walk.filter_entry(|entry| !files::is_ignored_name(entry.file_name()));
     while let Some(entry) = walk.next() {
@@ -95,7 +92,7 @@ pub fn find(folder: &Path) -> Result<FoundCases> {
             Err(error) => bail!("cannot read the cases: {}", text::visible(error.to_string())),
         };
         if entry.path_is_symlink() {
-            linked.extend(target_outside(entry.path(), &real_folder));
+            found.linked.extend(target_outside(entry.path(), &real_folder));
         }
         let (path, is_folder) = (entry.path(), entry.file_type().is_dir());
         ensure!(
@@ -118,25 +115,23 @@ pub fn find(folder: &Path) -> Result<FoundCases> {
         }
         files.add(role, entry.into_path());
     }
-    let caseless =
-        by_name.extract_if(|_, files| files.inputs.is_empty() && files.expected.is_empty());
-    let mut unused_settings: Vec<PathBuf> =
-        caseless.filter_map(|(_, files)| files.settings).collect();
-    unused_settings.sort();
-    let mut cases: Vec<CaseFiles> =
-        by_name.into_iter().map(|(name, files)| CaseFiles { name, ..files }).collect();
-    cases.sort_by(|a, b| {
-        alphanumeric_sort::compare_str(&a.name, &b.name).then_with(|| a.name.cmp(&b.name))
-    });
-    Ok(FoundCases { cases, linked, unused_settings })
+    for (name, files) in by_name {
+        if files.inputs.is_empty() && files.expected.is_empty() {
+            found.unused_settings.extend(files.settings);
+        } else {
+            found.cases.push(CaseFiles { name, ..files });
+        }
+    }
+    found.unused_settings.sort();
+    found.cases.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
+    Ok(found)
 }
 
 /// A dead link is harmless unless it might have led to a case, or to a folder of cases.
 fn is_harmless_dead_link(path: &Path) -> bool {
     let is_no_case = path.extension().is_some() && role(path).is_none();
-    path.is_symlink()
-        && !path.exists()
-        && (path.file_name().is_some_and(files::is_ignored_name) || is_no_case)
+    let is_ignored = path.file_name().is_some_and(files::is_ignored_name);
+    path.is_symlink() && !path.exists() && (is_ignored || is_no_case)
 }
 
 /// The extension for a new expected output: the one that the other cases use.
@@ -171,7 +166,7 @@ impl CaseFiles {
     pub fn complete(&mut self, stem: PathBuf, expected_extension: &OsStr) {
         if self.inputs.is_empty() {
             self.inputs.push(stem.with_added_extension("in"));
-            let [toml, folder] = ["toml", "files"].map(|end| stem.with_added_extension(end));
+            let [toml, folder] = ["toml", "files"].map(|kind| stem.with_added_extension(kind));
             self.settings = self.settings.take().or(toml.is_file().then_some(toml));
             self.options.files = self.options.files.take().or(folder.is_dir().then_some(folder));
         }
@@ -202,19 +197,17 @@ impl CaseFiles {
         problem: &Settings,
         needs_expected: bool,
         has_solver: bool,
-    ) -> Result<Case, String> {
+    ) -> Result<Case> {
         self.inputs.sort();
         self.expected.sort();
         let first = self.inputs.first().or(self.expected.first());
         let stem = first.map(|path| path.with_extension("")).unwrap_or_default();
         self.check_pairing(&stem, needs_expected, has_solver)?;
         let table = self.settings.as_deref().map(config::read_case_table).transpose();
-        let table = table.map_err(|error| format!("{error:#}"))?.unwrap_or_default();
+        let table = table.map_err(|error| anyhow!("{error:#}"))?.unwrap_or_default();
         let own = table.settings();
         let settings = flags.over(&own.over(problem)).resolve();
-        if let Some((first, others)) = self.expected.split_first() {
-            check_expected(first, others, &settings, needs_expected)?;
-        }
+        self.check_expected(if needs_expected { settings.output_bytes } else { u64::MAX })?;
         let options = CaseOptions {
             args: if table.args.0.is_empty() { self.options.args } else { table.args.0 },
             env: table.env.into_iter().map(|(name, value)| (name, value.0)).collect(),
@@ -234,61 +227,44 @@ impl CaseFiles {
         })
     }
 
-    fn check_pairing(
-        &self,
-        stem: &Path,
-        needs_expected: bool,
-        has_solver: bool,
-    ) -> Result<(), String> {
+    fn check_pairing(&self, stem: &Path, needs_expected: bool, has_solver: bool) -> Result<()> {
         let with = |extension| text::path(stem.with_added_extension(extension));
         match self.inputs.as_slice() {
             [] if self.settings.is_none() => {
-                let is_numbered = numbered::recognise(&self.expected[0]).is_some();
-                let input =
-                    if is_numbered { "the input of that number".into() } else { with("in") };
                 let expected = text::path(&self.expected[0]);
-                Err(format!("{expected} has no input: add {input}, or remove it"))
+                let is_numbered = numbered::recognise(&self.expected[0]).is_some();
+                let input = if is_numbered { "the input of that number" } else { &with("in") };
+                bail!("{expected} has no input: add {input}, or remove it")
             }
-            [input] if needs_expected && self.expected.is_empty() => Err(format!(
-                "{} has no expected output: add {}, or run `grader bless{}`",
-                text::path(input),
-                self.expected_target.as_ref().map_or_else(|| with("out"), text::path),
-                if has_solver { "" } else { " PROGRAM" }
-            )),
+            [input] if needs_expected && self.expected.is_empty() => {
+                let output = self.expected_target.as_ref().map_or_else(|| with("out"), text::path);
+                let bless = if has_solver { "grader bless" } else { "grader bless PROGRAM" };
+                let input = text::path(input);
+                bail!("{input} has no expected output: add {output}, or run `{bless}`")
+            }
             [] | [_] => Ok(()),
             several => {
                 let paths = text::list(several.iter().map(text::path), 4);
-                Err(format!("{paths} are inputs of one case: keep one"))
+                bail!("{paths} are inputs of one case: keep one")
             }
         }
     }
-}
 
-fn check_expected(
-    first: &Path,
-    others: &[PathBuf],
-    settings: &RunSettings,
-    must_fit: bool,
-) -> Result<(), String> {
-    let unreadable = |error| format!("cannot read {}: {error}", text::path(first));
-    let metadata = fs::metadata(first).map_err(unreadable)?;
-    if !metadata.is_file() {
-        return Err(format!("{}: {NOT_A_FILE}", text::path(first)));
-    }
-    let bytes = metadata.len();
-    if must_fit && bytes > settings.output_bytes {
-        return Err(format!(
-            "{} is {}, over the output limit of {}, so no program could pass: raise `output_limit` or --output-limit",
-            text::path(first),
-            text::size(bytes),
-            text::size(settings.output_bytes)
-        ));
-    }
-    for other in others {
-        if !files::have_same_bytes(first, other).map_err(unreadable)? {
-            let (first, other) = (text::path(first), text::path(other));
-            return Err(format!("{first} and {other} differ: keep the right one"));
+    fn check_expected(&self, max_bytes: u64) -> Result<()> {
+        let Some((first, others)) = self.expected.split_first() else { return Ok(()) };
+        let shown = || text::path(first);
+        let unreadable = |error| anyhow!("cannot read {}: {error}", shown());
+        let metadata = fs::metadata(first).map_err(unreadable)?;
+        ensure!(metadata.is_file(), "{}: {NOT_A_FILE}", shown());
+        if metadata.len() > max_bytes {
+            let (size, limit) = (text::size(metadata.len()), text::size(max_bytes));
+            let cause = format!("{} is {size}, over the output limit of {limit}", shown());
+            bail!("{cause}, so no program could pass: raise `output_limit` or --output-limit");
         }
+        for other in others {
+            let is_same = files::have_same_bytes(first, other).map_err(unreadable)?;
+            ensure!(is_same, "{} and {} differ: keep the right one", shown(), text::path(other));
+        }
+        Ok(())
     }
-    Ok(())
 }

@@ -1,9 +1,10 @@
 //! A problem with its cases, ready to be judged.
 
+use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Error, Result};
+use anyhow::Result;
 
 use super::case::Case;
 use super::checker::Checker;
@@ -77,16 +78,15 @@ impl ProblemInfo {
     pub fn planned(self: &Arc<Self>, names: &[&str], flags: &Settings) -> Result<Problem> {
         let mut existing = self.find_cases()?.cases;
         let extension = pairing::usual_extension(&existing);
+        let has_solver = self.solver().is_some();
         let case = |name: &&str| {
-            let (mut files, settings) = match existing.iter().position(|old| old.name == *name) {
-                Some(at) => {
-                    (std::mem::take(&mut existing[at]), self.settings_of_case(at).into_owned())
-                }
+            let index = existing.iter().position(|old| old.name == *name);
+            let (mut files, settings) = match index {
+                Some(at) => (mem::take(&mut existing[at]), self.settings_of_case(at).into_owned()),
                 None => self.new_case_files(name),
             };
             files.complete(self.cases_folder().join(name), &extension);
-            let (scoring, has_solver) = (CaseScoring::default(), self.solver().is_some());
-            files.into_case(scoring, flags, &settings, false, has_solver).map_err(Error::msg)
+            files.into_case(CaseScoring::default(), flags, &settings, false, has_solver)
         };
         Ok(Problem {
             info: Arc::clone(self),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use globset::{GlobBuilder, GlobMatcher};
 use toml::Spanned;
 
@@ -13,7 +13,7 @@ use super::groups::{self, CaseScoring, Group};
 use super::layout::{self, ProblemFolder};
 use super::package::{self, Package, PackageCase, TimeMargins};
 use super::pairing::{self, CaseFiles, FoundCases};
-use crate::config::{Config, GroupScoring, GroupTable, ProblemTable, ProgramName, Settings};
+use crate::config::{Config, GroupScoring, GroupTable, ProgramName, Settings};
 use crate::reference;
 use crate::util::text::{self, words};
 
@@ -47,14 +47,9 @@ pub struct ProblemInfo {
 }
 
 impl ProblemInfo {
-    /// `unconfigured` are the ids of the problems that have no table in the config.
-    pub(super) fn new(
-        folder: &ProblemFolder,
-        unconfigured: &[&str],
-        config: &Config,
-    ) -> Result<Self> {
-        let absent = ProblemTable::default();
-        let table = config.problems.get(folder.id.as_str()).unwrap_or(&absent);
+    /// `unlisted` are the ids of the problems that have no table in the config.
+    pub(super) fn new(folder: &ProblemFolder, unlisted: &[&str], config: &Config) -> Result<Self> {
+        let table = &config.problems.get(folder.id.as_str()).cloned().unwrap_or_default();
         let package = package::read(&folder.path);
         let readable = package.as_ref().and_then(|package| package.as_ref().ok());
         let (own, defaults) = (table.settings(), config.defaults.settings());
@@ -77,7 +72,7 @@ impl ProblemInfo {
             hidden: group.hidden,
             location: config.location(name),
         };
-        let lookalike = || text::nearest(&folder.id, unconfigured.iter().copied());
+        let lookalike = || text::nearest(&folder.id, unlisted.iter().copied());
         let time = own.time.or(defaults.time);
         Ok(Self {
             id: folder.id.clone(),
@@ -130,11 +125,9 @@ impl ProblemInfo {
     /// Whether a pattern in `files` matches this path or a folder above it, at any depth: `q1`
     /// matches `hw/q1/main.c`.
     pub fn owns_file(&self, path: &Path) -> bool {
-        let is_listed = |path: &Path| {
-            let mut tails =
-                (0..path.iter().count()).map(|n| PathBuf::from_iter(path.iter().skip(n)));
-            tails.any(|tail| self.files.iter().any(|glob| glob.is_match(&tail)))
-        };
+        let is_match = |tail: PathBuf| self.files.iter().any(|glob| glob.is_match(&tail));
+        let is_listed =
+            |path: &Path| (0..path.iter().count()).any(|n| is_match(path.iter().skip(n).collect()));
         !self.files.is_empty() && path.ancestors().any(is_listed)
     }
 
@@ -164,11 +157,7 @@ impl ProblemInfo {
             Some(Ok(package)) => {
                 let files = |entry| CaseFiles::of_package(entry, self.uses_package_checker);
                 let cases = package.cases.iter().map(files).collect();
-                Ok(FoundCases {
-                    cases,
-                    linked: package.linked.clone(),
-                    unused_settings: Vec::new(),
-                })
+                Ok(FoundCases { cases, linked: package.linked.clone(), ..FoundCases::default() })
             }
         }
     }
@@ -221,19 +210,13 @@ impl ProblemInfo {
 
     /// Fails if a case of this name would not be found once it is written.
     pub fn check_new_case_name(&self, name: &str) -> Result<()> {
-        match self.readable_package().map(|package| &package.data) {
-            Some(None) => bail!(
-                "{} lists its own tests, so a case cannot be added to it; add it in Polygon",
-                text::path(&self.folder)
-            ),
-            Some(Some(_)) if !name.starts_with("sample/") && !name.starts_with("secret/") => {
-                bail!(
-                    "a package's cases are in sample/ or secret/, so call it `secret/{}`",
-                    text::visible(name)
-                )
-            }
-            _ => Ok(()),
-        }
+        let Some(package) = self.readable_package() else { return Ok(()) };
+        let cause = "lists its own tests, so a case cannot be added to it; add it in Polygon";
+        ensure!(package.data.is_some(), "{} {cause}", text::path(&self.folder));
+        let is_in_a_group = name.starts_with("sample/") || name.starts_with("secret/");
+        let cause = "a package's cases are in sample/ or secret/";
+        ensure!(is_in_a_group, "{cause}, so call it `secret/{}`", text::visible(name));
+        Ok(())
     }
 
     /// The folder that case names are relative to: `data/` in a Kattis package.
@@ -252,10 +235,9 @@ impl ProblemInfo {
         let Some(index) = neighbour.or_else(|| cases.iter().rposition(is_usual)) else {
             return (CaseFiles::named(name), self.settings.over(&self.package_settings));
         };
-        let [input, answer] =
-            ["in", "ans"].map(|end| self.cases_folder().join(name).with_added_extension(end));
-        let mut entry =
-            PackageCase { name: name.to_owned(), input, answer, ..cases[index].clone() };
+        let stem = self.cases_folder().join(name);
+        let [input, answer] = ["in", "ans"].map(|extension| stem.with_added_extension(extension));
+        let mut entry = PackageCase { name: name.into(), input, answer, ..cases[index].clone() };
         entry.options.files = None;
         let files = CaseFiles::of_package(&entry, self.uses_package_checker);
         (files, self.settings_of_case(index).into_owned())

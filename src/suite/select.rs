@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
-use globset::{Glob, GlobMatcher};
+use anyhow::{Result, bail, ensure};
+use globset::Glob;
 
 use super::case::Case;
-use super::pairing::FoundCases;
 use super::problem::Problem;
 use super::problem_info::ProblemInfo;
 use crate::config::Settings;
@@ -30,17 +29,20 @@ pub struct LoadedProblems {
     pub faults: Vec<(String, String)>,
     /// Why a whole problem cannot be read.
     pub unreadable: Vec<(String, String)>,
+    /// The `--case` patterns that have matched no case so far.
+    unmatched: Vec<String>,
+    /// The first case's name, to show how cases are named.
+    example: Option<String>,
 }
 
 impl LoadedProblems {
     /// The problems, or one error that lists every fault.
     pub fn into_problems(self) -> Result<Vec<Problem>> {
-        if let Some((_, refusal)) = self.unreadable.into_iter().next() {
-            bail!(refusal);
+        if let Some((_, cause)) = self.unreadable.into_iter().next() {
+            bail!(cause);
         }
-        if !self.faults.is_empty() {
-            bail!(describe(self.faults.into_iter().map(|(_, fault)| fault).collect()));
-        }
+        let faults: Vec<String> = self.faults.into_iter().map(|(_, fault)| fault).collect();
+        ensure!(faults.is_empty(), describe(faults));
         Ok(self.problems)
     }
 }
@@ -52,48 +54,29 @@ impl CaseFilter<'_> {
 
     /// Leaves out a problem with no case that matches. Only a pattern that matches nothing is an error.
     pub fn survey(&self, problems: &[Arc<ProblemInfo>]) -> Result<LoadedProblems> {
-        let mut patterns: Vec<CasePattern> =
-            self.cases.iter().map(|typed| CasePattern::new(typed)).collect();
-        let mut survey = LoadedProblems::default();
-        let mut example = None;
+        let mut loaded = LoadedProblems { unmatched: self.cases.to_vec(), ..Default::default() };
         for info in problems {
-            let added = info.find_cases().and_then(|found| {
-                let Some(first) = found.cases.first() else { bail!(info.no_cases_message()) };
-                example.get_or_insert_with(|| first.name.clone());
-                self.add(info, found, &mut patterns, &mut survey)
-            });
-            if let Err(error) = added {
-                survey.unreadable.push((info.id.clone(), format!("{error:#}")));
+            if let Err(error) = self.add(info, &mut loaded) {
+                loaded.unreadable.push((info.id.clone(), format!("{error:#}")));
             }
         }
-        let unmatched = patterns.iter().find(|pattern| !pattern.has_matched);
-        let Some(pattern) = unmatched.filter(|_| survey.unreadable.is_empty()) else {
-            return Ok(survey);
-        };
-        pattern.refuse_extension()?;
-        bail!(
-            "no case matches --case `{}`; a case is named like `{}`, and * stands for any text",
-            text::visible(pattern.typed),
-            text::visible(example.unwrap_or_default())
-        )
+        let unmatched = loaded.unmatched.first().filter(|_| loaded.unreadable.is_empty());
+        let Some(pattern) = unmatched else { return Ok(loaded) };
+        refuse_extension(pattern)?;
+        let example = text::visible(loaded.example.unwrap_or_default());
+        let advice = format!("a case is named like `{example}`, and * stands for any text");
+        bail!("no case matches --case `{}`; {advice}", text::visible(pattern))
     }
 
-    fn add(
-        &self,
-        info: &Arc<ProblemInfo>,
-        found: FoundCases,
-        patterns: &mut [CasePattern<'_>],
-        survey: &mut LoadedProblems,
-    ) -> Result<()> {
+    fn add(&self, info: &Arc<ProblemInfo>, loaded: &mut LoadedProblems) -> Result<()> {
+        let found = info.find_cases()?;
         let names: Vec<&str> = found.cases.iter().map(|case| case.name.as_str()).collect();
-        let mut is_wanted = vec![patterns.is_empty(); names.len()];
-        for pattern in patterns {
-            pattern.mark(&names, &mut is_wanted);
-        }
+        ensure!(!names.is_empty(), info.no_cases_message());
+        loaded.example.get_or_insert_with(|| names[0].to_owned());
+        let is_wanted = pick(self.cases, &names, &mut loaded.unmatched);
         let needs_expected = self.needs_expected && info.interactor.is_none();
         let mut cases = Vec::new();
-        let mut faults =
-            info.readable_package().map_or(Vec::new(), |package| package.faults.clone());
+        let mut faults = info.readable_package().map_or(vec![], |package| package.faults.clone());
         let scorings = info.scorings(&names)?;
         let all = found.cases.into_iter().zip(scorings).enumerate();
         for (index, (files, scoring)) in all.filter(|(index, _)| is_wanted[*index]) {
@@ -103,12 +86,12 @@ impl CaseFilter<'_> {
                     faults.push(format!("{} is interactive, so its .err or .expected/ would not be judged: remove it", text::path(&case.stem)));
                 }
                 Ok(case) => cases.push(case),
-                Err(fault) => faults.push(fault),
+                Err(fault) => faults.push(fault.to_string()),
             }
         }
-        survey.faults.extend(faults.into_iter().map(|fault| (info.id.clone(), fault)));
+        loaded.faults.extend(faults.into_iter().map(|fault| (info.id.clone(), fault)));
         if !cases.is_empty() {
-            survey.problems.push(Problem {
+            loaded.problems.push(Problem {
                 info: Arc::clone(info),
                 checker: info.checker_with_flags(self.flags),
                 cases,
@@ -119,10 +102,6 @@ impl CaseFilter<'_> {
         }
         Ok(())
     }
-}
-
-fn expects_more_than_output(case: &Case) -> bool {
-    case.options.stderr.is_some() || case.options.expected_files.is_some()
 }
 
 fn describe(mut faults: Vec<String>) -> String {
@@ -137,58 +116,45 @@ fn describe(mut faults: Vec<String>) -> String {
     format!("{heading}\n  {}", faults.join("\n  "))
 }
 
-struct CasePattern<'a> {
-    typed: &'a str,
-    /// `None` for a name such as `a[`, which can still match as it stands.
-    glob: Option<GlobMatcher>,
-    has_matched: bool,
+/// Explains a pattern such as `1.in`, which matched nothing because of its extension.
+fn refuse_extension(pattern: &str) -> Result<()> {
+    let Some((name, "in" | "out" | "ans")) = pattern.rsplit_once('.') else { return Ok(()) };
+    let (pattern, name) = (text::visible(pattern), text::visible(name));
+    bail!("no case matches --case `{pattern}`; a case's name has no ending, so try `{name}`")
 }
 
-impl<'a> CasePattern<'a> {
-    fn new(typed: &'a str) -> Self {
-        let glob = Glob::new(typed.trim_end_matches('/')).ok().map(|glob| glob.compile_matcher());
-        Self { typed, glob, has_matched: false }
-    }
-
-    /// Explains a pattern such as `1.in`, which matched nothing because of its extension.
-    fn refuse_extension(&self) -> Result<()> {
-        match self.typed.rsplit_once('.') {
-            Some((name, "in" | "out" | "ans")) => bail!(
-                "no case matches --case `{}`; a case's name has no ending, so try `{}`",
-                text::visible(self.typed),
-                text::visible(name)
-            ),
-            _ => Ok(()),
-        }
-    }
-
-    /// A case's full name picks only that case, which rerun commands rely on. Any other pattern is
-    /// also tried on the parts before and after each `/`, so `secret` picks `secret/big`.
-    fn mark(&mut self, names: &[&str], is_wanted: &mut [bool]) {
-        let is_exact = names.contains(&self.typed);
-        for (&name, is_wanted) in names.iter().zip(is_wanted) {
-            let parts =
-                name.match_indices('/').flat_map(|(slash, _)| [&name[..slash], &name[slash + 1..]]);
-            let is_match = |part| self.glob.as_ref().is_some_and(|glob| glob.is_match(part));
-            if if is_exact { name == self.typed } else { parts.chain([name]).any(is_match) } {
+/// For each name, whether the patterns pick it. A pattern that matches is removed from `unmatched`.
+///
+/// A case's full name picks only that case, which rerun commands rely on. Any other pattern is
+/// also tried on the parts before and after each `/`, so `secret` picks `secret/big`.
+fn pick(patterns: &[String], names: &[&str], unmatched: &mut Vec<String>) -> Vec<bool> {
+    let mut is_wanted = vec![patterns.is_empty(); names.len()];
+    for pattern in patterns {
+        // A name such as `a[` is not a valid glob, but can still match exactly.
+        let glob = Glob::new(pattern.trim_end_matches('/')).map(|glob| glob.compile_matcher());
+        let is_match = |part| glob.as_ref().is_ok_and(|glob| glob.is_match(part));
+        let is_exact = names.contains(&pattern.as_str());
+        for (&name, is_wanted) in names.iter().zip(&mut is_wanted) {
+            let parts = name.match_indices('/').flat_map(|(at, _)| [&name[..at], &name[at + 1..]]);
+            if name == pattern || (!is_exact && parts.chain([name]).any(is_match)) {
                 *is_wanted = true;
-                self.has_matched = true;
+                unmatched.retain(|other| other != pattern);
             }
         }
     }
+    is_wanted
 }
 
 /// For each of these case names, whether the `--case` patterns pick it.
 pub fn select_case_names(patterns: &[String], names: &[&str]) -> Result<Vec<bool>> {
-    let mut is_wanted = vec![patterns.is_empty(); names.len()];
-    for typed in patterns {
-        let mut pattern = CasePattern::new(typed);
-        pattern.mark(names, &mut is_wanted);
-        if !pattern.has_matched {
-            pattern.refuse_extension()?;
-            let names = text::list(names.iter().map(text::visible), 4);
-            bail!("--case `{}` matches none of {names}", text::visible(typed));
-        }
-    }
-    Ok(is_wanted)
+    let mut unmatched = patterns.to_vec();
+    let is_wanted = pick(patterns, names, &mut unmatched);
+    let Some(pattern) = unmatched.first() else { return Ok(is_wanted) };
+    refuse_extension(pattern)?;
+    let names = text::list(names.iter().map(text::visible), 4);
+    bail!("--case `{}` matches none of {names}", text::visible(pattern))
+}
+
+fn expects_more_than_output(case: &Case) -> bool {
+    case.options.stderr.is_some() || case.options.expected_files.is_some()
 }

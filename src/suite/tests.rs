@@ -9,7 +9,7 @@ use proptest::sample::select;
 use tempfile::TempDir;
 
 use super::case::Case;
-use super::groups::{CaseScoring, Group, share_points};
+use super::groups::{Group, share_points};
 use super::{layout, pairing};
 use crate::config::{GroupScoring, Settings};
 use crate::reference::testing::{joined, seeded};
@@ -36,12 +36,10 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> std::io::Result<()> {
     fs::write(path, content)
 }
 
-fn discover(folder: &Path) -> Vec<Result<Case, String>> {
-    let settings = Settings::default();
+fn discover(folder: &Path) -> Vec<anyhow::Result<Case>> {
+    let unset = Settings::default();
     let found = pairing::find(folder).unwrap().cases.into_iter();
-    found
-        .map(|files| files.into_case(CaseScoring::default(), &settings, &settings, true, true))
-        .collect()
+    found.map(|files| files.into_case(Default::default(), &unset, &unset, true, true)).collect()
 }
 
 proptest! {
@@ -76,7 +74,7 @@ proptest! {
         for input in written.iter().filter(|path| crate::util::files::extension(path) == "in" && is_plain(path)) {
             let mentions = found.iter().filter(|case| match case {
                 Ok(case) => case.input.as_ref() == Some(input),
-                Err(fault) => fault.replace(',', " ").contains(&format!("{} ", input.display())),
+                Err(fault) => fault.to_string().replace(',', " ").contains(&format!("{} ", input.display())),
             });
             prop_assert!(mentions.count() >= 1, "{:?}", input);
             prop_assert_eq!(problems.iter().filter(|problem| input.starts_with(&problem.path)).count(), 1);
