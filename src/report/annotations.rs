@@ -1,4 +1,4 @@
-//! GitHub Actions' workflow commands: writing our own, and keeping users' text from being one.
+//! Writes GitHub Actions annotations, and escapes users' text that GitHub would run as a command.
 
 use std::path::Path;
 
@@ -10,8 +10,8 @@ use crate::suite::Problem;
 use crate::util::{files, text};
 
 /// GitHub shows no more errors than this for a step.
-const MOST: usize = 10;
-const MESSAGE_CHARACTERS: usize = 4000;
+const MAX_ERRORS: usize = 10;
+const MAX_MESSAGE_CHARACTERS: usize = 4000;
 
 pub fn are_read() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
@@ -28,38 +28,29 @@ pub fn render(results: &Results, problems: &[Problem], workspace: &Path, redact:
             continue;
         }
         let cases = result.cases.iter().zip(&problem.cases);
-        for (case, source) in cases.filter(|(case, _)| case.outcome.verdict.is_failure()).take(MOST)
-        {
-            let outcome = &case.outcome;
+        let failed = cases.filter(|(case, _)| case.outcome.verdict.is_failure());
+        for (case, source) in failed.take(MAX_ERRORS) {
+            let verdict = case.outcome.verdict;
             let file = source.expected.first().filter(|_| !(redact && case.hidden));
             let file = file.map(|file| files::resolve(file));
-            let message = outcome.failure.as_ref().map_or_else(
-                || outcome.verdict.meaning().to_owned(),
-                |found| failure::details(found, outcome.mismatch, Style::PLAIN),
-            );
-            lines.push(error(
-                file.as_deref().and_then(|file| file.strip_prefix(workspace).ok()),
-                &format!("{} {} {}", outcome.verdict, result.id, case.name),
-                message,
-            ));
+            let file = file.as_deref().and_then(|file| file.strip_prefix(workspace).ok());
+            let message = failure::plain_details(case).unwrap_or_else(|| verdict.meaning().into());
+            lines.push(error(file, &format!("{verdict} {} {}", result.id, case.name), message));
         }
     }
-    lines.into_iter().take(MOST).collect()
+    lines.into_iter().take(MAX_ERRORS).collect()
 }
 
 fn error(file: Option<&Path>, title: &str, message: String) -> String {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let file = file.map(|file| format!("file={},", property(&file.to_string_lossy())));
-    format!(
-        "::error {}title={}::{}\n",
-        file.unwrap_or_default(),
-        property(&text::visible(title)),
-        data(defuse(&text::clip(message, MESSAGE_CHARACTERS), Escapes::TEXT).trim_end())
-    )
+    let (file, title) = (file.unwrap_or_default(), property(&text::visible(title)));
+    let message = defuse(&text::clip(message, MAX_MESSAGE_CHARACTERS), Escapes::TEXT);
+    format!("::error {file}title={title}::{}\n", data(message.trim_end()))
 }
 
-/// How a format spells the two characters that make a command.
+/// How a format escapes the `:` of `::` and the `[` of `##[`, which start workflow commands.
 #[derive(Clone, Copy)]
 pub struct Escapes {
     colon: &'static str,
@@ -69,19 +60,16 @@ pub struct Escapes {
 impl Escapes {
     pub const TEXT: Self = Self { colon: "\\x3A", bracket: "\\x5B" };
     pub const XML: Self = Self { colon: "&#58;", bracket: "&#91;" };
-    /// A JSON string never starts a line with its own text.
+    /// No line of JSON starts with a colon, so colons need no escape.
     pub const JSON: Self = Self { colon: ":", bracket: "\\u005B" };
 }
 
-/// The runner obeys a line that starts with `::` after any indent, or has `##[` anywhere.
+/// Escapes what GitHub would run as a command: `::` at the start of a line, and `##[` anywhere.
 pub fn defuse(text: &str, escapes: Escapes) -> String {
-    let defuse_line = |line: &str| {
+    let escape_line = |line: &str| {
         let line = line.replace("##[", &format!("##{}", escapes.bracket));
-        if line.trim_start().starts_with("::") {
-            line.replacen(':', escapes.colon, 1)
-        } else {
-            line
-        }
+        let is_command = line.trim_start().starts_with("::");
+        if is_command { line.replacen(':', escapes.colon, 1) } else { line }
     };
-    text.split_inclusive('\n').map(defuse_line).collect()
+    text.split_inclusive('\n').map(escape_line).collect()
 }

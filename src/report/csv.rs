@@ -7,34 +7,23 @@ use crate::util::text;
 
 pub fn render(results: &Results) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    let columns = |id: &str| {
-        ["score", "verdict", "passed", "cases"]
-            .map(|column| escape_formula(&format!("{id} {column}")))
-    };
-    let heading = ["id", "name", "late", "score", "max_score"].map(str::to_owned).into_iter();
-    writer.write_record(
-        heading.chain(results.problems.iter().flat_map(|problem| columns(&problem.id))),
-    )?;
+    let mut heading = ["id", "name", "late", "score", "max_score"].map(String::from).to_vec();
+    for problem in &results.problems {
+        let column = |name| escape_formula(&format!("{} {name}", problem.id));
+        heading.extend(["score", "verdict", "passed", "cases"].map(column));
+    }
+    writer.write_record(heading)?;
     let score = |score: Option<f64>| score.map(text::number).unwrap_or_default();
     for submission in &results.submissions {
-        let problems = submission.problems.iter().flat_map(|problem| {
-            [
-                score(problem.score),
-                problem.verdict.to_string(),
-                problem.passed_cases().to_string(),
-                problem.cases.len().to_string(),
-            ]
-        });
         let student = &submission.student;
         let name = escape_formula(student.name.as_deref().unwrap_or_default());
-        let totals = [
-            escape_formula(&student.id),
-            name,
-            student.late.to_string(),
-            score(submission.score),
-            text::number(submission.max_score),
-        ];
-        writer.write_record(totals.into_iter().chain(problems))?;
+        let mut row = vec![escape_formula(&student.id), name, student.late.to_string()];
+        row.extend([score(submission.score), text::number(submission.max_score)]);
+        for problem in &submission.problems {
+            row.extend([score(problem.score), problem.verdict.to_string()]);
+            row.extend([problem.passed_cases().to_string(), problem.cases.len().to_string()]);
+        }
+        writer.write_record(row)?;
     }
     Ok(writer.into_inner()?)
 }

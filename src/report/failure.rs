@@ -1,70 +1,79 @@
-//! One failure, explained in text, and the folding of many into a few.
+//! Explains failures in text. Similar failures are grouped, and explained once.
 
 use colored::Color;
 use unicode_width::UnicodeWidthStr;
 
-use super::style::{Style, color_of};
-use crate::model::{CaseResult, DiffLine, Failure, Mismatch, MismatchKind, Side, Verdict};
+use super::style::Style;
+use crate::model::{
+    CaseResult, DiffLine, Failure, Mismatch, MismatchKind, ProblemResult, Side, Verdict,
+};
 use crate::util::text;
 
 const LABEL_WIDTH: usize = 8;
 const NAMES_LISTED: usize = 6;
 
-/// Failures of one kind, in the order of their cases.
-pub fn fold<'a>(cases: impl IntoIterator<Item = &'a CaseResult>) -> Vec<Vec<&'a CaseResult>> {
-    let kind = |case: &'a CaseResult| {
-        let failure = case.outcome.failure.as_deref();
-        // Without a mismatch, these tell a crash from an exit status, and a slow program from a hung one.
-        let cause = failure.filter(|_| case.outcome.mismatch.is_none()).map(|failure| {
-            let error =
-                (case.outcome.verdict == Verdict::Error).then(|| failure.cause.lines().next());
-            (failure.exit_status, failure.signal, failure.hints.first(), error)
-        });
-        (case.outcome.verdict, case.outcome.mismatch.map(|mismatch| mismatch.kind), cause)
+/// Groups the cases that failed in the same way, and keeps their order.
+fn group_similar<'a>(cases: &'a [CaseResult]) -> Vec<Vec<&'a CaseResult>> {
+    let kind = |CaseResult { outcome, .. }: &'a CaseResult| {
+        // Without a mismatch, these tell a crash from an exit status, and slow from hung.
+        let cause =
+            outcome.failure.as_deref().filter(|_| outcome.mismatch.is_none()).map(|found| {
+                let error = (outcome.verdict == Verdict::Error).then(|| found.cause.lines().next());
+                (found.exit_status, found.signal, found.hints.first(), error)
+            });
+        (outcome.verdict, outcome.mismatch.map(|mismatch| mismatch.kind), cause)
     };
-    let mut folds: Vec<Vec<&CaseResult>> = Vec::new();
-    for case in cases.into_iter().filter(|case| case.outcome.failure.is_some()) {
-        match folds.iter_mut().find(|fold| kind(fold[0]) == kind(case)) {
-            Some(fold) => fold.push(case),
-            None => folds.push(vec![case]),
+    let mut groups: Vec<Vec<&CaseResult>> = Vec::new();
+    for case in cases.iter().filter(|case| case.outcome.failure.is_some()) {
+        match groups.iter_mut().find(|group| kind(group[0]) == kind(case)) {
+            Some(group) => group.push(case),
+            None => groups.push(vec![case]),
         }
     }
-    folds
+    groups
 }
 
 pub fn heading(verdict: Verdict, subject: &str, style: Style) -> String {
-    let verdict_text = style.strong(&verdict.to_string(), color_of(verdict));
-    format!(
-        "{verdict_text} {} {}\n",
-        style.bold(&text::visible(subject)),
-        style.dim(&format!("({})", verdict.meaning()))
-    )
+    let meaning = style.dim(&format!("({})", verdict.meaning()));
+    format!("{} {} {meaning}\n", style.verdict(verdict), style.bold(&text::visible(subject)))
 }
 
-/// The first case of a fold in full, and the names of the others.
-pub fn folded(subject: &str, fold: &[&CaseResult], style: Style) -> String {
-    let Some((first, others)) = fold.split_first() else { return String::new() };
-    let mut block = heading(first.outcome.verdict, &format!("{subject} {}", first.name), style);
-    if let Some(failure) = &first.outcome.failure {
-        block += &details(failure, first.outcome.mismatch, style);
-    }
-    if !others.is_empty() {
-        let names = text::list(others.iter().map(|case| text::visible(&case.name)), NAMES_LISTED);
-        block += &labelled(
-            "likewise",
-            &format!("{}: {names}", text::count(others.len(), "more case")),
-            style,
-        );
-    }
-    block
+/// Explains a failure that kept every case from running, such as a compile error.
+pub fn of_problem(subject: &str, problem: &ProblemResult, style: Style) -> Option<String> {
+    let failure = problem.failure.as_ref()?;
+    Some(heading(problem.verdict, subject, style) + &details(failure, None, style))
+}
+
+/// Explains one case, if it failed.
+pub fn of_case(subject: &str, case: &CaseResult, style: Style) -> Option<String> {
+    let explanation = details(case.outcome.failure.as_ref()?, case.outcome.mismatch, style);
+    Some(heading(case.outcome.verdict, &format!("{subject} {}", case.name), style) + &explanation)
+}
+
+/// One block for each group of similar failures: the first case in full, and the others' names.
+pub fn grouped(subject: &str, cases: &[CaseResult], style: Style) -> Vec<String> {
+    let explain = |group: Vec<&CaseResult>| {
+        let (first, others) = group.split_first()?;
+        let mut block = of_case(subject, first, style)?;
+        if !others.is_empty() {
+            let count = text::count(others.len(), "more case");
+            let names = text::list(others.iter().map(|it| text::visible(&it.name)), NAMES_LISTED);
+            block += &labelled("likewise", &format!("{count}: {names}"), style);
+        }
+        Some(block)
+    };
+    group_similar(cases).into_iter().filter_map(explain).collect()
+}
+
+/// The [`details`] of a case's failure, without colour.
+pub fn plain_details(case: &CaseResult) -> Option<String> {
+    Some(details(case.outcome.failure.as_ref()?, case.outcome.mismatch, Style::PLAIN))
 }
 
 /// The cause's first line, as a sentence.
 pub fn sentence(failure: &Failure) -> String {
-    format!(
-        "{}.",
-        text::visible(failure.cause.lines().next().unwrap_or_default().trim_end_matches('.'))
-    )
+    let first_line = failure.cause.lines().next().unwrap_or_default();
+    text::visible(first_line.trim_end_matches('.')) + "."
 }
 
 pub fn details(failure: &Failure, mismatch: Option<Mismatch>, style: Style) -> String {
@@ -72,9 +81,8 @@ pub fn details(failure: &Failure, mismatch: Option<Mismatch>, style: Style) -> S
     for line in failure.cause.lines().skip(1) {
         block += &format!("    {}\n", text::visible(line));
     }
-    if let Some(Mismatch { line, column, .. }) =
-        mismatch.filter(|mismatch| mismatch.kind != MismatchKind::NoOutput)
-    {
+    let located = mismatch.filter(|mismatch| mismatch.kind != MismatchKind::NoOutput);
+    if let Some(Mismatch { line, column, .. }) = located {
         block += &format!("  The first difference is at line {line}, column {column}.\n");
     }
     block += &diff(&failure.diff, style);
@@ -115,7 +123,7 @@ fn diff(rows: &[DiffLine], style: Style) -> String {
         let margin = |label: &str| format!("{label:>LABEL_WIDTH$} {:>number_width$} |", row.line);
         let painted = |label, color| {
             let start = style.color(&format!("{} {before}", margin(label)), color);
-            format!("{start}{}{}", style.marked(&changed, color), style.color(&after, color))
+            format!("{start}{}{}", style.highlight(&changed, color), style.color(&after, color))
         };
         let line = match row.side {
             Side::Both => style.dim(&format!("{} {before}", margin(""))),
@@ -124,11 +132,8 @@ fn diff(rows: &[DiffLine], style: Style) -> String {
         };
         block += &format!("  {line}\n");
         if first_pair.is_some_and(|first| index == first + 1) {
-            block += &format!(
-                "  {}{}\n",
-                " ".repeat(margin("").len() + 1 + before.width()),
-                style.bold("^")
-            );
+            let indent = " ".repeat(margin("").len() + 1 + before.width());
+            block += &format!("  {indent}{}\n", style.bold("^"));
         }
     }
     block

@@ -1,12 +1,12 @@
-//! What one student is told.
+//! The feedback for one student.
 
 use super::failure;
 use super::redact::for_student;
 use super::style::Style;
-use crate::model::{ProblemResult, ProblemSummary, Results, SubmissionResult, Verdict};
+use crate::model::{CaseResult, ProblemResult, ProblemSummary, Results, SubmissionResult, Verdict};
 use crate::util::text;
 
-/// The feedback is drawn from redacted results alone, so it cannot show more than they hold.
+/// The feedback is rendered from redacted results alone, so it cannot show more than they hold.
 pub fn render(results: &Results, submission: &SubmissionResult, style: Style) -> String {
     let results = for_student(results, submission);
     let own = &results.submissions[0];
@@ -15,11 +15,12 @@ pub fn render(results: &Results, submission: &SubmissionResult, style: Style) ->
         Some(_) => format!("Score: {}\n", own.score_text()),
         None => "Score: open, until staff have looked at it\n".to_owned(),
     };
-    let remarks = [
-        (own.student.late, "Handed in late. The score has no penalty in it.\n"),
-        (results.partial, "Only some of the grading is done, so the score is not final.\n"),
-    ];
-    page.extend(remarks.into_iter().filter(|(holds, _)| *holds).map(|(_, remark)| remark));
+    if own.student.late {
+        page += "Handed in late. The score has no penalty in it.\n";
+    }
+    if results.partial {
+        page += "Only some of the grading is done, so the score is not final.\n";
+    }
     page.extend(own.notes.iter().map(|note| format!("Note: {}\n", text::visible(note))));
     for (summary, problem) in results.problems.iter().zip(&own.problems) {
         page += &of_problem(summary, problem, style);
@@ -29,44 +30,28 @@ pub fn render(results: &Results, submission: &SubmissionResult, style: Style) ->
 
 fn of_problem(summary: &ProblemSummary, problem: &ProblemResult, style: Style) -> String {
     let title = text::visible(summary.title.as_ref().unwrap_or(&summary.id));
-    let mut section = format!(
-        "\n{}\n",
-        style.bold(&format!("== {title}: {} ==", text::score(problem.score, problem.max_score)))
-    );
+    let score = text::score(problem.score, problem.max_score);
+    let mut section = format!("\n{}\n", style.bold(&format!("== {title}: {score} ==")));
     if let Some(program) = &problem.program {
-        section += &format!(
-            "{} passed {} of {}.\n",
-            text::visible(program),
-            problem.passed_cases(),
-            text::count(problem.cases.len(), "case")
-        );
+        let (passed, total) = (problem.passed_cases(), text::count(problem.cases.len(), "case"));
+        section += &format!("{} passed {passed} of {total}.\n", text::visible(program));
     }
-    if let Some(whole) = &problem.failure {
-        return section
-            + &failure::heading(problem.verdict, &problem.id, style)
-            + &failure::details(whole, None, style);
+    if let Some(block) = failure::of_problem(&problem.id, problem, style) {
+        return section + &block;
     }
-    if problem
-        .cases
-        .iter()
-        .any(|case| case.outcome.verdict == Verdict::Ac && case.score < case.max_score)
-    {
+    let has_passed = |case: &CaseResult| case.outcome.verdict == Verdict::Ac;
+    if problem.cases.iter().any(|case| has_passed(case) && case.score < case.max_score) {
         section += "Some cases earn their points only if their whole group passes.\n";
     }
-    for fold in failure::fold(&problem.cases) {
-        section += &format!("\n{}", failure::folded(&problem.id, &fold, style));
+    for block in failure::grouped(&problem.id, &problem.cases, style) {
+        section += &format!("\n{block}");
     }
-    let hidden: Vec<_> = problem.cases.iter().filter(|case| case.hidden).collect();
-    if hidden.iter().any(|case| case.outcome.verdict != Verdict::Ac) {
+    let hidden = problem.cases.iter().filter(|case| case.hidden);
+    if !hidden.clone().all(has_passed) {
         section.push('\n');
-        section.extend(hidden.iter().map(|case| {
-            format!(
-                "{}: {} ({})\n",
-                case.name,
-                case.outcome.verdict,
-                case.outcome.verdict.meaning()
-            )
-        }));
+        for CaseResult { name, outcome, .. } in hidden {
+            section += &format!("{name}: {} ({})\n", outcome.verdict, outcome.verdict.meaning());
+        }
     }
     section
 }

@@ -9,6 +9,7 @@ use super::style::Style;
 use crate::model::{CaseResult, ProblemResult, Results, Verdict};
 use crate::util::text;
 
+/// The first bytes of this report. The grader uses them to recognise a file that it wrote.
 pub const OPENING: &str = "{\n  \"extra_data\": {\n    \"written_by\": \"grader\"";
 
 pub fn check_count(submissions: usize) -> Result<()> {
@@ -25,7 +26,7 @@ pub fn render(results: &Results) -> Result<Vec<u8>> {
     let own = for_student(results, submission);
     let mut tests = Vec::new();
     for (_, problem) in own.entries() {
-        // Without a total Gradescope adds the tests up, which would make an open score a zero.
+        // Without a total Gradescope adds the tests up, which would turn "no score" into 0.
         tests.push(problem_test(problem, submission.score.is_some()));
         if problem.failure.is_none() {
             tests.extend(problem.cases.iter().map(|case| case_test(problem, case)));
@@ -51,7 +52,7 @@ pub fn render(results: &Results) -> Result<Vec<u8>> {
     Ok(format!("{report:#}\n").into_bytes())
 }
 
-/// Points go on the problem: those of its cases, each rounded, would not add up to it.
+/// Only the problem gets points, since the rounded points of its cases may not add up to its score.
 fn problem_test(problem: &ProblemResult, is_scored: bool) -> Value {
     let details = match &problem.failure {
         Some(found) => failure::details(found, None, Style::PLAIN),
@@ -66,12 +67,8 @@ fn problem_test(problem: &ProblemResult, is_scored: bool) -> Value {
 }
 
 fn case_test(problem: &ProblemResult, case: &CaseResult) -> Value {
-    let outcome = &case.outcome;
-    let details = outcome
-        .failure
-        .as_ref()
-        .map(|found| failure::details(found, outcome.mismatch, Style::PLAIN));
-    test(&format!("{}: {}", problem.id, case.name), outcome.verdict, &details.unwrap_or_default())
+    let details = failure::plain_details(case).unwrap_or_default();
+    test(&format!("{}: {}", problem.id, case.name), case.outcome.verdict, &details)
 }
 
 fn test(name: &str, verdict: Verdict, details: &str) -> Value {

@@ -1,25 +1,24 @@
-//! What a class's failures say, for the terminal.
+//! Patterns in a class's failures, such as the hardest cases, for the terminal.
 
 use colored::Color;
 
 use super::style::Style;
-use super::table::Table;
-use super::terminal::{Verbosity, rate};
-use crate::model::{Insights, ProblemResult, Results};
-use crate::util::text::{self, count, visible};
+use super::table::{Cell, Table};
+use crate::model::{Insights, Results};
+use crate::util::text::{count, list, number, visible};
 
 const CASES_SHOWN: usize = 5;
 const GROUPS_SHOWN: usize = 3;
 
-pub fn render(results: &Results, verbosity: Verbosity, style: Style) -> String {
-    let sections = results.problems.iter().filter_map(|problem| {
-        Some(of_problem(&problem.id, problem.insights.as_ref()?, verbosity, style))
-    });
-    sections.filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
+/// One section for each problem. `lists_all` lifts the limits on the length of its lists.
+pub fn render(results: &Results, lists_all: bool, style: Style) -> impl Iterator<Item = String> {
+    results.problems.iter().filter_map(move |problem| {
+        Some(of_problem(&problem.id, problem.insights.as_ref()?, lists_all, style))
+    })
 }
 
-fn of_problem(id: &str, insights: &Insights, verbosity: Verbosity, style: Style) -> String {
-    let most = |usual| if verbosity == Verbosity::Verbose { usize::MAX } else { usual };
+fn of_problem(id: &str, insights: &Insights, lists_all: bool, style: Style) -> String {
+    let most = |usual| if lists_all { usize::MAX } else { usual };
     let mut hardest: Vec<_> =
         insights.cases.iter().filter(|case| case.passed_users < case.total_users).collect();
     if hardest.is_empty() {
@@ -28,61 +27,48 @@ fn of_problem(id: &str, insights: &Insights, verbosity: Verbosity, style: Style)
     hardest.sort_by_key(|case| case.passed_users);
     let mut table = Table::new([format!("Hardest cases of {id}"), "Passed".to_owned()]);
     for case in hardest.into_iter().take(most(CASES_SHOWN)) {
-        table.push([(&case.name).into(), rate(case.passed_users, case.total_users).into()]);
+        table.push([(&case.name).into(), Cell::rate(case.passed_users, case.total_users)]);
     }
     let mut section = table.render(style);
 
-    if !insights.white_space_only.is_empty() {
-        let who = &insights.white_space_only;
-        section += &format!(
-            "Failing on white space alone: {} ({}).\n",
-            count(who.len(), "student"),
-            text::list(who.iter().map(visible), 6)
-        );
+    let who = &insights.white_space_only;
+    if !who.is_empty() {
+        let (students, names) = (count(who.len(), "student"), list(who.iter().map(visible), 6));
+        section += &format!("Failing on white space alone: {students} ({names}).\n");
     }
-    let suspects = insights.shared_outputs.iter().filter(|group| group.suspect).count();
     for group in insights.shared_outputs.iter().take(most(GROUPS_SHOWN)) {
-        let (who, case) = (text::list(group.students.iter().map(visible), 4), visible(&group.case));
-        section += &format!(
-            "{} print the same wrong output on {case} ({who}): {}.\n",
-            count(group.students.len(), "student"),
-            visible(&group.cause)
-        );
+        let students = count(group.students.len(), "student");
+        let names = list(group.students.iter().map(visible), 4);
+        let (case, cause) = (visible(&group.case), visible(&group.cause));
+        section +=
+            &format!("{students} print the same wrong output on {case} ({names}): {cause}.\n");
         if group.suspect {
-            section += &format!(
-                "  {}\n",
-                style.strong(
-                    "They outnumber those who pass: the expected output may be wrong.",
-                    Color::Yellow
-                )
-            );
+            let warning = "They outnumber those who pass: the expected output may be wrong.";
+            section += &format!("  {}\n", style.strong(warning, Color::Yellow));
         }
     }
+    let suspects = insights.shared_outputs.iter().filter(|group| group.suspect).count();
     if suspects > most(GROUPS_SHOWN) {
-        section += &format!(
-            "The same goes for {}; -v lists them.\n",
-            count(suspects - GROUPS_SHOWN, "more group")
-        );
+        let others = count(suspects - GROUPS_SHOWN, "more group");
+        section += &format!("The same goes for {others}; -v lists them.\n");
     }
     section
 }
 
-/// A problem that was never set still counts towards every total.
+/// Warns about problems that nobody handed in, since they still count towards every total.
 pub fn unattempted(results: &Results) -> String {
-    let is_whole =
-        results.shard.is_none() && results.problems.iter().any(|problem| problem.total_users > 0);
-    let Some(anyone) = results.submissions.first().filter(|_| is_whole) else {
-        return String::new();
-    };
-    let all = results.problems.iter().zip(&anyone.problems);
-    let line = |(_, problem): (_, &ProblemResult)| {
-        let (points, total) = (text::number(problem.max_score), text::number(anyone.max_score));
-        format!(
-            "Nobody handed in {}, yet it is {points} of the {total} points. If it was not set, pick the others with -p.\n",
-            text::visible(&problem.id)
-        )
-    };
-    all.filter(|(summary, problem)| summary.total_users == 0 && problem.max_score > 0.0)
-        .map(line)
-        .collect()
+    let has_work = results.problems.iter().any(|problem| problem.total_users > 0);
+    let anyone = results.submissions.first().filter(|_| has_work && results.shard.is_none());
+    let Some(anyone) = anyone else { return String::new() };
+    let mut lines = String::new();
+    for (summary, problem) in results.problems.iter().zip(&anyone.problems) {
+        if summary.total_users == 0 && problem.max_score > 0.0 {
+            let (points, total) = (number(problem.max_score), number(anyone.max_score));
+            lines += &format!(
+                "Nobody handed in {}, yet it is {points} of the {total} points. If it was not set, pick the others with -p.\n",
+                visible(&problem.id)
+            );
+        }
+    }
+    lines
 }

@@ -1,4 +1,4 @@
-//! The saved results themselves.
+//! The results as JSON, which is also the form in which they are saved.
 
 use anyhow::Result;
 

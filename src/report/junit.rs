@@ -18,19 +18,15 @@ pub fn render(results: &Results) -> Result<Vec<u8>> {
             _ => text::visible(&problem.id),
         };
         let mut suite = TestSuite::new(&name);
+        let mut total = Duration::ZERO;
         for (index, case) in problem.cases.iter().enumerate() {
-            let mut test =
-                TestCase::new(text::visible(&case.name), status(problem, case, index == 0));
+            let status = status(problem, case, index == 0);
+            let mut test = TestCase::new(text::visible(&case.name), status);
             test.set_classname(&name).set_time(case.outcome.wall());
             suite.add_test_case(test);
+            total = total.saturating_add(case.outcome.wall());
         }
-        suite.set_time(
-            problem
-                .cases
-                .iter()
-                .map(|case| case.outcome.wall())
-                .fold(Duration::ZERO, Duration::saturating_add),
-        );
+        suite.set_time(total);
         report.add_test_suite(suite);
     }
     Ok(report.to_string()?.into_bytes())

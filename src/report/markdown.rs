@@ -8,20 +8,21 @@ use super::terminal::{self, Verbosity};
 use crate::model::{ProblemResult, Results, Subject};
 use crate::util::text;
 
+/// The first bytes of this report. The grader uses them to recognise a file that it wrote.
 pub const OPENING: &str = "<!-- grader -->\n";
 /// GitHub drops a summary above 1 MiB. This leaves room for the closing note.
-const MOST_BYTES: usize = 1_000_000;
+const MAX_BYTES: usize = 1_000_000;
 
 pub fn render(results: &Results) -> Result<Vec<u8>> {
     let rates = fenced(&terminal::render(results, Verbosity::Quiet, Style::PLAIN));
     let failures = results.entries().flat_map(|(submission, problem)| match results.subject {
-        Subject::Class => folds(&format!("{} {}", submission.student.id, problem.id), problem),
-        _ => folds(&problem.id, problem),
+        Subject::Class => explain(&format!("{} {}", submission.student.id, problem.id), problem),
+        _ => explain(&problem.id, problem),
     });
     let mut page = format!("{OPENING}## Results\n\n");
     let mut left_out = 0;
     for block in std::iter::once(rates).chain(failures) {
-        if page.len() + block.len() <= MOST_BYTES {
+        if page.len() + block.len() <= MAX_BYTES {
             page += &block;
         } else {
             left_out += 1;
@@ -34,17 +35,13 @@ pub fn render(results: &Results) -> Result<Vec<u8>> {
     Ok(page.into_bytes())
 }
 
-fn folds(subject: &str, problem: &ProblemResult) -> Vec<String> {
-    let whole = problem.failure.iter().map(|found| {
-        failure::heading(problem.verdict, subject, Style::PLAIN)
-            + &failure::details(found, None, Style::PLAIN)
-    });
-    let cases = failure::fold(&problem.cases);
-    let cases = cases.iter().map(|fold| failure::folded(subject, fold, Style::PLAIN));
-    whole.chain(cases).map(|block| collapsed(&block)).collect()
+fn explain(subject: &str, problem: &ProblemResult) -> Vec<String> {
+    let cases = failure::grouped(subject, &problem.cases, Style::PLAIN);
+    let blocks = failure::of_problem(subject, problem, Style::PLAIN).into_iter().chain(cases);
+    blocks.map(|block| collapsed(&block)).collect()
 }
 
-/// The block's first line is what shows until it is opened.
+/// A `<details>` element, which shows only the block's first line until it is opened.
 fn collapsed(block: &str) -> String {
     let (heading, body) = block.split_once('\n').unwrap_or((block, ""));
     let heading = heading.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");

@@ -1,10 +1,9 @@
-//! Draws results. Each format is one file, and a function from results to bytes.
+//! Renders results. Each format is one file, and a function from results to bytes.
 
 pub mod annotations;
 pub mod csv;
 pub mod failure;
 pub mod feedback;
-
 pub mod gradescope;
 pub mod html;
 mod insights;
@@ -12,10 +11,10 @@ pub mod json;
 pub mod junit;
 pub mod markdown;
 mod redact;
-
 mod style;
 mod table;
 pub mod terminal;
+mod usage;
 
 pub use self::redact::{for_student, redacted};
 pub use self::style::Style;

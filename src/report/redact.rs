@@ -1,4 +1,4 @@
-//! Takes out of results what students must not see.
+//! Removes what students must not see from the results.
 //!
 //! A program can echo its input through its output, its exit status, its time or its memory. So a
 //! hidden case is rebuilt from its number and verdict, rather than cleaned field by field.
@@ -14,21 +14,18 @@ const ERROR_CAUSE: &str =
 
 pub fn redacted(results: &Results) -> Results {
     let submissions = results.submissions.iter().map(redact_submission).collect();
-    Results {
-        notes: results.notes.clone(),
-        machines: results.machines.clone(),
-        ..with_only(results, submissions)
-    }
+    let (notes, machines) = (results.notes.clone(), results.machines.clone());
+    Results { notes, machines, ..with_submissions(results, submissions) }
 }
 
 /// All that one student may see.
 pub fn for_student(results: &Results, submission: &SubmissionResult) -> Results {
     let mut own = redact_submission(submission);
     own.problems.iter_mut().for_each(rerun_from_own_folder);
-    with_only(results, vec![own])
+    with_submissions(results, vec![own])
 }
 
-fn with_only(results: &Results, submissions: Vec<SubmissionResult>) -> Results {
+fn with_submissions(results: &Results, submissions: Vec<SubmissionResult>) -> Results {
     // The insights name hidden cases and other students, so they are worked out again.
     let without_insights = |summary: &ProblemSummary| ProblemSummary {
         id: summary.id.clone(),
@@ -75,16 +72,14 @@ fn redact_submission(submission: &SubmissionResult) -> SubmissionResult {
     redacted
 }
 
-/// The staff's commands name their own folders. These work from the student's.
+/// Rewrites the rerun commands, which name the staff's folders, to work in the student's folder.
 fn rerun_from_own_folder(problem: &mut ProblemResult) {
     let words = ["grader", "run", ".", "-p", &problem.id];
     if let Some(failure) = problem.failure.as_mut().filter(|failure| !failure.rerun.is_empty()) {
         failure.rerun = text::command_line(words);
     }
     for case in &mut problem.cases {
-        if let Some(failure) =
-            case.outcome.failure.as_mut().filter(|failure| !failure.rerun.is_empty())
-        {
+        if let Some(failure) = case.outcome.failure.as_mut().filter(|it| !it.rerun.is_empty()) {
             failure.rerun = text::command_line(words.into_iter().chain(["--case", &case.name]));
         }
     }

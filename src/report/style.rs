@@ -1,4 +1,4 @@
-//! Colour, for those who want it. Every report must read the same without.
+//! Optional colour. Every report must be just as clear without it.
 
 use colored::{Color, Colorize};
 
@@ -13,7 +13,7 @@ impl Style {
     pub const PLAIN: Self = Self { has_color: false };
 
     pub fn new(has_color: bool) -> Self {
-        // One run can draw for a terminal and for a file, so the crate's global choice is no use.
+        // One run can write to a terminal and to a file, so each `Style` decides for itself.
         colored::control::set_override(true);
         Self { has_color }
     }
@@ -38,7 +38,11 @@ impl Style {
         self.apply(text, |text| text.color(color).bold())
     }
 
-    pub fn marked(self, text: &str, color: Color) -> String {
+    pub fn verdict(self, verdict: Verdict) -> String {
+        self.strong(&verdict.to_string(), color_of(verdict))
+    }
+
+    pub fn highlight(self, text: &str, color: Color) -> String {
         self.apply(text, |text| text.color(color).reversed())
     }
 }
@@ -48,8 +52,7 @@ pub fn color_of(verdict: Verdict) -> Color {
         Verdict::Ac => Color::Green,
         Verdict::Partial | Verdict::Missing | Verdict::Skipped => Color::Yellow,
         Verdict::Unclear | Verdict::Error => Color::Magenta,
-        Verdict::Wa | Verdict::Tle | Verdict::Mle | Verdict::Ole | Verdict::Re | Verdict::Ce => {
-            Color::Red
-        }
+        Verdict::Wa | Verdict::Re | Verdict::Ce => Color::Red,
+        Verdict::Tle | Verdict::Mle | Verdict::Ole => Color::Red,
     }
 }

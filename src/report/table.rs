@@ -17,6 +17,17 @@ impl Cell {
     pub fn colored(text: impl AsRef<str>, color: Color) -> Self {
         Self { color: Some(color), ..text.into() }
     }
+
+    /// A pass rate, such as `3 / 4   75.0%`.
+    pub fn rate(passed: usize, total: usize) -> Self {
+        if total == 0 {
+            return "0 / 0".into();
+        }
+        let percent = 100.0 * passed as f64 / total as f64;
+        // Rounding must not turn one failure in thousands into 100%.
+        let percent = if passed < total { percent.min(99.9) } else { percent };
+        format!("{passed} / {total}   {percent:.1}%").into()
+    }
 }
 
 impl<T: AsRef<str>> From<T> for Cell {
@@ -42,7 +53,7 @@ impl Table {
             self.0.iter().filter_map(|row| row.get(column)).map(|cell| cell.text.width()).max()
         };
         let widths: Vec<usize> = (0..).map_while(width).collect();
-        let mut drawn = String::new();
+        let mut rendered = String::new();
         for (index, row) in self.0.iter().enumerate() {
             let mut line = String::new();
             for (cell, width) in row.iter().zip(&widths) {
@@ -53,9 +64,8 @@ impl Table {
                 };
                 line += &" ".repeat(width - cell.text.width() + GAP);
             }
-            drawn += line.trim_end();
-            drawn.push('\n');
+            rendered.extend([line.trim_end(), "\n"]);
         }
-        drawn
+        rendered
     }
 }

@@ -6,10 +6,9 @@ use colored::Color;
 
 use super::style::{Style, color_of};
 use super::table::{Cell, Table};
+use super::usage::peak_usage;
 use super::{failure, insights};
-use crate::model::{
-    CaseResult, ProblemResult, ProblemSummary, Results, Subject, SubmissionResult, Verdict,
-};
+use crate::model::{CaseResult, ProblemResult, ProblemSummary, Results, Subject, Verdict};
 use crate::util::text;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -17,39 +16,34 @@ pub enum Verbosity {
     /// The pass rates, and whatever needs a person.
     Quiet,
     Normal,
-    /// Every case, with no folding.
+    /// Every case, with no grouping of similar failures.
     Verbose,
 }
 
 pub fn render(results: &Results, verbosity: Verbosity, style: Style) -> String {
-    let report = TerminalReport { results, verbosity, style };
-    let mut sections = if results.subject == Subject::Class {
-        report.of_a_class()
-    } else {
-        report.of_one_program()
-    };
-    sections.extend(match &results.shard {
-        Some(shard) => Some(format!(
-            "This is shard {}. `grader report` merges the --json files of all.\n",
-            shard.share
-        )),
-        None if results.partial && results.subject == Subject::Class => Some(
-            "Only some of the students or cases were graded, so these scores are not final.\n"
-                .to_owned(),
-        ),
-        None => None,
-    });
-    sections.into_iter().filter(|section| !section.is_empty()).collect::<Vec<_>>().join("\n")
+    let is_class = results.subject == Subject::Class;
+    let report = TerminalReport { results, is_class, verbosity, style };
+    let mut sections = if is_class { report.class_sections() } else { report.program_sections() };
+    if let Some(shard) = &results.shard {
+        let advice = "`grader report` merges the --json files of all.";
+        sections.push(format!("This is shard {}. {advice}\n", shard.share));
+    } else if results.partial && is_class {
+        let note = "Only some of the students or cases were graded, so these scores are not final.";
+        sections.push(format!("{note}\n"));
+    }
+    sections.retain(|section| !section.is_empty());
+    sections.join("\n")
 }
 
 struct TerminalReport<'a> {
     results: &'a Results,
+    is_class: bool,
     verbosity: Verbosity,
     style: Style,
 }
 
 impl TerminalReport<'_> {
-    fn of_one_program(&self) -> Vec<String> {
+    fn program_sections(&self) -> Vec<String> {
         let mut sections = Vec::new();
         if self.verbosity > Verbosity::Quiet {
             sections.push(self.what_ran() + &self.notes());
@@ -66,29 +60,22 @@ impl TerminalReport<'_> {
         sections
     }
 
-    fn of_a_class(&self) -> Vec<String> {
+    fn class_sections(&self) -> Vec<String> {
         let mut sections = Vec::new();
-        if self.verbosity == Verbosity::Verbose {
-            for (student, problem) in self.results.entries() {
-                sections
-                    .extend(self.failures(&format!("{} {}", student.student, problem.id), problem));
+        let is_verbose = self.verbosity == Verbosity::Verbose;
+        if is_verbose {
+            for (submission, problem) in self.results.entries() {
+                let subject = format!("{} {}", submission.student, problem.id);
+                sections.extend(self.failures(&subject, problem));
             }
-        }
-        if self.verbosity == Verbosity::Normal {
+        } else if self.verbosity == Verbosity::Normal {
             sections.push(self.causes());
         }
         if self.verbosity > Verbosity::Quiet {
-            sections.extend([
-                self.notes(),
-                self.students(),
-                insights::render(self.results, self.verbosity, self.style),
-            ]);
+            sections.extend([self.notes(), self.students()]);
+            sections.extend(insights::render(self.results, is_verbose, self.style));
         }
-        sections.extend([
-            self.user_rates(),
-            insights::unattempted(self.results),
-            self.open_questions(),
-        ]);
+        sections.extend([self.user_rates(), insights::unattempted(self.results), self.unscored()]);
         sections
     }
 
@@ -105,61 +92,35 @@ impl TerminalReport<'_> {
     }
 
     fn notes(&self) -> String {
-        let line = |submission: &SubmissionResult, note: &String| {
-            let owner = if self.results.subject == Subject::Class {
-                format!("{}: ", submission.student)
-            } else {
-                String::new()
-            };
-            format!("{} {}\n", self.style.bold("note:"), text::visible(owner + note))
-        };
-        let submissions = self.results.submissions.iter();
-        let general = self
-            .results
-            .notes
-            .iter()
-            .map(|note| format!("{} {}\n", self.style.bold("note:"), text::visible(note)));
-        general
-            .chain(submissions.flat_map(|submission| {
-                submission.notes.iter().map(move |note| line(submission, note))
-            }))
-            .collect()
+        let mut notes = self.results.notes.clone();
+        for submission in &self.results.submissions {
+            let student = &submission.student;
+            let owner = if self.is_class { format!("{student}: ") } else { String::new() };
+            notes.extend(submission.notes.iter().map(|note| format!("{owner}{note}")));
+        }
+        let label = self.style.bold("note:");
+        notes.iter().map(|note| format!("{label} {}\n", text::visible(note))).collect()
     }
 
     fn every_case(&self, problem: &ProblemResult) -> String {
         let mut table = Table::new([problem.id.as_str(), "Verdict", "CPU", "Wall", "Memory"]);
         for CaseResult { name, outcome, .. } in &problem.cases {
-            let measured = [
-                text::duration(outcome.cpu()),
-                text::duration(outcome.wall()),
-                text::size(outcome.memory_kib * 1024),
-            ];
-            table.push(
-                [name.into(), verdict_cell(outcome.verdict, "")]
-                    .into_iter()
-                    .chain(measured.map(Cell::from)),
-            );
+            let [cpu, wall] = [outcome.cpu(), outcome.wall()].map(text::duration).map(Cell::from);
+            let memory = text::size(outcome.memory_kib * 1024).into();
+            table.push([name.into(), verdict_cell(outcome.verdict, ""), cpu, wall, memory]);
         }
         table.render(self.style)
     }
 
     fn failures(&self, subject: &str, problem: &ProblemResult) -> Vec<String> {
-        if let Some(whole) = &problem.failure {
-            return vec![
-                failure::heading(problem.verdict, subject, self.style)
-                    + &failure::details(whole, None, self.style),
-            ];
+        if let Some(block) = failure::of_problem(subject, problem, self.style) {
+            vec![block]
+        } else if self.verbosity == Verbosity::Verbose && !self.is_class {
+            let cases = problem.cases.iter();
+            cases.filter_map(|case| failure::of_case(subject, case, self.style)).collect()
+        } else {
+            failure::grouped(subject, &problem.cases, self.style)
         }
-        let mut folds = failure::fold(&problem.cases);
-        if self.verbosity == Verbosity::Verbose && self.results.subject != Subject::Class {
-            folds = problem
-                .cases
-                .iter()
-                .filter(|case| case.outcome.failure.is_some())
-                .map(|case| vec![case])
-                .collect();
-        }
-        folds.iter().map(|fold| failure::folded(subject, fold, self.style)).collect()
     }
 
     /// One line for each program that failed.
@@ -169,16 +130,11 @@ impl TerminalReport<'_> {
         };
         let mut table =
             Table::new(["Student", "Problem", "Verdict", "First failure (-v explains them all)"]);
-        for (student, problem) in
-            self.results.entries().filter(|(_, problem)| is_listed(problem.verdict))
-        {
-            let cause = first_cause(problem).lines().next().unwrap_or_default().to_owned();
-            table.push([
-                student.student.to_string().into(),
-                (&problem.id).into(),
-                verdict_cell(problem.verdict, ""),
-                cause.into(),
-            ]);
+        let listed = self.results.entries().filter(|(_, problem)| is_listed(problem.verdict));
+        for (submission, problem) in listed {
+            let student = submission.student.to_string().into();
+            let cause = first_cause(problem).lines().next().unwrap_or_default().into();
+            table.push([student, (&problem.id).into(), verdict_cell(problem.verdict, ""), cause]);
         }
         if self.results.has(is_listed) { table.render(self.style) } else { String::new() }
     }
@@ -186,38 +142,27 @@ impl TerminalReport<'_> {
     fn students(&self) -> String {
         let problems = self.results.problems.iter().map(|problem| problem.id.as_str());
         let mut table = Table::new(["Student"].into_iter().chain(problems).chain(["Score"]));
-        for student in &self.results.submissions {
-            let cell = |problem: &ProblemResult| {
+        for submission in &self.results.submissions {
+            let mut row = vec![Cell::from(submission.student.to_string())];
+            for problem in &submission.problems {
                 let passed = format!("{}/{}", problem.passed_cases(), problem.cases.len());
-                verdict_cell(problem.verdict, if problem.failure.is_some() { "" } else { &passed })
-            };
-            let score = student.score_text();
-            table.push(
-                [student.student.to_string().into()]
-                    .into_iter()
-                    .chain(student.problems.iter().map(cell))
-                    .chain([
-                        score.into(),
-                        Cell::colored(
-                            if student.student.late { "late" } else { "" },
-                            Color::Yellow,
-                        ),
-                    ]),
-            );
+                let suffix = if problem.failure.is_some() { "" } else { &passed };
+                row.push(verdict_cell(problem.verdict, suffix));
+            }
+            let late = if submission.student.late { "late" } else { "" };
+            row.extend([submission.score_text().into(), Cell::colored(late, Color::Yellow)]);
+            table.push(row);
         }
         table.render(self.style)
     }
 
-    /// Everything that has no score until a person has looked. One cause for many is said once.
-    fn open_questions(&self) -> String {
+    /// Lists the work that has no score until a person has looked, grouped by cause.
+    fn unscored(&self) -> String {
         let mut by_cause: Vec<(Verdict, String, Vec<String>)> = Vec::new();
-        for (student, problem) in
-            self.results.entries().filter(|(_, problem)| problem.verdict.needs_a_person())
-        {
-            let (cause, who) = (
-                first_cause(problem),
-                text::visible(format!("{} ({})", student.student, problem.id)),
-            );
+        let entries = self.results.entries();
+        for (submission, problem) in entries.filter(|(_, it)| it.verdict.needs_a_person()) {
+            let cause = first_cause(problem);
+            let who = text::visible(format!("{} ({})", submission.student, problem.id));
             match by_cause.iter_mut().find(|(_, known, _)| *known == cause) {
                 Some((.., all)) => all.push(who),
                 None => by_cause.push((problem.verdict, cause, vec![who])),
@@ -228,11 +173,7 @@ impl TerminalReport<'_> {
         }
         let mut section = self.style.bold("These have no score until a person has looked:") + "\n";
         for (verdict, cause, who) in by_cause {
-            section += &format!(
-                "{} {}\n",
-                self.style.strong(&verdict.to_string(), color_of(verdict)),
-                text::list(who, 12)
-            );
+            section += &format!("{} {}\n", self.style.verdict(verdict), text::list(who, 12));
             section.extend(cause.lines().map(|line| format!("  {}\n", text::visible(line))));
         }
         section
@@ -243,37 +184,23 @@ impl TerminalReport<'_> {
             Table::new(["#", "Problem", "Pass rate (passed users / total users)", "Cases passed"]);
         for problem in &self.results.problems {
             let cases = format!("{} / {}", problem.passed_cases, problem.total_cases);
-            table.push(
-                name_cells(problem)
-                    .into_iter()
-                    .chain([rate(problem.passed_users, problem.total_users).into(), cases.into()]),
-            );
+            let users = Cell::rate(problem.passed_users, problem.total_users);
+            table.push(name_cells(problem).into_iter().chain([users, cases.into()]));
         }
         table.render(self.style)
     }
 
     fn case_rates(&self) -> String {
-        let mut table = Table::new([
-            "#",
-            "Problem",
-            "Pass rate (passed cases / total cases)",
-            "Verdict",
-            "Slowest",
-            "Memory",
-        ]);
+        let rate = "Pass rate (passed cases / total cases)";
+        let mut table = Table::new(["#", "Problem", rate, "Verdict", "Slowest", "Memory"]);
         for (summary, (_, problem)) in self.results.problems.iter().zip(self.results.entries()) {
-            let outcomes = || problem.cases.iter().map(|case| &case.outcome);
-            let slowest = outcomes().map(|outcome| outcome.cpu()).max().unwrap_or_default();
-            let memory = outcomes().map(|outcome| outcome.memory_kib).max().unwrap_or(0);
-            let measured = [text::duration(slowest), text::size(memory * 1024)]
-                .map(Cell::from)
-                .into_iter()
-                .filter(|_| memory > 0);
-            let judged = [
-                rate(problem.passed_cases(), problem.cases.len()).into(),
-                verdict_cell(problem.verdict, ""),
-            ];
-            table.push(name_cells(summary).into_iter().chain(judged).chain(measured));
+            let mut row = Vec::from(name_cells(summary));
+            row.push(Cell::rate(problem.passed_cases(), problem.cases.len()));
+            row.push(verdict_cell(problem.verdict, ""));
+            if let Some((cpu, memory)) = peak_usage(&problem.cases) {
+                row.extend([cpu.into(), memory.into()]);
+            }
+            table.push(row);
         }
         table.render(self.style)
     }
@@ -285,17 +212,13 @@ impl TerminalReport<'_> {
         }
         let total: usize = counts.values().sum();
         let passed = counts.remove(&Verdict::Ac).unwrap_or(0);
-        let rest: Vec<String> =
-            counts.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect();
-        let (rest, verdict) = if rest.is_empty() {
-            (String::new(), Verdict::Ac)
-        } else {
-            (format!(" ({})", rest.join(", ")), Verdict::Wa)
-        };
-        self.style.strong(
-            &format!("{passed} of {} passed{rest}.", text::count(total, "case")),
-            color_of(verdict),
-        ) + "\n"
+        let mut line = format!("{passed} of {} passed", text::count(total, "case"));
+        let rest: Vec<_> = counts.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
+        if !rest.is_empty() {
+            line += &format!(" ({})", rest.join(", "));
+        }
+        let color = if rest.is_empty() { Color::Green } else { Color::Red };
+        self.style.strong(&format!("{line}."), color) + "\n"
     }
 }
 
@@ -305,9 +228,8 @@ fn first_cause(problem: &ProblemResult) -> String {
         return whole.cause.clone();
     }
     let decisive = problem.cases.iter().find(|case| case.outcome.verdict == problem.verdict);
-    let cause = decisive
-        .and_then(|case| Some(format!("{}: {}", case.name, case.outcome.failure.as_ref()?.cause)));
-    cause.unwrap_or_default()
+    let failed = decisive.and_then(|case| Some((&case.name, case.outcome.failure.as_ref()?)));
+    failed.map(|(name, failure)| format!("{name}: {}", failure.cause)).unwrap_or_default()
 }
 
 fn verdict_cell(verdict: Verdict, suffix: &str) -> Cell {
@@ -315,17 +237,6 @@ fn verdict_cell(verdict: Verdict, suffix: &str) -> Cell {
 }
 
 fn name_cells(problem: &ProblemSummary) -> [Cell; 2] {
-    [
-        problem.number.as_deref().unwrap_or("-").into(),
-        problem.title.as_ref().unwrap_or(&problem.id).into(),
-    ]
-}
-
-pub(super) fn rate(passed: usize, total: usize) -> String {
-    if total == 0 {
-        return "0 / 0".to_owned();
-    }
-    let percent = 100.0 * passed as f64 / total as f64;
-    // Rounding must not turn one failure in thousands into 100%.
-    format!("{passed} / {total}   {:.1}%", if passed < total { percent.min(99.9) } else { percent })
+    let title = problem.title.as_ref().unwrap_or(&problem.id);
+    [problem.number.as_deref().unwrap_or("-").into(), title.into()]
 }

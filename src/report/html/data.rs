@@ -1,17 +1,16 @@
 //! Packs results for the page. `script/data.js` describes the same shapes, and unpacks them.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::pool::{PoolIndex, ValuePool};
 use crate::model::{
     CaseResult, Failure, Insights, ProblemResult, Results, Subject, SubmissionResult, Verdict,
 };
-use crate::util::text::{self, rounded, visible};
+use crate::report::usage::peak_usage;
+use crate::util::text::{rounded, visible};
 
 /// The fields of a failure or an outcome, by name.
 type Fields = BTreeMap<String, PoolIndex>;
@@ -32,17 +31,17 @@ struct PackedStudent {
 struct PackedEntry {
     outcome: PoolIndex,
     program: String,
-    /// How each of the rerun commands starts. The rest is then alike for all students.
+    /// The common prefix of the rerun commands. What follows it is the same for all students.
     rerun: String,
     usage: String,
     cases: Vec<PoolIndex>,
 }
 
 pub fn json(results: &Results) -> Result<String> {
-    let mut packer =
-        Packer { pool: ValuePool::default(), measures_cases: results.subject != Subject::Class };
-    let students: Vec<_> =
-        results.submissions.iter().map(|one| packer.student(one)).collect::<Result<_>>()?;
+    let includes_case_usage = results.subject != Subject::Class;
+    let mut packer = Packer { pool: ValuePool::default(), includes_case_usage };
+    let students = results.submissions.iter().map(|submission| packer.student(submission));
+    let students: Vec<_> = students.collect::<Result<_>>()?;
     let summary = json!({
         "subject": results.subject,
         "sandbox": results.sandbox,
@@ -55,7 +54,7 @@ pub fn json(results: &Results) -> Result<String> {
     Ok(format!(r#"{{"summary":{summary},"students":{students},"shared":{shared}}}"#))
 }
 
-/// Those that occur, so that the script needs no list of its own.
+/// Describes the verdicts that occur, so that the script needs no list of its own.
 fn verdicts(results: &Results) -> Vec<Value> {
     let mut seen = BTreeSet::new();
     for (_, problem) in results.entries() {
@@ -75,7 +74,7 @@ fn verdicts(results: &Results) -> Vec<Value> {
 
 fn problems(results: &Results) -> Vec<Value> {
     let ids = results.submissions.iter().map(|one| one.student.id.as_str());
-    let places: HashMap<&str, usize> = ids.zip(0..).collect();
+    let indices: HashMap<&str, usize> = ids.zip(0..).collect();
     let described = results.problems.iter().enumerate().map(|(index, problem)| {
         let all = results.submissions.iter().filter_map(|one| one.problems.get(index));
         let cases = all.map(|result| &result.cases).max_by_key(|cases| cases.len());
@@ -88,16 +87,16 @@ fn problems(results: &Results) -> Vec<Value> {
             "users": [problem.passed_users, problem.total_users],
             "runs": [problem.passed_cases, problem.total_cases],
             "cases": cases.into_iter().flatten().map(column).collect::<Vec<_>>(),
-            "insights": problem.insights.as_ref().map(|found| insights(found, &places)),
+            "insights": problem.insights.as_ref().map(|found| insights(found, &indices)),
         })
     });
     described.collect()
 }
 
-/// Students are given by their place in the list.
-fn insights(insights: &Insights, places: &HashMap<&str, usize>) -> Value {
+/// `indices` maps a student's id to their index in the list, which is how the page refers to them.
+fn insights(insights: &Insights, indices: &HashMap<&str, usize>) -> Value {
     let students = |ids: &[String]| -> Vec<usize> {
-        ids.iter().filter_map(|id| places.get(id.as_str()).copied()).collect()
+        ids.iter().filter_map(|id| indices.get(id.as_str()).copied()).collect()
     };
     let rates = insights.cases.iter().map(|case| [case.passed_users, case.total_users]);
     let groups = insights.shared_outputs.iter().map(|group| {
@@ -115,10 +114,33 @@ fn insights(insights: &Insights, places: &HashMap<&str, usize>) -> Value {
     })
 }
 
+/// A value's index in the pool.
+type PoolIndex = usize;
+
+/// Stores each distinct JSON value once. A class repeats the same inputs, causes and diffs.
+#[derive(Default)]
+struct ValuePool(HashMap<String, PoolIndex>);
+
+impl ValuePool {
+    fn intern(&mut self, value: &impl Serialize) -> Result<PoolIndex> {
+        let next = self.0.len();
+        Ok(*self.0.entry(serde_json::to_string(value)?).or_insert(next))
+    }
+
+    /// A JSON array of the values, in the order of their indices.
+    fn into_json(self) -> String {
+        let mut values = vec![String::new(); self.0.len()];
+        for (value, index) in self.0 {
+            values[index] = value;
+        }
+        format!("[{}]", values.join(","))
+    }
+}
+
 struct Packer {
     pool: ValuePool,
-    /// Off for a class, where times would make every outcome a distinct one.
-    measures_cases: bool,
+    /// False for a class, where times would make every outcome distinct and the pool huge.
+    includes_case_usage: bool,
 }
 
 impl Packer {
@@ -138,63 +160,53 @@ impl Packer {
     fn entry(&mut self, problem: &ProblemResult) -> Result<PackedEntry> {
         let rerun = rerun_start(problem);
         let mut fields = self.failure(problem.failure.as_ref(), rerun)?;
-        self.grade(&mut fields, problem.verdict, problem.score, problem.max_score)?;
+        let grade = (problem.verdict, problem.score.map(rounded), rounded(problem.max_score));
+        fields.insert("grade".into(), self.pool.intern(&grade)?);
         let cases = problem.cases.iter().map(|case| self.case(case, rerun));
         Ok(PackedEntry {
             cases: cases.collect::<Result<_>>()?,
-            outcome: self.pool.share(&fields)?,
+            outcome: self.pool.intern(&fields)?,
             program: problem.program.as_ref().map(visible).unwrap_or_default(),
             rerun: rerun.to_owned(),
-            usage: peak_usage(&problem.cases),
+            usage: usage(&problem.cases),
         })
     }
 
     fn case(&mut self, case: &CaseResult, rerun_start: &str) -> Result<PoolIndex> {
         let mut fields = self.failure(case.outcome.failure.as_deref(), rerun_start)?;
-        self.grade(&mut fields, case.outcome.verdict, Some(case.score), case.max_score)?;
+        let grade = (case.outcome.verdict, rounded(case.score), rounded(case.max_score));
+        fields.insert("grade".into(), self.pool.intern(&grade)?);
         if let Some(mismatch) = &case.outcome.mismatch {
-            fields.insert("mismatch".into(), self.pool.share(mismatch)?);
+            fields.insert("mismatch".into(), self.pool.intern(mismatch)?);
         }
-        if self.measures_cases {
-            fields.insert("usage".into(), self.pool.share(&peak_usage([case]))?);
+        if self.includes_case_usage {
+            fields.insert("usage".into(), self.pool.intern(&usage(std::slice::from_ref(case)))?);
         }
-        self.pool.share(&fields)
+        self.pool.intern(&fields)
     }
 
-    fn grade(
-        &mut self,
-        fields: &mut Fields,
-        verdict: Verdict,
-        score: Option<f64>,
-        max_score: f64,
-    ) -> Result<()> {
-        let grade = (verdict, score.map(rounded), rounded(max_score));
-        fields.insert("grade".into(), self.pool.share(&grade)?);
-        Ok(())
-    }
-
-    /// Takes whatever fields a failure has, so that a new one needs no change here.
+    /// Packs every field of a failure, so that a new field needs no change here.
     fn failure(&mut self, failure: Option<&Failure>, rerun_start: &str) -> Result<Fields> {
         let Some(failure) = failure else { return Ok(Fields::new()) };
         let mut fields = Fields::new();
         for (name, value) in serde_json::to_value(failure)?.as_object().into_iter().flatten() {
             let shared = match name.as_str() {
-                "rerun" => self.pool.share(&&failure.rerun[rerun_start.len()..])?,
+                "rerun" => self.pool.intern(&&failure.rerun[rerun_start.len()..])?,
                 "diff" => self.diff(failure)?,
-                _ => self.pool.share(value)?,
+                _ => self.pool.intern(value)?,
             };
             fields.insert(name.clone(), shared);
         }
         Ok(fields)
     }
 
-    /// Row by row, since different wrong outputs still have the expected rows in common.
+    /// Pools each row separately, since different wrong outputs share their expected rows.
     fn diff(&mut self, failure: &Failure) -> Result<PoolIndex> {
         let rows = failure.diff.iter().map(|row| {
-            self.pool.share(&(row.side, row.line, &row.before, &row.changed, &row.after))
+            self.pool.intern(&(row.side, row.line, &row.before, &row.changed, &row.after))
         });
         let rows: Vec<PoolIndex> = rows.collect::<Result<_>>()?;
-        self.pool.share(&rows)
+        self.pool.intern(&rows)
     }
 }
 
@@ -208,14 +220,6 @@ fn rerun_start(problem: &ProblemResult) -> &str {
     if commands.all(|command| command.starts_with(start)) { start } else { "" }
 }
 
-/// The most that any of the cases took. Empty if none ran, or if the figures were redacted.
-fn peak_usage<'a>(cases: impl IntoIterator<Item = &'a CaseResult>) -> String {
-    let (cpu, memory_kib) =
-        cases.into_iter().fold((Duration::ZERO, 0), |(cpu, memory_kib), case| {
-            (case.outcome.cpu().max(cpu), case.outcome.memory_kib.max(memory_kib))
-        });
-    if memory_kib == 0 {
-        return String::new();
-    }
-    format!("{} CPU, {}", text::duration(cpu), text::size(memory_kib.saturating_mul(1024)))
+fn usage(cases: &[CaseResult]) -> String {
+    peak_usage(cases).map(|(cpu, memory)| format!("{cpu} CPU, {memory}")).unwrap_or_default()
 }

@@ -1,18 +1,17 @@
-//! One self-contained web page: the results as compact data, and a script that draws them.
+//! One self-contained web page: the results as compact data, and a script that renders them.
 
 mod data;
-mod pool;
 
 use anyhow::Result;
 
 use crate::model::Results;
 
-/// How every page starts.
+/// The first bytes of this report. The grader uses them to recognise a file that it wrote.
 pub const OPENING: &str = "<!doctype html>\n<!-- A report by grader -->";
 
 const PAGE: &str = include_str!("page.html");
 const STYLE: &str = concat!(include_str!("page.css"), include_str!("heatmap.css"));
-/// The files share one scope, and only the last one draws anything when it is read.
+/// The files share one scope, and only the last one renders anything as it loads.
 const SCRIPT: &str = concat!(
     include_str!("script/data.js"),
     include_str!("script/elements.js"),
@@ -26,22 +25,22 @@ const SCRIPT: &str = concat!(
 );
 
 pub fn render(results: &Results) -> Result<Vec<u8>> {
-    // Without a `<`, no text can close the element that holds it.
+    // Escape `<`, so that no text in the data can close the `<script>` element that holds it.
     let data = data::json(results)?.replace('<', "\\u003c");
-    // No text can hold its own digest, so this is as good as a random nonce, and repeatable.
+    // The data cannot contain its own hash, so this nonce is as safe as a random one.
     let nonce = blake3::hash(data.as_bytes()).to_hex();
     // The data goes in last, so that nothing in it is taken for a placeholder.
     let page = PAGE
         .replace("{{nonce}}", &nonce[..32])
-        .replace("{{hidden}}", about_hidden_cases(results))
+        .replace("{{hidden}}", hidden_cases_notice(results))
         .replace("{{style}}", STYLE)
         .replace("{{script}}", SCRIPT)
         .replace("{{data}}", &data);
     Ok(format!("{OPENING}\n{page}").into_bytes())
 }
 
-/// Whoever passes the page on must know, without running its script.
-fn about_hidden_cases(results: &Results) -> &'static str {
+/// Says whether the page is safe to share. It is plain HTML, so it shows without the script.
+fn hidden_cases_notice(results: &Results) -> &'static str {
     match results.entries().flat_map(|(_, problem)| &problem.cases).any(|case| case.hidden) {
         false => "This page holds no hidden cases.",
         true if results.redacted => {

@@ -1,7 +1,7 @@
 // The data that `data.rs` packs, and how to read it.
 
 /**
- * @typedef {number} Shared A value's place in `shared`.
+ * @typedef {number} Shared A value's index in `shared`.
  * @typedef {[passed: number, total: number]} Rate
  * @typedef {{code: string, meaning: string, isFailure: boolean, needsAPerson: boolean}} Verdict
  * @typedef {{case: string, students: number[], cause: string, suspect: boolean}} Group

@@ -109,7 +109,7 @@ function fillGradually(parent, items, draw) {
     return added;
   };
   button.addEventListener("click", () => {
-    // The button may vanish, and the focus must not go with it.
+    // Move the focus, since the button may be removed.
     const [first] = add(atOnce);
     first.tabIndex = -1;
     first.focus();

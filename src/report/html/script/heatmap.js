@@ -120,7 +120,7 @@ const view = {
   problemIndexes: [...problems.keys()],
   /** @type {Column[]} */
   columns: [],
-  /** All who match, on any page. */
+  /** The students who match the filters, on all pages. */
   rows: students,
   page: 0,
   sortedBy: idColumn,
@@ -167,7 +167,7 @@ function drawPage(page) {
   for (const [id, lastPage] of Object.entries({ previous: 0, next: pageCount() - 1 })) {
     const button = byId(id, HTMLButtonElement);
     button.hidden = pageCount() === 1;
-    // Truly disabled, it would drop the focus.
+    // With the `disabled` attribute, the button would lose the focus.
     button.setAttribute("aria-disabled", `${page === lastPage}`);
   }
 }

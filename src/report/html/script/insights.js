@@ -1,4 +1,4 @@
-// What comes below the heat map: what the failures say, and the notes.
+// What comes below the heat map: patterns in the failures, and the notes.
 
 const STUDENTS_NAMED = 4;
 

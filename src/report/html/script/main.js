@@ -1,4 +1,4 @@
-// Draws the page.
+// Renders the page.
 
 byId("partial", HTMLElement).hidden = !summary.partial;
 byId("overview", HTMLElement).append(...overview());

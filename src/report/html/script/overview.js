@@ -1,8 +1,8 @@
-// What comes above the heat map: the figures, the pass rates, the scores and the open questions.
+// What comes above the heat map: the figures, the pass rates, the scores and the unscored work.
 
 const HISTOGRAM_STEPS = 10;
 
-/** The scores that are settled, lowest first. */
+/** The scores that are known, lowest first. */
 function settledScores() {
   return students.flatMap((student) => student.score ?? []).sort((a, b) => a - b);
 }
@@ -58,7 +58,7 @@ function histogram() {
   const counts = Array.from({ length: HISTOGRAM_STEPS + 1 }, () => 0);
   for (const { score, max } of students) {
     if (score === null) continue;
-    // The nudge keeps an exact tenth, which binary may fall short of, in its own bar.
+    // The small addend keeps an exact tenth in its own bar despite floating-point error.
     const step = max > 0 ? Math.floor((HISTOGRAM_STEPS * score) / max + 1e-9) : 0;
     counts[Math.max(0, Math.min(step, HISTOGRAM_STEPS))] += 1;
   }
@@ -74,7 +74,7 @@ function histogram() {
   return card("Scores, in percent", element("ul", { class: "histogram" }, ...bars));
 }
 
-/** Everything that has no score until a person has looked. One cause for many is said once. */
+/** Lists the work that has no score until a person has looked, grouped by cause. */
 function openQuestions() {
   /** @type {Map<string, {verdict: Verdict, cause: string, problemIndex: number, who: Student[]}>} */
   const byCause = new Map();

@@ -37,7 +37,7 @@ function matchingStudents(query, filter) {
 }
 
 /**
- * Those without a value come last in both directions, as an open score is not a low one.
+ * Students without a value come last in both directions, as no score is not a low score.
  * @param {Student[]} who
  * @param {SortKey} keyOf
  * @param {boolean} isDescending
