@@ -15,13 +15,15 @@ pub struct OutputBytes<'a> {
     from_file: u64,
     rest: &'a SpooledData,
     length: u64,
-    /// Reads record an error here instead of returning it, which keeps their callers simple.
+    /// How many bytes [`Read`] has returned.
+    consumed: u64,
+    /// Other reads record an error here instead of returning it, which keeps their callers simple.
     read_error: Cell<Option<io::Error>>,
 }
 
 impl<'a> OutputBytes<'a> {
     pub fn new(file: Option<&'a File>, from_file: u64, rest: &'a SpooledData, length: u64) -> Self {
-        Self { file, from_file, rest, length, read_error: Cell::new(None) }
+        Self { file, from_file, rest, length, consumed: 0, read_error: Cell::new(None) }
     }
 
     pub fn len(&self) -> u64 {
@@ -67,26 +69,25 @@ impl<'a> OutputBytes<'a> {
         match self.rest {
             _ if second.is_empty() => Ok(()),
             SpooledData::OnDisk(file) => file.read_exact_at(second, offset),
-            SpooledData::InMemory(memory) => {
-                (&memory.get_ref()[offset as usize..]).read_exact(second)
-            }
+            SpooledData::InMemory(data) => (&data.get_ref()[offset as usize..]).read_exact(second),
         }
     }
+}
 
-    pub fn into_reader(self) -> impl Read + 'a {
-        struct Reader<'a>(OutputBytes<'a>, u64);
-
-        impl Read for Reader<'_> {
-            fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-                let count = (self.0.len() - self.1).min(buffer.len() as u64) as usize;
-                self.0.try_fill(&mut buffer[..count], self.1)?;
-                self.1 += count as u64;
-                Ok(count)
-            }
-        }
-
-        Reader(self, 0)
+impl Read for OutputBytes<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = (self.length - self.consumed).min(buffer.len() as u64) as usize;
+        self.try_fill(&mut buffer[..count], self.consumed)?;
+        self.consumed += count as u64;
+        Ok(count)
     }
+}
+
+/// Two outputs that differ, and the offset of their first differing byte.
+pub struct OutputPair<'a> {
+    pub expected: OutputBytes<'a>,
+    pub actual: OutputBytes<'a>,
+    pub offset: u64,
 }
 
 pub struct Cursor<'a> {
@@ -222,12 +223,9 @@ pub fn is_continuation(byte: u8) -> bool {
 
 /// How many bytes at the end are the start of an unfinished UTF-8 character.
 pub fn unfinished_bytes(bytes: &[u8]) -> usize {
-    let continuations =
-        bytes.iter().rev().take(3).take_while(|&&byte| is_continuation(byte)).count();
-    match bytes.iter().rev().nth(continuations) {
-        Some(lead @ 0xC2..=0xF4) if lead.leading_ones() as usize > continuations + 1 => {
-            continuations + 1
-        }
+    let length = 1 + bytes.iter().rev().take(3).take_while(|&&byte| is_continuation(byte)).count();
+    match bytes.iter().rev().nth(length - 1) {
+        Some(lead @ 0xC2..=0xF4) if lead.leading_ones() as usize > length => length,
         _ => 0,
     }
 }
@@ -236,4 +234,10 @@ pub fn unfinished_bytes(bytes: &[u8]) -> usize {
 #[inline]
 pub fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+/// How many bytes at the start come before any white space.
+#[inline]
+pub fn token_length(bytes: &[u8]) -> usize {
+    bytes.iter().position(|&byte| is_space(byte)).unwrap_or(bytes.len())
 }

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 
 use tempfile::{SpooledData, SpooledTempFile};
 
-use super::bytes::{OutputBytes, common_prefix};
+use super::bytes::{OutputBytes, OutputPair, common_prefix};
 use super::explain::{self, Difference};
 use super::modes;
 use crate::model::Comparison;
@@ -80,16 +80,17 @@ impl Outputs {
         if self.are_identical() {
             return Ok(None);
         }
-        let (expected, actual) = (self.expected_content(), self.actual_content());
+        let expected = self.view(self.expected_bytes, self.expected_bytes);
+        let actual = self.view(self.matched, self.actual_bytes);
+        let pair = OutputPair { expected, actual, offset: self.matched };
         let difference = if modes::is_exact(comparison) {
-            Some(explain::explain(&expected, &actual, self.matched))
+            Some(explain::explain(&pair))
         } else {
-            modes::first_violation(&expected, &actual, self.matched, comparison).map(|found| {
-                explain::explain_violation(&expected, &actual, self.matched, &found, comparison)
-            })
+            let violation = modes::first_violation(&pair, comparison);
+            violation.map(|found| explain::explain_violation(&pair, &found, comparison))
         };
-        expected.check()?;
-        actual.check()?;
+        pair.expected.check()?;
+        pair.actual.check()?;
         Ok(difference)
     }
 
@@ -99,25 +100,17 @@ impl Outputs {
         let mut hasher = blake3::Hasher::new();
         hasher.update(&self.matched.to_le_bytes());
         let rest = OutputBytes::new(None, 0, &self.rest, self.actual_bytes - self.matched);
-        hasher.update_reader(rest.into_reader())?;
+        hasher.update_reader(rest)?;
         Ok(hasher.finalize().to_hex()[..16].to_owned())
     }
 
     /// All that the program printed.
     pub fn actual(&self) -> impl Read + '_ {
-        self.actual_content().into_reader()
+        self.view(self.matched, self.actual_bytes)
     }
 
-    fn expected_content(&self) -> OutputBytes<'_> {
-        OutputBytes::new(
-            self.expected.as_ref(),
-            self.expected_bytes,
-            &self.rest,
-            self.expected_bytes,
-        )
-    }
-
-    fn actual_content(&self) -> OutputBytes<'_> {
-        OutputBytes::new(self.expected.as_ref(), self.matched, &self.rest, self.actual_bytes)
+    /// The first `from_file` bytes of the expected file, followed by `rest` up to `length`.
+    fn view(&self, from_file: u64, length: u64) -> OutputBytes<'_> {
+        OutputBytes::new(self.expected.as_ref(), from_file, &self.rest, length)
     }
 }

@@ -3,7 +3,7 @@
 //! Each kind has a step that skips one difference of that kind. The kind applies if its step skips
 //! them all. Most steps fail at the first difference, so trying each in turn is cheap.
 
-use super::bytes::{Cursor, OutputBytes, skip_equal, unfinished_bytes};
+use super::bytes::{Cursor, OutputPair, skip_equal, unfinished_bytes};
 use super::modes;
 use crate::model::MismatchKind;
 use crate::util::text::is_invisible;
@@ -40,15 +40,11 @@ const STEPS: [(MismatchKind, SkipStep); 7] = [
     (MismatchKind::BlankLines, blank_lines),
     (MismatchKind::Spacing, spacing),
     (MismatchKind::LetterCase, letter_case),
-    (MismatchKind::InvisibleCharacter, invisible_character),
+    (MismatchKind::InvisibleCharacter, invisible),
 ];
 
-/// The outputs must first differ at `offset`.
-pub fn classify(
-    expected: &OutputBytes,
-    actual: &OutputBytes,
-    offset: u64,
-) -> (MismatchKind, DiffCounts) {
+pub fn classify(pair: &OutputPair) -> (MismatchKind, DiffCounts) {
+    let &OutputPair { ref expected, ref actual, offset } = pair;
     if actual.len() == 0 {
         return (MismatchKind::NoOutput, DiffCounts::default());
     }
@@ -106,10 +102,8 @@ fn trailing_space(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffC
 }
 
 fn blank_lines(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCounts) -> bool {
-    let skip_all = |cursor: &mut Cursor<'_>| {
-        std::iter::from_fn(|| (cursor.skip(b"\n") || cursor.skip(b"\r\n")).then_some(())).count()
-            as u64
-    };
+    let skip_line = |cursor: &mut Cursor| cursor.skip(b"\n") || cursor.skip(b"\r\n");
+    let skip_all = |cursor: &mut Cursor| (0_u64..).take_while(|_| skip_line(cursor)).count() as u64;
     if !is_at_line_start(expected) {
         return false;
     }
@@ -143,20 +137,16 @@ fn letter_case(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCoun
     let (Some(wanted), Some(got)) = (character(expected), character(actual)) else { return false };
     expected.advance(wanted.len_utf8());
     actual.advance(got.len_utf8());
-    wanted != got
-        && (wanted.to_lowercase().eq(got.to_lowercase())
-            || wanted.to_uppercase().eq(got.to_uppercase()))
-        && counts.add(true, true)
+    let is_same_letter = wanted.to_lowercase().eq(got.to_lowercase())
+        || wanted.to_uppercase().eq(got.to_uppercase());
+    wanted != got && is_same_letter && counts.add(true, true)
 }
 
 /// The length of the terminal escape sequence, such as a colour code, that the bytes start with.
 pub fn escape_length(bytes: &[u8]) -> Option<usize> {
     let body = bytes.strip_prefix(b"\x1b[")?;
-    let parameters = body
-        .iter()
-        .take(LONGEST_ESCAPE - 3)
-        .take_while(|byte| (0x20..0x40).contains(*byte))
-        .count();
+    let is_parameter = |byte: &&u8| (0x20..0x40).contains(*byte);
+    let parameters = body.iter().take(LONGEST_ESCAPE - 3).take_while(is_parameter).count();
     (0x40..0x7f).contains(body.get(parameters)?).then_some(parameters + 3)
 }
 
@@ -188,11 +178,7 @@ fn back_to_escape_start(expected: &mut Cursor, actual: &mut Cursor) {
     }
 }
 
-fn invisible_character(
-    expected: &mut Cursor,
-    actual: &mut Cursor,
-    counts: &mut DiffCounts,
-) -> bool {
+fn invisible(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCounts) -> bool {
     let reached = expected.position() + actual.position();
     back_to_character_start(expected, actual);
     back_to_escape_start(expected, actual);

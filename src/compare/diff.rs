@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-use similar::{Algorithm, DiffOp, DiffTag};
+use similar::{Algorithm, DiffOp, DiffTag, capture_diff_slices};
 
 use super::bytes::{
-    Cursor, common_prefix, common_suffix, is_continuation, is_space, unfinished_bytes,
+    Cursor, common_prefix, common_suffix, is_continuation, token_length, unfinished_bytes,
 };
 use super::position::Position;
 use crate::model::{DiffLine, Side};
@@ -65,15 +65,13 @@ fn lines_from(position: &Position) -> Vec<OutputLine> {
 fn lines_before(position: &Position) -> Vec<OutputLine> {
     let bytes = position.content.before(position.line_start, KEPT_BYTES);
     let window_start = position.line_start - bytes.len() as u64;
-    let starts = memchr::memrchr_iter(b'\n', &bytes)
-        .skip(1)
-        .map(|newline| window_start + newline as u64 + 1);
-    let starts =
-        starts.chain((window_start == 0 && position.line > 1).then_some(0)).take(LINES_BEFORE);
+    let newlines = memchr::memrchr_iter(b'\n', &bytes).skip(1);
+    let first_line = (window_start == 0 && position.line > 1).then_some(0);
+    let starts = newlines.map(|newline| window_start + newline as u64 + 1).chain(first_line);
     let read = |(start, back)| {
         OutputLine::read(&mut position.content.cursor(start), position.line - back, false)
     };
-    let mut lines: Vec<OutputLine> = starts.zip(1..).filter_map(read).collect();
+    let mut lines: Vec<OutputLine> = starts.take(LINES_BEFORE).zip(1..).filter_map(read).collect();
     lines.reverse();
     lines
 }
@@ -82,26 +80,22 @@ type LinePair<'a> = (Option<&'a OutputLine>, Option<&'a OutputLine>);
 
 /// Pairs lines by number, unless a diff with insertions and deletions needs fewer changes.
 fn align<'a>(expected: &'a [OutputLine], actual: &'a [OutputLine]) -> Vec<LinePair<'a>> {
-    let by_position = |expected: &'a [OutputLine], actual: &'a [OutputLine]| {
-        (0..expected.len().max(actual.len()))
-            .map(move |index| (expected.get(index), actual.get(index)))
-    };
     let digests = |lines: &[OutputLine]| lines.iter().map(|line| line.digest).collect::<Vec<_>>();
-    let operations =
-        similar::capture_diff_slices(Algorithm::Myers, &digests(expected), &digests(actual));
-    let edited = |operation: &DiffOp| match operation.as_tag_tuple() {
+    let edits = capture_diff_slices(Algorithm::Myers, &digests(expected), &digests(actual));
+    let edited_lines = |edit: &DiffOp| match edit.as_tag_tuple() {
         (DiffTag::Equal, ..) => 0,
         (_, old, new) => old.len().max(new.len()),
     };
-    if by_position(expected, actual).filter(|pair| !is_same(pair)).count()
-        <= operations.iter().map(edited).sum()
-    {
-        return by_position(expected, actual).collect();
+    let pairs = by_number(expected, actual);
+    if pairs.iter().filter(|pair| !is_same(pair)).count() <= edits.iter().map(edited_lines).sum() {
+        return pairs;
     }
-    let pairs = |operation: &DiffOp| {
-        by_position(&expected[operation.old_range()], &actual[operation.new_range()])
-    };
-    operations.iter().flat_map(pairs).collect()
+    let pair_up = |edit: &DiffOp| by_number(&expected[edit.old_range()], &actual[edit.new_range()]);
+    edits.iter().flat_map(pair_up).collect()
+}
+
+fn by_number<'a>(expected: &'a [OutputLine], actual: &'a [OutputLine]) -> Vec<LinePair<'a>> {
+    (0..expected.len().max(actual.len())).map(|at| (expected.get(at), actual.get(at))).collect()
 }
 
 fn is_same(pair: &LinePair<'_>) -> bool {
@@ -130,8 +124,7 @@ pub fn around(expected: &Position, actual: &Position, shows_spaces: bool) -> Vec
         }
     }
     // Keep one line of context at the end.
-    while let [.., DiffLine { side: Side::Both, .. }, DiffLine { side: Side::Both, .. }] = rows[..]
-    {
+    while matches!(&rows[..], [.., one, last] if [one.side, last.side] == [Side::Both; 2]) {
         rows.pop();
     }
     rows
@@ -147,10 +140,9 @@ fn context(line: &OutputLine) -> DiffLine {
 pub fn at(expected: &Position, actual: &Position) -> Vec<DiffLine> {
     let row = |(side, position): (Side, &Position)| {
         let line = lines_from(position).into_iter().next()?;
-        let start = ((position.offset - position.line_start) as usize)
-            .min(KEPT_BYTES / 2)
-            .min(line.bytes.len());
-        let length = line.bytes[start..].iter().take_while(|&&byte| !is_space(byte)).count();
+        let into_line = (position.offset - position.line_start) as usize;
+        let start = into_line.min(KEPT_BYTES / 2).min(line.bytes.len());
+        let length = token_length(&line.bytes[start..]);
         Some(highlighted_row(side, &line, Some(&line), start..start + length, false))
     };
     let rows = [(Side::Expected, expected), (Side::Actual, actual)].into_iter().filter_map(row);

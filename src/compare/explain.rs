@@ -1,6 +1,6 @@
 //! Puts a difference into words.
 
-use super::bytes::OutputBytes;
+use super::bytes::OutputPair;
 use super::classify::{DiffCounts, classify};
 use super::diff;
 use super::modes::Violation;
@@ -17,11 +17,11 @@ pub struct Difference {
     pub diff: Vec<DiffLine>,
 }
 
-/// Explains a failed exact comparison. `offset` is the first differing byte.
-pub fn explain(expected: &OutputBytes, actual: &OutputBytes, offset: u64) -> Difference {
-    let (kind, counts) = classify(expected, actual, offset);
-    let expected = Position::locate(expected, offset);
-    let actual = Position { content: actual, ..expected };
+/// Explains a failed exact comparison.
+pub fn explain(pair: &OutputPair) -> Difference {
+    let (kind, counts) = classify(pair);
+    let expected = Position::locate(&pair.expected, pair.offset);
+    let actual = Position { content: &pair.actual, ..expected };
     Difference {
         mismatch: Mismatch { kind, line: actual.line, column: actual.column() },
         cause: cause(kind, counts, &expected, &actual),
@@ -30,17 +30,11 @@ pub fn explain(expected: &OutputBytes, actual: &OutputBytes, offset: u64) -> Dif
     }
 }
 
-/// Explains a failed looser comparison. `offset` is the first differing byte, which may be allowed.
-pub fn explain_violation(
-    expected: &OutputBytes,
-    actual: &OutputBytes,
-    offset: u64,
-    found: &Violation,
-    comparison: &Comparison,
-) -> Difference {
-    let (overall, counts) = classify(expected, actual, offset);
-    let (expected, actual) =
-        (Position::locate(expected, found.in_expected), Position::locate(actual, found.in_actual));
+/// Explains a failed looser comparison. The violation may come after differences that are allowed.
+pub fn explain_violation(pair: &OutputPair, found: &Violation, rules: &Comparison) -> Difference {
+    let (overall, counts) = classify(pair);
+    let expected = Position::locate(&pair.expected, found.in_expected);
+    let actual = Position::locate(&pair.actual, found.in_actual);
     let stops_early = || actual.has_only_spaces_left() && expected.is_at_token_edge();
     let goes_on = || expected.has_only_spaces_left() && actual.is_at_token_edge();
     let (kind, cause) = match overall {
@@ -58,22 +52,21 @@ pub fn explain_violation(
         }
         _ => (overall, cause(overall, counts, &expected, &actual)),
     };
-    let tolerances =
-        [(comparison.absolute_tolerance, "absolute"), (comparison.relative_tolerance, "relative")];
-    let tolerances = tolerances
-        .iter()
-        .filter_map(|(tolerance, name)| Some(format!("{:e} {name}", (*tolerance)?)))
-        .collect::<Vec<_>>();
-    let excess = found.numbers.map(|(wanted, got)| {
-        let (error, allowed) = ((wanted - got).abs(), tolerances.join(" or "));
-        format!(": it is off by {error:.2e}, more than the tolerance of {allowed}")
-    });
     Difference {
         mismatch: Mismatch { kind, line: actual.line, column: actual.column() },
-        cause: cause + &excess.unwrap_or_default(),
+        cause: cause + &excess(found, rules).unwrap_or_default(),
         hint: (kind == MismatchKind::Content).then(|| prompt_hint(&expected, &actual)).flatten(),
         diff: diff::at(&expected, &actual),
     }
+}
+
+/// Says by how much a number misses the tolerance.
+fn excess(found: &Violation, comparison: &Comparison) -> Option<String> {
+    let error = found.numbers.map(|(wanted, got)| (wanted - got).abs())?;
+    let absolute = comparison.absolute_tolerance.map(|limit| format!("{limit:e} absolute"));
+    let relative = comparison.relative_tolerance.map(|limit| format!("{limit:e} relative"));
+    let allowed = absolute.into_iter().chain(relative).collect::<Vec<_>>().join(" or ");
+    Some(format!(": it is off by {error:.2e}, more than the tolerance of {allowed}"))
 }
 
 fn cause(kind: MismatchKind, counts: DiffCounts, expected: &Position, actual: &Position) -> String {
@@ -169,8 +162,7 @@ fn prompt_hint(expected: &Position, actual: &Position) -> Option<String> {
         _ if may_be_a_prompt && ends_like_a_prompt(&got) => &got,
         _ => return None,
     };
-    Some(format!(
-        "\"{}\" looks like a prompt or a label. Prompts count as output, so print only the answer.",
-        text::clip(text::visible(prompt), 60)
-    ))
+    let shown = text::clip(text::visible(prompt), 60);
+    let advice = "Prompts count as output, so print only the answer.";
+    Some(format!("\"{shown}\" looks like a prompt or a label. {advice}"))
 }

@@ -1,7 +1,7 @@
 //! The comparison modes: which differences each one allows. To add a mode, add it to
 //! [`CompareMode`] and handle it in the matches here.
 
-use super::bytes::{Cursor, OutputBytes, is_space, skip_equal};
+use super::bytes::{Cursor, OutputPair, is_space, skip_equal, token_length};
 use crate::model::{CompareMode, Comparison};
 
 /// A longer token is never taken for a number.
@@ -23,14 +23,10 @@ pub fn is_exact(comparison: &Comparison) -> bool {
     }
 }
 
-/// The first difference that `comparison` does not allow. `offset` is the first differing byte.
-pub fn first_violation(
-    expected: &OutputBytes,
-    actual: &OutputBytes,
-    offset: u64,
-    comparison: &Comparison,
-) -> Option<Violation> {
-    let (mut expected, mut actual) = (expected.cursor(offset), actual.cursor(offset));
+/// The first difference that `comparison` does not allow.
+pub fn first_violation(pair: &OutputPair, comparison: &Comparison) -> Option<Violation> {
+    let mut expected = pair.expected.cursor(pair.offset);
+    let mut actual = pair.actual.cursor(pair.offset);
     let ignores_spacing = match comparison.mode {
         CompareMode::Tokens => !comparison.exact_spacing,
         CompareMode::Exact | CompareMode::Lines => false,
@@ -43,11 +39,8 @@ pub fn first_violation(
         if !skip_equal(&mut expected, &mut actual) {
             return None;
         }
-        let mut here = Violation {
-            in_expected: expected.position(),
-            in_actual: actual.position(),
-            numbers: None,
-        };
+        let (in_expected, in_actual) = (expected.position(), actual.position());
+        let mut here = Violation { in_expected, in_actual, numbers: None };
         if comparison.ignore_case && skip_letter_case(&mut expected, &mut actual) {
             continue;
         }
@@ -130,16 +123,11 @@ fn numbers(expected: &mut Cursor, actual: &mut Cursor) -> Option<(f64, f64)> {
     let read = |cursor: &mut Cursor<'_>| {
         cursor.retreat(prefix);
         let ahead = cursor.ahead(LONGEST_NUMBER + 1);
-        let length =
-            ahead.iter().take(LONGEST_NUMBER + 1).take_while(|&&byte| !is_space(byte)).count();
-        // `inf` and `nan` are words, which only the same word matches.
-        let number = str::from_utf8(&ahead[..length])
-            .ok()?
-            .parse::<f64>()
-            .ok()
-            .filter(|number| number.is_finite());
+        let length = token_length(&ahead[..ahead.len().min(LONGEST_NUMBER + 1)]);
+        let number: f64 = str::from_utf8(&ahead[..length]).ok()?.parse().ok()?;
         cursor.advance(length);
-        number.filter(|_| length <= LONGEST_NUMBER)
+        // `inf` and `nan` are words, which only the same word matches.
+        (number.is_finite() && length <= LONGEST_NUMBER).then_some(number)
     };
     read(expected).zip(read(actual))
 }
@@ -149,8 +137,8 @@ fn is_close(wanted: f64, got: f64, comparison: &Comparison) -> bool {
     // 0.3 - 0.2 comes out above 0.1, yet a difference of exactly the tolerance must pass.
     let rounding = f64::EPSILON * wanted.abs().max(got.abs());
     let allows = |tolerance: f64| {
-        (wanted - got).abs()
-            <= tolerance + if tolerance > 0.0 { rounding.min(tolerance / 1000.0) } else { 0.0 }
+        let slack = if tolerance > 0.0 { rounding.min(tolerance / 1000.0) } else { 0.0 };
+        (wanted - got).abs() <= tolerance + slack
     };
     comparison.absolute_tolerance.into_iter().chain(relative).any(allows)
 }

@@ -1,6 +1,6 @@
 //! A position in an output, and how messages describe what is there.
 
-use super::bytes::{OutputBytes, is_continuation, is_space, unfinished_bytes};
+use super::bytes::{OutputBytes, is_continuation, is_space, token_length, unfinished_bytes};
 use super::classify::escape_length;
 use crate::util::{files, text};
 
@@ -74,9 +74,8 @@ impl<'a> Position<'a> {
         let before = self.content.before(self.offset, TOKEN_BYTES);
         let after = self.content.slice(self.offset, TOKEN_BYTES);
         let start = before.iter().rposition(|&byte| is_space(byte)).map(|space| space + 1);
-        let end = after.iter().position(|&byte| is_space(byte));
-        let mut token =
-            [&before[start.unwrap_or(0)..], &after[..end.unwrap_or(after.len())]].concat();
+        let end = token_length(&after);
+        let mut token = [&before[start.unwrap_or(0)..], &after[..end]].concat();
         if token.is_empty() {
             return self.describe_byte();
         }
@@ -85,7 +84,7 @@ impl<'a> Position<'a> {
             token.drain(..token.iter().take(3).take_while(|&&byte| is_continuation(byte)).count());
             opening = "…";
         }
-        if end.is_none() && self.offset + (TOKEN_BYTES as u64) < self.content.len() {
+        if end == after.len() && self.offset + (TOKEN_BYTES as u64) < self.content.len() {
             token.truncate(token.len() - unfinished_bytes(&token));
             closing = "…";
         }
@@ -108,9 +107,8 @@ impl<'a> Position<'a> {
         let before = self.content.before(self.offset, 16);
         let bytes = self.content.slice(self.offset, 64);
         let prefix = memchr::memrchr(0x1b, &before).map(|start| &before[start..]);
-        if bytes.starts_with(b"\x1b[")
-            || prefix.is_some_and(|prefix| escape_length(prefix).is_none())
-        {
+        let is_inside_escape = prefix.is_some_and(|prefix| escape_length(prefix).is_none());
+        if is_inside_escape || bytes.starts_with(b"\x1b[") {
             return "a terminal colour or control code".to_owned();
         }
         if files::has_utf16_bom(&bytes) {

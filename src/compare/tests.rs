@@ -17,10 +17,8 @@ fn outputs(expected: &[u8], actual: &[u8], chunk: usize) -> Outputs {
 }
 
 fn difference(expected: impl AsRef<[u8]>, actual: impl AsRef<[u8]>) -> Difference {
-    outputs(expected.as_ref(), actual.as_ref(), 4096)
-        .difference(&Comparison::default())
-        .unwrap()
-        .unwrap()
+    let outputs = outputs(expected.as_ref(), actual.as_ref(), 4096);
+    outputs.difference(&Comparison::default()).unwrap().unwrap()
 }
 
 #[test]
@@ -77,12 +75,9 @@ fn the_kind_covers_differences_far_beyond_the_first() {
 #[test]
 fn a_dropped_line_shows_as_one_row() {
     let diff = difference("a\nb\nc\nd\n", "a\nc\nd\n").diff;
-    let rows: Vec<_> =
-        diff.iter().map(|row| (row.side, format!("{}{}", row.before, row.changed))).collect();
-    assert_eq!(
-        rows,
-        [(Side::Both, "a".into()), (Side::Expected, "b".into()), (Side::Both, "c".into())]
-    );
+    let rows = diff.iter().map(|row| (row.side, format!("{}{}", row.before, row.changed)));
+    let wanted = [(Side::Both, "a".into()), (Side::Expected, "b".into()), (Side::Both, "c".into())];
+    assert_eq!(rows.collect::<Vec<_>>(), wanted);
 }
 
 /// The table of kinds, worked out the slow and obvious way. Covers the white space and case rows.
@@ -117,28 +112,15 @@ fn plain_kind(expected: &str, actual: &str) -> MismatchKind {
     }
 }
 
-fn pieces(choices: &'static [&'static [u8]]) -> impl Strategy<Value = Vec<u8>> {
+/// Up to five of the `choices`, which have `|` between them, joined together.
+fn pieces(choices: &'static [u8]) -> impl Strategy<Value = Vec<u8>> {
+    let choices: Vec<&[u8]> = choices.split(|&byte| byte == b'|').collect();
     prop::collection::vec(prop::sample::select(choices), 0..6).prop_map(|pieces| pieces.concat())
 }
 
-const PLAIN: &[&[u8]] =
-    &[b"a", b"A", b" ", b"\t", b"\n", b"\n", b"\r\n", "é".as_bytes(), "É".as_bytes()];
-const AWKWARD: &[&[u8]] = &[
-    b"a",
-    b" ",
-    b"\n",
-    b"\r",
-    b"\0",
-    b"\x1b",
-    b"[",
-    b"3",
-    b"m",
-    b"\xC2",
-    b"\xA0",
-    b"\xE2\x80",
-    b"\x8B",
-    b"\xFF\xFE",
-];
+const PLAIN: &[u8] = "a|A| |\t|\n|\n|\r\n|é|É".as_bytes();
+/// Pieces of escape sequences, of invisible characters and of invalid UTF-8.
+const AWKWARD: &[u8] = b"a| |\n|\r|\0|\x1b|[|3|m|\xC2|\xA0|\xE2\x80|\x8B|\xFF\xFE";
 
 const NUMBERS: &[&str] =
     &["1", "1.0", "1.125", "10", "1e1", "1E1", "inf", "INF", "nan", "yes", "Yes"];
@@ -149,29 +131,23 @@ fn plainly_passes(expected: &str, actual: &str, comparison: &Comparison) -> bool
         |text: &str| if comparison.ignore_case { text.to_lowercase() } else { text.to_owned() };
     let (expected, actual) = (fold(expected), fold(actual));
     let number = |token: &str| token.parse::<f64>().ok().filter(|number| number.is_finite());
-    let is_close =
-        |one, other| Some((number(one)? - number(other)?).abs() <= comparison.absolute_tolerance?);
+    let is_close = |a, b| Some((number(a)? - number(b)?).abs() <= comparison.absolute_tolerance?);
     let gaps = |text: &str| {
         let mut shape: Vec<char> =
             text.chars().map(|c| if c.is_whitespace() { c } else { 'x' }).collect();
         shape.dedup_by(|a, b| (*a, *b) == ('x', 'x'));
         shape
     };
+    let lines = |text: &str| -> Vec<String> {
+        text.trim_end().split('\n').map(|line| line.trim_end().to_owned()).collect()
+    };
     match comparison.mode {
         CompareMode::Exact => expected == actual,
-        CompareMode::Lines => expected
-            .trim_end()
-            .split('\n')
-            .map(str::trim_end)
-            .eq(actual.trim_end().split('\n').map(str::trim_end)),
+        CompareMode::Lines => lines(&expected) == lines(&actual),
         CompareMode::Tokens => {
-            let (wanted, got): (Vec<_>, Vec<_>) =
-                (expected.split_whitespace().collect(), actual.split_whitespace().collect());
-            wanted.len() == got.len()
-                && wanted
-                    .iter()
-                    .zip(&got)
-                    .all(|(one, other)| one == other || is_close(one, other) == Some(true))
+            let (wanted, got) = (expected.split_whitespace(), actual.split_whitespace());
+            wanted.clone().count() == got.clone().count()
+                && wanted.zip(got).all(|(a, b)| a == b || is_close(a, b) == Some(true))
                 && (!comparison.exact_spacing || gaps(&expected) == gaps(&actual))
         }
     }
