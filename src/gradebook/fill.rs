@@ -51,6 +51,8 @@ impl Reason {
 
 #[derive(Default)]
 struct Changes {
+    /// Whether a mark may replace a different one.
+    overwrites: bool,
     marks: BTreeMap<usize, String>,
     already_correct: usize,
     lists: BTreeMap<Reason, Vec<String>>,
@@ -65,14 +67,14 @@ impl Changes {
 impl Gradebook {
     /// Returns a copy with the marks in it. `overwrite` replaces marks that are there already.
     pub fn fill(&self, results: &Results, overwrite: bool) -> Result<Filled> {
-        let students: Vec<_> = results.submissions.iter().map(|one| &one.student).collect();
-        let matches = self.find_rows(&students).with_context(|| cannot_fill(&self.path))?;
+        let found = self.find_rows(&results.submissions);
+        let matches = found.with_context(|| cannot_fill(&self.path))?;
         let mut matches_per_row: HashMap<usize, usize> = HashMap::new();
         for &row in matches.rows.values().flatten() {
             *matches_per_row.entry(row).or_default() += 1;
         }
 
-        let mut changes = Changes::default();
+        let mut changes = Changes { overwrites: overwrite, ..Changes::default() };
         for (index, submission) in results.submissions.iter().enumerate() {
             let who = &submission.student;
             let Some(rows) = matches.rows.get(&index) else {
@@ -86,7 +88,7 @@ impl Gradebook {
                     if matches.without_zeros.contains(&index) {
                         changes.list(Reason::WithoutZeros, with_lines);
                     }
-                    self.fill_cell(submission, row, overwrite, &mut changes);
+                    self.fill_cell(submission, row, &mut changes);
                 }
                 _ => changes.list(Reason::Duplicate, with_lines),
             }
@@ -101,24 +103,14 @@ impl Gradebook {
 
         // Importing stale columns into Canvas would undo colleagues' marks.
         let is_identity: Vec<bool> = self.header().texts().map(is_canvas_identity).collect();
-        let keeps = |column| {
-            !self.is_canvas()
-                || column == self.target.column
-                || is_identity.get(column) == Some(&true)
-        };
-        Ok(Filled {
-            bytes: self.sheet.copy(self.layout.header, keeps, self.target.column, &changes.marks),
-            summary: self.summary(&matches, &changes),
-        })
+        let target = self.target.column;
+        let is_needed = |column| column == target || is_identity.get(column) == Some(&true);
+        let keeps = |column| !self.is_canvas() || is_needed(column);
+        let bytes = self.sheet.copy(self.layout.header, keeps, target, &changes.marks);
+        Ok(Filled { bytes, summary: self.summary(&matches, &changes) })
     }
 
-    fn fill_cell(
-        &self,
-        submission: &SubmissionResult,
-        row: usize,
-        overwrite: bool,
-        to: &mut Changes,
-    ) {
+    fn fill_cell(&self, submission: &SubmissionResult, row: usize, to: &mut Changes) {
         let who = &submission.student;
         let cell = self.sheet.rows[row].cell(self.target.column);
         let old = Mark::of(cell);
@@ -128,11 +120,10 @@ impl Gradebook {
         if submission.problems.iter().all(|problem| problem.verdict == Verdict::Missing) {
             return to.list(Reason::NoWork, who.to_string());
         }
-        let scaled =
-            |score| self.target.maximum.map_or(score, |most| score / submission.max_score * most);
-        let Some(value) =
-            submission.score.map(scaled).filter(|&value| text::rounded(value).is_finite())
-        else {
+        let maximum = self.target.maximum;
+        let scaled = |score| maximum.map_or(score, |most| score / submission.max_score * most);
+        let value = submission.score.map(scaled);
+        let Some(value) = value.filter(|&value| text::rounded(value).is_finite()) else {
             return to.list(Reason::NoScore, format!("{who}: {}", submission.score_text()));
         };
         let new = marks::format(value, self.target.decimal_mark);
@@ -144,11 +135,11 @@ impl Gradebook {
             return to.list(Reason::Locked, format!("{who}: earned {new}"));
         }
         if old != Mark::Empty {
-            if !overwrite {
-                return to
-                    .list(Reason::Differs, format!("{who}: has {}, earned {new}", quoted(cell)));
+            let old = quoted(cell);
+            if !to.overwrites {
+                return to.list(Reason::Differs, format!("{who}: has {old}, earned {new}"));
             }
-            to.list(Reason::Replaced, format!("{who}: {} -> {new}", quoted(cell)));
+            to.list(Reason::Replaced, format!("{who}: {old} -> {new}"));
         }
         to.marks.insert(row, new);
     }
@@ -187,10 +178,8 @@ impl Gradebook {
         let filled = text::count(changes.marks.len(), "mark");
         let heading = quoted(self.header().cell(self.target.column));
         let id_headings = headings::listed(self.header(), &matches.columns);
-        let mut lines = vec![
-            format!("Filled {filled} in {heading}, {scale}."),
-            format!("Students were matched by {id_headings}."),
-        ];
+        let mut lines = vec![format!("Filled {filled} in {heading}, {scale}.")];
+        lines.push(format!("Students were matched by {id_headings}."));
         if changes.already_correct > 0 {
             lines.push(format!("Right already: {}.", text::count(changes.already_correct, "mark")));
         }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use regex::Regex;
 
 use super::sheet::CsvRow;
@@ -71,14 +71,12 @@ pub fn maximum(heading: &str) -> Result<Option<String>> {
     let shown = quoted(heading);
     let heading = normalized(heading);
     if let Some(found) = BLACKBOARD.captures(&heading) {
-        if found.get(1).is_some() {
-            bail!("Blackboard calculates {shown} itself; give another --column");
-        }
-        if matches!(&found[3], "percentage" | "letter" | "text" | "complete/incomplete") {
-            bail!(
-                "{shown} does not hold points; have Blackboard show it as a score and download it again"
-            );
-        }
+        let is_calculated = found.get(1).is_some();
+        ensure!(!is_calculated, "Blackboard calculates {shown} itself; give another --column");
+        ensure!(
+            !matches!(&found[3], "percentage" | "letter" | "text" | "complete/incomplete"),
+            "{shown} does not hold points; have Blackboard show it as a score and download it again"
+        );
         return Ok(Some(found[2].to_owned()));
     }
     let found = MAXIMUM.captures(&heading);

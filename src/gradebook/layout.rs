@@ -1,23 +1,15 @@
 //! Detects which system wrote a gradebook, and which rows hold its headings and its students.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::headings::{self, normalized};
 use super::moodle::Worksheet;
 use super::sheet::{CsvFile, CsvRow};
 
 const MAX_TITLE_ROWS: usize = 30;
-const CANVAS_IDENTITY: [&str; 9] = [
-    "student",
-    "lastname",
-    "firstname",
-    "id",
-    "sis user id",
-    "sis login id",
-    "integration id",
-    "root account",
-    "section",
-];
+/// The headings of Canvas's columns that say who a student is, with commas between.
+const CANVAS_IDENTITY: &str =
+    "student,lastname,firstname,id,sis user id,sis login id,integration id,root account,section";
 const MAXIMUM_LABELS: [&str; 6] =
     ["points possible", "max points", "maximum points", "max score", "max marks", "out of"];
 
@@ -54,9 +46,8 @@ impl Layout {
             let header_score = |row: &CsvRow| {
                 let has = |typed| !headings::best_matches(typed, row).is_empty();
                 let has_ids = id_column.map_or_else(|| row.texts().any(headings::is_id), has);
-                u8::from(has_ids)
-                    + u8::from(column.is_some_and(has))
-                    + u8::from(row.filled_cells() == most_cells)
+                let is_widest = row.filled_cells() == most_cells;
+                u8::from(has_ids) + u8::from(column.is_some_and(has)) + u8::from(is_widest)
             };
             Some((candidates().rev().max_by_key(|&at| header_score(rows[at]))?, BookKind::Roster))
         };
@@ -65,32 +56,25 @@ impl Layout {
         )?;
 
         let header = rows[top];
+        let (header_line, width) = (header.line, header.width());
+        let separator = (sheet.separator as char).escape_default();
         let mut layout = Self { kind, header: indices[top], maxima: None, students: Vec::new() };
         for (&index, &row) in indices.iter().zip(&rows).skip(top + 1) {
-            if row.width() > header.width() {
-                bail!(
-                    "line {} has {} cells but line {} has {} headings, so a mark could land in the wrong column; quote each cell that holds a `{}`, or add the missing heading",
-                    row.line,
-                    row.width(),
-                    header.line,
-                    header.width(),
-                    (sheet.separator as char).escape_default()
-                );
-            }
+            let (line, cells) = (row.line, row.width());
+            ensure!(
+                cells <= width,
+                "line {line} has {cells} cells but line {header_line} has {width} headings, so a mark could land in the wrong column; quote each cell that holds a `{separator}`, or add the missing heading"
+            );
             if is_maxima_row(row) {
-                ensure!(
-                    layout.maxima.replace(index).is_none(),
-                    "line {} is a second row of points possible; remove one",
-                    row.line
-                );
+                let is_first = layout.maxima.replace(index).is_none();
+                ensure!(is_first, "line {line} is a second row of points possible; remove one");
             } else if !row.texts().eq(header.texts()) {
                 layout.students.push(index);
             }
         }
         ensure!(
             !layout.students.is_empty(),
-            "it has no students under the headings on line {}; export it again",
-            header.line
+            "it has no students under the headings on line {header_line}; export it again"
         );
         Ok(layout)
     }
@@ -107,15 +91,13 @@ fn canvas(header: &CsvRow, below: &[&CsvRow]) -> Option<BookKind> {
     let id = find("id")?;
     find("student").or_else(|| find("lastname").and(find("firstname")))?;
     let has_assignments = header.texts().any(headings::has_canvas_id);
-    let signs = [
-        find("section").is_some(),
-        find("sis login id").is_some(),
-        has_assignments,
-        below.iter().take(3).any(|row| is_maxima_row(row)),
-    ];
+    let has_maxima = below.iter().take(3).any(|row| is_maxima_row(row));
+    let has = |name| find(name).is_some();
+    let signs = [has("section"), has("sis login id"), has_assignments, has_maxima];
     (signs.into_iter().filter(|&sign| sign).count() >= 2).then_some(BookKind::Canvas { id })
 }
 
 pub fn is_canvas_identity(heading: &str) -> bool {
-    CANVAS_IDENTITY.contains(&normalized(heading).as_str())
+    let heading = normalized(heading);
+    CANVAS_IDENTITY.split(',').any(|identity| identity == heading)
 }

@@ -2,9 +2,10 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::headings::{self, quoted};
+use super::headings::{self, is_id, is_name, quoted};
 use super::layout::{BookKind, Layout, is_canvas_identity};
 use super::marks::{self, Mark};
+use super::moodle::Worksheet;
 use super::sheet::{CsvFile, CsvRow};
 
 pub struct MarkColumn {
@@ -58,9 +59,7 @@ fn why_not_fillable(sheet: &CsvFile, layout: &Layout, column: usize) -> Option<&
         BookKind::Moodle(worksheet) if column != worksheet.grade => {
             Some("is not where Moodle reads grades from; drop --column")
         }
-        BookKind::Roster if headings::is_id(heading) || headings::is_name(heading) => {
-            Some(IS_IDENTITY)
-        }
+        BookKind::Roster if is_id(heading) || is_name(heading) => Some(IS_IDENTITY),
         _ => None,
     }
 }
@@ -76,42 +75,28 @@ fn only_candidate(sheet: &CsvFile, layout: &Layout, id_column: Option<usize>) ->
         let mut cells = layout.students.iter().map(|&row| Mark::of(sheet.rows[row].cell(column)));
         cells.any(|mark| mark != Mark::Other)
     };
-    let candidates: Vec<usize> = match layout.kind {
-        BookKind::Roster => choices.iter().copied().filter(may_hold_marks).take(2).collect(),
-        _ => choices.clone(),
-    };
-    let is_doubtful = |column| {
-        matches!(layout.kind, BookKind::Roster) && headings::is_detail(header.cell(column))
-    };
-    match candidates[..] {
+    let is_roster = matches!(layout.kind, BookKind::Roster);
+    let candidates = choices.iter().copied().filter(|column| !is_roster || may_hold_marks(column));
+    let is_doubtful = |column| is_roster && headings::is_detail(header.cell(column));
+    let listed = headings::listed(header, &choices);
+    match candidates.take(2).collect::<Vec<_>>()[..] {
         [column] if !is_doubtful(column) => Ok(column),
         _ if choices.is_empty() => bail!("line {} has no column for marks; add one", header.line),
-        _ => bail!(
-            "say which column to fill with --column; the choices are {}",
-            headings::listed(header, &choices)
-        ),
+        _ => bail!("say which column to fill with --column; the choices are {listed}"),
     }
 }
 
 fn maximum(sheet: &CsvFile, layout: &Layout, column: usize) -> Result<Option<f64>> {
     let header = &sheet.rows[layout.header];
     let shown = quoted(header.cell(column));
+    let cell_at = |row: usize, column| (sheet.rows[row].line, sheet.rows[row].cell(column).into());
     let mut stated: Vec<(usize, String)> = Vec::new();
-    let mut note = |row: &CsvRow, cell: &str| stated.push((row.line, cell.to_owned()));
-    match layout.kind {
-        BookKind::Moodle(worksheet) => {
-            for row in layout.students.iter().map(|&row| &sheet.rows[row]) {
-                note(row, worksheet.maximum.map_or("", |column| row.cell(column)));
-            }
-        }
-        BookKind::Roster => {
-            note(header, &headings::maximum(header.cell(column))?.unwrap_or_default())
-        }
-        BookKind::Canvas { .. } => {}
+    if let BookKind::Moodle(Worksheet { maximum: Some(maxima), .. }) = layout.kind {
+        stated.extend(layout.students.iter().map(|&row| cell_at(row, maxima)));
+    } else if let BookKind::Roster = layout.kind {
+        stated.extend(headings::maximum(header.cell(column))?.map(|text| (header.line, text)));
     }
-    if let Some(row) = layout.maxima.map(|row| &sheet.rows[row]) {
-        note(row, row.cell(column));
-    }
+    stated.extend(layout.maxima.map(|row| cell_at(row, column)));
 
     let mut maximum = None;
     for (line, cell) in stated.into_iter().filter(|(_, cell)| !cell.is_empty()) {

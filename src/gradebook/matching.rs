@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::book::Gradebook;
 use super::headings::{self, quoted};
 use super::layout::BookKind;
 use super::marks::is_digits;
 use super::moodle;
-use crate::model::{Lms, Student};
+use crate::model::{Lms, Student, SubmissionResult};
 
 #[derive(Default)]
 pub struct Matches {
@@ -44,9 +44,10 @@ impl IdKind {
 }
 
 impl Gradebook {
-    pub(super) fn find_rows(&self, students: &[&Student]) -> Result<Matches> {
+    pub(super) fn find_rows(&self, submissions: &[SubmissionResult]) -> Result<Matches> {
+        let everyone: Vec<_> = submissions.iter().map(|one| &one.student).enumerate().collect();
         let mut groups: BTreeMap<IdKind, Vec<(usize, &Student)>> = BTreeMap::new();
-        for (index, &student) in students.iter().enumerate() {
+        for &(index, student) in &everyone {
             groups.entry(IdKind::of(student)).or_default().push((index, student));
         }
         let mut all = Matches::default();
@@ -65,24 +66,15 @@ impl Gradebook {
         }
         all.columns.sort_unstable();
         all.columns.dedup();
-        if all.rows.is_empty() {
-            let everyone: Vec<_> = students.iter().copied().enumerate().collect();
-            bail!("no submission matches a row; {}", self.advice(&everyone));
-        }
+        ensure!(!all.rows.is_empty(), "no submission matches a row; {}", self.advice(&everyone));
         Ok(all)
     }
 
-    /// Every column except the marks, Moodle's participant ids, names and details such as
-    /// `Section`.
+    /// Every column except the marks, participant ids, names and details such as `Section`.
     fn possible_id_columns(&self) -> Vec<usize> {
-        let is_possible = |&column: &usize| {
-            let heading = self.header().cell(column);
-            column != self.target.column
-                && !self.holds_participants(column)
-                && !self.holds_names(column)
-                && !headings::is_detail(heading)
-        };
-        (0..self.header().width()).filter(is_possible).collect()
+        let is_detail = |at| self.holds_names(at) || headings::is_detail(self.header().cell(at));
+        let columns = (0..self.header().width()).filter(|&column| column != self.target.column);
+        columns.filter(|&column| !self.holds_participants(column) && !is_detail(column)).collect()
     }
 
     fn columns_for(&self, id_kind: IdKind) -> Vec<usize> {
@@ -93,13 +85,10 @@ impl Gradebook {
             (.., Some(column)) if self.holds_participants(column) => Vec::new(),
             (.., Some(column)) => vec![column],
             (_, kind, None) => {
+                let is_canvas_id = |column| matches!(kind, BookKind::Canvas { id } if id == column);
                 let mut columns = self.possible_id_columns();
                 columns.retain(|&column| headings::is_id(self.header().cell(column)));
-                if let BookKind::Canvas { id } = kind
-                    && id_kind != IdKind::FolderName
-                {
-                    columns.retain(|&column| column != id);
-                }
+                columns.retain(|&column| id_kind == IdKind::FolderName || !is_canvas_id(column));
                 columns
             }
         }
@@ -111,9 +100,8 @@ impl Gradebook {
 
     /// Uses the column that matches the most students. Fails if another column contradicts it.
     fn match_best_column(&self, columns: &[usize], group: &[(usize, &Student)]) -> Result<Matches> {
-        let mut found: Vec<Matches> =
-            columns.iter().map(|&one| self.match_column(one, group)).collect();
-        found.retain(|matches| !matches.rows.is_empty());
+        let found = columns.iter().map(|&column| self.match_column(column, group));
+        let mut found: Vec<Matches> = found.filter(|matches| !matches.rows.is_empty()).collect();
         found.sort_by_key(|matches| std::cmp::Reverse(matches.rows.len()));
         let mut found = found.into_iter();
         let best = found.next().unwrap_or_default();

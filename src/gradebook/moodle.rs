@@ -35,8 +35,7 @@ impl Worksheet {
     /// Recognises a translated worksheet by its column order. The participant comes first. Later
     /// come the grade, the maximum, an optional workflow state, a yes or no, and a date.
     pub fn by_position(header: &CsvRow, below: &[&CsvRow]) -> Option<Self> {
-        let rows: Vec<&CsvRow> =
-            below.iter().copied().filter(|row| row.filled_cells() > 1).collect();
+        let rows: Vec<_> = below.iter().filter(|row| row.filled_cells() > 1).collect();
         let (word, _) = split_participant(rows.first()?.cell(0))?;
         let cells = |column| rows.iter().map(move |row| row.cell(column));
         let is_participant = |cell| split_participant(cell).is_some_and(|(own, _)| own == word);
@@ -47,21 +46,17 @@ impl Worksheet {
         let is_date = |cell: &str| matches!(cell, "-" | "'-") || digits(cell) >= 6;
         let is_word = |cell: &str| digits(cell) == 0 && cell.contains(char::is_alphabetic);
         let is_maximum = |cell: &str| decimal(cell).is_some() || cell.contains(['\n', '\r']);
+        let is_yes_or_no =
+            |at| cells(at).all(is_word) && cells(at).collect::<HashSet<_>>().len() <= 2;
         let fits = |date: usize| {
-            let is_yes_or_no = || {
-                cells(date - 1).all(is_word) && cells(date - 1).collect::<HashSet<_>>().len() <= 2
-            };
-            if !cells(date).all(is_date) || !is_yes_or_no() {
+            if !cells(date).all(is_date) || !is_yes_or_no(date - 1) {
                 return None;
             }
             let has_workflow = !cells(date - 2).all(is_maximum) && cells(date - 2).all(is_word);
             let maximum = date - 2 - usize::from(has_workflow);
-            cells(maximum).all(is_maximum).then_some(Self {
-                participant: 0,
-                grade: maximum - 1,
-                maximum: Some(maximum),
-                changeable: Some(date - 1),
-            })
+            let (grade, changeable) = (maximum - 1, Some(date - 1));
+            let worksheet = Self { participant: 0, grade, maximum: Some(maximum), changeable };
+            cells(maximum).all(is_maximum).then_some(worksheet)
         };
         (5..header.width()).find_map(fits)
     }

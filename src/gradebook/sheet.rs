@@ -180,8 +180,7 @@ struct Scanner<'a> {
     at: usize,
     line: usize,
     cells: usize,
-    /// The line of an unclosed quote. Later quotes are read as text, so that rows can still be
-    /// scored.
+    /// The line of an unclosed quote. Later quotes are read as text, so rows can still be scored.
     open_quote: Option<usize>,
 }
 

@@ -15,50 +15,24 @@ const SAMPLES: &[&str] = &[
     "ID;Name;Status;Note;Max;Änderbar;Datum\r\nTeilnehmer/in101;Ann;x;;10,00;Ja;-\r\n",
     "sep=\t\nTitle\n\nid\tname\tQuiz (10 pts)\n101\t\"Ann \"\"A\"\"\"\t\n102\tBo\n",
 ];
-const PIECES: &[&[u8]] = &[
-    b"",
-    b"\"",
-    b",",
-    b";",
-    b"\t",
-    b"\n",
-    b"\r",
-    b" ",
-    b"0",
-    b".",
-    b"(",
-    b"\0",
-    b"\xFF\xFE",
-    b"\xEF\xBB\xBF",
-    b"\xC3",
-    b"\xC4\xB0",
-    b"101",
-    b"sep=",
-    b"Points Possible",
-];
+/// What is spliced into the samples, with `|` between. The first piece is empty.
+const PIECES: &[u8] =
+    b"|\"|,|;|\t|\n|\r| |0|.|(|\0|\xFF\xFE|\xEF\xBB\xBF|\xC3|\xC4\xB0|101|sep=|Points Possible";
 
 fn mangled() -> impl Strategy<Value = Vec<u8>> {
-    crate::reference::testing::spliced(select(SAMPLES), select(PIECES), 0..6)
+    let pieces: Vec<&[u8]> = PIECES.split(|&byte| byte == b'|').collect();
+    crate::reference::testing::spliced(select(SAMPLES), select(pieces), 0..6)
 }
 
 fn results() -> Results {
     let problem = json!({"id": "sum", "verdict": "WA", "score": 1, "max_score": 4, "cases": []});
     let submission = |lms: Option<&str>| json!({"id": "101", "lms": lms, "score": 1, "max_score": 4, "notes": [], "problems": [problem]});
     let submissions = json!([submission(None), submission(Some("moodle"))]);
-    Results {
-        cases_digest: None,
-        machines: Vec::new(),
-        shard: None,
-        downloads: Vec::new(),
-        format: crate::model::FORMAT,
-        subject: crate::model::Subject::Class,
-        sandbox: serde_json::from_value(json!("off")).unwrap(),
-        partial: false,
-        redacted: false,
-        notes: Vec::new(),
-        problems: Vec::new(),
-        submissions: serde_json::from_value(submissions).unwrap(),
-    }
+    let results = json!({
+        "format": crate::model::FORMAT, "subject": "class", "sandbox": "off", "partial": false,
+        "problems": [], "submissions": submissions,
+    });
+    serde_json::from_value(results).unwrap()
 }
 
 #[test]
