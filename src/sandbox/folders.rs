@@ -108,9 +108,7 @@ fn enter(parent: impl AsFd, name: impl rustix::path::Arg + Copy) -> io::Result<O
 fn remove_files(folder: &OwnedFd) -> io::Result<Vec<CString>> {
     let entries = Dir::read_from(folder)?.map(|entry| Ok(entry?.file_name().to_owned()));
     let mut names = entries.collect::<io::Result<Vec<CString>>>()?;
-    names.retain(|name| {
-        !matches!(name.as_bytes(), b"." | b"..")
-            && unlinkat(folder, name, AtFlags::empty()).is_err()
-    });
+    names.retain(|name| !matches!(name.as_bytes(), b"." | b".."));
+    names.retain(|name| unlinkat(folder, name, AtFlags::empty()).is_err());
     Ok(names)
 }

@@ -21,8 +21,7 @@ use crate::model::SandboxLevel;
 pub enum Request {
     /// The first message. The reply is the path of the helper's private folder.
     Start(SandboxLevel),
-    /// Sent with stdin, stdout and stderr. No `launch` repeats the last. The reply is an
-    /// `Execution`.
+    /// Sent with the standard streams. No `launch` repeats the last. The reply is an `Execution`.
     Run { launch: Option<Box<Launch>>, limits: Limits },
     /// Kills the running program. Ignored if it has just ended.
     Stop,
@@ -38,8 +37,8 @@ pub struct Channel(pub UnixStream);
 
 impl Channel {
     pub fn send(&self, message: &impl Serialize, files: &[BorrowedFd]) -> io::Result<()> {
-        let mut frame =
-            postcard::to_extend(message, vec![0; HEADER_BYTES]).map_err(io::Error::other)?;
+        let header = vec![0; HEADER_BYTES];
+        let mut frame = postcard::to_extend(message, header).map_err(io::Error::other)?;
         let length = u32::try_from(frame.len() - HEADER_BYTES).map_err(io::Error::other)?;
         frame[..HEADER_BYTES].copy_from_slice(&length.to_ne_bytes());
 
@@ -50,9 +49,8 @@ impl Channel {
         }
         let mut rest = frame.as_slice();
         while !rest.is_empty() {
-            let sent = retry_on_intr(|| {
-                sendmsg(&self.0, &[IoSlice::new(rest)], &mut control, SEND_FLAGS)
-            })?;
+            let data = [IoSlice::new(rest)];
+            let sent = retry_on_intr(|| sendmsg(&self.0, &data, &mut control, SEND_FLAGS))?;
             rest = &rest[sent..];
             control.clear();
         }
@@ -64,9 +62,8 @@ impl Channel {
         let mut header = [0; HEADER_BYTES];
         let mut space = [MaybeUninit::uninit(); DESCRIPTOR_SPACE];
         let mut control = RecvAncillaryBuffer::new(&mut space);
-        let received = retry_on_intr(|| {
-            recvmsg(&self.0, &mut [IoSliceMut::new(&mut header)], &mut control, RECEIVE_FLAGS)
-        })?;
+        let mut data = [IoSliceMut::new(&mut header)];
+        let received = retry_on_intr(|| recvmsg(&self.0, &mut data, &mut control, RECEIVE_FLAGS))?;
         let mut files = Vec::new();
         for message in control.drain() {
             if let RecvAncillaryMessage::ScmRights(descriptors) = message {

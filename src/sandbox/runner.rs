@@ -80,10 +80,8 @@ impl Runner {
         let mut stderr = StreamExcerpt::default();
         let mut stderr_sinks: Vec<&mut dyn Write> = vec![&mut stderr];
         stderr_sinks.extend(io.stderr.map(|sink| sink as &mut dyn Write));
-        let mut streams = [
-            Stream::new(vec![io.stdout], limits.output_bytes)?,
-            Stream::new(stderr_sinks, limits.stderr_bytes())?,
-        ];
+        let stdout_stream = Stream::new(vec![io.stdout], limits.output_bytes)?;
+        let mut streams = [stdout_stream, Stream::new(stderr_sinks, limits.stderr_bytes())?];
         let pipes: Vec<_> =
             streams.iter().flat_map(|stream| &stream.writer).map(AsFd::as_fd).collect();
         let input = os::prepare_streams(self.level, io.input, &pipes)?;
@@ -163,14 +161,12 @@ impl Helper {
         let mut has_stalled = false;
         let mut last_read = Instant::now();
         loop {
-            let watched =
-                [streams[0].reader.as_fd(), streams[1].reader.as_fd(), self.channel.0.as_fd()];
+            let [stdout, stderr] = streams.each_ref().map(|stream| stream.reader.as_fd());
+            let watched = [stdout, stderr, self.channel.0.as_fd()];
             let ready = posix::poll(watched, CANCEL_CHECK_INTERVAL)?;
             let waited = last_read.elapsed();
-            for (stream, is_ready) in streams.iter_mut().zip(ready) {
-                if is_ready {
-                    stream.read_once(buffer)?;
-                }
+            for (stream, _) in streams.iter_mut().zip(ready).filter(|(_, is_ready)| *is_ready) {
+                stream.read_once(buffer)?;
             }
             // A write to an interactor blocks until it reads, so that time is not a stall.
             let since_read = std::mem::replace(&mut last_read, Instant::now()).elapsed();
@@ -185,9 +181,7 @@ impl Helper {
         }
 
         let mut execution: Execution = self.receive()?;
-        for stream in streams.iter_mut() {
-            stream.drain(buffer)?;
-        }
+        streams.iter_mut().try_for_each(|stream| stream.drain(buffer))?;
         if streams[0].is_over_limit() {
             execution.stop = Some(Stop::Stdout);
         } else if streams[1].is_over_limit() {

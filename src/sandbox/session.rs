@@ -36,11 +36,8 @@ impl Session {
 
     pub fn worker(&self) -> Worker<'_> {
         let first_runner = self.first_runner.lock().take();
-        Worker {
-            session: self,
-            checker_runner: Runner::new(self.level),
-            runner: first_runner.unwrap_or_else(|| Runner::new(self.level)),
-        }
+        let runner = first_runner.unwrap_or_else(|| Runner::new(self.level));
+        Worker { session: self, runner, checker_runner: Runner::new(self.level) }
     }
 }
 
@@ -100,10 +97,8 @@ fn may_be_due_to_load(execution: &Execution, limits: &Limits) -> bool {
         // A sample can count a process twice as it ends.
         Some(Stop::Cpu) => !is_slow,
         Some(_) => false,
-        None if is_slow => {
-            execution.termination != Termination::Signal(libc::SIGXCPU)
-                && execution.cpu < limits.cpu_at_kill()
-        }
+        None if execution.termination == Termination::Signal(libc::SIGXCPU) => false,
+        None if is_slow => execution.cpu < limits.cpu_at_kill(),
         None => execution.termination.is_external_kill(),
     }
 }

@@ -31,7 +31,7 @@ impl Launch {
     /// The first argument must be the executable's full path.
     pub fn new(arguments: Vec<OsString>, policy: Option<RunPolicy>) -> Self {
         let executable = arguments.first().cloned().unwrap_or_default();
-        Self { executable, arguments, policy: policy, ..Self::default() }
+        Self { executable, arguments, policy, ..Self::default() }
     }
 
     /// Sets the working folder, and raises the disk limit by `more_bytes`.
@@ -138,8 +138,5 @@ impl std::fmt::Display for Execution {
 
 /// The path of [`RunPolicy::program`] inside the sandbox.
 pub fn program_folder(level: SandboxLevel, on_host: &Path) -> PathBuf {
-    match level {
-        SandboxLevel::Full => PROGRAM_MOUNT.into(),
-        SandboxLevel::Basic | SandboxLevel::Off => on_host.into(),
-    }
+    if level == SandboxLevel::Full { PROGRAM_MOUNT.into() } else { on_host.into() }
 }

@@ -1,6 +1,8 @@
 //! The helper's private folder, which holds its scratch and build folders.
 
 use std::fs::{self, File, Permissions};
+use std::mem::ManuallyDrop;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -24,13 +26,12 @@ pub struct HelperHome {
 impl HelperHome {
     pub fn create() -> Result<Self> {
         let parent = std::env::temp_dir();
-        let prefix =
-            format!("grader-sandbox-{}-", &blake3::hash(machine::host().as_bytes()).to_hex()[..6]);
+        let host = blake3::hash(machine::host().as_bytes()).to_hex();
+        let prefix = format!("grader-sandbox-{}-", &host[..6]);
         let create = || {
-            let folder = tempfile::Builder::new()
-                .prefix(&prefix)
-                .permissions(Permissions::from_mode(0o700))
-                .tempdir_in(parent.canonicalize()?)?;
+            let mut builder = tempfile::Builder::new();
+            builder.prefix(&prefix).permissions(Permissions::from_mode(0o700));
+            let folder = builder.tempdir_in(parent.canonicalize()?)?;
             let lock = File::open(folder.path())?;
             // If locking is unsupported, `is_abandoned` cannot lock either, so nothing is removed.
             let _ = lock.try_lock();
@@ -41,20 +42,16 @@ impl HelperHome {
         })
     }
 
-    /// Skips the removal on drop. The server must not remove it, as host folders are mounted
-    /// inside.
+    /// Skips the removal on drop. The server must not remove it: host folders are mounted inside.
     pub fn leave_to_reaper(self) -> PathBuf {
-        let path = self.path.clone();
-        std::mem::forget(self);
-        path
+        ManuallyDrop::new(self).path.clone()
     }
 
     /// Removes the folders of helpers that were killed outright or lost to a power cut.
     pub fn remove_abandoned_homes(&self) {
         let Some(Ok(neighbours)) = self.path.parent().map(fs::read_dir) else { return };
         for neighbour in neighbours.flatten() {
-            let is_home =
-                neighbour.file_name().as_encoded_bytes().starts_with(self.prefix.as_bytes());
+            let is_home = neighbour.file_name().as_bytes().starts_with(self.prefix.as_bytes());
             if is_home && is_abandoned(&neighbour.path()) {
                 // The next helper tries again.
                 let _ = remove_tree(&neighbour.path());

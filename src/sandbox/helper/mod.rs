@@ -24,9 +24,7 @@ pub const HELPER_ARGUMENT: &str = "__sandbox-helper";
 /// Serves the runner at the other end of standard input. No thread may have been started.
 pub fn helper_main() -> ExitCode {
     os::close_inherited_files();
-    let Ok(socket) = io::stdin().as_fd().try_clone_to_owned() else {
-        return ExitCode::FAILURE;
-    };
+    let Ok(socket) = io::stdin().as_fd().try_clone_to_owned() else { return ExitCode::FAILURE };
     let channel = Channel(socket.into());
     match run_reaper(&channel) {
         Ok(()) => ExitCode::SUCCESS,

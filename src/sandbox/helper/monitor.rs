@@ -45,15 +45,11 @@ pub fn run(
     };
     let wall = started.elapsed();
     executor.kill_tree(main, has_children, &mut reaped);
-    Ok(Execution {
-        termination: reaped.main_termination.context("the program's exit status was lost")?,
-        stop,
-        cpu: reaped.cpu.max(monitor.cpu_ever_seen),
-        wall,
-        memory_bytes: without_helper_memory(reaped.memory_bytes, limits)
-            .max(monitor.peak_memory_bytes),
-        stderr: Default::default(),
-    })
+    let termination = reaped.main_termination.context("the program's exit status was lost")?;
+    let cpu = reaped.cpu.max(monitor.cpu_ever_seen);
+    let reaped_bytes = without_helper_memory(reaped.memory_bytes, limits);
+    let memory_bytes = reaped_bytes.max(monitor.peak_memory_bytes);
+    Ok(Execution { termination, stop, cpu, wall, memory_bytes, stderr: Default::default() })
 }
 
 struct Monitor<'a> {
@@ -117,18 +113,13 @@ impl<'a> Monitor<'a> {
         let limit = self.limits.wall;
         let elapsed = self.started.elapsed();
         let waited_for_core = self.runnable.saturating_sub(cpu);
-        if self.limits.excludes_cpu_wait {
-            if elapsed.saturating_sub(waited_for_core) >= limit {
-                Some(Stop::Wall)
-            } else {
-                (elapsed >= limit * MAX_WALL_MULTIPLE).then_some(Stop::Starved)
-            }
-        } else if elapsed < limit {
-            None
-        } else if waited_for_core > limit / 10 && cpu <= self.limits.cpu {
-            Some(Stop::Starved)
-        } else {
+        if !self.limits.excludes_cpu_wait {
+            let is_starved = waited_for_core > limit / 10 && cpu <= self.limits.cpu;
+            (elapsed >= limit).then_some(if is_starved { Stop::Starved } else { Stop::Wall })
+        } else if elapsed.saturating_sub(waited_for_core) >= limit {
             Some(Stop::Wall)
+        } else {
+            (elapsed >= limit * MAX_WALL_MULTIPLE).then_some(Stop::Starved)
         }
     }
 }

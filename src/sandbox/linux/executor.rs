@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use rustix::fs::{FileType, Mode, fstat};
 use rustix::process::{self, DumpableBehavior, Pid, Resource, WaitOptions};
 
 use super::identity::Identity;
@@ -74,7 +75,7 @@ impl Executor {
         }
         executor.landlock = Landlock::detect();
         executor.identity = Identity::choose();
-        process::umask(rustix::fs::Mode::from_raw_mode(0o022));
+        process::umask(Mode::from_raw_mode(0o022));
         if level == SandboxLevel::Full {
             executor.jail = Some((Namespaces::set_up()?, RootMount::new(home)?));
         } else {
@@ -93,11 +94,8 @@ impl Executor {
         let policy = RunPolicy { hidden, scratch_bytes: 4096, tasks: 1, ..RunPolicy::default() };
         let private = self.home.join("trial");
         File::create(&private)?;
-        self.load(Launch {
-            executable: private.into(),
-            policy: Some(policy),
-            ..Launch::default()
-        })?;
+        let (executable, policy) = (private.into(), Some(policy));
+        self.load(Launch { executable, policy, ..Launch::default() })?;
         self.renew_scratch()?;
         let null = || File::open("/dev/null").map(OwnedFd::from);
         let limits = Limits::new(Duration::from_secs(1), 8 << 20, 0);
@@ -109,12 +107,11 @@ impl Executor {
 
     pub fn load(&mut self, launch: Launch) -> Result<()> {
         // Setting up confinement is slow, so reuse it if only the command has changed.
+        let is_reusable = launch.folder.is_none()
+            && launch.policy.as_ref().is_some_and(|policy| !policy.is_build);
         let has_same_policy = |loaded: &LoadedProgram| {
             let last = &loaded.resolved.launch;
-            last.policy == launch.policy
-                && last.folder.is_none()
-                && launch.folder.is_none()
-                && launch.policy.as_ref().is_some_and(|policy| !policy.is_build)
+            is_reusable && last.policy == launch.policy && last.folder.is_none()
         };
         let (filters, scratch, ruleset) = match self.loaded.take().filter(has_same_policy) {
             Some(loaded) => (loaded.filters, loaded.scratch, loaded.ruleset),
@@ -136,8 +133,8 @@ impl Executor {
             return Ok(ProgramFilters::default());
         }
         let policy = launch.policy.as_ref().context("a confined program needs a view")?;
-        let filters =
-            ProgramFilters::new(self.landlock.filter(|_| self.jail.is_none()), policy.is_build)?;
+        let landlock_only = self.landlock.filter(|_| self.jail.is_none());
+        let filters = ProgramFilters::new(landlock_only, policy.is_build)?;
         if let Some((_, root)) = &mut self.jail {
             root.mount_policy(policy)?;
         }
@@ -162,25 +159,21 @@ impl Executor {
     /// If the input is a file on disk, lets the program reopen it read-only as `/dev/stdin`.
     /// Revokes access to the previous input.
     fn allow_input(&mut self, stdin: &mut OwnedFd) -> Result<()> {
-        let file = rustix::fs::fstat(&*stdin)?;
-        let is_a_real_file =
-            file.st_nlink > 0 && rustix::fs::FileType::from_raw_mode(file.st_mode).is_file();
-        let path = is_a_real_file
-            .then(|| fs::read_link(format!("/proc/self/fd/{}", stdin.as_raw_fd())))
-            .transpose()?;
+        let file = fstat(&*stdin)?;
+        let is_on_disk = file.st_nlink > 0 && FileType::from_raw_mode(file.st_mode).is_file();
+        let read_path = || fs::read_link(format!("/proc/self/fd/{}", stdin.as_raw_fd()));
+        let path = is_on_disk.then(read_path).transpose()?;
         if path.is_none() && self.input.is_none() {
             return Ok(());
         }
         self.input = path;
-        match (&self.jail, &mut self.loaded) {
-            (Some((_, root)), _) => {
-                if let Some(file) = root.mount_input(self.input.as_deref())? {
-                    *stdin = file.into();
-                }
+        if let Some((_, root)) = &self.jail {
+            if let Some(file) = root.mount_input(self.input.as_deref())? {
+                *stdin = file.into();
             }
+        } else if let Some(loaded) = &mut self.loaded {
             // This makes `renew_scratch` build a new ruleset.
-            (None, Some(loaded)) => loaded.scratch = None,
-            (None, None) => {}
+            loaded.scratch = None;
         }
         Ok(())
     }
@@ -228,20 +221,15 @@ impl Executor {
         grants
     }
 
-    fn start(
-        &mut self,
-        limits: &Limits,
-        streams: &[OwnedFd; 3],
-        is_self_test: bool,
-    ) -> Result<Pid> {
+    fn start(&mut self, limits: &Limits, stdio: &[OwnedFd; 3], is_self_test: bool) -> Result<Pid> {
         let loaded = self.loaded.as_ref().context("no program is loaded")?;
         let mut resources = ResourceLimits::new(&loaded.resolved.launch, limits);
         if let Some(policy) = self.policy() {
             resources.add(Resource::Nproc, u64::from(policy.tasks) + self.other_tasks_counted());
         }
         let root = self.jail.as_ref().map(|(_, root)| c_string(&root.path)).transpose()?;
-        let mut plan =
-            SpawnPlan { exec: &loaded.exec, streams, resources, confinement: None, is_self_test };
+        let exec = &loaded.exec;
+        let mut plan = SpawnPlan { exec, stdio, resources, confinement: None, is_self_test };
         let mut tries = 0;
         loop {
             if let Some((namespaces, _)) = &self.jail {

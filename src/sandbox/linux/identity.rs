@@ -48,11 +48,8 @@ fn exists(id: u64) -> bool {
 }
 
 pub fn can_change_user() -> bool {
-    let needed = CapabilitySet::SETUID
-        | CapabilitySet::SETGID
-        | CapabilitySet::SETPCAP
-        | CapabilitySet::KILL
-        | CapabilitySet::DAC_OVERRIDE;
+    let to_switch = CapabilitySet::SETUID | CapabilitySet::SETGID | CapabilitySet::SETPCAP;
+    let needed = to_switch | CapabilitySet::KILL | CapabilitySet::DAC_OVERRIDE;
     geteuid().is_root() && effective_capabilities().contains(needed) && exists(NOBODY)
 }
 
@@ -65,11 +62,8 @@ impl Identity {
         let unused = UNUSED_IDS.start + random % (UNUSED_IDS.end - UNUSED_IDS.start);
         let id = if exists(unused) { unused } else { NOBODY } as u32;
         // Containers usually have only the broader of the two.
-        let capability = if effective_capabilities().contains(CapabilitySet::DAC_READ_SEARCH) {
-            CapabilitySet::DAC_READ_SEARCH
-        } else {
-            CapabilitySet::DAC_OVERRIDE
-        };
+        let (narrow, broad) = (CapabilitySet::DAC_READ_SEARCH, CapabilitySet::DAC_OVERRIDE);
+        let capability = if effective_capabilities().contains(narrow) { narrow } else { broad };
         Self::Other { id, capability }
     }
 

@@ -74,24 +74,20 @@ impl Landlock {
     }
 
     pub fn ruleset(self, grants: &Grants) -> Result<OwnedFd> {
+        let (all, read) = (AccessFs::from_all(self.0), AccessFs::from_read(self.0));
+        let (list, on_files) = (AccessFs::ReadDir.into(), AccessFs::from_file(self.0));
         // By default the crate silently drops whatever the kernel does not support.
-        let mut ruleset = Ruleset::default()
-            .set_compatibility(CompatLevel::HardRequirement)
-            .handle_access(AccessFs::from_all(self.0))?;
+        let strict = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+        let mut ruleset = strict.handle_access(all)?;
         if self.stops_signals() {
             ruleset = ruleset.scope(Scope::from_all(self.0))?;
         }
         let mut ruleset = ruleset.create()?;
-        for (paths, access) in [
-            (&grants.read, AccessFs::from_read(self.0)),
-            (&grants.list, AccessFs::ReadDir.into()),
-            (&grants.write, AccessFs::from_all(self.0)),
-        ] {
+        for (paths, access) in [(&grants.read, read), (&grants.list, list), (&grants.write, all)] {
             for path in paths {
                 // Skip a path that the grader cannot open, since the program cannot either.
                 let Ok(file) = PathFd::new(path) else { continue };
-                let access =
-                    if path.is_dir() { access } else { access & AccessFs::from_file(self.0) };
+                let access = if path.is_dir() { access } else { access & on_files };
                 ruleset = ruleset.add_rule(PathBeneath::new(file, access))?;
             }
         }

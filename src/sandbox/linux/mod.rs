@@ -41,11 +41,7 @@ pub fn own_executable() -> io::Result<PathBuf> {
 /// A confined program must be able to seek, map and reopen its input, but never change the case's
 /// file. A sealed copy in memory is the cheapest way to that. For a large file it is cheaper for
 /// the helper to let the program read that one file.
-pub fn prepare_streams(
-    level: SandboxLevel,
-    mut input: File,
-    pipes: &[BorrowedFd],
-) -> io::Result<File> {
+pub fn prepare_streams(level: SandboxLevel, input: File, pipes: &[BorrowedFd]) -> io::Result<File> {
     if level == SandboxLevel::Off {
         return Ok(input);
     }
@@ -63,7 +59,7 @@ pub fn prepare_streams(
     }
     let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;
     let mut copy = File::from(memfd_create("input", flags)?);
-    io::copy(&mut input, &mut copy)?;
+    io::copy(&mut &input, &mut copy)?;
     copy.rewind()?;
     // Before Linux 6.7, WRITE in place of FUTURE_WRITE would forbid read-only shared mappings.
     let seals = SealFlags::FUTURE_WRITE | SealFlags::GROW | SealFlags::SHRINK | SealFlags::SEAL;

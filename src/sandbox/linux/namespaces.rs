@@ -4,17 +4,14 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 
 use anyhow::{Context, Result, ensure};
+use libc::{CLONE_NEWIPC, CLONE_NEWNET, CLONE_NEWNS, CLONE_NEWPID, CLONE_NEWUSER, CLONE_NEWUTS};
 use rustix::mount::{MountFlags, MountPropagationFlags, mount, mount_change};
 use rustix::process::{Pid, Signal, WaitOptions, getegid, geteuid, getpid, kill_process, waitpid};
 
 use super::identity;
 
-const NAMESPACES: i32 = libc::CLONE_NEWUSER
-    | libc::CLONE_NEWPID
-    | libc::CLONE_NEWNS
-    | libc::CLONE_NEWNET
-    | libc::CLONE_NEWIPC
-    | libc::CLONE_NEWUTS;
+const NAMESPACES: i32 =
+    CLONE_NEWUSER | CLONE_NEWPID | CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWIPC | CLONE_NEWUTS;
 
 /// Older kernels count a user's processes across all namespaces, so a cap would hit the wrong ones.
 const OLDEST_KERNEL: (u32, u32) = (5, 14);
@@ -59,9 +56,8 @@ fn map_users(server: Pid) -> io::Result<()> {
     let write = |file, text: &str| fs::write(format!("/proc/{server}/{file}"), text);
     if identity::can_change_user() {
         for file in ["uid_map", "gid_map"] {
-            let lines = identity::mapped_ids(file)
-                .into_iter()
-                .map(|ids| format!("{0} {0} {1}\n", ids.start, ids.end - ids.start));
+            let ranges = identity::mapped_ids(file).into_iter();
+            let lines = ranges.map(|ids| format!("{0} {0} {1}\n", ids.start, ids.end - ids.start));
             write(file, &lines.collect::<String>())?;
         }
         return Ok(());

@@ -20,14 +20,11 @@ pub struct PathAccess {
 
 impl PathAccess {
     pub fn of(policy: &RunPolicy) -> Self {
-        let mut rules = BTreeMap::new();
+        let hidden = policy.hidden.iter().filter_map(|path| Path::new(path).canonicalize().ok());
+        let mut rules: BTreeMap<PathBuf, bool> = hidden.map(|path| (path, false)).collect();
         let mut paths = Self::default();
-        for hidden in policy.hidden.iter().filter_map(|path| Path::new(path).canonicalize().ok()) {
-            rules.insert(hidden, false);
-        }
-        let readable =
-            SYSTEM_PATHS.iter().map(Path::new).chain(policy.readable.iter().map(Path::new));
-        for named in readable {
+        let system = SYSTEM_PATHS.iter().map(Path::new);
+        for named in system.chain(policy.readable.iter().map(Path::new)) {
             let Ok(real) = named.canonicalize() else { continue };
             if real != named {
                 paths.aliases.insert(named.to_owned(), real.clone());
@@ -49,9 +46,7 @@ impl PathAccess {
 
     /// The hidden paths at or below `path`.
     pub fn hidden_below<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a Path> {
-        self.boundaries
-            .iter()
-            .filter(move |(below, is_readable)| !is_readable && below.starts_with(path))
-            .map(|(below, _)| below.as_path())
+        let hidden = self.boundaries.iter().filter(|(_, is_readable)| !is_readable);
+        hidden.map(|(below, _)| below.as_path()).filter(move |below| below.starts_with(path))
     }
 }

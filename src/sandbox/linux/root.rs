@@ -6,7 +6,8 @@ use std::io;
 use std::os::unix::fs::symlink;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use libc::{AT_FDCWD, AT_RECURSIVE, SYS_mount_setattr};
 use rustix::mount::{MountFlags, UnmountFlags, mount, mount_bind_recursive, unmount};
 
 use super::paths::{DEVICES, PathAccess};
@@ -100,9 +101,9 @@ impl RootMount {
     fn build(&self, paths: &PathAccess) -> Result<()> {
         self.vacate("/")?;
         mount_tmpfs(&self.path, "mode=755").context("cannot mount a new root")?;
-        for name in [PROGRAM_MOUNT, SCRATCH_MOUNT, INPUT_MOUNT] {
-            ensure!(
-                !paths.is_readable(name.as_ref()),
+        let reserved = [PROGRAM_MOUNT, SCRATCH_MOUNT, INPUT_MOUNT];
+        if let Some(name) = reserved.iter().find(|name| paths.is_readable(name.as_ref())) {
+            bail!(
                 "{name} cannot be exposed, as the full sandbox uses that name; use --sandbox basic"
             );
         }
@@ -172,17 +173,11 @@ fn restrict(target: &Path, attributes: u64) -> Result<()> {
     let path = c_string(target)?;
     let change =
         libc::mount_attr { attr_set: attributes, attr_clr: 0, propagation: 0, userns_fd: 0 };
+    let (pointer, size) = (&raw const change, size_of_val(&change));
     // SAFETY: both pointers are to live locals, and the size is the structure's own. No crate in
     // use wraps this call.
     let result = unsafe {
-        libc::syscall(
-            libc::SYS_mount_setattr,
-            libc::AT_FDCWD,
-            path.as_ptr(),
-            libc::AT_RECURSIVE,
-            &raw const change,
-            size_of_val(&change),
-        )
+        libc::syscall(SYS_mount_setattr, AT_FDCWD, path.as_ptr(), AT_RECURSIVE, pointer, size)
     };
     ensure!(result == 0, "cannot make a mount read-only: {}", io::Error::last_os_error());
     Ok(())

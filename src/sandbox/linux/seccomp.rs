@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use libc::c_long;
+use libc::*;
 use seccompiler::SeccompCmpOp::{self, Eq, MaskedEq, Ne};
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCondition, SeccompFilter, SeccompRule,
@@ -23,108 +23,89 @@ const F_SETOWN_EX: i32 = 15;
 /// As an error number, zero makes a call do nothing and report success.
 const FAKE_SUCCESS: i32 = 0;
 
-const NETWORK: &[c_long] = &[
-    libc::SYS_socket,
-    libc::SYS_connect,
-    libc::SYS_bind,
-    libc::SYS_listen,
-    libc::SYS_accept,
-    libc::SYS_accept4,
-];
+const NETWORK: &[c_long] =
+    &[SYS_socket, SYS_connect, SYS_bind, SYS_listen, SYS_accept, SYS_accept4];
 
 const OTHER_PROCESSES: &[c_long] = &[
-    libc::SYS_ptrace,
-    libc::SYS_process_vm_readv,
-    libc::SYS_process_vm_writev,
-    libc::SYS_process_madvise,
-    libc::SYS_process_mrelease,
-    libc::SYS_pidfd_getfd,
-    libc::SYS_pidfd_send_signal,
-    libc::SYS_migrate_pages,
-    libc::SYS_move_pages,
-    libc::SYS_ioprio_set,
+    SYS_ptrace,
+    SYS_process_vm_readv,
+    SYS_process_vm_writev,
+    SYS_process_madvise,
+    SYS_process_mrelease,
+    SYS_pidfd_getfd,
+    SYS_pidfd_send_signal,
+    SYS_migrate_pages,
+    SYS_move_pages,
+    SYS_ioprio_set,
 ];
 
 /// These outlive a case, reach another sandbox, or hold memory that no process is charged for.
 const SHARED_STATE: &[c_long] = &[
-    libc::SYS_shmget,
-    libc::SYS_shmat,
-    libc::SYS_shmctl,
-    libc::SYS_msgget,
-    libc::SYS_msgsnd,
-    libc::SYS_msgrcv,
-    libc::SYS_msgctl,
-    libc::SYS_semget,
-    libc::SYS_semop,
-    libc::SYS_semtimedop,
-    libc::SYS_semctl,
-    libc::SYS_mq_open,
-    libc::SYS_mq_unlink,
-    libc::SYS_memfd_create,
-    libc::SYS_memfd_secret,
-    libc::SYS_add_key,
-    libc::SYS_request_key,
-    libc::SYS_keyctl,
-    libc::SYS_setxattr,
-    libc::SYS_lsetxattr,
-    libc::SYS_fsetxattr,
-    libc::SYS_removexattr,
-    libc::SYS_lremovexattr,
-    libc::SYS_fremovexattr,
-    libc::SYS_inotify_add_watch,
-    libc::SYS_fanotify_init,
+    SYS_shmget,
+    SYS_shmat,
+    SYS_shmctl,
+    SYS_msgget,
+    SYS_msgsnd,
+    SYS_msgrcv,
+    SYS_msgctl,
+    SYS_semget,
+    SYS_semop,
+    SYS_semtimedop,
+    SYS_semctl,
+    SYS_mq_open,
+    SYS_mq_unlink,
+    SYS_memfd_create,
+    SYS_memfd_secret,
+    SYS_add_key,
+    SYS_request_key,
+    SYS_keyctl,
+    SYS_setxattr,
+    SYS_lsetxattr,
+    SYS_fsetxattr,
+    SYS_removexattr,
+    SYS_lremovexattr,
+    SYS_fremovexattr,
+    SYS_inotify_add_watch,
+    SYS_fanotify_init,
 ];
 
 const ESCAPE_ROUTES: &[c_long] = &[
-    libc::SYS_unshare,
-    libc::SYS_setns,
-    libc::SYS_io_uring_setup,
-    libc::SYS_open_by_handle_at,
-    libc::SYS_bpf,
-    libc::SYS_perf_event_open,
-    libc::SYS_userfaultfd,
-    libc::SYS_syslog,
+    SYS_unshare,
+    SYS_setns,
+    SYS_io_uring_setup,
+    SYS_open_by_handle_at,
+    SYS_bpf,
+    SYS_perf_event_open,
+    SYS_userfaultfd,
+    SYS_syslog,
 ];
 
 /// Each takes a process id first, and is allowed for 0, the caller.
 const SELF_ONLY: &[c_long] = &[
-    libc::SYS_prlimit64,
-    libc::SYS_sched_setaffinity,
-    libc::SYS_sched_setattr,
-    libc::SYS_sched_setparam,
-    libc::SYS_sched_setscheduler,
+    SYS_prlimit64,
+    SYS_sched_setaffinity,
+    SYS_sched_setattr,
+    SYS_sched_setparam,
+    SYS_sched_setscheduler,
 ];
 
 /// Landlock does not guard a file's mode, owner or times.
-const METADATA: &[c_long] = &[
-    libc::SYS_fchmod,
-    libc::SYS_fchmodat,
-    libc::SYS_fchown,
-    libc::SYS_fchownat,
-    libc::SYS_utimensat,
-];
+const METADATA: &[c_long] = &[SYS_fchmod, SYS_fchmodat, SYS_fchown, SYS_fchownat, SYS_utimensat];
 #[cfg(target_arch = "x86_64")]
-const OLD_METADATA: &[c_long] = &[
-    libc::SYS_chmod,
-    libc::SYS_chown,
-    libc::SYS_lchown,
-    libc::SYS_utime,
-    libc::SYS_utimes,
-    libc::SYS_futimesat,
-];
+const OLD_METADATA: &[c_long] =
+    &[SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat];
 #[cfg(not(target_arch = "x86_64"))]
 const OLD_METADATA: &[c_long] = &[];
 
 /// The calls that open a file, each with the position of its flags.
 const OPENERS: &[(c_long, u8)] = &[
-    (libc::SYS_openat, 2),
+    (SYS_openat, 2),
     #[cfg(target_arch = "x86_64")]
-    (libc::SYS_open, 1),
+    (SYS_open, 1),
 ];
 
 /// Any other request could change a file's flags or reach a driver.
-const HARMLESS_IOCTLS: [libc::Ioctl; 6] =
-    [libc::TCGETS, libc::TIOCGWINSZ, libc::FIONREAD, libc::FIONBIO, libc::FIOCLEX, libc::FIONCLEX];
+const HARMLESS_IOCTLS: [Ioctl; 6] = [TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX];
 
 /// An argument's position, and how its low 32 bits compare with a value.
 type ArgumentTest = (u8, SeccompCmpOp, i32);
@@ -141,16 +122,15 @@ impl DenyRules {
         self
     }
 
-    fn when(&mut self, call: c_long, all_of: impl IntoIterator<Item = ArgumentTest>) -> &mut Self {
+    fn when(&mut self, call: c_long, all_of: impl IntoIterator<Item = ArgumentTest>) {
         self.0.entry(call).or_default().push(all_of.into_iter().collect());
-        self
     }
 
-    fn file_locks(&mut self) -> &mut Self {
-        for command in [libc::F_SETLK, libc::F_SETLKW, libc::F_OFD_SETLK, libc::F_OFD_SETLKW] {
-            self.when(libc::SYS_fcntl, [(1, Eq, command)]);
+    fn file_locks(&mut self) {
+        for command in [F_SETLK, F_SETLKW, F_OFD_SETLK, F_OFD_SETLKW] {
+            self.when(SYS_fcntl, [(1, Eq, command)]);
         }
-        self.always(&[libc::SYS_flock])
+        self.always(&[SYS_flock]);
     }
 
     fn failing_with(&self, errno: i32) -> Result<BpfProgram> {
@@ -181,27 +161,24 @@ pub fn install_shared() -> Result<()> {
     for &call in SELF_ONLY {
         denied.when(call, [(0, Ne, 0)]);
     }
-    denied.when(libc::SYS_setpriority, [(0, Ne, libc::PRIO_PROCESS as i32)]);
-    denied.when(libc::SYS_setpriority, [(1, Ne, 0)]);
-    denied.when(libc::SYS_clone, [(0, MaskedEq(libc::CLONE_NEWUSER as u64), libc::CLONE_NEWUSER)]);
+    denied.when(SYS_setpriority, [(0, Ne, PRIO_PROCESS as i32)]);
+    denied.when(SYS_setpriority, [(1, Ne, 0)]);
+    denied.when(SYS_clone, [(0, MaskedEq(CLONE_NEWUSER as u64), CLONE_NEWUSER)]);
     // Runtimes use connected pairs as pipes, but a datagram socket can send to any address.
-    denied.when(libc::SYS_socketpair, [(0, Ne, libc::AF_UNIX)]);
-    for kind in [libc::SOCK_DGRAM, libc::SOCK_RAW] {
-        denied.when(libc::SYS_socketpair, [(1, MaskedEq(0xf), kind)]);
+    denied.when(SYS_socketpair, [(0, Ne, AF_UNIX)]);
+    for kind in [SOCK_DGRAM, SOCK_RAW] {
+        denied.when(SYS_socketpair, [(1, MaskedEq(0xf), kind)]);
     }
     // These have the kernel signal another process, or make it wait.
-    for command in [libc::F_SETOWN, F_SETOWN_EX, libc::F_SETLEASE, libc::F_NOTIFY] {
-        denied.when(libc::SYS_fcntl, [(1, Eq, command)]);
+    for command in [F_SETOWN, F_SETOWN_EX, F_SETLEASE, F_NOTIFY] {
+        denied.when(SYS_fcntl, [(1, Eq, command)]);
     }
 
     let mut unsupported = DenyRules::default();
-    unsupported.when(libc::SYS_ioctl, HARMLESS_IOCTLS.map(|request| (1, Ne, request as i32)));
+    unsupported.when(SYS_ioctl, HARMLESS_IOCTLS.map(|request| (1, Ne, request as i32)));
 
-    for filter in [
-        denied.failing_with(libc::EPERM)?,
-        unsupported.failing_with(libc::ENOTTY)?,
-        unknown_calls(),
-    ] {
+    let (denied, unsupported) = (denied.failing_with(EPERM)?, unsupported.failing_with(ENOTTY)?);
+    for filter in [denied, unsupported, unknown_calls()] {
         seccompiler::apply_filter(&filter).context("seccomp filters are not allowed here")?;
     }
     Ok(())
@@ -212,14 +189,14 @@ pub fn install_shared() -> Result<()> {
 /// out because seccompiler cannot match a range of calls.
 fn unknown_calls() -> BpfProgram {
     let step = |code: u32, jt, jf, k| sock_filter { code: code as u16, jt, jf, k };
-    let jump = libc::BPF_JMP | libc::BPF_K;
+    let jump = BPF_JMP | BPF_K;
     vec![
-        step(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0, 0),
-        step(jump | libc::BPF_JGE, 2, 0, FIRST_UNKNOWN_CALL),
-        step(jump | libc::BPF_JEQ, 1, 0, libc::SYS_clone3 as u32),
-        step(jump | libc::BPF_JEQ, 0, 1, libc::SYS_openat2 as u32),
-        step(libc::BPF_RET, 0, 0, libc::SECCOMP_RET_ERRNO | libc::ENOSYS as u32),
-        step(libc::BPF_RET, 0, 0, libc::SECCOMP_RET_ALLOW),
+        step(BPF_LD | BPF_W | BPF_ABS, 0, 0, 0),
+        step(jump | BPF_JGE, 2, 0, FIRST_UNKNOWN_CALL),
+        step(jump | BPF_JEQ, 1, 0, SYS_clone3 as u32),
+        step(jump | BPF_JEQ, 0, 1, SYS_openat2 as u32),
+        step(BPF_RET, 0, 0, SECCOMP_RET_ERRNO | ENOSYS as u32),
+        step(BPF_RET, 0, 0, SECCOMP_RET_ALLOW),
     ]
 }
 
@@ -232,7 +209,7 @@ impl ProgramFilters {
     pub fn new(landlock_only: Option<Landlock>, is_build: bool) -> Result<Self> {
         let mut filters = Vec::new();
         if let Some(landlock) = landlock_only {
-            filters.push(in_place_of_namespaces(landlock).failing_with(libc::EPERM)?);
+            filters.push(in_place_of_namespaces(landlock).failing_with(EPERM)?);
         }
         if is_build {
             // Build tools lock and chmod their own files, and give up if that fails. Of several
@@ -251,10 +228,9 @@ impl ProgramFilters {
     /// nothing, so it is safe between vfork and exec.
     pub fn install(&mut self) -> std::io::Result<()> {
         let pid = rustix::process::getpid().as_raw_pid();
+        let is_placeholder = |value: u32| (value as i32).unsigned_abs() == OWN_PID as u32;
         for filter in &mut self.0 {
-            for step in
-                filter.iter_mut().filter(|step| (step.k as i32).unsigned_abs() == OWN_PID as u32)
-            {
+            for step in filter.iter_mut().filter(|step| is_placeholder(step.k)) {
                 step.k = ((step.k as i32).signum() * pid) as u32;
             }
             seccompiler::apply_filter(filter).map_err(|_| std::io::Error::last_os_error())?;
@@ -267,26 +243,21 @@ fn in_place_of_namespaces(landlock: Landlock) -> DenyRules {
     let mut denied = DenyRules::default();
     denied.always(METADATA).always(OLD_METADATA);
     // Keep the tree in one process group, so that one signal kills it all.
-    denied.always(&[libc::SYS_setsid, libc::SYS_setpgid]);
+    denied.always(&[SYS_setsid, SYS_setpgid]);
     // With any other mode, fallocate takes disk space beyond the limit on file size.
-    denied.when(libc::SYS_fallocate, [(1, Ne, 0)]);
+    denied.when(SYS_fallocate, [(1, Ne, 0)]);
     if !landlock.stops_truncation() {
-        denied.always(&[libc::SYS_truncate]);
+        denied.always(&[SYS_truncate]);
         // O_TRUNC also empties a file that is opened without the right to write.
-        let mask = 3 | libc::O_TRUNC;
+        let mask = 3 | O_TRUNC;
         for &(call, flags) in OPENERS {
-            denied.when(call, [(flags, MaskedEq(mask as u64), libc::O_TRUNC)]);
+            denied.when(call, [(flags, MaskedEq(mask as u64), O_TRUNC)]);
             denied.when(call, [(flags, MaskedEq(mask as u64), mask)]);
         }
     }
     if !landlock.stops_signals() {
-        denied.when(libc::SYS_kill, [OWN_PID, -OWN_PID, 0].map(|target| (0, Ne, target)));
-        for call in [
-            libc::SYS_tkill,
-            libc::SYS_tgkill,
-            libc::SYS_rt_sigqueueinfo,
-            libc::SYS_rt_tgsigqueueinfo,
-        ] {
+        denied.when(SYS_kill, [OWN_PID, -OWN_PID, 0].map(|target| (0, Ne, target)));
+        for call in [SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo] {
             denied.when(call, [(0, Ne, OWN_PID)]);
         }
     }

@@ -64,7 +64,7 @@ pub struct Confinement<'a> {
 
 pub struct SpawnPlan<'a> {
     pub exec: &'a ExecArguments,
-    pub streams: &'a [OwnedFd; 3],
+    pub stdio: &'a [OwnedFd; 3],
     pub resources: ResourceLimits,
     pub confinement: Option<Confinement<'a>>,
     /// In a self-test, the child does not exec. It only checks that it cannot open the executable.
@@ -98,7 +98,7 @@ extern "C" fn child_main(shared: *mut c_void) -> c_int {
 }
 
 fn become_program(plan: &mut SpawnPlan) -> io::Result<()> {
-    let [stdin, stdout, stderr] = plan.streams;
+    let [stdin, stdout, stderr] = plan.stdio;
     rustix::stdio::dup2_stdin(stdin)?;
     rustix::stdio::dup2_stdout(stdout)?;
     rustix::stdio::dup2_stderr(stderr)?;
@@ -122,13 +122,11 @@ fn become_program(plan: &mut SpawnPlan) -> io::Result<()> {
 
     let ExecArguments { executable, arguments, environment, .. } = plan.exec;
     if plan.is_self_test {
-        return match rustix::fs::open(executable, OFlags::RDONLY, Mode::empty()) {
-            Ok(_) => Err(io::ErrorKind::Unsupported.into()),
-            Err(_) => Ok(()),
-        };
+        let can_open = rustix::fs::open(executable, OFlags::RDONLY, Mode::empty()).is_ok();
+        return if can_open { Err(io::ErrorKind::Unsupported.into()) } else { Ok(()) };
     }
     let (argv, envp) = (arguments.pointers.as_ptr(), environment.pointers.as_ptr());
-    // SAFETY: all three are null-terminated, and `plan.image` keeps them alive.
+    // SAFETY: all three are null-terminated, and `plan.exec` keeps them alive.
     unsafe { libc::execve(executable.as_ptr(), argv, envp) };
     Err(io::Error::last_os_error())
 }

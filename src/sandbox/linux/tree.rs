@@ -154,10 +154,9 @@ impl ProcessTree {
         let sustained = total.min(std::mem::replace(&mut self.last_total_bytes, total));
         let memory_bytes = sustained.max(resident().max().unwrap_or(0));
         let tick = Duration::from_secs(1) / rustix::param::clock_ticks_per_second() as u32;
-        let ticks: u64 =
-            members().map(|process| process.own_ticks + process.waited_for_ticks).sum();
+        let ticks = members().map(|process| process.own_ticks + process.waited_for_ticks);
         Sample {
-            cpu: tick * ticks as u32,
+            cpu: tick * ticks.sum::<u64>() as u32,
             cpu_ever_seen: tick * self.ticks_seen.values().sum::<u64>() as u32,
             memory_bytes,
             tasks: members().map(|process| process.threads).sum(),
@@ -169,14 +168,10 @@ impl ProcessTree {
     pub fn unlinked_bytes(&self, device: u64) -> u64 {
         let mut sizes = HashMap::new();
         for Process { pid, .. } in &self.members {
-            for number in numbered_entries(&format!("/proc/{pid}/fd")) {
-                if let Ok(file) = fs::metadata(format!("/proc/{pid}/fd/{number}"))
-                    && file.nlink() == 0
-                    && file.dev() == device
-                {
-                    sizes.insert(file.ino(), file.blocks() * 512);
-                }
-            }
+            let metadata = |number| fs::metadata(format!("/proc/{pid}/fd/{number}")).ok();
+            let files = numbered_entries(&format!("/proc/{pid}/fd")).filter_map(metadata);
+            let unlinked = files.filter(|file| file.nlink() == 0 && file.dev() == device);
+            sizes.extend(unlinked.map(|file| (file.ino(), file.blocks() * 512)));
         }
         sizes.values().sum()
     }
