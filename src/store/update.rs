@@ -88,7 +88,9 @@ impl OutFolder {
                 .history
                 .get_or_insert_with(|| self.new_history_folder())
                 .join(self.inside(path));
-            if !matches!(change, Change::Remove) && path.is_file() {
+            // A student's file must never be written through a link, to somewhere outside.
+            let is_link_in_sources = matches!(change, Change::CopyOf(_)) && path.is_symlink();
+            if !matches!(change, Change::Remove) && path.is_file() && !is_link_in_sources {
                 // A copy, so that the file is never absent, even if the grader is killed.
                 files::PendingFile::copy(path, &copy)?.publish()?;
             } else {
