@@ -13,20 +13,9 @@ use serde::{Deserialize, Serialize};
 use super::units::{Amount, Label, Size};
 use crate::util::text;
 
-const COMPILE_PLACEHOLDERS: &[&str] =
-    &["sources", "siblings", "header_dirs", "main", "exe", "dir", "config_dir"];
-const RUN_PLACEHOLDERS: &[&str] = &[
-    "main",
-    "exe",
-    "dir",
-    "config_dir",
-    "main_class",
-    "interpreter",
-    "memory_mib",
-    "heap_mib",
-    "stack_mib",
-    "stack_kib",
-];
+const COMPILE_PLACEHOLDERS: &str = "sources siblings header_dirs main exe dir config_dir";
+const RUN_PLACEHOLDERS: &str =
+    "main exe dir config_dir main_class interpreter memory_mib heap_mib stack_mib stack_kib";
 
 /// A command: a list of words, or one string that is split as a shell would, and never run by one.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -37,26 +26,22 @@ impl Words {
         self.0.iter().any(|word| word.contains(placeholder))
     }
 
-    /// The command to look for on `PATH`, unless a placeholder stands first.
+    /// The command to look for on `PATH`, unless the first word is a placeholder.
     pub fn tool(&self) -> Option<&str> {
         self.0.first().map(String::as_str).filter(|word| !word.starts_with('{'))
     }
 
-    fn check_placeholders(&self, key: &str, known: &[&str]) -> Result<()> {
+    /// `known` lists the allowed names, with spaces between them.
+    fn check_placeholders(&self, key: &str, known: &str) -> Result<()> {
+        let splits =
+            self.0.iter().flat_map(|word| word.match_indices('{').map(|(at, _)| word.split_at(at)));
         // `${name}` belongs to a shell.
-        let openings = self
-            .0
-            .iter()
-            .flat_map(|word| word.match_indices('{').map(move |(at, _)| word.split_at(at)));
-        for (_, rest) in openings.filter(|(before, _)| !before.ends_with('$')) {
+        for (_, rest) in splits.filter(|(before, _)| !before.ends_with('$')) {
             let Some((name, _)) = rest[1..].split_once('}') else { continue };
-            let is_a_name =
-                !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase() || c == '_');
-            if is_a_name && !known.contains(&name) {
-                bail!(
-                    "`{key}` has no placeholder {{{name}}}; {}",
-                    text::suggestion(name, known.iter().copied())
-                );
+            let is_a_name = name.chars().all(|c| c.is_ascii_lowercase() || c == '_');
+            if is_a_name && !name.is_empty() && !known.split(' ').any(|known| known == name) {
+                let fix = text::suggestion(name, known.split(' '));
+                bail!("`{key}` has no placeholder {{{name}}}; {fix}");
             }
         }
         Ok(())
@@ -79,10 +64,8 @@ impl<'de> Deserialize<'de> for Words {
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Words, A::Error> {
-                std::iter::from_fn(|| list.next_element::<Label>().transpose())
-                    .map(|word| word.map(|word| word.0))
-                    .collect::<Result<_, _>>()
-                    .map(Words)
+                let labels = std::iter::from_fn(|| list.next_element::<Label>().transpose());
+                labels.map(|label| Ok(label?.0)).collect::<Result<_, _>>().map(Words)
             }
         }
 
@@ -217,19 +200,17 @@ impl Language {
         self.extensions.iter().chain(&self.also_compiles).any(|known| known == extension)
     }
 
-    /// Whether a file with this ending can be part of a program in this language.
+    /// Whether a file with this extension can be part of a program in this language.
     pub fn uses(&self, extension: &str) -> bool {
         self.compiles(extension) || self.companions.iter().any(|known| known == extension)
     }
 
     pub fn check(&self) -> Result<()> {
         ensure!(!self.run.0.is_empty(), "a language needs `run`, such as run = \"ruby {{main}}\"");
-        ensure!(
-            (0.01..=1000.0).contains(&self.time_factor()),
-            "`time_factor` must be from 0.01 to 1000"
-        );
+        let factor = self.time_factor();
+        ensure!((0.01..=1000.0).contains(&factor), "`time_factor` must be from 0.01 to 1000");
         self.compile.check_placeholders("compile", COMPILE_PLACEHOLDERS)?;
-        self.also_apart.check_placeholders("also_apart", &["sources"])?;
+        self.also_apart.check_placeholders("also_apart", "sources")?;
         self.run.check_placeholders("run", RUN_PLACEHOLDERS)?;
         for (key, pattern) in [
             ("main", &self.main),
@@ -239,10 +220,8 @@ impl Language {
             ("needs_launcher", &self.needs_launcher),
             ("declares_encoding", &self.declares_encoding),
         ] {
-            ensure!(
-                pattern.source.is_empty() || pattern.regex().is_some(),
-                "`{key}` is not a regular expression"
-            );
+            let is_valid = pattern.source.is_empty() || pattern.regex().is_some();
+            ensure!(is_valid, "`{key}` is not a regular expression");
         }
         Ok(())
     }

@@ -23,14 +23,8 @@ pub enum MismatchKind {
 
 impl MismatchKind {
     pub fn is_white_space(self) -> bool {
-        matches!(
-            self,
-            Self::FinalNewline
-                | Self::LineEndings
-                | Self::TrailingSpace
-                | Self::BlankLines
-                | Self::Spacing
-        )
+        use MismatchKind::{BlankLines, FinalNewline, LineEndings, Spacing, TrailingSpace};
+        matches!(self, FinalNewline | LineEndings | TrailingSpace | BlankLines | Spacing)
     }
 }
 

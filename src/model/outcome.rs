@@ -1,13 +1,66 @@
 //! What one program did on one case.
 
+use std::fmt;
 use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::mismatch::{DiffLine, Mismatch};
-use super::verdict::Verdict;
 use crate::util::text;
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Verdict {
+    Ac,
+    Partial,
+    Wa,
+    Tle,
+    Mle,
+    Ole,
+    Re,
+    Ce,
+    Missing,
+    Unclear,
+    Skipped,
+    Error,
+}
+
+impl Verdict {
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Ac | Self::Skipped)
+    }
+
+    /// Such a verdict gives no score, rather than a zero, until a person has looked.
+    pub fn needs_a_person(self) -> bool {
+        matches!(self, Self::Unclear | Self::Error)
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Ac => "accepted",
+            Self::Partial => "partly right",
+            Self::Wa => "wrong answer",
+            Self::Tle => "time limit exceeded",
+            Self::Mle => "memory limit exceeded",
+            Self::Ole => "output limit exceeded",
+            Self::Re => "runtime error",
+            Self::Ce => "compile error",
+            Self::Missing => "nothing handed in",
+            Self::Unclear => "no program could be chosen",
+            Self::Skipped => "not run",
+            Self::Error => "could not be judged",
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&format!("{self:?}").to_uppercase())
+    }
+}
 
 /// What one program did on one case.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -110,9 +163,6 @@ pub(super) fn rounded<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok
     text::rounded(*value).serialize(serializer)
 }
 
-pub(super) fn rounded_if_any<S: Serializer>(
-    value: &Option<f64>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    value.map(text::rounded).serialize(serializer)
+pub(super) fn rounded_if_any<S: Serializer>(value: &Option<f64>, to: S) -> Result<S::Ok, S::Error> {
+    value.map(text::rounded).serialize(to)
 }

@@ -9,13 +9,12 @@ use crate::util::text;
 
 #[derive(Clone)]
 pub enum Program {
+    /// Files that have to be built.
     Source(SourceProgram),
+    /// A built-in solver, by its problem's id.
     Builtin(&'static str),
     /// The user's own command, which is neither built nor confined.
-    Command {
-        executable: PathBuf,
-        words: Vec<OsString>,
-    },
+    Command { executable: PathBuf, words: Vec<OsString> },
 }
 
 #[derive(Clone)]
@@ -27,7 +26,7 @@ pub struct SourceProgram {
     pub doubt: Option<Doubt>,
 }
 
-/// A reason to think that a hopeless result is the grader's choice of file, not the student's work.
+/// Why the grader may have picked the wrong file. If every case then fails, the verdict is `UNCLEAR`.
 #[derive(Clone)]
 pub struct Doubt {
     pub cause: String,

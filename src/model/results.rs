@@ -3,12 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::insights::Insights;
-use super::outcome::{Failure, Outcome, rounded, rounded_if_any};
-use super::sandbox_level::SandboxLevel;
+use super::outcome::{Failure, Outcome, Verdict, rounded, rounded_if_any};
+use super::settings::SandboxLevel;
 use super::shard::Shard;
 use super::student::Student;
-use super::verdict::Verdict;
 use crate::util::machine::Machine;
 use crate::util::text;
 
@@ -132,19 +130,23 @@ pub struct CaseResult {
 impl Results {
     /// Each problem's result, with its submission.
     pub fn entries(&self) -> impl Iterator<Item = (&SubmissionResult, &ProblemResult)> {
-        self.submissions.iter().flat_map(|submission| {
-            submission.problems.iter().map(move |problem| (submission, problem))
-        })
+        self.submissions.iter().flat_map(|one| std::iter::repeat(one).zip(&one.problems))
+    }
+
+    pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+        self.entries().flat_map(|(_, problem)| &problem.cases).map(|case| &case.outcome)
     }
 
     pub fn has_skipped_cases(&self) -> bool {
-        self.entries()
-            .flat_map(|(_, problem)| &problem.cases)
-            .any(|case| case.outcome.verdict == Verdict::Skipped)
+        self.outcomes().any(|outcome| outcome.verdict == Verdict::Skipped)
     }
 
-    pub fn has(&self, is_it: impl Fn(Verdict) -> bool) -> bool {
-        self.entries().any(|(_, problem)| is_it(problem.verdict))
+    pub fn has_errors(&self) -> bool {
+        self.has(|verdict| verdict == Verdict::Error)
+    }
+
+    pub fn has(&self, matches: impl Fn(Verdict) -> bool) -> bool {
+        self.entries().any(|(_, problem)| matches(problem.verdict))
     }
 
     pub fn student(&self, id: &str) -> Option<&SubmissionResult> {
@@ -162,4 +164,31 @@ impl ProblemResult {
     pub fn passed_cases(&self) -> usize {
         self.cases.iter().filter(|case| case.outcome.verdict == Verdict::Ac).count()
     }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Insights {
+    /// Counts the programs that ran, so a compile error lowers no case's rate.
+    pub cases: Vec<CaseRate>,
+    /// The largest groups first.
+    pub shared_outputs: Vec<SharedOutput>,
+    /// The students whose every failure is one of white space.
+    pub white_space_only: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct CaseRate {
+    pub name: String,
+    pub passed_users: usize,
+    pub total_users: usize,
+}
+
+/// Two or more students who print the same wrong output on one case.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct SharedOutput {
+    pub case: String,
+    pub students: Vec<String>,
+    pub cause: String,
+    /// They outnumber those who pass, so the expected output may be wrong.
+    pub suspect: bool,
 }

@@ -12,7 +12,7 @@ const TIME_UNIT: &str =
     "(nanos|millis|(n|u|µ|m)?s|(n|u|m)sec|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?)";
 
 /// Matches a whole text in either letter case. A schema's patterns have no flag for that.
-fn whole(pattern: &str) -> String {
+fn full_match(pattern: &str) -> String {
     let either = |c: char| match c {
         'a'..='z' => format!("[{c}{}]", c.to_ascii_uppercase()),
         _ => c.to_string(),
@@ -20,7 +20,7 @@ fn whole(pattern: &str) -> String {
     format!("^ *({}) *$", pattern.chars().map(either).collect::<String>())
 }
 
-macro_rules! forms {
+macro_rules! schemas {
     ($($type:ident => $schema:tt)*) => {$(
         impl JsonSchema for $type {
             fn schema_name() -> Cow<'static, str> {
@@ -34,11 +34,11 @@ macro_rules! forms {
     )*};
 }
 
-forms! {
+schemas! {
     Time => {
         "description": "A time from 1ms to 24h, such as \"2s\" or \"500ms\". A bare number counts seconds.",
         "type": ["string", "number"],
-        "pattern": whole(&format!("{NUMBER}|({NUMBER} *{TIME_UNIT} *)+")),
+        "pattern": full_match(&format!("{NUMBER}|({NUMBER} *{TIME_UNIT} *)+")),
         "minimum": SHORTEST.as_secs_f64(),
         "maximum": LONGEST.as_secs(),
         "examples": ["2s", "500ms"],
@@ -46,7 +46,7 @@ forms! {
     Size => {
         "description": "A size with a unit, up to 1TiB. MiB is 2^20 bytes and MB is 10^6.",
         "anyOf": [
-            { "type": "string", "pattern": whole("0|[0-9.]+ *(b|(k|m|g|t)i?b?)") },
+            { "type": "string", "pattern": full_match("0|[0-9.]+ *(b|(k|m|g|t)i?b?)") },
             { "const": 0 },
         ],
         "examples": ["256MiB", "1.5GiB"],
@@ -54,7 +54,7 @@ forms! {
     Amount => {
         "description": "A number that is not negative.",
         "type": ["number", "string"],
-        "pattern": whole(NUMBER),
+        "pattern": full_match(NUMBER),
         "minimum": 0,
         "maximum": LARGEST_AMOUNT,
     }

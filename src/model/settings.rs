@@ -1,5 +1,6 @@
-//! The settings that one case is judged by, once every level of the config has been applied.
+//! How a case is run and judged, once every level of the config has been applied.
 
+use std::fmt;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -28,7 +29,7 @@ pub struct Comparison {
     pub exact_spacing: bool,
 }
 
-/// How a case is judged, with nothing left open. A language's allowance comes on top.
+/// How a case is judged, with every default filled in. A language may add time and memory.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct RunSettings {
     pub time: Duration,
@@ -37,4 +38,32 @@ pub struct RunSettings {
     pub comparison: Comparison,
     pub input_file: Option<String>,
     pub output_file: Option<String>,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+#[schemars(rename = "Level")]
+pub enum SandboxLevel {
+    /// Namespaces, Landlock where present, and seccomp.
+    Full,
+    /// Landlock and seccomp.
+    Basic,
+    /// Limits and a process group.
+    Off,
+}
+
+impl SandboxLevel {
+    pub const STRONGEST_FIRST: [Self; 3] = [Self::Full, Self::Basic, Self::Off];
+
+    pub fn weaker(self, other: Self) -> Self {
+        self.max(other)
+    }
+}
+
+impl fmt::Display for SandboxLevel {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&format!("{self:?}").to_lowercase())
+    }
 }

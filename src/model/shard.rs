@@ -41,11 +41,11 @@ pub struct Shard {
 impl ShardIndex {
     pub const MOST: u32 = 10_000;
 
-    /// Every machine and every release must agree on this.
+    /// Whether a student or a case belongs to this shard. All releases must agree on this.
     fn holds(self, key: &str) -> bool {
         let [a, b, c, d, e, f, g, h, ..] = *blake3::hash(key.as_bytes()).as_bytes();
-        u64::from_le_bytes([a, b, c, d, e, f, g, h]) % u64::from(self.count) + 1
-            == u64::from(self.index)
+        let hash = u64::from_le_bytes([a, b, c, d, e, f, g, h]);
+        hash % u64::from(self.count) + 1 == u64::from(self.index)
     }
 
     pub fn has_student(self, id: &str) -> bool {
@@ -68,10 +68,9 @@ impl FromStr for ShardIndex {
         let read = |(index, count): (&str, &str)| {
             Some(Self { index: index.trim().parse().ok()?, count: count.trim().parse().ok()? })
         };
-        let share = typed.split_once('/').and_then(read).filter(|share| share.is_valid());
-        share.ok_or_else(|| {
-            format!("write K/N, such as 2/4, with K from 1 to N and N at most {}", Self::MOST)
-        })
+        let shard = typed.split_once('/').and_then(read).filter(|shard| shard.is_valid());
+        let most = Self::MOST;
+        shard.ok_or(format!("write K/N, such as 2/4, with K from 1 to N and N at most {most}"))
     }
 }
 

@@ -39,20 +39,16 @@ pub struct Place {
 pub enum Entry {
     Program(Program),
     Missing,
-    /// Something was, but no program can be chosen, for this reason.
+    /// Files were handed in, but no program can be chosen among them, for this reason.
     Unclear(String),
 }
 
 impl Submission {
-    /// One that needs no choosing. `path` is what the user named, if anything.
+    /// A submission whose programs are known already. `path` is what the user named, if anything.
     pub fn new(id: &str, path: Option<&std::path::Path>, entries: Vec<Entry>) -> Self {
         let place = path.map(|path| Place { path: path.to_owned(), is_lasting: true });
-        Self {
-            student: Student::called(id),
-            places: entries.iter().flat_map(|_| place.clone()).collect(),
-            entries,
-            notes: Vec::new(),
-        }
+        let places = entries.iter().flat_map(|_| place.clone()).collect();
+        Self { student: Student::called(id), places, entries, notes: Vec::new() }
     }
 
     pub fn programs(&self) -> impl Iterator<Item = &Program> {

@@ -30,13 +30,12 @@ pub struct FileName(pub String);
 impl FromStr for FileName {
     type Err = String;
 
-    fn from_str(written: &str) -> Result<Self, String> {
-        if written.split('/').any(|part| matches!(part, "" | "..")) {
-            return Err(format!(
-                "`{written}` is not a file in the working folder; write it like input.txt"
-            ));
+    fn from_str(name: &str) -> Result<Self, String> {
+        if name.split('/').any(|part| matches!(part, "" | "..")) {
+            Err(format!("`{name}` is not a file in the working folder; write it like input.txt"))
+        } else {
+            Ok(Self(name.to_owned()))
         }
-        Ok(Self(written.to_owned()))
     }
 }
 
@@ -67,9 +66,8 @@ impl FromStr for Size {
     fn from_str(written: &str) -> Result<Self, String> {
         let written = written.trim();
         if written.parse::<f64>().is_ok_and(|number| number != 0.0) {
-            return Err(format!(
-                "`{written}` has no unit; write it like {written}MiB or {written}KiB"
-            ));
+            let fix = format!("write it like {written}MiB or {written}KiB");
+            return Err(format!("`{written}` has no unit; {fix}"));
         }
         match written.parse::<bytesize::ByteSize>() {
             Ok(size) if size.as_u64() <= LARGEST => Ok(Self(size.as_u64())),
@@ -99,9 +97,9 @@ impl FromStr for Label {
 }
 
 /// Reads a string or a number through `FromStr`, so that a file and a flag agree.
-struct Spelled<T>(&'static str, std::marker::PhantomData<T>);
+struct FromStrVisitor<T>(&'static str, std::marker::PhantomData<T>);
 
-impl<T: FromStr<Err = String>> Visitor<'_> for Spelled<T> {
+impl<T: FromStr<Err = String>> Visitor<'_> for FromStrVisitor<T> {
     type Value = T;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -125,17 +123,17 @@ impl<T: FromStr<Err = String>> Visitor<'_> for Spelled<T> {
     }
 }
 
-macro_rules! spelled {
+macro_rules! deserialize_from_str {
     ($($unit:ty => $example:literal),*) => {$(
         impl<'de> Deserialize<'de> for $unit {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                deserializer.deserialize_any(Spelled($example, std::marker::PhantomData))
+                deserializer.deserialize_any(FromStrVisitor($example, std::marker::PhantomData))
             }
         }
     )*};
 }
 
-spelled!(
+deserialize_from_str!(
     Time => "a time such as \"2s\"",
     Size => "a size such as \"256MiB\"",
     Amount => "a number",

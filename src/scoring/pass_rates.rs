@@ -10,19 +10,16 @@ use crate::model::{
 
 /// Works out each problem's summary afresh from the submissions.
 pub fn count_passes(results: &mut Results) {
-    for (index, summary) in results.problems.iter_mut().enumerate() {
-        let all = results
-            .submissions
-            .iter()
-            .filter_map(|one| Some((&one.student, one.problems.get(index)?)));
-        let handed_in: Vec<_> =
-            all.filter(|(_, result)| result.verdict != Verdict::Missing).collect();
+    let Results { problems, submissions: class, subject, .. } = results;
+    for (index, summary) in problems.iter_mut().enumerate() {
+        let all = class.iter().filter_map(|one| Some((&one.student, one.problems.get(index)?)));
+        let handed_in = Vec::from_iter(all.filter(|(_, one)| one.verdict != Verdict::Missing));
         let problems = || handed_in.iter().map(|(_, result)| *result);
         summary.passed_users = problems().filter(|result| result.verdict == Verdict::Ac).count();
         summary.total_users = handed_in.len();
         summary.passed_cases = problems().map(ProblemResult::passed_cases).sum();
         summary.total_cases = problems().map(|result| result.cases.len()).sum();
-        summary.insights = (results.subject == Subject::Class).then(|| insights(&handed_in));
+        summary.insights = (*subject == Subject::Class).then(|| insights(&handed_in));
     }
 }
 
@@ -30,22 +27,16 @@ fn insights(handed_in: &[(&Student, &ProblemResult)]) -> Insights {
     let ran: Vec<_> = handed_in.iter().filter(|(_, result)| result.failure.is_none()).collect();
     let (mut cases, mut shared_outputs) = (Vec::new(), Vec::new());
     for (index, case) in ran.first().into_iter().flat_map(|(_, result)| &result.cases).enumerate() {
-        let outcomes: Vec<(&Student, &Outcome)> = ran
-            .iter()
-            .filter_map(|(student, result)| Some((*student, &result.cases.get(index)?.outcome)))
-            .collect();
-        let passed_users =
-            outcomes.iter().filter(|(_, outcome)| outcome.verdict == Verdict::Ac).count();
+        let own = ran.iter().filter_map(|(student, one)| Some((*student, one.cases.get(index)?)));
+        let outcomes: Vec<_> = own.map(|(student, case)| (student, &case.outcome)).collect();
+        let passed_users = outcomes.iter().filter(|(_, one)| one.verdict == Verdict::Ac).count();
         cases.push(CaseRate { name: case.name.clone(), passed_users, total_users: ran.len() });
         shared_outputs.extend(same_wrong_outputs(&case.name, &outcomes, passed_users));
     }
     shared_outputs.sort_by_key(|group| Reverse((group.suspect, group.students.len())));
-    let white_space_only = ran.iter().filter(|(_, result)| fails_on_white_space_only(result));
-    Insights {
-        cases,
-        shared_outputs,
-        white_space_only: white_space_only.map(|(student, _)| student.id.clone()).collect(),
-    }
+    let nearly_right = ran.iter().filter(|(_, result)| fails_on_white_space_only(result));
+    let white_space_only = nearly_right.map(|(student, _)| student.id.clone()).collect();
+    Insights { cases, shared_outputs, white_space_only }
 }
 
 fn same_wrong_outputs(
@@ -54,13 +45,10 @@ fn same_wrong_outputs(
     passed: usize,
 ) -> Vec<SharedOutput> {
     let mut by_output: BTreeMap<&str, SharedOutput> = BTreeMap::new();
-    for (student, outcome) in
-        outcomes.iter().filter(|(_, outcome)| kind(outcome) != Some(MismatchKind::NoOutput))
-    {
-        let Some((digest, failure)) = outcome.output_digest.as_ref().zip(outcome.failure.as_ref())
-        else {
-            continue;
-        };
+    for (student, outcome) in outcomes {
+        let has_output = kind(outcome) != Some(MismatchKind::NoOutput);
+        let digest = outcome.output_digest.as_ref().filter(|_| has_output);
+        let Some((digest, failure)) = digest.zip(outcome.failure.as_ref()) else { continue };
         let group = by_output.entry(digest).or_insert_with(|| SharedOutput {
             case: case.to_owned(),
             students: Vec::new(),

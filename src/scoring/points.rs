@@ -25,12 +25,9 @@ pub fn score_problem(rubric: Rubric, outcomes: Vec<(Outcome, bool)>) -> ProblemR
         outcome,
     };
     let cases: Vec<CaseResult> = rubric.cases.into_iter().zip(outcomes).map(score_case).collect();
+    let sum = cases.iter().map(|case| case.score).sum();
     // Thirds do not quite add up to a whole.
-    let score = if verdict == Verdict::Ac {
-        rubric.points
-    } else {
-        cases.iter().map(|case| case.score).sum()
-    };
+    let score = if verdict == Verdict::Ac { rubric.points } else { sum };
     ProblemResult {
         id: rubric.id,
         verdict,
@@ -45,7 +42,7 @@ pub fn score_problem(rubric: Rubric, outcomes: Vec<(Outcome, bool)>) -> ProblemR
 }
 
 fn overall(verdicts: impl Iterator<Item = Verdict> + Clone) -> Verdict {
-    let first = |is_it: fn(Verdict) -> bool| verdicts.clone().find(|&verdict| is_it(verdict));
+    let first = |matches: fn(Verdict) -> bool| verdicts.clone().find(|&verdict| matches(verdict));
     first(|verdict| verdict == Verdict::Error)
         .or_else(|| first(Verdict::is_failure))
         .or_else(|| first(|verdict| verdict == Verdict::Skipped))
@@ -66,17 +63,10 @@ pub fn score_submission(
     notes: Vec<String>,
     problems: Vec<ProblemResult>,
 ) -> SubmissionResult {
+    let sum: Option<f64> = problems.iter().map(|problem| problem.score).sum();
     // The sum of nothing is -0.
-    let score =
-        problems.iter().map(|problem| problem.score).sum::<Option<f64>>().map(|sum| sum + 0.0);
+    let score = sum.map(|sum| sum + 0.0);
     let max_score = problems.iter().map(|problem| problem.max_score).sum();
-    SubmissionResult {
-        student,
-        score,
-        unrounded_score: score,
-        max_score,
-        sandbox: None,
-        notes,
-        problems,
-    }
+    let (unrounded_score, sandbox) = (score, None);
+    SubmissionResult { student, score, unrounded_score, max_score, sandbox, notes, problems }
 }

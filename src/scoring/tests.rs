@@ -16,10 +16,8 @@ fn scored(cases: &[(Option<&str>, Verdict)]) -> ProblemResult {
         hidden: false,
     };
     let outcome = |&(_, verdict): &(_, Verdict)| {
-        (
-            Outcome { credit: (verdict == Partial).then_some(0.5), ..Outcome::not_run(verdict) },
-            false,
-        )
+        let credit = (verdict == Partial).then_some(0.5);
+        (Outcome { credit, ..Outcome::not_run(verdict) }, false)
     };
     let rubric =
         Rubric { id: "p".to_owned(), points: 100.0, cases: cases.iter().map(case).collect() };
@@ -35,10 +33,8 @@ fn each_case_earns_its_share_and_the_first_failure_names_the_verdict() {
 #[test]
 fn a_group_earns_what_its_worst_case_does() {
     let result = scored(&[(Some("a"), Ac), (Some("a"), Partial), (Some("b"), Ac), (Some("b"), Wa)]);
-    assert_eq!(
-        result.cases.iter().map(|case| case.score).collect::<Vec<_>>(),
-        [12.5, 12.5, 0.0, 0.0]
-    );
+    let scores: Vec<f64> = result.cases.iter().map(|case| case.score).collect();
+    assert_eq!(scores, [12.5, 12.5, 0.0, 0.0]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The layout of the `--out` folder, and its lock.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -86,22 +86,17 @@ impl OutFolder {
         let lock = || {
             fs::create_dir_all(&self.path)?;
             let file = File::options().create(true).append(true).open(&path)?;
-            match file.lock() {
-                // Some network file systems have no locks. Each file is still replaced whole.
-                Err(error)
-                    if error.kind() == io::ErrorKind::Unsupported
-                        || error.raw_os_error() == Some(libc::ENOLCK) =>
-                {
-                    Ok(file)
-                }
-                outcome => outcome.map(|()| file),
-            }
+            // Some network file systems have no locks. Each file is still replaced whole.
+            let has_no_locks = |error: &io::Error| {
+                error.kind() == ErrorKind::Unsupported || error.raw_os_error() == Some(libc::ENOLCK)
+            };
+            file.lock().err().filter(|error| !has_no_locks(error)).map_or(Ok(file), Err)
         };
         lock().with_context(|| format!("cannot lock {}", text::path(&path)))
     }
 }
 
-/// The results file that a path stands for, which may be an `--out` folder.
+/// The results file in an `--out` folder. Any other path is taken to be the file itself.
 pub fn find_results(path: &Path) -> Result<PathBuf> {
     let file = if path.is_dir() { path.join(RESULTS) } else { return Ok(path.to_owned()) };
     ensure!(

@@ -10,6 +10,8 @@ use crate::util::files::{self, ensure_known_format};
 use crate::util::text;
 
 const MOST_BYTES: u64 = 2 << 30;
+const UNKNOWN_VALUE: &str =
+    "a verdict, kind of mismatch or other value that this grader does not know";
 
 pub fn read_results(path: &Path) -> Result<Results> {
     #[derive(Deserialize)]
@@ -18,30 +20,25 @@ pub fn read_results(path: &Path) -> Result<Results> {
     }
 
     let shown = text::path(path);
-    let bytes = files::without_bom(
-        files::read_within(path, MOST_BYTES).with_context(|| format!("cannot read {shown}"))?,
-    );
+    let read = files::read_within(path, MOST_BYTES).with_context(|| format!("cannot read {shown}"));
+    let bytes = files::without_bom(read?);
     let not_results =
         || format!("{shown} does not hold results; give a file that --json or --out wrote");
     let Versioned { format } = serde_json::from_slice(&bytes).with_context(not_results)?;
     ensure_known_format(path, format, FORMAT)?;
-    let mut results: Results =
-            serde_json::from_slice(&bytes).map_err(|error| match unknown_word(&error) {
-                Some(word) => anyhow!(
-                    "{shown} holds `{word}`, a verdict, kind of mismatch or other value that this grader does not know; upgrade grader"
-                ),
-                None => anyhow!(error).context(not_results()),
-            })?;
+    let explain = |error| match unknown_word(&error) {
+        Some(word) => anyhow!("{shown} holds `{word}`, {UNKNOWN_VALUE}; upgrade grader"),
+        None => anyhow!(error).context(not_results()),
+    };
+    let mut results: Results = serde_json::from_slice(&bytes).map_err(explain)?;
     for submission in &mut results.submissions {
-        // A score that someone has edited by hand stands.
+        // A score that someone has edited by hand is kept as it is.
         if submission.unrounded_score.map(text::rounded) == submission.score {
             submission.score = submission.unrounded_score;
         }
     }
     let ids = || results.problems.iter().map(|problem| &problem.id);
-    let is_whole = |submission: &SubmissionResult| {
-        submission.problems.iter().map(|problem| &problem.id).eq(ids())
-    };
+    let is_whole = |one: &SubmissionResult| one.problems.iter().map(|own| &own.id).eq(ids());
     ensure!(
         results.submissions.iter().all(is_whole),
         "{shown} is damaged: a submission's problems are not the suite's; grade again"

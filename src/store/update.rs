@@ -30,7 +30,8 @@ pub struct Kept {
     pub edits_in_place: Vec<PathBuf>,
 }
 
-/// The digests that each file may have as the grader left it: two while it is being replaced.
+/// Each file's digest as the grader wrote it. During an update, both the old and the new are listed,
+/// so that after a crash neither is taken for a person's edit.
 type Manifest = BTreeMap<String, Vec<String>>;
 
 /// One change that has to be made.
@@ -44,13 +45,12 @@ impl OutFolder {
     /// Makes the removals, and then the other changes in their order. Call it with the lock held.
     pub fn update(&self, changes: Vec<(PathBuf, Change)>) -> Result<Kept> {
         // Without a manifest nothing is known to be edited, but everything is still kept.
-        let known: Option<Manifest> = fs::read(self.path.join(MANIFEST))
-            .ok()
-            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let bytes = fs::read(self.path.join(MANIFEST)).unwrap_or_default();
+        let known: Option<Manifest> = serde_json::from_slice(&bytes).ok();
         let mut during = known.clone().unwrap_or_default();
         let (mut after, mut planned, mut kept) = (during.clone(), Vec::new(), Kept::default());
         for (path, change) in changes {
-            let name = self.inside(&path).to_string_lossy().into_owned();
+            let name = self.relative(&path).to_string_lossy().into_owned();
             let (old, new) = (current_digest(&path), change.digest()?);
             let recorded = after.remove(&name).unwrap_or_default();
             let is_edited =
@@ -77,17 +77,12 @@ impl OutFolder {
         self.save_manifest(&after).map(|()| kept)
     }
 
-    fn apply(
-        &self,
-        PlannedChange { path, change, is_edited }: &PlannedChange,
-        kept: &mut Kept,
-    ) -> io::Result<()> {
+    fn apply(&self, planned: &PlannedChange, kept: &mut Kept) -> io::Result<()> {
+        let PlannedChange { path, change, is_edited } = planned;
         // A pipe or a device stays where it is, and writing to it then fails.
         if files::is_taken(path) && !files::is_special(path) {
-            let copy = kept
-                .history
-                .get_or_insert_with(|| self.new_history_folder())
-                .join(self.inside(path));
+            let history = kept.history.get_or_insert_with(|| self.new_history_folder());
+            let copy = history.join(self.relative(path));
             // A student's file must never be written through a link, to somewhere outside.
             let is_link_in_sources = matches!(change, Change::CopyOf(_)) && path.is_symlink();
             if !matches!(change, Change::Remove) && path.is_file() && !is_link_in_sources {
@@ -97,9 +92,8 @@ impl OutFolder {
                 copy.parent().map_or(Ok(()), fs::create_dir_all)?;
                 fs::rename(path, &copy)?;
                 // Removing a folder fails, as it should, once one still holds something.
-                let mut folders =
-                    path.ancestors().skip(1).take_while(|folder| *folder != self.path);
-                let _ = folders.try_for_each(fs::remove_dir);
+                let parents = path.ancestors().skip(1);
+                let _ = parents.take_while(|up| *up != self.path).try_for_each(fs::remove_dir);
             }
             kept.moved_edits.extend(is_edited.then_some(copy));
         }
@@ -110,7 +104,7 @@ impl OutFolder {
         }
     }
 
-    fn inside<'a>(&self, path: &'a Path) -> &'a Path {
+    fn relative<'a>(&self, path: &'a Path) -> &'a Path {
         path.strip_prefix(&self.path).unwrap_or(path)
     }
 

@@ -3,9 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// Its clones share one flag, which whoever wants the work to stop sets.
+/// A flag that asks the work to stop. All clones share it.
 #[derive(Clone, Default)]
 pub struct CancelToken(Arc<AtomicBool>);
+
+/// Asked during a run, which is stopped once it answers true.
+pub type IsCancelled<'a> = &'a (dyn Fn() -> bool + Sync);
 
 #[derive(Debug, thiserror::Error)]
 #[error("interrupted")]

@@ -7,5 +7,5 @@ pub mod machine;
 mod source_code;
 pub mod text;
 
-pub use self::cancel::{CancelToken, Interrupted};
+pub use self::cancel::{CancelToken, Interrupted, IsCancelled};
 pub use self::source_code::{Shebang, is_mach_o, is_native_executable, without_comments};

@@ -16,10 +16,8 @@ impl Shebang {
         if interpreter.ends_with("/env") {
             interpreter = words.find(|word| !word.starts_with('-') && !word.contains('='))?;
         }
-        Some(Self {
-            interpreter: files::name(interpreter.as_ref()),
-            arguments: words.map(str::to_owned).collect(),
-        })
+        let interpreter = files::name(interpreter.as_ref());
+        Some(Self { interpreter, arguments: words.map(str::to_owned).collect() })
     }
 }
 
@@ -80,7 +78,6 @@ pub fn is_native_executable(head: &[u8]) -> bool {
 }
 
 pub fn is_mach_o(head: &[u8]) -> bool {
-    [b"\xCF\xFA\xED\xFE", b"\xCE\xFA\xED\xFE", b"\xCA\xFE\xBA\xBE"]
-        .iter()
-        .any(|magic| head.starts_with(*magic))
+    let magic_numbers = [b"\xCF\xFA\xED\xFE", b"\xCE\xFA\xED\xFE", b"\xCA\xFE\xBA\xBE"];
+    magic_numbers.iter().any(|magic| head.starts_with(*magic))
 }

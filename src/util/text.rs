@@ -6,15 +6,12 @@ use std::path::Path;
 use std::time::Duration;
 
 /// Whether a character has no shape of its own, looks like a space, or reorders its neighbours.
-pub fn is_invisible(character: char) -> bool {
-    (character.is_control() && !matches!(character, '\n' | '\r' | '\t'))
-        || (character.is_whitespace() && !character.is_ascii())
-        || matches!(
-            character,
-            '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{180e}' | '\u{3164}' | '\u{feff}'
-        )
-        || matches!(character, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}')
-        || matches!(character, '\u{fe00}'..='\u{fe0f}' | '\u{fff9}'..='\u{fffb}' | '\u{fffe}' | '\u{ffff}')
+pub fn is_invisible(c: char) -> bool {
+    (c.is_control() && !matches!(c, '\n' | '\r' | '\t'))
+        || (c.is_whitespace() && !c.is_ascii())
+        || matches!(c, '\u{ad}' | '\u{34f}' | '\u{61c}' | '\u{180e}' | '\u{3164}' | '\u{feff}')
+        || matches!(c, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}')
+        || matches!(c, '\u{fe00}'..='\u{fe0f}' | '\u{fff9}'..='\u{fffb}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// Spells out every control character, invisible character and invalid byte. The result is one
@@ -57,16 +54,13 @@ pub fn path(path: impl AsRef<Path>) -> String {
 
 /// A command that a shell reads back as exactly these words.
 pub fn command_line(words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> String {
-    let quote = |word: &OsStr| match word.to_str() {
-        Some(plain) if visible(plain) == plain => {
-            // The crate leaves these bare, but bash would expand them.
-            if plain.contains(['{', '!', '~']) {
-                format!("'{}'", plain.replace('\'', r"'\''"))
-            } else {
-                shell_words::quote(plain).into_owned()
-            }
+    let quote = |word: &OsStr| match word.to_str().filter(|plain| visible(plain) == *plain) {
+        // The crate leaves these bare, but bash would expand them.
+        Some(plain) if plain.contains(['{', '!', '~']) => {
+            format!("'{}'", plain.replace('\'', r"'\''"))
         }
-        _ => format!("$'{}'", word.as_encoded_bytes().escape_ascii()),
+        Some(plain) => shell_words::quote(plain).into_owned(),
+        None => format!("$'{}'", word.as_encoded_bytes().escape_ascii()),
     };
     words.into_iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
 }
@@ -130,11 +124,8 @@ fn all_nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Vec
     let likeness = |word: &'a str| (strsim::jaro_winkler(&typed, &word.to_lowercase()), word);
     let rated: Vec<(f64, &str)> = known.into_iter().map(likeness).collect();
     let best = rated.iter().map(|(likeness, _)| *likeness).fold(0.0, f64::max);
-    let mut nearest: Vec<&str> = rated
-        .into_iter()
-        .filter(|(likeness, _)| *likeness > 0.8 && *likeness == best)
-        .map(|(_, word)| word)
-        .collect();
+    let close = rated.into_iter().filter(|&(likeness, _)| likeness > 0.8 && likeness == best);
+    let mut nearest: Vec<&str> = close.map(|(_, word)| word).collect();
     nearest.dedup();
     nearest
 }
@@ -181,7 +172,7 @@ pub fn size(bytes: u64) -> String {
     }
 }
 
-/// "7.5 / 10", with a question mark for a score that is open.
+/// "7.5 / 10", with a question mark for a score that a person must still decide.
 pub fn score(score: Option<f64>, most: f64) -> String {
     format!("{} / {}", score.map_or("?".to_owned(), number), number(most))
 }

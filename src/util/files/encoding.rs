@@ -49,10 +49,8 @@ fn decode_as<'a>(encoding: &'static Encoding, bytes: &'a [u8]) -> Decoded<'a> {
 /// Recognises mostly ASCII text in UTF-16, where every other byte is NUL. chardetng does not.
 pub fn utf16_without_bom(bytes: &[u8]) -> Option<&'static Encoding> {
     let nuls_at = |parity| memchr::memchr_iter(0, bytes).filter(|at| at % 2 == parity).count();
-    let found = [(UTF_16LE, 1), (UTF_16BE, 0)]
-        .into_iter()
-        .find(|&(_, parity)| nuls_at(parity) > bytes.len() / 4);
-    found.map(|(encoding, _)| encoding)
+    let is_mostly_nul = |parity| nuls_at(parity) > bytes.len() / 4;
+    is_mostly_nul(1).then_some(UTF_16LE).or_else(|| is_mostly_nul(0).then_some(UTF_16BE))
 }
 
 fn guess_encoding(bytes: &[u8]) -> &'static Encoding {

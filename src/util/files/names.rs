@@ -1,6 +1,7 @@
-//! The parts of a path, and names that are safe or to be passed over.
+//! File names: their parts, which are safe or ignored, and finding a command by its name.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 /// What systems and editors leave beside real files.
@@ -13,7 +14,7 @@ pub fn is_ignored_name(name: &OsStr) -> bool {
         || matches!(name.as_str(), "__macosx" | "thumbs.db" | "desktop.ini" | "__pycache__")
 }
 
-/// The file's ending in lower case, without the dot.
+/// The file's extension in lower case, without the dot.
 pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
@@ -35,25 +36,21 @@ pub fn resolve(path: &Path) -> PathBuf {
     })
 }
 
-/// Any text as a file name of its own, which leads nowhere else.
+/// Escapes any text into one file name, which cannot lead out of its folder.
 pub fn safe_name(text: &str) -> String {
     const MOST_BYTES: usize = 200;
-    let is_unsafe =
-        |index, c: char| c.is_control() || "%/\\:*?\"<>|".contains(c) || (index == 0 && c == '.');
     let escape = |(index, c): (usize, char)| {
-        if is_unsafe(index, c) { format!("%{:02X}", c as u32) } else { c.to_string() }
+        let is_unsafe = c.is_control() || "%/\\:*?\"<>|".contains(c) || (index == 0 && c == '.');
+        if is_unsafe { format!("%{:02X}", c as u32) } else { c.to_string() }
     };
     let name: String = text.char_indices().map(escape).collect();
-    if name.is_empty() || name.len() > MOST_BYTES {
-        blake3::hash(text.as_bytes()).to_hex()[..32].to_owned()
-    } else {
-        name
-    }
+    let digest = || blake3::hash(text.as_bytes()).to_hex()[..32].to_owned();
+    if name.is_empty() || name.len() > MOST_BYTES { digest() } else { name }
 }
 
 const ARCHIVE_EXTENSIONS: [&str; 4] = [".zip", ".tar.gz", ".tgz", ".tar"];
 
-/// The name without its ending, if it is an archive's.
+/// The name without its extension, if it is an archive's.
 pub fn archive_stem(name: &str) -> Option<&str> {
     let stem = |extension: &&str| {
         let (stem, rest) = name.split_at_checked(name.len().checked_sub(extension.len())?)?;
@@ -67,10 +64,31 @@ pub const GENERATED_NAMES: [&str; 5] =
     ["node_modules", "cmakefiles", "cmake-build-debug", "cmake-build-release", "venv"];
 
 pub fn is_generated(folder: &Path) -> bool {
-    let lower_case = name(folder).to_lowercase();
-    let is_a_build_folder =
-        || ["Cargo.toml", "pom.xml"].iter().any(|project| folder.with_file_name(project).exists());
-    (GENERATED_NAMES.contains(&lower_case.as_str())
-        || (lower_case == "target" && is_a_build_folder()))
-        && folder.is_dir()
+    let name = name(folder).to_lowercase();
+    let is_beside = |project| folder.with_file_name(project).exists();
+    let is_build_folder = name == "target" && (is_beside("Cargo.toml") || is_beside("pom.xml"));
+    (GENERATED_NAMES.contains(&name.as_str()) || is_build_folder) && folder.is_dir()
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+/// Finds a command as a shell would, in a list of folders such as `PATH` holds.
+pub fn find_command(command: &OsStr, folders: &OsStr) -> Option<PathBuf> {
+    let found = if command.as_encoded_bytes().contains(&b'/') {
+        Some(PathBuf::from(command)).filter(|path| is_executable(path))
+    } else {
+        let mut candidates = std::env::split_paths(folders).map(|folder| folder.join(command));
+        candidates.find(|path| is_executable(path))
+    };
+    std::path::absolute(found?).ok()
+}
+
+pub fn find_on_path(command: impl AsRef<OsStr>) -> Option<PathBuf> {
+    find_command(command.as_ref(), &user_path())
+}
+
+pub fn user_path() -> OsString {
+    std::env::var_os("PATH").unwrap_or_default()
 }

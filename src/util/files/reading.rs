@@ -12,7 +12,7 @@ use super::names::resolve;
 use crate::util::text;
 
 /// Opening a named pipe in the usual way waits for a writer, who may never come.
-fn open_at_once(path: &Path) -> io::Result<File> {
+fn open_without_waiting(path: &Path) -> io::Result<File> {
     let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
     let file = rustix::fs::open(path, flags, Mode::empty())?;
     rustix::fs::fcntl_setfl(&file, OFlags::empty())?;
@@ -22,13 +22,13 @@ fn open_at_once(path: &Path) -> io::Result<File> {
 /// The first `most` bytes of a file.
 pub fn head(path: &Path, most: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(most.min(8 << 10));
-    open_at_once(path)?.take(most as u64).read_to_end(&mut bytes)?;
+    open_without_waiting(path)?.take(most as u64).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
 /// All of a user's file or pipe. More than `most` bytes is `FileTooLarge`.
 pub fn read_within(path: &Path, most: u64) -> io::Result<Vec<u8>> {
-    let file = open_at_once(path)?;
+    let file = open_without_waiting(path)?;
     let metadata = file.metadata()?;
     if metadata.len() > most {
         return Err(too_large(most));
@@ -52,8 +52,7 @@ pub fn drain_within(reader: impl Read, most: u64) -> io::Result<Vec<u8>> {
 }
 
 fn too_large(most: u64) -> io::Error {
-    let cause =
-        format!("it is over the limit of {}; give a smaller file", crate::util::text::size(most));
+    let cause = format!("it is over the limit of {}; give a smaller file", text::size(most));
     io::Error::new(io::ErrorKind::FileTooLarge, cause)
 }
 

@@ -14,7 +14,7 @@ pub fn temp_file_beside(path: &Path) -> io::Result<NamedTempFile> {
     let folder = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     // Made by hand to get an ordinary mode, not a temporary file's private one.
-    tempfile::Builder::new().prefix(".grader-").make_in(folder, |draft| File::create_new(draft))
+    tempfile::Builder::new().prefix(".grader-").make_in(folder, |name| File::create_new(name))
 }
 
 /// Copies all of `content`, and makes sure that it arrived. A network file system may tell of a
@@ -24,8 +24,8 @@ pub fn fill(mut file: &File, mut content: impl Read) -> io::Result<()> {
     const LOCAL: [u32; 6] =
         [0xEF53, 0x5846_5342, 0x9123_683E, 0x2FC1_2FC1, 0x0102_1994, 0x794C_7630];
     io::copy(&mut content, &mut file)?;
-    let is_local = rustix::fs::fstatfs(file)
-        .is_ok_and(|system| LOCAL.iter().any(|&kind| i128::from(system.f_type) as u32 == kind));
+    let kind = rustix::fs::fstatfs(file).map(|system| i128::from(system.f_type) as u32);
+    let is_local = kind.is_ok_and(|kind| LOCAL.contains(&kind));
     if is_local { Ok(()) } else { file.sync_data() }
 }
 
@@ -54,9 +54,9 @@ impl PendingFile {
 
     /// With the original's mode.
     pub fn copy(original: &Path, path: &Path) -> io::Result<Self> {
-        let draft = Self::new(path, File::open(original)?)?;
-        draft.file.as_file().set_permissions(fs::metadata(original)?.permissions())?;
-        Ok(draft)
+        let copy = Self::new(path, File::open(original)?)?;
+        copy.file.as_file().set_permissions(fs::metadata(original)?.permissions())?;
+        Ok(copy)
     }
 
     pub fn publish(self) -> io::Result<()> {
@@ -70,7 +70,7 @@ pub fn write_atomically(path: &Path, content: impl Read) -> io::Result<()> {
     PendingFile::new(path, content)?.publish()
 }
 
-/// Like [`write_atomically`], but spares a file that is right already.
+/// Like [`write_atomically`], but leaves the file alone if it has this content already.
 pub fn update(path: &Path, content: &[u8]) -> io::Result<()> {
     if holds(path, content) { Ok(()) } else { write_atomically(path, content) }
 }
