@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
+use std::slice;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Context;
@@ -17,7 +18,7 @@ use super::policy::SandboxPolicy;
 use super::runnable::{BuiltProgram, Environment, Runnable};
 use super::sources::Sources;
 use super::toolchain::Toolchain;
-use super::{hello, precompiled};
+use super::{machine_faults, precompiled};
 use crate::config::Config;
 use crate::model::{Language, Program, SourceProgram};
 use crate::sandbox::{Launch, Worker, program_folder, stack_ceiling};
@@ -25,7 +26,7 @@ use crate::util::files::Stamp;
 use crate::util::machine::Machine;
 use crate::util::text;
 
-/// Works each value out once, however many threads ask. The others wait for it.
+/// Computes each value once, however many threads ask. The others wait for it.
 struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
 
 impl<K: Eq + Hash, V: Clone> Memo<K, V> {
@@ -33,22 +34,24 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
         Self(Mutex::default())
     }
 
-    fn get(&self, key: K, work_out: impl FnOnce() -> V) -> V {
+    fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
         let cell = Arc::clone(self.0.lock().entry(key).or_default());
-        cell.get_or_init(work_out).clone()
+        cell.get_or_init(compute).clone()
     }
 }
+
+type Built<T = Runnable> = Result<T, BuildFailure>;
 
 pub struct Builder {
     cache: BuildCache,
     environment: Arc<Environment>,
-    /// Where toolchains are asked about themselves.
+    /// Where a toolchain's `version` and `home` commands run.
     trusted_folder: PathBuf,
-    reuses_rejections: bool,
-    /// The languages whose header enough programs include.
+    reuses_compile_errors: bool,
+    /// The languages for which a precompiled header pays off.
     precompiling: HashSet<String>,
-    toolchains: Memo<String, Result<Arc<Toolchain>, BuildFailure>>,
-    folders: Memo<String, Result<PathBuf, BuildFailure>>,
+    toolchains: Memo<String, Built<Arc<Toolchain>>>,
+    folders: Memo<String, Built<PathBuf>>,
     health: Memo<String, Result<(), String>>,
 }
 
@@ -66,7 +69,7 @@ impl Builder {
             cache,
             environment: Arc::new(environment),
             trusted_folder: if config.path().is_some() { config.root.clone() } else { "/".into() },
-            reuses_rejections: false,
+            reuses_compile_errors: false,
             precompiling: HashSet::new(),
             toolchains: Memo::new(),
             folders: Memo::new(),
@@ -78,57 +81,33 @@ impl Builder {
         self.cache.root()
     }
 
-    /// Readies the builder for many programs at once. A saved compile error counts as an outcome,
-    /// so the caller says whether those may be reused.
-    pub fn expect_class<'a>(
-        &mut self,
-        programs: impl Iterator<Item = &'a Program>,
-        reuses_rejections: bool,
-    ) {
-        self.reuses_rejections = reuses_rejections;
+    /// Readies the builder for many programs. `reuses` says whether cached compile errors count.
+    pub fn expect_class<'a>(&mut self, programs: impl Iterator<Item = &'a Program>, reuses: bool) {
+        self.reuses_compile_errors = reuses;
         self.precompiling = precompiled::worthwhile_languages(programs);
     }
 
     /// `names` are the problem's, which pick among the executables that a Makefile makes.
-    pub fn build(
-        &self,
-        worker: &mut Worker<'_>,
-        program: &Program,
-        names: &[&str],
-    ) -> Result<Runnable, BuildFailure> {
+    pub fn build(&self, worker: &mut Worker<'_>, program: &Program, names: &[&str]) -> Built {
         match program {
-            Program::Source(source) => self.build_first_recipe(worker, source, names),
+            Program::Source(source) => self.build_any(worker, source, names),
             Program::Command { executable, words } => {
-                let launch = Launch {
-                    executable: executable.into(),
-                    arguments: words.clone(),
-                    ..Launch::default()
-                };
+                let (executable, arguments) = (executable.into(), words.clone());
+                let launch = Launch { executable, arguments, ..Launch::default() };
                 Ok(Runnable::Command(Arc::new(launch)))
             }
             Program::Builtin(id) => {
-                let grader =
-                    std::env::current_exe().context("cannot find the grader's own file")?;
+                let exe = std::env::current_exe().context("cannot find the grader's own file")?;
                 let environment = Arc::clone(&self.environment);
-                let policy = environment.sandbox.for_run(
-                    std::slice::from_ref(&grader),
-                    None,
-                    std::iter::empty(),
-                );
-                let launch =
-                    Launch::new(vec![grader.into(), "solve".into(), id.into()], Some(policy));
+                let policy = environment.sandbox.for_run(slice::from_ref(&exe), None, Vec::new());
+                let launch = Launch::new(vec![exe.into(), "solve".into(), id.into()], Some(policy));
                 Ok(Runnable::Builtin { id, launch: Arc::new(launch), environment })
             }
         }
     }
 
     /// Takes the first recipe that builds, or else reports the likeliest one's failure.
-    fn build_first_recipe(
-        &self,
-        worker: &mut Worker<'_>,
-        program: &SourceProgram,
-        names: &[&str],
-    ) -> Result<Runnable, BuildFailure> {
+    fn build_any(&self, worker: &mut Worker<'_>, program: &SourceProgram, names: &[&str]) -> Built {
         let (mut reported, mut broken_makefile) = (None, None);
         for recipe in &program.recipes {
             let built = Sources::read(recipe).and_then(|sources| {
@@ -154,7 +133,7 @@ impl Builder {
     }
 
     /// The first line that the language's tool prints about its version.
-    pub fn version(&self, language: &Language) -> Result<String, BuildFailure> {
+    pub fn version(&self, language: &Language) -> Built<String> {
         Ok(text::visible(self.toolchain(language)?.version.lines().next().unwrap_or_default()))
     }
 
@@ -165,25 +144,19 @@ impl Builder {
         }
         self.health.get(language.id.clone(), || {
             let built = self.build_sources(worker, language, &Sources::hello(language), &[], false);
-            let outcome = built
-                .map_err(|failure| failure.to_string())
-                .and_then(|hello| hello::run(worker, &hello));
+            let built = built.map_err(|failure| failure.to_string());
+            let outcome = built.and_then(|hello| machine_faults::check_hello(worker, &hello));
             if outcome.is_err() && !worker.session().is_interrupted() {
                 // A toolchain that turns out broken may have rejected good programs.
                 self.cache.forget_rejections();
             }
-            outcome.map_err(|details| hello::advice(language, &details))
+            outcome.map_err(|details| machine_faults::broken_toolchain(language, &details))
         })
     }
 
-    fn toolchain(&self, language: &Language) -> Result<Arc<Toolchain>, BuildFailure> {
-        let locate = || {
-            Ok(Arc::new(Toolchain::locate(
-                language,
-                &self.environment.sandbox,
-                &self.trusted_folder,
-            )?))
-        };
+    fn toolchain(&self, language: &Language) -> Built<Arc<Toolchain>> {
+        let (sandbox, folder) = (&self.environment.sandbox, &self.trusted_folder);
+        let locate = || Ok(Arc::new(Toolchain::locate(language, sandbox, folder)?));
         self.toolchains.get(language.id.clone(), locate)
     }
 
@@ -194,7 +167,7 @@ impl Builder {
         sources: &Sources,
         names: &[&str],
         is_shared: bool,
-    ) -> Result<Runnable, BuildFailure> {
+    ) -> Built {
         let (toolchain, environment) = (self.toolchain(language)?, Arc::clone(&self.environment));
         let compilation = Compilation {
             toolchain: &toolchain,
@@ -204,13 +177,12 @@ impl Builder {
             headers: None,
         };
         let folder = self.cached(&compilation, |key| match language.compile.0.as_slice() {
-            [] => Ok(self.cache.store(key, |draft| sources.write_to(draft, 0o755))?),
+            [] => Ok(self.cache.store(key, |folder| sources.write_to(folder, 0o755))?),
             _ => self.compile(worker, compilation, key),
         })?;
-        let inside = program_folder(environment.sandbox.level, &folder);
-        let placeholders =
-            EntryPoint { language, sources, folder: &folder, inside: &inside, names, is_shared }
-                .values()?;
+        let inside = &program_folder(environment.sandbox.level, &folder);
+        let entry = EntryPoint { language, sources, folder: &folder, inside, names, is_shared };
+        let placeholders = entry.values()?;
         Ok(Runnable::Built(Box::new(BuiltProgram {
             sources_digest: sources.digest(),
             toolchain,
@@ -225,16 +197,13 @@ impl Builder {
     fn cached(
         &self,
         compilation: &Compilation<'_>,
-        make: impl FnOnce(&str) -> Result<PathBuf, BuildFailure>,
-    ) -> Result<PathBuf, BuildFailure> {
+        make: impl FnOnce(&str) -> Built<PathBuf>,
+    ) -> Built<PathBuf> {
         let (key, main) = (compilation.key(), &compilation.sources.main);
         self.folders.get(key.clone(), || {
             let found = self.cache.find(&key);
-            debug!(
-                "build {key} of {}: {}",
-                text::path(main),
-                if found.is_some() { "reused" } else { "not in the cache" }
-            );
+            let state = if found.is_some() { "reused" } else { "not in the cache" };
+            debug!("build {key} of {}: {state}", text::path(main));
             found.map_or_else(|| make(&key), Ok)
         })
     }
@@ -244,44 +213,35 @@ impl Builder {
         worker: &mut Worker<'_>,
         plain: Compilation<'_>,
         key: &str,
-    ) -> Result<PathBuf, BuildFailure> {
-        if let Some(messages) = self.cache.rejection(key).filter(|_| self.reuses_rejections) {
+    ) -> Built<PathBuf> {
+        if let Some(messages) = self.cache.rejection(key).filter(|_| self.reuses_compile_errors) {
             debug!("build {key}: reused its compile error");
             return Err(BuildFailure::Rejected { cause: Rejection::CompileError, messages });
         }
         let (language, sources) = (&plain.toolchain.language, plain.sources);
         let wants_header = self.precompiling.contains(&language.id)
             && precompiled::starts_with_header(language, &sources.files[&sources.main]);
-        let headers = wants_header.then(|| self.precompiled_header(worker, plain)).flatten();
+        let headers = wants_header.then(|| self.precompile_header(worker, plain)).flatten();
         // A verdict must never depend on the shortcut, so a failure is tried again without it.
-        let with_header = headers
-            .as_deref()
-            .and_then(|headers| Compilation { headers: Some(headers), ..plain }.run(worker).ok());
+        let shortcut = headers.as_deref().map(|path| Compilation { headers: Some(path), ..plain });
+        let with_header = shortcut.and_then(|compilation| compilation.run(worker).ok());
         let outcome = with_header.map_or_else(|| plain.run(worker), Ok);
         if let Err(BuildFailure::Rejected { cause: Rejection::CompileError, messages }) = &outcome
             && !worker.session().is_interrupted()
         {
             self.cache.store_rejection(key, messages);
         }
-        let built = outcome?;
-        Ok(self.cache.store(key, |draft| copy_build(&built, draft))?)
+        self.store(key, &outcome?)
     }
 
-    fn precompiled_header(
-        &self,
-        worker: &mut Worker<'_>,
-        like: Compilation<'_>,
-    ) -> Option<PathBuf> {
+    fn store(&self, key: &str, built: &Path) -> Built<PathBuf> {
+        Ok(self.cache.store(key, |folder| copy_build(built, folder))?)
+    }
+
+    fn precompile_header(&self, worker: &mut Worker<'_>, like: Compilation<'_>) -> Option<PathBuf> {
         let language = &like.toolchain.language;
-        let header = Compilation {
-            command: &precompiled::command(language),
-            sources: &precompiled::files(language),
-            ..like
-        };
-        let make = |key: &str| {
-            let built = header.run(worker)?;
-            Ok(self.cache.store(key, |draft| copy_build(&built, draft))?)
-        };
-        self.cached(&header, make).ok()
+        let (command, sources) = (&precompiled::command(language), &precompiled::files(language));
+        let header = Compilation { command, sources, ..like };
+        self.cached(&header, |key| self.store(key, &header.run(worker)?)).ok()
     }
 }

@@ -11,15 +11,14 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use crate::util::files;
-use crate::util::text;
+use crate::util::{files, text};
 
-/// No build takes this long, so an older draft was left by a grader that was killed.
-const DRAFT_LIFETIME: Duration = Duration::from_secs(60 * 60);
+/// No build takes this long, so an older unfinished one was left by a grader that was killed.
+const UNFINISHED_LIFETIME: Duration = Duration::from_secs(60 * 60);
 
 pub struct BuildCache {
     root: PathBuf,
-    /// Stands in where no folder is writable, as in a container without a home.
+    /// Used where no folder is writable, as in a container without a home.
     temporary: Option<TempDir>,
 }
 
@@ -70,27 +69,22 @@ impl BuildCache {
         let _ = fs::remove_dir_all(self.root.join("rejections"));
     }
 
-    pub(super) fn store(
-        &self,
-        key: &str,
-        fill: impl FnOnce(&Path) -> io::Result<()>,
-    ) -> Result<PathBuf> {
+    pub fn store(&self, key: &str, fill: impl FnOnce(&Path) -> io::Result<()>) -> Result<PathBuf> {
         let folder = self.folder_for(key);
         let store = || {
             prepare(&self.root)?;
-            let draft = TempDir::new_in(self.root.join("drafts"))?;
-            fill(draft.path())?;
-            fs::set_permissions(draft.path(), Permissions::from_mode(0o755))?;
+            let unfinished = TempDir::new_in(self.root.join("drafts"))?;
+            fill(unfinished.path())?;
+            fs::set_permissions(unfinished.path(), Permissions::from_mode(0o755))?;
             // If another grader got there first, its build is as good as ours.
-            fs::rename(draft.path(), &folder).or_else(|error| {
+            fs::rename(unfinished.path(), &folder).or_else(|error| {
                 // Opening its parent makes NFS forget that the folder was not there just now.
                 fs::read_dir(self.root.join("builds"))?;
                 if folder.is_dir() { Ok(()) } else { Err(error) }
             })
         };
-        store().with_context(|| {
-            format!("cannot store the build in {}, which needs free room", text::path(&self.root))
-        })?;
+        let root = text::path(&self.root);
+        store().context(format!("cannot store the build in {root}, which needs free room"))?;
         Ok(folder)
     }
 }
@@ -101,7 +95,7 @@ fn prepare(root: &Path) -> io::Result<()> {
         // It holds students' work and answers.
         fs::set_permissions(root, Permissions::from_mode(0o700))?;
     }
-    // Also where a full disk kept it from being written with the folder.
+    // Checked each time, since a full disk may have kept it from being written before.
     if !root.join(".gitignore").exists() {
         files::write_atomically(&root.join(".gitignore"), &b"*\n"[..])?;
     }
@@ -109,15 +103,11 @@ fn prepare(root: &Path) -> io::Result<()> {
         fs::create_dir_all(root.join(part))?;
         rustix::fs::access(root.join(part), rustix::fs::Access::WRITE_OK)?;
     }
-    for draft in fs::read_dir(root.join("drafts"))?.flatten() {
-        let age = draft
-            .metadata()
-            .and_then(|draft| draft.modified())
-            .ok()
-            .and_then(|time| time.elapsed().ok());
-        if age.is_some_and(|age| age > DRAFT_LIFETIME) {
+    for unfinished in fs::read_dir(root.join("drafts"))?.flatten() {
+        let modified = unfinished.metadata().and_then(|metadata| metadata.modified());
+        if modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > UNFINISHED_LIFETIME)) {
             // Another grader may be sweeping too.
-            let _ = fs::remove_dir_all(draft.path());
+            let _ = fs::remove_dir_all(unfinished.path());
         }
     }
     Ok(())

@@ -1,6 +1,7 @@
 //! Runs a compiler in the sandbox, under the build's own limits.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
@@ -10,8 +11,11 @@ use std::sync::Arc;
 use anyhow::Context;
 use walkdir::WalkDir;
 
-use super::error::{BuildFailure, Rejection};
-use super::machine_faults;
+use super::error::BuildFailure::{self, Broken};
+use super::error::Rejection;
+use super::machine_faults::{
+    check_compiler, check_disk_is_writable, check_disk_space, compiler_excerpt,
+};
 use super::precompiled::SEARCH_VARIABLE;
 use super::runnable::Environment;
 use super::sources::Sources;
@@ -62,80 +66,60 @@ impl Compilation<'_> {
             self.sources.write_to(&folder, 0o777)?;
             let launch = self.launch(&folder);
             let mut messages = StreamExcerpt::default();
-            let is_cancelled = || session.is_interrupted();
-            let execution = runner.run(
-                &launch,
-                limits,
-                Io::new(File::open("/dev/null")?, &mut messages),
-                &is_cancelled,
-            )?;
+            let io = Io::new(File::open("/dev/null")?, &mut messages);
+            let execution = runner.run(&launch, limits, io, &|| session.is_interrupted())?;
             messages.write_all(&execution.stderr.clone().into_bytes())?;
             Ok((execution, (folder, messages.into_bytes())))
         });
         if outcome.is_err() {
-            machine_faults::check_disk_space().map_err(BuildFailure::Broken)?;
+            check_disk_space().map_err(Broken)?;
         }
         let (execution, (folder, messages)) = outcome.context("The compiler could not be run")?;
         let Some(cause) = failure(&execution, &limits)? else {
             // A Makefile can overlook a failed write, and what it left would be cached for good.
-            return machine_faults::check_disk_is_writable()
-                .map(|()| folder)
-                .map_err(BuildFailure::Broken);
+            return check_disk_is_writable().map(|()| folder).map_err(Broken);
         };
-        machine_faults::check_disk_space().map_err(BuildFailure::Broken)?;
+        check_disk_space().map_err(Broken)?;
         if execution.stop.is_none() {
-            machine_faults::check_compiler(
-                execution.termination,
-                &messages,
-                &self.toolchain.language,
-                self.sources,
-            )
-            .map_err(BuildFailure::Broken)?;
+            let (language, termination) = (&self.toolchain.language, execution.termination);
+            check_compiler(termination, &messages, language, self.sources).map_err(Broken)?;
         }
-        Err(BuildFailure::Rejected { cause, messages: machine_faults::compiler_excerpt(&messages) })
+        Err(BuildFailure::Rejected { cause, messages: compiler_excerpt(&messages) })
+    }
+
+    fn placeholders(&self, folder: &Path) -> Placeholders {
+        let (language, environment) = (&self.toolchain.language, self.environment);
+        let Sources { main, compiled, files, compiles_separately, .. } = self.sources;
+        // With `./` in front, no name can pass for a flag.
+        let here = |name: &Path| Path::new(".").join(name);
+        let has_extension = |file: &Path, any: &[String]| any.contains(&files::extension(file));
+        let siblings = compiled.iter().filter(|file| file.parent() == main.parent());
+        let headers = files.keys().filter(|file| has_extension(file, &language.companions));
+        let header_dirs = BTreeSet::from_iter(headers.flat_map(|file| file.ancestors().skip(1)));
+        let mut sources: Vec<OsString> = compiled.iter().map(|file| here(file).into()).collect();
+        if *compiles_separately {
+            let others = &language.also_compiles;
+            let apart = sources.extract_if(.., |file| has_extension(file.as_ref(), others));
+            let values = Placeholders::default().with_all("{sources}", apart);
+            sources.extend(values.fill(&language.also_apart.0));
+        }
+        Placeholders::default()
+            .with("{main}", here(main))
+            .with("{exe}", here(EXECUTABLE.as_ref()))
+            .with("{dir}", program_folder(environment.sandbox.level, folder))
+            .with_all("{sources}", sources)
+            .with_all("{siblings}", siblings.map(|file| here(file)))
+            .with_all("{header_dirs}", header_dirs.into_iter().map(here))
+            .with_memory(environment.build_limits.1.0, 0)
     }
 
     fn launch(&self, folder: &Path) -> Arc<Launch> {
-        let Self { toolchain, sources, environment, .. } = self;
-        // With `./` in front, no name can pass for a flag.
-        let here = |name: &Path| Path::new(".").join(name);
-        let siblings =
-            sources.compiled.iter().filter(|file| file.parent() == sources.main.parent());
-        let headers = sources
-            .files
-            .keys()
-            .filter(|file| toolchain.language.companions.contains(&files::extension(file)));
-        let header_folders: BTreeSet<&Path> =
-            headers.flat_map(|file| file.ancestors().skip(1)).collect();
-        let (separate, together): (Vec<_>, Vec<_>) =
-            sources.compiled.iter().map(|file| here(file)).partition(|file| {
-                sources.compiles_separately
-                    && toolchain.language.also_compiles.contains(&files::extension(file))
-            });
-        let separate = sources.compiles_separately.then(|| {
-            Placeholders::default()
-                .with_all("{sources}", separate)
-                .fill(&toolchain.language.also_apart.0)
-        });
-        let on_command_line =
-            together.into_iter().map(Into::into).chain(separate.unwrap_or_default());
-        let values = Placeholders::default()
-            .with("{main}", here(&sources.main))
-            .with("{exe}", here(EXECUTABLE.as_ref()))
-            .with("{dir}", program_folder(environment.sandbox.level, folder))
-            .with_all("{sources}", on_command_line)
-            .with_all("{siblings}", siblings.map(|file| here(file)))
-            .with_all("{header_dirs}", header_folders.into_iter().map(here))
-            .with_memory(environment.build_limits.1.0, 0);
-        let mut policy = RunPolicy {
-            is_build: true,
-            scratch_bytes: DISK_BYTES,
-            tasks: TASKS,
-            ..toolchain.run_policy(&environment.sandbox, folder, &values)
-        };
-        if let Some(headers) =
-            self.headers.filter(|_| !toolchain.language.env.contains_key(SEARCH_VARIABLE))
-        {
+        let (toolchain, values) = (self.toolchain, self.placeholders(folder));
+        let usual = toolchain.run_policy(&self.environment.sandbox, folder, &values);
+        let mut policy =
+            RunPolicy { is_build: true, scratch_bytes: DISK_BYTES, tasks: TASKS, ..usual };
+        let has_own_path = toolchain.language.env.contains_key(SEARCH_VARIABLE);
+        if let Some(headers) = self.headers.filter(|_| !has_own_path) {
             policy.readable.push(headers.into());
             policy.environment.push((SEARCH_VARIABLE.into(), headers.into()));
         }
@@ -145,30 +129,23 @@ impl Compilation<'_> {
 
 /// Why the build failed, if it did.
 fn failure(execution: &Execution, limits: &Limits) -> Result<Option<Rejection>, BuildFailure> {
-    let over = |limit: String| Ok(Some(Rejection::OverLimit(limit)));
-    match execution.stop {
-        Some(Stop::Cpu) => {
-            over(format!("{} of CPU time ([build] time)", text::duration(limits.cpu)))
-        }
-        Some(Stop::Wall) => over(format!("{} of waiting", text::duration(limits.wall))),
-        Some(Stop::Memory) => {
-            over(format!("{} of memory ([build] memory)", text::size(limits.memory_bytes)))
-        }
-        Some(Stop::Stdout | Stop::Stderr) => {
-            over(format!("{} of messages", text::size(MESSAGE_BYTES)))
-        }
-        Some(Stop::Tasks) => over(format!("{TASKS} processes and threads")),
-        Some(Stop::Scratch) => over(format!("{} of files", text::size(DISK_BYTES))),
-        Some(Stop::Starved) => {
-            Err(BuildFailure::Broken("The machine was too busy to finish the build".to_owned()))
-        }
-        Some(Stop::Cancelled) => Err(BuildFailure::Broken("The build was interrupted".to_owned())),
-        None if execution.termination == Termination::Exit(0) => Ok(None),
-        None => Ok(Some(Rejection::CompileError)),
-    }
+    let broken = |cause: &str| Err(Broken(cause.to_owned()));
+    let limit = match execution.stop {
+        Some(Stop::Cpu) => text::duration(limits.cpu) + " of CPU time ([build] time)",
+        Some(Stop::Wall) => text::duration(limits.wall) + " of waiting",
+        Some(Stop::Memory) => text::size(limits.memory_bytes) + " of memory ([build] memory)",
+        Some(Stop::Stdout | Stop::Stderr) => text::size(MESSAGE_BYTES) + " of messages",
+        Some(Stop::Tasks) => format!("{TASKS} processes and threads"),
+        Some(Stop::Scratch) => text::size(DISK_BYTES) + " of files",
+        Some(Stop::Starved) => return broken("The machine was too busy to finish the build"),
+        Some(Stop::Cancelled) => return broken("The build was interrupted"),
+        None if execution.termination == Termination::Exit(0) => return Ok(None),
+        None => return Ok(Some(Rejection::CompileError)),
+    };
+    Ok(Some(Rejection::OverLimit(limit)))
 }
 
-/// Copies the ordinary files of a finished build. A link is the build's to aim, so none is followed.
+/// Copies the ordinary files of a finished build. Links are left out, since one could lead anywhere.
 pub fn copy_build(from: &Path, to: &Path) -> io::Result<()> {
     let mut bytes_left = DISK_BYTES;
     for entry in WalkDir::new(from).min_depth(1) {
@@ -178,10 +155,9 @@ pub fn copy_build(from: &Path, to: &Path) -> io::Result<()> {
             fs::create_dir(&copy)?;
         } else if entry.file_type().is_file() {
             // A sparse file takes no room until it is copied.
-            bytes_left = bytes_left
-                .checked_sub(fs::metadata(entry.path())?.len())
-                .ok_or(io::ErrorKind::FileTooLarge)?;
-            crate::util::files::fill(&File::create_new(&copy)?, File::open(entry.path())?)?;
+            let size = fs::metadata(entry.path())?.len();
+            bytes_left = bytes_left.checked_sub(size).ok_or(io::ErrorKind::FileTooLarge)?;
+            files::fill(&File::create_new(&copy)?, File::open(entry.path())?)?;
         } else {
             continue;
         }

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::compile::EXECUTABLE;
-use super::error::{BuildFailure, Rejection};
+use super::error::BuildFailure::{self, Broken, Rejected, Unclear};
+use super::error::Rejection;
 use super::sources::Sources;
 use super::template::Placeholders;
 use super::toolchain::not_installed;
@@ -25,17 +26,15 @@ pub struct EntryPoint<'a> {
     pub inside: &'a Path,
     /// What an executable made by a Makefile may be called.
     pub names: &'a [&'a str],
-    /// The build is other problems' too, so only an executable with this one's name will do.
+    /// The Makefile builds other problems too, so the executable must be named after this one.
     pub is_shared: bool,
 }
 
 impl EntryPoint<'_> {
     pub fn values(&self) -> Result<Placeholders, BuildFailure> {
         let run = &self.language.run;
-        let mut values = Placeholders::default().with("{dir}", self.inside).with(
-            "{main}",
-            self.inside.join(self.sources.launcher.as_ref().unwrap_or(&self.sources.main)),
-        );
+        let main = self.inside.join(self.sources.launcher.as_ref().unwrap_or(&self.sources.main));
+        let mut values = Placeholders::default().with("{dir}", self.inside).with("{main}", main);
         if run.mentions("{exe}") {
             values = values.with("{exe}", self.inside.join(self.executable()?));
         }
@@ -43,11 +42,7 @@ impl EntryPoint<'_> {
             values = values.with("{main_class}", self.main_class()?);
         }
         if run.mentions("{interpreter}") {
-            let (interpreter, arguments) = self.interpreter()?;
-            values = values.with_all(
-                "{interpreter}",
-                std::iter::once(interpreter).chain(arguments.into_iter().map(PathBuf::from)),
-            );
+            values = values.with_all("{interpreter}", self.interpreter()?);
         }
         Ok(values)
     }
@@ -73,18 +68,14 @@ impl EntryPoint<'_> {
         let made: Vec<PathBuf> = self.built_files().into_iter().filter(can_run).collect();
         let is_called =
             |file: &Path, name: &str| words(&files::name(file)).concat() == words(name).concat();
-        let mut by_name = self
-            .names
-            .iter()
-            .chain(USUAL_EXECUTABLES.iter().filter(|_| !self.is_shared))
-            .filter_map(|name| made.iter().find(|file| is_called(file, name)));
-        match (made.as_slice(), by_name.next()) {
+        let usual = USUAL_EXECUTABLES.iter().filter(|_| !self.is_shared);
+        let mut names = self.names.iter().chain(usual);
+        let named = names.find_map(|name| made.iter().find(|file| is_called(file, name)));
+        match (made.as_slice(), named) {
             (_, Some(named)) => Ok(named.clone()),
             ([only], _) if !self.is_shared => Ok(only.clone()),
-            ([], _) => {
-                Err(BuildFailure::Unclear("The build succeeded, but made no executable".to_owned()))
-            }
-            _ => Err(BuildFailure::Unclear(format!(
+            ([], _) => Err(Unclear("The build succeeded, but made no executable".to_owned())),
+            _ => Err(Unclear(format!(
                 "The build made several executables: {}. Name one after the problem, or `main`",
                 text::list(made.iter().map(text::path), 8)
             ))),
@@ -93,57 +84,41 @@ impl EntryPoint<'_> {
 
     /// Only the class files know for sure which class, in which package, has the main method.
     fn main_class(&self) -> Result<String, BuildFailure> {
-        let main_file = files::name(&self.sources.main);
+        let main = &self.sources.main;
+        let mut options = cafebabe::ParseOptions::default();
+        options.parse_bytecode(false);
         let mut candidates = Vec::new();
-        for name in self.built_files().into_iter().filter(|name| files::extension(name) == "class")
-        {
-            let bytes = fs::read(self.folder.join(&name)).unwrap_or_default();
-            let mut options = cafebabe::ParseOptions::default();
-            let Ok(class) =
-                cafebabe::parse_class_with_options(&bytes, options.parse_bytecode(false))
-            else {
-                continue;
-            };
+        for name in self.built_files().iter().filter(|name| files::extension(name) == "class") {
+            let bytes = fs::read(self.folder.join(name)).unwrap_or_default();
+            let Ok(class) = cafebabe::parse_class_with_options(&bytes, &options) else { continue };
             if class.methods.iter().any(|method| method.name == "main") {
-                let is_from_elsewhere =
-                    memchr::memmem::find(&bytes, main_file.as_bytes()).is_none();
-                let stem = files::stem(&name);
-                let rank =
-                    (is_from_elsewhere, stem != files::stem(&self.sources.main), stem != "Main");
-                candidates
-                    .push((rank, name.with_extension("").to_string_lossy().replace('/', ".")));
+                let source = memchr::memmem::find(&bytes, files::name(main).as_bytes());
+                let stem = files::stem(name);
+                let rank = (source.is_none(), stem != files::stem(main), stem != "Main");
+                let full_name = name.with_extension("").to_string_lossy().replace('/', ".");
+                candidates.push((rank, full_name));
             }
         }
         candidates.sort();
         match candidates.as_slice() {
-            [] => Err(BuildFailure::Rejected {
-                cause: Rejection::NoMainClass,
-                messages: String::new(),
-            }),
-            [(first, one), (second, other), ..] if first == second => {
-                Err(BuildFailure::Unclear(format!(
-                    "Both {} and {} have a main method. Keep one, or call its class Main",
-                    text::visible(one),
-                    text::visible(other)
-                )))
-            }
+            [] => Err(Rejected { cause: Rejection::NoMainClass, messages: String::new() }),
+            [(first, one), (second, other), ..] if first == second => Err(Unclear(format!(
+                "Both {} and {} have a main method. Keep one, or call its class Main",
+                text::visible(one),
+                text::visible(other)
+            ))),
             [(_, class), ..] => Ok(class.clone()),
         }
     }
 
     /// A student picks the interpreter, so it is looked for only where any program could find it.
-    fn interpreter(&self) -> Result<(PathBuf, Vec<String>), BuildFailure> {
-        let usual = || Shebang {
-            interpreter: self.language.interpreters.first().cloned().unwrap_or_default(),
-            arguments: Vec::new(),
+    fn interpreter(&self) -> Result<Vec<PathBuf>, BuildFailure> {
+        let (name, arguments) = match Shebang::of(&self.sources.files[&self.sources.main]) {
+            Some(Shebang { interpreter, arguments }) => (interpreter, arguments),
+            None => (self.language.interpreters.first().cloned().unwrap_or_default(), Vec::new()),
         };
-        let Shebang { interpreter, arguments } =
-            Shebang::of(&self.sources.files[&self.sources.main]).unwrap_or_else(usual);
-        match files::find_command(interpreter.as_ref(), SYSTEM_PATH.as_ref()) {
-            Some(path) => Ok((path, arguments)),
-            None => {
-                Err(BuildFailure::Broken(not_installed(&text::visible(interpreter), self.language)))
-            }
-        }
+        let missing = || Broken(not_installed(&text::visible(&name), self.language));
+        let path = files::find_command(name.as_ref(), SYSTEM_PATH.as_ref()).ok_or_else(missing)?;
+        Ok([path].into_iter().chain(arguments.iter().map(PathBuf::from)).collect())
     }
 }

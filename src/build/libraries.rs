@@ -5,14 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use globset::Glob;
-use walkdir::DirEntry;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::sandbox::is_system_path;
 use crate::util::digest;
 use crate::util::files::{self, Stamp};
 
-/// What compilers search unasked, each with how deep to look. A folder's stamp shows a file that
+/// What compilers search by default, each with how deep to look. A folder's stamp shows a file that
 /// was added to it, and a package manager's list shows all that it installed.
 const FOR_BUILDS: [(&str, usize); 9] = [
     ("/usr/local/include", usize::MAX),
@@ -46,25 +45,20 @@ pub fn for_runs(homes: &[PathBuf], hidden: &[PathBuf]) -> String {
 fn stamp(trees: impl Iterator<Item = (PathBuf, usize)>, hidden: &[PathBuf]) -> String {
     // Python writes to `__pycache__` whenever someone imports a module.
     let counts = |entry: &DirEntry| {
-        entry.depth() == 0
-            || !(entry.file_name() == "__pycache__"
-                || hidden.iter().any(|path| path == entry.path()))
+        let is_hidden = hidden.iter().any(|path| path == entry.path());
+        entry.depth() == 0 || !(is_hidden || entry.file_name() == "__pycache__")
     };
     let mut stamps = Vec::new();
     for (root, depth) in trees {
         let walk = WalkDir::new(files::resolve(&root)).max_depth(depth).sort_by_file_name();
         for entry in walk.into_iter().filter_entry(counts).flatten() {
-            // A folder that is looked into needs no stamp, which any passing file would change.
-            let file = entry
-                .path()
-                .metadata()
-                .ok()
-                .filter(|file| !file.is_dir() || entry.depth() == depth);
+            let path = entry.path();
+            // A folder that is searched needs no stamp, which any temporary file would change.
+            let file = path.metadata().ok().filter(|file| !file.is_dir() || entry.depth() == depth);
             let stamp = file.as_ref().map(Stamp::of);
-            // The nodes of a cluster can then share a cache.
-            let stamp =
-                if is_system_path(entry.path()) { stamp.map(Stamp::portable) } else { stamp };
-            stamps.push((entry.path().to_string_lossy().into_owned(), stamp));
+            // Portable stamps let the nodes of a cluster share a cache.
+            let stamp = if is_system_path(path) { stamp.map(Stamp::portable) } else { stamp };
+            stamps.push((path.to_string_lossy().into_owned(), stamp));
         }
     }
     digest::of(&stamps)
@@ -79,10 +73,8 @@ pub fn expand(pattern: &Path) -> Vec<PathBuf> {
     };
     let matcher = glob.compile_matcher();
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries
-        .filter(|entry| matcher.is_match(entry.file_name()))
-        .map(|entry| entry.path())
-        .collect();
+    let matches = entries.filter(|entry| matcher.is_match(entry.file_name()));
+    let mut paths: Vec<_> = matches.map(|entry| entry.path()).collect();
     paths.sort();
     paths
 }

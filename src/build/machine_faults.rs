@@ -1,12 +1,15 @@
-//! Tells a fault of the machine, such as a full disk, from a fault of the program.
+//! Tells the machine's faults, such as a full disk or a broken toolchain, from the program's own.
 
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::Write;
 
 use regex::bytes::Regex;
 
+use super::runnable::Runnable;
 use super::sources::Sources;
+use crate::config::Settings;
 use crate::model::Language;
-use crate::sandbox::Termination;
+use crate::sandbox::{Io, Termination, Worker};
 use crate::util::text;
 
 /// A program that met a full disk may have removed its files since, so this little counts as none.
@@ -29,16 +32,15 @@ pub fn check_disk_space() -> Result<(), String> {
 
 /// Only a write shows a quota that is used up, or a disk that has turned read-only.
 pub fn check_disk_is_writable() -> Result<(), String> {
-    let write = || -> io::Result<()> { tempfile::tempfile()?.write_all(b"?") };
-    write().map_err(|error| disk_problem(&format!("cannot be written to ({error})")))
+    let written = tempfile::tempfile().and_then(|mut file| file.write_all(b"?"));
+    written.map_err(|error| disk_problem(&format!("cannot be written to ({error})")))
 }
 
 fn disk_problem(state: &str) -> String {
+    let (folder, least) = (text::path(std::env::temp_dir()), text::size(LEAST_BYTES));
     format!(
-        "The disk that holds TMPDIR ({}) {state}, so the program cannot be judged. \
-         Keep {} free there, or set TMPDIR to another folder",
-        text::path(std::env::temp_dir()),
-        text::size(LEAST_BYTES)
+        "The disk that holds TMPDIR ({folder}) {state}, so the program cannot be judged. \
+         Keep {least} free there, or set TMPDIR to another folder"
     )
 }
 
@@ -52,32 +54,55 @@ pub fn check_compiler(
     sources: &Sources,
 ) -> Result<(), String> {
     let reports = |pattern: &str| {
-        let is_quoted = |found: &[u8]| sources.mention(found);
-        Regex::new(pattern)
-            .is_ok_and(|sign| sign.find_iter(output).any(|found| !is_quoted(found.as_bytes())))
+        let Ok(regex) = Regex::new(pattern) else { return false };
+        regex.find_iter(output).any(|found| !sources.mention(found.as_bytes()))
     };
-    // A shell and Java pass a signal on as 128 more than its number.
-    let passed_on = matches!(termination, Termination::Exit(status) if Termination::Signal(status - 128).is_external_kill());
-    let messages = || compiler_excerpt(output);
+    let as_signal = match termination {
+        // A shell and Java pass a signal on as 128 more than its number.
+        Termination::Exit(status) => Termination::Signal(status - 128),
+        signal => signal,
+    };
     // By now another build may have freed the space that this one lacked.
-    if reports(DISK_FULL) {
-        Err(disk_problem("was full, as the compiler says"))
-    } else if termination.is_external_kill() || passed_on || reports(KILLED) {
-        Err(format!(
-            "The compiler was killed, perhaps because the machine or the job ran out of memory. Try again.\n{}",
-            messages()
-        ))
+    let cause = if reports(DISK_FULL) {
+        return Err(disk_problem("was full, as the compiler says"));
+    } else if as_signal.is_external_kill() || reports(KILLED) {
+        "The compiler was killed, perhaps because the machine or the job ran out of memory. Try again."
     } else if language.missing_tool.iter().any(|sign| reports(&regex::escape(sign))) {
-        Err(format!(
-            "The build calls a tool that is not installed, or not in the system's folders. Install the one named here:\n{}",
-            messages()
-        ))
+        "The build calls a tool that is not installed, or not in the system's folders. Install the one named here:"
     } else {
-        Ok(())
-    }
+        return Ok(());
+    };
+    Err(format!("{cause}\n{}", compiler_excerpt(output)))
 }
 
 /// As much of a compiler's output as a report shows.
 pub fn compiler_excerpt(output: &[u8]) -> String {
     text::excerpt(output, 40, 3, 200)
+}
+
+/// Runs a language's smallest program. The error says what it did in place of printing `hello`.
+pub fn check_hello(worker: &mut Worker<'_>, hello: &Runnable) -> Result<(), String> {
+    let (settings, session) = (Settings::default().resolve(), worker.session());
+    let outcome = worker.retry_alone_if_noisy(hello.limits(&settings), |runner, limits| {
+        let (launch, mut printed) = (hello.launch(&settings), Vec::new());
+        let io = Io::new(File::open("/dev/null")?, &mut printed);
+        Ok((runner.run(&launch, limits, io, &|| session.is_interrupted())?, printed))
+    });
+    let (execution, mut printed) = outcome.map_err(|error| error.to_string())?;
+    if execution.termination == Termination::Exit(0) && printed.trim_ascii() == b"hello" {
+        return Ok(());
+    }
+    printed.extend(execution.stderr.into_bytes());
+    let excerpt = text::excerpt(&printed, 8, 2, 200);
+    Err(format!("It did not print hello and exit, but said:\n{excerpt}"))
+}
+
+pub fn broken_toolchain(language: &Language, details: &str) -> String {
+    let (name, id) = (&language.name, &language.id);
+    let install = if language.install.is_empty() { "its tools" } else { &language.install };
+    text::visible_lines(&format!(
+        "Even a minimal {name} program fails here, so the fault is not the submission's. Install {install}, \
+         or check [languages.{id}] in grader.toml (hello = \"\" there turns this test off). \
+         A toolchain's extra folders go in [sandbox] read.\n{details}"
+    ))
 }

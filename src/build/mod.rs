@@ -3,10 +3,8 @@
 mod builder;
 mod cache;
 mod compile;
-
 mod entry_point;
 mod error;
-mod hello;
 mod libraries;
 mod machine_faults;
 mod policy;

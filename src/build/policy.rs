@@ -24,12 +24,12 @@ pub struct SandboxPolicy {
 }
 
 impl SandboxPolicy {
-    /// `tools` is the folder that leads the program's `PATH`.
+    /// `tools` is the first folder in the program's `PATH`.
     pub(super) fn for_run(
         &self,
         readable: &[PathBuf],
         tools: Option<&Path>,
-        variables: impl Iterator<Item = (OsString, OsString)>,
+        variables: Vec<(OsString, OsString)>,
     ) -> RunPolicy {
         let path = tools.map(Path::as_os_str).into_iter().chain([SYSTEM_PATH.as_ref()]);
         let mut environment = BTreeMap::from([

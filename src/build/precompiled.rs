@@ -22,44 +22,33 @@ pub fn worthwhile_languages<'a>(programs: impl Iterator<Item = &'a Program>) -> 
         let BuildRecipe { language, folder, main, .. } = &recipes[0];
         let distinct = users.entry(&language.id).or_default();
         if !language.precompile.is_empty() && distinct.len() < FEWEST_SOURCES {
-            let text =
-                files::without_bom(files::head(&folder.join(main), 1 << 20).unwrap_or_default());
+            let head = files::head(&folder.join(main), 1 << 20).unwrap_or_default();
+            let text = files::without_bom(head);
             distinct.extend(Some(text).filter(|text| starts_with_header(language, text)));
         }
     }
-    users
-        .into_iter()
-        .filter(|(_, distinct)| distinct.len() >= FEWEST_SOURCES)
-        .map(|(id, _)| id.clone())
-        .collect()
+    users.retain(|_, distinct| distinct.len() >= FEWEST_SOURCES);
+    users.into_keys().cloned().collect()
 }
 
-/// Only if nothing comes before it: a macro or a pragma could change what the header means.
+/// The include must come first, since a macro or a pragma could change what the header means.
 pub fn starts_with_header(language: &Language, text: &[u8]) -> bool {
     if language.precompile.is_empty() {
         return false;
     }
     let code = without_comments(&text[..text.len().min(8 << 10)], true);
-    let first_line =
-        code.trim_ascii_start().split(|&byte| byte == b'\n').next().unwrap_or_default();
-    let squeezed: Vec<u8> =
-        first_line.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
-    squeezed == format!("#include<{}>", language.precompile).as_bytes()
+    let first_line = code.trim_ascii_start().iter().take_while(|&&byte| byte != b'\n');
+    let squeezed = first_line.filter(|byte| !byte.is_ascii_whitespace());
+    squeezed.eq(format!("#include<{}>", language.precompile).as_bytes())
 }
 
 /// The language's own command, with the header in place of the sources.
 pub fn command(language: &Language) -> Words {
     let replace = |word: &String| match word.as_str() {
-        "{sources}" | "{main}" | "{siblings}" => {
-            vec!["-xc++-header".to_owned(), WRAPPER.to_owned()]
-        }
+        "{sources}" | "{main}" | "{siblings}" => vec!["-xc++-header".into(), WRAPPER.into()],
         "{exe}" => vec![format!("{}.gch", language.precompile)],
-        _ if word.starts_with("-l")
-            || word.starts_with("-I.")
-            || word.contains("{header_dirs}") =>
-        {
-            Vec::new()
-        }
+        flag if flag.starts_with("-l") || flag.starts_with("-I.") => Vec::new(),
+        flag if flag.contains("{header_dirs}") => Vec::new(),
         _ => vec![word.clone()],
     };
     Words(language.compile.0.iter().flat_map(replace).collect())

@@ -18,11 +18,8 @@ pub enum Runnable {
     /// The user's own command. Nothing tells whether it has changed, so its outcomes are not cached.
     Command(Arc<Launch>),
     /// A built-in solver, which is a part of the grader.
-    Builtin {
-        id: &'static str,
-        launch: Arc<Launch>,
-        environment: Arc<Environment>,
-    },
+    Builtin { id: &'static str, launch: Arc<Launch>, environment: Arc<Environment> },
+    /// A program that was built from files.
     Built(Box<BuiltProgram>),
 }
 
@@ -49,15 +46,11 @@ pub struct BuiltProgram {
 }
 
 impl Runnable {
-    pub fn built(&self) -> Option<&BuiltProgram> {
-        if let Self::Built(built) = self { Some(built) } else { None }
-    }
-
     pub fn language(&self) -> Option<&Language> {
-        self.built().map(|built| &built.toolchain.language)
+        if let Self::Built(built) = self { Some(&built.toolchain.language) } else { None }
     }
 
-    /// Stands for the program's own text, whatever it was built with.
+    /// A digest of the program's source files, or a built-in solver's id.
     pub fn sources_digest(&self) -> Option<&str> {
         match self {
             Self::Command(_) => None,
@@ -68,13 +61,9 @@ impl Runnable {
 
     /// The case's limits with the language's allowance on top.
     pub fn limits(&self, settings: &RunSettings) -> Limits {
-        let (factor, extra) =
-            self.language().map_or((1.0, 0), |l| (l.time_factor(), l.extra_memory_bytes()));
-        Limits::new(
-            settings.time.mul_f64(factor),
-            settings.memory_bytes + extra,
-            settings.output_bytes,
-        )
+        let time = settings.time.mul_f64(self.language().map_or(1.0, Language::time_factor));
+        let extra_memory = self.language().map_or(0, Language::extra_memory_bytes);
+        Limits::new(time, settings.memory_bytes + extra_memory, settings.output_bytes)
     }
 
     pub fn launch(&self, settings: &RunSettings) -> Arc<Launch> {
@@ -90,12 +79,11 @@ impl BuiltProgram {
         let mut last = self.last_launch.lock();
         last.take_if(|(memory, _)| *memory != memory_bytes);
         let (_, launch) = last.get_or_insert_with(|| {
-            let language = &self.toolchain.language;
-            let values =
-                self.placeholders.clone().with_memory(memory_bytes, language.extra_memory_bytes());
-            let arguments = self.toolchain.command(&language.run, &values);
-            let policy =
-                self.toolchain.run_policy(&self.environment.sandbox, &self.folder, &values);
+            let Self { toolchain, environment, folder, placeholders, .. } = self;
+            let extra_memory = toolchain.language.extra_memory_bytes();
+            let values = placeholders.clone().with_memory(memory_bytes, extra_memory);
+            let arguments = toolchain.command(&toolchain.language.run, &values);
+            let policy = toolchain.run_policy(&environment.sandbox, folder, &values);
             (memory_bytes, Arc::new(Launch::new(arguments, Some(policy))))
         });
         Arc::clone(launch)
@@ -117,10 +105,8 @@ impl Serialize for Runnable {
                 parts.serialize_entry("environment", &**environment)?;
                 parts.serialize_entry("toolchain", &**toolchain)?;
                 parts.serialize_entry("libraries", toolchain.libraries(&environment.sandbox))?;
-                parts.serialize_entry(
-                    "command",
-                    &format!("{:?}", placeholders.fill(&toolchain.language.run.0)),
-                )?;
+                let command = placeholders.fill(&toolchain.language.run.0);
+                parts.serialize_entry("command", &format!("{command:?}"))?;
             }
         }
         parts.end()

@@ -70,11 +70,8 @@ impl Sources {
         if (is_code && is_read_by_line) || bytes.starts_with(b"#!") {
             bytes = files::without_crlf(&bytes);
         }
-        let mut name = if is_compiled {
-            compiled_name(language, name, &bytes, is_main)
-        } else {
-            name.to_owned()
-        };
+        let renamed = is_compiled.then(|| compiled_name(language, name, &bytes, is_main));
+        let mut name = renamed.unwrap_or_else(|| name.to_owned());
         if is_compiled && !is_main && name == self.main && !language.main_file.is_empty() {
             name.set_file_name(format!("other-{}", language.main_file));
         }
@@ -103,11 +100,9 @@ impl Sources {
         let squeeze = |bytes: &[u8]| -> Vec<u8> {
             bytes.iter().copied().filter(u8::is_ascii_alphanumeric).collect()
         };
-        let mut texts = self
-            .files
-            .iter()
-            .flat_map(|(name, bytes)| [name.as_os_str().as_encoded_bytes(), bytes]);
-        texts.any(|text| memchr::memmem::find(&squeeze(text), &squeeze(words)).is_some())
+        let has_words = |text| memchr::memmem::find(&squeeze(text), &squeeze(words)).is_some();
+        let mut names = self.files.keys().map(|name| name.as_os_str().as_encoded_bytes());
+        names.any(has_words) || self.files.values().any(|bytes| has_words(bytes))
     }
 
     /// Everything gets this mode: it lets a binary run that lost its run bit in a zip.
@@ -124,7 +119,7 @@ impl Sources {
     }
 }
 
-/// Compilers go by a file's name: its ending must be in lower case, and Java's must match its class.
+/// Compilers go by a file's name: its extension must be in lower case, and Java's must match its class.
 fn compiled_name(language: &Language, name: &Path, bytes: &[u8], is_main: bool) -> PathBuf {
     let extension = files::extension(name);
     if is_main && !language.main_file.is_empty() {
@@ -133,35 +128,29 @@ fn compiled_name(language: &Language, name: &Path, bytes: &[u8], is_main: bool) 
     if !language.compiles(&extension) {
         return name.to_owned();
     }
-    let declared = language.file_name.regex().and_then(|pattern| {
-        let code = without_comments(bytes, false);
-        let (mut depth, mut counted) = (0, 0);
-        let mut depth_at = |end: usize| {
-            let since = &code[std::mem::replace(&mut counted, end)..end];
-            depth +=
-                since.iter().map(|&b| i64::from(b == b'{') - i64::from(b == b'}')).sum::<i64>();
-            depth
-        };
-        let outermost = pattern
-            .captures_iter(&code)
-            .filter_map(|found| found.get(1))
-            .find(|found| depth_at(found.start()) == 0)?;
-        String::from_utf8(outermost.as_bytes().to_vec()).ok().filter(|stem| !stem.contains('/'))
-    });
-    match declared {
+    match declared_name(language, bytes) {
         Some(stem) => name.with_file_name(format!("{stem}.{extension}")),
         None => name.with_extension(extension),
     }
 }
 
+/// The name that a source gives itself outside all braces, such as that of Java's public class.
+fn declared_name(language: &Language, bytes: &[u8]) -> Option<String> {
+    let (pattern, code) = (language.file_name.regex()?, without_comments(bytes, false));
+    let (mut depth, mut counted) = (0, 0);
+    let outermost = pattern.captures_iter(&code).filter_map(|found| found.get(1)).find(|name| {
+        let since = &code[std::mem::replace(&mut counted, name.start())..name.start()];
+        depth += since.iter().map(|&b| i64::from(b == b'{') - i64::from(b == b'}')).sum::<i64>();
+        depth == 0
+    })?;
+    String::from_utf8(outermost.as_bytes().to_vec()).ok().filter(|stem| !stem.contains('/'))
+}
+
 /// Decodes a source whose compiler needs UTF-8, if it is not that and does not say what it is.
 fn decode_by_guess<'a>(language: &Language, bytes: &'a [u8]) -> Option<Decoded<'a>> {
-    let is_declared =
-        || language.declares_encoding.regex().is_some_and(|pattern| pattern.is_match(bytes));
-    language
-        .needs_utf8
-        .then(|| files::decode(bytes))
-        .filter(|decoded| decoded.is_guessed && !is_declared())
+    let decoded = language.needs_utf8.then(|| files::decode(bytes)).filter(|one| one.is_guessed)?;
+    let declaration = language.declares_encoding.regex();
+    declaration.is_none_or(|pattern| !pattern.is_match(bytes)).then_some(decoded)
 }
 
 /// A note for each of the program's sources whose encoding has to be guessed.
@@ -170,12 +159,11 @@ pub fn encoding_notes(program: &Program) -> Vec<String> {
     let recipe @ BuildRecipe { language, .. } = &recipes[0];
     let is_code = |name: &&PathBuf| **name == recipe.main || language.uses(&files::extension(name));
     let note = |name: &PathBuf| {
-        let bytes =
-            files::without_bom(files::read_within(&recipe.folder.join(name), MOST_BYTES).ok()?);
+        let bytes = files::read_within(&recipe.folder.join(name), MOST_BYTES).ok()?;
+        let guess = decode_by_guess(language, &files::without_bom(bytes))?.encoding.name();
+        let name = text::path(name);
         Some(format!(
-            "{} is not UTF-8, and was read as {}, which is a guess; save it as UTF-8",
-            text::path(name),
-            decode_by_guess(language, &bytes)?.encoding.name()
+            "{name} is not UTF-8, and was read as {guess}, which is a guess; save it as UTF-8"
         ))
     };
     recipe.files().filter(|_| language.needs_utf8).filter(is_code).filter_map(note).collect()

@@ -10,11 +10,10 @@ impl Placeholders {
         self.with_all(placeholder, [value])
     }
 
-    pub fn with_all(
-        mut self,
-        placeholder: &'static str,
-        values: impl IntoIterator<Item = impl Into<OsString>>,
-    ) -> Self {
+    pub fn with_all<V>(mut self, placeholder: &'static str, values: V) -> Self
+    where
+        V: IntoIterator<Item: Into<OsString>>,
+    {
         self.0.push((placeholder, values.into_iter().map(Into::into).collect()));
         self
     }
@@ -30,20 +29,16 @@ impl Placeholders {
 
     /// A word that ends in a placeholder is repeated for each of its values.
     pub fn fill(&self, words: &[String]) -> Vec<OsString> {
-        let fill = |word: &String| {
-            let extension = self
-                .0
-                .iter()
-                .find_map(|(placeholder, values)| Some((word.strip_suffix(placeholder)?, values)));
-            match extension {
-                Some((start, values)) => values
-                    .iter()
-                    .map(|value| [self.fill_word(start), value.clone()].into_iter().collect())
-                    .collect(),
-                None => vec![self.fill_word(word)],
+        let mut filled = Vec::new();
+        for word in words {
+            if let Some((last, values)) = self.0.iter().find(|(name, _)| word.ends_with(name)) {
+                let start = self.fill_word(&word[..word.len() - last.len()]);
+                filled.extend(values.iter().map(|value| OsString::from_iter([&*start, value])));
+            } else {
+                filled.push(self.fill_word(word));
             }
-        };
-        words.iter().flat_map(fill).collect()
+        }
+        filled
     }
 
     /// One pass, so a file named `{exe}.c` stays what it is.

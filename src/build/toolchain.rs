@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
@@ -19,7 +19,7 @@ use crate::util::{digest, files, text};
 #[derive(Serialize)]
 pub struct Toolchain {
     pub language: Language,
-    /// The first words of the compile and run commands, each with the file that it stands for.
+    /// The first words of the compile and run commands, each with its executable.
     #[serde(serialize_with = "digest::by_debug")]
     tools: Vec<(String, PathBuf)>,
     #[serde(serialize_with = "digest::by_debug")]
@@ -37,41 +37,28 @@ impl Toolchain {
     pub fn locate(language: &Language, policy: &SandboxPolicy, folder: &Path) -> Result<Self> {
         let mut tools = find_tools(language, folder)?;
         // Another tool than the built-in one may not understand the question. Then `PATH` decides.
-        let (homes, _) = ask(&language.home, &tools, folder);
-        let mut readable: Vec<PathBuf> = homes
-            .lines()
-            .map(PathBuf::from)
-            .filter(|home| home.is_absolute() && !holds_user_home(home))
-            .collect();
+        let (homes, _) = query_tool(&language.home, &tools, folder);
+        let mut readable: Vec<PathBuf> = homes.lines().map(PathBuf::from).collect();
+        readable.retain(|home| home.is_absolute() && !holds_user_home(home));
         let bin = readable.first().map(|home| home.join("bin"));
         for (name, path) in &mut tools {
-            let real =
-                bin.as_ref().map(|bin| bin.join(&*name)).filter(|real| files::is_executable(real));
-            let real = real.unwrap_or_else(|| path.clone());
+            let in_home = bin.as_ref().map(|bin| bin.join(&*name));
+            let real = in_home.filter(|real| files::is_executable(real)).unwrap_or(path.clone());
             // The name stays, since a tool such as clang++ acts on the name that it is called by.
-            *path = files::resolve(real.parent().unwrap_or(&real))
-                .join(real.file_name().unwrap_or_default());
-            readable.extend([
-                install_prefix(path, policy),
-                install_prefix(&files::resolve(path), policy),
-            ]);
+            let real_folder = files::resolve(real.parent().unwrap_or(&real));
+            *path = real_folder.join(real.file_name().unwrap_or_default());
+            readable.push(install_prefix(path, policy));
+            readable.push(install_prefix(&files::resolve(path), policy));
         }
-        let extra: Vec<PathBuf> =
-            language.read.iter().flat_map(|pattern| expand(&folder.join(pattern))).collect();
-        let watched =
-            tools.iter().map(|(_, tool)| tool).chain(&extra).chain(&policy.readable).cloned();
-        let installed =
-            libraries::for_builds(watched.chain(named_paths(language, folder)), &policy.hidden);
+        let extra =
+            Vec::from_iter(language.read.iter().flat_map(|glob| expand(&folder.join(glob))));
+        let used = tools.iter().map(|(_, tool)| tool).chain(&extra).chain(&policy.readable);
+        let watched = used.cloned().chain(named_paths(language, folder));
+        let installed = libraries::for_builds(watched, &policy.hidden);
         readable.extend(extra);
-        let (stdout, stderr) = ask(&language.version, &tools, folder);
-        Ok(Self {
-            language: language.clone(),
-            tools,
-            readable,
-            version: stdout + &stderr,
-            installed,
-            libraries: OnceLock::new(),
-        })
+        let (stdout, stderr) = query_tool(&language.version, &tools, folder);
+        let (language, version) = (language.clone(), stdout + &stderr);
+        Ok(Self { language, tools, readable, version, installed, libraries: OnceLock::new() })
     }
 
     /// A digest of the libraries that a running program can load.
@@ -95,17 +82,12 @@ impl Toolchain {
         program: &Path,
         values: &Placeholders,
     ) -> RunPolicy {
-        let variables =
-            self.language.env.iter().map(|(name, value)| (name.into(), values.fill_word(value)));
-        let own_folder = self
-            .tools
-            .first()
-            .and_then(|(_, tool)| tool.parent())
-            .filter(|folder| !is_system_path(folder));
-        RunPolicy {
-            program: Some(program.into()),
-            ..policy.for_run(&self.readable, own_folder, variables)
-        }
+        let env = self.language.env.iter();
+        let variables = env.map(|(name, value)| (name.into(), values.fill_word(value))).collect();
+        let tool_folder = self.tools.first().and_then(|(_, tool)| tool.parent());
+        let own_folder = tool_folder.filter(|folder| !is_system_path(folder));
+        let usual = policy.for_run(&self.readable, own_folder, variables);
+        RunPolicy { program: Some(program.into()), ..usual }
     }
 }
 
@@ -116,27 +98,21 @@ pub fn not_installed(tool: &str, language: &Language) -> String {
 
 fn find_tools(language: &Language, folder: &Path) -> Result<Vec<(String, PathBuf)>> {
     let find = |name: &str| {
-        let in_suite = || {
-            Some(folder.join(name)).filter(|tool| name.contains('/') && files::is_executable(tool))
-        };
-        let found = files::find_command(name.as_ref(), &files::user_path()).or_else(in_suite);
+        let in_suite = name.contains('/').then(|| folder.join(name));
+        let found = files::find_on_path(name).or(in_suite.filter(|own| files::is_executable(own)));
         Ok((name.to_owned(), found.with_context(|| not_installed(name, language))?))
     };
     [&language.compile, &language.run].into_iter().filter_map(Words::tool).map(find).collect()
 }
 
 /// Runs a command about the first tool. Returns its standard output and error, or nothing if it fails.
-fn ask(command: &Words, tools: &[(String, PathBuf)], folder: &Path) -> (String, String) {
+fn query_tool(command: &Words, tools: &[(String, PathBuf)], folder: &Path) -> (String, String) {
     let run = || {
         let words = Placeholders::default().with("{tool}", &tools.first()?.1).fill(&command.0);
         let (program, arguments) = words.split_first()?;
         debug!("run: {}", text::command_line(&words));
-        let output = Command::new(program)
-            .args(arguments)
-            .current_dir(folder)
-            .stdin(Stdio::null())
-            .output()
-            .ok()?;
+        let mut command = Command::new(program);
+        let output = command.args(arguments).current_dir(folder).output().ok()?;
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
         output.status.success().then(|| (text(&output.stdout), text(&output.stderr)))
     };
@@ -154,9 +130,8 @@ fn named_paths<'a>(language: &'a Language, suite: &'a Path) -> impl Iterator<Ite
 }
 
 fn holds_user_home(folder: &Path) -> bool {
-    folder.parent().is_none()
-        || std::env::home_dir()
-            .is_some_and(|home| home.starts_with(folder) || folder == home.join(".local"))
+    let is_held = |home: PathBuf| home.starts_with(folder) || folder == home.join(".local");
+    folder.parent().is_none() || std::env::home_dir().is_some_and(is_held)
 }
 
 /// The prefix above a tool's `bin`, or just the tool where that prefix holds much else.
