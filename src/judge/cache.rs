@@ -4,9 +4,8 @@
 //! one that a crash or a second grader has cut short is passed over, and its case runs again.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
-use std::fs::{self, File};
+use std::fs;
 use std::hash::{BuildHasher, RandomState};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -18,8 +17,8 @@ use serde_json::Value;
 use super::check::Outcomes;
 use super::spec::RunSpec;
 use crate::build::Runnable;
-use crate::model::{Outcome, Verdict};
-use crate::util::{digest, text};
+use crate::model::Verdict;
+use crate::util::{digest, files, text};
 
 const CHECKSUM_DIGITS: usize = 16;
 const PART_DIGITS: usize = 4;
@@ -31,7 +30,7 @@ pub struct OutcomeCache {
     folder: PathBuf,
     /// False with `--rerun`, which still saves.
     reuses: bool,
-    /// Marks this command's lines, or whether a case counts as reused would depend on timing.
+    /// Marks this command's own lines. They are not reused, since that would depend on timing.
     run_id: u64,
     /// The failures that wait to be saved, oldest first, each with its file.
     delayed: Mutex<VecDeque<(Instant, PathBuf, String)>>,
@@ -120,29 +119,20 @@ impl CachedOutcomes<'_> {
             return (self.lines[index].outcomes.clone(), true);
         }
         let parts = parts_of(spec);
-        debug!(
-            "{owner} {case}: not reused, since {} (key {key})",
-            self.why_not_reused(case, &parts)
-        );
-        let parts = parts.into_values().collect();
-        let line = CacheLine {
-            key,
-            run_id: self.cache.run_id,
-            case: case.to_owned(),
-            parts,
-            outcomes: run(),
-        };
-        let is_final = |(_, outcome): &(_, Outcome)| {
-            !matches!(outcome.verdict, Verdict::Error | Verdict::Skipped)
-        };
+        debug!("{owner} {case}: not reused, since {} (key {key})", self.why_not(case, &parts));
+        let (run_id, parts) = (self.cache.run_id, parts.into_values().collect());
+        let line = CacheLine { key, run_id, case: case.to_owned(), parts, outcomes: run() };
+        let mut verdicts = line.outcomes.0.iter().map(|(_, outcome)| outcome.verdict);
+        let is_final = !verdicts.any(|one| matches!(one, Verdict::Error | Verdict::Skipped));
         // A case that was edited while it ran must not be saved under its old content.
-        if line.outcomes.0.iter().all(is_final) && digest::of(spec) == line.key {
+        if is_final && digest::of(spec) == line.key {
             self.cache.save(&self.path, &line);
         }
         (line.outcomes, false)
     }
 
-    fn why_not_reused(&self, case: &str, parts: &BTreeMap<String, String>) -> String {
+    /// Why no saved outcome can be reused.
+    fn why_not(&self, case: &str, parts: &BTreeMap<String, String>) -> String {
         match self.lines.iter().rfind(|line| line.case == case) {
             _ if !self.cache.reuses => "--rerun was given".to_owned(),
             None if self.lines.is_empty() => "nothing is saved for these sources".to_owned(),
@@ -170,9 +160,5 @@ fn parts_of(spec: &RunSpec<'_>) -> BTreeMap<String, String> {
 
 fn append(path: &Path, text: &str) {
     // An outcome that cannot be saved is worked out again next time.
-    let _ = File::options()
-        .create(true)
-        .append(true)
-        .open(path)
-        .and_then(|mut file| file.write_all(text.as_bytes()));
+    let _ = files::append(path, text.as_bytes());
 }

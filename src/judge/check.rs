@@ -23,7 +23,7 @@ impl Outcomes {
         Self(vec![("the run".to_owned(), outcome)])
     }
 
-    /// The one that stands for the case: the first of those that earn least.
+    /// The case's outcome: the first with the lowest credit.
     pub fn decisive(&self) -> &Outcome {
         let outcomes = self.0.iter().map(|(_, outcome)| outcome);
         outcomes.min_by(|a, b| a.earned().total_cmp(&b.earned())).expect("a run has an outcome")
@@ -32,21 +32,17 @@ impl Outcomes {
 
 /// For a program that ended well. The outcomes have no measurements yet.
 pub fn apply(worker: &mut Worker<'_>, spec: &RunSpec<'_>, run: &RunOutput) -> io::Result<Outcomes> {
-    let outcomes = match (&spec.check, &run.interaction) {
-        (Check::Output, _) => of_outputs(worker, spec, None, &run.outputs)?,
-        (Check::Checker(checker), _) => of_outputs(worker, spec, Some(checker), &run.outputs)?,
-        (Check::Interaction { checker, .. }, Some(interaction)) => {
+    let outcomes = match &spec.check {
+        Check::Output => of_outputs(worker, spec, None, &run.outputs)?,
+        Check::Checker(checker) => of_outputs(worker, spec, Some(checker), &run.outputs)?,
+        Check::Interaction { checker, .. } => {
+            let missing = || io::Error::other("the interactor did not run");
+            let interaction = run.interaction.as_ref().ok_or_else(missing)?;
             of_interaction(worker, spec, checker.as_ref(), interaction)?
         }
-        (Check::Interaction { .. }, None) => {
-            return Err(io::Error::other("the interactor did not run"));
-        }
     };
-    Ok(if outcomes.is_empty() {
-        Outcomes::of_the_run(Outcome::not_run(Verdict::Ac))
-    } else {
-        Outcomes(outcomes)
-    })
+    let accepted = || Outcomes::of_the_run(Outcome::not_run(Verdict::Ac));
+    Ok(if outcomes.is_empty() { accepted() } else { Outcomes(outcomes) })
 }
 
 /// A checker judges the main output. Any others are compared.
@@ -63,16 +59,12 @@ fn of_outputs(
         if !output.is_expected && (!is_main || output.exists) {
             continue;
         }
-        let outcome = match checker.filter(|_| is_main && output.exists) {
-            Some(checker) => from_checker(
-                checker.role,
-                checker.check(worker, spec, || Ok(output.outputs.actual())),
-            ),
-            None => {
-                output.failure()?.map_or(Outcome::not_run(Verdict::Ac), |(mismatch, failure)| {
-                    Outcome { mismatch: Some(mismatch), ..Outcome::failed(Verdict::Wa, failure) }
-                })
-            }
+        let outcome = if let Some(checker) = checker.filter(|_| is_main && output.exists) {
+            from_checker(checker.role, checker.check(worker, spec, || Ok(output.outputs.actual())))
+        } else if let Some((mismatch, failure)) = output.failure()? {
+            Outcome { mismatch: Some(mismatch), ..Outcome::failed(Verdict::Wa, failure) }
+        } else {
+            Outcome::not_run(Verdict::Ac)
         };
         let name = if output.name.is_empty() { "standard output" } else { &output.name };
         outcomes.push((name.to_owned(), outcome));
@@ -90,10 +82,8 @@ fn of_interaction(
     let mut outcomes = Vec::new();
     if let Some(checker) = checker.filter(|_| dialogue.earned() > 0.0) {
         // The checker's folder is about to replace the interactor's, so the file is held open.
-        let written = interaction
-            .folder
-            .open(OUTPUT)
-            .ok_or_else(|| io::Error::other("the interactor removed its output file"))?;
+        let removed = || io::Error::other("the interactor removed its output file");
+        let written = interaction.folder.open(OUTPUT).ok_or_else(removed)?;
         let verdict = checker.check(worker, spec, || (&written).rewind().map(|()| &written));
         outcomes.push(("the interactor's output".to_owned(), from_checker(checker.role, verdict)));
     }
@@ -108,7 +98,7 @@ fn from_checker(role: &str, verdict: Result<CheckerVerdict, String>) -> Outcome 
         Err(cause) => return Outcome::error(cause),
     };
     let [checker, judge_message] =
-        [message, staff_message].map(|said| text::excerpt(said.as_bytes(), 5, 2, 200));
+        [message, staff_message].map(|message| text::excerpt(message.as_bytes(), 5, 2, 200));
     let failure = |cause| Failure { checker, judge_message, ..Failure::because(cause) };
     if credit == 0.0 {
         return Outcome::failed(Verdict::Wa, failure(format!("The {role} rejected the output")));

@@ -20,12 +20,8 @@ const OUTPUT_BYTES: u64 = 1 << 30;
 
 impl CheckerSpec<&Runnable> {
     fn settings(&self) -> RunSettings {
-        RunSettings {
-            time: self.time,
-            memory_bytes: MEMORY_BYTES,
-            output_bytes: OUTPUT_BYTES,
-            ..Settings::default().resolve()
-        }
+        let (memory_bytes, output_bytes) = (MEMORY_BYTES, OUTPUT_BYTES);
+        RunSettings { time: self.time, memory_bytes, output_bytes, ..Settings::default().resolve() }
     }
 
     pub fn limits(&self) -> Limits {
@@ -60,19 +56,15 @@ impl CheckerSpec<&Runnable> {
         let session = worker.session();
         let outcome = worker.retry_pair_alone_if_noisy(self.limits(), |_, runner, limits| {
             let (folder, launch) = self.prepare(runner, spec, output()?)?;
-            let input = if self.protocol == Protocol::Kattis {
-                folder.path.join(OUTPUT)
-            } else {
-                "/dev/null".into()
-            };
+            let reads_stdin = self.protocol == Protocol::Kattis;
+            let input = if reads_stdin { folder.path.join(OUTPUT) } else { "/dev/null".into() };
             let mut stdout = StreamExcerpt::default();
             let io = Io::new(File::open(input)?, &mut stdout);
             let execution = runner.run(&launch, limits, io, &|| session.is_interrupted())?;
             Ok((execution, (folder, stdout.into_bytes())))
         });
-        let (execution, (folder, stdout)) = outcome.map_err(|error| {
-            format!("The checker could not be run: {}", text::visible(error.to_string()))
-        })?;
+        let (execution, (folder, stdout)) = outcome
+            .map_err(|error| text::visible(format!("The checker could not be run: {error}")))?;
         self.verdict(&folder, execution, &stdout)
     }
 
@@ -100,20 +92,18 @@ impl CheckerSpec<&Runnable> {
             None => protocol::verdict_of(self.protocol, &reply),
         };
         verdict.map_err(|what| {
-            let said = text::excerpt(&stderr, 6, 3, 200);
-            format!("The {} {}\n{said}", self.role, text::visible(what)).trim_end().to_owned()
+            let excerpt = text::excerpt(&stderr, 6, 3, 200);
+            format!("The {} {}\n{excerpt}", self.role, text::visible(what)).trim_end().to_owned()
         })
     }
 
     /// An uncaught exception gives exit status 1, which some protocols take for a rejection. A
     /// checker may also quote the output, so a stack trace counts only if the output has none.
     fn has_thrown(&self, reply: &CheckerReply<'_>, folder: &WorkFolder) -> bool {
+        let read = || files::drain_within(folder.open(OUTPUT)?, OUTPUT_BYTES).ok();
         let is_quoted = |sign: &str| {
-            let output =
-                folder.open(OUTPUT).and_then(|file| files::drain_within(file, OUTPUT_BYTES).ok());
-            output.is_some_and(|output| {
-                memchr::memmem::find(&output, sign.trim_start_matches('\n').as_bytes()).is_some()
-            })
+            let sign = sign.trim_start_matches('\n').as_bytes();
+            read().is_some_and(|output| memchr::memmem::find(&output, sign).is_some())
         };
         let mut signs = self.program.language().into_iter().flat_map(|language| &language.uncaught);
         reply.termination == Termination::Exit(1)

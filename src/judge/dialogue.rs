@@ -1,18 +1,18 @@
-//! Passes each side's words on to the other, and keeps the start and the end of what was said.
+//! Relays output between a program and its interactor, and keeps the first and last lines.
 
 use std::collections::VecDeque;
 use std::io::{self, PipeWriter, Write};
 use std::time::Instant;
 
 use parking_lot::Mutex;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use crate::util::text;
-use rustix::event::{PollFd, PollFlags, Timespec};
+use crate::util::{IsCancelled, text};
 
 const FIRST_LINES: usize = 8;
 const LAST_LINES: usize = 6;
 const LINE_BYTES: usize = 200;
-const CANCEL_CHECK_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
+const POLL_INTERVAL: Timespec = Timespec { tv_sec: 0, tv_nsec: 50_000_000 };
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Speaker {
@@ -60,13 +60,8 @@ impl Dialogue {
         };
         let gap =
             (self.left_out > 0).then(|| format!("… {}", text::count(self.left_out, "more line")));
-        self.first
-            .iter()
-            .map(show)
-            .chain(gap)
-            .chain(self.last.iter().map(show))
-            .collect::<Vec<_>>()
-            .join("\n")
+        let lines = self.first.iter().map(show).chain(gap).chain(self.last.iter().map(show));
+        lines.collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -76,7 +71,14 @@ pub struct Relay<'a> {
     /// The other side's input. It must not block.
     pub listener: Option<PipeWriter>,
     pub dialogue: &'a Mutex<Dialogue>,
-    pub is_cancelled: &'a (dyn Fn() -> bool + Sync),
+    pub is_cancelled: IsCancelled<'a>,
+}
+
+impl Relay<'_> {
+    pub fn end(&mut self) {
+        self.dialogue.lock().first_to_end.get_or_insert(self.speaker);
+        self.listener = None;
+    }
 }
 
 impl Write for Relay<'_> {
@@ -93,13 +95,6 @@ impl Write for Relay<'_> {
     }
 }
 
-impl Relay<'_> {
-    pub fn end(&mut self) {
-        self.dialogue.lock().first_to_end.get_or_insert(self.speaker);
-        self.listener = None;
-    }
-}
-
 impl Drop for Relay<'_> {
     fn drop(&mut self) {
         self.end();
@@ -107,20 +102,13 @@ impl Drop for Relay<'_> {
 }
 
 /// Like `write_all`, but Ctrl-C ends the wait for a listener that does not read.
-fn pass_on(
-    listener: &mut PipeWriter,
-    mut bytes: &[u8],
-    is_cancelled: &dyn Fn() -> bool,
-) -> io::Result<()> {
+fn pass_on(pipe: &mut PipeWriter, mut bytes: &[u8], cancelled: IsCancelled<'_>) -> io::Result<()> {
     while !bytes.is_empty() {
-        match listener.write(bytes) {
+        match pipe.write(bytes) {
             Ok(count) => bytes = &bytes[count..],
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock && !is_cancelled() => {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock && !cancelled() => {
                 // If a signal ends the wait early, the next write tells what is left to do.
-                let _ = rustix::event::poll(
-                    &mut [PollFd::new(listener, PollFlags::OUT)],
-                    Some(&CANCEL_CHECK_INTERVAL),
-                );
+                let _ = poll(&mut [PollFd::new(pipe, PollFlags::OUT)], Some(&POLL_INTERVAL));
             }
             Err(error) => return Err(error),
         }

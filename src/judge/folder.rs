@@ -29,10 +29,8 @@ pub fn files_below(folder: &Path, follows_links: bool) -> io::Result<Vec<PathBuf
     for entry in WalkDir::new(folder).follow_links(follows_links).sort_by_file_name() {
         let entry = entry?;
         // Git needs a file to keep a folder that is meant to be empty.
-        if entry.file_type().is_file()
-            && entry.file_name() != ".gitkeep"
-            && entry.file_name() != ".DS_Store"
-        {
+        let is_ignored = entry.file_name() == ".gitkeep" || entry.file_name() == ".DS_Store";
+        if entry.file_type().is_file() && !is_ignored {
             names.push(entry.path().strip_prefix(folder).map_err(io::Error::other)?.to_owned());
         }
     }
@@ -47,9 +45,8 @@ impl WorkFolder {
     /// Everything is open to all, since the program may run as another user.
     pub fn make_folder(&self, name: &Path) -> io::Result<()> {
         fs::create_dir_all(self.path.join(name))?;
-        name.ancestors().try_for_each(|made| {
-            fs::set_permissions(self.path.join(made), Permissions::from_mode(0o777))
-        })
+        let mut made = name.ancestors().map(|part| self.path.join(part));
+        made.try_for_each(|folder| fs::set_permissions(folder, Permissions::from_mode(0o777)))
     }
 
     pub fn put(&mut self, name: impl AsRef<Path>, mut content: impl Read) -> io::Result<File> {

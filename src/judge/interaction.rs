@@ -16,13 +16,14 @@ use super::protocol::CheckerVerdict;
 use super::spec::{CheckerSpec, RunSpec};
 use crate::build::Runnable;
 use crate::sandbox::{Execution, Io, Launch, Limits, RunError, Runner, Stop, Termination};
+use crate::util::IsCancelled;
 
 /// Each turn of a dialogue costs wall time that is not the program's. One that is still going when
 /// the wall time ends is run again with this many times as much.
 const MORE_WALL_TIME: u32 = 10;
 const STILL_TALKING: Duration = Duration::from_millis(100);
-/// After the program crashes, the interactor is not told for this long. If it fails meanwhile, it
-/// did so by itself, and was merely slower to exit than the program was to react.
+/// After the program crashes, the interactor's input stays open this long. If the interactor fails
+/// meanwhile, it had rejected the program already, and was only slower to exit.
 const TIME_TO_FINISH: Duration = Duration::from_millis(400);
 /// A program that lives this long after its output has closed did not close it by ending.
 const STILL_ALIVE: Duration = Duration::from_millis(40);
@@ -69,58 +70,42 @@ pub fn interact(
     (launch, mut limits): (&Arc<Launch>, Limits),
     checker: &CheckerSpec<&Runnable>,
     spec: &RunSpec<'_>,
-    is_cancelled: &(dyn Fn() -> bool + Sync),
+    is_cancelled: IsCancelled<'_>,
 ) -> Result<(Execution, Interaction), RunError> {
     if limits.excludes_cpu_wait {
         limits.wall *= MORE_WALL_TIME;
     }
-    let (folder, interactor_launch) = checker.prepare(interactor_runner, spec, io::empty())?;
+    let (folder, own_launch) = checker.prepare(interactor_runner, spec, io::empty())?;
     let own_limits = checker.limits();
     let interactor_limits =
         Limits { wall: own_limits.wall + limits.wall, excludes_cpu_wait: true, ..own_limits };
     let ((to_program, for_program), (to_interactor, for_interactor)) = (pipe()?, pipe()?);
     let dialogue = Mutex::new(Dialogue::default());
-    let relay = |speaker, listener| Relay {
-        speaker,
-        listener: Some(listener),
-        dialogue: &dialogue,
-        is_cancelled,
-    };
+    let relay =
+        |speaker, pipe| Relay { speaker, listener: Some(pipe), dialogue: &dialogue, is_cancelled };
     let has_rejected = AtomicBool::new(false);
 
     let (of_program, of_interactor) = std::thread::scope(|scope| {
         let interactor = scope.spawn(|| {
             let mut relay = relay(Speaker::Interactor, to_program);
-            let outcome = interactor_runner.run(
-                &interactor_launch,
-                interactor_limits,
-                Io::relaying(for_interactor, &mut relay),
-                is_cancelled,
-            );
+            let io = Io::relaying(for_interactor, &mut relay);
+            let run = interactor_runner.run(&own_launch, interactor_limits, io, is_cancelled);
             drop(relay);
-            let outcome =
-                outcome.map(|execution| (execution.cpu, checker.verdict(&folder, execution, b"")));
+            let outcome = run.map(|run| (run.cpu, checker.verdict(&folder, run, b"")));
             let is_accepted = matches!(&outcome, Ok((_, Ok(verdict))) if verdict.credit > 0.0);
-            has_rejected.store(
-                !is_accepted && dialogue.lock().first_to_end == Some(Speaker::Interactor),
-                Ordering::Relaxed,
-            );
+            let has_ended_first = dialogue.lock().first_to_end == Some(Speaker::Interactor);
+            has_rejected.store(!is_accepted && has_ended_first, Ordering::Relaxed);
             outcome
         });
-        let program_relay = RefCell::new(ProgramRelay {
-            relay: relay(Speaker::Program, to_interactor),
-            closed: None,
-        });
+        let relay = relay(Speaker::Program, to_interactor);
+        let program_relay = RefCell::new(ProgramRelay { relay, closed: None });
         let must_stop = || {
             program_relay.borrow_mut().pass_on_a_deliberate_close();
             is_cancelled() || has_rejected.load(Ordering::Relaxed)
         };
-        let of_program = program_runner.run(
-            launch,
-            limits,
-            Io::relaying(for_program, &mut RelayWriter(&program_relay)),
-            &must_stop,
-        );
+        let mut writer = RelayWriter(&program_relay);
+        let io = Io::relaying(for_program, &mut writer);
+        let of_program = program_runner.run(launch, limits, io, &must_stop);
         let was_talking =
             dialogue.lock().last_write.is_some_and(|then| then.elapsed() < STILL_TALKING);
         let has_crashed = of_program.as_ref().is_ok_and(|run| {
@@ -142,11 +127,8 @@ pub fn interact(
         if was_talking && !limits.excludes_cpu_wait {
             execution.stop = Some(Stop::Starved);
         } else if interactor_cpu > limits.wall / 2 && !was_talking {
-            (verdict, is_decisive) = (
-                Err("The interactor kept the program waiting until its wall time ran out"
-                    .to_owned()),
-                true,
-            );
+            let cause = "The interactor kept the program waiting until its wall time ran out";
+            (verdict, is_decisive) = (Err(cause.to_owned()), true);
         }
     }
     let transcript = dialogue.lock().transcript();

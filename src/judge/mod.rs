@@ -29,7 +29,7 @@ use crate::build::{Builder, Runnable};
 use crate::model::{Entry, Program, Verdict};
 use crate::sandbox::{Session, Worker};
 use crate::suite::{Checker, Problem};
-use crate::util::{Interrupted, text};
+use crate::util::{Interrupted, IsCancelled, text};
 
 pub struct Judge<'a> {
     pub session: &'a Session,
@@ -74,16 +74,14 @@ impl Judge<'_> {
     ) -> Result<Option<(Checker, Runnable)>, NotBuilt> {
         let Some(checker) = checker else { return Ok(None) };
         let program = &self.checker_programs[&checker.program];
-        let built = self.builder.build(worker, program, &[role, "check", "validator"]).map_err(
-            |failure| {
+        match self.builder.build(worker, program, &[role, "check", "validator"]) {
+            Ok(built) => Ok(Some((checker.clone(), built))),
+            Err(failure) => {
                 let path = text::path(&checker.program);
-                NotBuilt::new(
-                    Verdict::Error,
-                    format!("The {role} {path} cannot be built\n{failure}"),
-                )
-            },
-        )?;
-        Ok(Some((checker.clone(), built)))
+                let cause = format!("The {role} {path} cannot be built\n{failure}");
+                Err(NotBuilt::new(Verdict::Error, cause))
+            }
+        }
     }
 
     /// Runs one case. It stops early on Ctrl-C, or once `is_unwanted` says so.
@@ -91,35 +89,27 @@ impl Judge<'_> {
         &self,
         worker: &mut Worker<'_>,
         spec: &RunSpec<'_>,
-        is_unwanted: &(dyn Fn() -> bool + Sync),
+        is_unwanted: IsCancelled<'_>,
     ) -> RunResult {
         let is_cancelled = || self.session.is_interrupted() || is_unwanted();
         outcome::run_and_judge(worker, self.builder, spec, &is_cancelled).unwrap_or_else(|error| {
-            RunResult::error(format!(
-                "The case could not be run: {}",
-                text::visible(error.to_string())
-            ))
+            RunResult::error(text::visible(format!("The case could not be run: {error}")))
         })
     }
 
-    /// Prepares each job once, and then runs its cases on any worker. Returns what each job was
-    /// prepared into and what its cases gave, in their own order however they ran.
+    /// Prepares each job once, and then runs its cases on any worker. The results are in the order
+    /// of the jobs and cases, whichever ran first.
     pub fn distribute<P: Send + Sync, O: Send + Sync>(
         &self,
         case_counts: &[usize],
         prepare: impl Fn(&mut Worker<'_>, usize) -> P + Sync,
         run_case: impl Fn(&mut Worker<'_>, usize, &P, usize) -> O + Sync,
     ) -> Result<Vec<(P, Vec<O>)>, Interrupted> {
-        pool::distribute(
-            self.session,
-            self.jobs,
-            case_counts,
-            prepare,
-            |worker, job, prepared, case| {
-                let outcome = run_case(worker, job, prepared, case);
-                (self.on_case_done)();
-                outcome
-            },
-        )
+        let run_and_count = |worker: &mut Worker<'_>, job, prepared: &P, case| {
+            let outcome = run_case(worker, job, prepared, case);
+            (self.on_case_done)();
+            outcome
+        };
+        pool::distribute(self.session, self.jobs, case_counts, prepare, run_and_count)
     }
 }

@@ -10,7 +10,7 @@ use super::verdict::{self, RunFacts};
 use crate::build::{Builder, check_disk_space};
 use crate::model::{Outcome, SandboxLevel, Verdict};
 use crate::sandbox::{RunError, Worker};
-use crate::util::{files, text};
+use crate::util::{IsCancelled, files, text};
 
 const EXCERPT_BYTES: usize = 8 << 10;
 const EXCERPT_LINES: usize = 5;
@@ -37,13 +37,12 @@ pub fn run_and_judge(
     worker: &mut Worker<'_>,
     builder: &Builder,
     spec: &RunSpec<'_>,
-    is_cancelled: &(dyn Fn() -> bool + Sync),
+    is_cancelled: IsCancelled<'_>,
 ) -> Result<RunResult, RunError> {
     let (launch, limits) = (spec.program.launch(spec.settings), spec.program.limits(spec.settings));
-    let (mut execution, run) = worker
-        .retry_pair_alone_if_noisy(limits, |runner, side, limits| {
-            run((runner, side), spec, limits, is_cancelled)
-        })?;
+    let attempt =
+        |own: &mut _, other: &mut _, limits| run((own, other), spec, limits, is_cancelled);
+    let (mut execution, run) = worker.retry_pair_alone_if_noisy(limits, attempt)?;
     let stderr = std::mem::take(&mut execution.stderr).into_bytes();
     let facts = RunFacts {
         execution: &execution,
@@ -55,8 +54,7 @@ pub fn run_and_judge(
         is_interactive: run.interaction.is_some(),
         is_output_right: run.outputs.first().is_some_and(|main| main.outputs.are_identical()),
     };
-    let interactor_decides =
-        run.interaction.as_ref().is_some_and(|interaction| interaction.is_decisive);
+    let interactor_decides = run.interaction.as_ref().is_some_and(|one| one.is_decisive);
     let fault = verdict::of_the_run(&facts).filter(|_| !interactor_decides);
     let has_ended_well = fault.is_none();
     let mut outcomes = match fault {
@@ -119,17 +117,15 @@ fn explain(
     }
     failure.stdout = excerpt(&printed);
     failure.stderr = text::excerpt(facts.stderr, EXCERPT_LINES + 1, 3, 2 * EXCERPT_WIDTH);
-    match (&run.interaction, spec.given.input) {
-        // An interactive case's input is the interactor's secret, not what the program reads.
-        (Some(interaction), _) => failure.dialogue.clone_from(&interaction.transcript),
-        (None, Some(CaseFile(input))) => {
-            failure.input = excerpt(&files::head(input, EXCERPT_BYTES)?)
-        }
-        (None, None) => {}
+    // An interactive case's input is the interactor's secret, not what the program reads.
+    if let Some(interaction) = &run.interaction {
+        failure.dialogue.clone_from(&interaction.transcript);
+    } else if let Some(CaseFile(input)) = spec.given.input {
+        failure.input = excerpt(&files::head(input, EXCERPT_BYTES)?);
     }
     if let Some(policy) = facts.policy {
-        let said = format!("{}\n{}", String::from_utf8_lossy(facts.stderr), failure.stdout);
-        failure.hints.extend(sandbox_hints::hint(&text::visible_lines(&said), level, policy));
+        let output = format!("{}\n{}", String::from_utf8_lossy(facts.stderr), failure.stdout);
+        failure.hints.extend(sandbox_hints::hint(&text::visible_lines(&output), level, policy));
     }
     Ok(())
 }

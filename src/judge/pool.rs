@@ -49,7 +49,7 @@ impl SharedQueue<'_> {
     }
 }
 
-/// Announces a job when dropped, so that even a panic leaves no worker waiting for ever.
+/// Queues a job's cases when dropped, so that even a panic leaves no worker waiting for ever.
 struct Preparing<'a>(&'a SharedQueue<'a>, usize);
 
 impl Drop for Preparing<'_> {
@@ -69,10 +69,8 @@ pub fn distribute<P: Send + Sync, O: Send + Sync>(
     prepare: impl Fn(&mut Worker<'_>, usize) -> P + Sync,
     run_case: impl Fn(&mut Worker<'_>, usize, &P, usize) -> O + Sync,
 ) -> Result<Vec<(P, Vec<O>)>, Interrupted> {
-    let slots: Vec<(OnceLock<P>, Vec<OnceLock<O>>)> = case_counts
-        .iter()
-        .map(|&count| (OnceLock::new(), (0..count).map(|_| OnceLock::new()).collect()))
-        .collect();
+    let empty_slots = |&count| (OnceLock::new(), (0..count).map(|_| OnceLock::new()).collect());
+    let slots: Vec<(OnceLock<P>, Vec<OnceLock<O>>)> = case_counts.iter().map(empty_slots).collect();
     let queue = Mutex::new(Queue { next_job: 0, preparing: 0, ready: VecDeque::new() });
     let shared = SharedQueue { case_counts, queue, changed: Condvar::new() };
     let work = || {
@@ -82,7 +80,7 @@ pub fn distribute<P: Send + Sync, O: Send + Sync>(
         {
             match task {
                 Task::Prepare { job } => {
-                    let _announcement = Preparing(&shared, job);
+                    let _guard = Preparing(&shared, job);
                     slots[job].0.get_or_init(|| prepare(&mut worker, job));
                 }
                 Task::Case { job, case } => {
@@ -104,10 +102,8 @@ pub fn distribute<P: Send + Sync, O: Send + Sync>(
         return Err(Interrupted);
     }
     let unpack = |(prepared, outcomes): (OnceLock<P>, Vec<OnceLock<O>>)| {
-        Some((
-            prepared.into_inner()?,
-            outcomes.into_iter().map(OnceLock::into_inner).collect::<Option<_>>()?,
-        ))
+        let outcomes = outcomes.into_iter().map(OnceLock::into_inner).collect::<Option<_>>();
+        prepared.into_inner().zip(outcomes)
     };
     slots.into_iter().map(unpack).collect::<Option<_>>().ok_or(Interrupted)
 }

@@ -1,6 +1,6 @@
 //! Builds all that is needed to run one program on one problem's cases.
 
-use super::sandbox_hints;
+use super::sandbox_hints::build_hint;
 use super::spec::RunSpec;
 use crate::build::{BuildFailure, Builder, Runnable};
 use crate::model::{Entry, Failure, Verdict};
@@ -56,8 +56,7 @@ pub fn build_entry(
         BuildFailure::Unclear(cause) => NotBuilt::new(Verdict::Unclear, cause),
         BuildFailure::Broken(cause) => NotBuilt::new(Verdict::Error, cause),
         BuildFailure::Rejected { cause, messages } => {
-            let hints =
-                Vec::from_iter(sandbox_hints::build_hint(&messages, worker.session().level()));
+            let hints = Vec::from_iter(build_hint(&messages, worker.session().level()));
             let failure = Failure { hints, messages, ..Failure::because(cause.to_string()) };
             NotBuilt { verdict: Verdict::Ce, failure: Box::new(failure) }
         }

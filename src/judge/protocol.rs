@@ -4,6 +4,7 @@ use std::ffi::OsString;
 
 use crate::config::Protocol;
 use crate::sandbox::Termination;
+use crate::util::text::clip;
 
 /// The names of the files in a checker's folder.
 pub const INPUT: &str = "input";
@@ -26,11 +27,11 @@ pub struct CheckerReply<'a> {
     pub stderr: &'a str,
     /// Reads a file in the feedback folder.
     pub feedback: &'a dyn Fn(&str) -> Option<String>,
-    /// The number of points that stands for a fully right answer.
+    /// The score of a fully right answer.
     pub full_marks: f64,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct CheckerVerdict {
     /// From 0 to 1.
     pub credit: f64,
@@ -45,35 +46,30 @@ pub fn verdict_of(protocol: Protocol, answer: &CheckerReply<'_>) -> Result<Check
         Termination::Exit(status) => status,
         Termination::Signal(signal) => return Err(format!("crashed with signal {signal}")),
     };
-    let said = |message: &str, credit| CheckerVerdict {
-        credit,
-        message: message.to_owned(),
-        ..CheckerVerdict::default()
+    let verdict = |credit, message: &str| {
+        Ok(CheckerVerdict { credit, message: message.to_owned(), staff_message: String::new() })
     };
     let unknown = |meaning: &str| Err(format!("ended with exit status {status}, but {meaning}"));
     let CheckerReply { stdout, stderr, feedback, full_marks, .. } = *answer;
     match protocol {
         Protocol::Simple => match status {
-            0 | 1 => Ok(said(&format!("{stdout}{stderr}"), f64::from(status == 0))),
+            0 | 1 => verdict(f64::from(status == 0), &format!("{stdout}{stderr}")),
             _ => unknown("only 0 accepts and 1 rejects"),
         },
-        Protocol::Cms if status == 0 => Ok(said(stderr, share(stdout, 1.0)?)),
+        Protocol::Cms if status == 0 => verdict(share(stdout, 1.0)?, stderr),
         Protocol::Cms => unknown("a CMS checker ends with 0"),
         Protocol::Testlib => {
-            match (verdict_line(stderr).strip_prefix("partially correct ("), status) {
-                (Some(rest), _) => {
-                    Ok(said(stderr, share(rest.split(')').next().unwrap_or_default(), 100.0)?))
-                }
-                (_, 0) => Ok(said(stderr, 1.0)),
+            let line = verdict_line(stderr);
+            let credit = match (line.strip_prefix("partially correct ("), status) {
+                (Some(rest), _) => share(rest.split(')').next().unwrap_or_default(), 100.0)?,
+                (_, 0) => 1.0,
                 // Wrong answer, wrong format, extra output and an early end.
-                (_, 1 | 2 | 4 | 8) => Ok(said(stderr, 0.0)),
-                (_, 3) => Err("reported a failure of its own".to_owned()),
-                (_, 7) => Ok(said(
-                    stderr,
-                    share(verdict_line(stderr).trim_start_matches("points "), full_marks)?,
-                )),
-                _ => unknown("testlib gives that no meaning"),
-            }
+                (_, 1 | 2 | 4 | 8) => 0.0,
+                (_, 3) => return Err("reported a failure of its own".to_owned()),
+                (_, 7) => share(line.trim_start_matches("points "), full_marks)?,
+                _ => return unknown("testlib gives that no meaning"),
+            };
+            verdict(credit, stderr)
         }
         Protocol::Kattis => {
             let credit = match (status, feedback("score_multiplier.txt"), feedback("score.txt")) {
@@ -84,10 +80,8 @@ pub fn verdict_of(protocol: Protocol, answer: &CheckerReply<'_>) -> Result<Check
                 _ => return unknown("only 42 accepts and 43 rejects"),
             };
             let staff_message = feedback("judgemessage.txt").unwrap_or_default() + stderr;
-            Ok(CheckerVerdict {
-                staff_message,
-                ..said(&feedback("teammessage.txt").unwrap_or_default(), credit)
-            })
+            let message = feedback("teammessage.txt").unwrap_or_default();
+            Ok(CheckerVerdict { credit, message, staff_message })
         }
     }
 }
@@ -95,10 +89,8 @@ pub fn verdict_of(protocol: Protocol, answer: &CheckerReply<'_>) -> Result<Check
 /// testlib's own line comes after any debug text, and before anything that it quotes.
 fn verdict_line(stderr: &str) -> &str {
     let openings = ["ok", "wrong ", "FAIL", "points ", "partially correct (", "unexpected eof"];
-    stderr
-        .lines()
-        .find(|line| openings.iter().any(|opening| line.starts_with(opening)))
-        .unwrap_or(stderr)
+    let is_verdict = |line: &&str| openings.iter().any(|opening| line.starts_with(opening));
+    stderr.lines().find(is_verdict).unwrap_or(stderr)
 }
 
 /// The number that a text starts with, as a share of `most`.
@@ -113,10 +105,7 @@ fn share(text: &str, most: f64) -> Result<f64, String> {
         Ok(score) => Err(format!(
             "gave the score {score}, which is not from 0 to {most}; if that is right, set the checker's `max_points`"
         )),
-        Err(_) => Err(format!(
-            "gave \"{}\" where a score should be",
-            crate::util::text::clip(word.to_owned(), 40)
-        )),
+        Err(_) => Err(format!("gave \"{}\" where a score should be", clip(word.to_owned(), 40))),
     }
 }
 
@@ -140,18 +129,13 @@ mod tests {
     fn credit(
         protocol: Protocol,
         termination: Termination,
-        said: &str,
+        output: &str,
         file: Option<&str>,
         full_marks: f64,
     ) -> Result<f64, String> {
-        let feedback = |name: &str| (Some(name) == file).then(|| said.to_owned());
-        let answer = CheckerReply {
-            termination,
-            stdout: said,
-            stderr: said,
-            feedback: &feedback,
-            full_marks,
-        };
+        let feedback = |name: &str| (Some(name) == file).then(|| output.to_owned());
+        let (stdout, stderr) = (output, output);
+        let answer = CheckerReply { termination, stdout, stderr, feedback: &feedback, full_marks };
         verdict_of(protocol, &answer).map(|verdict| verdict.credit)
     }
 
@@ -161,14 +145,14 @@ mod tests {
         #[test]
         fn any_answer_is_an_error_or_a_credit_that_its_status_allows(
             protocol in select(PROTOCOLS), status in select(&[0, 1, 2, 3, 7, 42, 43, 127][..]),
-            said in joined(PIECES, 4), file in option::of(select(&["score.txt", "score_multiplier.txt"][..])),
+            output in joined(PIECES, 4), file in option::of(select(&["score.txt", "score_multiplier.txt"][..])),
             full_marks in select(&[0.0, 0.5, 1.0, 100.0][..]),
         ) {
-            prop_assert!(credit(protocol, Termination::Signal(status), &said, file, full_marks).is_err());
-            if let Ok(credit) = credit(protocol, Termination::Exit(status), &said, file, full_marks) {
+            prop_assert!(credit(protocol, Termination::Signal(status), &output, file, full_marks).is_err());
+            if let Ok(credit) = credit(protocol, Termination::Exit(status), &output, file, full_marks) {
                 let may_earn = match protocol {
                     Protocol::Kattis => status == 42,
-                    Protocol::Testlib => matches!(status, 0 | 7) || said.contains("partially"),
+                    Protocol::Testlib => matches!(status, 0 | 7) || output.contains("partially"),
                     Protocol::Cms | Protocol::Simple => status == 0,
                 };
                 prop_assert!((0.0..=f64::from(may_earn)).contains(&credit), "{}", credit);
@@ -178,22 +162,22 @@ mod tests {
         #[test]
         fn a_score_comes_back_as_its_share(percent in 0..=120, after in joined(PIECES, 3)) {
             let share = f64::from(percent) / 100.0;
-            for (protocol, status, said, file) in [
+            for (protocol, status, output, file) in [
                 (Protocol::Cms, 0, format!("{share}\n{after}"), None),
                 (Protocol::Kattis, 42, format!(" {share:e} {after}"), Some("score_multiplier.txt")),
                 (Protocol::Kattis, 42, format!("{percent}\r\n{after}"), Some("score.txt")),
                 (Protocol::Testlib, 7, format!("debug\npoints {percent} {after}"), None),
                 (Protocol::Testlib, percent, format!("partially correct ({percent}) {after}"), None),
             ] {
-                let found = credit(protocol, Termination::Exit(status), &said, file, 100.0);
-                prop_assert_eq!(found.ok(), (percent <= 100).then_some(share), "{}", said);
+                let found = credit(protocol, Termination::Exit(status), &output, file, 100.0);
+                prop_assert_eq!(found.ok(), (percent <= 100).then_some(share), "{}", output);
             }
         }
 
         #[test]
         fn output_that_a_rejection_quotes_earns_nothing(quoted in joined(PIECES, 6)) {
-            let said = format!("wrong answer found {quoted}");
-            prop_assert_eq!(credit(Protocol::Testlib, Termination::Exit(1), &said, None, 1.0), Ok(0.0));
+            let output = format!("wrong answer found {quoted}");
+            prop_assert_eq!(credit(Protocol::Testlib, Termination::Exit(1), &output, None, 1.0), Ok(0.0));
         }
     }
 }

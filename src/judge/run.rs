@@ -10,7 +10,7 @@ use super::spec::{CaseFile, Check, RunSpec};
 use crate::compare::{OutputComparer, Outputs};
 use crate::model::{Comparison, Failure, Mismatch, MismatchKind};
 use crate::sandbox::{Execution, Io, Launch, Limits, RunError, Runner, Stop, StreamExcerpt};
-use crate::util::text;
+use crate::util::{IsCancelled, text};
 
 /// Something that the program wrote, beside the file that says what it should be.
 pub struct CapturedOutput {
@@ -41,23 +41,13 @@ impl CapturedOutput {
         let name = text::visible(&self.name);
         if !self.exists {
             let mismatch = Mismatch { kind: MismatchKind::NoOutput, line: 1, column: 1 };
-            return Ok(Some((
-                mismatch,
-                Failure::because(format!("The program did not write {name}")),
-            )));
+            let failure = Failure::because(format!("The program did not write {name}"));
+            return Ok(Some((mismatch, failure)));
         }
-        Ok(self.outputs.difference(&self.comparison)?.map(|found| {
-            let cause =
-                if name.is_empty() { found.cause } else { format!("In {name}: {}", found.cause) };
-            (
-                found.mismatch,
-                Failure {
-                    hints: Vec::from_iter(found.hint),
-                    diff: found.diff,
-                    ..Failure::because(cause)
-                },
-            )
-        }))
+        let Some(found) = self.outputs.difference(&self.comparison)? else { return Ok(None) };
+        let place = if name.is_empty() { name } else { format!("In {name}: ") };
+        let (cause, hints) = (place + &found.cause, Vec::from_iter(found.hint));
+        Ok(Some((found.mismatch, Failure { hints, diff: found.diff, ..Failure::because(cause) })))
     }
 }
 
@@ -66,27 +56,23 @@ pub fn run(
     runners: (&mut Runner, &mut Runner),
     spec: &RunSpec<'_>,
     limits: Limits,
-    is_cancelled: &(dyn Fn() -> bool + Sync),
+    is_cancelled: IsCancelled<'_>,
 ) -> Result<(Execution, RunOutput), RunError> {
     let folder = spec.needs_a_folder().then(|| working_folder(runners.0, spec)).transpose()?;
     let launch = launch(spec, folder.as_ref());
     if let Check::Interaction { interactor, .. } = &spec.check {
         let (execution, interaction) =
             interact(runners, (&launch, limits), interactor, spec, is_cancelled)?;
-        return Ok((
-            execution,
-            RunOutput { interaction: Some(interaction), ..RunOutput::default() },
-        ));
+        let output = RunOutput { interaction: Some(interaction), ..RunOutput::default() };
+        return Ok((execution, output));
     }
 
     let (mut main, mut unjudged) = (capture(spec.expected.output)?, StreamExcerpt::default());
     let mut stderr = spec.expected.stderr.map(|file| capture(Some(file))).transpose()?;
     let stdout: &mut dyn Write =
         if spec.settings.output_file.is_some() { &mut unjudged } else { &mut main };
-    let io = Io {
-        stderr: stderr.as_mut().map(|capture| capture as &mut dyn Write),
-        ..Io::new(open_or_empty(spec.given.input)?, stdout)
-    };
+    let mut io = Io::new(open_or_empty(spec.given.input)?, stdout);
+    io.stderr = stderr.as_mut().map(|capture| capture as &mut dyn Write);
     let mut execution = runners.0.run(&launch, limits, io, is_cancelled)?;
 
     let stream = |capture: OutputComparer, is_expected| CapturedOutput {
@@ -99,18 +85,14 @@ pub fn run(
     };
     let mut read_file = |name: &Path, mut capture: OutputComparer, is_expected| {
         let file = folder.as_ref().and_then(|folder| folder.open(name));
-        if let Some(file) = &file
-            && io::copy(&mut file.take(limits.output_bytes + 1), &mut capture)?
-                > limits.output_bytes
+        let (exists, most) = (file.is_some(), limits.output_bytes);
+        if let Some(file) = file
+            && io::copy(&mut file.take(most + 1), &mut capture)? > most
         {
             execution.stop = Some(Stop::Stdout);
         }
         let name = format!("the file {}", name.display());
-        io::Result::Ok(CapturedOutput {
-            name,
-            exists: file.is_some(),
-            ..stream(capture, is_expected)
-        })
+        io::Result::Ok(CapturedOutput { name, exists, ..stream(capture, is_expected) })
     };
     let mut outputs = vec![match &spec.settings.output_file {
         Some(name) => read_file(name.as_ref(), main, spec.expected.output.is_some())?,
@@ -126,19 +108,16 @@ pub fn run(
         let listed = files_below(wanted, true)?;
         // An empty folder asks `bless` for whatever the program leaves.
         let is_listed = !listed.is_empty();
-        for name in
-            if is_listed { listed } else { files_below(&folder.path, false).unwrap_or_default() }
-        {
+        let left = || files_below(&folder.path, false).unwrap_or_default();
+        for name in if is_listed { listed } else { left() } {
             let path = wanted.join(&name);
-            let output =
-                read_file(&name, capture(is_listed.then_some(CaseFile(&path)))?, is_listed)?;
+            let comparer = capture(is_listed.then_some(CaseFile(&path)))?;
+            let output = read_file(&name, comparer, is_listed)?;
             outputs.push(CapturedOutput { expected: Some(path), ..output });
         }
     }
-    Ok((
-        execution,
-        RunOutput { outputs, unjudged_stdout: unjudged.into_bytes(), interaction: None },
-    ))
+    let unjudged_stdout = unjudged.into_bytes();
+    Ok((execution, RunOutput { outputs, unjudged_stdout, interaction: None }))
 }
 
 fn capture(expected: Option<CaseFile<'_>>) -> io::Result<OutputComparer> {
@@ -156,10 +135,8 @@ fn working_folder(runner: &mut Runner, spec: &RunSpec<'_>) -> Result<WorkFolder,
     Ok(folder)
 }
 
-fn launch(
-    RunSpec { program, given, settings, .. }: &RunSpec<'_>,
-    folder: Option<&WorkFolder>,
-) -> Arc<Launch> {
+fn launch(spec: &RunSpec<'_>, folder: Option<&WorkFolder>) -> Arc<Launch> {
+    let RunSpec { program, given, settings, .. } = spec;
     let mut shared = program.launch(settings);
     if folder.is_some() || !given.args.is_empty() || !given.env.is_empty() {
         let launch = Arc::make_mut(&mut shared);

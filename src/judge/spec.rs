@@ -48,12 +48,10 @@ pub struct Expected<'a> {
 pub enum Check<P> {
     /// It is compared with the expected output.
     Output,
+    /// The setter's own program judges it.
     Checker(CheckerSpec<P>),
     /// The program talks to an interactor, and a checker may judge what the interactor wrote down.
-    Interaction {
-        interactor: CheckerSpec<P>,
-        checker: Option<CheckerSpec<P>>,
-    },
+    Interaction { interactor: CheckerSpec<P>, checker: Option<CheckerSpec<P>> },
 }
 
 /// How a checker or an interactor is run on one case.

@@ -6,6 +6,12 @@ use crate::util::text::{duration, size};
 
 const MEMORY_HINT: &str =
     "Look for a very large array, a list that keeps growing, or recursion that never ends.";
+const WAITING_HINT: &str =
+    "It was waiting, not computing: look for a sleep, a pause or a deadlock.";
+const FLUSH_HINT: &str = "Each side was probably waiting for the other. Flush the output after \
+    every line: fflush(stdout), std::endl, or print(..., flush=True).";
+const TOO_BUSY: &str =
+    "The machine was too busy to run the program, even with no other case beside it";
 
 pub struct RunFacts<'a> {
     pub execution: &'a Execution,
@@ -18,9 +24,9 @@ pub struct RunFacts<'a> {
     pub is_output_right: bool,
 }
 
-/// `None` if the program ended well, so that its output decides. A broken limit outranks a crash.
+/// `None` if the program ended well, so that its output decides. An exceeded limit outranks a crash.
 pub fn of_the_run(facts: &RunFacts<'_>) -> Option<(Verdict, Failure)> {
-    let (verdict, cause, hint) = broken_limit(facts).or_else(|| bad_termination(facts))?;
+    let (verdict, cause, hint) = exceeded_limit(facts).or_else(|| bad_termination(facts))?;
     let mut failure = Failure::because(cause);
     failure.hints.extend(Some(hint.to_owned()).filter(|hint| !hint.is_empty()));
     match facts.execution.termination {
@@ -34,113 +40,70 @@ pub fn of_the_run(facts: &RunFacts<'_>) -> Option<(Verdict, Failure)> {
 /// A verdict, its cause and a hint, which may be empty.
 type Diagnosis = (Verdict, String, &'static str);
 
-fn broken_limit(facts: &RunFacts<'_>) -> Option<Diagnosis> {
+fn exceeded_limit(facts: &RunFacts<'_>) -> Option<Diagnosis> {
     let RunFacts { execution, limits, .. } = facts;
-    let (cpu_limit, memory_limit) = (duration(limits.cpu), size(limits.memory_bytes));
+    let mut signs = facts.language.into_iter().flat_map(|language| &language.out_of_memory);
     let has_run_out = execution.termination != Termination::Exit(facts.expected_exit)
-        && facts
-            .language
-            .into_iter()
-            .flat_map(|language| &language.out_of_memory)
-            .any(|sign| memchr::memmem::find(facts.stderr, sign.as_bytes()).is_some());
+        && signs.any(|sign| memchr::memmem::find(facts.stderr, sign.as_bytes()).is_some());
+    let is_file_too_large = execution.termination == Termination::Signal(libc::SIGXFSZ);
     let stop = match execution.stop {
         None if execution.memory_bytes > limits.memory_bytes => Stop::Memory,
         None if has_run_out => {
-            return Some((
-                Verdict::Mle,
-                "The program asked for more memory than the limit leaves it".to_owned(),
-                MEMORY_HINT,
-            ));
+            let cause = "The program asked for more memory than the limit leaves it";
+            return Some((Verdict::Mle, cause.to_owned(), MEMORY_HINT));
         }
         None if execution.cpu > limits.cpu_at_kill() => Stop::Cpu,
         None if execution.cpu > limits.cpu => {
-            let cause = format!(
-                "The program took {} of CPU time, over the limit of {cpu_limit}",
-                duration(execution.cpu)
-            );
+            let (used, limit) = (duration(execution.cpu), duration(limits.cpu));
+            let cause = format!("The program took {used} of CPU time, over the limit of {limit}");
             return Some((Verdict::Tle, cause, "It is only a little too slow."));
         }
-        None if execution.termination == Termination::Signal(libc::SIGXFSZ)
-            && facts.policy.is_some() =>
-        {
-            Stop::Scratch
-        }
+        None if is_file_too_large && facts.policy.is_some() => Stop::Scratch,
         Some(Stop::Wall) if execution.cpu > limits.cpu => Stop::Cpu,
         stop => stop?,
     };
-    let (tasks, scratch) =
-        facts.policy.map_or((0, 0), |policy| (policy.tasks, policy.scratch_bytes));
-    Some(match stop {
-        Stop::Cpu => (
-            Verdict::Tle,
-            format!("The program was stopped after passing the limit of {cpu_limit} of CPU time"),
-            "Look for a loop that never ends, or for a faster method.",
-        ),
-        Stop::Wall => (
-            Verdict::Tle,
-            format!(
-                "The program was still running after {} by the wall clock",
-                duration(limits.wall)
-            ),
-            if facts.is_interactive {
-                "Each side was probably waiting for the other. Flush the output after every line: fflush(stdout), std::endl, or print(..., flush=True)."
-            } else {
-                "It was waiting, not computing: look for a sleep, a pause or a deadlock."
-            },
-        ),
-        Stop::Memory => (
-            Verdict::Mle,
-            format!("The program needed more than the limit of {memory_limit} of memory"),
-            MEMORY_HINT,
-        ),
-        Stop::Stdout => (
-            Verdict::Ole,
-            format!("The program printed more than the limit of {}", size(limits.output_bytes)),
-            "Look for a print inside a loop that never ends.",
-        ),
-        Stop::Stderr => (
-            Verdict::Ole,
-            format!(
-                "The program wrote more than the limit of {} to standard error",
-                size(limits.stderr_bytes())
-            ),
-            "Remove debug output from loops.",
-        ),
-        Stop::Tasks => (
-            Verdict::Re,
-            format!("The program started more than the limit of {tasks} processes and threads"),
-            "[sandbox] processes in grader.toml sets this limit.",
-        ),
-        Stop::Scratch => (
-            Verdict::Re,
-            format!("The program wrote more than the limit of {} to files", size(scratch)),
-            "[sandbox] scratch in grader.toml sets this limit.",
-        ),
-        Stop::Starved => (
-            Verdict::Error,
-            "The machine was too busy to run the program, even with no other case beside it"
-                .to_owned(),
-            "Run it again when the load is lower.",
-        ),
-        Stop::Cancelled => (Verdict::Skipped, String::new(), ""),
-    })
+    let (verdict, hint) = match stop {
+        Stop::Cpu => (Verdict::Tle, "Look for a loop that never ends, or for a faster method."),
+        Stop::Wall => (Verdict::Tle, if facts.is_interactive { FLUSH_HINT } else { WAITING_HINT }),
+        Stop::Memory => (Verdict::Mle, MEMORY_HINT),
+        Stop::Stdout => (Verdict::Ole, "Look for a print inside a loop that never ends."),
+        Stop::Stderr => (Verdict::Ole, "Remove debug output from loops."),
+        Stop::Tasks => (Verdict::Re, "[sandbox] processes in grader.toml sets this limit."),
+        Stop::Scratch => (Verdict::Re, "[sandbox] scratch in grader.toml sets this limit."),
+        Stop::Starved => (Verdict::Error, "Run it again when the load is lower."),
+        Stop::Cancelled => (Verdict::Skipped, ""),
+    };
+    Some((verdict, why_stopped(stop, facts), hint))
+}
+
+fn why_stopped(stop: Stop, RunFacts { limits, policy, .. }: &RunFacts<'_>) -> String {
+    let (cpu, wall) = (duration(limits.cpu), duration(limits.wall));
+    let (tasks, scratch) = policy.map_or((0, 0), |policy| (policy.tasks, policy.scratch_bytes));
+    let over = |verb, limit: String| format!("The program {verb} more than the limit of {limit}");
+    match stop {
+        Stop::Cpu => {
+            format!("The program was stopped after passing the limit of {cpu} of CPU time")
+        }
+        Stop::Wall => format!("The program was still running after {wall} by the wall clock"),
+        Stop::Memory => over("needed", size(limits.memory_bytes) + " of memory"),
+        Stop::Stdout => over("printed", size(limits.output_bytes)),
+        Stop::Stderr => over("wrote", size(limits.stderr_bytes()) + " to standard error"),
+        Stop::Tasks => over("started", format!("{tasks} processes and threads")),
+        Stop::Scratch => over("wrote", size(scratch) + " to files"),
+        Stop::Starved => TOO_BUSY.to_owned(),
+        Stop::Cancelled => String::new(),
+    }
 }
 
 fn bad_termination(facts: &RunFacts<'_>) -> Option<Diagnosis> {
+    let expected = facts.expected_exit;
     match facts.execution.termination {
-        Termination::Exit(status) if status == facts.expected_exit => None,
+        Termination::Exit(status) if status == expected => None,
         Termination::Exit(status) => {
-            let hint =
-                if facts.is_output_right && facts.expected_exit == 0 && facts.language.is_some() {
-                    "Its output was right. End `main` with `return 0`."
-                } else {
-                    ""
-                };
-            Some((
-                Verdict::Re,
-                format!("The program ended with exit status {status}, not {}", facts.expected_exit),
-                hint,
-            ))
+            let cause = format!("The program ended with exit status {status}, not {expected}");
+            let lacks_return = facts.is_output_right && expected == 0 && facts.language.is_some();
+            let hint = "Its output was right. End `main` with `return 0`.";
+            Some((Verdict::Re, cause, if lacks_return { hint } else { "" }))
         }
         Termination::Signal(signal) => {
             let name = signal_hook::low_level::signal_name(signal)

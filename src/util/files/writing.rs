@@ -1,7 +1,7 @@
 //! The one way that the grader writes a user's file: whole, or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
@@ -79,4 +79,9 @@ pub fn update(path: &Path, content: &[u8]) -> io::Result<()> {
 pub fn check_writable(path: &Path) -> io::Result<()> {
     let existing = path.ancestors().skip(1).find(|folder| folder.exists());
     temp_file_beside(&existing.unwrap_or(path).join("probe")).map(drop)
+}
+
+/// Adds to a file, which is created if need be. Unlike the functions above, a crash can cut it short.
+pub fn append(path: &Path, content: &[u8]) -> io::Result<()> {
+    File::options().create(true).append(true).open(path)?.write_all(content)
 }
