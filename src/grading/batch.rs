@@ -10,7 +10,7 @@ use crate::build::encoding_notes;
 use crate::judge::{BuildResult, CachedOutcomes, Judge, NotBuilt, OutcomeCache, Outcomes, RunSpec};
 use crate::model::{
     CaseResult, Entry, FORMAT, Failure, MismatchKind, Outcome, Place, ProblemResult, Program,
-    Results, SourceProgram, Subject, Submission, Verdict,
+    Results, Subject, Submission, Verdict,
 };
 use crate::sandbox::Worker;
 use crate::scoring::{apply_doubt, count_passes, score_problem, score_submission};
@@ -42,6 +42,9 @@ struct Job<'a> {
     place: Option<&'a Place>,
 }
 
+/// A job's programs, and the outcomes that are saved for them.
+type BuiltJob<'a> = (BuildResult, Option<CachedOutcomes<'a>>);
+
 impl Batch<'_> {
     pub fn run(&self, engine: &Engine<'_>, stage: Stage) -> Result<Results, Interrupted> {
         let cases = case_count(self.problems) * self.submissions.len();
@@ -52,11 +55,8 @@ impl Batch<'_> {
         let score = |submission: &Submission| {
             let mut notes = submission.notes.clone();
             notes.extend(submission.programs().flat_map(encoding_notes).collect::<BTreeSet<_>>());
-            score_submission(
-                submission.student.clone(),
-                notes,
-                by_job.by_ref().take(self.problems.len()).collect(),
-            )
+            let problems = by_job.by_ref().take(self.problems.len()).collect();
+            score_submission(submission.student.clone(), notes, problems)
         };
         let mut results = Results {
             format: FORMAT,
@@ -81,9 +81,8 @@ impl Batch<'_> {
     fn schedule(&self) -> (Vec<Job<'_>>, RunOrder) {
         let mut jobs = Vec::new();
         for submission in self.submissions {
-            for (index, (problem, entry)) in
-                self.problems.iter().zip(&submission.entries).enumerate()
-            {
+            let entries = self.problems.iter().zip(&submission.entries);
+            for (index, (problem, entry)) in entries.enumerate() {
                 jobs.push(Job { submission, problem, entry, place: submission.places.get(index) });
             }
         }
@@ -98,24 +97,18 @@ impl Batch<'_> {
     /// A result for each submission and problem.
     fn run_jobs(&self, judge: &Judge<'_>) -> Result<Vec<ProblemResult>, Interrupted> {
         let ((jobs, order), first_failure) = (self.schedule(), FirstFailure::new(self.fail_fast));
-        let skipped = || Err(NotBuilt::new(Verdict::Skipped, ""));
+
         let not_run = |verdict| (Outcome::not_run(verdict), false);
         let build = |worker: &mut Worker<'_>, job: usize| {
-            let built = if first_failure.is_before((job, 0)) {
-                skipped()
-            } else {
-                judge.build(worker, jobs[job].entry, jobs[job].problem)
-            };
-            let cached = self
-                .cache
-                .zip(built.as_ref().ok())
-                .and_then(|(cache, built)| cache.of(&built.runnable));
+            if first_failure.is_before((job, 0)) {
+                return (Err(NotBuilt::new(Verdict::Skipped, "")), None);
+            }
+            let built = judge.build(worker, jobs[job].entry, jobs[job].problem);
+            let cached = built.as_ref().ok().and_then(|built| self.cache?.of(&built.runnable));
             (built, cached)
         };
-        let run_case = |worker: &mut Worker<'_>,
-                        job: usize,
-                        (built, cached): &(BuildResult, Option<CachedOutcomes<'_>>),
-                        index: usize| {
+        let run_case = |worker: &mut Worker<'_>, job: usize, ready: &BuiltJob<'_>, index: usize| {
+            let (built, cached) = ready;
             let is_unwanted = || first_failure.is_before((job, index));
             let (outcome, is_reused) = match built {
                 Err(NotBuilt { verdict, .. }) => not_run(*verdict),
@@ -123,9 +116,8 @@ impl Batch<'_> {
                 Ok(built) => {
                     let case = &jobs[job].problem.cases[order.cases[job][index]];
                     let spec = built.spec(case);
-                    jobs[job].reuse_or(cached.as_ref(), case, &spec, || {
-                        judge.run(worker, &spec, &is_unwanted).outcomes
-                    })
+                    let run = || judge.run(worker, &spec, &is_unwanted).outcomes;
+                    jobs[job].reuse_or(cached.as_ref(), case, &spec, run)
                 }
             };
             if outcome.verdict.is_failure() {
@@ -158,9 +150,8 @@ impl Batch<'_> {
         let doubt = doubt_about(entry, &outcomes)
             .map(|doubt| Failure { messages: messages.collect(), ..doubt });
         let mut result = ProblemResult { doubt, ..score_problem(problem.rubric(), outcomes) };
-        let rerun = |case: Option<&str>| {
-            self.rerun.line(&submission.student.id, place, &problem.info.id, case)
-        };
+        let (student, problem) = (&submission.student.id, &problem.info.id);
+        let rerun = |case: Option<&str>| self.rerun.line(student, place, problem, case);
         for CaseResult { name, outcome, .. } in &mut result.cases {
             outcome.failure.iter_mut().for_each(|failure| failure.rerun = rerun(Some(name)));
         }
@@ -175,8 +166,7 @@ impl Batch<'_> {
             result.program = Some(program.to_string());
             if let Program::Source(source) = program {
                 let own = source.recipes.iter().find(|recipe| !recipe.is_shared);
-                result.language =
-                    Some(own.map(|recipe| recipe.language.id.clone()).unwrap_or_default());
+                result.language = Some(own.map_or(String::new(), |own| own.language.id.clone()));
             }
         }
         result
@@ -192,8 +182,8 @@ impl Job<'_> {
         spec: &RunSpec<'_>,
         run: impl FnOnce() -> Outcomes,
     ) -> (Outcome, bool) {
-        let (student, case) =
-            (&self.submission.student.id, format!("{}/{}", self.problem.info.id, case.name));
+        let student = &self.submission.student.id;
+        let case = format!("{}/{}", self.problem.info.id, case.name);
         let (outcomes, is_reused) = match cached {
             Some(cached) => cached.reuse_or(spec, student, &case, run),
             None => {
@@ -212,23 +202,17 @@ fn case_counts(jobs: &[Job<'_>]) -> Vec<usize> {
     jobs.iter().map(|job| job.problem.cases.len()).collect()
 }
 
-/// Says so if every case failed as it would if the grader had picked the wrong file.
+/// The reason for `UNCLEAR`, if every case failed as it would had the grader picked the wrong file.
 fn doubt_about(entry: &Entry, outcomes: &[(Outcome, bool)]) -> Option<Failure> {
-    let Entry::Program(Program::Source(SourceProgram { doubt: Some(doubt), shown, .. })) = entry
-    else {
-        return None;
-    };
+    let Entry::Program(Program::Source(source)) = entry else { return None };
+    let doubt = source.doubt.as_ref()?;
     let all = |holds: fn(&Outcome) -> bool| outcomes.iter().all(|(outcome, _)| holds(outcome));
-    let symptom = if all(|outcome| {
-        outcome.mismatch.is_some_and(|mismatch| mismatch.kind == MismatchKind::NoOutput)
-    }) {
+    let symptom = if all(|one| one.mismatch.is_some_and(|at| at.kind == MismatchKind::NoOutput)) {
         "prints nothing"
-    } else if doubt.is_a_guess
-        && all(|outcome| matches!(outcome.verdict, Verdict::Ce | Verdict::Re))
-    {
+    } else if doubt.is_a_guess && all(|one| matches!(one.verdict, Verdict::Ce | Verdict::Re)) {
         "does not work at all"
     } else {
         return None;
     };
-    Some(Failure::because(format!("{shown} {symptom}. {}", doubt.cause)))
+    Some(Failure::because(format!("{} {symptom}. {}", source.shown, doubt.cause)))
 }

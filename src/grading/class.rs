@@ -21,7 +21,7 @@ pub struct Class {
 
 impl Class {
     pub fn read(
-        downloads: &[SavedPath],
+        paths: &[SavedPath],
         detector: &Detector<'_>,
         problems: &[Problem],
     ) -> Result<Self> {
@@ -30,13 +30,12 @@ impl Class {
             Some(folder) => Ok(folder.path.clone()),
             None => Ok(unpacked.insert(TempFolder::new()?).path.clone()),
         };
-        let paths: Vec<PathBuf> = downloads.iter().map(|path| path.to_path_buf()).collect();
+        let paths: Vec<PathBuf> = paths.iter().map(|path| path.to_path_buf()).collect();
         let Downloads { uploads, notes } =
             Intake::new(detector, &mut temporary_folder).read(&paths)?;
         let problems = infos(problems);
-        let submissions =
-            uploads.iter().map(|own| detector.merge_uploads(own, &problems)).collect();
-        Ok(Self { submissions, notes, _unpacked: unpacked })
+        let submissions = uploads.iter().map(|own| detector.merge_uploads(own, &problems));
+        Ok(Self { submissions: submissions.collect(), notes, _unpacked: unpacked })
     }
 }
 

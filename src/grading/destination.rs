@@ -21,11 +21,11 @@ use crate::workspace::{Event, Listener};
 
 pub struct Destination {
     pub folder: OutFolder,
-    /// With whether to replace marks that are there already.
+    /// The flag says whether to replace marks that are in the gradebook already.
     gradebook: Option<(Gradebook, bool)>,
 }
 
-/// Results that nothing refused, so that every report of them may be written.
+/// Finished results, of which reports may be written even if saving them in `--out` failed.
 pub struct Graded {
     pub results: Results,
     pub saved: Option<SaveSummary>,
@@ -51,6 +51,8 @@ impl Graded {
 }
 
 const NEVER_PARTIAL: &str = "these results would be partial, and partial results never fill a gradebook; grade every case and student, or drop --gradebook";
+const PARTIAL_AFTER_MERGE: &str =
+    "these results are partial, and partial results never fill a gradebook";
 
 impl Destination {
     /// Finds what would go wrong before the work starts. `inputs` must all be left as they are.
@@ -105,9 +107,8 @@ impl Destination {
         earlier.iter().try_for_each(|earlier| regrade.keep_others(&mut results, earlier))?;
         results.partial |= !regrade.has_everybody(&results);
         let filled = self.fill_gradebook(&results, regrade)?;
-        let unfilled = (self.gradebook.is_some() && filled.is_none()).then(|| {
-            anyhow!("these results are partial, and partial results never fill a gradebook")
-        });
+        let is_unfilled = self.gradebook.is_some() && filled.is_none();
+        let unfilled = is_unfilled.then(|| anyhow!(PARTIAL_AFTER_MERGE));
         Ok(match self.write(&results, earlier.as_ref(), filled, sources()) {
             Ok(saved) => Graded { results, saved: Some(saved), error: unfilled },
             Err(error) => Graded { results, saved: None, error: Some(error) },
@@ -132,29 +133,22 @@ impl Destination {
         let changes = earlier.map(|earlier| score_changes(results, earlier));
         let has_changed = changes.as_ref().is_none_or(|changes| !changes.is_empty());
         // Uploading the old gradebook now would give wrong marks.
-        let outdated =
-            fs::read(path(GRADEBOOK)).ok().filter(|_| gradebook.is_none() && has_changed);
+        let is_outdated = gradebook.is_none() && has_changed;
+        let outdated = fs::read(path(GRADEBOOK)).ok().filter(|_| is_outdated);
         let has_outdated_gradebook = outdated.is_some();
         if let Some(bytes) = outdated {
-            files.extend([
-                (path(GRADEBOOK), Change::Remove),
-                (path(OUTDATED_GRADEBOOK), Change::Write(bytes)),
-            ]);
+            files.push((path(GRADEBOOK), Change::Remove));
+            files.push((path(OUTDATED_GRADEBOOK), Change::Write(bytes)));
+        } else if let Some(filled) = &gradebook {
+            files.push((path(GRADEBOOK), Change::Write(filled.bytes.clone())));
         }
-        files.extend(
-            gradebook.iter().map(|filled| (path(GRADEBOOK), Change::Write(filled.bytes.clone()))),
-        );
         for one in &results.submissions {
             let feedback = report::feedback::render(results, one, Style::PLAIN);
             files.push((out.feedback_of(&one.student.id), Change::Write(feedback.into_bytes())));
         }
-        for ScoreChange { student, .. } in
-            changes.iter().flatten().filter(|change| change.after.is_none())
-        {
-            files.extend(
-                removal_of(&out.feedback_of(&student.id))
-                    .chain(removal_of(&out.sources_of(&student.id))),
-            );
+        for gone in changes.iter().flatten().filter(|change| change.after.is_none()) {
+            files.extend(removal_of(&out.feedback_of(&gone.student.id)));
+            files.extend(removal_of(&out.sources_of(&gone.student.id)));
         }
         files.push((path(GRADES), Change::Write(report::csv::render(results)?)));
         files.push((path(PAGE), Change::Write(report::html::render(results)?)));
@@ -181,18 +175,15 @@ pub fn save_again(
     gradebook: Option<&GradebookRequest>,
     listener: &dyn Listener,
 ) -> Result<Graded> {
-    let destination = Destination::open(
-        out,
-        gradebook,
-        &Vec::from_iter(gradebook.map(|book| &*book.file)),
-        results.partial,
-    )?;
+    let gradebook_file = Vec::from_iter(gradebook.map(|book| &*book.file));
+    let destination = Destination::open(out, gradebook, &gradebook_file, results.partial)?;
     let (regrade, folder) = (Regrade::default(), &destination.folder.path);
     destination.refuse_to_lose_work(&regrade, work_in_results(&results))?;
-    if folder.join(SOURCES).exists()
-        && !inputs.iter().all(|path| files::resolve(path) == folder.join(RESULTS))
-    {
-        listener.notify(Event::Warning("sources/ in --out is from an earlier `grade`, and may not be what these results are for; `report` cannot renew it"));
+    let is_from_here = inputs.iter().all(|path| files::resolve(path) == folder.join(RESULTS));
+    if folder.join(SOURCES).exists() && !is_from_here {
+        let warning = "sources/ in --out is from an earlier `grade`, and may not be what these \
+            results are for; `report` cannot renew it";
+        listener.notify(Event::Warning(warning));
     }
     destination.save(results, &regrade, Vec::new)
 }

@@ -14,16 +14,12 @@ pub fn of_suite(workspace: &Workspace<'_>, problems: &[Problem]) -> String {
     let written = workspace.config.as_written().unwrap_or_default();
     let tables = ["languages", "sandbox", "build"].map(|name| written.get(name));
     let describe = |problem: &Problem| {
-        let cases: Vec<_> = problem
-            .cases
-            .iter()
-            .map(|case| digest::of(&RunSpec::without_programs(problem, case)))
-            .collect();
+        let of_case = |case| digest::of(&RunSpec::without_programs(problem, case));
+        let cases: Vec<_> = problem.cases.iter().map(of_case).collect();
         let checkers = problem.checker.iter().chain(&problem.info.interactor);
-        let programs = checkers.map(|checker| {
-            workspace.setter_program(&checker.program).ok().map(|program| of_program(&program))
-        });
-        (problem.rubric(), problem.is_partial, cases, programs.collect::<Vec<_>>())
+        let found = checkers.map(|checker| workspace.setter_program(&checker.program).ok());
+        let programs: Vec<_> = found.map(|program| program.as_ref().map(of_program)).collect();
+        (problem.rubric(), problem.is_partial, cases, programs)
     };
     digest::of(&(tables, problems.iter().map(describe).collect::<Vec<_>>()))
 }
@@ -40,9 +36,8 @@ pub fn describe_shard(
         Entry::Missing => json!("missing"),
         Entry::Unclear(_) => json!("unclear"),
     };
-    let programs = submissions
-        .iter()
-        .map(|one| json!([one.student, Value::from_iter(one.entries.iter().map(of_entry))]));
+    let entries = |one: &Submission| Value::from_iter(one.entries.iter().map(of_entry));
+    let programs = submissions.iter().map(|one| json!([one.student, entries(one)]));
     Shard {
         share,
         suite: format!("{}-{}", env!("CARGO_PKG_VERSION"), of_suite(workspace, problems)),
@@ -56,14 +51,13 @@ pub fn describe_shard(
 
 fn of_program(program: &Program) -> Value {
     let of_recipe = |recipe: &BuildRecipe| {
-        let files = recipe
-            .files()
-            .map(|name| json!([name.to_string_lossy(), CaseFile(&recipe.folder.join(name))]));
+        let files = recipe.files().map(|name| (name.to_string_lossy(), recipe.folder.join(name)));
+        let files = files.map(|(name, path)| json!([name, CaseFile(&path)]));
         json!([recipe.language.id, Value::from_iter(files)])
     };
     match program {
         Program::Builtin(id) => json!(id),
-        // What it runs is the user's to build, and no two builds need be the same.
+        // Only its words count, since each machine may have its own build of the executable.
         Program::Command { words, .. } => words.iter().map(text::path).collect(),
         Program::Source(source) => source.recipes.iter().map(of_recipe).collect(),
     }

@@ -19,30 +19,21 @@ pub fn cases_digest(workspace: &Workspace<'_>, problems: &[Problem]) -> String {
         let Language { id, compile, run, env, read, out_of_memory, also_apart, .. } = &**language;
         let identity = format!("{:?}", (id, compile, run, env, read, out_of_memory, also_apart));
         let identity = identity.replace(&format!("{}/", root.display()), "/");
-        lines.push(format!(
-            "{:?}",
-            (identity, language.time_factor(), language.extra_memory_bytes())
-        ));
+        let facts = (identity, language.time_factor(), language.extra_memory_bytes());
+        lines.push(format!("{facts:?}"));
     }
     for problem in problems {
         lines.push(format!("{:?}", (&problem.info.id, problem.info.points, problem.is_partial)));
         for checker in [&problem.checker, &problem.info.interactor].map(Option::as_ref) {
-            lines.push(format!(
-                "{:?}",
-                checker.map(|one| (one.protocol, &one.args, one.time, one.max_points))
-            ));
-            let Some(Ok(Program::Source(source))) =
-                checker.map(|one| workspace.setter_program(&one.program))
-            else {
-                continue;
-            };
+            let facts = checker.map(|one| (one.protocol, &one.args, one.time, one.max_points));
+            lines.push(format!("{facts:?}"));
+            let program = checker.map(|one| workspace.setter_program(&one.program));
+            let Some(Ok(Program::Source(source))) = program else { continue };
             for recipe in &source.recipes {
                 lines.push(format!("{:?}", recipe.language.id));
-                lines.extend(
-                    recipe.files().flat_map(|name| {
-                        [format!("{name:?}"), file(Some(&recipe.folder.join(name)))]
-                    }),
-                );
+                for name in recipe.files() {
+                    lines.extend([format!("{name:?}"), file(Some(&recipe.folder.join(name)))]);
+                }
             }
         }
         problem.cases.iter().for_each(|case| add_case(case, &mut lines));
@@ -50,14 +41,13 @@ pub fn cases_digest(workspace: &Workspace<'_>, problems: &[Problem]) -> String {
     digest::of_bytes((lines.join("\n") + "\n").as_bytes())
 }
 
-fn add_case(
-    Case { name, scoring, settings, options, input, expected, .. }: &Case,
-    lines: &mut Vec<String>,
-) {
+fn add_case(case: &Case, lines: &mut Vec<String>) {
+    let Case { name, scoring, settings, options, input, expected, .. } = case;
     let scoring = (scoring.points, &scoring.all_or_nothing, scoring.is_hidden);
     let settings = format!("{settings:?}").replacen("RunSettings", "Rules", 1);
     let CaseOptions { args, env, exit, skips_checker, checker_args, full_marks, .. } = options;
-    lines.push(format!("({name:?}, {scoring:?}, {settings}, {args:?}, {env:?}, {exit}, {skips_checker}, {checker_args:?}, {full_marks:?})"));
+    let run = format!("{args:?}, {env:?}, {exit}, {skips_checker}, {checker_args:?}");
+    lines.push(format!("({name:?}, {scoring:?}, {settings}, {run}, {full_marks:?})"));
     lines.extend([input.as_ref(), expected.first(), options.stderr.as_ref()].map(file));
     for folder in [&options.files, &options.expected_files] {
         lines.push(folder.is_some().to_string());

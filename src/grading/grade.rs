@@ -1,7 +1,6 @@
 //! The steps of `grader grade`.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 
@@ -54,15 +53,11 @@ impl<'a> Grading<'a> {
         let mut class = Class::read(&request.downloads, &workspace.detector(), &problems)?;
         let regrade = Regrade::pick(&request.students, &mut class.submissions)?;
         if let Some(destination) = &destination {
-            destination.refuse_to_lose_work(
-                &regrade,
-                work_in_submissions(&class.submissions, &problems),
-            )?;
+            let work = work_in_submissions(&class.submissions, &problems);
+            destination.refuse_to_lose_work(&regrade, work)?;
         }
-        let sources = request
-            .out
-            .as_deref()
-            .map_or(Vec::new(), |out| plan_copies(&OutFolder::at(out), &mut class.submissions));
+        let out = request.out.as_deref().map(OutFolder::at);
+        let sources = out.map_or(Vec::new(), |out| plan_copies(&out, &mut class.submissions));
         if request.checks_suite
             && let Some(faults) = encoding_faults(&problems, ScanDepth::Whole)?
         {
@@ -81,8 +76,8 @@ impl<'a> Grading<'a> {
             }
         };
         results.notes = std::mem::take(&mut self.class.notes);
-        results.downloads =
-            self.request.downloads.iter().map(|path| files::name(&files::resolve(path))).collect();
+        let downloads = self.request.downloads.iter();
+        results.downloads = downloads.map(|path| files::name(&files::resolve(path))).collect();
         self.save(results)
     }
 
@@ -100,13 +95,10 @@ impl<'a> Grading<'a> {
     fn judge_class(&self) -> Result<Results> {
         let Self { request, workspace, problems, class: Class { submissions, .. }, .. } = self;
         let cases_digest = Some(digests::of_suite(workspace, &self.without_overrides()?));
-        let private: Vec<PathBuf> =
-            request.downloads.iter().map(|path| path.to_path_buf()).collect();
+        let private = Vec::from_iter(request.downloads.iter().map(|path| path.to_path_buf()));
         let mut engine = Engine::start(workspace, problems, &private, Trust::Students)?;
-        engine.builder.expect_class(
-            submissions.iter().flat_map(Submission::programs),
-            request.reuses_outcomes,
-        );
+        let programs = submissions.iter().flat_map(Submission::programs);
+        engine.builder.expect_class(programs, request.reuses_outcomes);
         let cache = OutcomeCache::new(engine.builder.cache_folder(), request.reuses_outcomes);
         let batch = Batch {
             subject: Subject::Class,
@@ -136,12 +128,8 @@ impl<'a> Grading<'a> {
             let Some(reference) = &problem.info.reference else { continue };
             let entries = vec![Entry::Program(self.workspace.program(reference)?)];
             let submissions = &[Submission::new("reference", None, entries)];
-            let batch = Batch {
-                subject: Subject::Reference,
-                problems: std::slice::from_ref(problem),
-                submissions,
-                ..*like
-            };
+            let problems = std::slice::from_ref(problem);
+            let batch = Batch { subject: Subject::Reference, problems, submissions, ..*like };
             let results = batch.run(engine, Stage::CheckingReference)?;
             ensure!(!results.has(Verdict::is_failure), FaultySuite::Reference(Box::new(results)));
         }
@@ -149,18 +137,17 @@ impl<'a> Grading<'a> {
     }
 
     fn save(mut self, mut results: Results) -> Result<Graded> {
-        if !self.request.students.is_empty() && self.destination.is_some() {
-            self.regrade.format_1_digest =
-                Some(format_1::cases_digest(&self.workspace, &self.without_overrides()?));
-        }
         let Some(destination) = &self.destination else {
             results.partial |= !self.regrade.has_everybody(&results);
             return Ok(Graded::unsaved(results));
         };
+        if !self.request.students.is_empty() {
+            let digest = format_1::cases_digest(&self.workspace, &self.without_overrides()?);
+            self.regrade.format_1_digest = Some(digest);
+        }
         let detector = self.workspace.detector();
-        destination.save(results, &self.regrade, || {
-            self.sources.iter().flat_map(|copy| copy.changes(&detector)).collect()
-        })
+        let sources = || self.sources.iter().flat_map(|copy| copy.changes(&detector)).collect();
+        destination.save(results, &self.regrade, sources)
     }
 }
 

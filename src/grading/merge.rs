@@ -14,6 +14,8 @@ use crate::store::read_results;
 use crate::util::text;
 use crate::workspace::{Event, Listener};
 
+type ResultFiles = Vec<(PathBuf, Results)>;
+
 struct ShardFile {
     shown: String,
     shard: Shard,
@@ -25,25 +27,22 @@ pub fn read_and_merge(paths: &[PathBuf], listener: &dyn Listener) -> Result<Resu
     merge(read_all(paths)?, listener)
 }
 
-pub fn read_all(paths: &[PathBuf]) -> Result<Vec<(PathBuf, Results)>> {
+pub fn read_all(paths: &[PathBuf]) -> Result<ResultFiles> {
     paths.iter().map(|path| Ok((path.clone(), read_results(path)?))).collect()
 }
 
-/// One file that is no shard stands as it is.
-pub fn merge(mut files: Vec<(PathBuf, Results)>, listener: &dyn Listener) -> Result<Results> {
+/// A single file that is not a shard is returned unchanged.
+pub fn merge(mut files: ResultFiles, listener: &dyn Listener) -> Result<Results> {
     if let [(_, Results { shard: None, .. })] = files.as_slice() {
         return Ok(files.remove(0).1);
     }
     let mut warnings = Vec::new();
     let parts = complete_set(files, &mut warnings)?;
     let first = parts.first().context("there is nothing to merge")?;
-    let machines: BTreeSet<_> =
-        parts.iter().flat_map(|part| part.results.machines.clone()).collect();
+    let machines = BTreeSet::from_iter(parts.iter().flat_map(|part| part.results.machines.clone()));
+    let levels = parts.iter().map(|part| part.results.sandbox);
     let mut whole = Results {
-        sandbox: parts
-            .iter()
-            .map(|part| part.results.sandbox)
-            .fold(SandboxLevel::Full, SandboxLevel::weaker),
+        sandbox: levels.fold(SandboxLevel::Full, SandboxLevel::weaker),
         partial: first.shard.partial,
         machines: machines.into_iter().collect(),
         ..first.results.clone()
@@ -60,7 +59,7 @@ pub fn merge(mut files: Vec<(PathBuf, Results)>, listener: &dyn Listener) -> Res
     Ok(whole)
 }
 
-/// Naturally, as a class is read.
+/// Sorts in natural order, so that `s2` comes before `s10`, as when a class is read.
 pub fn sort_students(results: &mut Results) {
     results.submissions.sort_by(|a, b| {
         let (a, b) = (&a.student.id, &b.student.id);
@@ -88,46 +87,26 @@ fn damaged(shown: &str) -> String {
 }
 
 /// Each shard once, in order.
-fn complete_set(
-    files: Vec<(PathBuf, Results)>,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<ShardFile>> {
+fn complete_set(files: ResultFiles, warnings: &mut Vec<String>) -> Result<Vec<ShardFile>> {
     let mut parts: BTreeMap<u32, ShardFile> = BTreeMap::new();
     for (path, mut results) in files {
         let shown = text::path(&path);
-        let shard = results.shard.take().with_context(|| {
-            format!("{shown} is not a shard, so it cannot be merged; give only what --shard wrote, without --redact")
-        })?;
-        let is_in_place = |one: &SubmissionResult| shard.share.has_student(&one.student.id);
-        ensure!(
-            shard.share.is_valid()
-                && (results.subject != Subject::Class
-                    || results.submissions.iter().all(is_in_place)),
-            damaged(&shown)
-        );
+        let Some(shard) = results.shard.take() else {
+            let fix = "give only what --shard wrote, without --redact";
+            bail!("{shown} is not a shard, so it cannot be merged; {fix}");
+        };
+        let (share, is_class) = (shard.share, results.subject == Subject::Class);
+        let belongs = |one: &SubmissionResult| !is_class || share.has_student(&one.student.id);
+        ensure!(share.is_valid() && results.submissions.iter().all(belongs), damaged(&shown));
         let part = ShardFile { shown, shard, results };
         parts.values().next().map_or(Ok(()), |other| ensure_alike(&part, other))?;
-        match parts.get(&part.shard.share.index) {
-            Some(earlier) if !verdicts(earlier).eq(verdicts(&part)) => {
-                let is_fixed = has_errors(&earlier.results) && !has_errors(&part.results);
-                let counted = if is_fixed { "second" } else { "first" };
-                warnings.push(format!(
-                    "{} and {} are both shard {}, and their verdicts differ; the {counted} counts",
-                    earlier.shown, part.shown, part.shard.share
-                ));
-                if is_fixed {
-                    parts.insert(part.shard.share.index, part);
-                }
-            }
-            Some(_) => {}
-            None => drop(parts.insert(part.shard.share.index, part)),
+        if parts.get(&share.index).is_none_or(|earlier| replaces(&part, earlier, warnings)) {
+            parts.insert(share.index, part);
         }
     }
     let count = parts.values().next().map_or(0, |part| part.shard.share.count);
-    let missing: Vec<String> = (1..=count)
-        .filter(|index| !parts.contains_key(index))
-        .map(|index| ShardIndex { index, count }.to_string())
-        .collect();
+    let absent = (1..=count).filter(|index| !parts.contains_key(index));
+    let missing: Vec<_> = absent.map(|index| ShardIndex { index, count }.to_string()).collect();
     match missing.as_slice() {
         [] => Ok(parts.into_values().collect()),
         [one] => bail!(
@@ -137,13 +116,19 @@ fn complete_set(
     }
 }
 
-fn verdicts(part: &ShardFile) -> impl Iterator<Item = (Verdict, Option<f64>)> {
-    let cases = part.results.entries().flat_map(|(_, problem)| &problem.cases);
-    cases.map(|case| (case.outcome.verdict, case.outcome.credit))
-}
-
-fn has_errors(results: &Results) -> bool {
-    results.has(|verdict| verdict == Verdict::Error)
+/// Of two files for one shard, the later counts only if it is rid of the earlier one's errors.
+fn replaces(later: &ShardFile, earlier: &ShardFile, warnings: &mut Vec<String>) -> bool {
+    let verdict = |outcome: &Outcome| (outcome.verdict, outcome.credit);
+    if earlier.results.outcomes().map(verdict).eq(later.results.outcomes().map(verdict)) {
+        return false;
+    }
+    let is_fixed = earlier.results.has_errors() && !later.results.has_errors();
+    let counted = if is_fixed { "second" } else { "first" };
+    warnings.push(format!(
+        "{} and {} are both shard {}, and their verdicts differ; the {counted} counts",
+        earlier.shown, later.shown, later.shard.share
+    ));
+    is_fixed
 }
 
 fn ensure_alike(part: &ShardFile, other: &ShardFile) -> Result<()> {
@@ -153,57 +138,43 @@ fn ensure_alike(part: &ShardFile, other: &ShardFile) -> Result<()> {
     } else if own.suite != theirs.suite || own.fail_fast != theirs.fail_fast {
         "is from a different suite (its cases, settings, flags or grader version) than".to_owned()
     } else if own.programs != theirs.programs || part.results.subject != other.results.subject {
-        format!(
-            "is from a different {} than",
-            if part.results.subject == Subject::Class { "class" } else { "program" }
-        )
+        let subject = if part.results.subject == Subject::Class { "class" } else { "program" };
+        format!("is from a different {subject} than")
     } else {
         return Ok(());
     };
-    bail!(
-        "{} {difference} {}; run all shards with the same command and files",
-        part.shown,
-        other.shown
-    )
+    let (one, other) = (&part.shown, &other.shown);
+    bail!("{one} {difference} {other}; run all shards with the same command and files")
 }
 
+/// Warnings about shards that ran under different conditions, or that have errors.
 fn differences(parts: &[ShardFile]) -> Vec<String> {
-    let describe = |what: &str, consequence: &str, of: &dyn Fn(&Results) -> Option<String>| {
+    let describe = |what: &str, of: fn(&Results) -> Option<String>, advice: &str| {
         let mut shards: BTreeMap<String, Vec<String>> = BTreeMap::new();
         for part in parts {
-            shards
-                .entry(text::visible(of(&part.results)?))
-                .or_default()
-                .push(part.shard.share.index.to_string());
+            let value = text::visible(of(&part.results)?);
+            shards.entry(value).or_default().push(part.shard.share.index.to_string());
         }
-        let each =
-            shards.iter().map(|(value, indices)| format!("{value} ({})", text::list(indices, 4)));
-        (shards.len() > 1)
-            .then(|| format!("the shards ran {what}: {}; {consequence}", text::list(each, 6)))
+        let each = shards.iter().map(|(value, own)| format!("{value} ({})", text::list(own, 4)));
+        let each = text::list(each, 6);
+        (shards.len() > 1).then(|| format!("the shards ran {what}: {each}; {advice}"))
     };
-    let cpus = describe(
-        "on different CPUs",
-        "a program near the time limit may pass on one and fail on another",
-        &|results| Some(results.machines.first()?.cpu.clone()),
-    );
-    let hosts = describe("on different hosts", "they should have the same compilers", &|results| {
-        Some(results.machines.first()?.host.clone())
-    });
-    let levels = describe("in different sandboxes", "the results name the weakest", &|results| {
-        Some(results.sandbox.to_string())
-    });
-    let troubled = parts.iter().filter(|part| has_errors(&part.results)).map(|part| {
-        let host = part
-            .results
-            .machines
-            .first()
-            .map(|machine| format!(" on {}", text::visible(&machine.host)));
+    let host = |results: &Results| Some(results.machines.first()?.host.clone());
+    let cpu = |results: &Results| Some(results.machines.first()?.cpu.clone());
+    let level = |results: &Results| Some(results.sandbox.to_string());
+    let near_the_limit = "a program near the time limit may pass on one and fail on another";
+    let troubled = parts.iter().filter(|part| part.results.has_errors()).map(|part| {
+        let host = host(&part.results).map(|host| format!(" on {}", text::visible(host)));
         format!("shard {}{}", part.shard.share, host.unwrap_or_default())
     });
-    let errors = Some(text::list(troubled, 6))
-        .filter(|list| !list.is_empty())
-        .map(|list| format!("there is an ERROR in {list}"));
-    [hosts, cpus, levels, errors].into_iter().flatten().collect()
+    let troubled = text::list(troubled, 6);
+    let warnings = [
+        describe("on different hosts", host, "they should have the same compilers"),
+        describe("on different CPUs", cpu, near_the_limit),
+        describe("in different sandboxes", level, "the results name the weakest"),
+        (!troubled.is_empty()).then(|| format!("there is an ERROR in {troubled}")),
+    ];
+    warnings.into_iter().flatten().collect()
 }
 
 /// `is_skipping` says that `fail_fast` has met its failure, here or in an earlier problem.
@@ -215,33 +186,30 @@ fn join_problem(
 ) -> Result<ProblemResult> {
     let all = parts.iter().flat_map(|part| part.results.entries()).map(|(_, piece)| piece);
     let pieces: Vec<&ProblemResult> = all.filter(|piece| piece.id == rubric.id).collect();
-    let cases: HashMap<&str, _> = pieces
-        .iter()
-        .flat_map(|piece| piece.cases.iter().map(move |case| (case.name.as_str(), (case, *piece))))
-        .collect();
+    let mut cases = HashMap::new();
+    for piece in &pieces {
+        cases.extend(piece.cases.iter().map(|case| (&case.name, (case, piece))));
+    }
     let ran = pieces.iter().find(|piece| piece.verdict != Verdict::Skipped);
     let first = ran.or(pieces.first()).with_context(|| damaged("a file"))?;
     let is_unanimous = |of: fn(&ProblemResult) -> Option<&String>| {
         pieces.iter().all(|piece| piece.verdict == Verdict::Skipped || of(piece) == of(first))
     };
-    let failure = first
-        .failure
-        .clone()
-        .filter(|_| !*is_skipping && is_unanimous(|piece| Some(&piece.failure.as_ref()?.cause)));
+    let has_failed = !*is_skipping && is_unanimous(|piece| Some(&piece.failure.as_ref()?.cause));
+    let failure = first.failure.clone().filter(|_| has_failed);
 
     let mut outcomes = Vec::new();
     for listed in &rubric.cases {
-        let owner =
-            || parts.iter().find(|part| part.shard.share.has_case(&rubric.id, &listed.name));
-        let (case, piece) = cases
-            .get(listed.name.as_str())
-            .with_context(|| damaged(owner().map_or("a file", |part| &part.shown)))?;
+        let Some((case, piece)) = cases.get(&listed.name) else {
+            let owner = parts.iter().find(|one| one.shard.share.has_case(&rubric.id, &listed.name));
+            bail!(damaged(owner.map_or("a file", |part| &part.shown)));
+        };
         let mut outcome = match &failure {
             Some(_) => Outcome::not_run(first.verdict),
             None if *is_skipping => Outcome::not_run(Verdict::Skipped),
             None => case.outcome.clone(),
         };
-        // A build that failed on one machine only is a matter of that machine's cases.
+        // If the build failed on only one machine, that machine's cases show why.
         if failure.is_none() && outcome.verdict.is_failure() && outcome.failure.is_none() {
             outcome.failure = piece.failure.clone().map(Box::new);
         }
@@ -249,15 +217,12 @@ fn join_problem(
         outcomes.push((outcome, case.reused));
     }
     let has_skipped = outcomes.iter().any(|(outcome, _)| outcome.verdict == Verdict::Skipped);
-    let doubt = first
-        .doubt
-        .clone()
-        .filter(|_| !has_skipped && is_unanimous(|piece| Some(&piece.doubt.as_ref()?.cause)));
+    let is_in_doubt = !has_skipped && is_unanimous(|piece| Some(&piece.doubt.as_ref()?.cause));
     let mut whole = ProblemResult {
         program: first.program.clone(),
         language: first.language.clone(),
         failure,
-        doubt,
+        doubt: first.doubt.clone().filter(|_| is_in_doubt),
         ..score_problem(rubric.clone(), outcomes)
     };
     apply_doubt(&mut whole);

@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use anyhow::{Result, bail, ensure};
 
 use super::merge::sort_students;
-use crate::model::{Entry, Results, SandboxLevel, Student, Submission, SubmissionResult, Verdict};
+use crate::model::{
+    Entry, ProblemResult, Results, SandboxLevel, Student, Submission, SubmissionResult, Verdict,
+};
 use crate::scoring::count_passes;
 use crate::suite::Problem;
 use crate::util::text;
@@ -13,7 +15,7 @@ use crate::util::text;
 /// The default is a run for everybody.
 #[derive(Default)]
 pub struct Regrade<'a> {
-    /// None means everybody.
+    /// Empty for everybody.
     pub students: &'a [String],
     /// The ids of the whole class.
     pub everybody: Vec<String>,
@@ -55,13 +57,11 @@ impl<'a> Regrade<'a> {
 
     /// What was handed in according to the earlier results, and would be gone after this run.
     pub fn lost_work(&self, earlier: &Results, work: &Work<'_>) -> Vec<String> {
-        let stays = |student: &str, problem: &str| {
-            work.get(student)
-                .map_or(!self.students.is_empty(), |problems| problems.contains(&problem))
+        let stays = |student: &str, problem: &str| match work.get(student) {
+            Some(problems) => problems.contains(&problem),
+            None => !self.students.is_empty(),
         };
-        let lost = earlier.entries().filter(|(one, problem)| {
-            problem.verdict != Verdict::Missing && !stays(&one.student.id, &problem.id)
-        });
+        let lost = handed_in(earlier).filter(|(one, problem)| !stays(&one.student.id, &problem.id));
         lost.map(|(one, problem)| format!("{} ({})", one.student, problem.id)).collect()
     }
 
@@ -82,7 +82,9 @@ impl<'a> Regrade<'a> {
         results.partial |= earlier.partial;
         if ![&results.cases_digest, &self.format_1_digest].contains(&&earlier.cases_digest) {
             results.partial = true;
-            results.notes.push("the other students were graded before a case, a checker or a setting changed; drop --student to regrade them too".to_owned());
+            let note = "the other students were graded before a case, a checker or a setting \
+                changed; drop --student to regrade them too";
+            results.notes.push(note.to_owned());
         }
         results.downloads.splice(..0, forgotten_downloads(results, earlier));
         results.machines.extend(earlier.machines.iter().cloned());
@@ -98,10 +100,8 @@ impl<'a> Regrade<'a> {
     }
 }
 
-fn cases_and_points(
-    submission: &SubmissionResult,
-) -> impl Iterator<Item = (&String, &String, f64)> {
-    submission.problems.iter().flat_map(|problem| {
+fn cases_and_points(one: &SubmissionResult) -> impl Iterator<Item = (&String, &String, f64)> {
+    one.problems.iter().flat_map(|problem| {
         problem.cases.iter().map(|case| (&problem.id, &case.name, text::rounded(case.max_score)))
     })
 }
@@ -115,26 +115,27 @@ fn name_weakest_sandbox(results: &mut Results) {
     let levels = results.submissions.iter().filter_map(|one| one.sandbox);
     let weakest = levels.fold(SandboxLevel::Full, SandboxLevel::weaker);
     results.sandbox = weakest;
-    results
-        .submissions
-        .iter_mut()
-        .for_each(|one| one.sandbox = one.sandbox.filter(|own| *own != weakest));
+    for one in &mut results.submissions {
+        one.sandbox.take_if(|own| *own == weakest);
+    }
 }
 
 pub fn work_in_submissions<'a>(submissions: &'a [Submission], problems: &'a [Problem]) -> Work<'a> {
-    let handed_in = |one: &Submission| {
-        let entries =
-            problems.iter().zip(&one.entries).filter(|(_, entry)| !matches!(entry, Entry::Missing));
-        entries.map(|(problem, _)| problem.info.id.as_str()).collect()
+    let problems_of = |one: &Submission| {
+        let entries = problems.iter().zip(&one.entries);
+        let present = entries.filter(|(_, entry)| !matches!(entry, Entry::Missing));
+        present.map(|(problem, _)| problem.info.id.as_str()).collect()
     };
-    submissions.iter().map(|one| (one.student.id.as_str(), handed_in(one))).collect()
+    submissions.iter().map(|one| (one.student.id.as_str(), problems_of(one))).collect()
+}
+
+fn handed_in(results: &Results) -> impl Iterator<Item = (&SubmissionResult, &ProblemResult)> {
+    results.entries().filter(|(_, problem)| problem.verdict != Verdict::Missing)
 }
 
 pub fn work_in_results(results: &Results) -> Work<'_> {
     let mut work = Work::new();
-    for (one, problem) in
-        results.entries().filter(|(_, problem)| problem.verdict != Verdict::Missing)
-    {
+    for (one, problem) in handed_in(results) {
         work.entry(&one.student.id).or_default().push(&problem.id);
     }
     work
@@ -144,10 +145,9 @@ pub fn forgotten_downloads(results: &Results, earlier: &Results) -> Vec<String> 
     earlier.downloads.iter().filter(|name| !results.downloads.contains(name)).cloned().collect()
 }
 
-/// Those who are gone come last.
+/// Students who are no longer in the class come last.
 pub fn score_changes(results: &Results, earlier: &Results) -> Vec<ScoreChange> {
-    let gone =
-        earlier.submissions.iter().filter(|then| results.student(&then.student.id).is_none());
+    let gone = earlier.submissions.iter().filter(|one| results.student(&one.student.id).is_none());
     let change = |SubmissionResult { student, .. }: &SubmissionResult| {
         let [before, after] = [earlier, results]
             .map(|all| all.student(&student.id).map(SubmissionResult::score_text));

@@ -15,7 +15,7 @@ pub struct GradeRequest {
     pub suite: SuiteRequest,
     /// Folders and archives. For each student and problem, the last that holds it counts.
     pub downloads: Vec<SavedPath>,
-    /// The students to grade again. None means everybody.
+    /// The students to grade again. Empty for everybody.
     pub students: Vec<String>,
     pub reuses_outcomes: bool,
     /// Whether a failing reference or a badly saved case file stops the grading.
@@ -37,13 +37,12 @@ pub struct GradebookRequest {
 /// Where the programs run.
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Machines {
+    /// This machine does the whole class.
     This,
     /// This machine does only a part of the class.
     Shard(ShardIndex),
-    Slurm {
-        shards: u32,
-        sbatch_args: Vec<OsString>,
-    },
+    /// A Slurm job array, with a task for each shard.
+    Slurm { shards: u32, sbatch_args: Vec<OsString> },
 }
 
 impl GradeRequest {
@@ -54,10 +53,7 @@ impl GradeRequest {
 
     /// The files and folders that the grading reads, besides the suite.
     pub fn inputs(&self) -> Vec<&Path> {
-        self.downloads
-            .iter()
-            .chain(self.gradebook.iter().map(|book| &book.file))
-            .map(|path| &**path)
-            .collect()
+        let gradebook = self.gradebook.iter().map(|book| &book.file);
+        self.downloads.iter().chain(gradebook).map(|path| &**path).collect()
     }
 }

@@ -30,10 +30,8 @@ impl RerunCommand {
     /// Saved commands name everything in full, so that they work from any folder.
     pub fn for_a_class(workspace: &Workspace<'_>, downloads: &[SavedPath], is_saved: bool) -> Self {
         let Workspace { request, config, catalog, .. } = workspace;
-        let mut rerun = Self {
-            downloads: downloads.iter().map(|path| path.as_os_str().to_owned()).collect(),
-            ..Self::new(request, &[])
-        };
+        let downloads = downloads.iter().map(|path| path.as_os_str().to_owned()).collect();
+        let mut rerun = Self { downloads, ..Self::new(request, &[]) };
         if is_saved {
             let names_cases = config.path().is_none() || request.cases.is_some();
             rerun.flags = flags(request, config.path(), names_cases.then_some(&catalog.folder));
@@ -58,23 +56,15 @@ impl RerunCommand {
             words.extend(self.downloads.iter().cloned().chain(["-v".into()]));
         } else if let Some(Place { path, .. }) = place {
             let looks_like_a_flag = path.as_os_str().as_encoded_bytes().starts_with(b"-");
-            words.push(if looks_like_a_flag {
-                Path::new(".").join(path).into()
-            } else {
-                path.into()
-            });
+            words.push(Path::new(if looks_like_a_flag { "." } else { "" }).join(path).into());
         }
-        for (flag, value) in [
-            ("--student", is_in_an_archive.then_some(student)),
-            ("-p", Some(problem)),
-            ("--case", case),
-        ] {
-            match value {
-                Some(value) if value.starts_with('-') => {
-                    words.push(format!("{flag}={value}").into())
-                }
-                Some(value) => words.extend([flag.into(), value.into()]),
-                None => {}
+        let student = is_in_an_archive.then_some(student);
+        for (flag, value) in [("--student", student), ("-p", Some(problem)), ("--case", case)] {
+            let Some(value) = value else { continue };
+            if value.starts_with('-') {
+                words.push(format!("{flag}={value}").into());
+            } else {
+                words.extend([flag.into(), value.into()]);
             }
         }
         words.extend(self.flags.iter().cloned());
@@ -96,9 +86,8 @@ fn flags(request: &SuiteRequest, config: Option<&Path>, cases: Option<&Path>) ->
     if request.sandbox != SandboxChoice::Auto {
         values["sandbox"] = json!(request.sandbox);
     }
-    for (key, value) in
-        values.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null())
-    {
+    let all = values.as_object().into_iter().flatten();
+    for (key, value) in all.filter(|(_, value)| !value.is_null()) {
         let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
         words.extend([format!("--{}", key.replace('_', "-")).into(), value.into()]);
     }
@@ -107,8 +96,7 @@ fn flags(request: &SuiteRequest, config: Option<&Path>, cases: Option<&Path>) ->
 
 /// `grader` if that finds this very file, else the path that it was started by.
 fn own_name() -> OsString {
-    let on_path = files::find_command("grader".as_ref(), &files::user_path())
-        .map(|path| files::resolve(&path));
+    let on_path = files::find_on_path("grader").map(|path| files::resolve(&path));
     match std::env::args_os().next() {
         Some(typed) if on_path != std::env::current_exe().ok() => typed,
         _ => "grader".into(),

@@ -13,9 +13,8 @@ use crate::config::{Config, ProgramName};
 use crate::model::{Results, Shard, ShardIndex, Submission, Verdict};
 use crate::suite::{Catalog, Problem};
 use crate::util::files;
-use crate::workspace::Target;
 use crate::workspace::{
-    Engine, Listener, Stage, SuiteRequest, Trust, Workspace, most_memory, read_config,
+    Engine, Listener, Stage, SuiteRequest, Target, Trust, Workspace, most_memory, read_config,
 };
 
 pub struct RunRequest {
@@ -44,9 +43,8 @@ impl<'a> ProgramRun<'a> {
 
     /// The program's files.
     pub fn inputs(&self) -> Vec<PathBuf> {
-        let named =
-            self.request.target.command.iter().map(PathBuf::from).filter(|word| word.is_file());
-        self.submission.files().chain(named).collect()
+        let words = self.request.target.command.iter().map(PathBuf::from);
+        self.submission.files().chain(words.filter(|word| word.is_file())).collect()
     }
 
     /// The cases in `failed`, by problem and name, run first. It is then brought up to date.
@@ -78,16 +76,10 @@ impl<'a> ProgramRun<'a> {
     fn keep_shard(&mut self, shard_index: ShardIndex) -> Result<Shard> {
         let Self { request, workspace, problems, submission } = self;
         ensure_job_has_memory(most_memory(problems), request.suite.jobs())?;
-        let shard = Shard {
-            fail_fast: request.fail_fast,
-            rubrics: problems.iter().map(Problem::rubric).collect(),
-            ..digests::describe_shard(
-                shard_index,
-                workspace,
-                problems,
-                std::slice::from_ref(submission),
-            )
-        };
+        let submissions = std::slice::from_ref(&*submission);
+        let mut shard = digests::describe_shard(shard_index, workspace, problems, submissions);
+        shard.fail_fast = request.fail_fast;
+        shard.rubrics = problems.iter().map(Problem::rubric).collect();
         for index in (0..problems.len()).rev() {
             let Problem { info, cases, is_partial, .. } = &mut problems[index];
             cases.retain(|case| shard_index.has_case(&info.id, &case.name));
@@ -128,9 +120,8 @@ impl RunRequest {
             paths.extend(Config::find().ok().flatten());
         }
         let mut words: Vec<PathBuf> = command.iter().map(PathBuf::from).collect();
-        if let Ok(catalog) =
-            read_config(named, cases.is_none()).and_then(|config| Catalog::read(&config, cases))
-        {
+        let config = read_config(named, cases.is_none());
+        if let Ok(catalog) = config.and_then(|config| Catalog::read(&config, cases)) {
             for problem in &catalog.problems {
                 let typed = command.iter().filter_map(|word| word.to_str());
                 words.extend(typed.map(|word| word.replace("{problem}", &problem.id).into()));
@@ -139,11 +130,7 @@ impl RunRequest {
             }
             paths.push(catalog.folder);
         }
-        paths.extend(
-            words
-                .first()
-                .and_then(|word| files::find_command(word.as_os_str(), &files::user_path())),
-        );
+        paths.extend(words.first().and_then(files::find_on_path));
         paths.extend(words.into_iter().filter(|word| word.is_file()));
         paths
     }

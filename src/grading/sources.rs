@@ -24,16 +24,11 @@ pub fn plan_copies(out: &OutFolder, submissions: &mut [Submission]) -> Vec<Sourc
         let has_one_upload = submission.places.iter().all(|place| *place == submission.places[0]);
         let mut uploads: Vec<(PathBuf, PathBuf)> = Vec::new();
         for place in &mut submission.places {
-            let index = uploads
-                .iter()
-                .position(|(upload, _)| *upload == place.path)
-                .unwrap_or(uploads.len());
-            let copy = if has_one_upload {
-                folder.clone()
-            } else {
-                folder.join(format!("upload {}", index + 1))
-            };
-            if index == uploads.len() {
+            let known = uploads.iter().position(|(upload, _)| *upload == place.path);
+            let number = known.unwrap_or(uploads.len()) + 1;
+            let numbered = folder.join(format!("upload {number}"));
+            let copy = if has_one_upload { folder.clone() } else { numbered };
+            if known.is_none() {
                 uploads.push((place.path.clone(), copy.clone()));
             }
             *place = Place { path: copy, is_lasting: true };
@@ -44,7 +39,7 @@ pub fn plan_copies(out: &OutFolder, submissions: &mut [Submission]) -> Vec<Sourc
 }
 
 impl SourceCopy {
-    /// What makes the folder hold just these uploads.
+    /// The changes after which the folder holds these uploads and nothing else.
     pub fn changes(&self, detector: &Detector<'_>) -> BTreeMap<PathBuf, Change> {
         let mut changes: BTreeMap<PathBuf, Change> = removal_of(&self.folder).collect();
         for (upload, copy) in &self.uploads {
@@ -63,7 +58,6 @@ impl SourceCopy {
 /// The changes that remove a file, or all the files in a folder.
 pub fn removal_of(path: &Path) -> impl Iterator<Item = (PathBuf, Change)> + use<> {
     let entries = WalkDir::new(path).follow_root_links(false).into_iter().flatten();
-    entries
-        .filter(|entry| !entry.file_type().is_dir())
-        .map(|entry| (entry.into_path(), Change::Remove))
+    let files = entries.filter(|entry| !entry.file_type().is_dir());
+    files.map(|entry| (entry.into_path(), Change::Remove))
 }

@@ -3,14 +3,13 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result, bail, ensure};
 
-use super::events::{Event, Listener, Stage};
+use super::events::{Event, Listener, NoSandbox, Stage};
 use super::hidden::hidden_paths;
 use super::open::{Workspace, most_memory};
-use super::sandbox_choice::{Trust, start_session};
 use crate::build::{BuildCache, Builder, SandboxPolicy};
-use crate::config::Config;
+use crate::config::{Config, SandboxChoice};
 use crate::judge::Judge;
 use crate::model::{Program, SandboxLevel};
 use crate::sandbox::{RunError, Runner, Session, stack_ceiling};
@@ -67,7 +66,7 @@ pub fn new_builder(config: &Config, level: SandboxLevel, secrets: Vec<PathBuf>) 
     let policy = SandboxPolicy {
         level,
         readable: config.readable.clone(),
-        hidden: hidden_paths(config, cache.root(), secrets)?,
+        hidden: hidden_paths(config, [secrets, vec![cache.root().to_owned()]].concat())?,
         scratch_bytes: config.sandbox.scratch.0,
         tasks: config.sandbox.processes.get(),
     };
@@ -85,4 +84,53 @@ impl TempFolder {
         let mut owner = Runner::new(SandboxLevel::Off);
         Ok(Self { path: owner.fresh_folder()?, _owner: owner })
     }
+}
+
+/// Whose programs are about to run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Trust {
+    /// The user's own command, which is never confined.
+    OwnCommand,
+    /// Confined where possible, with a warning where not.
+    OneProgram,
+    /// Never unconfined, unless the user says so.
+    Students,
+}
+
+fn start_session(choice: SandboxChoice, trust: Trust, listener: &dyn Listener) -> Result<Session> {
+    listener.notify(Event::SandboxStarting);
+    let start = |level| Session::start(level, listener.cancel_token().clone());
+    let failed =
+        |level| format!("the {level} sandbox does not work here (`grader doctor` says more)");
+    let start_named = |level| start(level).with_context(|| failed(level));
+    match (choice, trust) {
+        (SandboxChoice::Off, _) | (SandboxChoice::Auto, Trust::OwnCommand) => {
+            return Ok(start(SandboxLevel::Off)?);
+        }
+        (_, Trust::OwnCommand) => bail!(
+            "a command after -- is your own and is never confined; drop --sandbox, or give the program's file or folder"
+        ),
+        (SandboxChoice::Full, _) => return start_named(SandboxLevel::Full),
+        (SandboxChoice::Basic, _) => return start_named(SandboxLevel::Basic),
+        (SandboxChoice::Auto, _) => {}
+    }
+    let full = match start(SandboxLevel::Full) {
+        Ok(session) => return Ok(session),
+        Err(reason) => reason,
+    };
+    let no_sandbox = match start(SandboxLevel::Basic) {
+        Ok(session) => {
+            listener.notify(Event::BasicSandbox { why_not_full: &full });
+            return Ok(session);
+        }
+        Err(basic) => NoSandbox { full, basic },
+    };
+    // If not even this level starts, the cause is not the sandbox.
+    let unconfined = start(SandboxLevel::Off)?;
+    ensure!(
+        trust != Trust::Students,
+        "{no_sandbox}. Submissions could read the answers and change your files. See `grader doctor`, or accept that with --sandbox off"
+    );
+    listener.notify(Event::Unconfined(&no_sandbox));
+    Ok(unconfined)
 }

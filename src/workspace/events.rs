@@ -19,42 +19,35 @@ pub enum Event<'a> {
     ConfigNotRead(&'a Path),
     /// Something in the suite or the results that the user should look at.
     Warning(&'a str),
+    /// Something that needs no action, and that `--quiet` hides.
     Note(&'a str),
     /// A solution takes the place of the problem's missing reference.
-    StandIn {
-        problem: &'a str,
-        solution: &'a Path,
-    },
+    StandIn { problem: &'a str, solution: &'a Path },
     /// From here on, stopping needs the cancel token, since there are programs to end.
     SandboxStarting,
-    BasicSandbox {
-        why_not_full: &'a RunError,
-    },
+    /// The full sandbox does not work here, so the basic one is used.
+    BasicSandbox { why_not_full: &'a RunError },
+    /// No sandbox works here, and the program runs without one.
     Unconfined(&'a NoSandbox),
     /// The shell's hard limit holds the stack to this many bytes, which is below a memory limit.
     SmallStack(u64),
-    /// With no `cases`, their number is not known.
-    StageStarted {
-        stage: Stage,
-        cases: usize,
-    },
+    /// `cases` is 0 if their number is not known.
+    StageStarted { stage: Stage, cases: usize },
+    /// Sent from the worker threads.
     CaseDone,
+    /// Also sent when the wait for Slurm is over.
     StageEnded,
     /// From here on the grader must not be killed, or nothing would cancel the jobs.
     SlurmStarting,
-    SlurmSubmitted {
-        job: &'a str,
-        shards: u32,
-    },
+    /// Slurm has accepted the job array.
+    SlurmSubmitted { job: &'a str, shards: u32 },
+    /// Sent whenever the counts change.
     SlurmProgress(&'a SlurmProgress),
-    SlurmFailing {
-        error: &'a anyhow::Error,
-        retries_for: Duration,
-    },
-    ShardResubmitted {
-        lost: &'a LostShard,
-        job: &'a str,
-    },
+    /// One of Slurm's commands has started to fail, and will be retried.
+    SlurmFailing { error: &'a anyhow::Error, retries_for: Duration },
+    /// A shard ended without results, and gets a second try.
+    ShardResubmitted { lost: &'a LostShard, job: &'a str },
+    /// A warning that a shard gave on its node.
     ShardWarning(&'a str),
 }
 

@@ -12,14 +12,11 @@ use crate::store::OutFolder;
 use crate::util::{files, text};
 
 /// Returns real paths: the `secrets`, and all that the grader itself keeps.
-pub fn hidden_paths(
-    config: &Config,
-    cache: &Path,
-    mut secrets: Vec<PathBuf>,
-) -> Result<Vec<PathBuf>> {
-    secrets.extend([cache.to_owned(), std::env::temp_dir()]);
-    secrets
-        .extend(config.path().into_iter().flat_map(|file| [file.to_owned(), config.root.clone()]));
+pub fn hidden_paths(config: &Config, mut secrets: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
+    secrets.push(std::env::temp_dir());
+    if let Some(file) = config.path() {
+        secrets.extend([file.to_owned(), config.root.clone()]);
+    }
     // The grader holds the built-in solvers, and so does any other copy of it.
     secrets.extend(std::env::current_exe());
     let folders = [files::user_path(), SYSTEM_PATH.into()];
@@ -35,9 +32,8 @@ pub fn hidden_paths(
 fn readable_folders(config: &Config) -> Vec<PathBuf> {
     let patterns = config.languages.iter().flat_map(|language| &language.read);
     // The built-in languages name only the system's settings.
-    let of_languages = patterns
-        .filter(|pattern| !pattern.starts_with("/etc/"))
-        .flat_map(|pattern| expand(&config.root.join(pattern)));
+    let added = patterns.filter(|pattern| !pattern.starts_with("/etc/"));
+    let of_languages = added.flat_map(|pattern| expand(&config.root.join(pattern)));
     config.readable.iter().cloned().chain(of_languages).collect()
 }
 

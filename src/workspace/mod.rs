@@ -5,17 +5,14 @@ mod events;
 mod hidden;
 mod open;
 mod request;
-mod sandbox_choice;
 mod solution_labels;
 mod solutions;
 mod target;
 
-pub use self::engine::{Engine, TempFolder, new_builder};
+pub use self::engine::{Engine, TempFolder, Trust, new_builder};
 pub use self::events::{Event, Listener, LostShard, SlurmProgress, Stage};
 pub use self::open::{Workspace, case_count, infos, most_memory, read_config};
 pub use self::request::{SavedPath, SuiteRequest};
-pub use self::sandbox_choice::Trust;
 pub use self::solution_labels::{LabelVerdict, PARTIALLY_ACCEPTED, Promise};
 pub use self::solutions::{Solution, Solutions};
-
 pub use self::target::Target;

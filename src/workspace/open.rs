@@ -10,7 +10,7 @@ use super::request::SuiteRequest;
 use super::solutions::Solutions;
 use crate::config::{self, Config, ProgramName};
 use crate::detect::Detector;
-use crate::model::Program;
+use crate::model::{Program, SourceProgram};
 use crate::suite::{CaseFilter, Catalog, LoadedProblems, Problem, ProblemInfo, suite_in};
 use crate::util::{files, text};
 
@@ -52,15 +52,12 @@ impl<'a> Workspace<'a> {
     /// Like [`Self::open`], but says nothing of a config that `--cases` leaves unread.
     pub fn read(request: &'a SuiteRequest, listener: &'a dyn Listener) -> Result<Self> {
         let cases = request.cases.as_deref();
-        if let Some(archive) = cases
-            .filter(|cases| cases.is_file() && files::archive_stem(&files::name(cases)).is_some())
-        {
+        let is_archive = |path: &&Path| files::archive_stem(&files::name(path)).is_some();
+        if let Some(archive) = cases.filter(is_archive).filter(|path| path.is_file()) {
             bail!("{} is an archive; unpack it first, and give the folder", text::path(archive));
         }
-        ensure!(
-            request.overrides.check().is_ok(),
-            "--tolerance compares tokens; drop it, or drop --compare"
-        );
+        let is_consistent = request.overrides.check().is_ok();
+        ensure!(is_consistent, "--tolerance compares tokens; drop it, or drop --compare");
         let config = read_config(request.config.as_deref(), cases.is_none())?;
         let catalog = Catalog::read(&config, cases)?;
         let assumed = catalog.assumed_time(&request.problems, &request.overrides);
@@ -70,11 +67,9 @@ impl<'a> Workspace<'a> {
         let mut secrets = vec![files::resolve(&catalog.folder)];
         for problem in &catalog.problems {
             let reference = problem.reference.as_ref().and_then(ProgramName::path);
-            let programs = reference
-                .into_iter()
-                .chain(problem.checker_programs())
-                .chain(problem.authoring.paths());
-            secrets.extend(programs.chain([&problem.folder]).map(|path| files::resolve(path)));
+            let programs = problem.checker_programs().chain(problem.authoring.paths());
+            let paths = reference.into_iter().chain(programs).chain([&problem.folder]);
+            secrets.extend(paths.map(|path| files::resolve(path)));
         }
         Ok(Self { request, listener, config, catalog, secrets })
     }
@@ -100,14 +95,11 @@ impl<'a> Workspace<'a> {
         cases: &[String],
         needs_expected: bool,
     ) -> Result<LoadedProblems> {
-        let survey = CaseFilter { cases, flags: &self.request.overrides, needs_expected }
-            .survey(problems)?;
+        let filter = CaseFilter { cases, flags: &self.request.overrides, needs_expected };
+        let survey = filter.survey(problems)?;
         for exposed in self.config.readable.iter().map(|path| files::resolve(path)) {
-            let mut answers = survey
-                .problems
-                .iter()
-                .flat_map(|problem| &problem.cases)
-                .flat_map(|case| &case.expected);
+            let cases = survey.problems.iter().flat_map(|problem| &problem.cases);
+            let mut answers = cases.flat_map(|case| &case.expected);
             if self.secrets.iter().any(|secret| exposed.starts_with(secret))
                 && answers.any(|answer| files::resolve(answer).starts_with(&exposed))
             {
@@ -121,33 +113,23 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn detector(&self) -> Detector<'_> {
-        Detector {
-            languages: &self.config.languages,
-            problems: &self.catalog.problems,
-            suite_paths: &self.secrets,
-        }
+        let Self { config, catalog, secrets, .. } = self;
+        Detector { languages: &config.languages, problems: &catalog.problems, suite_paths: secrets }
     }
 
     pub fn program(&self, name: &ProgramName) -> Result<Program> {
         match name {
             ProgramName::Builtin(id) => Ok(Program::Builtin(id)),
-            ProgramName::Path(path) => self
-                .detector()
-                .program(path)
-                .map(Program::Source)
-                .map_err(|cause| cannot_use(path, &cause)),
+            ProgramName::Path(path) => usable(path, self.detector().program(path)),
         }
     }
 
     /// A checker, generator or validator, which may be a folder that builds itself.
     pub fn setter_program(&self, path: &Path) -> Result<Program> {
-        self.detector()
-            .setter_program(path)
-            .map(Program::Source)
-            .map_err(|cause| cannot_use(path, &cause))
+        usable(path, self.detector().setter_program(path))
     }
 
-    /// For a command that could have been given a program in its place.
+    /// The problem's reference. If there is none, the error suggests naming a program instead.
     pub fn reference(&self, problem: &ProblemInfo) -> Result<Program> {
         if let Some(reference) = problem.solver() {
             return self.program(reference);
@@ -190,8 +172,8 @@ impl<'a> Workspace<'a> {
     }
 }
 
-fn cannot_use(path: &Path, cause: &str) -> anyhow::Error {
-    anyhow!("cannot use {}: {cause}", text::path(path))
+fn usable(path: &Path, found: Result<SourceProgram, String>) -> Result<Program> {
+    found.map(Program::Source).map_err(|cause| anyhow!("cannot use {}: {cause}", text::path(path)))
 }
 
 pub fn infos(problems: &[Problem]) -> Vec<Arc<ProblemInfo>> {

@@ -12,7 +12,7 @@ use crate::config::{SandboxChoice, Settings};
 pub struct SuiteRequest {
     pub config: Option<SavedPath>,
     pub cases: Option<SavedPath>,
-    /// Ids, numbers or titles. None means all.
+    /// Ids, numbers or titles. Empty for all.
     pub problems: Vec<String>,
     pub case_patterns: Vec<String>,
     /// These outrank every setting in the suite.

@@ -1,4 +1,4 @@
-//! What a solution's folder promises, by Kattis's rules and a `submissions.yaml`.
+//! The verdicts expected of a solution, by Kattis's folder names and a `submissions.yaml`.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -14,7 +14,7 @@ use crate::util::text;
 pub const FILE_NAME: &str = "submissions.yaml";
 pub const PARTIALLY_ACCEPTED: &str = "partially_accepted";
 const ANY: &[LabelVerdict] = &[Ac, Wa, Tle, Rte];
-/// Keys that promise nothing.
+/// Keys that say nothing about verdicts.
 const REMARKS: [&str; 2] = ["authors", "model_solution"];
 const UNREAD: [&str; 4] = ["language", "entrypoint", "score", "message"];
 
@@ -40,17 +40,18 @@ impl LabelVerdict {
     }
 
     /// "WA or TLE", in the grader's own names.
-    pub fn any_of(classes: &[Self]) -> String {
-        let name = |class: &Self| match class {
+    pub fn any_of(verdicts: &[Self]) -> String {
+        let name = |verdict: &Self| match verdict {
             Ac => "AC",
             Wa => "WA",
             Tle => "TLE",
             Rte => "RE",
         };
-        classes.iter().map(name).collect::<Vec<_>>().join(" or ")
+        verdicts.iter().map(name).collect::<Vec<_>>().join(" or ")
     }
 }
 
+/// The verdicts that a labelled solution is expected to get.
 #[derive(Clone)]
 pub struct Promise {
     /// The cases that it is about, if not all.
@@ -62,8 +63,8 @@ pub struct Promise {
     pub sets_time_limit: bool,
 }
 
-/// A pattern also takes in all below a folder that it matches.
-fn takes_in(pattern: &GlobMatcher, path: &str) -> bool {
+/// Whether the pattern matches the path, or a folder that it is in.
+fn matches_path(pattern: &GlobMatcher, path: &str) -> bool {
     Path::new(path).ancestors().any(|path| !path.as_os_str().is_empty() && pattern.is_match(path))
 }
 
@@ -83,14 +84,14 @@ impl Promise {
             "run_time_error" => Self::new(&[Ac, Rte], &[Rte]),
             "rejected" => Self::new(ANY, &[Wa, Tle, Rte]),
             "brute_force" => Self::new(&[Ac, Tle, Rte], &[Tle, Rte]),
-            // Its promise is about the score.
+            // It is checked by its score, not by its verdicts.
             PARTIALLY_ACCEPTED => Self::new(ANY, ANY),
             _ => return None,
         })
     }
 
     pub fn covers(&self, case: &str) -> bool {
-        self.cases.as_ref().is_none_or(|pattern| takes_in(pattern, case))
+        self.cases.as_ref().is_none_or(|pattern| matches_path(pattern, case))
     }
 }
 
@@ -123,9 +124,9 @@ impl Labels {
         let mut labels = Self { is_legacy, entries: Vec::new(), unread: BTreeSet::new() };
         let path = folder.join(FILE_NAME);
         if path.exists() {
-            labels.read_file(&path).map_err(|cause| {
-                format!("{}: {}; correct it", text::path(&path), text::visible(cause))
-            })?;
+            let explain =
+                |cause| format!("{}: {}; correct it", text::path(&path), text::visible(cause));
+            labels.read_file(&path).map_err(explain)?;
         }
         Ok(labels)
     }
@@ -136,8 +137,8 @@ impl Labels {
             // A folder's own name changes its usual promise, and any other pattern adds one.
             let usual = Promise::of_folder(&name, self.is_legacy);
             let promises = self.promises_in(value, usual.unwrap_or(Promise::new(ANY, ANY)));
-            self.entries
-                .push((pattern(&name)?, promises.map_err(|cause| format!("`{name}`: {cause}"))?));
+            let glob = pattern(&name)?;
+            self.entries.push((glob, promises.map_err(|cause| format!("`{name}`: {cause}"))?));
         }
         Ok(())
     }
@@ -145,13 +146,13 @@ impl Labels {
     fn promises_in(&mut self, value: Value, mut own: Promise) -> Result<Vec<Promise>, String> {
         let mut of_groups = Vec::new();
         for (key, value) in keys(value)? {
-            let classes = |value| {
+            let verdicts = |value| {
                 yaml_serde::from_value(value)
                     .map_err(|_| format!("`{key}` must be a list of AC, WA, TLE and RTE"))
             };
             match key.as_str() {
-                "permitted" => own.permitted = classes(value)?,
-                "required" => own.required = classes(value)?,
+                "permitted" => own.permitted = verdicts(value)?,
+                "required" => own.required = verdicts(value)?,
                 "use_for_time_limit" if value.is_bool() => own.sets_time_limit = value != false,
                 key if REMARKS.contains(&key) => {}
                 key if UNREAD.contains(&key) || !value.is_mapping() => {
@@ -166,11 +167,11 @@ impl Labels {
         Ok([vec![own], of_groups].concat())
     }
 
-    /// `name` is the solution's path below the folder of solutions. None are made for a stranger.
+    /// `name` is the solution's path below the folder of solutions. Empty if it has no label.
     pub fn promises(&self, folder: &str, name: &str) -> Vec<Promise> {
         let is_changed = self.entries.iter().any(|(pattern, _)| pattern.glob().glob() == folder);
         let usual = Promise::of_folder(folder, self.is_legacy).filter(|_| !is_changed);
-        let written = self.entries.iter().filter(|(pattern, _)| takes_in(pattern, name));
+        let written = self.entries.iter().filter(|(pattern, _)| matches_path(pattern, name));
         let promises: Vec<Promise> =
             usual.into_iter().chain(written.flat_map(|(_, promises)| promises.clone())).collect();
         let says_anything = |promise: &Promise| promise.permitted != ANY || promise.required != ANY;

@@ -1,4 +1,4 @@
-//! Finds a problem's known solutions, each with what its label promises.
+//! Finds a problem's known solutions, each with the verdicts that its label expects.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -31,9 +31,7 @@ impl Solution {
     }
 
     pub fn is_meant_to_pass(&self) -> bool {
-        self.promises
-            .iter()
-            .any(|promise| promise.cases.is_none() && promise.permitted == [LabelVerdict::Ac])
+        self.promises.iter().any(|one| one.cases.is_none() && one.permitted == [LabelVerdict::Ac])
     }
 
     pub fn is_meant_to_be_slow(&self) -> bool {
@@ -47,13 +45,10 @@ impl Solution {
 
 /// A `#!` line can ask for a language that we lack, which is no fault of the solution's.
 fn has_foreign_interpreter(path: &Path, source: &SourceProgram) -> bool {
-    let Some(Shebang { interpreter, .. }) =
-        files::head(path, 256).ok().and_then(|head| Shebang::of(&head))
-    else {
-        return false;
-    };
+    let head = files::head(path, 256).unwrap_or_default();
+    let Some(Shebang { interpreter, .. }) = Shebang::of(&head) else { return false };
     let is_any_script = source.recipes[0].language.run.mentions("{interpreter}");
-    let is_missing = || files::find_command(interpreter.as_ref(), &files::user_path()).is_none();
+    let is_missing = || files::find_on_path(&interpreter).is_none();
     // Python 2 would be run as Python 3.
     interpreter.starts_with("python2") || (is_any_script && is_missing())
 }
@@ -72,7 +67,7 @@ impl Solutions {
         self.runnable.len()
     }
 
-    /// The one that takes the place of a missing reference, in every command.
+    /// The accepted solution that is used if the problem has no reference.
     pub fn stand_in(&self) -> Option<&Solution> {
         self.runnable.iter().find(|solution| solution.is_meant_to_pass())
     }
@@ -98,13 +93,8 @@ impl Solutions {
                 match detector.setter_program(&path) {
                     _ if promises.is_empty() => unlabelled.push(name),
                     Ok(source) if !has_foreign_interpreter(&path, &source) => {
-                        let program = Program::Source(source);
-                        self.runnable.push(Solution {
-                            path,
-                            label: label.clone(),
-                            program,
-                            promises,
-                        });
+                        let (label, program) = (label.clone(), Program::Source(source));
+                        self.runnable.push(Solution { path, label, program, promises });
                     }
                     _ => foreign.push(name),
                 }

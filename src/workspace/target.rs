@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
+use super::engine::Trust;
 use super::open::{Workspace, infos};
-use super::sandbox_choice::Trust;
 use crate::config::ProgramName;
 use crate::detect::problem_named_by;
 use crate::model::{Entry, Program, Subject, Submission};
@@ -58,39 +58,29 @@ impl Target {
         selected: &[Arc<ProblemInfo>],
     ) -> Result<Submission> {
         let each = |id: &str, program: &dyn Fn(&ProblemInfo) -> Result<Program>| {
-            let entries = selected
-                .iter()
-                .map(|problem| program(problem).map(Entry::Program))
-                .collect::<Result<_>>()?;
-            anyhow::Ok(Submission::new(id, self.program.as_deref(), entries))
+            let entries = selected.iter().map(|problem| program(problem).map(Entry::Program));
+            Ok(Submission::new(id, self.program.as_deref(), entries.collect::<Result<_>>()?))
         };
-        Ok(match &self.program {
+        match &self.program {
             Some(path) if path.is_dir() => {
                 let choice = workspace.detector().submission(path, selected);
-                Submission {
-                    notes: choice.notes,
-                    ..Submission::new(
-                        &files::name(&files::resolve(path)),
-                        Some(path),
-                        choice.entries,
-                    )
-                }
+                let id = files::name(&files::resolve(path));
+                let submission = Submission::new(&id, Some(path), choice.entries);
+                Ok(Submission { notes: choice.notes, ..submission })
             }
             Some(path) => {
-                each(&files::stem(path), &|_| workspace.program(&ProgramName::Path(path.clone())))?
+                each(&files::stem(path), &|_| workspace.program(&ProgramName::Path(path.clone())))
             }
-            None if self.command.is_empty() => {
-                each("reference", &|problem| workspace.reference(problem))?
-            }
-            None => each("command", &|problem| self.command_for(problem))?,
-        })
+            None if self.command.is_empty() => each("reference", &|one| workspace.reference(one)),
+            None => each("command", &|problem| self.command_for(problem)),
+        }
     }
 
     /// A likely cause of failures: the command names a file that a case's fresh folder lacks.
     pub fn path_hint(&self, problems: &[Problem]) -> Option<String> {
         let is_out_of_reach = |word: &Path| {
-            let mut scripts = problems.iter().flat_map(|one| &one.cases).map(|case| &case.options);
-            scripts.any(|options| match &options.files {
+            let mut all = problems.iter().flat_map(|one| &one.cases).map(|case| &case.options);
+            all.any(|options| match &options.files {
                 Some(folder) => !folder.join(word).exists(),
                 None => options.expected_files.is_some(),
             })
@@ -105,35 +95,33 @@ impl Target {
     }
 
     fn command_for(&self, problem: &ProblemInfo) -> Result<Program> {
-        let fill = |word: &OsString| {
-            word.to_str()
-                .map_or_else(|| word.clone(), |word| word.replace("{problem}", &problem.id).into())
+        let fill = |word: &OsString| match word.to_str() {
+            Some(word) => word.replace("{problem}", &problem.id).into(),
+            None => word.clone(),
         };
         let words: Vec<OsString> = self.command.iter().map(fill).collect();
         let first = Path::new(&words[0]);
-        let executable = files::find_command(first.as_os_str(), &files::user_path()).with_context(|| {
-            let shown = text::visible(first.as_os_str().as_encoded_bytes());
-            if first.is_file() && !files::is_executable(first) {
-                format!("{shown} is not executable; drop the -- to have it built and run")
-            } else if first.is_file() {
-                format!("the command `{shown}` is not on PATH; write ./{shown}")
-            } else if shown.contains(' ') {
-                format!("there is no command `{shown}`; give its words without quotes, or through `sh -c`")
-            } else {
-                format!("there is no command `{shown}`")
-            }
-        })?;
+        let executable = files::find_on_path(first).with_context(|| no_such_command(first))?;
         Ok(Program::Command { executable, words })
     }
 }
 
+fn no_such_command(word: &Path) -> String {
+    let shown = text::visible(word.as_os_str().as_encoded_bytes());
+    if word.is_file() && !files::is_executable(word) {
+        format!("{shown} is not executable; drop the -- to have it built and run")
+    } else if word.is_file() {
+        format!("the command `{shown}` is not on PATH; write ./{shown}")
+    } else if shown.contains(' ') {
+        format!("there is no command `{shown}`; give its words without quotes, or through `sh -c`")
+    } else {
+        format!("there is no command `{shown}`")
+    }
+}
+
 fn cannot_open(path: &Path) -> String {
-    let is_a_command = files::find_command(path.as_os_str(), &files::user_path()).is_some();
-    format!(
-        "cannot open {}{}",
-        text::path(path),
-        if is_a_command { " (to run a command, put -- before it)" } else { "" }
-    )
+    let tip = files::find_on_path(path).map_or("", |_| " (to run a command, put -- before it)");
+    format!("cannot open {}{tip}", text::path(path))
 }
 
 /// A file answers one problem. So does a folder that is named after one.

@@ -8,7 +8,7 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, bail};
 
-use super::commands::{SlurmJobs, TaskState};
+use super::commands::{SlurmJobs, TaskState, TaskStates};
 use crate::model::ShardIndex;
 use crate::util::{files, text};
 use crate::workspace::{Event, Listener, LostShard, SlurmProgress};
@@ -28,7 +28,7 @@ const LONGEST_OUTAGE: Duration = Duration::from_secs(10 * 60);
 struct Outage(Option<Instant>);
 
 impl Outage {
-    /// `None` for a failure that may still pass.
+    /// Turns a failure into `None`, until the command has been failing for too long.
     fn tolerate<T>(&mut self, outcome: Result<T>, listener: &dyn Listener) -> Result<Option<T>> {
         match (outcome, self.0) {
             (Ok(answer), _) => {
@@ -47,31 +47,21 @@ impl Outage {
 }
 
 pub struct JobArray<'a> {
-    jobs: SlurmJobs,
-    options: Vec<OsString>,
-    script: PathBuf,
-    count: u32,
+    pub jobs: SlurmJobs,
+    pub options: Vec<OsString>,
+    pub script: PathBuf,
+    pub count: u32,
     /// How often each shard has been submitted.
-    tries: BTreeMap<u32, u32>,
-    listener: &'a dyn Listener,
+    pub tries: BTreeMap<u32, u32>,
+    pub listener: &'a dyn Listener,
 }
 
-impl<'a> JobArray<'a> {
-    pub fn new(
-        jobs: SlurmJobs,
-        options: Vec<OsString>,
-        script: PathBuf,
-        count: u32,
-        listener: &'a dyn Listener,
-    ) -> Self {
-        Self { jobs, options, script, count, tries: BTreeMap::new(), listener }
-    }
-
+impl JobArray<'_> {
     pub fn has_started(&self) -> bool {
         !self.tries.is_empty()
     }
 
-    /// However it ends, no job is left.
+    /// Submits the array and waits for it. However that ends, no job is left running.
     pub fn run(&mut self) -> Result<()> {
         let outcome = self.submit_and_wait();
         self.listener.notify(Event::StageEnded);
@@ -100,9 +90,8 @@ impl<'a> JobArray<'a> {
         self.tries.extend((1..=self.count).map(|index| (index, 1)));
         self.listener.notify(Event::SlurmSubmitted { job: &id, shards: self.count });
         let start = Instant::now();
-        let (mut outage, mut refusals, mut next_poll) =
-            (Outage::default(), Outage::default(), start);
-        let (mut gone_since, mut shown) = (BTreeMap::new(), None);
+        let (mut outage, mut refusals) = (Outage::default(), Outage::default());
+        let (mut next_poll, mut gone_since, mut shown) = (start, BTreeMap::new(), None);
         loop {
             self.listener.cancel_token().check()?;
             let unfinished = self.unfinished();
@@ -128,9 +117,8 @@ impl<'a> JobArray<'a> {
 
             gone_since.retain(|index, _| unfinished.contains(index) && !alive.contains_key(index));
             for &index in unfinished.iter().filter(|index| !alive.contains_key(index)) {
-                if gone_since.entry(index).or_insert_with(Instant::now).elapsed()
-                    > FILE_SYSTEM_DELAY
-                {
+                let since = gone_since.entry(index).or_insert_with(Instant::now);
+                if since.elapsed() > FILE_SYSTEM_DELAY {
                     self.ensure_a_try_is_left(index)?;
                     if refusals.tolerate(self.try_again(index), self.listener)?.is_some() {
                         gone_since.remove(&index);
@@ -140,11 +128,7 @@ impl<'a> JobArray<'a> {
         }
     }
 
-    fn progress(
-        &self,
-        unfinished: &BTreeSet<u32>,
-        alive: &BTreeMap<u32, TaskState>,
-    ) -> SlurmProgress {
+    fn progress(&self, unfinished: &BTreeSet<u32>, alive: &TaskStates) -> SlurmProgress {
         let tasks = || unfinished.iter().filter_map(|index| alive.get(index));
         let running = tasks().filter(|task| **task == TaskState::Running).count();
         let reason = tasks().find_map(|task| match task {
@@ -152,13 +136,8 @@ impl<'a> JobArray<'a> {
             _ => None,
         });
         let done = self.count as usize - unfinished.len();
-        SlurmProgress {
-            shards: self.count,
-            done,
-            running,
-            waiting: tasks().count() - running,
-            reason,
-        }
+        let waiting = tasks().count() - running;
+        SlurmProgress { shards: self.count, done, running, waiting, reason }
     }
 
     fn log_end(&self, index: u32) -> io::Result<String> {
@@ -172,17 +151,16 @@ impl<'a> JobArray<'a> {
         }
         let log = self.file(index, "log");
         let details = match self.log_end(index) {
-            Ok(said) if !said.is_empty() => format!("{} says:\n{said}", text::path(&log)),
+            Ok(end) if !end.is_empty() => format!("{} says:\n{end}", text::path(&log)),
             Ok(_) => "Its log is empty; `sacct` may know why".to_owned(),
             Err(_) => format!(
                 "It left no log, so either it never started or the nodes cannot reach {}",
                 text::path(log.with_file_name(""))
             ),
         };
-        bail!(
-            "shard {} failed twice, so nothing was written. Grading again reuses what has run. {details}",
-            ShardIndex { index, count: self.count }
-        );
+        let shard = ShardIndex { index, count: self.count };
+        let advice = "Grading again reuses what has run";
+        bail!("shard {shard} failed twice, so nothing was written. {advice}. {details}");
     }
 
     fn try_again(&mut self, index: u32) -> Result<()> {

@@ -47,6 +47,9 @@ pub enum TaskState {
     Waiting(String),
 }
 
+/// By task number.
+pub type TaskStates = BTreeMap<u32, TaskState>;
+
 impl SlurmJobs {
     /// No other job of this user may have the name.
     pub fn called(name: String) -> Self {
@@ -67,34 +70,28 @@ impl SlurmJobs {
             text::visible(&*folder)
         );
         sbatch.args(options).args(["--parsable", "--open-mode=truncate"]);
-        sbatch.args([
-            format!("--job-name={}", self.name),
-            format!("--array={tasks}"),
-            format!("--output={}/%a.log", folder.replace('%', "%%")),
-        ]);
+        sbatch.arg(format!("--job-name={}", self.name)).arg(format!("--array={tasks}"));
+        sbatch.arg(format!("--output={}/%a.log", folder.replace('%', "%%")));
         // A job can have been accepted although the answer was lost.
         self.may_be_alive = true;
-        let said = output_of(sbatch.arg(script))?;
-        let answer = said.lines().last().unwrap_or_default().trim();
+        let printed = output_of(sbatch.arg(script))?;
+        let answer = printed.lines().last().unwrap_or_default().trim();
         let (id, cluster) =
             answer.split_once(';').map_or((answer, None), |(id, cluster)| (id, Some(cluster)));
-        ensure!(
-            id.parse::<u64>().is_ok(),
-            "sbatch started no job; check --sbatch-arg. It said: {}",
-            text::visible(&said)
-        );
+        if id.parse::<u64>().is_err() {
+            bail!(
+                "sbatch started no job; check --sbatch-arg. It said: {}",
+                text::visible(&printed)
+            );
+        }
         self.cluster = cluster.map(str::to_owned);
         Ok(id.to_owned())
     }
 
-    /// By task number. It asks by name, since Slurm takes the id of a job long gone for an error.
-    pub fn alive(&mut self) -> Result<BTreeMap<u32, TaskState>> {
-        let said = output_of(self.about_ours("squeue").args([
-            "--all",
-            "--array",
-            "--noheader",
-            "--format=%K %t %r",
-        ]))?;
+    /// It asks by name, since Slurm takes the id of a job long gone for an error.
+    pub fn alive(&mut self) -> Result<TaskStates> {
+        let flags = ["--all", "--array", "--noheader", "--format=%K %t %r"];
+        let printed = output_of(self.command_for_our_jobs("squeue").args(flags))?;
         let task = |line: &str| {
             let mut words = line.trim().splitn(3, ' ');
             let (number, state) = (words.next()?.parse().ok()?, words.next()?);
@@ -102,7 +99,7 @@ impl SlurmJobs {
             let is_running = matches!(state, "R" | "CF" | "CG");
             Some((number, if is_running { TaskState::Running } else { TaskState::Waiting(reason) }))
         };
-        Ok(said.lines().filter_map(task).collect())
+        Ok(printed.lines().filter_map(task).collect())
     }
 
     /// Says that every task has done its work, so that none need be cancelled.
@@ -112,26 +109,23 @@ impl SlurmJobs {
 
     pub fn cancel(&mut self) -> Result<()> {
         if std::mem::take(&mut self.may_be_alive) {
-            output_of(&mut self.about_ours("scancel")).with_context(|| {
+            output_of(&mut self.command_for_our_jobs("scancel")).with_context(|| {
                 format!("jobs may still be running; try `scancel --name {}`", self.name)
             })?;
         }
         Ok(())
     }
 
-    fn about_ours(&self, program: &str) -> Command {
+    fn command_for_our_jobs(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         // A user's own defaults, such as SQUEUE_STATES, would hide some of our jobs.
         let prefix = format!("{}_", program.to_uppercase());
-        for (name, _) in std::env::vars_os()
-            .filter(|(name, _)| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
-        {
+        let names = std::env::vars_os().map(|(name, _)| name);
+        for name in names.filter(|name| name.as_encoded_bytes().starts_with(prefix.as_bytes())) {
             command.env_remove(name);
         }
-        command.args([
-            format!("--name={}", self.name),
-            format!("--user={}", rustix::process::getuid().as_raw()),
-        ]);
+        let user = rustix::process::getuid().as_raw();
+        command.arg(format!("--name={}", self.name)).arg(format!("--user={user}"));
         command.args(self.cluster.iter().map(|cluster| format!("--clusters={cluster}")));
         command
     }
@@ -139,7 +133,7 @@ impl SlurmJobs {
 
 impl Drop for SlurmJobs {
     fn drop(&mut self) {
-        // Whoever wants to hear of a failure has called it already.
+        // A caller that reports failures has called `cancel` already.
         let _ = self.cancel();
     }
 }
@@ -153,27 +147,19 @@ fn output_of(command: &mut Command) -> Result<String> {
         ),
         other => other.with_context(|| format!("cannot run {name}"))?,
     };
-    ensure!(
-        output.status.success(),
-        "{name} failed:\n{}",
-        text::excerpt(&output.stderr, 6, 2, 200)
-    );
+    let errors = text::excerpt(&output.stderr, 6, 2, 200);
+    ensure!(output.status.success(), "{name} failed:\n{errors}");
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 /// Slurm kills a job's largest process when memory runs out, which would look like a student's crash.
 pub fn ensure_job_has_memory(limit_bytes: u64, jobs: usize) -> Result<()> {
     let needed = (limit_bytes.max(LEAST_MEMORY) + SPARE_MEMORY).saturating_mul(jobs as u64);
-    match memory_of_this_job().filter(|given| *given < needed) {
-        Some(given) => bail!(
-            "this Slurm job has {} of memory, and {} may need {}; ask for more, with sbatch's --mem={}M",
-            text::size(given),
-            text::count(jobs, "case") + " at a time",
-            text::size(needed),
-            needed.div_ceil(1 << 20)
-        ),
-        None => Ok(()),
-    }
+    let Some(given) = memory_of_this_job().filter(|given| *given < needed) else { return Ok(()) };
+    let (given, cases) = (text::size(given), text::count(jobs, "case"));
+    let fix = format!("ask for more, with sbatch's --mem={}M", needed.div_ceil(1 << 20));
+    let needed = text::size(needed);
+    bail!("this Slurm job has {given} of memory, and {cases} at a time may need {needed}; {fix}")
 }
 
 /// The memory that Slurm has given the job that this process is in, if it is in one and that is limited.

@@ -3,7 +3,7 @@
 mod array;
 mod commands;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -36,20 +36,14 @@ pub fn grade_on_slurm(
         .with_context(|| format!("cannot write in {}", text::path(folder.path())))?;
     let cpus = request.suite.jobs.map(|jobs| format!("--cpus-per-task={jobs}").into());
     let options = cpus.into_iter().chain(sbatch_args.iter().cloned()).collect();
-    let mut array = JobArray::new(
-        SlurmJobs::called(files::name(folder.path())),
-        options,
-        script,
-        count,
-        listener,
-    );
+    let jobs = SlurmJobs::called(files::name(folder.path()));
+    let mut array = JobArray { jobs, options, script, count, tries: BTreeMap::new(), listener };
     listener.notify(Event::SlurmStarting);
     let paths: Vec<PathBuf> = (1..=count).map(|index| array.file(index, "json")).collect();
     let outcome = array.run().and_then(|()| collect(&paths, whole, listener));
     // After a failure, the logs stay to be read.
-    folder.disable_cleanup(
-        array.has_started() && outcome.as_ref().is_err_and(|error| !error.is::<Interrupted>()),
-    );
+    let has_failed = outcome.as_ref().is_err_and(|error| !error.is::<Interrupted>());
+    folder.disable_cleanup(array.has_started() && has_failed);
     outcome
 }
 
@@ -69,10 +63,8 @@ fn write_script(request: &GradeRequest, count: u32, folder: &Path) -> Result<Pat
     let [here, grader, shared] = [&std::env::current_dir()?, &std::env::current_exe()?, folder]
         .map(|path| text::command_line([path]));
     // Without task binding, every shard on a node would take all of its cores.
-    let jobs = request
-        .suite
-        .jobs
-        .map_or("\"${SLURM_CPUS_ON_NODE:-1}\"".to_owned(), |jobs| jobs.to_string());
+    let jobs = request.suite.jobs.map(|jobs| jobs.to_string());
+    let jobs = jobs.as_deref().unwrap_or("\"${SLURM_CPUS_ON_NODE:-1}\"");
     let script = format!(
         "#!/usr/bin/env bash\ncd {here} || exit\n\
          exec {grader} grade --shard \"$SLURM_ARRAY_TASK_ID/{count}\" --jobs {jobs} \
@@ -86,11 +78,9 @@ fn write_script(request: &GradeRequest, count: u32, folder: &Path) -> Result<Pat
 fn collect(paths: &[PathBuf], whole: &Shard, listener: &dyn Listener) -> Result<Results> {
     let files = read_all(paths)?;
     let shards = || files.iter().filter_map(|(_, results)| results.shard.as_ref());
+    let is_alike = |shard: &&Shard| shard.suite == whole.suite && shard.programs == whole.programs;
     ensure!(
-        shards()
-            .filter(|shard| shard.suite == whole.suite && shard.programs == whole.programs)
-            .count()
-            == files.len(),
+        shards().filter(is_alike).count() == files.len(),
         "the suite or the submissions changed while the jobs ran, or the nodes see other files; grade again"
     );
     let warnings: BTreeSet<&String> = shards().flat_map(|shard| &shard.warnings).collect();
