@@ -42,7 +42,7 @@ pub struct Console {
     /// It clears itself when dropped.
     pub bar: Mutex<Option<ProgressBar>>,
     /// The warnings and notes so far, which a shard passes on.
-    pub said: Mutex<Vec<String>>,
+    pub messages: Mutex<Vec<String>>,
 }
 
 impl Console {
@@ -67,7 +67,7 @@ impl Console {
             stderr_style: style(io::stderr().is_terminal()),
             cancel: CancelToken::default(),
             bar: Mutex::default(),
-            said: Mutex::default(),
+            messages: Mutex::default(),
         }
     }
 
@@ -86,12 +86,9 @@ impl Console {
     }
 
     fn labelled(&self, label: &str, color: Color, message: &str) {
-        let line = format!(
-            "{} {}\n",
-            self.stderr_style.strong(label, color),
-            text::visible_lines(message)
-        );
-        self.said.lock().push(message.to_owned());
+        let label = self.stderr_style.strong(label, color);
+        let line = format!("{label} {}\n", text::visible_lines(message));
+        self.messages.lock().push(message.to_owned());
         match &*self.bar.lock() {
             Some(bar) => bar.suspend(|| eprint(&line)),
             None => eprint(&line),
@@ -109,10 +106,8 @@ impl Console {
 
     /// A bar shows only on a terminal, and not beside the debug log.
     pub fn start_bar(&self, template: &str, message: &'static str, length: usize) {
-        if self.verbosity > Verbosity::Quiet
-            && io::stderr().is_terminal()
-            && !log::log_enabled!(log::Level::Debug)
-        {
+        let can_show = io::stderr().is_terminal() && !log::log_enabled!(log::Level::Debug);
+        if can_show && self.verbosity > Verbosity::Quiet {
             let style = ProgressStyle::with_template(template)
                 .unwrap_or_else(|_| ProgressStyle::default_bar());
             let bar = ProgressBar::new(length as u64)
@@ -133,9 +128,8 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
 
 /// A reader that has seen enough, such as `head`, is no error.
 pub fn ignore_closed_pipe(written: io::Result<()>) -> io::Result<()> {
-    written.or_else(
-        |error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(()) } else { Err(error) },
-    )
+    let is_closed = |error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe;
+    written.or_else(|error| if is_closed(&error) { Ok(()) } else { Err(error) })
 }
 
 /// Text that no CI runner will take for a command.
@@ -154,14 +148,9 @@ pub fn eprint_verbatim(text: &str) {
 
 /// With `GRADER_LOG=debug`, says on standard error what is run, and what is reused and why.
 pub fn start_log() {
+    let level = std::env::var("GRADER_LOG").ok().and_then(|level| level.parse().ok());
     env_logger::Builder::new()
-        .filter_module(
-            "grader",
-            std::env::var("GRADER_LOG")
-                .ok()
-                .and_then(|level| level.parse().ok())
-                .unwrap_or(log::LevelFilter::Off),
-        )
+        .filter_module("grader", level.unwrap_or(log::LevelFilter::Off))
         .format(|out, record| {
             let line = escape_ci_commands(&text::visible(record.args().to_string()), Escapes::TEXT);
             writeln!(out, "debug: {line}")

@@ -6,6 +6,7 @@ use colored::Color;
 use super::console::{Console, print};
 use super::signals;
 use super::status::Status;
+use crate::config::Config;
 use crate::model::SandboxLevel;
 use crate::report::{Cell, Table};
 use crate::sandbox::{Session, landlock_version};
@@ -23,71 +24,64 @@ impl DoctorArgs {
     pub fn execute(&self, console: &Console) -> Result<Status> {
         let config = read_config(self.config.as_deref(), true)?;
         signals::cancel_or_exit(&console.cancel);
-        let works = || Cell::colored("works", Color::Green);
         let mut fixes = Vec::new();
-
-        let mut levels = Table::new(["Sandbox", "State", ""]);
-        let mut strongest = None;
-        for level in SandboxLevel::STRONGEST_FIRST {
-            match Session::start(level, console.cancel.clone()) {
-                Ok(session) => {
-                    let used = if strongest.is_none() { "; this is the one used" } else { "" };
-                    levels.push([
-                        level.to_string().into(),
-                        works(),
-                        format!("{}{used}", means(level)).into(),
-                    ]);
-                    strongest.get_or_insert(session);
-                }
-                Err(reason) => {
-                    levels.push([
-                        level.to_string().into(),
-                        Cell::colored("fails", Color::Red),
-                        reason.to_string().into(),
-                    ]);
-                    fixes.extend(fix(level).map(|fix| format!("{level}: {fix}")));
-                }
-            }
-        }
-        print(levels.render(console.stdout_style))?;
-        let session = strongest.context("no program can be started here")?;
-
-        let builder = new_builder(&config, session.level(), Vec::new())?;
-        let mut worker = session.worker();
-        let mut languages = Table::new(["Language", "State", "Version"]);
-        for language in config.languages.iter() {
-            let (state, version) = match builder.version(language) {
-                Ok(version) if language.hello.is_empty() => (Cell::from("not tried"), version),
-                Ok(version) => match builder.check_health(&mut worker, language) {
-                    Ok(()) => (works(), version),
-                    Err(cause) => {
-                        fixes.push(format!("{}: {cause}", language.id));
-                        (Cell::colored("fails", Color::Red), version)
-                    }
-                },
-                Err(cause) => {
-                    fixes.push(format!("{}: {cause}", language.id));
-                    (Cell::colored("missing", Color::Yellow), String::new())
-                }
-            };
-            console.cancel.check()?;
-            if !(language.extensions.is_empty() && language.markers.is_empty()) {
-                languages.push([(&language.id).into(), state, version.into()]);
-            }
-        }
-        print(format!("\n{}", languages.render(console.stdout_style)))?;
+        let session = show_sandboxes(console, &mut fixes)?;
+        fixes.extend(show_languages(&config, &session, console)?);
         if !fixes.is_empty() {
-            print(format!(
-                "\n{}\n{}\n",
-                console.stdout_style.bold("To get the rest"),
-                fixes.join("\n")
-            ))?;
+            let heading = console.stdout_style.bold("To get the rest");
+            print(format!("\n{heading}\n{}\n", fixes.join("\n")))?;
         }
         Ok(Status::Success)
     }
 }
 
-fn means(level: SandboxLevel) -> String {
+/// Returns a session at the strongest level that works.
+fn show_sandboxes(console: &Console, fixes: &mut Vec<String>) -> Result<Session> {
+    let (mut table, mut strongest) = (Table::new(["Sandbox", "State", ""]), None);
+    for level in SandboxLevel::STRONGEST_FIRST {
+        let (state, details) = match Session::start(level, console.cancel.clone()) {
+            Ok(session) => {
+                let used = if strongest.is_none() { "; this is the one used" } else { "" };
+                strongest.get_or_insert(session);
+                (Cell::colored("works", Color::Green), mechanisms(level) + used)
+            }
+            Err(reason) => {
+                fixes.extend(fix(level).map(|fix| format!("{level}: {fix}")));
+                (Cell::colored("fails", Color::Red), reason.to_string())
+            }
+        };
+        table.push([level.to_string().into(), state, details.into()]);
+    }
+    print(table.render(console.stdout_style))?;
+    strongest.context("no program can be started here")
+}
+
+/// Returns a fix for each language that does not work.
+fn show_languages(config: &Config, session: &Session, console: &Console) -> Result<Vec<String>> {
+    let builder = new_builder(config, session.level(), Vec::new())?;
+    let mut worker = session.worker();
+    let (mut table, mut fixes) = (Table::new(["Language", "State", "Version"]), Vec::new());
+    for language in config.languages.iter() {
+        let version = builder.version(language);
+        let (state, cause) = match &version {
+            Ok(_) if language.hello.is_empty() => (Cell::from("not tried"), None),
+            Ok(_) => match builder.check_health(&mut worker, language) {
+                Ok(()) => (Cell::colored("works", Color::Green), None),
+                Err(cause) => (Cell::colored("fails", Color::Red), Some(cause)),
+            },
+            Err(cause) => (Cell::colored("missing", Color::Yellow), Some(cause.to_string())),
+        };
+        fixes.extend(cause.map(|cause| format!("{}: {cause}", language.id)));
+        console.cancel.check()?;
+        if !(language.extensions.is_empty() && language.markers.is_empty()) {
+            table.push([(&language.id).into(), state, version.unwrap_or_default().into()]);
+        }
+    }
+    print(format!("\n{}", table.render(console.stdout_style)))?;
+    Ok(fixes)
+}
+
+fn mechanisms(level: SandboxLevel) -> String {
     let landlock = landlock_version()
         .map_or("no Landlock".to_owned(), |version| format!("Landlock ABI {version}"));
     match level {

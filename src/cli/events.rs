@@ -5,6 +5,9 @@ use super::signals;
 use crate::util::{CancelToken, text};
 use crate::workspace::{Event, Listener, SlurmProgress, Stage};
 
+const BAR: &str = "{msg} [{wide_bar}] {pos}/{len} cases, {elapsed}";
+const COUNTER: &str = "{msg}: {pos}, {elapsed}";
+
 impl Listener for Console {
     fn cancel_token(&self) -> &CancelToken {
         &self.cancel
@@ -13,8 +16,8 @@ impl Listener for Console {
     fn notify(&self, event: Event<'_>) {
         match event {
             Event::ConfigNotRead(config) => {
-                let shown = text::path(config);
-                self.note(&format!("with --cases, {shown} is not read; `--config {shown}` adds it"));
+                let path = text::path(config);
+                self.note(&format!("with --cases, {path} is not read; `--config {path}` adds it"));
             }
             Event::Warning(warning) => self.warn(warning),
             Event::Note(note) => self.note(note),
@@ -24,15 +27,18 @@ impl Listener for Console {
             }
             Event::SandboxStarting => signals::cancel_or_exit(&self.cancel),
             Event::BasicSandbox { why_not_full } => self.note(&format!(
-                "using the basic sandbox, in which programs have no /tmp or /dev/shm, since the full one does not work here: {why_not_full}"
+                "using the basic sandbox, in which programs have no /tmp or /dev/shm, since the \
+                 full one does not work here: {why_not_full}"
             )),
-            Event::Unconfined(reasons) => self.warn(&format!("{reasons}, so the program runs unconfined")),
+            Event::Unconfined(why) => self.warn(&format!("{why}, so the program runs unconfined")),
             Event::SmallStack(bytes) => self.warn(&format!(
-                "this shell's hard limit holds the stack to {}, so a correct program that recurses deeply will crash; use a shell without `ulimit -s`",
+                "this shell's hard limit holds the stack to {}, so a correct program that recurses \
+                 deeply will crash; use a shell without `ulimit -s`",
                 text::size(bytes)
             )),
-            Event::StageStarted { stage, cases: 0 } => self.start_bar("{msg}: {pos}, {elapsed}", name_of(stage), 0),
-            Event::StageStarted { stage, cases } => self.start_bar("{msg} [{wide_bar}] {pos}/{len} cases, {elapsed}", name_of(stage), cases),
+            Event::StageStarted { stage, cases } => {
+                self.start_bar(if cases == 0 { COUNTER } else { BAR }, name_of(stage), cases);
+            }
             Event::CaseDone => self.bar.lock().iter().for_each(|bar| bar.inc(1)),
             Event::StageEnded => *self.bar.lock() = None,
             Event::SlurmStarting => signals::cancel(&self.cancel),
@@ -46,7 +52,9 @@ impl Listener for Console {
                 let minutes = retries_for.as_secs() / 60;
                 self.warn(&format!("{error:#}\n  Trying for {minutes} more minutes."));
             }
-            Event::ShardResubmitted { lost, job } => self.warn(&format!("{lost}; submitted it again as job {job}")),
+            Event::ShardResubmitted { lost, job } => {
+                self.warn(&format!("{lost}; submitted it again as job {job}"));
+            }
             Event::ShardWarning(warning) => self.warn(&format!("on a node: {warning}")),
         }
     }
@@ -64,9 +72,8 @@ fn name_of(stage: Stage) -> &'static str {
     }
 }
 
-fn slurm_status(
-    SlurmProgress { shards, done, running, waiting, reason }: &SlurmProgress,
-) -> String {
+fn slurm_status(progress: &SlurmProgress) -> String {
+    let SlurmProgress { shards, done, running, waiting, reason } = progress;
     let reason = reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
     let shards = text::count(*shards, "shard");
     text::visible(format!("{done} of {shards} done, {running} running, {waiting} waiting{reason}"))

@@ -75,19 +75,13 @@ impl TargetFlags {
 impl SuiteFlags {
     pub fn request(&self, judging: &JudgeFlags) -> SuiteRequest {
         let JudgeFlags { jobs, time, memory, output_limit, compare, tolerance, sandbox } = *judging;
+        let unset = Settings::default();
         SuiteRequest {
             config: self.config.clone(),
             cases: self.cases.clone(),
             problems: self.problem.clone(),
             case_patterns: self.case.clone(),
-            overrides: Settings {
-                time,
-                memory,
-                output_limit,
-                compare,
-                tolerance,
-                ..Settings::default()
-            },
+            overrides: Settings { time, memory, output_limit, compare, tolerance, ..unset },
             sandbox,
             jobs,
         }

@@ -85,18 +85,16 @@ impl GradeArgs {
         }
         let mut graded = grading.run().map_err(explain)?;
         if let Some(shard) = &mut graded.results.shard {
-            shard.warnings = console.said.lock().clone();
+            shard.warnings = console.messages.lock().clone();
         }
         let summary = describe_reuse(&graded.results, &request.students);
         out::finish(graded, summary, &reports, console)
     }
 
     fn request(&self) -> Result<GradeRequest> {
-        let cluster = &self.cluster;
+        let (cluster, sbatch_args) = (&self.cluster, self.cluster.sbatch_arg.clone());
         let machines = match (cluster.slurm, cluster.shard) {
-            (Some(shards), _) => {
-                Machines::Slurm { shards, sbatch_args: cluster.sbatch_arg.clone() }
-            }
+            (Some(shards), _) => Machines::Slurm { shards, sbatch_args },
             (_, Some(index)) => Machines::Shard(index),
             (None, None) => Machines::This,
         };
@@ -142,20 +140,16 @@ impl GradeArgs {
 
 /// With `students`, the others in the results were kept from an earlier run, and do not count.
 fn describe_reuse(results: &Results, students: &[String]) -> String {
-    let graded = results
-        .entries()
-        .filter(|(one, _)| students.is_empty() || students.contains(&one.student.id));
-    let cases = graded
-        .filter(|(_, problem)| problem.failure.is_none())
-        .flat_map(|(_, problem)| &problem.cases);
-    match cases.fold(
-        (0, 0),
-        |(ran, reused), case| if case.reused { (ran, reused + 1) } else { (ran + 1, reused) },
-    ) {
-        (_, 0) => String::new(),
-        (ran, reused) => format!(
-            "Ran {}, and reused {reused} whose outcome still holds (--rerun runs all).\n",
-            text::count(ran, "case")
-        ),
+    let (mut ran, mut reused) = (0, 0);
+    for (one, problem) in results.entries().filter(|(_, problem)| problem.failure.is_none()) {
+        if students.is_empty() || students.contains(&one.student.id) {
+            reused += problem.cases.iter().filter(|case| case.reused).count();
+            ran += problem.cases.iter().filter(|case| !case.reused).count();
+        }
     }
+    if reused == 0 {
+        return String::new();
+    }
+    let ran = text::count(ran, "case");
+    format!("Ran {ran}, and reused {reused} whose outcome still holds (--rerun runs all).\n")
 }

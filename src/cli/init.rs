@@ -1,12 +1,13 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, DirEntry, include_dir};
 
 use super::console::{Console, print};
 use super::status::Status;
 use crate::config;
+use crate::report::terminal::Verbosity;
 use crate::suite::GIT_ATTRIBUTES;
 use crate::util::{files, text};
 
@@ -25,43 +26,38 @@ pub struct InitArgs {
 impl InitArgs {
     pub fn execute(&self, console: &Console) -> Result<Status> {
         ensure!(!self.dir.is_file(), "{} is a file; give a folder", text::path(&self.dir));
-        let cases = self.dir.join("cases");
-        let mut wanted = vec![(self.dir.join(config::FILE_NAME), CONFIG.as_bytes())];
-        collect(&CASES, &cases, &mut wanted);
-        collect(&SOLUTIONS, &self.dir.join("solutions"), &mut wanted);
-
-        // A file that is there already, and the same, lets an interrupted `init` be run again.
-        let in_the_way: Vec<String> = wanted
-            .iter()
-            .filter(|(path, bytes)| files::is_taken(path) && !files::holds(path, bytes))
-            .map(|(path, _)| text::path(path))
-            .collect();
-        if !in_the_way.is_empty() {
-            bail!(
-                "nothing was written, so as not to overwrite {}; give `grader init` a new folder",
-                text::list(in_the_way, 4)
-            );
-        }
-        wanted.push((cases.join(".gitattributes"), GIT_ATTRIBUTES.as_bytes()));
-        wanted.retain(|(path, _)| !files::is_taken(path));
-        for (path, bytes) in &wanted {
+        let missing = missing_files(&self.dir)?;
+        for (path, bytes) in &missing {
             create(path, bytes).with_context(|| format!("cannot write {}", text::path(path)))?;
         }
-
-        if console.verbosity > crate::report::terminal::Verbosity::Quiet {
-            let enter = if self.dir == Path::new(".") {
-                String::new()
-            } else {
-                text::command_line([Path::new("cd"), &self.dir]) + " && "
-            };
-            print(format!(
-                "Wrote {} to {}. Try it:\n  {enter}grader run\n",
-                text::count(wanted.len(), "file"),
-                text::path(&self.dir)
-            ))?;
+        if console.verbosity > Verbosity::Quiet {
+            print(summary(&self.dir, missing.len()))?;
         }
         Ok(Status::Success)
     }
+}
+
+/// The starter suite's files that `dir` lacks. Fails if a different file has one of their names.
+fn missing_files(dir: &Path) -> Result<Vec<(PathBuf, &'static [u8])>> {
+    let mut wanted = vec![(dir.join(config::FILE_NAME), CONFIG.as_bytes())];
+    collect(&CASES, &dir.join("cases"), &mut wanted);
+    collect(&SOLUTIONS, &dir.join("solutions"), &mut wanted);
+    // A file that is there already, and the same, lets an interrupted `init` be run again.
+    wanted.retain(|(path, bytes)| !files::holds(path, bytes));
+    let taken = wanted.iter().map(|(path, _)| path).filter(|path| files::is_taken(path));
+    let taken = text::list(taken.map(text::path), 4);
+    let fix = "give `grader init` a new folder";
+    ensure!(taken.is_empty(), "nothing was written, so as not to overwrite {taken}; {fix}");
+    wanted.push((dir.join("cases/.gitattributes"), GIT_ATTRIBUTES.as_bytes()));
+    wanted.retain(|(path, _)| !files::is_taken(path));
+    Ok(wanted)
+}
+
+fn summary(dir: &Path, written: usize) -> String {
+    let cd = text::command_line([Path::new("cd"), dir]) + " && ";
+    let cd = if dir == Path::new(".") { "" } else { &cd };
+    let (written, dir) = (text::count(written, "file"), text::path(dir));
+    format!("Wrote {written} to {dir}. Try it:\n  {cd}grader run\n")
 }
 
 fn collect(folder: &'static Dir<'static>, root: &Path, files: &mut Vec<(PathBuf, &'static [u8])>) {
@@ -74,8 +70,8 @@ fn collect(folder: &'static Dir<'static>, root: &Path, files: &mut Vec<(PathBuf,
 }
 
 fn create(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let mut draft = files::temp_file_beside(path)?;
-    draft.write_all(bytes)?;
-    draft.persist_noclobber(path)?;
+    let mut file = files::temp_file_beside(path)?;
+    file.write_all(bytes)?;
+    file.persist_noclobber(path)?;
     Ok(())
 }

@@ -73,12 +73,10 @@ fn page(grader: Command) -> io::Result<String> {
             roff.control("PP", []).text([bold(heading)]);
         });
     }
-    page += &paragraphs(
-        &format!("{}\n\n{FILES_AND_ENVIRONMENT}", after_help(&grader)),
-        |roff, heading| {
-            roff.control("SH", [heading.trim_end_matches(':').to_uppercase().as_str()]);
-        },
-    );
+    let closing = format!("{}\n\n{FILES_AND_ENVIRONMENT}", after_help(&grader));
+    page += &paragraphs(&closing, |roff, heading| {
+        roff.control("SH", [heading.trim_end_matches(':').to_uppercase().as_str()]);
+    });
     Ok(page)
 }
 
@@ -94,7 +92,7 @@ fn part(page: &Page, render: fn(&Page, &mut dyn Write) -> io::Result<()>) -> io:
     Ok(without_preamble(&String::from_utf8_lossy(&bytes)))
 }
 
-/// Each part comes with the same one, which the page needs only once.
+/// Every part starts with the same preamble, which the page needs only once.
 fn without_preamble(part: &str) -> String {
     part.replacen(&Roff::new().render(), "", 1)
 }

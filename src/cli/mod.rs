@@ -2,11 +2,9 @@
 
 mod bless;
 mod check;
-
 mod completions;
 mod console;
 mod doctor;
-
 mod events;
 mod export;
 mod flags;
@@ -15,16 +13,14 @@ mod grade;
 mod init;
 mod man;
 mod out;
-mod signals;
-mod status;
-
 mod report;
 mod reports;
 mod run;
 mod schema;
+mod signals;
 mod solve;
+mod status;
 mod stress;
-
 mod watch;
 
 use std::process::ExitCode;

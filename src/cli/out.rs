@@ -1,12 +1,14 @@
 //! The flags of `--out`, and the summary of what was saved there.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
 
 use super::console::Console;
 use super::reports::{ReportFlags, Reports};
 use super::status::Status;
 use crate::grading::{GradebookRequest, Graded, SaveSummary, ScoreChange};
-use crate::store::{GRADEBOOK, Kept, OUTDATED_GRADEBOOK, PAGE};
+use crate::store::{GRADEBOOK, Kept, OUTDATED_GRADEBOOK as OUTDATED, PAGE};
 use crate::util::text;
 use crate::workspace::SavedPath;
 
@@ -32,13 +34,9 @@ pub struct OutFlags {
 
 impl OutFlags {
     pub fn gradebook(&self) -> Option<GradebookRequest> {
+        let (file, overwrite) = (self.gradebook.clone()?, self.overwrite);
         let (column, id_column) = (self.column.clone(), self.id_column.clone());
-        Some(GradebookRequest {
-            file: self.gradebook.clone()?,
-            column,
-            id_column,
-            overwrite: self.overwrite,
-        })
+        Some(GradebookRequest { file, column, id_column, overwrite })
     }
 
     pub fn refuse_redaction(&self, reports: &ReportFlags) -> Result<()> {
@@ -59,16 +57,16 @@ pub fn finish(
 ) -> Result<Status> {
     reports.deliver(&results, console)?;
     summary.extend(saved.as_ref().map(describe));
-    reports.say_after(console, &summary)?;
+    if !summary.is_empty() {
+        reports.say(console, |_| format!("\n{}\n", text::visible_lines(&summary)))?;
+    }
     error.map_or(Ok(Status::of_a_class(&results)), Err)
 }
 
 fn describe(saved: &SaveSummary) -> String {
     let mut lines = Vec::new();
     if saved.has_outdated_gradebook {
-        lines.push(format!(
-            "The earlier {GRADEBOOK} has the old scores, and is now {OUTDATED_GRADEBOOK}."
-        ));
+        lines.push(format!("The earlier {GRADEBOOK} has the old scores, and is now {OUTDATED}."));
     }
     lines.extend(saved.changes.as_deref().map(describe_changes));
     if !saved.forgotten_downloads.is_empty() {
@@ -83,17 +81,15 @@ fn describe(saved: &SaveSummary) -> String {
         lines.push(format!("{}The filled gradebook is {path}.", filled.summary));
     }
     let Kept { history, moved_edits, edits_in_place } = &saved.kept;
-    lines.extend(history.iter().map(|folder| {
-        format!("The files that were replaced or removed are in {}.", text::path(folder))
-    }));
-    for (paths, what) in [
-        (moved_edits, "Edited or added by hand, and now kept as"),
-        (edits_in_place, "Edited by hand, and left as it is:"),
-    ] {
-        lines.extend(
-            (!paths.is_empty())
-                .then(|| format!("{what} {}.", text::list(paths.iter().map(text::path), 12))),
-        );
+    if let Some(folder) = history.as_ref().map(text::path) {
+        lines.push(format!("The files that were replaced or removed are in {folder}."));
+    }
+    let list = |paths: &[PathBuf]| text::list(paths.iter().map(text::path), 12);
+    if !moved_edits.is_empty() {
+        lines.push(format!("Edited or added by hand, and now kept as {}.", list(moved_edits)));
+    }
+    if !edits_in_place.is_empty() {
+        lines.push(format!("Edited by hand, and left as it is: {}.", list(edits_in_place)));
     }
     lines.join("\n") + "\n"
 }
@@ -102,15 +98,14 @@ fn describe_changes(changes: &[ScoreChange]) -> String {
     if changes.is_empty() {
         return "No score changed since the last run.".to_owned();
     }
-    let line = |ScoreChange { student, before, after }: &ScoreChange| match (before, after) {
-        (Some(before), Some(after)) => format!("\n  {student}: {before} -> {after}"),
-        (Some(before), None) => {
-            format!("\n  {student}: had {before}, and is no longer among the submissions")
-        }
-        (None, after) => {
-            format!("\n  {student}: new, with {}", after.as_deref().unwrap_or_default())
-        }
-    };
-    let lines: String = changes.iter().map(line).collect();
-    format!("{} changed since the last run:{lines}", text::count(changes.len(), "score"))
+    let mut lines = text::count(changes.len(), "score") + " changed since the last run:";
+    for ScoreChange { student, before, after } in changes {
+        let change = match (before, after) {
+            (Some(before), Some(after)) => format!("{before} -> {after}"),
+            (Some(before), None) => format!("had {before}, and is no longer among the submissions"),
+            (None, after) => format!("new, with {}", after.as_deref().unwrap_or_default()),
+        };
+        lines += &format!("\n  {student}: {change}");
+    }
+    lines
 }

@@ -67,8 +67,8 @@ fn show_feedback(
     console: &Console,
 ) -> Result<Status> {
     let submission = results.student(id).with_context(|| {
-        let fix =
-            text::suggestion(id, results.submissions.iter().map(|one| one.student.id.as_str()));
+        let ids = results.submissions.iter().map(|one| one.student.id.as_str());
+        let fix = text::suggestion(id, ids);
         format!("the results have no student `{}`; {fix}", text::visible(id))
     })?;
     let own = for_student(results, submission);

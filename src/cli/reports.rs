@@ -1,7 +1,6 @@
 //! Where reports go. Every path is checked before the work starts.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -58,6 +57,7 @@ const JSON: ReportFormat = ReportFormat {
     escapes: Escapes::JSON,
     render: report::json::render,
 };
+
 const CSV: ReportFormat = ReportFormat {
     flag: "--csv",
     extensions: &["csv"],
@@ -65,6 +65,7 @@ const CSV: ReportFormat = ReportFormat {
     escapes: Escapes::TEXT,
     render: report::csv::render,
 };
+
 const JUNIT: ReportFormat = ReportFormat {
     flag: "--junit",
     extensions: &["xml", "junit"],
@@ -88,6 +89,7 @@ const MARKDOWN: ReportFormat = ReportFormat {
     escapes: Escapes::TEXT,
     render: report::markdown::render,
 };
+
 const GRADESCOPE: ReportFormat = ReportFormat {
     flag: "--gradescope",
     extensions: &["json"],
@@ -133,33 +135,19 @@ impl ReportFlags {
     pub fn check(&self, inputs: &[impl AsRef<Path>], cases: Option<&Path>) -> Result<Reports<'_>> {
         let wanted = self.wanted();
         for (index, &(format, path)) in wanted.iter().enumerate() {
-            let is_same = |other: &Path| {
-                (is_stdout(other) && is_stdout(path))
-                    || files::resolve(other) == files::resolve(path)
-            };
-            if let Some((other, _)) = wanted[..index]
-                .iter()
-                .find(|(_, other)| is_same(other) && !other.ends_with("dev/null"))
-            {
-                bail!(
-                    "{} and {} both write to {}; give each its own file",
-                    other.flag,
-                    format.flag,
-                    text::path(path)
-                );
+            let (flag, shown, real) = (format.flag, text::path(path), files::resolve(path));
+            for &(ReportFormat { flag: other_flag, .. }, other) in &wanted[..index] {
+                let is_same =
+                    (is_stdout(other) && is_stdout(path)) || files::resolve(other) == real;
+                if is_same && !other.ends_with("dev/null") {
+                    bail!("{other_flag} and {flag} both write to {shown}; give each its own file");
+                }
             }
-            let is_a_case = cases
-                .is_some_and(|cases| files::resolve(path).starts_with(files::resolve(cases)))
-                && suite::is_case_file(path);
-            ensure!(
-                !is_a_case,
-                "{} {} would be a case file; choose another name",
-                format.flag,
-                text::path(path)
-            );
-            format
-                .check(path, inputs)
-                .with_context(|| format!("cannot write {} {}", format.flag, text::path(path)))?;
+            let is_among_cases = cases.is_some_and(|cases| real.starts_with(files::resolve(cases)));
+            if is_among_cases && suite::is_case_file(path) {
+                bail!("{flag} {shown} would be a case file; choose another name");
+            }
+            format.check(path, inputs).with_context(|| format!("cannot write {flag} {shown}"))?;
         }
         Ok(Reports { wanted, redact: self.redact })
     }
@@ -180,23 +168,18 @@ impl ReportFormat {
         if is_stdout(path) || files::is_special(path) || self.is_job_summary(path) {
             return Ok(());
         }
-        ensure!(
-            !path.is_dir() && !path.as_os_str().as_encoded_bytes().ends_with(b"/"),
-            "it is a folder; give a file's name"
-        );
+        let is_folder = path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/");
+        ensure!(!is_folder, "it is a folder; give a file's name");
         let real = files::resolve(path);
         if real.exists() {
             let start = files::head(&real, self.opening.len())?;
             let is_ours = start == self.opening.as_bytes();
-            let is_an_input =
-                inputs.iter().any(|input| real.starts_with(files::resolve(input.as_ref())));
+            if !is_ours && inputs.iter().any(|one| real.starts_with(files::resolve(one.as_ref()))) {
+                bail!("it is one of the inputs; give the report a name of its own");
+            }
+            let has_our_extension = self.extensions.contains(&files::extension(&real).as_str());
             ensure!(
-                is_ours || !is_an_input,
-                "it is one of the inputs; give the report a name of its own"
-            );
-            let has_our_ending = self.extensions.contains(&files::extension(&real).as_str());
-            ensure!(
-                is_ours || has_our_ending || (start.is_empty() && !is_source_like(&real)),
+                is_ours || has_our_extension || (start.is_empty() && !is_source_like(&real)),
                 "it exists and is not such a report; remove it, or give a name that ends in .{}",
                 self.extensions[0]
             );
@@ -205,7 +188,7 @@ impl ReportFormat {
     }
 }
 
-/// An empty file that `mktemp` made has no ending, or a random one.
+/// An empty file that `mktemp` made has no extension, or a random one.
 fn is_source_like(path: &Path) -> bool {
     (1..=4).contains(&files::extension(path).len())
 }
@@ -230,22 +213,11 @@ impl Reports<'_> {
 
     /// Fails if a report would replace this file, although it has a report's form.
     pub fn refuse_to_replace(&self, input: &Path) -> Result<()> {
-        match self.wanted.iter().find(|(_, path)| files::resolve(path) == input) {
-            Some((format, path)) => bail!(
-                "{} {} is the input; give the report a name of its own",
-                format.flag,
-                text::path(path)
-            ),
-            None => Ok(()),
+        for (ReportFormat { flag, .. }, path) in &self.wanted {
+            let (shown, is_other) = (text::path(path), files::resolve(path) != input);
+            ensure!(is_other, "{flag} {shown} is the input; give the report a name of its own");
         }
-    }
-
-    pub fn say_after(&self, console: &Console, paragraph: &str) -> Result<()> {
-        if paragraph.is_empty() {
-            Ok(())
-        } else {
-            self.say(console, |_| format!("\n{}\n", text::visible_lines(paragraph)))
-        }
+        Ok(())
     }
 
     /// Prints text for people, where it cannot mix with a report on standard output.
@@ -264,11 +236,7 @@ impl Reports<'_> {
             let outcome = match path {
                 _ if is_stdout(path) => return print(for_a_log()),
                 _ if files::is_special(path) => ignore_closed_pipe(fs::write(path, for_a_log())),
-                _ if format.is_job_summary(path) => fs::File::options()
-                    .create(true)
-                    .append(true)
-                    .open(path)
-                    .and_then(|mut file| file.write_all(&bytes)),
+                _ if format.is_job_summary(path) => files::append(path, &bytes),
                 _ => files::write_atomically(path, bytes.as_slice()),
             };
             outcome.with_context(|| format!("cannot write {} {}", format.flag, text::path(path)))

@@ -52,16 +52,11 @@ impl RunArgs {
         };
         let mut failed = HashSet::new();
         let mut once = || self.once(&request, console, &mut failed);
-        if self.watch {
-            watch::repeat(
-                console,
-                || request.watched_paths(),
-                &self.reports.real_paths(),
-                || once().map(drop),
-            )
-        } else {
-            once()
+        if !self.watch {
+            return once();
         }
+        let outputs = self.reports.real_paths();
+        watch::repeat(console, || request.watched_paths(), &outputs, || once().map(drop))
     }
 
     fn once(

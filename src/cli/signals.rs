@@ -17,19 +17,16 @@ use crate::util::CancelToken;
 pub fn cancel_or_exit(token: &CancelToken) {
     static REGISTERED: Once = Once::new();
     REGISTERED.call_once(|| {
+        let status = Status::Interrupted as i32;
         for signal in stop_signals() {
             // This fails only for signals that cannot be handled, which these are not.
-            let _ = flag::register_conditional_shutdown(
-                signal,
-                Status::Interrupted as i32,
-                token.flag(),
-            );
+            let _ = flag::register_conditional_shutdown(signal, status, token.flag());
         }
         cancel(token);
     });
 }
 
-/// For work that nobody else would clear up, so that no number of signals may cut it short.
+/// Signals only cancel the token, and never end the grader, which alone can cancel Slurm's jobs.
 pub fn cancel(token: &CancelToken) {
     stop_signals().for_each(|signal| drop(flag::register(signal, token.flag())));
 }

@@ -1,7 +1,7 @@
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
 use super::console::print;
 use super::status::Status;
@@ -46,14 +46,10 @@ impl SolveArgs {
 fn generate(builtin: &Builtin, words: &[String]) -> Result<Vec<u8>> {
     let (arguments, seed) = match words.split_last().filter(|(last, _)| !last.contains('=')) {
         Some((seed, arguments)) => {
-            let wrong = || {
-                format!(
-                    "the last argument of --generate must be a seed from 0 to {}, not `{}`",
-                    u64::MAX,
-                    text::visible(seed)
-                )
-            };
-            (arguments, seed.parse().ok().with_context(wrong)?)
+            let (most, typed) = (u64::MAX, text::visible(seed));
+            let wrong = format!("must be a seed from 0 to {most}, not `{typed}`");
+            let seed = seed.parse().map_err(|_| anyhow!("the last argument of --generate {wrong}"));
+            (arguments, seed?)
         }
         None => (words, RandomState::new().hash_one(())),
     };

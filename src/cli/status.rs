@@ -11,9 +11,9 @@ pub enum Status {
 }
 
 impl Status {
-    /// How the students did is no failure of the command.
+    /// Students' failures do not fail the command. Only an `ERROR` does.
     pub fn of_a_class(results: &Results) -> Self {
-        if results.has(|verdict| verdict == Verdict::Error) { Self::Trouble } else { Self::Success }
+        if results.has_errors() { Self::Trouble } else { Self::Success }
     }
 
     pub fn of_one_program(results: &Results) -> Self {

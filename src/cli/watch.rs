@@ -58,7 +58,7 @@ pub fn repeat(
 }
 
 fn snapshot(roots: &BTreeSet<PathBuf>, outputs: &[PathBuf]) -> Snapshot {
-    // Dot files include the cache, drafts of reports and editors' swap files.
+    // Dot files include the cache, half-written reports and editors' swap files.
     let matters = |entry: &DirEntry| {
         let name = entry.file_name();
         entry.depth() == 0
