@@ -40,8 +40,6 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
     }
 }
 
-type Built<T = Runnable> = Result<T, BuildFailure>;
-
 pub struct Builder {
     cache: BuildCache,
     environment: Arc<Environment>,
@@ -50,8 +48,8 @@ pub struct Builder {
     reuses_compile_errors: bool,
     /// The languages for which a precompiled header pays off.
     precompiling: HashSet<String>,
-    toolchains: Memo<String, Built<Arc<Toolchain>>>,
-    folders: Memo<String, Built<PathBuf>>,
+    toolchains: Memo<String, Result<Arc<Toolchain>, BuildFailure>>,
+    folders: Memo<String, Result<PathBuf, BuildFailure>>,
     health: Memo<String, Result<(), String>>,
 }
 
@@ -88,9 +86,14 @@ impl Builder {
     }
 
     /// `names` are the problem's, which pick among the executables that a Makefile makes.
-    pub fn build(&self, worker: &mut Worker<'_>, program: &Program, names: &[&str]) -> Built {
+    pub fn build(
+        &self,
+        worker: &mut Worker<'_>,
+        program: &Program,
+        names: &[&str],
+    ) -> Result<Runnable, BuildFailure> {
         match program {
-            Program::Source(source) => self.build_any(worker, source, names),
+            Program::Source(source) => self.build_first_recipe(worker, source, names),
             Program::Command { executable, words } => {
                 let (executable, arguments) = (executable.into(), words.clone());
                 let launch = Launch { executable, arguments, ..Launch::default() };
@@ -107,7 +110,12 @@ impl Builder {
     }
 
     /// Takes the first recipe that builds, or else reports the likeliest one's failure.
-    fn build_any(&self, worker: &mut Worker<'_>, program: &SourceProgram, names: &[&str]) -> Built {
+    fn build_first_recipe(
+        &self,
+        worker: &mut Worker<'_>,
+        program: &SourceProgram,
+        names: &[&str],
+    ) -> Result<Runnable, BuildFailure> {
         let (mut reported, mut broken_makefile) = (None, None);
         for recipe in &program.recipes {
             let built = Sources::read(recipe).and_then(|sources| {
@@ -133,7 +141,7 @@ impl Builder {
     }
 
     /// The first line that the language's tool prints about its version.
-    pub fn version(&self, language: &Language) -> Built<String> {
+    pub fn version(&self, language: &Language) -> Result<String, BuildFailure> {
         Ok(text::visible(self.toolchain(language)?.version.lines().next().unwrap_or_default()))
     }
 
@@ -154,7 +162,7 @@ impl Builder {
         })
     }
 
-    fn toolchain(&self, language: &Language) -> Built<Arc<Toolchain>> {
+    fn toolchain(&self, language: &Language) -> Result<Arc<Toolchain>, BuildFailure> {
         let (sandbox, folder) = (&self.environment.sandbox, &self.trusted_folder);
         let locate = || Ok(Arc::new(Toolchain::locate(language, sandbox, folder)?));
         self.toolchains.get(language.id.clone(), locate)
@@ -167,7 +175,7 @@ impl Builder {
         sources: &Sources,
         names: &[&str],
         is_shared: bool,
-    ) -> Built {
+    ) -> Result<Runnable, BuildFailure> {
         let (toolchain, environment) = (self.toolchain(language)?, Arc::clone(&self.environment));
         let compilation = Compilation {
             toolchain: &toolchain,
@@ -197,8 +205,8 @@ impl Builder {
     fn cached(
         &self,
         compilation: &Compilation<'_>,
-        make: impl FnOnce(&str) -> Built<PathBuf>,
-    ) -> Built<PathBuf> {
+        make: impl FnOnce(&str) -> Result<PathBuf, BuildFailure>,
+    ) -> Result<PathBuf, BuildFailure> {
         let (key, main) = (compilation.key(), &compilation.sources.main);
         self.folders.get(key.clone(), || {
             let found = self.cache.find(&key);
@@ -213,7 +221,7 @@ impl Builder {
         worker: &mut Worker<'_>,
         plain: Compilation<'_>,
         key: &str,
-    ) -> Built<PathBuf> {
+    ) -> Result<PathBuf, BuildFailure> {
         if let Some(messages) = self.cache.rejection(key).filter(|_| self.reuses_compile_errors) {
             debug!("build {key}: reused its compile error");
             return Err(BuildFailure::Rejected { cause: Rejection::CompileError, messages });
@@ -234,7 +242,7 @@ impl Builder {
         self.store(key, &outcome?)
     }
 
-    fn store(&self, key: &str, built: &Path) -> Built<PathBuf> {
+    fn store(&self, key: &str, built: &Path) -> Result<PathBuf, BuildFailure> {
         Ok(self.cache.store(key, |folder| copy_build(built, folder))?)
     }
 

@@ -145,7 +145,7 @@ fn failure(execution: &Execution, limits: &Limits) -> Result<Option<Rejection>, 
     Ok(Some(Rejection::OverLimit(limit)))
 }
 
-/// Copies the ordinary files of a finished build. Links are left out, since one could lead anywhere.
+/// Copies the ordinary files of a finished build. Links could lead anywhere, so are left out.
 pub fn copy_build(from: &Path, to: &Path) -> io::Result<()> {
     let mut bytes_left = DISK_BYTES;
     for entry in WalkDir::new(from).min_depth(1) {

@@ -119,7 +119,7 @@ impl Sources {
     }
 }
 
-/// Compilers go by a file's name: its extension must be in lower case, and Java's must match its class.
+/// Compilers need an extension in lower case, and Java needs a file named after its class.
 fn compiled_name(language: &Language, name: &Path, bytes: &[u8], is_main: bool) -> PathBuf {
     let extension = files::extension(name);
     if is_main && !language.main_file.is_empty() {

@@ -52,7 +52,8 @@ pub struct JudgeFlags {
     #[arg(long, value_name = "ERROR")]
     tolerance: Option<Amount>,
     /// How strongly to confine programs
-    #[arg(long, value_name = "LEVEL", default_value = "auto", value_parser = choice::<SandboxChoice>())]
+    #[arg(long, value_name = "LEVEL", default_value = "auto")]
+    #[arg(value_parser = choice::<SandboxChoice>())]
     sandbox: SandboxChoice,
 }
 

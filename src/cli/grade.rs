@@ -56,7 +56,8 @@ struct ClusterFlags {
     #[arg(long, value_name = "K/N", conflicts_with_all = ["out", "student", "gradescope"])]
     shard: Option<ShardIndex>,
     /// Grade as a Slurm job array of N shards, wait for it, and merge
-    #[arg(long, value_name = "N", conflicts_with_all = ["shard", "student"], value_parser = clap::value_parser!(u32).range(1..=i64::from(ShardIndex::MOST)))]
+    #[arg(long, value_name = "N", conflicts_with_all = ["shard", "student"])]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(ShardIndex::MOST)))]
     slurm: Option<u32>,
     /// An option for sbatch, such as --sbatch-arg=--time=30; may be repeated
     #[arg(long, value_name = "OPTION", requires = "slurm", allow_hyphen_values = true)]

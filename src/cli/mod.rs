@@ -55,7 +55,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::RunArgs),
-    Grade(grade::GradeArgs),
+    Grade(Box<grade::GradeArgs>),
     Report(report::ReportArgs),
     Bless(bless::BlessArgs),
     Generate(generate::GenerateArgs),

@@ -8,7 +8,7 @@ use super::console::Console;
 use super::reports::{ReportFlags, Reports};
 use super::status::Status;
 use crate::grading::{GradebookRequest, Graded, SaveSummary, ScoreChange};
-use crate::store::{GRADEBOOK, Kept, OUTDATED_GRADEBOOK as OUTDATED, PAGE};
+use crate::store::{GRADEBOOK, Kept, OUTDATED_GRADEBOOK, PAGE};
 use crate::util::text;
 use crate::workspace::SavedPath;
 
@@ -66,7 +66,9 @@ pub fn finish(
 fn describe(saved: &SaveSummary) -> String {
     let mut lines = Vec::new();
     if saved.has_outdated_gradebook {
-        lines.push(format!("The earlier {GRADEBOOK} has the old scores, and is now {OUTDATED}."));
+        lines.push(format!(
+            "The earlier {GRADEBOOK} has the old scores, and is now {OUTDATED_GRADEBOOK}."
+        ));
     }
     lines.extend(saved.changes.as_deref().map(describe_changes));
     if !saved.forgotten_downloads.is_empty() {

@@ -16,7 +16,7 @@ use crate::util::text;
     after_help = generator_keys()
 )]
 pub struct SolveArgs {
-    #[arg(help = format!("One of: {}", reference::ALL.iter().map(|known| known.id).collect::<Vec<_>>().join(", ")))]
+    #[arg(help = problem_ids())]
     problem: String,
     /// Check standard input strictly; if it is not valid, say which line breaks which rule and exit with 1
     #[arg(long, conflicts_with = "generate")]
@@ -61,6 +61,11 @@ fn standard_input() -> Result<Vec<u8>> {
     let most = reference::MAX_INPUT_BYTES as u64 + 1;
     io::stdin().lock().take(most).read_to_end(&mut input).context("cannot read standard input")?;
     Ok(input)
+}
+
+fn problem_ids() -> String {
+    let ids: Vec<&str> = reference::ALL.iter().map(|builtin| builtin.id).collect();
+    format!("One of: {}", ids.join(", "))
 }
 
 fn generator_keys() -> String {

@@ -97,7 +97,6 @@ impl Batch<'_> {
     /// A result for each submission and problem.
     fn run_jobs(&self, judge: &Judge<'_>) -> Result<Vec<ProblemResult>, Interrupted> {
         let ((jobs, order), first_failure) = (self.schedule(), FirstFailure::new(self.fail_fast));
-
         let not_run = |verdict| (Outcome::not_run(verdict), false);
         let build = |worker: &mut Worker<'_>, job: usize| {
             if first_failure.is_before((job, 0)) {
@@ -126,7 +125,7 @@ impl Batch<'_> {
             (outcome, is_reused)
         };
         let finished = judge.distribute(&case_counts(&jobs), build, run_case)?;
-        // A case that ran ahead of the first failure counts as skipped, whatever the number of workers.
+        // A case that ran ahead of the first failure counts as skipped, as with one worker.
         let by_job = finished.into_iter().enumerate().map(|(job, ((built, _), mut outcomes))| {
             let is_skipped = first_failure.is_before((job, 0));
             for (case, outcome) in outcomes.iter_mut().enumerate() {

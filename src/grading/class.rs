@@ -21,7 +21,7 @@ pub struct Class {
 
 impl Class {
     pub fn read(
-        paths: &[SavedPath],
+        downloads: &[SavedPath],
         detector: &Detector<'_>,
         problems: &[Problem],
     ) -> Result<Self> {
@@ -30,7 +30,7 @@ impl Class {
             Some(folder) => Ok(folder.path.clone()),
             None => Ok(unpacked.insert(TempFolder::new()?).path.clone()),
         };
-        let paths: Vec<PathBuf> = paths.iter().map(|path| path.to_path_buf()).collect();
+        let paths: Vec<PathBuf> = downloads.iter().map(|path| path.to_path_buf()).collect();
         let Downloads { uploads, notes } =
             Intake::new(detector, &mut temporary_folder).read(&paths)?;
         let problems = infos(problems);

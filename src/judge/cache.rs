@@ -119,7 +119,10 @@ impl CachedOutcomes<'_> {
             return (self.lines[index].outcomes.clone(), true);
         }
         let parts = parts_of(spec);
-        debug!("{owner} {case}: not reused, since {} (key {key})", self.why_not(case, &parts));
+        debug!(
+            "{owner} {case}: not reused, since {} (key {key})",
+            self.why_not_reused(case, &parts)
+        );
         let (run_id, parts) = (self.cache.run_id, parts.into_values().collect());
         let line = CacheLine { key, run_id, case: case.to_owned(), parts, outcomes: run() };
         let mut verdicts = line.outcomes.0.iter().map(|(_, outcome)| outcome.verdict);
@@ -131,8 +134,7 @@ impl CachedOutcomes<'_> {
         (line.outcomes, false)
     }
 
-    /// Why no saved outcome can be reused.
-    fn why_not(&self, case: &str, parts: &BTreeMap<String, String>) -> String {
+    fn why_not_reused(&self, case: &str, parts: &BTreeMap<String, String>) -> String {
         match self.lines.iter().rfind(|line| line.case == case) {
             _ if !self.cache.reuses => "--rerun was given".to_owned(),
             None if self.lines.is_empty() => "nothing is saved for these sources".to_owned(),

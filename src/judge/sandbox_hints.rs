@@ -28,8 +28,6 @@ const NO_TASKS: &[&str] = &[
 const NO_LIBRARY: &[&str] = &["no module named", "cannot find module", "loading shared libraries"];
 
 const EXPOSE: &str = "[sandbox] read = [\"FOLDER\"] in grader.toml lets programs read a folder";
-const SET_TASKS: &str = "which [sandbox] processes in grader.toml sets.";
-const SET_SCRATCH: &str = "which [sandbox] scratch in grader.toml sets.";
 const BASIC_LACKS: &str = "The basic sandbox has no /dev/shm, which multiprocessing needs, and no \
     chmod. --sandbox full has both.";
 const ALWAYS_FORBIDDEN: &str = "The sandbox keeps programs from the network, file locks and other \
@@ -57,9 +55,15 @@ pub fn hint(output: &str, level: SandboxLevel, policy: &RunPolicy) -> Option<Str
     let (tasks, scratch) = (policy.tasks, text::size(policy.scratch_bytes));
     let blocked = paths_in(output).find(|path| is_out_of_reach(path, policy));
     Some(if says(NO_TASKS) {
-        format!("It may have met the sandbox's limit of {tasks} processes and threads, {SET_TASKS}")
+        format!(
+            "It may have met the sandbox's limit of {tasks} processes and threads, \
+             which [sandbox] processes in grader.toml sets."
+        )
     } else if says(NO_SPACE) {
-        format!("It may have filled its scratch folder of {scratch}, {SET_SCRATCH}")
+        format!(
+            "It may have filled its scratch folder of {scratch}, \
+             which [sandbox] scratch in grader.toml sets."
+        )
     } else if level == SandboxLevel::Off {
         return None;
     } else if let Some(path) = blocked.filter(|_| says(NOT_FOUND) || says(DENIED)) {

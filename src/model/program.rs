@@ -26,7 +26,7 @@ pub struct SourceProgram {
     pub doubt: Option<Doubt>,
 }
 
-/// Why the grader may have picked the wrong file. If every case then fails, the verdict is `UNCLEAR`.
+/// Why the grader may have picked the wrong file. It can turn a total failure into `UNCLEAR`.
 #[derive(Clone)]
 pub struct Doubt {
     pub cause: String,

@@ -1,5 +1,6 @@
 //! What a command reports while it works. The command line turns these into text.
 
+use std::fmt;
 use std::path::Path;
 use std::time::Duration;
 
@@ -79,9 +80,14 @@ pub struct SlurmProgress {
     pub reason: Option<String>,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("shard {shard} ended without results{}", last_log_line.as_ref().map(|line| format!(" ({line})")).unwrap_or_default())]
 pub struct LostShard {
     pub shard: ShardIndex,
     pub last_log_line: Option<String>,
+}
+
+impl fmt::Display for LostShard {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "shard {} ended without results", self.shard)?;
+        self.last_log_line.iter().try_for_each(|line| write!(formatter, " ({line})"))
+    }
 }

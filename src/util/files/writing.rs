@@ -81,7 +81,7 @@ pub fn check_writable(path: &Path) -> io::Result<()> {
     temp_file_beside(&existing.unwrap_or(path).join("probe")).map(drop)
 }
 
-/// Adds to a file, which is created if need be. Unlike the functions above, a crash can cut it short.
+/// Adds to a file, or creates it. This is not atomic.
 pub fn append(path: &Path, content: &[u8]) -> io::Result<()> {
     File::options().create(true).append(true).open(path)?.write_all(content)
 }
