@@ -1,34 +1,33 @@
 //! Guesses which numbers of an input count which of its lines, tokens or characters.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-use super::Repair;
-use super::page::{Page, Splice};
+use super::tokens::{Splice, Tokenized};
 
-/// Of each kind. What a long input has beyond them comes into reach as it shrinks.
+/// The most guesses of each kind. A long input's other lists come into reach as it shrinks.
 const MOST_GUESSES: usize = 12;
 const MOST_TOKENS_IN_A_HEADER: usize = 6;
 
-/// Items that can go, each a record of lines, a column, or both at once as in a square matrix.
-#[derive(Clone, PartialEq)]
-pub struct List {
+/// Items that can be removed. Each is a record of lines, a column, or both, as in a square matrix.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct ItemList {
     pub length: usize,
-    /// The token to keep in step.
+    /// The token that holds the number of items.
     counter: Option<usize>,
     records: Option<Records>,
     columns: Option<Columns>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Records {
-    OneLineEach {
-        first: usize,
-    },
-    /// Each one's first line, and then the line after the last.
+    /// Has the first record's line.
+    OneLineEach(usize),
+    /// Each record's first line, and then the line after the last.
     Starts(Vec<usize>),
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Columns {
     /// The last tokens of these lines.
     Tokens(Vec<usize>),
@@ -36,16 +35,30 @@ enum Columns {
     Characters(Vec<usize>),
 }
 
+/// What else to change when items go, besides their count.
+#[derive(Clone, Copy)]
+pub enum Repair {
+    Nothing,
+    /// The items name each other by number, as a permutation or a tree does.
+    Renumber,
+    /// Numbers after the list are indices into it, as in queries.
+    ShiftIndices,
+    /// Each item is the number of another, and the first has none, as in a list of parents.
+    ShiftParents,
+    /// A neighbour gains the sum of the removed items, so that an overflow or a total survives.
+    KeepSum,
+}
+
 impl Records {
     fn line_of(&self, item: usize) -> usize {
         match self {
-            Self::OneLineEach { first } => first + item,
+            Self::OneLineEach(first) => first + item,
             Self::Starts(starts) => starts[item],
         }
     }
 }
 
-impl List {
+impl ItemList {
     fn new(length: usize, counter: Option<usize>) -> Self {
         Self { length, counter, records: None, columns: None }
     }
@@ -58,26 +71,24 @@ impl List {
         Self { columns: Some(columns), ..self.clone() }
     }
 
-    fn count(&self, page: &Page) -> Option<i128> {
-        page.tokens[self.counter?].value
+    fn count(&self, input: &Tokenized) -> Option<i128> {
+        input.tokens[self.counter?].value
     }
 
-    pub fn without(&self, page: &Page, items: Range<usize>) -> Vec<Splice> {
-        let count = self.counter.zip(self.count(page));
-        let mut splices: Vec<Splice> = count
-            .map(|(token, count)| page.set(token, count - items.len() as i128))
-            .into_iter()
-            .collect();
+    /// The edits that remove these items and lower the count.
+    pub fn without(&self, input: &Tokenized, items: Range<usize>) -> Vec<Splice> {
+        let mut splices = Vec::new();
+        if let Some((token, count)) = self.counter.zip(self.count(input)) {
+            splices.push(input.set(token, count - items.len() as i128));
+        }
         if let Some(records) = &self.records {
-            splices.push(Splice::cut(
-                page.start_of(records.line_of(items.start))
-                    ..page.start_of(records.line_of(items.end)),
-            ));
+            let start_of = |item| input.start_of(records.line_of(item));
+            splices.push(Splice::cut(start_of(items.start)..start_of(items.end)));
         }
         let of_line = |line: &usize| {
-            let tokens = &page.tokens[page.lines[*line].tokens.clone()];
-            let (first, end) =
-                (tokens.len() - self.length + items.start, tokens.len() - self.length + items.end);
+            let tokens = &input.tokens[input.lines[*line].tokens.clone()];
+            let offset = tokens.len() - self.length;
+            let (first, end) = (offset + items.start, offset + items.end);
             // The space on one side goes too.
             Splice::cut(match (first.checked_sub(1), tokens.get(end)) {
                 (Some(before), _) => tokens[before].span.end..tokens[end - 1].span.end,
@@ -86,7 +97,7 @@ impl List {
             })
         };
         let of_token = |token: &usize| {
-            let start = page.tokens[*token].span.start;
+            let start = input.tokens[*token].span.start;
             Splice::cut(start + items.start..start + items.end)
         };
         match &self.columns {
@@ -97,175 +108,135 @@ impl List {
         splices
     }
 
-    /// From its first token to its last.
-    pub fn tokens(&self, page: &Page) -> Range<usize> {
+    /// The range from the list's first token to its last.
+    pub fn tokens(&self, input: &Tokenized) -> Range<usize> {
+        let line = |line: usize| &input.lines[line].tokens;
         match (&self.records, &self.columns) {
             (Some(records), _) => {
-                page.lines[records.line_of(0)].tokens.start
-                    ..page.lines[records.line_of(self.length) - 1].tokens.end
+                line(records.line_of(0)).start..line(records.line_of(self.length) - 1).end
             }
             (_, Some(Columns::Tokens(lines))) => {
-                page.lines[lines[0]].tokens.end - self.length
-                    ..page.lines[lines[lines.len() - 1]].tokens.end
+                line(lines[0]).end - self.length..line(lines[lines.len() - 1]).end
             }
             (_, Some(Columns::Characters(tokens))) => tokens[0]..tokens[tokens.len() - 1] + 1,
             (None, None) => 0..0,
         }
     }
 
-    /// The numbers after it that could be places in it. One that stands alone is more likely a count.
-    pub fn possible_places(&self, page: &Page) -> impl Iterator<Item = (usize, i128)> {
-        let end = self.tokens(page).end;
-        let later =
-            page.lines.iter().filter(move |line| line.tokens.start >= end && line.tokens.len() > 1);
-        later
-            .flat_map(|line| page.numbers(line.tokens.clone()))
-            .filter(|(_, place)| (1..=self.length as i128).contains(place))
+    /// The later numbers that could index the list. One alone on a line is more likely a count.
+    pub fn possible_indices(&self, input: &Tokenized) -> Vec<(usize, i128)> {
+        let end = self.tokens(input).end;
+        let lines = input.lines.iter().map(|line| line.tokens.clone());
+        let later = lines.filter(|line| line.start >= end && line.len() > 1);
+        let numbers = later.flat_map(|line| input.numbers(line));
+        numbers.filter(|(_, index)| (1..=self.length as i128).contains(index)).collect()
     }
 
-    pub(super) fn repairs(&self, page: &Page) -> Vec<Repair> {
+    /// The repairs that may suit this list.
+    pub fn repairs(&self, input: &Tokenized) -> Vec<Repair> {
+        let tokens = self.tokens(input);
+        let has_one_token_each = tokens.len() == self.length;
         let mut repairs = vec![Repair::Nothing];
-        if let Some(count) = self.count(page) {
-            let is_an_index = |token: usize| {
-                page.tokens[token].value.is_some_and(|value| (0..=count).contains(&value))
-            };
+        if let Some(count) = self.count(input) {
+            let mut values = tokens.clone().map(|token| input.tokens[token].value);
+            let are_indices = values.all(|value| value.is_some_and(|n| (0..=count).contains(&n)));
             let is_flat = !matches!(self.records, Some(Records::Starts(_)));
-            repairs.extend(
-                (is_flat && self.tokens(page).all(is_an_index)).then_some(Repair::Renumber),
-            );
-            let are_parents = count == self.length as i128 + 1
-                && self.tokens(page).len() == self.length
-                && self.tokens(page).all(is_an_index);
-            repairs.extend(are_parents.then_some(Repair::MoveParents));
-            repairs.extend(self.possible_places(page).next().map(|_| Repair::MovePlaces));
+            repairs.extend((are_indices && is_flat).then_some(Repair::Renumber));
+            let are_parents = are_indices && has_one_token_each && count == self.length as i128 + 1;
+            repairs.extend(are_parents.then_some(Repair::ShiftParents));
+            repairs.extend(self.possible_indices(input).first().map(|_| Repair::ShiftIndices));
         }
-        let tokens = self.tokens(page);
-        let is_of_numbers =
-            tokens.len() == self.length && page.numbers(tokens).count() == self.length;
-        repairs.extend(is_of_numbers.then_some(Repair::HandOver));
+        let are_numbers = has_one_token_each && input.numbers(tokens).count() == self.length;
+        repairs.extend(are_numbers.then_some(Repair::KeepSum));
         repairs
     }
 }
 
-/// Likeliest first. None is empty.
-pub fn guess(page: &Page) -> Vec<List> {
-    let mut guesses = Vec::new();
-    for header in headers(page) {
-        for (counter, count) in counts_in(page, header) {
-            let list = List::new(count, Some(counter));
-            guesses.extend(
-                records_to_the_end(page, header + 1, count)
-                    .map(|starts| list.of_records(Records::Starts(starts))),
-            );
-            guesses.extend(runs_of_lines(page, header, &list));
+/// The lists that the input may hold, likeliest first. None is empty.
+pub fn guess(input: &Tokenized) -> Vec<ItemList> {
+    let (mut guesses, lines) = (Vec::new(), input.lines.len());
+    for header in headers(input) {
+        for (counter, count) in counts_in(input, header) {
+            let list = ItemList::new(count, Some(counter));
+            let starts = records_to_the_end(input, header + 1, count);
+            guesses.extend(starts.map(|starts| list.of_records(Records::Starts(starts))));
+            guesses.extend(runs_of_lines(input, header, &list));
             for length in [count, count - 1] {
-                let found = columns(page, header + 1..page.lines.len(), length).into_iter();
-                guesses.extend(found.map(|columns| List { length, ..list.of_columns(columns) }));
+                let found = columns(input, header + 1..lines, length).into_iter();
+                guesses.extend(found.map(|one| ItemList { length, ..list.of_columns(one) }));
             }
         }
     }
-    guesses.push(List::new(page.lines.len(), None).of_records(Records::OneLineEach { first: 0 }));
-    guesses.extend(within_lines(page));
-    let mut lists: Vec<List> = Vec::new();
-    for list in guesses {
-        if list.length > 0 && !lists.contains(&list) {
-            lists.push(list);
-        }
-    }
-    lists
+    guesses.push(ItemList::new(lines, None).of_records(Records::OneLineEach(0)));
+    guesses.extend(within_lines(input));
+    let mut seen = HashSet::new();
+    guesses.retain(|list| list.length > 0 && seen.insert(list.clone()));
+    guesses
 }
 
-fn counts_in(page: &Page, line: usize) -> Vec<(usize, usize)> {
-    let numbers = page.numbers(page.lines[line].tokens.clone()).take(MOST_TOKENS_IN_A_HEADER);
-    let is_possible = |count: &usize| (1..=page.start_of(page.lines.len())).contains(count);
-    numbers
-        .filter_map(|(token, value)| {
-            Some((token, usize::try_from(value).ok().filter(is_possible)?))
-        })
-        .collect()
+/// The numbers on a line that could count something in the input, each after its token's index.
+fn counts_in(input: &Tokenized, line: usize) -> Vec<(usize, usize)> {
+    let numbers = input.numbers(input.lines[line].tokens.clone()).take(MOST_TOKENS_IN_A_HEADER);
+    let bytes = input.start_of(input.lines.len()) as i128;
+    let possible = numbers.filter(|(_, value)| (1..=bytes).contains(value));
+    possible.map(|(token, value)| (token, value as usize)).collect()
 }
 
 /// Short lines with numbers. In a long input, only those that are unlike the line before or after.
-fn headers(page: &Page) -> Vec<usize> {
-    let width = |line: usize| page.lines.get(line).map(|line| line.tokens.len());
-    let stands_out = |line: usize| {
-        line < 2
-            || page.lines.len() <= MOST_GUESSES
-            || (width(line) != width(line - 1) && width(line) != width(line + 1))
+fn headers(input: &Tokenized) -> Vec<usize> {
+    let is_header = |&line: &usize| {
+        let width = input.width(line);
+        let stands_out = line < 2
+            || input.lines.len() <= MOST_GUESSES
+            || (width != input.width(line - 1) && width != input.width(line + 1));
+        width <= Some(MOST_TOKENS_IN_A_HEADER) && stands_out && !counts_in(input, line).is_empty()
     };
-    let is_header = |line: &usize| {
-        width(*line) <= Some(MOST_TOKENS_IN_A_HEADER)
-            && stands_out(*line)
-            && !counts_in(page, *line).is_empty()
-    };
-    (0..page.lines.len()).filter(is_header).take(MOST_GUESSES).collect()
+    (0..input.lines.len()).filter(is_header).take(MOST_GUESSES).collect()
 }
 
-/// Tests in one input: records that fill the rest exactly, each as long as the others or as its
-/// first line says.
-fn records_to_the_end(page: &Page, first: usize, count: usize) -> Option<Vec<usize>> {
-    let tile = |length_of: &dyn Fn(&[usize]) -> Option<usize>| {
+/// Finds several tests in one input: `count` records that fill the rest exactly, each as long as
+/// the others or as its first line says. Returns the lines where they start.
+fn records_to_the_end(input: &Tokenized, first: usize, count: usize) -> Option<Vec<usize>> {
+    let split = |length_of: &dyn Fn(&[usize]) -> Option<usize>| {
         let mut starts = vec![first];
         for item in 0..count {
-            let line = page.lines.get(starts[item])?;
-            let tokens = page.tokens[line.tokens.clone()].iter().take(MOST_TOKENS_IN_A_HEADER);
-            let numbers: Vec<usize> = tokens
-                .map_while(|token| u32::try_from(token.value?).ok())
-                .map(|number| number as usize)
-                .collect();
+            let line = input.lines.get(starts[item])?;
+            let tokens = input.tokens[line.tokens.clone()].iter().take(MOST_TOKENS_IN_A_HEADER);
+            let numbers = tokens.map_while(|token| u32::try_from(token.value?).ok());
+            let numbers: Vec<usize> = numbers.map(|number| number as usize).collect();
             starts.push(starts[item] + length_of(&numbers).filter(|length| *length > 0)?);
         }
-        (starts[count] == page.lines.len()).then_some(starts)
+        (starts[count] == input.lines.len()).then_some(starts)
     };
-    let even = (page.lines.len() - first) / count;
     // Each bit of the mask says whether that number of the first line counts lines.
     let by_numbers = |mask: usize, more: usize| {
-        tile(&|numbers| {
-            (0..4)
-                .filter(|bit| mask >> bit & 1 == 1)
-                .map(|bit| numbers.get(bit))
-                .sum::<Option<usize>>()
-                .map(|sum| sum + more)
-        })
+        let counting = || (0..4).filter(|bit| mask >> bit & 1 == 1);
+        split(&|numbers| counting().try_fold(more, |sum, bit| Some(sum + numbers.get(bit)?)))
     };
-    if even == 1 && page.lines.len() - first == count {
+    let rest = input.lines.len() - first;
+    if rest == count {
         return None;
     }
-    (1..16)
-        .find_map(|mask| (0..=3).find_map(|more| by_numbers(mask, more)))
-        .or_else(|| tile(&|_| Some(even)))
+    let counted = (1..16).find_map(|mask| (0..=3).find_map(|more| by_numbers(mask, more)));
+    counted.or_else(|| split(&|_| Some(rest / count)))
 }
 
 /// As many lines as the count, or one fewer as a tree has edges: right after the header, after
 /// one more line, after the lines that another number counts, or at the very end.
-fn runs_of_lines(page: &Page, header: usize, list: &List) -> Vec<List> {
-    let earlier =
-        counts_in(page, header).into_iter().filter(|(token, _)| Some(*token) != list.counter);
-    let after: Vec<usize> = [0, 1]
-        .into_iter()
-        .chain(earlier.map(|(_, count)| count))
-        .map(|gap| header + 1 + gap)
-        .collect();
-    let width = |line: usize| page.lines.get(line).map(|line| line.tokens.len());
-    let mut lists = Vec::new();
-    for length in [list.length, list.length - 1] {
-        let last = page.lines.len().checked_sub(length).filter(|first| *first > header);
-        for first in after
-            .iter()
-            .copied()
-            .chain(last)
-            .filter(|first| length > 0 && first + length <= page.lines.len())
-        {
-            let is_usual = first == header + 1 && length == list.length;
-            // Anywhere else, a run must end where something does.
-            if is_usual || width(first + length) != width(first + length - 1) {
-                let run = List { length, ..list.of_records(Records::OneLineEach { first }) };
-                lists.extend(
-                    columns(page, first..first + length, length)
-                        .into_iter()
-                        .take(1)
-                        .map(|columns| run.of_columns(columns)),
-                );
+fn runs_of_lines(input: &Tokenized, header: usize, list: &ItemList) -> Vec<ItemList> {
+    let others = counts_in(input, header).into_iter().filter(|(at, _)| Some(*at) != list.counter);
+    let gaps = [0, 1].into_iter().chain(others.map(|(_, count)| count));
+    let starts: Vec<usize> = gaps.map(|gap| header + 1 + gap).collect();
+    let (mut lists, lines) = (Vec::new(), input.lines.len());
+    for length in [list.length, list.length - 1].into_iter().filter(|length| *length > 0) {
+        let last = lines.checked_sub(length).filter(|first| *first > header);
+        for first in starts.iter().copied().chain(last).filter(|first| first + length <= lines) {
+            let (end, is_usual) = (first + length, first == header + 1 && length == list.length);
+            // Anywhere else, the run must end where the width of the lines changes.
+            if is_usual || input.width(end) != input.width(end - 1) {
+                let run = ItemList { length, ..list.of_records(Records::OneLineEach(first)) };
+                let square = columns(input, first..end, length).into_iter().next();
+                lists.extend(square.map(|columns| run.of_columns(columns)));
                 lists.push(run);
             }
         }
@@ -273,62 +244,43 @@ fn runs_of_lines(page: &Page, header: usize, list: &List) -> Vec<List> {
     lists
 }
 
-/// The first adjoining lines that are `count` tokens or characters wide: together, then the first two alone.
-fn columns(page: &Page, lines: Range<usize>, count: usize) -> Vec<Columns> {
-    let groups = |found: Vec<usize>| {
-        let alone = found.iter().take(2).map(|one| vec![*one]);
-        std::iter::once(found.clone())
-            .chain(alone)
-            .filter(|group| !group.is_empty())
-            .collect::<Vec<_>>()
+/// The first adjacent lines that are `count` tokens or characters wide: together, and then each of
+/// the first two alone.
+fn columns(input: &Tokenized, lines: Range<usize>, count: usize) -> Vec<Columns> {
+    let groups = |fits: &dyn Fn(&Range<usize>) -> bool| {
+        let fits = |line: &usize| count > 1 && fits(&input.lines[*line].tokens);
+        let found = Vec::from_iter(lines.clone().skip_while(|line| !fits(line)).take_while(fits));
+        let alone = Vec::from_iter(found.iter().take(2).map(|line| vec![*line]));
+        [found].into_iter().chain(alone).filter(|group| !group.is_empty())
     };
-    let adjoining = |fits: &dyn Fn(&Range<usize>) -> bool| -> Vec<usize> {
-        let fits = |line: &usize| fits(&page.lines[*line].tokens);
-        lines.clone().skip_while(|line| !fits(line)).take_while(fits).collect()
-    };
-    let of_tokens = adjoining(&|tokens| tokens.len() == count);
-    let of_characters =
-        adjoining(&|tokens| tokens.len() == 1 && page.tokens[tokens.start].span.len() == count);
-    let of_characters =
-        of_characters.into_iter().map(|line| page.lines[line].tokens.start).collect();
-    groups(of_tokens)
-        .into_iter()
-        .map(Columns::Tokens)
-        .chain(groups(of_characters).into_iter().map(Columns::Characters))
-        .filter(|_| count > 1)
-        .collect()
+    let of_tokens = groups(&|tokens| tokens.len() == count).map(Columns::Tokens);
+    let words =
+        groups(&|tokens| tokens.len() == 1 && input.tokens[tokens.start].span.len() == count);
+    let word_of = |line: usize| input.lines[line].tokens.start;
+    let of_words = words.map(|lines| Columns::Characters(lines.into_iter().map(word_of).collect()));
+    of_tokens.chain(of_words).collect()
 }
 
-/// The tokens of the longest lines, with a count in the line or none, and the characters of the longest words.
-fn within_lines(page: &Page) -> Vec<List> {
+/// The tokens of the longest lines, counted or not, and the characters of the longest words.
+fn within_lines(input: &Tokenized) -> Vec<ItemList> {
     let longest = |mut found: Vec<(usize, usize)>| {
         found.sort_by_key(|(_, length)| std::cmp::Reverse(*length));
         found.into_iter().filter(|(_, length)| *length > 1).take(MOST_GUESSES)
     };
     let mut lists = Vec::new();
-    for (line, width) in
-        longest(page.lines.iter().map(|line| line.tokens.len()).enumerate().collect())
-    {
-        let end = page.lines[line].tokens.end;
-        let counter =
-            counts_in(page, line).into_iter().find(|(token, count)| token + 1 + count == end);
-        let counted = counter.map(|(token, count)| List::new(count, Some(token)));
-        lists.extend(
-            counted
-                .into_iter()
-                .chain([List::new(width, None)])
-                .map(|list| list.of_columns(Columns::Tokens(vec![line]))),
-        );
+    let widths = input.lines.iter().map(|line| line.tokens.len());
+    for (line, width) in longest(widths.enumerate().collect()) {
+        let (end, columns) = (input.lines[line].tokens.end, Columns::Tokens(vec![line]));
+        let counter = counts_in(input, line).into_iter().find(|(at, count)| at + 1 + count == end);
+        let counted = counter.map(|(token, count)| ItemList::new(count, Some(token)));
+        lists.extend(counted.map(|list| list.of_columns(columns.clone())));
+        lists.push(ItemList::new(width, None).of_columns(columns));
     }
     // A long number may well be a string of digits.
-    let words = page
-        .tokens
-        .iter()
-        .enumerate()
-        .filter(|(_, token)| token.value.is_none() || token.span.len() > 3);
-    for (token, length) in longest(words.map(|(index, token)| (index, token.span.len())).collect())
-    {
-        lists.push(List::new(length, None).of_columns(Columns::Characters(vec![token])));
+    let tokens = input.tokens.iter().enumerate();
+    let words = tokens.filter(|(_, token)| token.value.is_none() || token.span.len() > 3);
+    for (token, length) in longest(words.map(|(at, token)| (at, token.span.len())).collect()) {
+        lists.push(ItemList::new(length, None).of_columns(Columns::Characters(vec![token])));
     }
     lists
 }

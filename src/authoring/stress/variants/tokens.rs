@@ -1,26 +1,25 @@
-//! An input as lines and tokens, which can be changed in places and stay the same elsewhere.
+//! An input as lines and tokens, so that some can be edited while all other bytes stay the same.
 
 use std::ops::Range;
 
-pub struct Page {
+pub struct Tokenized {
     bytes: Vec<u8>,
-    pub lines: Vec<Line>,
+    pub lines: Vec<TokenLine>,
     pub tokens: Vec<Token>,
 }
 
-pub struct Line {
-    /// With its line break.
-    pub span: Range<usize>,
+pub struct TokenLine {
+    start: usize,
     pub tokens: Range<usize>,
 }
 
 pub struct Token {
     pub span: Range<usize>,
-    /// If it is an integer as a program would print it.
+    /// Set if the token is an integer, written as a program would print it.
     pub value: Option<i128>,
 }
 
-#[derive(Clone)]
+/// Replaces a range of bytes.
 pub struct Splice {
     pub span: Range<usize>,
     text: String,
@@ -38,24 +37,26 @@ fn integer(word: &[u8]) -> Option<i128> {
     text.parse().ok().filter(|_| text == "0" || !digits.starts_with(['0', '+']))
 }
 
-impl Page {
-    pub fn new(input: &[u8]) -> Self {
-        let mut page = Self { bytes: input.to_vec(), lines: Vec::new(), tokens: Vec::new() };
-        let mut start = 0;
-        for line in input.split_inclusive(|&byte| byte == b'\n') {
-            let (first, mut offset) = (page.tokens.len(), start);
+impl Tokenized {
+    pub fn new(bytes: &[u8]) -> Self {
+        let (mut lines, mut tokens, mut start) = (Vec::new(), Vec::new(), 0);
+        for line in bytes.split_inclusive(|&byte| byte == b'\n') {
+            let (first, mut offset) = (tokens.len(), start);
             for word in line.split(u8::is_ascii_whitespace) {
                 if !word.is_empty() {
-                    page.tokens
-                        .push(Token { span: offset..offset + word.len(), value: integer(word) });
+                    tokens.push(Token { span: offset..offset + word.len(), value: integer(word) });
                 }
                 offset += word.len() + 1;
             }
-            page.lines
-                .push(Line { span: start..start + line.len(), tokens: first..page.tokens.len() });
+            lines.push(TokenLine { start, tokens: first..tokens.len() });
             start += line.len();
         }
-        page
+        Self { bytes: bytes.to_vec(), lines, tokens }
+    }
+
+    /// How many tokens this line has, if it exists.
+    pub fn width(&self, line: usize) -> Option<usize> {
+        self.lines.get(line).map(|line| line.tokens.len())
     }
 
     /// The integers among these tokens, each with its index.
@@ -69,7 +70,7 @@ impl Page {
 
     /// Where this line starts, or the input ends.
     pub fn start_of(&self, line: usize) -> usize {
-        self.lines.get(line).map_or(self.bytes.len(), |line| line.span.start)
+        self.lines.get(line).map_or(self.bytes.len(), |line| line.start)
     }
 
     /// Of two splices that overlap, the one that starts first counts.
