@@ -1,12 +1,29 @@
-//! Writes a program's output as the expected one.
+//! `grader bless`: writes a program's output as the expected one.
 
+use std::io;
 use std::path::PathBuf;
 
-use crate::judge::{BuildResult, CapturedOutput, Judge, NotBuilt, RunResult};
-use crate::model::{Entry, Failure, Mismatch};
-use crate::sandbox::Worker;
-use crate::suite::{Case, Problem};
-use crate::util::files;
+use anyhow::{Result, bail};
+
+use super::parallel::{JobResult, build_and_run};
+use super::printer::{Conclusion, Printer};
+use super::record::CaseWriter;
+use super::temp_case::bytes_of;
+use crate::judge::{BuiltPrograms, CapturedOutput, NotBuilt, RunResult};
+use crate::model::{Failure, Mismatch};
+use crate::report::failure;
+use crate::report::terminal::Verbosity;
+use crate::suite::{Case, Problem, ScanDepth, encoding_faults, unused_settings_warning};
+use crate::util::text;
+use crate::workspace::{Engine, Event, Stage, Target, Workspace, case_count};
+
+/// How many differences or failures are shown in full without -v.
+const SHOWN_IN_FULL: usize = 5;
+
+pub struct BlessRequest {
+    pub target: Target,
+    pub mode: BlessMode,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum BlessMode {
@@ -16,95 +33,166 @@ pub enum BlessMode {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Blessed {
+enum ExpectedState {
     UpToDate,
     Created,
     Replaced,
     Differs,
     Missing,
-    /// The program did not end well, or the file could not be written. Nothing was changed.
+    /// The run failed, or the file could not be written. Nothing was changed.
     Failed,
 }
 
-/// What became of one expected file.
-pub struct Blessing {
-    pub path: PathBuf,
-    pub state: Blessed,
+struct ExpectedFile {
+    path: PathBuf,
+    state: ExpectedState,
     /// The difference from the file as it was, or what went wrong.
-    pub explanation: Option<(Option<Mismatch>, Failure)>,
+    explanation: Option<(Option<Mismatch>, Failure)>,
 }
 
-/// A blessing for each expected file, or why the program could not run.
-pub type ProblemBlessing = Result<Vec<Blessing>, NotBuilt>;
-
-/// `entries` has a program for each problem. Returns `None` if the session was interrupted.
-///
-/// No checker is asked, since it would trust the very files that are in question.
-pub fn bless(
-    judge: &Judge<'_>,
-    problems: &[Problem],
-    entries: &[Entry],
-    mode: BlessMode,
-) -> Option<Vec<ProblemBlessing>> {
-    let case_counts: Vec<usize> = problems.iter().map(|problem| problem.cases.len()).collect();
-    let prepare = |worker: &mut Worker<'_>, job: usize| {
-        judge.build_for_output(worker, &entries[job], &problems[job])
-    };
-    let run_case = |worker: &mut Worker<'_>, job: usize, prepared: &BuildResult, case: usize| {
-        let (Ok(ready), case) = (prepared, &problems[job].cases[case]) else {
-            return Vec::new();
-        };
-        settle(&problems[job], case, judge.run(worker, &ready.spec(case), &|| false), mode)
-    };
-    let finished = judge.distribute(&case_counts, prepare, run_case).ok()?;
-    Some(
-        finished
-            .into_iter()
-            .map(|(prepared, cases)| prepared.map(|_| cases.into_iter().flatten().collect()))
-            .collect(),
-    )
-}
-
-fn settle(problem: &Problem, case: &Case, result: RunResult, mode: BlessMode) -> Vec<Blessing> {
-    let (outcome, products) = (result.outcome(), result.outputs);
-    let outputs = problem.expected_paths(case);
-    let Some(products) = products.filter(|products| products.iter().all(|product| product.exists))
-    else {
-        let explanation = outcome.failure.map(|failure| (None, *failure));
-        return vec![Blessing { path: outputs[0].clone(), state: Blessed::Failed, explanation }];
-    };
-    let bless = |product: &CapturedOutput| {
-        let paths = product.expected.as_ref().map_or(outputs.as_slice(), std::slice::from_ref);
-        let (state, explanation) = settle_file(product, paths, mode).unwrap_or_else(|error| {
-            (
-                Blessed::Failed,
-                Some((None, Failure::because(format!("The file could not be written: {error}")))),
+impl BlessRequest {
+    pub fn run(&self, workspace: &Workspace<'_>, printer: Printer) -> Result<Conclusion> {
+        let notify = |note: &String| workspace.listener.notify(Event::Note(note));
+        let (problems, found) = self.target.resolve(workspace, false)?;
+        check_problems(workspace, &problems)?;
+        found.notes.iter().for_each(notify);
+        let engine = Engine::start(workspace, &problems, &[], self.target.trust())?;
+        let blesser = Blesser { mode: self.mode, writer: CaseWriter::new(&workspace.catalog) };
+        let jobs = engine.judge(Stage::Running, case_count(&problems), |judge| {
+            build_and_run(
+                judge,
+                &Vec::from_iter(problems.iter().map(|problem| problem.cases.len())),
+                // No checker is built, since it would trust the very files that are in question.
+                |worker, job| judge.build_for_output(worker, &found.entries[job], &problems[job]),
+                |worker, job, programs, index| {
+                    let case = &problems[job].cases[index];
+                    let result = judge.run(worker, &programs.spec(case), &|| false);
+                    blesser.bless_case(&problems[job], case, result)
+                },
             )
         });
-        Blessing { path: paths[0].clone(), state, explanation }
-    };
-    products.iter().map(bless).collect()
+        if self.mode != BlessMode::Check {
+            blesser.writer.save()?;
+        }
+        let states = print_summary(&problems, jobs?, printer)?;
+        if states.contains(&ExpectedState::Failed) {
+            self.target.path_hint(&problems).inspect(notify);
+            return Ok(Conclusion::Trouble);
+        }
+        let is_stale = states.iter().any(|state| *state != ExpectedState::UpToDate);
+        let has_failed = is_stale && self.mode == BlessMode::Check;
+        Ok(if has_failed { Conclusion::Failure } else { Conclusion::Success })
+    }
 }
 
-type Settled = (Blessed, Option<(Option<Mismatch>, Failure)>);
-
-fn settle_file(
-    product: &CapturedOutput,
-    paths: &[PathBuf],
-    mode: BlessMode,
-) -> std::io::Result<Settled> {
-    let difference = if product.is_expected { product.failure()? } else { None };
-    let state = match (mode, product.is_expected) {
-        (BlessMode::Check, false) => Blessed::Missing,
-        (_, false) => Blessed::Created,
-        _ if difference.is_none() => Blessed::UpToDate,
-        (BlessMode::Overwrite, _) => Blessed::Replaced,
-        _ => Blessed::Differs,
-    };
-    if matches!(state, Blessed::Created | Blessed::Replaced) {
-        paths
-            .iter()
-            .try_for_each(|path| files::write_atomically(path, product.outputs.actual()))?;
+fn check_problems(workspace: &Workspace<'_>, problems: &[Problem]) -> Result<()> {
+    if let Some(problem) = problems.iter().find(|problem| problem.info.interactor.is_some()) {
+        let id = text::visible(&problem.info.id);
+        bail!("{id} is interactive, so it has no outputs to write; pick other problems with -p");
     }
-    Ok((state, difference.map(|(mismatch, failure)| (Some(mismatch), failure))))
+    let faults = encoding_faults(problems, ScanDepth::Start)?;
+    for warning in faults.into_iter().chain(unused_settings_warning(problems)) {
+        workspace.listener.notify(Event::Warning(&warning));
+    }
+    Ok(())
+}
+
+struct Blesser {
+    mode: BlessMode,
+    writer: CaseWriter,
+}
+
+impl Blesser {
+    fn bless_case(&self, problem: &Problem, case: &Case, result: RunResult) -> Vec<ExpectedFile> {
+        let failed = |path: &PathBuf, failure: Option<Failure>| {
+            let explanation = failure.map(|failure| (None, failure));
+            ExpectedFile { path: path.clone(), state: ExpectedState::Failed, explanation }
+        };
+        let (outcome, main_paths) = (result.outcome(), problem.expected_paths(case));
+        let Some(outputs) = result.outputs.filter(|all| all.iter().all(|one| one.exists)) else {
+            return vec![failed(&main_paths[0], outcome.failure.map(|failure| *failure))];
+        };
+        let bless = |output: &CapturedOutput| {
+            let paths = output.expected.as_ref().map_or(&main_paths[..], std::slice::from_ref);
+            self.bless_output(case, output, paths).unwrap_or_else(|error| {
+                let cause = format!("The file could not be written: {error}");
+                failed(&paths[0], Some(Failure::because(cause)))
+            })
+        };
+        outputs.iter().map(bless).collect()
+    }
+
+    /// There are two `paths` if the case has both a `.out` and a `.ans`.
+    fn bless_output(
+        &self,
+        case: &Case,
+        output: &CapturedOutput,
+        paths: &[PathBuf],
+    ) -> io::Result<ExpectedFile> {
+        let difference = if output.is_expected { output.failure()? } else { None };
+        let state = match (self.mode, output.is_expected) {
+            (BlessMode::Check, false) => ExpectedState::Missing,
+            (_, false) => ExpectedState::Created,
+            _ if difference.is_none() => ExpectedState::UpToDate,
+            (BlessMode::Overwrite, _) => ExpectedState::Replaced,
+            _ => ExpectedState::Differs,
+        };
+        if matches!(state, ExpectedState::Created | ExpectedState::Replaced) {
+            // `generate` makes only the main output, so a `.err` or `.expected/` stays the user's.
+            let input = case.input.as_deref().filter(|_| output.expected.is_none());
+            let content = bytes_of(output)?;
+            paths.iter().try_for_each(|path| self.writer.write(path, &content, input))?;
+        }
+        let explanation = difference.map(|(mismatch, failure)| (Some(mismatch), failure));
+        Ok(ExpectedFile { path: paths[0].clone(), state, explanation })
+    }
+}
+
+type BlessJob = JobResult<BuiltPrograms, Vec<ExpectedFile>, NotBuilt>;
+
+/// Returns the state of every expected file.
+fn print_summary(
+    problems: &[Problem],
+    jobs: Vec<BlessJob>,
+    printer: Printer,
+) -> Result<Vec<ExpectedState>> {
+    let Printer { verbosity, style, print } = printer;
+    let (mut report, mut states, mut explained) = (String::new(), Vec::new(), 0);
+    for (problem, job) in problems.iter().zip(jobs) {
+        if let Err(error) = &job {
+            states.extend(problem.cases.iter().map(|_| ExpectedState::Failed));
+            report += &failure::heading(error.verdict, &problem.info.id, style);
+            report += &failure::details(&error.failure, None, style);
+        }
+        for file in job.into_iter().flat_map(|(_, cases)| cases).flatten() {
+            states.push(file.state);
+            let label = match file.state {
+                ExpectedState::Failed => "not written",
+                _ if verbosity == Verbosity::Quiet => continue,
+                ExpectedState::UpToDate => continue,
+                ExpectedState::Created => "wrote",
+                ExpectedState::Missing => "missing",
+                ExpectedState::Replaced => "replaced",
+                ExpectedState::Differs => "would change",
+            };
+            report += &format!("{} {}\n", style.bold(label), text::path(&file.path));
+            let Some((mismatch, cause)) = &file.explanation else { continue };
+            explained += 1;
+            if explained <= SHOWN_IN_FULL || verbosity == Verbosity::Verbose {
+                report += &failure::details(cause, *mismatch, style);
+            } else {
+                report += &format!("  {}\n", failure::sentence(cause));
+            }
+        }
+    }
+    let count = |state| states.iter().filter(|other| **other == state).count();
+    let parts = [
+        (count(ExpectedState::UpToDate), "up to date"),
+        (count(ExpectedState::Created), "written"),
+        (count(ExpectedState::Replaced), "replaced"),
+        (count(ExpectedState::Missing), "missing (drop --check to write them)"),
+        (count(ExpectedState::Differs), "different (--overwrite replaces them)"),
+        (count(ExpectedState::Failed), "left alone after a failure"),
+    ];
+    print(format!("{report}{}.\n", text::breakdown("expected output", &parts))).map(|()| states)
 }

@@ -1,236 +1,301 @@
-//! Makes a problem's cases from its `generate` entries.
+//! `grader generate`: makes, replaces and removes the cases that `generate` entries describe.
 
-use parking_lot::Mutex;
-use parking_lot::MutexGuard;
 use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
 
+use super::error::{AuthoringError, AuthoringResult};
+use super::parallel::build_and_run;
+use super::printer::{Conclusion, Printer};
 use super::record::Record;
-use super::setback::AuthoringError;
-use super::slate::{TempCase, answer};
-use super::tools::{Generator, Toolkit, Validators};
+use super::temp_case::{TempCase, bytes_of, main_output};
+use super::tools::{GeneratorCall, Tool, Toolkit, Validators};
+use crate::config;
 use crate::judge::{BuiltPrograms, Judge};
 use crate::model::Entry;
+use crate::report::terminal::Verbosity;
 use crate::sandbox::Worker;
-use crate::suite::{Case, Problem};
+use crate::suite::{Case, Problem, ProblemInfo, select_case_names};
 use crate::util::{files, text};
+use crate::workspace::{Engine, Event, Stage, TempFolder, Trust, Workspace, case_count};
 
-/// One problem's cases to make.
-pub struct Order {
-    /// With just those cases, which need not exist.
-    pub problem: Problem,
-    /// The generator's arguments and the seed, for each case.
-    pub recipes: Vec<(Vec<String>, u32)>,
-    pub toolkit: Toolkit,
-    pub reference: Entry,
-    /// No case was left out, so whatever else was generated earlier is no longer wanted.
-    pub is_whole: bool,
+/// How many failures are shown in full without -v.
+const SHOWN_IN_FULL: usize = 3;
+const NEEDS_BLESSING: &str =
+    "its .err or .expected/ is for the old input; `grader bless --overwrite` renews it";
+const CASE_EXTENSIONS: [&str; 7] = ["in", "out", "ans", "toml", "err", "files", "expected"];
+
+struct ProblemGenerator {
+    /// Has only the cases to make, which need not exist yet.
+    problem: Problem,
+    /// One for each case.
+    calls: Vec<GeneratorCall>,
+    toolkit: Toolkit,
+    reference: Entry,
+    record: Mutex<Record>,
+    /// `--case` left no case out, so any other generated case is obsolete.
+    has_all_cases: bool,
+    is_dry: bool,
 }
 
-pub enum Made {
+/// What happened to a case, or in a dry run what would.
+enum CaseChange {
     UpToDate,
     New,
-    /// Its `.err` or `.expected/` may still be for the old input.
-    Changed {
-        needs_blessing: bool,
-    },
+    Replaced,
+    /// It was replaced, but its `.err` or `.expected/` is still for the old input.
+    NeedsBlessing,
     /// No entry makes it any more.
     Obsolete,
-    /// This file is in the way, and is someone else's work.
-    Blocked {
-        path: PathBuf,
-        was_edited: bool,
-    },
+    /// This file is in the way, and was edited after it was generated.
+    Edited(PathBuf),
+    /// This file is in the way, and was never generated.
+    HandWritten(PathBuf),
     Failed(AuthoringError),
 }
 
-/// What became of each case by its name, or with `is_dry` what would.
-pub type Generated = Result<Vec<(String, Made)>, AuthoringError>;
-
-struct Bench {
-    generator: Generator,
+/// The built programs that make, validate and answer an input.
+struct CaseTools {
+    generator: Tool,
     validators: Validators,
     reference: BuiltPrograms,
 }
 
-struct Maker<'a> {
-    judge: &'a Judge<'a>,
-    order: &'a Order,
-    record: Mutex<Record>,
-    scratch: &'a Path,
-    is_dry: bool,
-}
-
-/// Returns `None` if the session was interrupted.
-pub fn generate(
-    judge: &Judge<'_>,
-    orders: &[Order],
-    scratch: &Path,
-    is_dry: bool,
-) -> Result<Option<Vec<Generated>>> {
-    let maker = |order| {
-        Ok(Maker {
+/// A dry run writes nothing, and reports what would change.
+pub fn generate(workspace: &Workspace<'_>, is_dry: bool, printer: Printer) -> Result<Conclusion> {
+    let jobs = plan(workspace, is_dry)?;
+    let problems: Vec<Problem> = jobs.iter().map(|job| job.problem.clone()).collect();
+    let engine = Engine::start(workspace, &problems, &[], Trust::OneProgram)?;
+    let scratch = TempFolder::new()?;
+    let results = engine.judge(Stage::Generating, case_count(&problems), |judge| {
+        build_and_run(
             judge,
-            order,
-            record: Mutex::new(Record::read(Order::home(order))?),
-            scratch,
-            is_dry,
-        })
-    };
-    let makers: Vec<Maker<'_>> = orders.iter().map(maker).collect::<Result<_>>()?;
-    let case_counts: Vec<usize> = orders.iter().map(|order| order.recipes.len()).collect();
-    let finished = judge.distribute(
-        &case_counts,
-        |worker, job| makers[job].build(worker),
-        |worker, job, bench, case| {
-            Some(makers[job].make(worker, bench.as_ref().ok()?, case).unwrap_or_else(Made::Failed))
-        },
-    );
-    let generated = finished.ok().map(|finished| {
-        let outcomes = makers.iter().zip(finished);
-        outcomes
-            .map(|(maker, (bench, made))| bench.map(|_| maker.conclude(made.into_iter().flatten())))
-            .collect()
+            &Vec::from_iter(jobs.iter().map(|job| job.calls.len())),
+            |worker, job| jobs[job].build(judge, worker),
+            |worker, job, programs, index| {
+                let change = jobs[job].make(judge, worker, programs, &scratch.path, index);
+                change.unwrap_or_else(CaseChange::Failed)
+            },
+        )
     });
+    let finish = |(job, result): (&ProblemGenerator, AuthoringResult<(_, _)>)| {
+        result.map(|(_, changes)| job.finish(changes))
+    };
+    let changes = results.map(|results| jobs.iter().zip(results).map(finish).collect::<Vec<_>>());
     if !is_dry {
-        makers.iter().try_for_each(|maker| maker.record().save())?;
+        jobs.iter().try_for_each(|job| job.record.lock().save())?;
     }
-    Ok(generated)
+    print_summary(&problems, &changes?, is_dry, printer)
 }
 
-impl Order {
-    fn home(&self) -> &Path {
-        self.problem.info.cases_folder()
+/// The problems that have cases to make, with only the cases that `--case` picks.
+fn plan(workspace: &Workspace<'_>, is_dry: bool) -> Result<Vec<ProblemGenerator>> {
+    let selected = workspace.selected()?;
+    let all_cases = selected.iter().flat_map(|info| cases_of(info));
+    let names: Vec<&str> = all_cases.map(|(name, _)| name).collect();
+    let (id, config) = (text::visible(&selected[0].id), config::FILE_NAME);
+    ensure!(
+        !names.is_empty(),
+        "there is nothing to generate; add a [[problems.{id}.generate]] entry to {config}, as `grader generate --help` shows"
+    );
+    let mut is_picked = select_case_names(&workspace.request.case_patterns, &names)?.into_iter();
+    let mut jobs = Vec::new();
+    for info in &selected {
+        let picked = cases_of(info).filter(|_| is_picked.next() == Some(true));
+        let (names, calls): (Vec<&str>, Vec<GeneratorCall>) = picked.unzip();
+        if names.is_empty() {
+            continue;
+        }
+        names.iter().try_for_each(|name| info.check_new_case_name(name))?;
+        let toolkit = Toolkit::of(workspace, info)?;
+        let note = toolkit.validation_note(&info.id);
+        note.inspect(|note| workspace.listener.notify(Event::Note(note)));
+        jobs.push(ProblemGenerator {
+            problem: info.planned(&names, &workspace.request.overrides)?,
+            calls,
+            toolkit,
+            reference: Entry::Program(workspace.reference_or_stand_in(info)?),
+            record: Mutex::new(Record::read(info.cases_folder())?),
+            has_all_cases: names.len() == cases_of(info).count(),
+            is_dry,
+        });
     }
+    Ok(jobs)
 }
 
-impl Maker<'_> {
-    fn record(&self) -> MutexGuard<'_, Record> {
-        self.record.lock()
-    }
+fn cases_of(info: &ProblemInfo) -> impl Iterator<Item = (&str, GeneratorCall)> {
+    info.authoring.batches.iter().flat_map(|batch| {
+        batch.cases.iter().map(|(name, seed)| (&**name, GeneratorCall::new(&batch.args, *seed)))
+    })
+}
 
-    fn build(&self, worker: &mut Worker<'_>) -> Result<Bench, AuthoringError> {
-        let Order { toolkit, reference, problem, .. } = self.order;
-        Ok(Bench {
-            generator: Generator::build(self.judge, worker, toolkit)?,
-            validators: Validators::build(self.judge, worker, toolkit)?,
-            reference: self
-                .judge
-                .build_for_output(worker, reference, problem)
-                .map_err(|failure| AuthoringError::of_build("reference", failure))?,
-        })
+impl ProblemGenerator {
+    fn build(&self, judge: &Judge<'_>, worker: &mut Worker<'_>) -> AuthoringResult<CaseTools> {
+        let generator = self.toolkit.build_generator(judge, worker)?;
+        let validators = Validators::build(judge, worker, &self.toolkit)?;
+        let reference = judge.build_for_output(worker, &self.reference, &self.problem);
+        let reference = reference.map_err(AuthoringError::not_built("reference"))?;
+        Ok(CaseTools { generator, validators, reference })
     }
 
     fn make(
         &self,
+        judge: &Judge<'_>,
         worker: &mut Worker<'_>,
-        bench: &Bench,
+        programs: &CaseTools,
+        scratch: &Path,
         index: usize,
-    ) -> Result<Made, AuthoringError> {
-        let (case, (args, seed)) = (&self.order.problem.cases[index], &self.order.recipes[index]);
-        let input = bench.generator.input(worker, args, *seed)?;
-        let mut slate = TempCase::new(self.scratch)?;
-        slate.input.write(input.as_slice())?;
-        let mut draft = slate.case_like(case);
-        let origin = Generator::origin(args, *seed);
-        if let Some(objection) = bench.validators.objection(worker, &draft)? {
-            return Err(AuthoringError::of_invalid(&origin, &objection, &input));
+    ) -> AuthoringResult<CaseChange> {
+        let (case, call) = (&self.problem.cases[index], &self.calls[index]);
+        let input = call.run(worker, &programs.generator)?;
+        let temp = TempCase::new(scratch)?;
+        let mut draft = temp.with_input(case, &input)?;
+        if let Some(reason) = programs.validators.rejection(worker, &draft)? {
+            return Err(AuthoringError::invalid_input(&call.origin(), &reason, &input));
         }
+        let mut contents = Vec::new();
         let input_path = case.input.clone().unwrap_or_default();
-        let is_same_input = files::holds(&input_path, &input);
-        if is_same_input {
+        if files::holds(&input_path, &input) {
             draft.expected.clone_from(&case.expected);
+        } else {
+            contents.push((input_path, &input[..]));
         }
-        let output = answer(self.judge, worker, &bench.reference, &draft)
-            .map_err(|outcome| AuthoringError::of_reference(&origin, outcome))?;
-
-        let mut changes = Vec::new();
-        if !is_same_input {
-            changes.push((input_path, slate.input.path.clone()));
+        let output = main_output(judge.run(worker, &programs.reference.spec(&draft), &|| false))
+            .map_err(|outcome| AuthoringError::reference_failed(&call.origin(), outcome))?;
+        let answer;
+        // An output that the comparison accepts stays, or machines that round differently would
+        // keep replacing each other's.
+        if let Some(output) = output
+            && (!output.is_expected || output.failure()?.is_some())
+        {
+            answer = bytes_of(&output)?;
+            let paths = self.problem.expected_paths(case);
+            contents.extend(paths.into_iter().map(|path| (path, &answer[..])));
         }
-        if let Some(output) = output {
-            // An output that the comparison accepts stays, or machines that round differently would take turns.
-            if !output.is_expected || output.failure().map_err(|error| error.to_string())?.is_some()
-            {
-                slate.expected.write(output.outputs.actual())?;
-                let paths = self.order.problem.expected_paths(case);
-                changes.extend(paths.into_iter().map(|path| (path, slate.expected.path.clone())));
-            }
-        }
-        self.settle(case, &changes).map_err(|error| {
-            AuthoringError::from(format!("cannot write {}: {error}", text::path(&case.stem)))
-        })
+        let stored = self.store(case, &contents);
+        Ok(stored.with_context(|| format!("cannot write {}", text::path(&case.stem)))?)
     }
 
-    /// `changes` pairs each file that is not right yet with one that holds what it should.
-    fn settle(&self, case: &Case, changes: &[(PathBuf, PathBuf)]) -> io::Result<Made> {
-        let mut record = self.record();
-        for (path, _) in changes {
-            if files::is_taken(path) && !record.owns(path) {
-                return Ok(Made::Blocked { path: path.clone(), was_edited: record.lists(path) });
-            }
-        }
-        let is_new_input = changes.iter().any(|(path, _)| Some(path) == case.input.as_ref());
-        let made = match changes {
-            [] => Made::UpToDate,
-            _ if changes.iter().any(|(path, _)| files::is_taken(path)) => Made::Changed {
-                needs_blessing: is_new_input
-                    && (case.options.stderr.is_some() || case.options.expected_files.is_some()),
-            },
-            _ => Made::New,
+    /// `contents` has the files of the case that are missing or out of date.
+    fn store(&self, case: &Case, contents: &[(PathBuf, &[u8])]) -> io::Result<CaseChange> {
+        let mut record = self.record.lock();
+        let paths = || contents.iter().map(|(path, _)| path);
+        let has_new_input = paths().any(|path| Some(path) == case.input.as_ref());
+        let expects_more = case.options.stderr.is_some() || case.options.expected_files.is_some();
+        let change = match paths().find(|path| files::is_taken(path) && !record.owns(path)) {
+            Some(path) if record.lists(path) => return Ok(CaseChange::Edited(path.clone())),
+            Some(path) => return Ok(CaseChange::HandWritten(path.clone())),
+            None if contents.is_empty() => CaseChange::UpToDate,
+            None if !paths().any(|path| files::is_taken(path)) => CaseChange::New,
+            None if has_new_input && expects_more => CaseChange::NeedsBlessing,
+            None => CaseChange::Replaced,
         };
         if !self.is_dry {
-            // Both are drafted before either is replaced, so that a full disk cannot split a pair.
-            let drafts: Vec<_> = changes
-                .iter()
-                .map(|(path, wanted)| files::PendingFile::new(path, File::open(wanted)?))
-                .collect::<io::Result<_>>()?;
-            drafts.into_iter().try_for_each(files::PendingFile::publish)?;
-            changes.iter().try_for_each(|(path, _)| record.add(path))?;
+            record.write(contents)?;
         }
-        Ok(made)
+        Ok(change)
     }
 
-    fn conclude(&self, made: impl Iterator<Item = Made>) -> Vec<(String, Made)> {
-        let names = self.order.problem.cases.iter().map(|case| case.name.clone());
-        let mut all: Vec<(String, Made)> = names.zip(made).collect();
-        // Until their successors are there, the old cases are all that the problem has.
-        let has_succeeded =
-            all.iter().all(|(_, made)| !matches!(made, Made::Failed(_) | Made::Blocked { .. }));
-        if self.order.is_whole && has_succeeded {
-            let wanted: HashSet<String> = all.iter().map(|(name, _)| name.clone()).collect();
-            let obsolete =
-                self.record().cases().into_iter().filter(|(name, _)| !wanted.contains(name));
-            all.extend(obsolete.filter_map(|(name, paths)| Some((name, self.retire(&paths)?))));
+    /// Removes the obsolete cases, and returns every change with the name of its case.
+    fn finish(&self, changes: Vec<CaseChange>) -> Vec<(String, CaseChange)> {
+        use CaseChange::{Edited, Failed, HandWritten};
+        let has_failed =
+            changes.iter().any(|one| matches!(one, Failed(_) | Edited(_) | HandWritten(_)));
+        let names = || self.problem.cases.iter().map(|case| case.name.clone());
+        let mut named: Vec<_> = names().zip(changes).collect();
+        // Until the new cases are written, the old ones may be all that the problem has.
+        if self.has_all_cases && !has_failed {
+            let (wanted, listed) = (names().collect::<HashSet<_>>(), self.record.lock().cases());
+            let obsolete = listed.into_iter().filter(|(name, _)| !wanted.contains(name));
+            named.extend(obsolete.filter_map(|(name, paths)| Some((name, self.remove(&paths)?))));
         }
-        all
+        named
     }
 
-    /// A case that someone has edited or added to is theirs now, and stays.
-    fn retire(&self, paths: &[PathBuf]) -> Option<Made> {
-        let mut record = self.record();
+    /// A case that someone has edited or added a file to is theirs now, so it is only unlisted.
+    fn remove(&self, paths: &[PathBuf]) -> Option<CaseChange> {
+        let mut record = self.record.lock();
         let present: Vec<&PathBuf> = paths.iter().filter(|path| files::is_taken(path)).collect();
-        let is_a_part =
-            |extension: &&str| paths.iter().any(|path| path.with_extension(extension).exists());
-        let parts = ["in", "out", "ans", "toml", "err", "files", "expected"]
-            .into_iter()
-            .filter(is_a_part)
-            .count();
+        let exists = |ending: &&str| paths.iter().any(|path| path.with_extension(ending).exists());
         let is_ours = !present.is_empty()
-            && parts <= present.len()
+            && CASE_EXTENSIONS.into_iter().filter(exists).count() <= present.len()
             && present.iter().all(|path| record.owns(path));
         for path in present.into_iter().filter(|_| is_ours && !self.is_dry) {
             if let Err(error) = fs::remove_file(path) {
-                return Some(Made::Failed(
-                    format!("cannot remove {}: {error}", text::path(path)).into(),
-                ));
+                let cause = format!("cannot remove {}: {error}", text::path(path));
+                return Some(CaseChange::Failed(AuthoringError::new(cause, None)));
             }
         }
         paths.iter().for_each(|path| record.forget(path));
-        is_ours.then_some(Made::Obsolete)
+        is_ours.then_some(CaseChange::Obsolete)
     }
+}
+
+fn print_summary(
+    problems: &[Problem],
+    changes: &[AuthoringResult<Vec<(String, CaseChange)>>],
+    is_dry: bool,
+    printer: Printer,
+) -> Result<Conclusion> {
+    let Printer { verbosity, style, print } = printer;
+    let [wrote, written, replaced, removed] = match is_dry {
+        true => ["missing", "missing", "stale", "obsolete"],
+        false => ["wrote", "written", "replaced", "removed"],
+    };
+    let [mut up_to_date, mut new, mut changed, mut obsolete, mut blocked, mut failed] = [0; 6];
+    let mut report = String::new();
+    for (problem, changes) in problems.iter().zip(changes) {
+        let id = text::visible(&problem.info.id);
+        if let Err(error) = changes {
+            failed += problem.cases.len();
+            report += &format!("{} {id}: {}", style.bold("failed"), error.render(style));
+        }
+        for (name, change) in changes.iter().flatten() {
+            let (count, label) = match change {
+                CaseChange::UpToDate => (&mut up_to_date, ""),
+                CaseChange::New => (&mut new, wrote),
+                CaseChange::Replaced | CaseChange::NeedsBlessing => (&mut changed, replaced),
+                CaseChange::Obsolete => (&mut obsolete, removed),
+                CaseChange::Edited(_) | CaseChange::HandWritten(_) => (&mut blocked, "left alone"),
+                CaseChange::Failed(_) => (&mut failed, "failed"),
+            };
+            *count += 1;
+            let is_in_full = failed <= SHOWN_IN_FULL || verbosity == Verbosity::Verbose;
+            let details = match change {
+                CaseChange::UpToDate => continue,
+                CaseChange::NeedsBlessing => format!(": {NEEDS_BLESSING}\n"),
+                CaseChange::Edited(path) => in_the_way(path, "was edited after it was generated"),
+                CaseChange::HandWritten(path) => in_the_way(path, "differs, and was not generated"),
+                CaseChange::Failed(error) if is_in_full => format!(": {}", error.render(style)),
+                CaseChange::Failed(error) => format!(": {}\n", text::visible(&error.cause)),
+                _ if verbosity == Verbosity::Quiet => continue,
+                _ => "\n".to_owned(),
+            };
+            report += &format!("{} {id} {}{details}", style.bold(label), text::visible(name));
+        }
+    }
+    let parts = [
+        (up_to_date, "up to date"),
+        (new, written),
+        (changed, replaced),
+        (obsolete, removed),
+        (blocked, "left alone"),
+        (failed, "failed"),
+    ];
+    let is_stale = is_dry && new + changed + obsolete > 0;
+    let advice = if is_stale { " `grader generate` brings them up to date." } else { "" };
+    print(format!("{report}{}.{advice}\n", text::breakdown("generated case", &parts)))?;
+    Ok(match (failed, blocked) {
+        (0, 0) if !is_stale => Conclusion::Success,
+        (0, _) if is_dry => Conclusion::Failure,
+        _ => Conclusion::Trouble,
+    })
+}
+
+fn in_the_way(path: &Path, cause: &str) -> String {
+    let shown = text::path(path);
+    format!(": {shown} {cause}; delete the case to have it made, or rename the entry\n")
 }

@@ -1,20 +1,20 @@
-//! Makes cases and tests them: generating, stress testing and checking. It prints nothing.
+//! The commands that make and test a suite: `bless`, `generate`, `stress`, `check` and `export`.
 
 mod bless;
-pub mod check;
-pub mod check_report;
+mod check;
+mod error;
 mod export;
 mod generate;
-pub mod generate_report;
+mod parallel;
+mod printer;
 mod record;
-mod setback;
-mod slate;
 mod stress;
-pub mod stress_report;
+mod temp_case;
 mod tools;
 
-pub use self::bless::{BlessMode, Blessed, Blessing, ProblemBlessing, bless};
+pub use self::bless::{BlessMode, BlessRequest};
+pub use self::check::check;
 pub use self::export::Kit;
-pub use self::generate::{Order, generate};
-pub use self::stress::{FailingInput, NewCase, Search, Start, Stress};
-pub use self::tools::Toolkit;
+pub use self::generate::generate;
+pub use self::printer::{Conclusion, Printer};
+pub use self::stress::{DEFAULT_RUNS, StressRequest};

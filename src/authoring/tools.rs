@@ -1,81 +1,113 @@
-//! Generators and validators: the setter's programs that make inputs and rule on them.
+//! Generators and validators: the setter's programs that make inputs and check them.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 
+use super::error::{AuthoringError, AuthoringResult};
 use crate::build::Runnable;
 use crate::config::{ProgramName, Settings};
 use crate::judge::{CaseFile, Judge, open_or_empty};
-use crate::model::{Program, RunSettings};
-use crate::sandbox::{Execution, Io, Launch, Stop, StreamExcerpt, Termination, Worker};
-use crate::suite::{Authoring, Case, ProblemInfo};
+use crate::model::Program;
+use crate::sandbox::{Execution, Io, Stop, StreamExcerpt, Termination, Worker};
+use crate::suite::{Case, ProblemInfo};
 use crate::util::text;
 use crate::workspace::Workspace;
 
 const TIME: Duration = Duration::from_secs(30);
 const MEMORY_BYTES: u64 = 2 << 30;
 const OUTPUT_BYTES: u64 = 256 << 20;
-/// testlib's and Kattis's exit statuses for a valid input.
-const VALID: [i32; 2] = [0, 42];
 
 /// A problem's generator and validators, not yet built.
+#[derive(Default)]
 pub struct Toolkit {
     pub generator: Option<Program>,
-    /// With its path if it is a package's, which may have arguments for it.
+    /// A package's validator comes with its path, by which a case can give it arguments.
     pub validators: Vec<(Program, Option<PathBuf>)>,
     /// A package's validators in a form that we cannot run.
-    pub passed_over: Vec<PathBuf>,
+    pub unsupported: Vec<PathBuf>,
 }
 
 impl Toolkit {
-    pub fn of(workspace: &Workspace<'_>, problem: &ProblemInfo) -> Result<Toolkit> {
-        let Authoring { generator, validators, has_package_validators, fault, .. } =
-            &problem.authoring;
-        if let Some(fault) = fault {
+    pub fn of(workspace: &Workspace<'_>, problem: &ProblemInfo) -> Result<Self> {
+        let authoring = &problem.authoring;
+        if let Some(fault) = &authoring.fault {
             bail!("{fault}");
         }
-        let tool = |name: &ProgramName| match name.path() {
+        let find = |name: &ProgramName| match name.path() {
             Some(path) => workspace.setter_program(path),
             None => workspace.program(name),
         };
-        let generator = generator.as_ref().map(tool).transpose()?;
-        let mut toolkit = Toolkit { generator, validators: Vec::new(), passed_over: Vec::new() };
-        for name in validators {
-            let in_package = name.path().filter(|_| *has_package_validators).cloned();
-            match (tool(name), in_package) {
-                (Err(_), Some(path)) => toolkit.passed_over.push(path),
+        let generator = authoring.generator.as_ref().map(find).transpose()?;
+        let mut toolkit = Self { generator, ..Self::default() };
+        for name in &authoring.validators {
+            match (find(name), name.path().filter(|_| authoring.has_package_validators).cloned()) {
+                (Err(_), Some(path)) => toolkit.unsupported.push(path),
                 (program, path) => toolkit.validators.push((program?, path)),
             }
         }
         Ok(toolkit)
     }
 
-    /// What the user should hear about the validation that will not happen.
-    pub fn gaps(&self, problem: &str) -> Option<String> {
-        let problem = text::visible(problem);
-        match (self.passed_over.as_slice(), self.validators.as_slice()) {
-            ([], []) => {
-                Some(format!("{problem} has no `validator`, so its inputs are not validated"))
-            }
-            ([], _) => None,
-            (paths, _) => Some(format!(
-                "inputs of {problem} are not validated by {}, which grader cannot run",
-                text::list(paths.iter().map(text::path), 4)
-            )),
+    /// Tells the user if the inputs will not be validated in full.
+    pub fn validation_note(&self, problem: &str) -> Option<String> {
+        let id = text::visible(problem);
+        if self.unsupported.is_empty() {
+            let note = format!("{id} has no `validator`, so its inputs are not validated");
+            return self.validators.is_empty().then_some(note);
         }
+        let paths = text::list(self.unsupported.iter().map(text::path), 4);
+        Some(format!("inputs of {id} are not validated by {paths}, which grader cannot run"))
+    }
+
+    pub fn build_generator(&self, judge: &Judge<'_>, worker: &mut Worker<'_>) -> Result<Tool> {
+        let program = self.generator.as_ref().context("the problem has no generator")?;
+        Tool::build(judge, worker, program, ("generator", "--generate"))
     }
 }
 
-struct Tool {
+/// What the generator is given to make one input.
+pub struct GeneratorCall {
+    pub args: Vec<String>,
+    pub seed: u32,
+}
+
+impl GeneratorCall {
+    pub fn new(args: &[String], seed: u32) -> Self {
+        Self { args: args.to_vec(), seed }
+    }
+
+    fn words(&self) -> Vec<String> {
+        [&self.args[..], &[self.seed.to_string()]].concat()
+    }
+
+    /// How messages name the input.
+    pub fn origin(&self) -> String {
+        format!("the generator's input for `{}`", text::command_line(self.words()))
+    }
+
+    /// Returns the input that the generator prints.
+    pub fn run(&self, worker: &mut Worker<'_>, generator: &Tool) -> AuthoringResult<Vec<u8>> {
+        let (cause, stderr) = match generator.run(worker, &self.words(), None) {
+            Ok((Execution { termination: Termination::Exit(0), .. }, input)) => return Ok(input),
+            Ok((run, _)) => (generator.describe_end(run.termination), excerpt(run.stderr)),
+            Err(error) => (error.to_string(), String::new()),
+        };
+        let cause = format!("{cause} when given `{}`", text::command_line(self.words()));
+        Err(AuthoringError { cause, stderr, failure: None })
+    }
+}
+
+/// A generator or a validator that has been built.
+pub struct Tool {
     runnable: Runnable,
     /// Such as "the generator gen.py".
     title: String,
-    /// The arguments that put a built-in in this role.
-    role_args: Vec<String>,
+    /// The flag that makes a built-in program act as a generator or a validator.
+    builtin_flag: Option<String>,
 }
 
 impl Tool {
@@ -84,174 +116,99 @@ impl Tool {
         worker: &mut Worker<'_>,
         program: &Program,
         (role, flag): (&str, &str),
-    ) -> Result<Self, String> {
+    ) -> Result<Self> {
         let title = format!("the {role} {}", text::visible(program.to_string()));
-        let runnable = judge
-            .builder
-            .build(worker, program, &[role, &role[..3]])
-            .map_err(|failure| format!("{title} cannot be built: {failure}"))?;
-        let role_args =
-            matches!(program, Program::Builtin(_)).then(|| flag.to_owned()).into_iter().collect();
-        Ok(Self { runnable, title, role_args })
+        let built = judge.builder.build(worker, program, &[role, &role[..3]]);
+        let runnable = built.map_err(|failure| anyhow!("{title} cannot be built: {failure}"))?;
+        let builtin_flag = matches!(program, Program::Builtin(_)).then(|| flag.to_owned());
+        Ok(Self { runnable, title, builtin_flag })
     }
 
-    /// Returns its exit status and what it said on standard error.
+    /// Also returns the standard output. Breaking a limit is an error, but failing is not.
     fn run<W: Write + Default>(
         &self,
         worker: &mut Worker<'_>,
         args: &[String],
-        input: Option<&PathBuf>,
-    ) -> Result<(Termination, W, Vec<u8>), String> {
-        let rules = RunSettings {
-            time: TIME,
-            memory_bytes: MEMORY_BYTES,
-            output_bytes: OUTPUT_BYTES,
-            ..Settings::default().resolve()
-        };
-        let mut launch = self.runnable.launch(&rules);
-        if !(self.role_args.is_empty() && args.is_empty()) {
-            Arc::<Launch>::make_mut(&mut launch)
-                .arguments
-                .extend(self.role_args.iter().chain(args).map(Into::into));
+        input: Option<&Path>,
+    ) -> Result<(Execution, W)> {
+        let mut settings = Settings::default().resolve();
+        (settings.time, settings.memory_bytes, settings.output_bytes) =
+            (TIME, MEMORY_BYTES, OUTPUT_BYTES);
+        let mut launch = self.runnable.launch(&settings);
+        for word in self.builtin_flag.iter().chain(args) {
+            Arc::make_mut(&mut launch).arguments.push(word.into());
         }
-        let session = worker.session();
-        let outcome =
-            worker.retry_alone_if_noisy(self.runnable.limits(&rules), |runner, limits| {
+        let (session, title) = (worker.session(), &self.title);
+        let result =
+            worker.retry_alone_if_noisy(self.runnable.limits(&settings), |runner, limits| {
                 let mut stdout = W::default();
-                let io = Io::new(open_or_empty(input.map(|path| CaseFile(path)))?, &mut stdout);
+                let io = Io::new(open_or_empty(input.map(CaseFile))?, &mut stdout);
                 Ok((runner.run(&launch, limits, io, &|| session.is_interrupted())?, stdout))
             });
-        let title = &self.title;
-        let (Execution { termination, stop, stderr, .. }, stdout) = outcome.map_err(|error| {
-            format!("{title} could not be run: {}", text::visible(error.to_string()))
+        let (execution, stdout) = result.map_err(|error| {
+            anyhow!("{title} could not be run: {}", text::visible(error.to_string()))
         })?;
-        let cause = match stop {
-            None => return Ok((termination, stdout, stderr.into_bytes())),
-            Some(Stop::Cpu | Stop::Wall | Stop::Starved) => {
-                format!("did not finish within {}", text::duration(TIME))
+        let (time, memory, output) =
+            (text::duration(TIME), text::size(MEMORY_BYTES), text::size(OUTPUT_BYTES));
+        let Some(stop) = execution.stop else { return Ok((execution, stdout)) };
+        match stop {
+            Stop::Cpu | Stop::Wall | Stop::Starved => bail!("{title} did not finish within {time}"),
+            Stop::Memory => bail!("{title} needed more than {memory} of memory"),
+            Stop::Stdout | Stop::Stderr => bail!("{title} printed more than {output}"),
+            Stop::Tasks | Stop::Scratch => {
+                bail!("{title} broke a limit that [sandbox] in grader.toml sets")
             }
-            Some(Stop::Memory) => {
-                format!("needed more than {} of memory", text::size(MEMORY_BYTES))
+            Stop::Cancelled => bail!("{title} was interrupted"),
+        }
+    }
+
+    fn describe_end(&self, termination: Termination) -> String {
+        match termination {
+            Termination::Exit(status) => format!("{} ended with exit status {status}", self.title),
+            Termination::Signal(signal) => {
+                let name = signal_hook::low_level::signal_name(signal).unwrap_or("a signal");
+                format!("{} was ended by {name}", self.title)
             }
-            Some(Stop::Stdout | Stop::Stderr) => {
-                format!("printed more than {}", text::size(OUTPUT_BYTES))
-            }
-            Some(Stop::Tasks | Stop::Scratch) => {
-                "broke a limit that [sandbox] in grader.toml sets".to_owned()
-            }
-            Some(Stop::Cancelled) => "was interrupted".to_owned(),
-        };
-        Err(format!("{title} {cause}"))
-    }
-}
-
-fn ended(termination: Termination) -> String {
-    match termination {
-        Termination::Exit(status) => format!("ended with exit status {status}"),
-        Termination::Signal(signal) => format!(
-            "was ended by {}",
-            signal_hook::low_level::signal_name(signal).unwrap_or("a signal")
-        ),
-    }
-}
-
-fn said(bytes: &[u8]) -> String {
-    text::excerpt(bytes, 4, 3, 200)
-}
-
-pub struct Generator(Tool);
-
-impl Generator {
-    pub fn build(
-        judge: &Judge<'_>,
-        worker: &mut Worker<'_>,
-        toolkit: &Toolkit,
-    ) -> Result<Self, String> {
-        let program = toolkit.generator.as_ref().ok_or("the problem has no generator")?;
-        Tool::build(judge, worker, program, ("generator", "--generate")).map(Self)
-    }
-
-    fn words(args: &[String], seed: u32) -> Vec<String> {
-        [args, &[seed.to_string()]].concat()
-    }
-
-    /// How messages name the input that these make.
-    pub fn origin(args: &[String], seed: u32) -> String {
-        format!("the generator's input for `{}`", text::command_line(Self::words(args, seed)))
-    }
-
-    pub fn input(
-        &self,
-        worker: &mut Worker<'_>,
-        args: &[String],
-        seed: u32,
-    ) -> Result<Vec<u8>, String> {
-        let words = Self::words(args, seed);
-        let given = || format!("when given `{}`", text::command_line(&words));
-        match self.0.run(worker, &words, None).map_err(|cause| format!("{cause} {}", given()))? {
-            (Termination::Exit(0), input, _) => Ok(input),
-            (termination, _, stderr) => Err(format!(
-                "{} {} {}\n{}",
-                self.0.title,
-                ended(termination),
-                given(),
-                said(&stderr)
-            )
-            .trim_end()
-            .to_owned()),
         }
     }
 }
 
-/// Each with the path that a package's arguments know it by.
+fn excerpt(stream: StreamExcerpt) -> String {
+    text::excerpt(&stream.into_bytes(), 4, 3, 200)
+}
+
+/// The built form of [`Toolkit::validators`].
 pub struct Validators(Vec<(Tool, Option<PathBuf>)>);
 
 impl Validators {
-    pub fn build(
-        judge: &Judge<'_>,
-        worker: &mut Worker<'_>,
-        toolkit: &Toolkit,
-    ) -> Result<Self, String> {
+    pub fn build(judge: &Judge<'_>, worker: &mut Worker<'_>, toolkit: &Toolkit) -> Result<Self> {
         let build = |(program, path): &(Program, Option<PathBuf>)| {
             Ok((Tool::build(judge, worker, program, ("validator", "--validate"))?, path.clone()))
         };
-        toolkit.validators.iter().map(build).collect::<Result<_, _>>().map(Self)
+        toolkit.validators.iter().map(build).collect::<Result<_>>().map(Self)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// What a validator has against the case's input, if anything. Many reject by a failed
-    /// assertion, so a crash is an objection. The error is a validator that did not finish.
-    pub fn objection(
-        &self,
-        worker: &mut Worker<'_>,
-        case: &Case,
-    ) -> Result<Option<String>, String> {
+    /// Why a validator rejects the case's input, if one does. Many reject by a failed assertion, so
+    /// a crash counts as a rejection. The error is a validator that did not finish.
+    pub fn rejection(&self, worker: &mut Worker<'_>, case: &Case) -> Result<Option<String>> {
         for (tool, path) in &self.0 {
-            let is_called = |name: &String| {
-                path.as_deref().is_some_and(|path: &Path| {
-                    [path.file_name(), path.file_stem()].contains(&Some(name.as_ref()))
-                })
-            };
-            let meant = case
-                .options
-                .validator_args
-                .iter()
-                .filter(|(name, _)| path.is_some() && name.as_ref().is_none_or(is_called));
-            let args: Vec<String> = meant.flat_map(|(_, args)| args.clone()).collect();
-            let (termination, stdout, stderr) =
-                tool.run::<StreamExcerpt>(worker, &args, case.input.as_ref())?;
-            if !matches!(termination, Termination::Exit(status) if VALID.contains(&status)) {
-                let mut messages = [said(&stderr), said(&stdout.into_bytes())].into_iter();
-                return Ok(Some(
-                    messages
-                        .find(|message| !message.is_empty())
-                        .unwrap_or_else(|| format!("{} {}", tool.title, ended(termination))),
-                ));
+            let args = path.as_ref().map(|path| package_args(path, case)).unwrap_or_default();
+            let (run, stdout) = tool.run::<StreamExcerpt>(worker, &args, case.input.as_deref())?;
+            // testlib's validators accept with 0, and Kattis's with 42.
+            if !matches!(run.termination, Termination::Exit(0 | 42)) {
+                let reasons =
+                    [excerpt(run.stderr), excerpt(stdout), tool.describe_end(run.termination)];
+                return Ok(reasons.into_iter().find(|reason| !reason.is_empty()));
             }
         }
         Ok(None)
     }
+}
+
+/// The arguments that a package's case has for this validator, or for all of them.
+fn package_args(validator: &Path, case: &Case) -> Vec<String> {
+    let names = [validator.file_name(), validator.file_stem()];
+    let is_meant = |name: &String| names.contains(&Some(name.as_ref()));
+    let all = case.options.validator_args.iter();
+    all.filter(|(name, _)| name.iter().all(is_meant)).flat_map(|(_, args)| args.clone()).collect()
 }

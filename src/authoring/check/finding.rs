@@ -1,4 +1,4 @@
-//! One thing that a check has to say.
+//! A fault, a warning or any other result that `check` reports.
 
 use std::path::Path;
 
@@ -9,23 +9,22 @@ use crate::util::text;
 /// In the order in which they are shown.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
-    Mended,
-    Sound,
+    Fixed,
+    Passed,
     /// So that silence is never taken for a pass.
     NotChecked,
     Warning,
     Fault,
-    /// It should have been checked, and could not be.
+    /// Something should have been checked, and could not be.
     Error,
 }
 
-#[derive(Clone)]
 pub struct Finding {
     pub severity: Severity,
-    /// The file, the cause and the mend. Any further lines are what a program said.
+    /// The file, the cause and the fix. Any further lines are what a program printed.
     pub message: String,
     pub failure: Option<(Option<Mismatch>, Box<Failure>)>,
-    /// Findings of one kind are folded under the first. Each is then listed by its short name.
+    /// A kind and a short name. Past the first few of a kind, findings are listed by name only.
     pub fold: Option<(String, String)>,
 }
 
@@ -36,25 +35,31 @@ impl Severity {
 }
 
 impl Finding {
-    pub(super) fn folded(self, kind: impl Into<String>, name: impl Into<String>) -> Self {
+    pub fn folded(self, kind: impl Into<String>, name: impl Into<String>) -> Self {
         Self { fold: Some((kind.into(), name.into())), ..self }
     }
 
-    pub(super) fn because(self, failure: &Failure) -> Self {
-        Self { failure: Some((None, Box::new(failure.clone()))), ..self }
+    /// Folds it under the case's name.
+    pub fn folded_case(self, kind: impl Into<String>, case: &Case) -> Self {
+        self.folded(kind, text::visible(&case.name))
     }
 
-    pub(super) fn showing(self, outcome: &Outcome) -> Self {
+    pub fn is_same_kind(&self, other: &Self) -> bool {
+        let folds = self.fold.as_ref().zip(other.fold.as_ref());
+        self.severity == other.severity && folds.is_some_and(|(own, its)| own.0 == its.0)
+    }
+
+    pub fn with_outcome(self, outcome: &Outcome) -> Self {
         Self { failure: outcome.failure.clone().map(|failure| (outcome.mismatch, failure)), ..self }
     }
 }
 
 /// The file by which a message names a case.
-pub(super) fn file_of(case: &Case) -> String {
+pub fn file_of(case: &Case) -> String {
     text::path(case.input.as_ref().or(case.expected.first()).unwrap_or(&case.stem))
 }
 
-pub(super) fn unreadable(path: &Path, error: &std::io::Error) -> Finding {
+pub fn unreadable(path: &Path, error: &std::io::Error) -> Finding {
     let shown = text::path(path);
     Severity::Error.of(format!("cannot read {shown}: {error}")).folded("unreadable", shown)
 }

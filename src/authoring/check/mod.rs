@@ -1,110 +1,91 @@
-//! Looks for faults in a suite itself. A fault never stops the search for the others.
+//! `grader check`: looks for faults in a suite itself. One fault never hides the others.
 
 mod duplicates;
+mod encoding;
 mod finding;
-mod generated;
-mod inputs;
-
+mod problem;
 mod reference;
-mod saving;
-
-mod strength;
+mod report;
+mod solutions;
 mod time_limit;
+mod validation;
 
-pub use self::finding::{Finding, Severity};
-use self::generated::Generated;
-use self::inputs::{Ruling, Validation};
-use self::reference::Runs;
-pub use self::strength::{Strength, Trial};
-use super::tools::Toolkit;
+use anyhow::Result;
+
+use self::encoding::EncodingCheck;
+use self::finding::Severity;
+use self::problem::{CheckedProblem, CheckedSuite};
+use self::report::Review;
+use super::printer::{Conclusion, Printer};
+use super::record::CaseWriter;
 use crate::judge::Judge;
-use crate::model::Program;
-use crate::suite::{Case, Problem, leftover_warning};
-use crate::util::text;
-use crate::workspace::Solutions;
+use crate::suite::leftover_warning;
+use crate::util::{Interrupted, text};
+use crate::workspace::{Engine, Stage, Trust, Workspace};
 
-/// A problem to check, with the programs that test it.
-pub struct Subject<'a> {
-    /// The cases that were picked, even those that lack an expected output.
-    pub listed: &'a Problem,
-    /// Those of them that can be judged, if any can.
-    pub judged: Option<&'a Problem>,
-    /// With the cases that `--case` leaves out, which still show how its files are usually saved.
-    pub whole: &'a Problem,
-    /// The error says why the program cannot be used.
-    pub reference: Option<Result<Program, String>>,
-    pub toolkit: Result<Toolkit, String>,
-    pub solutions: Option<Solutions>,
-    /// No time limit is stated, so the accepted solutions set one, as they do on Kattis.
-    pub derives_time: bool,
+const NO_CASES: &str = "all else, since no case can be read";
+
+/// With `fix`, it first repairs the encoding and the line endings of each problem's files.
+pub fn check(workspace: &Workspace<'_>, fix: bool, printer: Printer) -> Result<Conclusion> {
+    let mut suite = CheckedSuite::read(workspace)?;
+    let engine = Engine::start(workspace, &suite.listed.problems, &[], Trust::OneProgram)?;
+    let writer = fix.then(|| CaseWriter::new(&workspace.catalog));
+    let mut reviews = Vec::new();
+    for info in &workspace.selected()? {
+        let mut findings = Vec::new();
+        if let Some((writer, problem)) = writer.as_ref().zip(suite.problem(info)) {
+            let fix = |judge: &Judge<'_>| encoding::fix(judge, &problem, writer);
+            let fixed = engine.judge(Stage::Fixing, problem.run_count(), fix);
+            writer.save()?;
+            findings = fixed?;
+        }
+        if !findings.is_empty() {
+            suite = CheckedSuite::read(workspace)?;
+        }
+        findings.extend(suite.load_faults(info));
+        let mut review = Review { id: info.id.clone(), findings, ..Review::default() };
+        match suite.problem(info) {
+            Some(problem) => engine.judge(Stage::Checking, problem.run_count(), |judge| {
+                review_problem(judge, &problem, &mut review)
+            })?,
+            None if review.findings.is_empty() => continue,
+            None => review.findings.push(Severity::NotChecked.of(NO_CASES)),
+        }
+        (printer.print)(review.render(printer))?;
+        reviews.push(review);
+    }
+    (printer.print)(report::summary(&reviews))?;
+    let findings = reviews.iter().flat_map(|review| &review.findings);
+    Ok(match findings.map(|finding| finding.severity).max() {
+        Some(Severity::Error) => Conclusion::Trouble,
+        Some(Severity::Fault) => Conclusion::Failure,
+        _ => Conclusion::Success,
+    })
 }
 
-/// What was found in one problem.
-#[derive(Default)]
-pub struct Review {
-    pub id: String,
-    pub cases: usize,
-    pub findings: Vec<Finding>,
-    pub strength: Option<Strength>,
-}
-
-/// What shows whether a file is meant as it is.
-struct Evidence {
-    runs: Runs,
-    validation: Validation,
-    generated: Generated,
-}
-
-impl Subject<'_> {
-    /// The accepted solution that takes the place of a missing reference.
-    fn stand_in(&self) -> Option<&Program> {
-        let solutions = self.solutions.as_ref().filter(|_| self.reference.is_none())?;
-        solutions.stand_in().map(|solution| &solution.program)
+fn review_problem(
+    judge: &Judge<'_>,
+    problem: &CheckedProblem<'_>,
+    review: &mut Review,
+) -> Result<(), Interrupted> {
+    let findings = &mut review.findings;
+    findings.extend(duplicates::find(problem.listed));
+    if !problem.listed.is_partial {
+        for path in problem.listed.info.leftovers() {
+            let warning = Severity::Warning.of(leftover_warning(&path));
+            findings.push(warning.folded("leftover", text::path(path)));
+        }
     }
-
-    /// How many runs a review takes, for a progress bar.
-    pub fn runs(&self) -> usize {
-        let solutions = self.solutions.as_ref().map_or(0, Solutions::count);
-        let programs =
-            solutions + usize::from(self.reference.is_some() || self.stand_in().is_some());
-        let is_validated = self.toolkit.as_ref().is_ok_and(|kit| !kit.validators.is_empty());
-        programs * self.judged.map_or(0, |problem| problem.cases.len())
-            + usize::from(is_validated) * self.listed.cases.len()
+    if let Some(Err(error)) = &problem.record {
+        findings.push(Severity::Error.of(format!("{error:#}")));
     }
-
-    fn leftovers(&self) -> Vec<Finding> {
-        let paths = if self.listed.is_partial { Vec::new() } else { self.listed.info.leftovers() };
-        let finding = |path: &std::path::PathBuf| {
-            Severity::Warning.of(leftover_warning(path)).folded("leftover", text::path(path))
-        };
-        paths.iter().map(finding).collect()
-    }
-
-    /// Saves its files as they should be, and says what changed. `None` if interrupted.
-    pub fn fix(&self, judge: &Judge<'_>) -> Option<Vec<Finding>> {
-        saving::fix(judge, self)
-    }
-
-    /// `None` if the session was interrupted.
-    pub fn review(&self, judge: &Judge<'_>) -> Option<Review> {
-        let mut findings = duplicates::find(self.listed);
-        findings.extend(self.leftovers());
-        let generated = Generated::of(&self.listed.info).unwrap_or_else(|cause| {
-            findings.push(Severity::Error.of(cause));
-            Generated::default()
-        });
-        let (runs, validation) = (Runs::of(judge, self)?, Validation::of(judge, self)?);
-        let evidence = Evidence { runs, validation, generated };
-        let saving = saving::find(judge, self, &evidence)?;
-        let Evidence { runs, validation, generated } = &evidence;
-        let has_bad_input = |case: &Case| {
-            matches!(validation.of_case(case), Some(Ruling::Invalid | Ruling::Disputed))
-                || saving.has_bad_input(case)
-        };
-        let of_reference = runs.findings(self, generated, &has_bad_input);
-        findings.extend([saving.findings, validation.findings.clone(), of_reference].concat());
-        let strength = strength::measure(judge, self, runs, &mut findings)?;
-        let (id, cases) = (self.listed.info.id.clone(), self.listed.cases.len());
-        Some(Review { id, cases, findings, strength })
-    }
+    let runs = reference::run(judge, problem)?;
+    let validation = validation::run(judge, problem)?;
+    let encoding = EncodingCheck { judge, problem, runs: &runs, validation: &validation };
+    let bad_inputs = encoding.report(findings)?;
+    findings.extend(validation.findings);
+    findings.extend(runs.report(problem, &bad_inputs));
+    review.strength = solutions::run(judge, problem, &runs, findings)?;
+    review.cases = problem.listed.cases.len();
+    Ok(())
 }

@@ -1,79 +1,83 @@
-//! Runs the reference twice on each case, to see that it is right, steady and well within the limits.
+//! Runs the reference twice on each case, to see that it is right, steady and within the limits.
 
-use std::io::{self, Write};
+use std::collections::HashSet;
+use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::Subject;
 use super::finding::{Finding, Severity, file_of};
-use super::generated::Generated;
-use crate::judge::{BuildResult, CapturedOutput, Judge, NotBuilt, RunResult};
-use crate::model::{Entry, Outcome, Verdict};
-use crate::sandbox::{Limits, Worker};
-use crate::suite::{Case, Problem};
-use crate::util::text;
+use super::problem::CheckedProblem;
+use crate::authoring::parallel::build_and_run;
 
-/// One thing that the reference wrote.
+use crate::authoring::temp_case::bytes_of;
+use crate::judge::{BuiltPrograms, CapturedOutput, Judge, NotBuilt, RunResult};
+use crate::model::{Entry, Outcome, Verdict};
+use crate::sandbox::Limits;
+use crate::suite::{Case, Problem};
+use crate::util::{Interrupted, digest, text};
+
+/// What is kept of one stream or file that the reference wrote.
 #[derive(PartialEq)]
-pub struct Written {
+pub struct OutputSummary {
     /// The files that say what it should be.
     pub expected: Vec<PathBuf>,
     pub is_identical: bool,
-    pub shape: Shape,
+    pub ends_in_newline: bool,
+    bytes: u64,
     digest: String,
 }
 
-#[derive(Default, PartialEq)]
-pub struct Shape {
-    bytes: u64,
-    pub last_byte: Option<u8>,
-}
-
-impl Write for Shape {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.bytes += bytes.len() as u64;
-        self.last_byte = bytes.last().copied().or(self.last_byte);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
 pub struct CaseRun {
-    /// Of the run that failed, or else of the faster, since noise only ever slows a run.
+    /// From the run that failed, or else from the faster, since noise only ever slows a run.
     pub outcome: Outcome,
-    /// Empty unless it ended well.
-    pub written: Vec<Written>,
+    /// Empty unless the reference ran to a proper end.
+    pub outputs: Vec<OutputSummary>,
     varies: bool,
 }
 
-#[derive(Default)]
-pub struct Runs {
-    /// `None` if there is no reference or stand-in to build, or no case to run it on.
-    pub prepared: Option<BuildResult>,
-    /// One for each case that can be judged, if the reference was built.
-    pub cases: Vec<CaseRun>,
+pub enum ReferenceRuns {
+    /// There is no reference or stand-in to build, or no case to run it on.
+    Skipped,
+    NotBuilt(NotBuilt),
+    /// Has a run for each case that can be judged.
+    Ran(Box<BuiltPrograms>, Vec<CaseRun>),
 }
 
-fn note(case: &Case, result: RunResult) -> CaseRun {
-    let (outcome, products) = (result.outcome(), result.outputs);
-    let written = |product: &CapturedOutput| {
-        let mut shape = Shape::default();
-        io::copy(&mut product.outputs.actual(), &mut shape)?;
-        io::Result::Ok(Written {
-            expected: product.expected.clone().map_or(case.expected.clone(), |path| vec![path]),
-            is_identical: product.outputs.are_identical(),
-            shape,
-            digest: product.outputs.digest()?,
+pub fn run(judge: &Judge<'_>, checked: &CheckedProblem<'_>) -> Result<ReferenceRuns, Interrupted> {
+    let reference = checked.reference.iter().flatten().next().or(checked.stand_in());
+    let Some(program) = reference else { return Ok(ReferenceRuns::Skipped) };
+    let Some(problem) = checked.judged else { return Ok(ReferenceRuns::Skipped) };
+    let mut jobs = build_and_run(
+        judge,
+        &[problem.cases.len()],
+        |worker, _| judge.build(worker, &Entry::Program(program.clone()), problem),
+        |worker, _, programs, index| {
+            let case = &problem.cases[index];
+            twice(|| summarize(case, judge.run(worker, &programs.spec(case), &|| false)))
+        },
+    )?;
+    Ok(match jobs.remove(0) {
+        Ok((programs, runs)) => ReferenceRuns::Ran(Box::new(programs), runs),
+        Err(error) => ReferenceRuns::NotBuilt(error),
+    })
+}
+
+fn summarize(case: &Case, result: RunResult) -> CaseRun {
+    let summary = |output: &CapturedOutput| {
+        let content = bytes_of(output)?;
+        io::Result::Ok(OutputSummary {
+            expected: output.expected.clone().map_or(case.expected.clone(), |path| vec![path]),
+            is_identical: output.outputs.are_identical(),
+            ends_in_newline: content.ends_with(b"\n"),
+            bytes: content.len() as u64,
+            digest: digest::of_bytes(&content),
         })
     };
-    let (outcome, written) = match products.iter().flatten().map(written).collect() {
-        Ok(written) => (outcome, written),
+    let (outcome, outputs) = match result.outputs.iter().flatten().map(summary).collect() {
+        Ok(outputs) => (result.outcome(), outputs),
         Err(error) => (Outcome::error(format!("Its output cannot be read: {error}")), Vec::new()),
     };
-    CaseRun { outcome, written, varies: false }
+    CaseRun { outcome, outputs, varies: false }
 }
 
 fn twice(mut run: impl FnMut() -> CaseRun) -> CaseRun {
@@ -82,7 +86,7 @@ fn twice(mut run: impl FnMut() -> CaseRun) -> CaseRun {
         return first;
     }
     let second = run();
-    let varies = !second.written.is_empty() && first.written != second.written;
+    let varies = !second.outputs.is_empty() && first.outputs != second.outputs;
     let keeps_second = match (first.outcome.verdict, second.outcome.verdict) {
         (Verdict::Ac, Verdict::Ac) => second.outcome.cpu_ms < first.outcome.cpu_ms,
         (one, other) => other > one,
@@ -91,111 +95,81 @@ fn twice(mut run: impl FnMut() -> CaseRun) -> CaseRun {
 }
 
 /// The finding for a program that cannot run at all.
-pub fn unbuilt(title: &str, NotBuilt { verdict, failure }: &NotBuilt) -> Finding {
+pub fn not_built(title: &str, NotBuilt { verdict, failure }: &NotBuilt) -> Finding {
     let finding = match verdict {
         Verdict::Ce => Severity::Fault.of(format!("{title} does not compile: correct it")),
         _ => Severity::Error.of(format!("{title} could not be judged")),
     };
-    finding.because(failure)
+    Finding { failure: Some((None, failure.clone())), ..finding }
 }
 
-impl Runs {
-    /// `None` if the session was interrupted.
-    pub fn of(judge: &Judge<'_>, subject: &Subject<'_>) -> Option<Self> {
-        let reference = subject.reference.as_ref().and_then(|reference| reference.as_ref().ok());
-        let Some((program, problem)) = reference.or(subject.stand_in()).zip(subject.judged) else {
-            return Some(Self::default());
+impl ReferenceRuns {
+    /// A stand-in's failures are reported with the other solutions'. Its other faults are only
+    /// warnings, since nobody chose it as the reference. `invalid` names the cases with bad inputs.
+    pub fn report(&self, checked: &CheckedProblem<'_>, invalid: &HashSet<String>) -> Vec<Finding> {
+        let id = text::visible(&checked.listed.info.id);
+        let is_stand_in = checked.stand_in().is_some();
+        let role = if is_stand_in { "stand-in reference" } else { "reference" };
+        let question = match is_stand_in {
+            true => "whether the stand-in for a reference is steady and well within the limits",
+            false => "whether the expected outputs are right",
         };
-        let entry = &Entry::Program(program.clone());
-        let run_case = |worker: &mut Worker<'_>, _, prepared: &BuildResult, index: usize| {
-            let (ready, case) = (prepared.as_ref().ok()?, &problem.cases[index]);
-            let is_cancelled = || judge.session.is_interrupted();
-            Some(twice(|| note(case, judge.run(worker, &ready.spec(case), &is_cancelled))))
-        };
-        let prepare = |worker: &mut Worker<'_>, _| judge.build(worker, entry, problem);
-        let (prepared, cases) =
-            judge.distribute(&[problem.cases.len()], prepare, run_case).ok()?.pop()?;
-        Some(Self { prepared: Some(prepared), cases: cases.into_iter().flatten().collect() })
-    }
-
-    /// A stand-in's label is checked with the others', so its failures are not told here, and
-    /// since it was not chosen for the job, the rest are only warnings.
-    pub fn findings(
-        &self,
-        subject: &Subject<'_>,
-        generated: &Generated,
-        has_bad_input: &dyn Fn(&Case) -> bool,
-    ) -> Vec<Finding> {
-        let id = text::visible(&subject.listed.info.id);
-        let is_stand_in = subject.stand_in().is_some();
-        let what = if is_stand_in {
-            "whether the stand-in for a reference is steady and well within the limits"
-        } else {
-            "whether the expected outputs are right"
-        };
-        let unchecked = |why: &str| vec![Severity::NotChecked.of(format!("{what}: {why}"))];
-        let title = match (&subject.reference, subject.stand_in()) {
+        let unchecked = |why: &str| vec![Severity::NotChecked.of(format!("{question}: {why}"))];
+        let program = match (&checked.reference, checked.stand_in()) {
             (None, None) => return unchecked(&format!("set `reference` under [problems.{id}]")),
-            (Some(Err(cause)), _) => return vec![Severity::Error.of(cause)],
-            (Some(Ok(program)), _) => {
-                format!("the reference {}", text::visible(program.to_string()))
-            }
-            (None, Some(program)) => {
-                format!("the stand-in reference {}", text::visible(program.to_string()))
-            }
+            (Some(Err(error)), _) => return vec![Severity::Error.of(format!("{error:#}"))],
+            (Some(Ok(program)), _) | (None, Some(program)) => program,
         };
-        let (problem, ready) = match subject.judged.zip(self.prepared.as_ref()) {
-            None => return unchecked("no case can be judged"),
-            Some((_, Err(_))) if is_stand_in => return unchecked("it cannot be built"),
-            Some((_, Err(failure))) => return vec![unbuilt(&title, failure)],
-            Some((problem, Ok(ready))) => (problem, ready),
+        let title = format!("the {role} {}", text::visible(program.to_string()));
+        let (problem, programs, runs) = match (checked.judged, self) {
+            (None, _) | (_, Self::Skipped) => return unchecked("no case can be judged"),
+            (_, Self::NotBuilt(_)) if is_stand_in => return unchecked("it cannot be built"),
+            (_, Self::NotBuilt(error)) => return vec![not_built(&title, error)],
+            (Some(problem), Self::Ran(programs, runs)) => (problem, programs, runs),
         };
         let mut findings = Vec::new();
-        for (case, run) in problem.cases.iter().zip(&self.cases) {
-            let has_passed = run.outcome.verdict == Verdict::Ac;
-            let mut own = Vec::from_iter(failure(&title, case, run, generated));
+        for (case, run) in problem.cases.iter().zip(runs) {
+            let verdict = run.outcome.verdict;
+            let mut own = Vec::from_iter(failure(&title, case, run, checked));
             own.extend(run.varies.then(|| variation(&title, problem, case)));
-            if has_passed {
-                own.extend(tight_limits(&title, case, run, &ready.runnable.limits(&case.settings)));
+            if verdict == Verdict::Ac {
+                let limits = programs.runnable.limits(&case.settings);
+                own.extend(tight_limits(&title, case, run, &limits));
             }
-            let put_off = |why: &str| {
+            let postponed = |why: &str| {
                 let message = format!("{title} on {}, {why}", file_of(case));
-                Severity::NotChecked.of(message).folded(why, text::visible(&case.name))
+                vec![Severity::NotChecked.of(message).folded_case(why, case)]
             };
-            if !own.is_empty() && run.outcome.verdict != Verdict::Error && has_bad_input(case) {
-                // What it does with such an input says nothing of it, or of the expected output.
-                findings.push(put_off("until that input is valid and saved as it should be"));
-            } else if is_stand_in && !has_passed {
-                findings.push(put_off("until it passes that case"));
-            } else {
-                let gravest = if is_stand_in { Severity::Warning } else { Severity::Error };
-                findings.extend(
-                    own.into_iter()
-                        .map(|found| Finding { severity: found.severity.min(gravest), ..found }),
-                );
+            if !own.is_empty() && verdict != Verdict::Error && invalid.contains(&case.name) {
+                // A run on a bad input says nothing about the reference or the expected output.
+                own = postponed("until that input is valid and saved as it should be");
+            } else if is_stand_in && verdict != Verdict::Ac {
+                own = postponed("until it passes that case");
+            } else if is_stand_in {
+                own.iter_mut().for_each(|finding| finding.severity = Severity::Warning);
             }
+            findings.extend(own);
         }
         if findings.is_empty() {
             let alike =
                 if problem.info.interactor.is_some() { "" } else { " with the same output" };
-            findings.push(Severity::Sound.of(format!(
-                "{title} passes {} twice{alike}, within half of each limit",
-                text::count(problem.cases.len(), "case")
-            )));
+            let cases = text::count(problem.cases.len(), "case");
+            let message = format!("{title} passes {cases} twice{alike}, within half of each limit");
+            findings.push(Severity::Passed.of(message));
         }
         findings
     }
 }
 
-fn failure(title: &str, case: &Case, run: &CaseRun, generated: &Generated) -> Option<Finding> {
+fn failure(title: &str, case: &Case, run: &CaseRun, owner: &CheckedProblem<'_>) -> Option<Finding> {
     let (outcome, file) = (&run.outcome, file_of(case));
     let finding = match outcome.verdict {
         Verdict::Ac => return None,
         Verdict::Error => Severity::Error.of(format!("{title} could not be judged on {file}")),
         Verdict::Wa if outcome.mismatch.is_some() => {
-            let differing = run.written.iter().find(|written| !written.is_identical);
-            let expected = differing.and_then(|written| written.expected.first());
-            let is_generated = expected.is_some_and(|path| generated.holds(path));
+            let differing = run.outputs.iter().find(|output| !output.is_identical);
+            let expected = differing.and_then(|output| output.expected.first());
+            let is_generated = expected.is_some_and(|path| owner.is_generated(path));
             let command = if is_generated { "generate" } else { "bless --overwrite" };
             Severity::Fault.of(format!(
                 "{title} does not reproduce {}: correct the reference, or the file with `grader {command}`",
@@ -207,38 +181,32 @@ fn failure(title: &str, case: &Case, run: &CaseRun, generated: &Generated) -> Op
         )),
     };
     let kind = (outcome.verdict, outcome.mismatch.map(|mismatch| mismatch.kind));
-    Some(finding.showing(outcome).folded(format!("{kind:?}"), text::visible(&case.name)))
+    Some(finding.with_outcome(outcome).folded_case(format!("{kind:?}"), case))
 }
 
 fn variation(title: &str, problem: &Problem, case: &Case) -> Finding {
     let is_checked = problem.checker.is_some() && !case.options.skips_checker;
     let severity = if is_checked { Severity::Warning } else { Severity::Fault };
-    severity
-        .of(format!(
-            "{title} varies between runs on {}: look for a random seed, the clock, an address or a variable that is never set",
-            file_of(case)
-        ))
-        .folded("varies", text::visible(&case.name))
+    let advice = "look for a random seed, the clock, an address or a variable that is never set";
+    let message = format!("{title} varies between runs on {}: {advice}", file_of(case));
+    severity.of(message).folded_case("varies", case)
 }
 
 fn tight_limits(title: &str, case: &Case, run: &CaseRun, limits: &Limits) -> Vec<Finding> {
-    let tight = |key: &str, used: u64, limit: u64, show: fn(u64) -> String| {
-        (used > limit / 2).then(|| {
+    let mut findings = Vec::new();
+    let mut check = |key: &str, used: u64, limit: u64, show: fn(u64) -> String| {
+        if used > limit / 2 {
+            let (used, limit, file) = (show(used), show(limit), file_of(case));
             let message = format!(
-                "{title} uses {} on {}, over half of the limit of {}, so a correct program could fail: raise `{key}`, or make the case smaller",
-                show(used),
-                file_of(case),
-                show(limit)
+                "{title} uses {used} on {file}, over half of the limit of {limit}, so a correct program could fail: raise `{key}`, or make the case smaller"
             );
-            Severity::Fault.of(message).folded(key, text::visible(&case.name))
-        })
+            findings.push(Severity::Fault.of(message).folded_case(key, case));
+        }
     };
     let (cpu, cpu_limit) = ((run.outcome.cpu_ms * 1000.0) as u64, limits.cpu.as_micros() as u64);
-    let output = run.written.first().map_or(0, |output| output.shape.bytes);
-    let findings = [
-        tight("time", cpu, cpu_limit, |micros| text::duration(Duration::from_micros(micros))),
-        tight("memory", run.outcome.memory_kib * 1024, limits.memory_bytes, text::size),
-        tight("output_limit", output, limits.output_bytes, text::size),
-    ];
-    findings.into_iter().flatten().collect()
+    let output = run.outputs.first().map_or(0, |output| output.bytes);
+    check("time", cpu, cpu_limit, |micros| text::duration(Duration::from_micros(micros)));
+    check("memory", run.outcome.memory_kib * 1024, limits.memory_bytes, text::size);
+    check("output_limit", output, limits.output_bytes, text::size);
+    findings
 }

@@ -1,83 +1,127 @@
-//! Looks for an input on which a program fails, and makes it small.
+//! `grader stress`: looks for an input on which a program fails, and makes it small.
 
-mod given;
-mod keep;
-mod pace;
-mod rig;
+mod runner;
 mod search;
 mod shortcuts;
 mod shrink;
+mod stored_cases;
+mod summary;
 mod variants;
 
-use std::path::Path;
+use std::fs;
+use std::time::Instant;
 
-pub use self::keep::NewCase;
-use self::rig::StressRunner;
-pub use self::search::Search;
-pub use self::shrink::Shrinking;
-use super::setback::AuthoringError;
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use self::runner::{StressRunner, StressSetup};
+pub use self::search::{DEFAULT_RUNS, StressRequest};
+use self::search::{Search, SearchResult};
+
+use self::stored_cases::NewCase;
+use super::error::AuthoringResult;
+use super::printer::{Conclusion, Printer};
 use super::tools::Toolkit;
-use crate::judge::Judge;
-use crate::model::{Entry, Outcome};
-use crate::suite::Problem;
+use crate::model::Entry;
+use crate::report::Style;
 
-pub struct Stress<'a> {
-    /// With one case, whose limits and comparison hold for every input.
-    pub problem: &'a Problem,
-    pub toolkit: &'a Toolkit,
-    pub reference: &'a Entry,
-    pub program: &'a Entry,
-    pub start: Start,
-    /// How many runs shrinking may take.
-    pub budget: u64,
-    pub scratch: &'a Path,
-}
+use crate::util::{Interrupted, text};
+use crate::workspace::{Engine, Event, Stage, TempFolder, Workspace};
 
-pub enum Start {
-    Search(Search),
+/// Inputs come from the generator, unless `--from` gives one.
+enum InputSource<'a> {
+    Search(Search<'a>),
     Given { origin: String, input: Vec<u8> },
 }
 
-/// An input that the program fails on.
-pub struct FailingInput {
-    pub input: Vec<u8>,
-    /// The reference's output, unless the problem is interactive.
-    pub expected: Option<Vec<u8>>,
-    pub outcome: Outcome,
+impl StressRequest {
+    /// The result does not depend on the number of jobs. If interrupted, it shows the best so far.
+    pub fn run(&self, workspace: &Workspace<'_>, printer: Printer) -> Result<Conclusion> {
+        let (setup, source, new_case) = self.prepare(workspace)?;
+        let problems = std::slice::from_ref(&setup.problem);
+        let engine = Engine::start(workspace, problems, &[], self.target.trust())?;
+        let (scratch, began) = (TempFolder::new()?, Instant::now());
+        let (result, is_interrupted) = engine.judge(Stage::TryingInputs, 0, |judge| {
+            let runner = StressRunner::build(judge, &setup, &scratch.path);
+            let result = runner.and_then(|runner| source.run(runner, self.shrink_runs));
+            (result, judge.session.is_interrupted())
+        });
+        if is_interrupted && !result.as_ref().is_ok_and(|found| found.failure.is_some()) {
+            bail!(Interrupted);
+        }
+        let result = result.map_err(|error| anyhow!(error.render(Style::PLAIN)))?;
+        ensure!(result.tried > 0, "--duration ended before any input was tried; give it more time");
+        if result.tried == 1 && result.repeats > 1 && result.failure.is_none() {
+            workspace.listener.notify(Event::Warning(summary::SEED_IGNORED));
+        }
+        let Some((_, failure)) = &result.failure else {
+            (printer.print)(summary::no_failure(self, &result, began.elapsed()))?;
+            return Ok(Conclusion::Success);
+        };
+        // What was found is saved even if it cannot be shown.
+        let report = summary::failure(self, &result, &setup.problem.info.id, printer.style);
+        let shown = (printer.print)(report);
+        if let Some(new_case) = new_case {
+            (printer.print)(new_case.save(failure, &setup.problem)?)?;
+        }
+        shown.map(|()| if is_interrupted { Conclusion::Interrupted } else { Conclusion::Failure })
+    }
+
+    /// Finds whatever is wrong with the request before any program is built.
+    fn prepare(
+        &self,
+        workspace: &Workspace<'_>,
+    ) -> Result<(StressSetup, InputSource<'_>, Option<NewCase>)> {
+        let (selected, overrides) =
+            (self.target.problems(workspace)?, &workspace.request.overrides);
+        let ids = text::list(selected.iter().map(|problem| text::visible(&problem.id)), 12);
+        ensure!(selected.len() == 1, "stress works on one problem; pick one of {ids} with -p");
+        let (info, mut submission) = (&selected[0], self.target.submission(workspace, &selected)?);
+        let notify = |note: &String| workspace.listener.notify(Event::Note(note));
+        submission.notes.iter().for_each(notify);
+        let reference = Entry::Program(workspace.reference_or_stand_in(info)?);
+        let mut toolkit = Toolkit::of(workspace, info)?;
+        // If there is no validator at all, the report says so.
+        if !toolkit.unsupported.is_empty() {
+            toolkit.validation_note(&info.id).inspect(notify);
+        }
+        let new_case = self.save.as_ref().map(|name| NewCase::plan(info, name)).transpose()?;
+        let search = || Search::new(self, info).map(InputSource::Search);
+        let (problem, source) = match (&self.from, &self.save) {
+            (Some(from), _) => {
+                // Nothing is generated, so the generator need not be built.
+                toolkit.generator = None;
+                let (problem, path) = stored_cases::find_input(from, info, overrides)?;
+                let origin = text::path(&path);
+                let input = fs::read(&path).with_context(|| format!("cannot read {origin}"))?;
+                (problem, InputSource::Given { origin, input })
+            }
+            // Inputs are judged as the saved case will be.
+            (_, Some(name)) => (info.planned(&[name], overrides)?, search()?),
+            _ => (info.with_a_new_case(overrides)?, search()?),
+        };
+        let program = submission.entries.remove(0);
+        Ok((StressSetup { problem, toolkit, reference, program }, source, new_case))
+    }
 }
 
-#[derive(Default)]
-pub struct Findings {
-    pub tried: u64,
-    /// Generated inputs that repeated an earlier one, and were not tried again.
-    pub repeats: u64,
-    /// With the words for where its input first came from.
-    pub witness: Option<(String, FailingInput)>,
-    /// `None` without a validator.
-    pub shrinking: Option<Shrinking>,
-}
-
-impl Stress<'_> {
-    /// The result does not depend on the number of jobs. If interrupted, it is the best so far.
-    pub fn run(&self, judge: &Judge<'_>) -> Result<Findings, AuthoringError> {
-        let mut rig = StressRunner::build(judge, self)?;
-        let mut findings = match &self.start {
-            Start::Search(search) => search.run(&mut rig)?,
-            Start::Given { origin, input } => {
-                let witness = rig
-                    .try_once(input)
-                    .conclude(origin, input)?
-                    .map(|witness| (origin.clone(), witness));
-                Findings { tried: 1, witness, ..Findings::default() }
+impl InputSource<'_> {
+    /// Finds a failure, and shrinks it if there is a validator to say which inputs are allowed.
+    fn run(&self, mut runner: StressRunner<'_>, budget: u64) -> AuthoringResult<SearchResult> {
+        let mut result = match self {
+            Self::Search(search) => search.run(&mut runner)?,
+            Self::Given { origin, input } => {
+                let failure = runner.try_once(input).into_failure(origin, input)?;
+                let failure = failure.map(|failure| (origin.clone(), failure));
+                SearchResult { tried: 1, failure, ..SearchResult::default() }
             }
         };
-        if let Some((origin, witness)) = &mut findings.witness {
-            rig.acquit_reference(origin, witness)?;
-            if rig.can_validate() {
-                findings.shrinking = Some(shrink::shrink(&mut rig, witness, self.budget));
-                rig.acquit_reference(&format!("a simpler form of {origin}"), witness)?;
+        if let Some((origin, failure)) = &mut result.failure {
+            runner.check_reference(origin, failure)?;
+            if runner.can_validate {
+                result.shrinking = Some(shrink::shrink(&mut runner, failure, budget));
+                runner.check_reference(&format!("a simpler form of {origin}"), failure)?;
             }
         }
-        Ok(findings)
+        Ok(result)
     }
 }

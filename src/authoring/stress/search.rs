@@ -1,152 +1,177 @@
-//! Generates inputs, small ones first and most, until one fails.
+//! Generates inputs until one fails. Small inputs go first, and get the most turns.
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
-use super::super::tools::Generator;
-use super::Findings;
-use super::rig::{StressRunner, Terms, Trial};
-use crate::authoring::setback::AuthoringError;
-use crate::config::ProgramName;
-use crate::suite::{Authoring, MAX_SEED};
+use anyhow::{Context, Result, ensure};
 
+use super::runner::{FailingInput, StressRunner, Trial, TrialOptions};
+use super::shrink::Shrinking;
+use crate::authoring::error::AuthoringResult;
+use crate::authoring::tools::GeneratorCall;
+use crate::config::{self, ProgramName};
+use crate::suite::{MAX_SEED, ProblemInfo};
+use crate::util::{digest, text};
+use crate::workspace::Target;
+
+pub const DEFAULT_RUNS: u64 = 2000;
 /// A round's inputs are generated together, and then tried by size. Rounds start short, since
 /// most wrong programs fail early.
 const ROUND_INPUTS: RangeInclusive<u64> = 8..=128;
 const ROUND_BYTES: u64 = 8 << 20;
 /// Below this size, starting the programs is all that an input costs.
 const SMALL_BYTES: u64 = 256;
-/// However large its inputs, each source gets a turn for this many of the smallest one's.
+/// However large its inputs, each set of arguments gets one turn for this many of the smallest's.
 const LONGEST_WAIT: u64 = 100;
-/// So far apart that two searches share no input.
+/// The generator's seeds for `--seed N` and `N + 1` are this far apart, so that none is shared.
 const SEEDS_APART: u64 = 1_000_000;
 /// Bounds the memory of a long search, after which a repeat is merely tried again.
 const MOST_REMEMBERED: usize = 1 << 20;
 
-pub struct Search {
-    /// The sets of arguments to give the generator.
-    pub sources: Vec<Vec<String>>,
+/// The flags of `grader stress`, under the same names.
+pub struct StressRequest {
+    pub target: Target,
     pub seed: u32,
-    pub runs: u64,
+    pub runs: Option<u64>,
     pub duration: Option<Duration>,
+    pub args: Vec<String>,
+    pub from: Option<String>,
+    pub save: Option<String>,
+    pub shrink_runs: u64,
 }
 
-struct Source<'a> {
+pub struct Search<'a> {
+    request: &'a StressRequest,
+    argument_sets: Vec<Vec<String>>,
+    runs: u64,
+}
+
+#[derive(Default)]
+pub struct SearchResult {
+    pub tried: u64,
+    /// Generated inputs that repeated an earlier one, and were not tried again.
+    pub repeats: u64,
+    /// How messages name the input that failed first, and the smallest failure so far.
+    pub failure: Option<(String, FailingInput)>,
+    /// `None` without a failure or a validator.
+    pub shrinking: Option<Shrinking>,
+}
+
+/// When a set of arguments gets its turns. The one with the lowest `due` goes next.
+struct Turns<'a> {
     args: &'a [String],
+    /// The usual cost of one of its inputs.
     bytes: u64,
+    /// What each turn adds to `due`.
     wait: u64,
     due: u64,
 }
 
-impl Search {
-    /// The arguments of the problem's `generate` entries, each set once.
-    pub fn usual_sources(Authoring { generator, batches, .. }: &Authoring) -> Vec<Vec<String>> {
-        // Left to itself, a built-in generator makes mostly tiny inputs.
-        let is_free = batches.is_empty() || matches!(generator, Some(ProgramName::Builtin(_)));
-        let mut sources = Vec::from_iter(is_free.then(Vec::new));
-        for batch in batches {
-            if !sources.contains(&batch.args) {
-                sources.push(batch.args.clone());
+impl<'a> Search<'a> {
+    /// Without `--args`, it takes the arguments of the problem's `generate` entries, each set once.
+    pub fn new(request: &'a StressRequest, info: &ProblemInfo) -> Result<Self> {
+        let (id, config, authoring) = (text::visible(&info.id), config::FILE_NAME, &info.authoring);
+        ensure!(
+            authoring.generator.is_some(),
+            "the problem {id} has no generator; set `generator` under [problems.{id}] in {config}, or shrink a case with --from"
+        );
+        let mut argument_sets = Vec::new();
+        for words in &request.args {
+            let context = format!("cannot read --args {}", text::visible(words));
+            argument_sets.push(shell_words::split(words).context(context)?);
+        }
+        if request.args.is_empty() {
+            // With no arguments, a built-in generator makes mostly tiny inputs.
+            let is_builtin = matches!(authoring.generator, Some(ProgramName::Builtin(_)));
+            argument_sets.extend((is_builtin || authoring.batches.is_empty()).then(Vec::new));
+            for batch in &authoring.batches {
+                if !argument_sets.contains(&batch.args) {
+                    argument_sets.push(batch.args.clone());
+                }
             }
         }
-        sources
+        let default_runs = if request.duration.is_some() { u64::MAX } else { DEFAULT_RUNS };
+        Ok(Self { request, argument_sets, runs: request.runs.unwrap_or(default_runs) })
     }
 
-    fn seed_of(&self, number: u64) -> u32 {
-        ((u64::from(self.seed) * SEEDS_APART + number) % u64::from(MAX_SEED)) as u32
+    fn call(&self, args: &[String], number: u64) -> GeneratorCall {
+        let seed = (u64::from(self.request.seed) * SEEDS_APART + number) % u64::from(MAX_SEED);
+        GeneratorCall::new(args, seed as u32)
     }
 
     /// Without a validator nothing can be shrunk, so the search goes on for smaller failures.
-    pub(super) fn run(&self, rig: &mut StressRunner<'_>) -> Result<Findings, AuthoringError> {
-        let mut sources = self.measure(rig)?;
-        let deadline = self.duration.map(|duration| Instant::now() + duration);
-        let (mut findings, mut seen, mut generated) = (Findings::default(), HashSet::new(), 0);
-        while generated < self.runs && !sources.is_empty() {
-            let recipes = self.next_round(&mut sources, generated);
-            // The first round shows whether the generator keeps to the rules at all.
-            let terms = Terms { deadline, ..rig.usual(generated == 0) };
-            generated += recipes.len() as u64;
+    pub fn run(&self, runner: &mut StressRunner<'_>) -> AuthoringResult<SearchResult> {
+        let mut turns = self.plan_turns(runner)?;
+        let deadline = self.request.duration.map(|duration| Instant::now() + duration);
+        let mut options = TrialOptions { deadline, ..runner.default_options() };
+        let (mut result, mut seen, mut generated) = (SearchResult::default(), HashSet::new(), 0);
+        while generated < self.runs && !turns.is_empty() {
+            let calls = self.next_round(&mut turns, generated);
+            // The first round shows whether the generator's inputs are valid at all.
+            options.validates_first = generated == 0;
+            generated += calls.len() as u64;
             // Generating leaves half the time for trying what it made.
             let halfway =
                 deadline.map(|end| end - end.saturating_duration_since(Instant::now()) / 2);
-            let mut inputs = rig
-                .generate(&recipes, halfway)
-                .into_iter()
-                .flatten()
-                .zip(&recipes)
-                .map(|(input, recipe)| Ok((input?, recipe)))
-                .collect::<Result<Vec<_>, String>>()?;
-            let made = inputs.len();
-            inputs.retain(|(input, _)| {
-                seen.len() >= MOST_REMEMBERED || seen.insert(blake3::hash(input))
+            let made = runner.generate(&calls, halfway)?;
+            let mut round = Vec::from_iter(made.iter().map(Vec::as_slice).zip(&calls));
+            round.retain(|(input, _)| {
+                seen.len() >= MOST_REMEMBERED || seen.insert(digest::of_bytes(input))
             });
-            findings.repeats += (made - inputs.len()) as u64;
-            let smallest =
-                findings.witness.as_ref().map_or(usize::MAX, |(_, witness)| witness.input.len());
-            inputs.retain(|(input, _)| input.len() < smallest);
-            inputs.sort_by_key(|(input, _)| input.len());
-
-            let texts: Vec<&Vec<u8>> = inputs.iter().map(|(input, _)| input).collect();
-            let trials = rig.try_in_turn(&texts, terms, |trial| !matches!(trial, Trial::Passed));
-            for (trial, (input, (args, seed))) in trials.into_iter().zip(&inputs) {
-                if matches!(trial, Trial::Stopped) {
-                    return Ok(findings);
-                }
-                findings.tried += 1;
-                if !matches!(trial, Trial::Passed) {
-                    let origin = Generator::origin(args, *seed);
-                    findings.witness =
-                        trial.conclude(&origin, input)?.map(|witness| (origin, witness));
-                }
+            result.repeats += (made.len() - round.len()) as u64;
+            if let Some((_, smallest)) = &result.failure {
+                round.retain(|(input, _)| input.len() < smallest.input.len());
             }
-            if made < recipes.len() || (findings.witness.is_some() && rig.can_validate()) {
+            round.sort_by_key(|(input, _)| input.len());
+
+            let inputs: Vec<&[u8]> = round.iter().map(|(input, _)| *input).collect();
+            let trials = runner.try_all(&inputs, options, |trial| !matches!(trial, Trial::Passed));
+            for (trial, (input, call)) in trials.into_iter().zip(round) {
+                match trial {
+                    Trial::Stopped => return Ok(result),
+                    Trial::Passed => {}
+                    trial => {
+                        let failure = trial.into_failure(&call.origin(), input)?;
+                        result.failure = failure.map(|failure| (call.origin(), failure));
+                    }
+                }
+                result.tried += 1;
+            }
+            if made.len() < calls.len() || (result.failure.is_some() && runner.can_validate) {
                 break;
             }
         }
-        Ok(findings)
+        Ok(result)
     }
 
-    /// The smaller of two inputs tells how large a source's are; one alone may be a rare giant.
-    fn measure(&self, rig: &mut StressRunner<'_>) -> Result<Vec<Source<'_>>, String> {
-        let mut sources = Vec::new();
-        for args in &self.sources {
-            let samples =
-                rig.generate(&[1, 2].map(|number| (args.as_slice(), self.seed_of(number))), None);
-            let sizes: Vec<usize> = samples
-                .into_iter()
-                .flatten()
-                .map(|input| input.map(|input| input.len()))
-                .collect::<Result<_, _>>()?;
-            let bytes = sizes.into_iter().min().map(|bytes| bytes as u64 + SMALL_BYTES);
-            sources.extend(bytes.map(|bytes| Source { args, bytes, wait: 0, due: 0 }));
+    /// Measures each set of arguments by the smaller of two inputs, since one may be a rare giant.
+    fn plan_turns(&self, runner: &mut StressRunner<'_>) -> AuthoringResult<Vec<Turns<'_>>> {
+        let mut sizes = Vec::new();
+        for args in &self.argument_sets {
+            let samples = runner.generate(&[self.call(args, 1), self.call(args, 2)], None)?;
+            let smaller = samples.iter().map(Vec::len).min();
+            sizes.extend(smaller.map(|bytes| (&args[..], bytes as u64 + SMALL_BYTES)));
         }
-        let least = sources.iter().map(|source| source.bytes).min().unwrap_or(0);
-        for source in &mut sources {
-            source.wait = source.bytes.min(least * LONGEST_WAIT);
-            source.due = source.wait;
-        }
-        Ok(sources)
+        let least = sizes.iter().map(|(_, bytes)| *bytes).min().unwrap_or(0);
+        let turns = |(args, bytes)| {
+            let wait = (least * LONGEST_WAIT).min(bytes);
+            Turns { args, bytes, wait, due: wait }
+        };
+        Ok(sizes.into_iter().map(turns).collect())
     }
 
-    /// Sources take turns so that each gets about the same number of bytes.
-    fn next_round<'a>(
-        &self,
-        sources: &mut [Source<'a>],
-        generated: u64,
-    ) -> Vec<(&'a [String], u32)> {
-        let (mut recipes, mut bytes) = (Vec::new(), 0);
+    /// The sets of arguments take turns so that each gets about the same number of bytes.
+    fn next_round(&self, turns: &mut [Turns<'_>], generated: u64) -> Vec<GeneratorCall> {
+        let (mut calls, mut bytes) = (Vec::new(), 0);
         let length = generated.clamp(*ROUND_INPUTS.start(), *ROUND_INPUTS.end());
         for number in generated + 1..=self.runs.min(generated + length) {
-            let Some(source) =
-                sources.iter_mut().min_by_key(|source| source.due).filter(|_| bytes < ROUND_BYTES)
-            else {
-                break;
-            };
-            source.due += source.wait;
-            bytes += source.bytes;
-            recipes.push((source.args, self.seed_of(number)));
+            let next = turns.iter_mut().min_by_key(|turns| turns.due);
+            let Some(next) = next.filter(|_| bytes < ROUND_BYTES) else { break };
+            next.due += next.wait;
+            bytes += next.bytes;
+            calls.push(self.call(next.args, number));
         }
-        recipes
+        calls
     }
 }

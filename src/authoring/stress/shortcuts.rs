@@ -1,11 +1,14 @@
-//! Calls a built-in program in place of starting it, since starting is most of what an input costs.
+//! Calls a built-in program as a function, since starting a process is most of what an input costs.
 //!
-//! Each gives what the process would on success. Anything else is left to the process, so that
-//! failures are found and worded in one place.
+//! Each method gives what the process would on success. On a failure the process is run after all,
+//! so that failures are found and worded in one place.
 
-use super::Stress;
+use crate::authoring::tools::{GeneratorCall, Toolkit};
+use crate::judge::RunSpec;
 use crate::model::{Entry, Program};
 use crate::reference::{self, Builtin};
+use crate::suite::Problem;
+use crate::util::digest;
 
 pub struct Shortcuts {
     generator: Option<&'static Builtin>,
@@ -14,39 +17,39 @@ pub struct Shortcuts {
 }
 
 fn builtin(program: &Program) -> Option<&'static Builtin> {
-    match program {
-        Program::Builtin(id) => reference::find(id),
-        _ => None,
-    }
+    if let Program::Builtin(id) = program { reference::find(id) } else { None }
+}
+
+/// Whether the problem's case only feeds a program its input and reads its standard output.
+fn is_plain(problem: &Problem) -> bool {
+    let mut spec = RunSpec::new(&problem.cases[0], (), None, None);
+    // These cannot change what a built-in program prints.
+    (spec.given.env, spec.given.files) = (&[], None);
+    (spec.expected.stderr, spec.expected.files) = (None, None);
+    let mut plain = problem.cases[0].clone();
+    (plain.options, plain.settings.output_file) = Default::default();
+    let plain = RunSpec::new(&plain, (), None, None);
+    problem.info.interactor.is_none() && digest::of(&spec) == digest::of(&plain)
 }
 
 impl Shortcuts {
-    pub fn of(Stress { toolkit, reference, problem, .. }: &Stress<'_>) -> Self {
-        let model = &problem.cases[0];
-        let is_plain = problem.info.interactor.is_none()
-            && model.options.args.is_empty()
-            && model.options.exit == 0
-            && model.settings.output_file.is_none();
-        Self {
-            generator: toolkit.generator.as_ref().and_then(builtin),
-            validator: match toolkit.validators.as_slice() {
-                [(only, _)] => builtin(only),
-                _ => None,
-            },
-            reference: match reference {
-                Entry::Program(program) if is_plain => builtin(program),
-                _ => None,
-            },
-        }
+    pub fn new(problem: &Problem, toolkit: &Toolkit, reference: &Entry) -> Self {
+        let validator =
+            if let [(only, _)] = &toolkit.validators[..] { builtin(only) } else { None };
+        let reference = match reference {
+            Entry::Program(program) => builtin(program).filter(|_| is_plain(problem)),
+            _ => None,
+        };
+        Self { generator: toolkit.generator.as_ref().and_then(builtin), validator, reference }
+    }
+
+    pub fn input(&self, call: &GeneratorCall) -> Option<Vec<u8>> {
+        (self.generator?.generate)(&call.args, call.seed.into()).ok()
     }
 
     /// The built-in problem whose inputs these are.
     pub fn problem(&self) -> Option<&'static Builtin> {
         self.validator.or(self.reference)
-    }
-
-    pub fn input(&self, args: &[String], seed: u32) -> Option<Vec<u8>> {
-        (self.generator?.generate)(args, seed.into()).ok()
     }
 
     pub fn is_valid(&self, input: &[u8]) -> bool {

@@ -3,32 +3,34 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use super::rig::{StressRunner, Terms, Trial};
-use super::{FailingInput, variants};
-use crate::authoring::setback::AuthoringError;
+use super::runner::{FailingInput, StressRunner, Trial, TrialOptions};
+use super::variants;
+use crate::authoring::error::AuthoringError;
 use crate::model::{MismatchKind, Outcome, Verdict};
+use crate::util::digest;
 
-/// Each run that is too slow takes the whole time limit, so a budget of runs is not enough.
-const TIME_LIMITS_FOR_A_DESCENT: u32 = 10;
+/// A pass over a TLE ends after this many time limits, since each of its runs may take a whole one.
+const TIME_LIMITS_PER_PASS: u32 = 10;
 const LEAST_SHORT_LIMIT: Duration = Duration::from_millis(100);
-/// A large input counts as one more run for this many bytes.
-const BYTES_OF_A_RUN: usize = 64 << 10;
-/// What a variant counts as on which a program runs out of time, when that is not the failure sought.
-const RUNS_OF_A_HANG: u64 = 250;
-const VARIANTS_FOR_A_JOB: usize = 4;
+/// Against the budget, a large input counts as one more run for this many bytes.
+const BYTES_PER_RUN: usize = 64 << 10;
+/// Against the budget, an unwanted TLE counts as this many more runs.
+const RUNS_PER_HANG: u64 = 250;
+const VARIANTS_PER_JOB: usize = 4;
 const MOST_BYTES_AT_ONCE: usize = 32 << 20;
 
+#[derive(Default)]
 pub struct Shrinking {
     pub original: Vec<u8>,
     pub runs: u64,
     /// False if the budget, the time or Ctrl-C ended it.
     pub is_finished: bool,
-    /// A validator or checker that broke down, which ended it.
-    pub setback: Option<AuthoringError>,
+    /// A validator or checker broke down, which ended it.
+    pub error: Option<AuthoringError>,
 }
 
 /// What must stay the same, so that shrinking does not wander from one bug to another.
-fn manner(outcome: &Outcome) -> impl PartialEq + Sync + use<> {
+fn failure_kind(outcome: &Outcome) -> impl PartialEq + Sync + use<> {
     let kind = outcome.mismatch.map(|mismatch| match mismatch.kind {
         // One mistake can show as any of these, depending on the input.
         MismatchKind::TooShort | MismatchKind::TooLong => MismatchKind::Content,
@@ -39,137 +41,132 @@ fn manner(outcome: &Outcome) -> impl PartialEq + Sync + use<> {
     (outcome.verdict, kind, crash.map(|failure| (failure.signal, failure.exit_status)))
 }
 
-pub fn shrink(rig: &mut StressRunner<'_>, witness: &mut FailingInput, budget: u64) -> Shrinking {
-    let (original, usual) = (witness.input.clone(), rig.usual(true));
-    let short = (usual.time / 20).max(LEAST_SHORT_LIMIT);
-    let is_too_slow = witness.outcome.verdict == Verdict::Tle;
+pub fn shrink(runner: &mut StressRunner<'_>, failure: &mut FailingInput, budget: u64) -> Shrinking {
+    let limit = runner.default_options().time;
+    let short = (limit / 20).max(LEAST_SHORT_LIMIT);
+    let is_too_slow = failure.outcome.verdict == Verdict::Tle;
     let limits = if is_too_slow {
         // An endless loop shows as well under a far shorter limit. A merely slow program does not,
         // and must stay clearly too slow, or the case would fail it only now and then.
-        vec![short, usual.time * 2]
+        vec![short, limit * 2]
     } else {
         // Any other failure needs little more time than it took, so variants that hang cost less.
-        vec![(witness.outcome.wall() * 20).max(short).min(usual.time)]
+        vec![(failure.outcome.wall() * 20).max(short).min(limit)]
     };
-    let mut descent = Descent { rig, runs: 0, budget, setback: None };
-    let mut is_finished = false;
+    let mut progress = Shrinking { original: failure.input.clone(), ..Shrinking::default() };
     for time in limits {
-        let patience = usual.time.max(Duration::from_secs(1)) * TIME_LIMITS_FOR_A_DESCENT;
-        let terms =
-            Terms { time, deadline: is_too_slow.then(|| Instant::now() + patience), ..usual };
-        let smallest;
-        (smallest, is_finished) = descent.descend(witness, terms);
-        match smallest {
+        let allowed = limit.max(Duration::from_secs(1)) * TIME_LIMITS_PER_PASS;
+        let deadline = is_too_slow.then(|| Instant::now() + allowed);
+        let options = TrialOptions { time, deadline, validates_first: true };
+        let seen = HashSet::from([digest::of_bytes(&failure.input)]);
+        let mut pass = ShrinkPass { runner, progress: &mut progress, budget, options, seen };
+        match pass.run(failure) {
             // The time limit that it is shown to break must be the real one.
-            Some(smallest) if is_too_slow => match descent.rig.try_once(&smallest.input) {
-                Trial::Failed(real) if real.outcome.verdict == Verdict::Tle => *witness = *real,
-                _ => is_finished = false,
+            Some(smallest) if is_too_slow => match runner.try_once(&smallest.input) {
+                Trial::Failed(real) if real.outcome.verdict == Verdict::Tle => *failure = *real,
+                _ => progress.is_finished = false,
             },
-            Some(smallest) => *witness = smallest,
+            Some(smallest) => *failure = smallest,
             None => {}
         }
-        if is_finished || descent.setback.is_some() {
+        if progress.is_finished || progress.error.is_some() {
             break;
         }
     }
-    Shrinking { original, runs: descent.runs, is_finished, setback: descent.setback }
+    progress
 }
 
-struct Descent<'a, 'b> {
-    rig: &'a mut StressRunner<'b>,
-    runs: u64,
+/// Shrinking under one time limit.
+struct ShrinkPass<'a, 'b> {
+    runner: &'a mut StressRunner<'b>,
+    progress: &'a mut Shrinking,
     budget: u64,
-    setback: Option<AuthoringError>,
+    options: TrialOptions,
+    /// The digests of the inputs that have been tried.
+    seen: HashSet<String>,
 }
 
-enum Step {
-    /// With its place among the variants.
+enum ShrinkStep {
+    /// Has the variant's position among the variants.
     Smaller(usize, FailingInput),
-    Stuck,
+    NoneLeft,
     Stopped,
 }
 
-impl Descent<'_, '_> {
-    /// Returns the smallest failure, if any is smaller, and whether no variant is left to try.
-    fn descend(&mut self, start: &FailingInput, terms: Terms) -> (Option<FailingInput>, bool) {
-        let mut seen = HashSet::from([blake3::hash(&start.input)]);
+impl ShrinkPass<'_, '_> {
+    /// Returns the smallest failure, if any is smaller than `start`.
+    fn run(&mut self, start: &FailingInput) -> Option<FailingInput> {
         let (mut best, mut skipped, mut bytes_at_restart) = (None, 0, start.input.len());
         loop {
-            match self.step(best.as_ref().unwrap_or(start), skipped, terms, &mut seen) {
-                Step::Smaller(place, smaller) => {
-                    // What has just failed will most likely fail again, until the input is quite another.
-                    skipped = place;
+            match self.step(best.as_ref().unwrap_or(start), skipped) {
+                ShrinkStep::Smaller(position, smaller) => {
+                    // The earlier edits did not help, so skip them until the input has halved.
+                    skipped = position;
                     if smaller.input.len() <= bytes_at_restart / 2 {
                         (skipped, bytes_at_restart) = (0, smaller.input.len());
                     }
                     best = Some(smaller);
                 }
-                Step::Stuck if skipped > 0 => skipped = 0,
-                Step::Stuck => return (best, true),
-                Step::Stopped => return (best, false),
+                ShrinkStep::NoneLeft if skipped > 0 => skipped = 0,
+                end => {
+                    self.progress.is_finished = matches!(end, ShrinkStep::NoneLeft);
+                    return best;
+                }
             }
         }
     }
 
-    fn step(
-        &mut self,
-        current: &FailingInput,
-        skipped: usize,
-        terms: Terms,
-        seen: &mut HashSet<blake3::Hash>,
-    ) -> Step {
-        let wanted = manner(&current.outcome);
-        let is_alike = |trial: &Trial| matches!(trial, Trial::Failed(witness) if manner(&witness.outcome) == wanted);
-        let variants = match self.rig.builtin() {
+    /// Tries the variants of `current`, after the first `skipped`, until one fails in the same way.
+    fn step(&mut self, current: &FailingInput, skipped: usize) -> ShrinkStep {
+        let (wanted, size) = (failure_kind(&current.outcome), current.input.len());
+        let is_last = |trial: &Trial| match trial {
+            Trial::Failed(failure) => failure_kind(&failure.outcome) == wanted,
+            other => matches!(other, Trial::Broken(_)),
+        };
+        let variants = match self.runner.builtin() {
             Some(builtin) => (builtin.shrink)(&current.input, skipped),
             None => variants::of(&current.input, skipped),
         };
-        let mut variants =
-            (skipped..).zip(variants).filter(|(_, variant)| variant.len() <= current.input.len());
-        let at_once = (self.rig.jobs() * VARIANTS_FOR_A_JOB)
-            .min(MOST_BYTES_AT_ONCE / (current.input.len() + 1) + 1);
+        let mut variants = (skipped..).zip(variants).filter(|(_, input)| input.len() <= size);
+        let at_once =
+            (self.runner.jobs() * VARIANTS_PER_JOB).min(MOST_BYTES_AT_ONCE / (size + 1) + 1);
         loop {
-            // Only what was tried in its turn counts as seen, or the number of jobs would matter.
-            let mut waiting = HashSet::new();
-            let is_new = |(_, variant): &(usize, Vec<u8>)| {
-                let hash = blake3::hash(variant);
-                !seen.contains(&hash) && waiting.insert(hash)
+            // A variant counts as seen only once its result is used, or `--jobs` would matter.
+            let mut in_batch = HashSet::new();
+            let is_new = |(_, input): &(usize, Vec<u8>)| {
+                let digest = digest::of_bytes(input);
+                !self.seen.contains(&digest) && in_batch.insert(digest)
             };
-            let (places, inputs): (Vec<usize>, Vec<Vec<u8>>) =
-                variants.by_ref().filter(is_new).take(at_once).unzip();
-            if inputs.is_empty() {
-                return Step::Stuck;
+            let batch: Vec<_> = variants.by_ref().filter(is_new).take(at_once).collect();
+            if batch.is_empty() {
+                return ShrinkStep::NoneLeft;
             }
-            if self.runs >= self.budget {
-                return Step::Stopped;
+            if self.progress.runs >= self.budget {
+                return ShrinkStep::Stopped;
             }
-            // Either order keeps the same variants, so going by the clock changes only the speed.
-            let terms = Terms { validates_first: !self.rig.is_validator_slower(), ..terms };
-            let trials = self.rig.try_in_turn(&inputs, terms, |trial| {
-                is_alike(trial) || matches!(trial, Trial::Broken(_))
-            });
-            for (index, trial) in trials.into_iter().enumerate() {
-                if self.runs >= self.budget || matches!(trial, Trial::Stopped) {
-                    return Step::Stopped;
+            // Either order keeps the same variants, so choosing by timings changes only the speed.
+            self.options.validates_first = !self.runner.is_validator_slower();
+            let inputs: Vec<&[u8]> = batch.iter().map(|(_, input)| &input[..]).collect();
+            let trials = self.runner.try_all(&inputs, self.options, is_last);
+            for (trial, (position, input)) in trials.into_iter().zip(batch) {
+                if self.progress.runs >= self.budget || matches!(trial, Trial::Stopped) {
+                    return ShrinkStep::Stopped;
                 }
-                seen.insert(blake3::hash(&inputs[index]));
-                self.runs += 1 + (inputs[index].len() / BYTES_OF_A_RUN) as u64;
-                match trial {
-                    Trial::Failed(smaller) if manner(&smaller.outcome) == wanted => {
-                        return Step::Smaller(places[index], *smaller);
+                self.seen.insert(digest::of_bytes(&input));
+                self.progress.runs += 1 + (input.len() / BYTES_PER_RUN) as u64;
+                let verdict = match trial {
+                    Trial::Failed(smaller) if failure_kind(&smaller.outcome) == wanted => {
+                        return ShrinkStep::Smaller(position, *smaller);
                     }
-                    Trial::Failed(other) if other.outcome.verdict == Verdict::Tle => {
-                        self.runs += RUNS_OF_A_HANG
+                    Trial::Broken(error) => {
+                        self.progress.error = Some(error);
+                        return ShrinkStep::Stopped;
                     }
-                    Trial::ReferenceFailed(outcome) if outcome.verdict == Verdict::Tle => {
-                        self.runs += RUNS_OF_A_HANG
-                    }
-                    Trial::Broken(setback) => {
-                        self.setback = Some(setback);
-                        return Step::Stopped;
-                    }
-                    _ => {}
-                }
+                    Trial::Failed(other) => other.outcome.verdict,
+                    Trial::ReferenceFailed(outcome) => outcome.verdict,
+                    _ => continue,
+                };
+                self.progress.runs += if verdict == Verdict::Tle { RUNS_PER_HANG } else { 0 };
             }
         }
     }

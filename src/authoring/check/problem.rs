@@ -1,0 +1,94 @@
+//! Gathers what `check` needs to know of each problem: its cases and the setter's programs.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::finding::{Finding, Severity};
+use crate::authoring::record::Record;
+use crate::authoring::tools::Toolkit;
+use crate::model::Program;
+use crate::suite::{LoadedProblems, Problem, ProblemInfo};
+use crate::workspace::{Solutions, Workspace};
+
+/// The suite, loaded once for each set of cases in a [`CheckedProblem`].
+pub struct CheckedSuite<'a> {
+    workspace: &'a Workspace<'a>,
+    pub listed: LoadedProblems,
+    judged: LoadedProblems,
+    whole: LoadedProblems,
+}
+
+pub struct CheckedProblem<'a> {
+    /// The cases that `--case` picks, even those that lack an expected output.
+    pub listed: &'a Problem,
+    /// Those of them that can be judged, if any can.
+    pub judged: Option<&'a Problem>,
+    /// Every case, since even those left out show how the problem's files usually end.
+    pub whole: &'a Problem,
+    pub reference: Option<Result<Program>>,
+    pub toolkit: Result<Toolkit>,
+    pub solutions: Option<Solutions>,
+    /// Its generated files. Once its last `generate` entry is gone, they count as the user's.
+    pub record: Option<Result<Record>>,
+    /// No time limit is stated, so the accepted solutions set one, as they do on Kattis.
+    pub derives_time: bool,
+}
+
+impl<'a> CheckedSuite<'a> {
+    pub fn read(workspace: &'a Workspace<'a>) -> Result<Self> {
+        let (selected, patterns) = (workspace.selected()?, &workspace.request.case_patterns);
+        Ok(Self {
+            workspace,
+            listed: workspace.survey(&selected, patterns, false)?,
+            judged: workspace.survey(&selected, patterns, true)?,
+            whole: workspace.survey(&selected, &[], false)?,
+        })
+    }
+
+    /// Why some or all of the problem's cases could not be loaded.
+    pub fn load_faults(&self, info: &ProblemInfo) -> Vec<Finding> {
+        let faults = self.judged.faults.iter().map(|fault| (Severity::Fault, fault));
+        let errors = self.judged.unreadable.iter().map(|error| (Severity::Error, error));
+        let own = faults.chain(errors).filter(|(_, (id, _))| *id == info.id);
+        own.map(|(severity, (_, message))| severity.of(message)).collect()
+    }
+
+    /// `None` if the problem has no case to look at.
+    pub fn problem(&self, info: &ProblemInfo) -> Option<CheckedProblem<'_>> {
+        let (workspace, has_entries) = (self.workspace, !info.authoring.batches.is_empty());
+        let [listed, judged, whole] = [&self.listed, &self.judged, &self.whole]
+            .map(|loaded| loaded.problems.iter().find(|problem| problem.info.id == info.id));
+        Some(CheckedProblem {
+            listed: listed?,
+            judged,
+            whole: whole?,
+            reference: info.solver().map(|name| workspace.program(name)),
+            toolkit: Toolkit::of(workspace, info),
+            solutions: workspace.solutions(info),
+            record: has_entries.then(|| Record::read(info.cases_folder())),
+            derives_time: info.has_assumed_time && workspace.request.overrides.time.is_none(),
+        })
+    }
+}
+
+impl CheckedProblem<'_> {
+    /// The accepted solution that takes the place of a missing reference.
+    pub fn stand_in(&self) -> Option<&Program> {
+        let solutions = self.solutions.as_ref().filter(|_| self.reference.is_none())?;
+        solutions.stand_in().map(|solution| &solution.program)
+    }
+
+    pub fn is_generated(&self, path: &Path) -> bool {
+        self.record.iter().flatten().any(|record| record.find(path).is_some())
+    }
+
+    /// How many runs a review takes, for a progress bar.
+    pub fn run_count(&self) -> usize {
+        let solutions = self.solutions.as_ref().map_or(0, Solutions::count);
+        let has_reference = self.reference.is_some() || self.stand_in().is_some();
+        let is_validated = self.toolkit.as_ref().is_ok_and(|kit| !kit.validators.is_empty());
+        (solutions + usize::from(has_reference)) * self.judged.map_or(0, |all| all.cases.len())
+            + usize::from(is_validated) * self.listed.cases.len()
+    }
+}

@@ -1,0 +1,60 @@
+//! Spreads an authoring command's runs over the workers.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use crate::judge::Judge;
+use crate::sandbox::Worker;
+use crate::util::Interrupted;
+
+/// A job's programs and the result of each of its cases, or why the programs could not be built.
+pub type JobResult<P, O, E> = Result<(P, Vec<O>), E>;
+
+/// Like [`Judge::distribute`], but skips the cases of a job whose build fails.
+pub fn build_and_run<P: Send + Sync, O: Send + Sync, E: Send + Sync>(
+    judge: &Judge<'_>,
+    case_counts: &[usize],
+    build: impl Fn(&mut Worker<'_>, usize) -> Result<P, E> + Sync,
+    run: impl Fn(&mut Worker<'_>, usize, &P, usize) -> O + Sync,
+) -> Result<Vec<JobResult<P, O, E>>, Interrupted> {
+    let jobs = judge.distribute(case_counts, build, |worker, job, built, case| {
+        built.as_ref().ok().map(|programs| run(worker, job, programs, case))
+    })?;
+    let results = |cases: Vec<Option<O>>| cases.into_iter().flatten().collect();
+    Ok(jobs.into_iter().map(|(built, cases)| Ok((built?, results(cases)))).collect())
+}
+
+/// Whether the item being worked on is no longer needed.
+pub type IsCancelled<'a> = &'a (dyn Fn() -> bool + Sync);
+
+/// Works on several items at once, with a thread for each of `workers`. Returns what one thread
+/// would: the results in order, up to the first for which `is_last` holds.
+pub fn map_until<W: Send, T: Sync, R: Send + Sync>(
+    workers: &mut [W],
+    items: &[T],
+    work: impl Fn(&mut W, &T, IsCancelled<'_>) -> R + Sync,
+    is_last: impl Fn(&R) -> bool + Sync,
+) -> Vec<R> {
+    let results: Vec<OnceLock<R>> = items.iter().map(|_| OnceLock::new()).collect();
+    let (next, end) = (AtomicUsize::new(0), AtomicUsize::new(items.len()));
+    let take_items = |worker: &mut W| loop {
+        let index = next.fetch_add(1, Ordering::Relaxed);
+        let is_needless = || index >= end.load(Ordering::Relaxed);
+        if is_needless() {
+            return;
+        }
+        if is_last(results[index].get_or_init(|| work(worker, &items[index], &is_needless))) {
+            end.fetch_min(index + 1, Ordering::Relaxed);
+        }
+    };
+    std::thread::scope(|scope| {
+        let mut workers = workers.iter_mut().take(items.len());
+        let own = workers.next();
+        for worker in workers {
+            // With fewer threads than asked for, the work only takes longer.
+            let _ = std::thread::Builder::new().spawn_scoped(scope, || take_items(worker));
+        }
+        own.map(take_items);
+    });
+    results.into_iter().take(end.into_inner()).map_while(OnceLock::into_inner).collect()
+}
