@@ -2,14 +2,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::console::{Console, print};
+use super::console::Console;
 use super::flags::{JudgeFlags, SuiteFlags};
 use super::signals;
 use super::status::Status;
 use crate::authoring::Kit;
-use crate::report::terminal::Verbosity;
-use crate::util::text::{self, count};
-use crate::workspace::{Workspace, case_count};
+use crate::workspace::Workspace;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,26 +30,11 @@ pub struct ExportArgs {
 
 impl ExportArgs {
     pub fn execute(&self, console: &Console) -> Result<Status> {
-        // The kit has its own warning about a config that is not read.
-        let request = self.suite.request(&self.judging);
-        let workspace = Workspace::read(&request, console)?;
-        let problems = workspace.load(&workspace.selected()?, true)?;
-        let all_cases = case_count(&problems);
-        let Workspace { config, catalog, .. } = &workspace;
-        let kit = Kit::plan(config, catalog, &workspace.detector(), problems)?;
+        let suite = self.suite.request(&self.judging);
+        // Not `open`, since the kit has its own warning about a config that is not read.
+        let workspace = Workspace::read(&suite, console)?;
+        let kit = Kit::plan(&workspace)?;
         signals::cancel_or_exit(&console.cancel);
-        kit.write(&self.dir, catalog, &|| Ok(console.cancel.check()?))?;
-        kit.warnings.iter().for_each(|warning| console.warn(warning));
-        if console.verbosity > Verbosity::Quiet {
-            let cases = case_count(&kit.problems);
-            print(format!(
-                "Wrote {} of {} to {}, and left out {}.\nIn that folder, students use `grader run PROGRAM`.\n",
-                count(cases, "case"),
-                count(kit.problems.len(), "problem"),
-                text::path(&self.dir),
-                count(all_cases - cases, "hidden case")
-            ))?;
-        }
-        Ok(Status::Success)
+        kit.export(&self.dir, console.into()).map(|()| Status::Success)
     }
 }

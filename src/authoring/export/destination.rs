@@ -1,41 +1,39 @@
 //! Writes a kit whole, or not at all.
 
-use std::fs;
-use std::io;
+use std::collections::BTreeMap;
+use std::io::ErrorKind::AlreadyExists;
 use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Content, Kit};
-use crate::suite::Catalog;
-use crate::util::files;
-use crate::util::text;
+use super::kit::{Kit, KitFile};
+use super::settings::expressible;
+use crate::config::{Config, Settings};
+use crate::judge::RunSpec;
+use crate::suite::{CaseFilter, Catalog, Problem};
+use crate::util::{digest, files, text};
 
-impl Kit {
-    /// Nothing is left if `go_on` fails.
-    pub fn write(
-        &self,
-        folder: &Path,
-        suite: &Catalog,
-        go_on: &dyn Fn() -> Result<()>,
-    ) -> Result<()> {
+impl Kit<'_> {
+    pub(super) fn write(&self, folder: &Path) -> Result<()> {
         let (real, shown) = (files::resolve(folder), text::path(folder));
         ensure!(
             !real.components().any(|part| part == Component::ParentDir),
             "{shown} leads through a folder that does not exist; give it without the `..`"
         );
         // A link can put a problem's folder outside the cases folder.
-        let mut homes =
-            std::iter::once(&suite.folder).chain(suite.problems.iter().map(|info| &info.folder));
-        if let Some(cases) = homes.find(|cases| real.starts_with(files::resolve(cases))) {
-            bail!(
+        let catalog = &self.workspace.catalog;
+        let problem_folders = catalog.problems.iter().map(|info| &info.folder);
+        for cases in [&catalog.folder].into_iter().chain(problem_folders) {
+            ensure!(
+                !real.starts_with(files::resolve(cases)),
                 "{shown} is inside {}, which holds the suite's cases; export to a folder outside it",
                 text::path(cases)
             );
         }
         refuse_if_in_use(folder)?;
         let made: Vec<&Path> = real.ancestors().take_while(|path| !path.exists()).collect();
-        let written = self.write_into(&real, go_on);
+        let written = self.write_into(&real);
         if written.is_err() {
             // The first error is the one to report.
             made.into_iter().for_each(|path| drop(fs::remove_dir(path)));
@@ -43,23 +41,21 @@ impl Kit {
         written.with_context(|| format!("nothing was written to {shown}"))
     }
 
-    /// The draft is inside the folder, which may be a mount point or the current folder.
-    fn write_into(&self, folder: &Path, go_on: &dyn Fn() -> Result<()>) -> Result<()> {
+    /// Drafts the kit inside `folder`, which may be a mount point and so cannot be renamed over.
+    fn write_into(&self, folder: &Path) -> Result<()> {
         fs::create_dir_all(folder)?;
         let draft = tempfile::Builder::new().prefix(".grader-").tempdir_in(folder)?;
-        for (place, content) in &self.contents {
-            go_on()?;
-            put(&draft.path().join(place), content)
+        for (place, file) in &self.files {
+            self.workspace.listener.cancel_token().check()?;
+            write_file(&draft.path().join(place), file)
                 .with_context(|| format!("cannot write {}", text::path(place)))?;
         }
         self.verify(draft.path())?;
         let mut moved: Vec<(PathBuf, PathBuf)> = Vec::new();
         for entry in fs::read_dir(draft.path())?.collect::<io::Result<Vec<_>>>()? {
             let (from, to) = (entry.path(), folder.join(entry.file_name()));
-            let outcome = match to.symlink_metadata() {
-                Ok(_) => Err(io::ErrorKind::AlreadyExists.into()),
-                Err(_) => fs::rename(&from, &to),
-            };
+            let is_free = !files::is_taken(&to);
+            let outcome = if is_free { fs::rename(&from, &to) } else { Err(AlreadyExists.into()) };
             if let Err(error) = outcome {
                 moved.iter().for_each(|(from, to)| drop(fs::rename(to, from)));
                 bail!("cannot write {}: {error}", text::path(to));
@@ -68,12 +64,42 @@ impl Kit {
         }
         Ok(())
     }
+
+    /// Reads the written kit as a student's grader will, and compares each case with its original.
+    fn verify(&self, folder: &Path) -> Result<()> {
+        let catalog = Catalog::read(&Config::read(folder)?, None)?;
+        let filter = CaseFilter { cases: &[], flags: &Settings::default(), needs_expected: true };
+        let (copies, originals) =
+            (digests(&filter.load(&catalog.problems)?), digests(&self.problems));
+        let mut names = originals.keys().chain(copies.keys());
+        let differing = names.find(|name| originals.get(*name) != copies.get(*name));
+        let Some((id, case)) = differing else { return Ok(()) };
+        let (id, case) = (text::visible(id), text::visible(case));
+        bail!(
+            "a grader.toml cannot say how the case {case} of {id} is judged; leave it out with -p or --case"
+        )
+    }
 }
 
-/// An older kit may hold a case that is hidden now. A `.git` folder and the like may stay.
+/// A digest of all that decides each case's verdict, by problem and case name.
+fn digests(problems: &[Problem]) -> BTreeMap<(String, String), String> {
+    let mut digests = BTreeMap::new();
+    for problem in problems {
+        for mut case in problem.cases.iter().cloned() {
+            // A kit gives points to whole groups, so one case's share may be rounded differently.
+            (case.settings, case.scoring.points) = (expressible(&case.settings), 0.0);
+            let spec = RunSpec::without_programs(problem, &case);
+            let digest = digest::of(&(spec, case.scoring.is_hidden));
+            digests.insert((problem.info.id.clone(), case.name), digest);
+        }
+    }
+    digests
+}
+
+/// An older kit may hold a case that is hidden now, so only `.git` and the like may be there.
 fn refuse_if_in_use(folder: &Path) -> Result<()> {
     let shown = text::path(folder);
-    if folder.symlink_metadata().is_err() {
+    if !files::is_taken(folder) {
         return Ok(());
     }
     let entries = fs::read_dir(folder)
@@ -85,11 +111,11 @@ fn refuse_if_in_use(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-fn put(path: &Path, content: &Content) -> io::Result<()> {
+fn write_file(path: &Path, file: &KitFile) -> io::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
-    match content {
-        Content::Folder => fs::create_dir_all(path),
-        Content::Text(text) => fs::write(path, text),
-        Content::CopyOf(original) => fs::copy(original, path).map(drop),
+    match file {
+        KitFile::Folder => fs::create_dir_all(path),
+        KitFile::Text(text) => fs::write(path, text),
+        KitFile::CopyOf(original) => fs::copy(original, path).map(drop),
     }
 }

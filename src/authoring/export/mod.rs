@@ -1,69 +1,76 @@
-//! A practice kit: what students may see of a suite, as a suite of its own.
+//! `grader export`: writes what students may see of a suite as a practice kit, itself a suite.
 //!
 //! Only what this module names goes into a kit, so a key or file that is added later cannot leak.
 
 mod destination;
+mod kit;
 mod problem;
 mod secrets;
 mod settings;
 mod toolchain_config;
-mod unread;
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail};
 use toml::Table;
-use walkdir::WalkDir;
 
+pub use self::kit::Kit;
+use self::kit::{CASES, KitFile};
 use self::secrets::Secrets;
-use crate::config::{self, Config, Settings};
-use crate::detect::Detector;
-use crate::suite::{self, Case, CaseFilter, Catalog, Problem};
-use crate::util::text;
+use super::printer::Printer;
+use crate::config::{self, Config};
+use crate::report::terminal::Verbosity;
+use crate::suite::{self, Case, Catalog};
+use crate::util::{files, text};
+use crate::workspace::{Event, Workspace, case_count};
 
-const CASES: &str = "cases";
-
-enum Content {
-    Text(String),
-    CopyOf(PathBuf),
-    Folder,
-}
-
-pub struct Kit {
-    /// By their paths in the kit.
-    contents: BTreeMap<PathBuf, Content>,
-    /// With only their visible cases.
-    pub problems: Vec<Problem>,
-    pub warnings: Vec<String>,
-}
-
-impl Kit {
-    pub fn plan(
-        config: &Config,
-        catalog: &Catalog,
-        detector: &Detector<'_>,
-        problems: Vec<Problem>,
-    ) -> Result<Self> {
-        let mut kit =
-            Self { contents: BTreeMap::new(), problems: Vec::new(), warnings: Vec::new() };
-        let secrets = Secrets::of(config, catalog)?;
+impl<'a> Kit<'a> {
+    /// Decides what the kit holds. It writes nothing.
+    pub fn plan(workspace: &'a Workspace<'a>) -> Result<Self> {
+        let problems = workspace.load(&workspace.selected()?, true)?;
+        let mut kit = Self {
+            workspace,
+            secrets: Secrets::of(&workspace.config, &workspace.catalog)?,
+            files: BTreeMap::new(),
+            problems: Vec::new(),
+            hidden_cases: 0,
+            warnings: Vec::new(),
+        };
         let mut tables = Table::new();
         for mut problem in problems {
-            problem.cases.retain(|case| !case.scoring.is_hidden);
+            kit.hidden_cases += problem.cases.extract_if(.., |case| case.scoring.is_hidden).count();
             if problem.cases.is_empty() {
                 let id = text::visible(&problem.info.id);
                 kit.warnings.push(format!("{id} has no visible case, so the kit leaves it out"));
                 continue;
             }
-            let table = kit.add_problem(&problem, config, detector, &secrets)?;
-            tables.insert(problem.info.id.clone(), table.into());
+            tables.insert(problem.info.id.clone(), kit.add_problem(&problem)?.into());
             kit.problems.push(problem);
         }
-        if config.path().is_none() {
-            kit.heed_unread_configs(&catalog.folder)?;
+        if workspace.config.path().is_none() {
+            kit.check_unread_configs()?;
         }
-        let cases = match kit.problems.as_slice() {
+        kit.add_config(tables).map(|()| kit)
+    }
+
+    pub fn export(&self, folder: &Path, printer: Printer) -> Result<()> {
+        self.write(folder)?;
+        self.warnings.iter().for_each(|one| self.workspace.listener.notify(Event::Warning(one)));
+        if printer.verbosity > Verbosity::Quiet {
+            (printer.print)(format!(
+                "Wrote {} of {} to {}, and left out {}.\nIn that folder, students use `grader run PROGRAM`.\n",
+                text::count(case_count(&self.problems), "case"),
+                text::count(self.problems.len(), "problem"),
+                text::path(folder),
+                text::count(self.hidden_cases, "hidden case")
+            ))?;
+        }
+        Ok(())
+    }
+
+    fn add_config(&mut self, problem_tables: Table) -> Result<()> {
+        let cases = match self.problems.as_slice() {
             [] => bail!(
                 "every case is hidden, so there is nothing to export; put the cases that students may see in a folder such as sample/"
             ),
@@ -72,96 +79,37 @@ impl Kit {
             _ => CASES.to_owned(),
         };
         let top = settings::table([
-            ("format", config.as_written()?.remove("format")),
+            ("format", self.workspace.config.as_written()?.remove("format")),
             ("cases", Some(cases.into())),
-            ("problems", Some(tables.into())),
+            ("problems", Some(problem_tables.into())),
         ]);
-        let sections = [vec![top], kit.add_toolchain_config(config, &secrets)?].concat();
+        let sections = [vec![top], self.add_toolchain_config()?].concat();
         let sections: Vec<String> = sections.iter().map(Table::to_string).collect();
-        kit.contents.insert(config::FILE_NAME.into(), Content::Text(sections.join("\n")));
-        kit.contents.insert(
-            Path::new(CASES).join(".gitattributes"),
-            Content::Text(suite::GIT_ATTRIBUTES.to_owned()),
-        );
-        Ok(kit)
-    }
-
-    /// Takes a file, or a folder with all that it holds, if `vet` passes each. Links are followed.
-    fn copy(&mut self, from: &Path, to: &Path, vet: impl Fn(&Path) -> Result<()>) -> Result<()> {
-        self.copy_but(from, to, |_| false, vet)
-    }
-
-    /// Leaves out what `omits` picks, with all that is below it.
-    fn copy_but(
-        &mut self,
-        from: &Path,
-        to: &Path,
-        mut omits: impl FnMut(&Path) -> bool,
-        vet: impl Fn(&Path) -> Result<()>,
-    ) -> Result<()> {
-        let walk = WalkDir::new(from).follow_links(true).sort_by_file_name().into_iter();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !omits(entry.path())) {
-            let entry = entry.with_context(|| format!("cannot read {}", text::path(from)))?;
-            vet(entry.path())?;
-            let content = match entry.file_type() {
-                kind if kind.is_dir() => Content::Folder,
-                kind if kind.is_file() => Content::CopyOf(entry.path().to_owned()),
-                _ => continue,
-            };
-            let place = to.join(entry.path().strip_prefix(from)?).components().collect();
-            if let Some(Content::CopyOf(other)) = self.contents.insert(place, content) {
-                ensure!(
-                    other == entry.path(),
-                    "{} and {} would have the same place in the kit; rename one",
-                    text::path(other),
-                    text::path(entry.path())
-                );
-            }
-        }
+        self.files.insert(config::FILE_NAME.into(), KitFile::Text(sections.join("\n")));
+        let attributes = KitFile::Text(suite::GIT_ATTRIBUTES.to_owned());
+        self.files.insert(Path::new(CASES).join(".gitattributes"), attributes);
         Ok(())
     }
 
-    /// Reads a written kit as a student's grader will, and holds each case against its original.
-    fn verify(&self, folder: &Path) -> Result<()> {
-        let catalog = Catalog::read(&Config::read(folder)?, None)?;
-        let filter = CaseFilter { cases: &[], flags: &Settings::default(), needs_expected: true };
-        let (copies, originals) = (filter.load(&catalog.problems)?, &self.problems);
-        let (copies, originals) = (terms_of_all(&copies), terms_of_all(originals));
-        let mut names = originals.keys().chain(copies.keys());
-        match names.find(|name| originals.get(*name) != copies.get(*name)) {
-            None => Ok(()),
-            Some((id, case)) => bail!(
-                "a grader.toml cannot say how the case {} of {} is judged; leave it out with -p or --case",
-                text::visible(case),
-                text::visible(id)
-            ),
+    /// `--cases` reads no config, but one that lies beside the cases may still hide some of them.
+    fn check_unread_configs(&mut self) -> Result<()> {
+        let beside_cases = Config::find_from(&files::resolve(&self.workspace.catalog.folder));
+        for path in beside_cases.into_iter().chain(Config::find()?).collect::<BTreeSet<_>>() {
+            let (shown, name) = (text::path(&path), config::FILE_NAME);
+            let read = |config| Secrets::of(&config, &Catalog::read(&config, None)?);
+            let mut parts = self.problems.iter().flat_map(|one| &one.cases).flat_map(Case::parts);
+            if let Ok(secrets) = Config::read(&path).and_then(read)
+                && let Some((_, file)) = parts.find(|(part, file)| secrets.hides(file, *part))
+            {
+                let file = text::path(file);
+                bail!(
+                    "{shown} hides {file}, but with --cases no {name} is read; drop --cases, and give `--config {shown}` and -p or --case"
+                );
+            }
+            self.warnings.push(format!(
+                "with --cases, {shown} is not read, so the kit heeds neither its settings nor its groups; give `--config {shown}` if it should"
+            ));
         }
+        Ok(())
     }
-}
-
-fn terms_of_all(problems: &[Problem]) -> BTreeMap<(&str, &str), String> {
-    let cases = problems.iter().flat_map(|problem| {
-        problem
-            .cases
-            .iter()
-            .map(move |case| ((&*problem.info.id, &*case.name), terms(problem, case)))
-    });
-    cases.collect()
-}
-
-/// What decides a case's verdict, apart from the content of files.
-fn terms(problem: &Problem, case: &Case) -> String {
-    let options = &case.options;
-    let checker = problem.checker.as_ref().filter(|_| !options.skips_checker);
-    let checker_programs = [checker, problem.info.interactor.as_ref()].map(|referee| {
-        referee.map(|referee| {
-            let args = [&referee.args[..], &options.checker_args].concat();
-            (referee.protocol, referee.time, args, options.full_marks.or(referee.max_points))
-        })
-    });
-    let mut parts: Vec<_> = case.parts().map(|(part, _)| part).collect();
-    parts.dedup();
-    let has_parts = (parts, case.scoring.is_hidden);
-    let rules = settings::plain_rules(&case.settings);
-    format!("{:?}", (rules, &options.args, &options.env, options.exit, checker_programs, has_parts))
 }

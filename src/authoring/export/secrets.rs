@@ -1,4 +1,4 @@
-//! What must not get into a kit among the files of a case, a checker or a folder that programs read.
+//! Finds files that must not get into a kit with a case, a checker or a readable folder.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -12,33 +12,34 @@ use crate::util::files;
 const HIDDEN: &str = "part of a hidden case";
 const AMONG_CASES: &str = "among the cases";
 
-/// Real paths, each with the words for it.
-type Places = Vec<(PathBuf, &'static str)>;
+/// Real paths, each with how a message describes it.
+type SecretPaths = Vec<(PathBuf, &'static str)>;
 
-/// All paths are real ones.
+/// All paths are real ones, with links resolved.
 #[derive(Default)]
 pub struct Secrets {
-    always: Places,
+    /// The cache, the config and the setter's programs.
+    always: SecretPaths,
     /// A checker may live in these, as it does in a package.
-    problem_folders: Places,
+    problem_folders: SecretPaths,
     cases_folder: PathBuf,
-    /// The parts of hidden cases. For each case that only links to one, what it serves as.
+    /// The parts of hidden cases. Where a case only links to the file, this has the part it plays.
     hidden: HashMap<PathBuf, Vec<Option<CasePart>>>,
     /// The parts of visible cases, and those of them that no link leads to.
     visible: HashSet<PathBuf>,
     owned_by_visible: HashSet<PathBuf>,
 }
 
-fn find(places: &Places, real: &Path) -> Option<&'static str> {
+fn find(places: &SecretPaths, real: &Path) -> Option<&'static str> {
     places.iter().find(|(place, _)| real.starts_with(place)).map(|(_, what)| *what)
 }
 
 impl Secrets {
-    /// Of the whole suite, whichever problems are exported.
+    /// Covers the whole suite, whichever problems are exported.
     pub fn of(config: &Config, catalog: &Catalog) -> Result<Self> {
-        let mut always: Places = vec![(config.root.join(".grader"), "the cache")];
+        let mut always: SecretPaths = vec![(config.root.join(".grader"), "the cache")];
         always.extend(config.path().map(|path| (path.to_owned(), "the config")));
-        let mut problem_folders = Places::new();
+        let mut problem_folders = SecretPaths::new();
         for info in &catalog.problems {
             let reference = info.reference.as_ref().and_then(ProgramName::path);
             always.extend(reference.map(|path| (path.clone(), "a reference")));
@@ -52,12 +53,12 @@ impl Secrets {
         let mut secrets = Self { always, problem_folders, cases_folder, ..Self::default() };
         let filter = CaseFilter { cases: &[], flags: &Settings::default(), needs_expected: false };
         for problem in filter.survey(&catalog.problems)?.problems {
-            problem.cases.iter().for_each(|case| secrets.note(case, &problem.info.folder));
+            problem.cases.iter().for_each(|case| secrets.add_case(case, &problem.info.folder));
         }
         Ok(secrets)
     }
 
-    fn note(&mut self, case: &Case, folder: &Path) {
+    fn add_case(&mut self, case: &Case, folder: &Path) {
         if case.scoring.is_hidden {
             let settings = case.stem.with_added_extension("toml");
             let parts = case.parts().map(|(part, path)| (path.is_symlink().then_some(part), path));
@@ -80,7 +81,7 @@ impl Secrets {
         real.ancestors().filter_map(|place| self.hidden.get(place)).flatten()
     }
 
-    /// A case with a fault is not among those that were read.
+    /// Goes by the path alone, since a case with a fault is not among those that were read.
     fn is_a_case(&self, real: &Path) -> bool {
         real.starts_with(&self.cases_folder) && suite::is_case_file(real)
     }
@@ -89,13 +90,14 @@ impl Secrets {
         real.ancestors().any(|place| self.owned_by_visible.contains(place))
     }
 
-    /// A hidden case may link to a visible one's file, and both to one file for the same use.
+    /// Whether a visible case's file is a hidden case's too. It is not if the visible case owns
+    /// it, or if both only link to it for the same part.
     pub fn hides(&self, file: &Path, part: CasePart) -> bool {
         let real = files::resolve(file);
-        !self.is_owned_by_visible(&real) && self.hidden_uses(&real).any(|its| *its != Some(part))
+        !self.is_owned_by_visible(&real) && self.hidden_uses(&real).any(|one| *one != Some(part))
     }
 
-    /// The answer completes "FILE is ...".
+    /// Why a case's file is secret, if it is. This and the next two complete "FILE is ...".
     pub fn in_a_case(&self, file: &Path, part: CasePart) -> Option<&'static str> {
         let real = files::resolve(file);
         if self.is_owned_by_visible(&real) {
@@ -109,14 +111,14 @@ impl Secrets {
             .or(is_unread.then_some(AMONG_CASES))
     }
 
-    pub fn in_a_referee(&self, file: &Path) -> Option<&'static str> {
+    pub fn in_a_checker(&self, file: &Path) -> Option<&'static str> {
         let real = files::resolve(file);
         find(&self.always, &real).or(self.hidden_uses(&real).next().map(|_| HIDDEN))
     }
 
-    pub fn in_a_readable(&self, file: &Path) -> Option<&'static str> {
+    pub fn in_a_readable_path(&self, file: &Path) -> Option<&'static str> {
         let real = files::resolve(file);
-        self.in_a_referee(file)
+        self.in_a_checker(file)
             .or_else(|| find(&self.problem_folders, &real))
             .or(self.is_a_case(&real).then_some(AMONG_CASES))
     }

@@ -1,4 +1,4 @@
-//! Turns the rules of cases back into the keys of a problem's table and of each `NAME.toml`.
+//! Turns the settings of cases back into the keys of a problem's table and of each `NAME.toml`.
 
 use toml::{Table, Value};
 
@@ -13,31 +13,31 @@ pub fn unless_empty(words: Vec<String>) -> Option<Value> {
     (!words.is_empty()).then(|| words.into())
 }
 
-/// Kattis's tokens with exact spacing have no key. With no tolerance, they are exact comparison.
-pub fn plain_rules(rules: &RunSettings) -> RunSettings {
-    let mut rules = rules.clone();
-    let comparison = &mut rules.comparison;
-    if comparison.exact_spacing
-        && comparison.absolute_tolerance.or(comparison.relative_tolerance).is_none()
-    {
+/// The settings as a config can state them. No key gives Kattis's tokens with exact spacing, but
+/// without a tolerance they are the same as exact comparison.
+pub fn expressible(settings: &RunSettings) -> RunSettings {
+    let mut settings = settings.clone();
+    let comparison = &mut settings.comparison;
+    let tolerance = comparison.absolute_tolerance.or(comparison.relative_tolerance);
+    if comparison.exact_spacing && tolerance.is_none() {
         (comparison.mode, comparison.exact_spacing) = (CompareMode::Exact, false);
     }
-    rules
+    settings
 }
 
-fn limits_and_files(rules: &RunSettings) -> Table {
+fn limits_and_files(settings: &RunSettings) -> Table {
     table([
-        ("time", Some(Time(rules.time).to_string().into())),
-        ("memory", Some(Size(rules.memory_bytes).to_string().into())),
-        ("output_limit", Some(Size(rules.output_bytes).to_string().into())),
-        ("input_file", rules.input_file.clone().map(Into::into)),
-        ("output_file", rules.output_file.clone().map(Into::into)),
+        ("time", Some(Time(settings.time).to_string().into())),
+        ("memory", Some(Size(settings.memory_bytes).to_string().into())),
+        ("output_limit", Some(Size(settings.output_bytes).to_string().into())),
+        ("input_file", settings.input_file.clone().map(Into::into)),
+        ("output_file", settings.output_file.clone().map(Into::into)),
     ])
 }
 
 fn comparison_keys(comparison: Comparison) -> Table {
     table([
-        ("compare", Some(format!("{:?}", comparison.mode).to_lowercase().into())),
+        ("compare", Value::try_from(comparison.mode).ok()),
         ("ignore_case", comparison.ignore_case.then_some(true.into())),
         ("absolute_tolerance", comparison.absolute_tolerance.map(Into::into)),
         ("relative_tolerance", comparison.relative_tolerance.map(Into::into)),
@@ -45,23 +45,23 @@ fn comparison_keys(comparison: Comparison) -> Table {
 }
 
 fn comparison_of(case: &Case) -> Comparison {
-    plain_rules(&case.settings).comparison
+    expressible(&case.settings).comparison
 }
 
 /// What a problem's table can say for all its cases.
-pub struct Shared {
+pub struct SharedKeys {
     keys: Table,
     comparison: Comparison,
     has_checker: bool,
 }
 
-impl Shared {
-    pub fn by(problem: &Problem) -> Self {
+impl SharedKeys {
+    pub fn of(problem: &Problem) -> Self {
         let mut keys = limits_and_files(&problem.cases[0].settings);
         for own in problem.cases.iter().map(|case| limits_and_files(&case.settings)) {
             keys.retain(|key, value| own.get(key) == Some(value));
         }
-        // A case that names its own comparison escapes the checker, so the others must not.
+        // A case that names its own comparison skips the checker, so the checked cases' goes here.
         let has_checker = problem.checker.is_some();
         let checked = problem.cases.iter().find(|case| has_checker && !case.options.skips_checker);
         let first = comparison_of(&problem.cases[0]);
@@ -87,8 +87,7 @@ impl Shared {
         if names_its_comparison {
             keys.extend(comparison_keys(comparison));
         }
-        let env: Table =
-            options.env.iter().map(|(name, value)| (name.clone(), value.clone().into())).collect();
+        let env = Table::from_iter(options.env.iter().cloned().map(|(key, to)| (key, to.into())));
         keys.extend(table([
             ("ignore_case", differs.then_some(comparison.ignore_case.into())),
             ("args", unless_empty(options.args.clone())),
