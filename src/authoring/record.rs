@@ -1,12 +1,15 @@
 //! Which case files `generate` wrote, so that it never replaces or removes any other.
+//!
+//! A file's new digest is appended to a journal before the file is replaced, and the journal is
+//! folded into `.generated.toml` at the end. So a kill at any moment leaves every file known.
 
 use std::collections::{BTreeMap, HashMap};
-
-use std::io;
+use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 
 use crate::config::TomlFile;
@@ -15,6 +18,8 @@ use crate::util::files::{self, PendingFile};
 use crate::util::{digest, text};
 
 const FILE_NAME: &str = ".generated.toml";
+/// Each line is a digest, a space and a file's name.
+const JOURNAL_NAME: &str = ".generated.journal";
 const FORMAT: u32 = 1;
 const HEADING: &str = "# `grader generate` replaces only these files, and only while they are as it wrote them.\n# Keep this with the cases.\n";
 
@@ -47,12 +52,29 @@ impl Record {
             record = document.parse().map_err(advise)?;
         }
         record.folder = folder.to_owned();
-
+        record.replay_journal()?;
         let is_a_name = |part: Component<'_>| matches!(part, Component::Normal(_));
         record.files.retain(|name, _| Path::new(name).components().all(is_a_name));
         let paths = record.files.keys().map(|name| folder.join(name));
         record.by_real_path = paths.map(|path| (files::resolve(&path), path)).collect();
         Ok(record)
+    }
+
+    /// Takes over the writes that a killed run finished. For the others, the old digest stays.
+    fn replay_journal(&mut self) -> Result<()> {
+        let path = self.folder.join(JOURNAL_NAME);
+        if path.is_file() {
+            let unreadable = || format!("cannot read {}", text::path(&path));
+            let journal = fs::read(&path).with_context(unreadable)?;
+            let journal = String::from_utf8_lossy(&journal);
+            for (digest, name) in journal.lines().filter_map(|line| line.split_once(' ')) {
+                if has_digest(&self.folder.join(name), digest) {
+                    self.files.insert(name.to_owned(), digest.to_owned());
+                }
+            }
+            self.has_changed = true;
+        }
+        Ok(())
     }
 
     fn key(&self, path: &Path) -> String {
@@ -78,11 +100,13 @@ impl Record {
         // All are drafted before any is replaced, so that a full disk cannot split a pair.
         let drafts = contents.iter().map(|(path, content)| PendingFile::new(path, *content));
         let drafts: Vec<PendingFile> = drafts.collect::<io::Result<_>>()?;
-
+        let journal_path = self.folder.join(JOURNAL_NAME);
         for (draft, (path, content)) in drafts.into_iter().zip(contents) {
             let (name, digest) = (self.key(path), digest::of_bytes(content));
-
+            let mut journal = File::options().create(true).append(true).open(&journal_path)?;
             self.has_changed = true;
+            // The line break comes first, in case the line before was cut short.
+            journal.write_all(format!("\n{digest} {name}").as_bytes())?;
             draft.publish()?;
             self.files.insert(name, digest);
         }
@@ -109,6 +133,8 @@ impl Record {
             let content = HEADING.to_owned() + &toml::to_string(self)?;
             files::write_atomically(&path, content.as_bytes())
                 .with_context(|| format!("cannot write {}", text::path(&path)))?;
+            // There may be no journal, and one that stays is only replayed again.
+            let _ = fs::remove_file(self.folder.join(JOURNAL_NAME));
         }
         Ok(())
     }
@@ -119,19 +145,29 @@ fn has_digest(path: &Path, digest: &str) -> bool {
     !path.is_symlink() && digest::of_file(path).is_ok_and(|found| found == digest)
 }
 
-/// Writes case files for `bless` and `check --fix`.
-pub struct CaseWriter;
+/// Writes case files for `bless` and `check --fix`, so that `generate` sees no hand edit in them.
+pub struct CaseWriter(Mutex<Vec<Record>>);
 
 impl CaseWriter {
-    pub fn new(_: &Catalog) -> Self {
-        Self
+    /// Reads every problem's record, since a case may link to another problem's file. A record
+    /// that cannot be read is left for `generate` and `check` to report.
+    pub fn new(catalog: &Catalog) -> Self {
+        let records = catalog.problems.iter().flat_map(|info| Record::read(info.cases_folder()));
+        Self(Mutex::new(records.collect()))
     }
 
-    pub fn write(&self, path: &Path, content: &[u8], _input: Option<&Path>) -> io::Result<()> {
+    /// The file counts as generated if it did before, or is the output for a generated `input`.
+    pub fn write(&self, path: &Path, content: &[u8], input: Option<&Path>) -> io::Result<()> {
+        for record in self.0.lock().iter_mut() {
+            let adopted = input.filter(|input| record.owns(input)).map(|_| path.to_owned());
+            if let Some(listed) = record.find(path).cloned().or(adopted) {
+                return record.write(&[(listed, content)]);
+            }
+        }
         files::write_atomically(path, content)
     }
 
     pub fn save(&self) -> Result<()> {
-        Ok(())
+        self.0.lock().iter().try_for_each(Record::save)
     }
 }

@@ -1,6 +1,9 @@
 //! `grader generate`.
 
-use crate::support::{Folder, SUM_SH};
+use std::os::unix::fs::symlink;
+use std::os::unix::process::ExitStatusExt;
+
+use crate::support::{Folder, SUM_SH, eventually};
 
 const TABLE: &str =
     "[problems.sum]\nreference = 'sum.sh'\ngenerator = 'gen.sh'\nvalidator = 'valid.sh'\n";
@@ -174,4 +177,83 @@ fn a_package_gets_answers_in_its_own_form_from_an_accepted_solution() {
         .says("sum.sh stands in");
     assert_eq!(folder.read("cases/sum/data/secret/big.ans"), "6\n");
     folder.judged("run cases/sum/submissions/accepted/sum.sh").exits(0).gives("AC AC");
+}
+
+/// Kills `generate` between its second case and its third, where the generator never ends.
+fn kill_after_two_cases(folder: &Folder, first: u32) {
+    folder.write("gen.sh", format!("[ $2 = 3 ] && sleep 25; echo {first} $2\n"));
+    let mut grader = folder.command("generate -j 1").spawn().unwrap();
+    let holds = |name: &str, content: String| {
+        std::fs::read_to_string(folder.path("cases/sum").join(name)).is_ok_and(|is| is == content)
+    };
+    eventually("the second case was written", || holds("a-2.out", format!("{}\n", first + 2)));
+    grader.kill().unwrap();
+    assert_eq!(grader.wait().unwrap().signal(), Some(9));
+    assert!(!holds("a-3.in", format!("{first} 3\n")), "the kill came too late");
+}
+
+#[test]
+fn every_file_is_still_known_as_generated_after_a_kill() {
+    let folder = suite(&["name = 'a'; args = '1'; count = 4; seed = 1"]);
+    kill_after_two_cases(&folder, 10);
+    assert!(!folder.path("cases/sum/.generated.toml").exists());
+    kill_after_two_cases(&folder, 20);
+    folder.write("gen.sh", "echo 30 $2\n");
+    folder.grader("generate --check").exits(1).says("2 missing, 2 stale");
+    folder.grader("generate").exits(0).says("2 written, 2 replaced");
+    assert!(!folder.path("cases/sum/.generated.journal").exists());
+
+    kill_after_two_cases(&folder, 40);
+    folder.write("gen.sh", "echo 50 $2\n").write("cases/sum/a-1.out", "edited\n");
+    folder.grader("generate").exits(2).says("a-1.out was edited").says("3 replaced, 1 left alone");
+    assert_eq!(folder.read("cases/sum/a-1.out"), "edited\n");
+}
+
+#[test]
+fn a_write_that_was_journalled_but_never_made_leaves_the_old_file_known() {
+    let folder = suite(&["name = 'a'; args = '1'"]);
+    folder.grader("generate").exits(0);
+    folder.write("cases/sum/.generated.journal", format!("\n{} a.in\n01", "0".repeat(32)));
+    folder.write("gen.sh", "echo 2 2\n").grader("generate").exits(0).says("1 replaced");
+}
+
+#[test]
+fn what_bless_writes_is_no_hand_edit() {
+    let folder = suite(&["name = 'a'; args = '1'; count = 3; seed = 1"]);
+    folder.grader("generate").exits(0);
+    std::fs::remove_file(folder.path("cases/sum/a-2.out")).unwrap();
+    folder.write("cases/sum/a-3.in", "7 7\n").write("sum.sh", "cat\n");
+    folder.grader("bless --overwrite").exits(0).says("1 written, 2 replaced");
+    assert!(!folder.path("cases/sum/.generated.journal").exists());
+
+    folder.write("gen.sh", "echo 2 $2\n");
+    folder.grader("generate").exits(2).says("a-3.in was edited").says("2 replaced, 1 left alone");
+    assert_eq!(folder.read("cases/sum/a-1.out"), "2 1\n");
+    assert_eq!(folder.read("cases/sum/a-3.in"), "7 7\n");
+}
+
+#[test]
+fn blessing_through_a_link_keeps_the_file_generated_and_adopts_no_other() {
+    let folder = suite(&["name = 'a'; args = '1'; seed = 1"]);
+    folder.grader("generate").exits(0);
+    folder.write("cases/sum/mine.in", "1 1\n").write("cases/sum/other.in", "4 4\n");
+    symlink("a.out", folder.path("cases/sum/mine.out")).unwrap();
+    folder.write("sum.sh", "cat\n").grader("bless --overwrite --case mine --case other").exits(0);
+    assert_eq!(folder.read("cases/sum/a.out"), "1 1\n");
+    assert!(!folder.read("cases/sum/.generated.toml").contains("other"));
+    folder.write("gen.sh", "echo 2 2\n").grader("generate").exits(0).says("1 replaced");
+}
+
+#[test]
+fn what_check_fixes_is_no_hand_edit_unless_it_was_one_before() {
+    let entry = "name = 'a'; args = '1'; count = 2; seed = 1";
+    let folder = suite(&[entry]);
+    folder.write("sum.sh", "echo 0\n").write("gen.sh", "printf '1 %s\\r\\n' $2\n");
+    folder.grader("generate").exits(0);
+    // `--fix` leaves generated files alone for as long as the problem has an entry.
+    configure(&folder, &[]);
+    folder.write("cases/sum/a-2.in", "7 7\r\n").grader("check --fix").says("2 files mended");
+
+    configure(&folder, &[entry]);
+    folder.grader("generate").exits(2).says("a-2.in was edited").says("1 replaced, 1 left alone");
 }
