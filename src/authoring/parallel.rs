@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::judge::Judge;
 use crate::sandbox::Worker;
-use crate::util::Interrupted;
+use crate::util::{Interrupted, IsCancelled};
 
 /// A job's programs and the result of each of its cases, or why the programs could not be built.
 pub type JobResult<P, O, E> = Result<(P, Vec<O>), E>;
@@ -23,9 +23,6 @@ pub fn build_and_run<P: Send + Sync, O: Send + Sync, E: Send + Sync>(
     let results = |cases: Vec<Option<O>>| cases.into_iter().flatten().collect();
     Ok(jobs.into_iter().map(|(built, cases)| Ok((built?, results(cases)))).collect())
 }
-
-/// Whether the item being worked on is no longer needed.
-pub type IsCancelled<'a> = &'a (dyn Fn() -> bool + Sync);
 
 /// Works on several items at once, with a thread for each of `workers`. Returns what one thread
 /// would: the results in order, up to the first for which `is_last` holds.

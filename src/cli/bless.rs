@@ -1,9 +1,9 @@
 use anyhow::Result;
 
-use super::console::{Console, print};
+use super::console::Console;
 use super::flags::{JudgeFlags, SuiteFlags, TargetFlags};
 use super::status::Status;
-use crate::authoring::{BlessMode, BlessRequest, Conclusion, Printer};
+use crate::authoring::{BlessMode, BlessRequest};
 use crate::workspace::Workspace;
 
 const EXAMPLES: &str = "\
@@ -40,22 +40,5 @@ impl BlessArgs {
         let request = BlessRequest { target: self.target.target(), mode };
         let suite = self.suite.request(&self.judging);
         Ok(request.run(&Workspace::open(&suite, console)?, console.into())?.into())
-    }
-}
-
-impl From<&Console> for Printer {
-    fn from(console: &Console) -> Self {
-        Self { verbosity: console.verbosity, style: console.stdout_style, print }
-    }
-}
-
-impl From<Conclusion> for Status {
-    fn from(conclusion: Conclusion) -> Self {
-        match conclusion {
-            Conclusion::Success => Self::Success,
-            Conclusion::Failure => Self::Failure,
-            Conclusion::Trouble => Self::Trouble,
-            Conclusion::Interrupted => Self::Interrupted,
-        }
     }
 }

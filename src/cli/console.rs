@@ -8,6 +8,7 @@ use colored::Color;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use parking_lot::Mutex;
 
+use crate::authoring::Printer;
 use crate::report::Style;
 use crate::report::annotations::{self, Escapes};
 use crate::report::terminal::Verbosity;
@@ -134,7 +135,11 @@ pub fn ignore_closed_pipe(written: io::Result<()>) -> io::Result<()> {
 
 /// Text that no CI runner will take for a command.
 pub fn escape_ci_commands(text: &str, escapes: Escapes) -> String {
-    if annotations::are_read() { annotations::defuse(text, escapes) } else { text.to_owned() }
+    if annotations::is_github_actions() {
+        annotations::escape_commands(text, escapes)
+    } else {
+        text.to_owned()
+    }
 }
 
 pub fn eprint(text: &str) {
@@ -156,4 +161,10 @@ pub fn start_log() {
             writeln!(out, "debug: {line}")
         })
         .init();
+}
+
+impl From<&Console> for Printer {
+    fn from(console: &Console) -> Self {
+        Self { verbosity: console.verbosity, style: console.stdout_style, print }
+    }
 }

@@ -82,7 +82,7 @@ impl GradeArgs {
         let reports =
             self.reports.check(&request.inputs(), Some(&grading.workspace.catalog.folder))?;
         if self.reports.gradescope.is_some() {
-            gradescope::check_count(grading.class.submissions.len())?;
+            gradescope::ensure_one_submission(grading.class.submissions.len())?;
         }
         let mut graded = grading.run().map_err(explain)?;
         if let Some(shard) = &mut graded.results.shard {

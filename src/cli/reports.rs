@@ -44,7 +44,7 @@ struct ReportFormat {
     flag: &'static str,
     extensions: &'static [&'static str],
     /// How every report of this format starts.
-    opening: &'static str,
+    file_prefix: &'static str,
     /// For a report that goes to a CI log.
     escapes: Escapes,
     render: fn(&Results) -> Result<Vec<u8>>,
@@ -53,7 +53,7 @@ struct ReportFormat {
 const JSON: ReportFormat = ReportFormat {
     flag: "--json",
     extensions: &["json"],
-    opening: "{\n  \"format\":",
+    file_prefix: "{\n  \"format\":",
     escapes: Escapes::JSON,
     render: report::json::render,
 };
@@ -61,7 +61,7 @@ const JSON: ReportFormat = ReportFormat {
 const CSV: ReportFormat = ReportFormat {
     flag: "--csv",
     extensions: &["csv"],
-    opening: "id,name,late,score,",
+    file_prefix: "id,name,late,score,",
     escapes: Escapes::TEXT,
     render: report::csv::render,
 };
@@ -69,7 +69,7 @@ const CSV: ReportFormat = ReportFormat {
 const JUNIT: ReportFormat = ReportFormat {
     flag: "--junit",
     extensions: &["xml", "junit"],
-    opening: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"grader\"",
+    file_prefix: "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"grader\"",
     escapes: Escapes::XML,
     render: report::junit::render,
 };
@@ -77,7 +77,7 @@ const JUNIT: ReportFormat = ReportFormat {
 const HTML: ReportFormat = ReportFormat {
     flag: "--html",
     extensions: &["html", "htm"],
-    opening: report::html::OPENING,
+    file_prefix: report::html::FILE_PREFIX,
     escapes: Escapes::JSON,
     render: report::html::render,
 };
@@ -85,7 +85,7 @@ const HTML: ReportFormat = ReportFormat {
 const MARKDOWN: ReportFormat = ReportFormat {
     flag: "--markdown",
     extensions: &["md", "markdown"],
-    opening: report::markdown::OPENING,
+    file_prefix: report::markdown::FILE_PREFIX,
     escapes: Escapes::TEXT,
     render: report::markdown::render,
 };
@@ -93,7 +93,7 @@ const MARKDOWN: ReportFormat = ReportFormat {
 const GRADESCOPE: ReportFormat = ReportFormat {
     flag: "--gradescope",
     extensions: &["json"],
-    opening: report::gradescope::OPENING,
+    file_prefix: report::gradescope::FILE_PREFIX,
     escapes: Escapes::JSON,
     render: report::gradescope::render,
 };
@@ -172,8 +172,8 @@ impl ReportFormat {
         ensure!(!is_folder, "it is a folder; give a file's name");
         let real = files::resolve(path);
         if real.exists() {
-            let start = files::head(&real, self.opening.len())?;
-            let is_ours = start == self.opening.as_bytes();
+            let start = files::head(&real, self.file_prefix.len())?;
+            let is_ours = start == self.file_prefix.as_bytes();
             if !is_ours && inputs.iter().any(|one| real.starts_with(files::resolve(one.as_ref()))) {
                 bail!("it is one of the inputs; give the report a name of its own");
             }
@@ -204,7 +204,7 @@ impl Reports<'_> {
 
     /// Marks failing cases under GitHub Actions, whose runner reads standard error too.
     pub fn annotate(&self, results: &Results, problems: &[Problem]) {
-        if annotations::are_read() {
+        if annotations::is_github_actions() {
             let root = std::env::var_os("GITHUB_WORKSPACE").unwrap_or_else(|| ".".into());
             let root = files::resolve(Path::new(&root));
             eprint_verbatim(&annotations::render(results, problems, &root, self.redact));

@@ -1,5 +1,6 @@
 //! The exit statuses.
 
+use crate::authoring::Conclusion;
 use crate::model::{Results, Verdict};
 
 #[derive(Clone, Copy)]
@@ -17,12 +18,23 @@ impl Status {
     }
 
     pub fn of_one_program(results: &Results) -> Self {
-        if results.has(Verdict::needs_a_person) {
+        if results.has(Verdict::needs_review) {
             Self::Trouble
         } else if results.has(Verdict::is_failure) {
             Self::Failure
         } else {
             Self::Success
+        }
+    }
+}
+
+impl From<Conclusion> for Status {
+    fn from(conclusion: Conclusion) -> Self {
+        match conclusion {
+            Conclusion::Success => Self::Success,
+            Conclusion::Failure => Self::Failure,
+            Conclusion::Trouble => Self::Trouble,
+            Conclusion::Interrupted => Self::Interrupted,
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::choose::Choice;
 use super::detector::Detector;
-use crate::model::{Entry, Place, Program, SourceProgram, Student, Submission, Upload};
+use crate::model::{Entry, Program, SourceProgram, Student, Submission, SubmissionPath, Upload};
 use crate::suite::ProblemInfo;
 use crate::util::text;
 
@@ -54,7 +54,7 @@ impl Detector<'_> {
         let fallback = sources.iter().find_map(|&at| at).unwrap_or(latest);
         let place = |at: &Option<usize>| {
             let upload = &uploads[at.unwrap_or(fallback)];
-            Place { path: upload.path.clone(), is_lasting: upload.is_in_place }
+            SubmissionPath { path: upload.path.clone(), is_permanent: upload.is_in_place }
         };
         Submission { student, places: sources.iter().map(place).collect(), entries, notes }
     }

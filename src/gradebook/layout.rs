@@ -7,9 +7,18 @@ use super::moodle::Worksheet;
 use super::sheet::{CsvFile, CsvRow};
 
 const MAX_TITLE_ROWS: usize = 30;
-/// The headings of Canvas's columns that say who a student is, with commas between.
-const CANVAS_IDENTITY: &str =
-    "student,lastname,firstname,id,sis user id,sis login id,integration id,root account,section";
+/// The headings of Canvas's columns that say who a student is.
+const CANVAS_IDENTITY: [&str; 9] = [
+    "student",
+    "lastname",
+    "firstname",
+    "id",
+    "sis user id",
+    "sis login id",
+    "integration id",
+    "root account",
+    "section",
+];
 const MAXIMUM_LABELS: [&str; 6] =
     ["points possible", "max points", "maximum points", "max score", "max marks", "out of"];
 
@@ -99,5 +108,5 @@ fn canvas(header: &CsvRow, below: &[&CsvRow]) -> Option<BookKind> {
 
 pub fn is_canvas_identity(heading: &str) -> bool {
     let heading = normalized(heading);
-    CANVAS_IDENTITY.split(',').any(|identity| identity == heading)
+    CANVAS_IDENTITY.contains(&heading.as_str())
 }

@@ -9,8 +9,8 @@ use super::rerun::RerunCommand;
 use crate::build::encoding_notes;
 use crate::judge::{BuildResult, CachedOutcomes, Judge, NotBuilt, OutcomeCache, Outcomes, RunSpec};
 use crate::model::{
-    CaseResult, Entry, FORMAT, Failure, MismatchKind, Outcome, Place, ProblemResult, Program,
-    Results, Subject, Submission, Verdict,
+    CaseResult, Entry, FORMAT, Failure, MismatchKind, Outcome, ProblemResult, Program, Results,
+    Subject, Submission, SubmissionPath, Verdict,
 };
 use crate::sandbox::Worker;
 use crate::scoring::{apply_doubt, count_passes, score_problem, score_submission};
@@ -39,7 +39,7 @@ struct Job<'a> {
     submission: &'a Submission,
     problem: &'a Problem,
     entry: &'a Entry,
-    place: Option<&'a Place>,
+    place: Option<&'a SubmissionPath>,
 }
 
 /// A job's programs, and the outcomes that are saved for them.

@@ -26,7 +26,7 @@ pub fn of_suite(workspace: &Workspace<'_>, problems: &[Problem]) -> String {
 
 /// The shard with this index, of the work that these problems and submissions make up.
 pub fn describe_shard(
-    share: ShardIndex,
+    position: ShardIndex,
     workspace: &Workspace<'_>,
     problems: &[Problem],
     submissions: &[Submission],
@@ -39,7 +39,7 @@ pub fn describe_shard(
     let entries = |one: &Submission| Value::from_iter(one.entries.iter().map(of_entry));
     let programs = submissions.iter().map(|one| json!([one.student, entries(one)]));
     Shard {
-        share,
+        position,
         suite: format!("{}-{}", env!("CARGO_PKG_VERSION"), of_suite(workspace, problems)),
         programs: digest::of(&Value::from_iter(programs)),
         partial: problems.iter().any(|problem| problem.is_partial),

@@ -95,16 +95,16 @@ fn complete_set(files: ResultFiles, warnings: &mut Vec<String>) -> Result<Vec<Sh
             let fix = "give only what --shard wrote, without --redact";
             bail!("{shown} is not a shard, so it cannot be merged; {fix}");
         };
-        let (share, is_class) = (shard.share, results.subject == Subject::Class);
-        let belongs = |one: &SubmissionResult| !is_class || share.has_student(&one.student.id);
-        ensure!(share.is_valid() && results.submissions.iter().all(belongs), damaged(&shown));
+        let (position, is_class) = (shard.position, results.subject == Subject::Class);
+        let belongs = |one: &SubmissionResult| !is_class || position.has_student(&one.student.id);
+        ensure!(position.is_valid() && results.submissions.iter().all(belongs), damaged(&shown));
         let part = ShardFile { shown, shard, results };
         parts.values().next().map_or(Ok(()), |other| ensure_alike(&part, other))?;
-        if parts.get(&share.index).is_none_or(|earlier| replaces(&part, earlier, warnings)) {
-            parts.insert(share.index, part);
+        if parts.get(&position.index).is_none_or(|earlier| replaces(&part, earlier, warnings)) {
+            parts.insert(position.index, part);
         }
     }
-    let count = parts.values().next().map_or(0, |part| part.shard.share.count);
+    let count = parts.values().next().map_or(0, |part| part.shard.position.count);
     let absent = (1..=count).filter(|index| !parts.contains_key(index));
     let missing: Vec<_> = absent.map(|index| ShardIndex { index, count }.to_string()).collect();
     match missing.as_slice() {
@@ -126,15 +126,15 @@ fn replaces(later: &ShardFile, earlier: &ShardFile, warnings: &mut Vec<String>) 
     let counted = if is_fixed { "second" } else { "first" };
     warnings.push(format!(
         "{} and {} are both shard {}, and their verdicts differ; the {counted} counts",
-        earlier.shown, later.shown, later.shard.share
+        earlier.shown, later.shown, later.shard.position
     ));
     is_fixed
 }
 
 fn ensure_alike(part: &ShardFile, other: &ShardFile) -> Result<()> {
     let (own, theirs) = (&part.shard, &other.shard);
-    let difference = if own.share.count != theirs.share.count {
-        format!("is shard {}, not one of {} like", own.share, theirs.share.count)
+    let difference = if own.position.count != theirs.position.count {
+        format!("is shard {}, not one of {} like", own.position, theirs.position.count)
     } else if own.suite != theirs.suite || own.fail_fast != theirs.fail_fast {
         "is from a different suite (its cases, settings, flags or grader version) than".to_owned()
     } else if own.programs != theirs.programs || part.results.subject != other.results.subject {
@@ -153,7 +153,7 @@ fn differences(parts: &[ShardFile]) -> Vec<String> {
         let mut shards: BTreeMap<String, Vec<String>> = BTreeMap::new();
         for part in parts {
             let value = text::visible(of(&part.results)?);
-            shards.entry(value).or_default().push(part.shard.share.index.to_string());
+            shards.entry(value).or_default().push(part.shard.position.index.to_string());
         }
         let each = shards.iter().map(|(value, own)| format!("{value} ({})", text::list(own, 4)));
         let each = text::list(each, 6);
@@ -165,7 +165,7 @@ fn differences(parts: &[ShardFile]) -> Vec<String> {
     let near_the_limit = "a program near the time limit may pass on one and fail on another";
     let troubled = parts.iter().filter(|part| part.results.has_errors()).map(|part| {
         let host = host(&part.results).map(|host| format!(" on {}", text::visible(host)));
-        format!("shard {}{}", part.shard.share, host.unwrap_or_default())
+        format!("shard {}{}", part.shard.position, host.unwrap_or_default())
     });
     let troubled = text::list(troubled, 6);
     let warnings = [
@@ -201,7 +201,8 @@ fn join_problem(
     let mut outcomes = Vec::new();
     for listed in &rubric.cases {
         let Some((case, piece)) = cases.get(&listed.name) else {
-            let owner = parts.iter().find(|one| one.shard.share.has_case(&rubric.id, &listed.name));
+            let owner =
+                parts.iter().find(|one| one.shard.position.has_case(&rubric.id, &listed.name));
             bail!(damaged(owner.map_or("a file", |part| &part.shown)));
         };
         let mut outcome = match &failure {

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::json;
 
 use crate::config::SandboxChoice;
-use crate::model::Place;
+use crate::model::SubmissionPath;
 use crate::util::{files, text};
 use crate::workspace::{SavedPath, SuiteRequest, Workspace};
 
@@ -45,16 +45,16 @@ impl RerunCommand {
     pub fn line(
         &self,
         student: &str,
-        place: Option<&Place>,
+        place: Option<&SubmissionPath>,
         problem: &str,
         case: Option<&str>,
     ) -> String {
         let mut words = vec![self.grader.clone(), "run".into()];
-        let is_in_an_archive = place.is_some_and(|place| !place.is_lasting);
+        let is_in_an_archive = place.is_some_and(|place| !place.is_permanent);
         if is_in_an_archive {
             words[1] = "grade".into();
             words.extend(self.downloads.iter().cloned().chain(["-v".into()]));
-        } else if let Some(Place { path, .. }) = place {
+        } else if let Some(SubmissionPath { path, .. }) = place {
             let looks_like_a_flag = path.as_os_str().as_encoded_bytes().starts_with(b"-");
             words.push(Path::new(if looks_like_a_flag { "." } else { "" }).join(path).into());
         }

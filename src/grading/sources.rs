@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use crate::config;
 use crate::detect::Detector;
-use crate::model::{Place, Submission};
+use crate::model::{Submission, SubmissionPath};
 use crate::store::{Change, OutFolder};
 
 pub struct SourceCopy {
@@ -31,7 +31,7 @@ pub fn plan_copies(out: &OutFolder, submissions: &mut [Submission]) -> Vec<Sourc
             if known.is_none() {
                 uploads.push((place.path.clone(), copy.clone()));
             }
-            *place = Place { path: copy, is_lasting: true };
+            *place = SubmissionPath { path: copy, is_permanent: true };
         }
         SourceCopy { folder, uploads }
     };

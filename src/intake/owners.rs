@@ -88,7 +88,7 @@ fn plain_labels(entries: &TopLevelEntries) -> EntryLabels {
         // `ann.c.zip` cannot be `ann.c` if an entry has that name, and may need it as its own id.
         let is_taken = counts[&short] > 1
             || entries.get(&short).is_some_and(|&is_folder| !is_staff_file(&short, is_folder));
-        let student = Student::called(if is_taken { name } else { &short });
+        let student = Student::with_id(if is_taken { name } else { &short });
         let file = if is_folder { String::new() } else { name.clone() };
         (name.clone(), EntryLabel { student, file, ..EntryLabel::default() })
     };

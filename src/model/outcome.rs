@@ -34,7 +34,7 @@ impl Verdict {
     }
 
     /// Such a verdict gives no score, rather than a zero, until a person has looked.
-    pub fn needs_a_person(self) -> bool {
+    pub fn needs_review(self) -> bool {
         matches!(self, Self::Unclear | Self::Error)
     }
 

@@ -19,7 +19,7 @@ pub struct ShardIndex {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Shard {
     #[serde(flatten)]
-    pub share: ShardIndex,
+    pub position: ShardIndex,
     /// A digest of the whole suite, with the flags that change a verdict.
     pub suite: String,
     /// A digest of the whole class, or of the one program.

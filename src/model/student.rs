@@ -31,7 +31,7 @@ pub struct Student {
 }
 
 impl Student {
-    pub fn called(id: impl Into<String>) -> Self {
+    pub fn with_id(id: impl Into<String>) -> Self {
         Self { id: id.into(), ..Self::default() }
     }
 }

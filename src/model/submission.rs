@@ -20,7 +20,7 @@ pub struct Upload {
 pub struct Submission {
     pub student: Student,
     /// Where each entry was found. Empty for references and commands.
-    pub places: Vec<Place>,
+    pub places: Vec<SubmissionPath>,
     /// One for each selected problem.
     pub entries: Vec<Entry>,
     /// Every guess that was made, and every file that went unused.
@@ -28,11 +28,11 @@ pub struct Submission {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Place {
+pub struct SubmissionPath {
     /// What to give `grader run` to try it again.
     pub path: PathBuf,
     /// False for a folder that was unpacked for this run alone.
-    pub is_lasting: bool,
+    pub is_permanent: bool,
 }
 
 /// What was handed in for one problem.
@@ -46,9 +46,9 @@ pub enum Entry {
 impl Submission {
     /// A submission whose programs are known already. `path` is what the user named, if anything.
     pub fn new(id: &str, path: Option<&std::path::Path>, entries: Vec<Entry>) -> Self {
-        let place = path.map(|path| Place { path: path.to_owned(), is_lasting: true });
+        let place = path.map(|path| SubmissionPath { path: path.to_owned(), is_permanent: true });
         let places = entries.iter().flat_map(|_| place.clone()).collect();
-        Self { student: Student::called(id), places, entries, notes: Vec::new() }
+        Self { student: Student::with_id(id), places, entries, notes: Vec::new() }
     }
 
     pub fn programs(&self) -> impl Iterator<Item = &Program> {

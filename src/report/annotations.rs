@@ -13,7 +13,7 @@ use crate::util::{files, text};
 const MAX_ERRORS: usize = 10;
 const MAX_MESSAGE_CHARACTERS: usize = 4000;
 
-pub fn are_read() -> bool {
+pub fn is_github_actions() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }
 
@@ -46,7 +46,7 @@ fn error(file: Option<&Path>, title: &str, message: String) -> String {
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let file = file.map(|file| format!("file={},", property(&file.to_string_lossy())));
     let (file, title) = (file.unwrap_or_default(), property(&text::visible(title)));
-    let message = defuse(&text::clip(message, MAX_MESSAGE_CHARACTERS), Escapes::TEXT);
+    let message = escape_commands(&text::clip(message, MAX_MESSAGE_CHARACTERS), Escapes::TEXT);
     format!("::error {file}title={title}::{}\n", data(message.trim_end()))
 }
 
@@ -65,7 +65,7 @@ impl Escapes {
 }
 
 /// Escapes what GitHub would run as a command: `::` at the start of a line, and `##[` anywhere.
-pub fn defuse(text: &str, escapes: Escapes) -> String {
+pub fn escape_commands(text: &str, escapes: Escapes) -> String {
     let escape_line = |line: &str| {
         let line = line.replace("##[", &format!("##{}", escapes.bracket));
         let is_command = line.trim_start().starts_with("::");

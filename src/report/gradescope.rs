@@ -10,9 +10,9 @@ use crate::model::{CaseResult, ProblemResult, Results, Verdict};
 use crate::util::text;
 
 /// The first bytes of this report. The grader uses them to recognise a file that it wrote.
-pub const OPENING: &str = "{\n  \"extra_data\": {\n    \"written_by\": \"grader\"";
+pub const FILE_PREFIX: &str = "{\n  \"extra_data\": {\n    \"written_by\": \"grader\"";
 
-pub fn check_count(submissions: usize) -> Result<()> {
+pub fn ensure_one_submission(submissions: usize) -> Result<()> {
     ensure!(
         submissions == 1,
         "--gradescope holds one submission, not {submissions}; save the results with --json, then use `grader report --student ID --gradescope FILE RESULTS`"
@@ -21,7 +21,7 @@ pub fn check_count(submissions: usize) -> Result<()> {
 }
 
 pub fn render(results: &Results) -> Result<Vec<u8>> {
-    check_count(results.submissions.len())?;
+    ensure_one_submission(results.submissions.len())?;
     let submission = &results.submissions[0];
     let own = for_student(results, submission);
     let mut tests = Vec::new();

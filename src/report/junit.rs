@@ -37,7 +37,7 @@ fn status(problem: &ProblemResult, case: &CaseResult, is_first: bool) -> TestCas
     let mut status = match verdict {
         Verdict::Ac => return TestCaseStatus::success(),
         Verdict::Skipped => return TestCaseStatus::skipped(),
-        _ if verdict.needs_a_person() => TestCaseStatus::non_success(NonSuccessKind::Error),
+        _ if verdict.needs_review() => TestCaseStatus::non_success(NonSuccessKind::Error),
         _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
     };
     status.set_type(verdict.to_string());

@@ -9,7 +9,7 @@ use crate::model::{ProblemResult, Results, Subject};
 use crate::util::text;
 
 /// The first bytes of this report. The grader uses them to recognise a file that it wrote.
-pub const OPENING: &str = "<!-- grader -->\n";
+pub const FILE_PREFIX: &str = "<!-- grader -->\n";
 /// GitHub drops a summary above 1 MiB. This leaves room for the closing note.
 const MAX_BYTES: usize = 1_000_000;
 
@@ -19,7 +19,7 @@ pub fn render(results: &Results) -> Result<Vec<u8>> {
         Subject::Class => explain(&format!("{} {}", submission.student.id, problem.id), problem),
         _ => explain(&problem.id, problem),
     });
-    let mut page = format!("{OPENING}## Results\n\n");
+    let mut page = format!("{FILE_PREFIX}## Results\n\n");
     let mut left_out = 0;
     for block in std::iter::once(rates).chain(failures) {
         if page.len() + block.len() <= MAX_BYTES {

@@ -26,7 +26,7 @@ pub fn render(results: &Results, verbosity: Verbosity, style: Style) -> String {
     let mut sections = if is_class { report.class_sections() } else { report.program_sections() };
     if let Some(shard) = &results.shard {
         let advice = "`grader report` merges the --json files of all.";
-        sections.push(format!("This is shard {}. {advice}\n", shard.share));
+        sections.push(format!("This is shard {}. {advice}\n", shard.position));
     } else if results.partial && is_class {
         let note = "Only some of the students or cases were graded, so these scores are not final.";
         sections.push(format!("{note}\n"));
@@ -52,7 +52,7 @@ impl TerminalReport<'_> {
             if self.verbosity == Verbosity::Verbose {
                 sections.push(self.every_case(problem));
             }
-            if self.verbosity > Verbosity::Quiet || problem.verdict.needs_a_person() {
+            if self.verbosity > Verbosity::Quiet || problem.verdict.needs_review() {
                 sections.extend(self.failures(&problem.id, problem));
             }
         }
@@ -106,7 +106,7 @@ impl TerminalReport<'_> {
         let mut table = Table::new([problem.id.as_str(), "Verdict", "CPU", "Wall", "Memory"]);
         for CaseResult { name, outcome, .. } in &problem.cases {
             let [cpu, wall] = [outcome.cpu(), outcome.wall()].map(text::duration).map(Cell::from);
-            let memory = text::size(outcome.memory_kib * 1024).into();
+            let memory = text::size(outcome.memory_kib.saturating_mul(1024)).into();
             table.push([name.into(), verdict_cell(outcome.verdict, ""), cpu, wall, memory]);
         }
         table.render(self.style)
@@ -126,7 +126,7 @@ impl TerminalReport<'_> {
     /// One line for each program that failed.
     fn causes(&self) -> String {
         let is_listed = |verdict: Verdict| {
-            verdict.is_failure() && !verdict.needs_a_person() && verdict != Verdict::Missing
+            verdict.is_failure() && !verdict.needs_review() && verdict != Verdict::Missing
         };
         let mut table =
             Table::new(["Student", "Problem", "Verdict", "First failure (-v explains them all)"]);
@@ -160,7 +160,7 @@ impl TerminalReport<'_> {
     fn unscored(&self) -> String {
         let mut by_cause: Vec<(Verdict, String, Vec<String>)> = Vec::new();
         let entries = self.results.entries();
-        for (submission, problem) in entries.filter(|(_, it)| it.verdict.needs_a_person()) {
+        for (submission, problem) in entries.filter(|(_, it)| it.verdict.needs_review()) {
             let cause = first_cause(problem);
             let who = text::visible(format!("{} ({})", submission.student, problem.id));
             match by_cause.iter_mut().find(|(_, known, _)| *known == cause) {

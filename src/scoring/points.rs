@@ -31,7 +31,7 @@ pub fn score_problem(rubric: Rubric, outcomes: Vec<(Outcome, bool)>) -> ProblemR
     ProblemResult {
         id: rubric.id,
         verdict,
-        score: (!verdict.needs_a_person()).then_some(score),
+        score: (!verdict.needs_review()).then_some(score),
         max_score: rubric.points,
         program: None,
         language: None,

@@ -66,11 +66,6 @@ impl CasePart {
             Self::ExpectedFiles => "expected",
         }
     }
-
-    /// Whether the program is given this part. Its results are compared with the other parts.
-    pub fn is_given(self) -> bool {
-        matches!(self, Self::Input | Self::Files)
-    }
 }
 
 impl Case {

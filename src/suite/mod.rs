@@ -17,7 +17,7 @@ mod select;
 #[cfg(test)]
 mod tests;
 
-pub use self::authoring::{Authoring, MAX_SEED, case_name};
+pub use self::authoring::{MAX_SEED, case_name};
 pub use self::case::{Case, CaseOptions, CasePart};
 pub use self::catalog::Catalog;
 pub use self::checker::Checker;
@@ -25,7 +25,7 @@ pub use self::encoding::{EncodingFlaw, GIT_ATTRIBUTES, ScanDepth, as_plain_text,
 pub use self::groups::is_hidden_name;
 pub use self::layout::{is_group_name, suite_in};
 pub use self::leftovers::{leftover_warning, unused_settings_warning};
-pub use self::package::{TimeMargins, read_yaml};
+pub use self::package::read_yaml;
 pub use self::pairing::is_case_file;
 pub use self::problem::Problem;
 pub use self::problem_info::ProblemInfo;

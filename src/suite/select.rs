@@ -49,11 +49,11 @@ impl LoadedProblems {
 
 impl CaseFilter<'_> {
     pub fn load(&self, problems: &[Arc<ProblemInfo>]) -> Result<Vec<Problem>> {
-        self.survey(problems)?.into_problems()
+        self.load_with_faults(problems)?.into_problems()
     }
 
     /// Leaves out a problem with no case that matches. Only a pattern that matches nothing is an error.
-    pub fn survey(&self, problems: &[Arc<ProblemInfo>]) -> Result<LoadedProblems> {
+    pub fn load_with_faults(&self, problems: &[Arc<ProblemInfo>]) -> Result<LoadedProblems> {
         let mut loaded = LoadedProblems { unmatched: self.cases.to_vec(), ..Default::default() };
         for info in problems {
             if let Err(error) = self.add(info, &mut loaded) {

@@ -13,6 +13,6 @@ pub use self::engine::{Engine, TempFolder, Trust, new_builder};
 pub use self::events::{Event, Listener, LostShard, SlurmProgress, Stage};
 pub use self::open::{Workspace, case_count, infos, most_memory, read_config};
 pub use self::request::{SavedPath, SuiteRequest};
-pub use self::solution_labels::{LabelVerdict, PARTIALLY_ACCEPTED, Promise};
+pub use self::solution_labels::{ExpectedVerdicts, LabelVerdict, PARTIALLY_ACCEPTED};
 pub use self::solutions::{Solution, Solutions};
 pub use self::target::Target;

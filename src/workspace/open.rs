@@ -85,20 +85,21 @@ impl<'a> Workspace<'a> {
         problems: &[Arc<ProblemInfo>],
         needs_expected: bool,
     ) -> Result<Vec<Problem>> {
-        self.survey(problems, &self.request.case_patterns, needs_expected)?.into_problems()
+        self.load_with_faults(problems, &self.request.case_patterns, needs_expected)?
+            .into_problems()
     }
 
     /// Reads what it can of the cases that match, and lists the faults of the others.
-    pub fn survey(
+    pub fn load_with_faults(
         &self,
         problems: &[Arc<ProblemInfo>],
         cases: &[String],
         needs_expected: bool,
     ) -> Result<LoadedProblems> {
         let filter = CaseFilter { cases, flags: &self.request.overrides, needs_expected };
-        let survey = filter.survey(problems)?;
+        let loaded = filter.load_with_faults(problems)?;
         for exposed in self.config.readable.iter().map(|path| files::resolve(path)) {
-            let cases = survey.problems.iter().flat_map(|problem| &problem.cases);
+            let cases = loaded.problems.iter().flat_map(|problem| &problem.cases);
             let mut answers = cases.flat_map(|case| &case.expected);
             if self.secrets.iter().any(|secret| exposed.starts_with(secret))
                 && answers.any(|answer| files::resolve(answer).starts_with(&exposed))
@@ -109,7 +110,7 @@ impl<'a> Workspace<'a> {
                 );
             }
         }
-        Ok(survey)
+        Ok(loaded)
     }
 
     pub fn detector(&self) -> Detector<'_> {

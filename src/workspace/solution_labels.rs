@@ -53,7 +53,7 @@ impl LabelVerdict {
 
 /// The verdicts that a labelled solution is expected to get.
 #[derive(Clone)]
-pub struct Promise {
+pub struct ExpectedVerdicts {
     /// The cases that it is about, if not all.
     pub cases: Option<GlobMatcher>,
     /// Every case gets one of these.
@@ -68,7 +68,7 @@ fn matches_path(pattern: &GlobMatcher, path: &str) -> bool {
     Path::new(path).ancestors().any(|path| !path.as_os_str().is_empty() && pattern.is_match(path))
 }
 
-impl Promise {
+impl ExpectedVerdicts {
     fn new(permitted: &[LabelVerdict], required: &[LabelVerdict]) -> Self {
         let (permitted, required) = (permitted.to_vec(), required.to_vec());
         Self { cases: None, permitted, required, sets_time_limit: true }
@@ -97,8 +97,8 @@ impl Promise {
 
 pub struct Labels {
     is_legacy: bool,
-    /// Each pattern of the file, with what it promises: first for all cases, then for some.
-    entries: Vec<(GlobMatcher, Vec<Promise>)>,
+    /// Each pattern of the file, with the verdicts that it expects: first for all cases, then for some.
+    entries: Vec<(GlobMatcher, Vec<ExpectedVerdicts>)>,
     /// The keys in the file that are not checked.
     pub unread: BTreeSet<String>,
 }
@@ -134,16 +134,21 @@ impl Labels {
     fn read_file(&mut self, path: &Path) -> Result<(), String> {
         let file = crate::suite::read_yaml(path)?;
         for (name, value) in keys(file)? {
-            // A folder's own name changes its usual promise, and any other pattern adds one.
-            let usual = Promise::of_folder(&name, self.is_legacy);
-            let promises = self.promises_in(value, usual.unwrap_or(Promise::new(ANY, ANY)));
+            // A folder's own name changes its usual expectation, and any other pattern adds one.
+            let usual = ExpectedVerdicts::of_folder(&name, self.is_legacy);
+            let expectations =
+                self.expectations_in(value, usual.unwrap_or(ExpectedVerdicts::new(ANY, ANY)));
             let glob = pattern(&name)?;
-            self.entries.push((glob, promises.map_err(|cause| format!("`{name}`: {cause}"))?));
+            self.entries.push((glob, expectations.map_err(|cause| format!("`{name}`: {cause}"))?));
         }
         Ok(())
     }
 
-    fn promises_in(&mut self, value: Value, mut own: Promise) -> Result<Vec<Promise>, String> {
+    fn expectations_in(
+        &mut self,
+        value: Value,
+        mut own: ExpectedVerdicts,
+    ) -> Result<Vec<ExpectedVerdicts>, String> {
         let mut of_groups = Vec::new();
         for (key, value) in keys(value)? {
             let verdicts = |value| {
@@ -159,8 +164,11 @@ impl Labels {
                     self.unread.insert(key.to_owned());
                 }
                 group => {
-                    let open = Promise { cases: Some(pattern(group)?), ..Promise::new(ANY, ANY) };
-                    of_groups.extend(self.promises_in(value, open)?);
+                    let open = ExpectedVerdicts {
+                        cases: Some(pattern(group)?),
+                        ..ExpectedVerdicts::new(ANY, ANY)
+                    };
+                    of_groups.extend(self.expectations_in(value, open)?);
                 }
             }
         }
@@ -168,14 +176,18 @@ impl Labels {
     }
 
     /// `name` is the solution's path below the folder of solutions. Empty if it has no label.
-    pub fn promises(&self, folder: &str, name: &str) -> Vec<Promise> {
+    pub fn expectations(&self, folder: &str, name: &str) -> Vec<ExpectedVerdicts> {
         let is_changed = self.entries.iter().any(|(pattern, _)| pattern.glob().glob() == folder);
-        let usual = Promise::of_folder(folder, self.is_legacy).filter(|_| !is_changed);
+        let usual = ExpectedVerdicts::of_folder(folder, self.is_legacy).filter(|_| !is_changed);
         let written = self.entries.iter().filter(|(pattern, _)| matches_path(pattern, name));
-        let promises: Vec<Promise> =
-            usual.into_iter().chain(written.flat_map(|(_, promises)| promises.clone())).collect();
-        let says_anything = |promise: &Promise| promise.permitted != ANY || promise.required != ANY;
-        let is_labelled = folder == PARTIALLY_ACCEPTED || promises.iter().any(says_anything);
-        if is_labelled { promises } else { Vec::new() }
+        let expectations: Vec<ExpectedVerdicts> = usual
+            .into_iter()
+            .chain(written.flat_map(|(_, expectations)| expectations.clone()))
+            .collect();
+        let says_anything = |expectation: &ExpectedVerdicts| {
+            expectation.permitted != ANY || expectation.required != ANY
+        };
+        let is_labelled = folder == PARTIALLY_ACCEPTED || expectations.iter().any(says_anything);
+        if is_labelled { expectations } else { Vec::new() }
     }
 }

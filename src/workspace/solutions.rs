@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::solution_labels::{self, LabelVerdict, Labels, Promise};
+use super::solution_labels::{self, ExpectedVerdicts, LabelVerdict, Labels};
 use crate::detect::Detector;
 use crate::model::{Program, SourceProgram};
 use crate::util::{Shebang, files, text};
@@ -13,7 +13,7 @@ pub struct Solution {
     /// The name of the folder that it is in.
     pub label: String,
     pub program: Program,
-    pub promises: Vec<Promise>,
+    pub expectations: Vec<ExpectedVerdicts>,
 }
 
 #[derive(Default)]
@@ -31,15 +31,17 @@ impl Solution {
     }
 
     pub fn is_meant_to_pass(&self) -> bool {
-        self.promises.iter().any(|one| one.cases.is_none() && one.permitted == [LabelVerdict::Ac])
+        self.expectations
+            .iter()
+            .any(|one| one.cases.is_none() && one.permitted == [LabelVerdict::Ac])
     }
 
     pub fn is_meant_to_be_slow(&self) -> bool {
-        self.promises.iter().any(|promise| promise.required == [LabelVerdict::Tle])
+        self.expectations.iter().any(|expectation| expectation.required == [LabelVerdict::Tle])
     }
 
     pub fn sets_time_limit(&self) -> bool {
-        self.promises.iter().all(|promise| promise.sets_time_limit)
+        self.expectations.iter().all(|expectation| expectation.sets_time_limit)
     }
 }
 
@@ -89,12 +91,12 @@ impl Solutions {
             }
             for path in self.entries(&group) {
                 let name = format!("{label}/{}", files::name(&path));
-                let promises = labels.promises(&label, &name);
+                let expectations = labels.expectations(&label, &name);
                 match detector.setter_program(&path) {
-                    _ if promises.is_empty() => unlabelled.push(name),
+                    _ if expectations.is_empty() => unlabelled.push(name),
                     Ok(source) if !has_foreign_interpreter(&path, &source) => {
                         let (label, program) = (label.clone(), Program::Source(source));
-                        self.runnable.push(Solution { path, label, program, promises });
+                        self.runnable.push(Solution { path, label, program, expectations });
                     }
                     _ => foreign.push(name),
                 }

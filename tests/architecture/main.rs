@@ -57,7 +57,7 @@ fn allowed_imports() -> BTreeMap<String, BTreeSet<String>> {
 }
 
 /// A way from a node back to itself, if there is one.
-fn find_cycle<'a>(edges: &'a BTreeMap<String, BTreeSet<String>>) -> Option<Vec<&'a String>> {
+fn find_cycle(edges: &BTreeMap<String, BTreeSet<String>>) -> Option<Vec<&String>> {
     let mut left: BTreeSet<&String> = edges.keys().collect();
     let next =
         |node: &String, left: &BTreeSet<&String>| edges[node].iter().find(|to| left.contains(to));
@@ -101,7 +101,6 @@ fn each_folder_imports_just_what_the_map_allows() {
 }
 
 #[test]
-#[ignore = "some folders still have cycles"]
 fn the_files_of_a_folder_form_no_cycle() {
     let sources = sources();
     let modules: BTreeSet<&[String]> = sources.iter().map(|file| file.module.as_slice()).collect();
@@ -147,7 +146,6 @@ fn only_the_command_line_prints_and_only_the_sandbox_is_unsafe() {
 }
 
 #[test]
-#[ignore = "some names are still shared"]
 fn no_two_types_share_a_name() {
     let definition =
         Regex::new(r"(?m)^(?:pub(?:\(\w+\))? )?(?:struct|enum|trait|type) (\w+)").unwrap();

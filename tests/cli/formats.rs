@@ -182,10 +182,10 @@ fn unknown_fields_of_results_are_passed_over() {
 #[test]
 fn one_student_is_regraded_into_saved_results_without_making_the_others_stale() {
     let folder = format_1();
-let mut earlier = saved(&folder, "class.json");
-// What the first release gives for this suite. The saved file is from a build before it.
-earlier["cases_digest"] = json!("4411044a8070dca7eef8e7c56227b87d");
-folder.write("out/results.json", earlier.to_string());
+    let mut earlier = saved(&folder, "class.json");
+    // What the first release gives for this suite. The saved file is from a build before it.
+    earlier["cases_digest"] = json!("4411044a8070dca7eef8e7c56227b87d");
+    folder.write("out/results.json", earlier.to_string());
     let regrade =
         || folder.judged("grade class --config suite --sandbox off --out out --student 101").json();
     let results = regrade();

@@ -40,9 +40,9 @@ impl<'a> CheckedSuite<'a> {
         let (selected, patterns) = (workspace.selected()?, &workspace.request.case_patterns);
         Ok(Self {
             workspace,
-            listed: workspace.survey(&selected, patterns, false)?,
-            judged: workspace.survey(&selected, patterns, true)?,
-            whole: workspace.survey(&selected, &[], false)?,
+            listed: workspace.load_with_faults(&selected, patterns, false)?,
+            judged: workspace.load_with_faults(&selected, patterns, true)?,
+            whole: workspace.load_with_faults(&selected, &[], false)?,
         })
     }
 

@@ -206,7 +206,7 @@ fn tight_limits(title: &str, case: &Case, run: &CaseRun, limits: &Limits) -> Vec
     let (cpu, cpu_limit) = ((run.outcome.cpu_ms * 1000.0) as u64, limits.cpu.as_micros() as u64);
     let output = run.outputs.first().map_or(0, |output| output.bytes);
     check("time", cpu, cpu_limit, |micros| text::duration(Duration::from_micros(micros)));
-    check("memory", run.outcome.memory_kib * 1024, limits.memory_bytes, text::size);
+    check("memory", run.outcome.memory_kib.saturating_mul(1024), limits.memory_bytes, text::size);
     check("output_limit", output, limits.output_bytes, text::size);
     findings
 }

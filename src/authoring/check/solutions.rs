@@ -10,7 +10,7 @@ use crate::model::{CaseResult, Entry, ProblemResult, Verdict};
 use crate::scoring::score_problem;
 use crate::suite::Problem;
 use crate::util::{Interrupted, text};
-use crate::workspace::{LabelVerdict, PARTIALLY_ACCEPTED, Promise, Solution};
+use crate::workspace::{ExpectedVerdicts, LabelVerdict, PARTIALLY_ACCEPTED, Solution};
 
 /// How well the cases and the time limit tell right solutions from wrong ones.
 #[derive(Default)]
@@ -143,9 +143,9 @@ fn check_label(problem: &Problem, solution: &Solution, result: &ProblemResult) -
     }
 
     let is_partial_solution = solution.label == PARTIALLY_ACCEPTED;
-    let unmet = solution.promises.iter().find(|promise| {
-        let mut covered = result.cases.iter().filter(|case| promise.covers(&case.name));
-        !covered.any(|case| promise.required.contains(&LabelVerdict::of(case.outcome.verdict)))
+    let unmet = solution.expectations.iter().find(|expectation| {
+        let mut covered = result.cases.iter().filter(|case| expectation.covers(&case.name));
+        !covered.any(|case| expectation.required.contains(&LabelVerdict::of(case.outcome.verdict)))
     });
     let score = result.score.unwrap_or_default();
     let has_full_score = result.verdict == Verdict::Ac
@@ -159,7 +159,7 @@ fn check_label(problem: &Problem, solution: &Solution, result: &ProblemResult) -
     let stress =
         format!("`grader stress {} --save NAME`", text::command_line(words.map(text::relative)));
     let cause = match unmet {
-        Some(Promise { cases: Some(pattern), required, .. }) => format!(
+        Some(ExpectedVerdicts { cases: Some(pattern), required, .. }) => format!(
             "gets {} on no case of `{}`, as submissions.yaml requires: add a case, or change that file",
             LabelVerdict::any_of(required),
             text::visible(pattern.glob().glob())
@@ -170,9 +170,9 @@ fn check_label(problem: &Problem, solution: &Solution, result: &ProblemResult) -
         Some(_) if result.verdict == Verdict::Ac => format!(
             "passes every case, though it is labelled wrong: find a case that catches it with {stress}"
         ),
-        Some(promise) => format!(
+        Some(expectation) => format!(
             "fails, but gets {} on no case, as its label requires: move it, or add a case",
-            LabelVerdict::any_of(&promise.required)
+            LabelVerdict::any_of(&expectation.required)
         ),
         None if is_partial_solution && has_full_score => format!(
             "earns every point, though it should earn only some: find a case that catches it with {stress}"
@@ -187,10 +187,10 @@ fn check_label(problem: &Problem, solution: &Solution, result: &ProblemResult) -
 }
 
 fn forbidden_verdict(solution: &Solution, result: &ProblemResult) -> Option<Finding> {
-    let (promise, case) = solution.promises.iter().find_map(|promise| {
-        let mut covered = result.cases.iter().filter(|case| promise.covers(&case.name));
-        let is_permitted = |verdict| promise.permitted.contains(&LabelVerdict::of(verdict));
-        Some((promise, covered.find(|case| !is_permitted(case.outcome.verdict))?))
+    let (expectation, case) = solution.expectations.iter().find_map(|expectation| {
+        let mut covered = result.cases.iter().filter(|case| expectation.covers(&case.name));
+        let is_permitted = |verdict| expectation.permitted.contains(&LabelVerdict::of(verdict));
+        Some((expectation, covered.find(|case| !is_permitted(case.outcome.verdict))?))
     })?;
     let fix = if solution.is_meant_to_pass() {
         "correct the solution, the case or the limit"
@@ -198,7 +198,7 @@ fn forbidden_verdict(solution: &Solution, result: &ProblemResult) -> Option<Find
         "correct it, or move it to rejected/, which allows any failure"
     };
     let (shown, name) = (text::path(&solution.path), text::visible(&case.name));
-    let (verdict, allowed) = (case.outcome.verdict, LabelVerdict::any_of(&promise.permitted));
+    let (verdict, allowed) = (case.outcome.verdict, LabelVerdict::any_of(&expectation.permitted));
     let message =
         format!("{shown} gets {verdict} on {name}, but its label allows only {allowed}: {fix}");
     Some(Severity::Fault.of(message).with_outcome(&case.outcome))

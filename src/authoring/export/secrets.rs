@@ -52,7 +52,7 @@ impl Secrets {
         let cases_folder = files::resolve(&catalog.folder);
         let mut secrets = Self { always, problem_folders, cases_folder, ..Self::default() };
         let filter = CaseFilter { cases: &[], flags: &Settings::default(), needs_expected: false };
-        for problem in filter.survey(&catalog.problems)?.problems {
+        for problem in filter.load_with_faults(&catalog.problems)?.problems {
             problem.cases.iter().for_each(|case| secrets.add_case(case, &problem.info.folder));
         }
         Ok(secrets)

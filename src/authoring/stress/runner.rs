@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 
 use super::shortcuts::Shortcuts;
 use crate::authoring::error::{AuthoringError, AuthoringResult};
-use crate::authoring::parallel::{IsCancelled, map_until};
+use crate::authoring::parallel::map_until;
 use crate::authoring::temp_case::{TempCase, bytes_of, main_output};
 use crate::authoring::tools::{GeneratorCall, Tool, Toolkit, Validators};
 use crate::judge::{BuiltPrograms, Judge};
@@ -16,6 +16,7 @@ use crate::model::{Entry, Outcome, Verdict};
 use crate::reference::Builtin;
 use crate::sandbox::Worker;
 use crate::suite::{Case, Problem};
+use crate::util::IsCancelled;
 
 const REFERENCE_RUNS: usize = 3;
 const REFERENCE_HINT: &str = "It was judged against its own earlier output, so it varies between runs, or the checker is wrong.";

@@ -52,7 +52,7 @@ pub type TaskStates = BTreeMap<u32, TaskState>;
 
 impl SlurmJobs {
     /// No other job of this user may have the name.
-    pub fn called(name: String) -> Self {
+    pub fn named(name: String) -> Self {
         Self { name, cluster: None, may_be_alive: false }
     }
 

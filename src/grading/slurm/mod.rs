@@ -30,13 +30,13 @@ pub fn grade_on_slurm(
     sbatch_args: &[OsString],
 ) -> Result<Results> {
     sbatch_args.iter().try_for_each(|option| ensure_allowed(&option.to_string_lossy()))?;
-    let (count, listener) = (whole.share.count, workspace.listener);
+    let (count, listener) = (whole.position.count, workspace.listener);
     let mut folder = shared_folder(&workspace.config)?;
     let script = write_script(request, count, folder.path())
         .with_context(|| format!("cannot write in {}", text::path(folder.path())))?;
     let cpus = request.suite.jobs.map(|jobs| format!("--cpus-per-task={jobs}").into());
     let options = cpus.into_iter().chain(sbatch_args.iter().cloned()).collect();
-    let jobs = SlurmJobs::called(files::name(folder.path()));
+    let jobs = SlurmJobs::named(files::name(folder.path()));
     let mut array = JobArray { jobs, options, script, count, tries: BTreeMap::new(), listener };
     listener.notify(Event::SlurmStarting);
     let paths: Vec<PathBuf> = (1..=count).map(|index| array.file(index, "json")).collect();

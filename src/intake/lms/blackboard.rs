@@ -54,7 +54,8 @@ impl LmsFormat for BlackboardFormat {
             let username =
                 username.as_deref().or_else(known).unwrap_or_else(|| guess_username(id, &ids));
             self.prefixes.insert(id[..id.len() - username.len()].to_owned());
-            let student = Student { name, lms: Some(Lms::Blackboard), ..Student::called(username) };
+            let student =
+                Student { name, lms: Some(Lms::Blackboard), ..Student::with_id(username) };
             students.insert(id.to_owned(), vec![student]);
         }
         Ok(students)

@@ -37,7 +37,7 @@ impl EntryLabel {
     /// `name` is the student's, or empty.
     pub fn new(lms: Lms, id: &str, name: &str, file: &str) -> Self {
         let name = (!name.is_empty()).then(|| name.to_owned());
-        let student = Student { name, lms: Some(lms), ..Student::called(id) };
+        let student = Student { name, lms: Some(lms), ..Student::with_id(id) };
         Self { student, file: file.to_owned(), ..Self::default() }
     }
 }

@@ -66,7 +66,7 @@ fn verdicts(results: &Results) -> Vec<Value> {
             "code": verdict,
             "meaning": verdict.meaning(),
             "isFailure": verdict.is_failure(),
-            "needsAPerson": verdict.needs_a_person(),
+            "needsReview": verdict.needs_review(),
         })
     };
     seen.into_iter().map(describe).collect()

@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::model::Results;
 
 /// The first bytes of this report. The grader uses them to recognise a file that it wrote.
-pub const OPENING: &str = "<!doctype html>\n<!-- A report by grader -->";
+pub const FILE_PREFIX: &str = "<!doctype html>\n<!-- A report by grader -->";
 
 const PAGE: &str = include_str!("page.html");
 const STYLE: &str = concat!(include_str!("page.css"), include_str!("heatmap.css"));
@@ -36,7 +36,7 @@ pub fn render(results: &Results) -> Result<Vec<u8>> {
         .replace("{{style}}", STYLE)
         .replace("{{script}}", SCRIPT)
         .replace("{{data}}", &data);
-    Ok(format!("{OPENING}\n{page}").into_bytes())
+    Ok(format!("{FILE_PREFIX}\n{page}").into_bytes())
 }
 
 /// Says whether the page is safe to share. It is plain HTML, so it shows without the script.

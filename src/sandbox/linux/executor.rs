@@ -132,7 +132,7 @@ impl Executor {
         if self.level == SandboxLevel::Off {
             return Ok(ProgramFilters::default());
         }
-        let policy = launch.policy.as_ref().context("a confined program needs a view")?;
+        let policy = launch.policy.as_ref().context("a confined program needs a policy")?;
         let landlock_only = self.landlock.filter(|_| self.jail.is_none());
         let filters = ProgramFilters::new(landlock_only, policy.is_build)?;
         if let Some((_, root)) = &mut self.jail {

@@ -3,7 +3,7 @@
 /**
  * @typedef {number} Shared A value's index in `shared`.
  * @typedef {[passed: number, total: number]} Rate
- * @typedef {{code: string, meaning: string, isFailure: boolean, needsAPerson: boolean}} Verdict
+ * @typedef {{code: string, meaning: string, isFailure: boolean, needsReview: boolean}} Verdict
  * @typedef {{case: string, students: number[], cause: string, suspect: boolean}} Group
  * @typedef {{rates: Rate[], groups: Group[], whiteSpaceOnly: number[]}} Insights
  * @typedef {{id: string, number: ?string, title: string, users: Rate, runs: Rate,
@@ -41,7 +41,7 @@ function unpack(outcome) {
 /** @param {Shared} outcome */
 function gradeOf(outcome) {
   const [code, score, max] = /** @type {[string, ?number, number]} */ (shared[fieldsOf(outcome).grade]);
-  const verdict = verdicts.get(code) ?? { code, meaning: code, isFailure: true, needsAPerson: false };
+  const verdict = verdicts.get(code) ?? { code, meaning: code, isFailure: true, needsReview: false };
   return { verdict, score, max };
 }
 

@@ -81,7 +81,7 @@ function openQuestions() {
   for (const student of students) {
     student.entries.forEach((entry, problemIndex) => {
       const { verdict, score } = gradeOf(entry.outcome);
-      if (!verdict.needsAPerson && score !== null) return;
+      if (!verdict.needsReview && score !== null) return;
       const cause = firstCause(entry) || verdict.meaning;
       const key = `${problemIndex} ${verdict.code} ${cause}`;
       const question = byCause.get(key) ?? { verdict, cause, problemIndex, who: [] };
