@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use super::parallel::{JobResult, build_and_run};
 use super::printer::{Conclusion, Printer};
 use super::record::CaseWriter;
-use super::temp_case::bytes_of;
+
 use crate::judge::{BuiltPrograms, CapturedOutput, NotBuilt, RunResult};
 use crate::model::{Failure, Mismatch};
 use crate::report::failure;
@@ -140,8 +140,9 @@ impl Blesser {
         if matches!(state, ExpectedState::Created | ExpectedState::Replaced) {
             // `generate` makes only the main output, so a `.err` or `.expected/` stays the user's.
             let input = case.input.as_deref().filter(|_| output.expected.is_none());
-            let content = bytes_of(output)?;
-            paths.iter().try_for_each(|path| self.writer.write(path, &content, input))?;
+            for path in paths {
+                self.writer.write(path, output.outputs.actual(), input)?;
+            }
         }
         let explanation = difference.map(|(mismatch, failure)| (Some(mismatch), failure));
         Ok(ExpectedFile { path: paths[0].clone(), state, explanation })

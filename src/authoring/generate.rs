@@ -10,8 +10,8 @@ use parking_lot::Mutex;
 use super::error::{AuthoringError, AuthoringResult};
 use super::parallel::build_and_run;
 use super::printer::{Conclusion, Printer};
-use super::record::Record;
-use super::temp_case::{TempCase, bytes_of, main_output};
+use super::record::{NewFile, Record};
+use super::temp_case::{TempCase, main_output};
 use super::tools::{GeneratorCall, Tool, Toolkit, Validators};
 use crate::config;
 use crate::judge::{BuiltPrograms, Judge};
@@ -156,31 +156,34 @@ impl ProblemGenerator {
         if let Some(reason) = programs.validators.rejection(worker, &draft)? {
             return Err(AuthoringError::invalid_input(&call.origin(), &reason, &input));
         }
-        let mut contents = Vec::new();
+
         let input_path = case.input.clone().unwrap_or_default();
-        if files::holds(&input_path, &input) {
+        let has_same_input = files::holds(&input_path, &input);
+        if has_same_input {
             draft.expected.clone_from(&case.expected);
-        } else {
-            contents.push((input_path, &input[..]));
         }
         let output = main_output(judge.run(worker, &programs.reference.spec(&draft), &|| false))
             .map_err(|outcome| AuthoringError::reference_failed(&call.origin(), outcome))?;
-        let answer;
+
+        let mut contents: Vec<NewFile<'_>> = Vec::new();
+        if !has_same_input {
+            contents.push((input_path, Box::new(&input[..])));
+        }
         // An output that the comparison accepts stays, or machines that round differently would
         // keep replacing each other's.
-        if let Some(output) = output
+        if let Some(output) = &output
             && (!output.is_expected || output.failure()?.is_some())
         {
-            answer = bytes_of(&output)?;
-            let paths = self.problem.expected_paths(case);
-            contents.extend(paths.into_iter().map(|path| (path, &answer[..])));
+            for path in self.problem.expected_paths(case) {
+                contents.push((path, Box::new(output.outputs.actual())));
+            }
         }
-        let stored = self.store(case, &contents);
+        let stored = self.store(case, contents);
         Ok(stored.with_context(|| format!("cannot write {}", text::path(&case.stem)))?)
     }
 
     /// `contents` has the files of the case that are missing or out of date.
-    fn store(&self, case: &Case, contents: &[(PathBuf, &[u8])]) -> io::Result<CaseChange> {
+    fn store(&self, case: &Case, contents: Vec<NewFile<'_>>) -> io::Result<CaseChange> {
         let mut record = self.record.lock();
         let paths = || contents.iter().map(|(path, _)| path);
         let has_new_input = paths().any(|path| Some(path) == case.input.as_ref());

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
@@ -22,6 +22,9 @@ const FILE_NAME: &str = ".generated.toml";
 const JOURNAL_NAME: &str = ".generated.journal";
 const FORMAT: u32 = 1;
 const HEADING: &str = "# `grader generate` replaces only these files, and only while they are as it wrote them.\n# Keep this with the cases.\n";
+
+/// A file's path, and the content that it is to have.
+pub type NewFile<'a> = (PathBuf, Box<dyn Read + 'a>);
 
 /// The generated files of one problem.
 #[derive(Default, Serialize, Deserialize)]
@@ -96,13 +99,13 @@ impl Record {
     }
 
     /// Writes the files and lists them.
-    pub fn write(&mut self, contents: &[(PathBuf, &[u8])]) -> io::Result<()> {
+    pub fn write(&mut self, contents: Vec<NewFile<'_>>) -> io::Result<()> {
         // All are drafted before any is replaced, so that a full disk cannot split a pair.
-        let drafts = contents.iter().map(|(path, content)| PendingFile::new(path, *content));
-        let drafts: Vec<PendingFile> = drafts.collect::<io::Result<_>>()?;
+        let draft = |(path, content): NewFile<'_>| Ok((PendingFile::new(&path, content)?, path));
+        let drafts = contents.into_iter().map(draft).collect::<io::Result<Vec<_>>>()?;
         let journal_path = self.folder.join(JOURNAL_NAME);
-        for (draft, (path, content)) in drafts.into_iter().zip(contents) {
-            let (name, digest) = (self.key(path), digest::of_bytes(content));
+        for (draft, path) in drafts {
+            let (name, digest) = (self.key(&path), digest::of_reader(draft.content()?)?);
             let mut journal = File::options().create(true).append(true).open(&journal_path)?;
             self.has_changed = true;
             // The line break comes first, in case the line before was cut short.
@@ -157,11 +160,11 @@ impl CaseWriter {
     }
 
     /// The file counts as generated if it did before, or is the output for a generated `input`.
-    pub fn write(&self, path: &Path, content: &[u8], input: Option<&Path>) -> io::Result<()> {
+    pub fn write(&self, path: &Path, content: impl Read, input: Option<&Path>) -> io::Result<()> {
         for record in self.0.lock().iter_mut() {
             let adopted = input.filter(|input| record.owns(input)).map(|_| path.to_owned());
             if let Some(listed) = record.find(path).cloned().or(adopted) {
-                return record.write(&[(listed, content)]);
+                return record.write(vec![(listed, Box::new(content))]);
             }
         }
         files::write_atomically(path, content)

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use super::console::{Console, eprint};
 use super::flags::{JudgeFlags, SuiteFlags};
 use super::out::{self, OutFlags};
-use super::reports::ReportFlags;
+use super::reports::{ReportFlags, case_file_faults};
 use super::status::Status;
 use crate::grading::{FaultySuite, GradeRequest, GradebookRequest, Grading, Machines};
 use crate::model::{Results, ShardIndex};
@@ -77,7 +77,7 @@ impl GradeArgs {
     pub fn execute(&self, console: &Console) -> Result<Status> {
         self.out.refuse_redaction(&self.reports)?;
         let request = self.request()?;
-        let explain = |error| self.explain(error, console);
+        let explain = |error| explain(error, request.is_for_students, console);
         let grading = Grading::prepare(&request, console).map_err(explain)?;
         let reports =
             self.reports.check(&request.inputs(), Some(&grading.workspace.catalog.folder))?;
@@ -112,29 +112,29 @@ impl GradeArgs {
             students: self.student.clone(),
             reuses_outcomes: !self.rerun,
             checks_suite: !self.no_check,
+            is_for_students: self.reports.is_for_students(),
             out: self.out.out.clone().or(cluster.for_out.clone()),
             gradebook: self.out.gradebook().or(cluster.for_gradebook.clone().map(only_hidden)),
             machines,
         })
     }
+}
 
-    /// Words a fault of the suite, without hidden cases if the output is for students.
-    fn explain(&self, error: anyhow::Error, console: &Console) -> anyhow::Error {
-        match error.downcast_ref() {
-            None => error,
-            Some(FaultySuite::CaseFiles(faults)) => anyhow!(
-                "{}\n  Nobody was graded. To grade against the files as they are, add --no-check.",
-                self.reports.case_file_faults(faults)
-            ),
-            Some(FaultySuite::Reference(results)) => {
-                let shown =
-                    if self.reports.is_for_students() { &redacted(results) } else { &**results };
-                eprint(&terminal::render(shown, Verbosity::Normal, console.stderr_style));
-                anyhow!(
-                    "the reference of {} does not pass its own cases, so nobody was graded. Mend the case or the reference, or add --no-check",
-                    text::visible(&results.problems[0].id)
-                )
-            }
+/// Words a fault of the suite, without hidden cases if the output is for students.
+fn explain(error: anyhow::Error, is_for_students: bool, console: &Console) -> anyhow::Error {
+    match error.downcast_ref() {
+        None => error,
+        Some(FaultySuite::CaseFiles(faults)) => anyhow!(
+            "{}\n  Nobody was graded. To grade against the files as they are, add --no-check.",
+            case_file_faults(faults, is_for_students)
+        ),
+        Some(FaultySuite::Reference(results)) => {
+            let shown = if is_for_students { &redacted(results) } else { &**results };
+            eprint(&terminal::render(shown, Verbosity::Normal, console.stderr_style));
+            anyhow!(
+                "the reference of {} does not pass its own cases, so nobody was graded. Mend the case or the reference, or add --no-check",
+                text::visible(&results.problems[0].id)
+            )
         }
     }
 }

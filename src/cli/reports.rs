@@ -108,13 +108,6 @@ impl ReportFlags {
         self.redact || self.gradescope.is_some()
     }
 
-    /// The message names files, and a hidden case's name is a secret too.
-    pub fn case_file_faults<'a>(&self, message: &'a str) -> &'a str {
-        let nameless =
-            "some case files have CRLF, a BOM or UTF-16; run without --redact to see which";
-        if self.is_for_students() { nameless } else { message }
-    }
-
     fn wanted(&self) -> Vec<(&'static ReportFormat, &Path)> {
         let all = [
             (&JSON, &self.json),
@@ -244,4 +237,10 @@ impl Reports<'_> {
         let outcomes: Vec<Result<()>> = self.wanted.iter().map(write).collect();
         outcomes.into_iter().collect()
     }
+}
+
+/// The message names files, and a hidden case's name is a secret too.
+pub fn case_file_faults(message: &str, is_for_students: bool) -> &str {
+    let nameless = "some case files have CRLF, a BOM or UTF-16; run without --redact to see which";
+    if is_for_students { nameless } else { message }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::console::Console;
 use super::flags::{JudgeFlags, SuiteFlags, TargetFlags};
-use super::reports::ReportFlags;
+use super::reports::{ReportFlags, case_file_faults};
 use super::status::Status;
 use super::watch;
 use crate::grading::{ProgramRun, RunRequest};
@@ -81,7 +81,7 @@ impl RunArgs {
 
     fn warn_about_case_files(&self, problems: &[Problem], console: &Console) -> Result<()> {
         if let Some(faults) = encoding_faults(problems, ScanDepth::Start)? {
-            console.warn(self.reports.case_file_faults(&faults));
+            console.warn(case_file_faults(&faults, self.reports.is_for_students()));
         }
         if !self.reports.is_for_students() {
             unused_settings_warning(problems).iter().for_each(|warning| console.warn(warning));

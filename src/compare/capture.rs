@@ -105,7 +105,7 @@ impl Outputs {
     }
 
     /// All that the program printed.
-    pub fn actual(&self) -> impl Read + '_ {
+    pub fn actual(&self) -> OutputBytes<'_> {
         self.view(self.matched, self.actual_bytes)
     }
 

@@ -103,6 +103,8 @@ impl Destination {
             self.fill_gradebook(&results, regrade)?;
         }
         let _lock = self.folder.lock()?;
+        // Another grader may have written here since the first check.
+        self.refuse_to_lose_work(regrade, work_in_results(&results))?;
         let earlier = self.folder.results()?;
         earlier.iter().try_for_each(|earlier| regrade.keep_others(&mut results, earlier))?;
         results.partial |= !regrade.has_everybody(&results);

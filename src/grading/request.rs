@@ -20,6 +20,8 @@ pub struct GradeRequest {
     pub reuses_outcomes: bool,
     /// Whether a failing reference or a badly saved case file stops the grading.
     pub checks_suite: bool,
+    /// Whether students may read the messages, which then show no hidden case.
+    pub is_for_students: bool,
     /// A shard does not write this or the gradebook, but hides them from programs.
     pub out: Option<SavedPath>,
     pub gradebook: Option<GradebookRequest>,

@@ -3,7 +3,7 @@
 //! Whatever is replaced or removed goes to a new folder in `history/`. A manifest of digests tells
 //! the grader's own files from those that a person edited or added, so that staff can be told.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -49,9 +49,14 @@ impl OutFolder {
         let known: Option<Manifest> = serde_json::from_slice(&bytes).ok();
         let mut during = known.clone().unwrap_or_default();
         let (mut after, mut planned, mut kept) = (during.clone(), Vec::new(), Kept::default());
+        let removals = changes.iter().filter(|(_, change)| matches!(change, Change::Remove));
+        let removed: BTreeSet<PathBuf> = removals.map(|(path, _)| path.clone()).collect();
         for (path, change) in changes {
             let name = self.relative(&path).to_string_lossy().into_owned();
-            let (old, new) = (current_digest(&path), change.digest()?);
+            // What lies behind a link that is about to go is not ours.
+            let is_behind_link = path.ancestors().skip(1).any(|up| removed.contains(up));
+            let old = current_digest(&path).filter(|_| !is_behind_link);
+            let new = change.digest()?;
             let recorded = after.remove(&name).unwrap_or_default();
             let is_edited =
                 known.is_some() && old.as_ref().is_some_and(|old| !recorded.contains(old));

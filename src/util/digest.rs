@@ -23,6 +23,10 @@ pub fn of_bytes(bytes: &[u8]) -> String {
     short(blake3::hash(bytes))
 }
 
+pub fn of_reader(content: impl io::Read) -> io::Result<String> {
+    Ok(short(blake3::Hasher::new().update_reader(content)?.finalize()))
+}
+
 /// The digest of a file's content. It is read again only if it has changed since the last call.
 pub fn of_file(path: &Path) -> io::Result<String> {
     static KNOWN: Mutex<BTreeMap<PathBuf, (Stamp, String)>> = Mutex::new(BTreeMap::new());

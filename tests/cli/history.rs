@@ -198,3 +198,21 @@ fn no_program_can_read_an_earlier_out_folder_or_cache() {
     folder.write("grader.toml", "sandbox.read = ['old/term/sources/ann']");
     folder.grader("grade class").exits(2).says("which --out wrote");
 }
+
+#[test]
+fn a_link_in_sources_moves_to_history_and_is_never_written_through() {
+    let folder = class();
+    folder.write("class/dee/src/sum.sh", SUM_SH).grader(GRADE).exits(0);
+    folder.write("elsewhere/mine.txt", "mine").write("elsewhere/src/sum.sh", SUM_SH);
+    let links = "ln -sf $PWD/elsewhere/mine.txt out/sources/ann/ann.sh
+        rm -r out/sources/dee/src; ln -s $PWD/elsewhere/src out/sources/dee/src";
+    folder.shell(links).exits(0);
+
+    folder.grader(GRADE).exits(0);
+    assert_eq!(folder.read("elsewhere/mine.txt"), "mine");
+    assert_eq!(folder.read("elsewhere/src/sum.sh"), SUM_SH);
+    for (link, copy) in [("ann/ann.sh", "ann/ann.sh"), ("dee/src", "dee/src/sum.sh")] {
+        assert!(folder.path(format!("out/history/1/sources/{link}")).is_symlink());
+        assert_eq!(folder.read(&format!("out/sources/{copy}")), SUM_SH);
+    }
+}

@@ -177,13 +177,13 @@ fn a_failure_that_a_stop_of_the_whole_job_caused_is_never_reused() {
     folder.case("sum/2", "1 4\n", "5\n").write("stopping", "");
     let (stopping, waiting) = (folder.path("stopping"), folder.path("waiting"));
     let program = format!(
-        "read a b; [ -e '{}' ] || exec echo 5; [ $a = 2 ] && exit 143; touch '{}'; sleep 6\n",
+        "read a b; [ -e '{}' ] || exec echo 5; [ $a = 2 ] && exit 143; touch '{}'; sleep 50\n",
         stopping.display(),
         waiting.display()
     );
     folder.write("class/ann/sum.sh", program);
     let mut grader = folder
-        .command("grade class --sandbox off -j 1")
+        .command("grade class --sandbox off -j 1 --time 60")
         .stderr(std::process::Stdio::null())
         .spawn()
         .unwrap();
@@ -191,7 +191,7 @@ fn a_failure_that_a_stop_of_the_whole_job_caused_is_never_reused() {
     folder.shell(&format!("kill {}", grader.id())).exits(0);
     assert_eq!(grader.wait().unwrap().code(), Some(130));
     std::fs::remove_file(stopping).unwrap();
-    folder.judged("grade class --sandbox off").gives("AC AC");
+    folder.judged("grade class --sandbox off --time 60").gives("AC AC");
 }
 
 #[test]

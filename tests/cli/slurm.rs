@@ -102,6 +102,16 @@ fn a_shard_that_fails_twice_ends_the_grading_with_its_own_words() {
 
 #[test]
 #[ignore = "needs Slurm, through .ci/slurm"]
+fn a_shards_log_shows_no_hidden_case_with_redact() {
+    let folder = class("");
+    folder.case("sum/secret/tricky", "XYLOPHONE\n", "ZITHER\n").write("wrong.sh", "cat");
+    folder.write("grader.toml", "problems.sum.reference = 'wrong.sh'");
+    let (child, _) = start(&folder, "--slurm 1 --redact");
+    finish(&folder, child).exits(2).says("hidden case").never_says("tricky").never_says("ZITHER");
+}
+
+#[test]
+#[ignore = "needs Slurm, through .ci/slurm"]
 fn odd_paths_and_a_failing_squeue_do_no_harm() {
     let folder = class("");
     folder.write("bin/squeue", "#!/bin/sh\nrm \"$0\"; echo timed out >&2; exit 1\n");

@@ -228,7 +228,8 @@ impl FlawedFile<'_> {
     }
 
     fn fix(&self, writer: &CaseWriter) -> io::Result<()> {
-        writer.write(&self.path, &fixed_text(&fs::read(&self.path)?, self.lacks_newline()), None)
+        let fixed = fixed_text(&fs::read(&self.path)?, self.lacks_newline());
+        writer.write(&self.path, &fixed[..], None)
     }
 }
 

@@ -9,7 +9,6 @@ use super::finding::{Finding, Severity, file_of};
 use super::problem::CheckedProblem;
 use crate::authoring::parallel::build_and_run;
 
-use crate::authoring::temp_case::bytes_of;
 use crate::judge::{BuiltPrograms, CapturedOutput, Judge, NotBuilt, RunResult};
 use crate::model::{Entry, Outcome, Verdict};
 use crate::sandbox::Limits;
@@ -64,13 +63,13 @@ pub fn run(judge: &Judge<'_>, checked: &CheckedProblem<'_>) -> Result<ReferenceR
 
 fn summarize(case: &Case, result: RunResult) -> CaseRun {
     let summary = |output: &CapturedOutput| {
-        let content = bytes_of(output)?;
+        let content = output.outputs.actual();
         io::Result::Ok(OutputSummary {
             expected: output.expected.clone().map_or(case.expected.clone(), |path| vec![path]),
             is_identical: output.outputs.are_identical(),
-            ends_in_newline: content.ends_with(b"\n"),
-            bytes: content.len() as u64,
-            digest: digest::of_bytes(&content),
+            ends_in_newline: content.before(content.len(), 1) == b"\n",
+            bytes: content.len(),
+            digest: digest::of_reader(content)?,
         })
     };
     let (outcome, outputs) = match result.outputs.iter().flatten().map(summary).collect() {

@@ -59,6 +59,10 @@ impl PendingFile {
         Ok(copy)
     }
 
+    pub fn content(&self) -> io::Result<File> {
+        self.file.reopen()
+    }
+
     pub fn publish(self) -> io::Result<()> {
         self.file.persist(self.path)?;
         Ok(())
