@@ -58,7 +58,7 @@ impl BlessRequest {
         found.notes.iter().for_each(notify);
         let engine = Engine::start(workspace, &problems, &[], self.target.trust())?;
         let blesser = Blesser { mode: self.mode, writer: CaseWriter::new(&workspace.catalog) };
-        let jobs = engine.judge(Stage::Running, case_count(&problems), |judge| {
+        let jobs = engine.run_stage(Stage::Running, case_count(&problems), |judge| {
             build_and_run(
                 judge,
                 &Vec::from_iter(problems.iter().map(|problem| problem.cases.len())),
@@ -77,7 +77,7 @@ impl BlessRequest {
         let states = print_summary(&problems, jobs?, printer)?;
         if states.contains(&ExpectedState::Failed) {
             self.target.path_hint(&problems).inspect(notify);
-            return Ok(Conclusion::Trouble);
+            return Ok(Conclusion::Error);
         }
         let is_stale = states.iter().any(|state| *state != ExpectedState::UpToDate);
         let has_failed = is_stale && self.mode == BlessMode::Check;
@@ -129,8 +129,8 @@ impl Blesser {
         output: &CapturedOutput,
         paths: &[PathBuf],
     ) -> io::Result<ExpectedFile> {
-        let difference = if output.is_expected { output.failure()? } else { None };
-        let state = match (self.mode, output.is_expected) {
+        let difference = if output.has_expected_file { output.failure()? } else { None };
+        let state = match (self.mode, output.has_expected_file) {
             (BlessMode::Check, false) => ExpectedState::Missing,
             (_, false) => ExpectedState::Created,
             _ if difference.is_none() => ExpectedState::UpToDate,

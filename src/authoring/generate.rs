@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use super::error::{AuthoringError, AuthoringResult};
 use super::parallel::build_and_run;
 use super::printer::{Conclusion, Printer};
-use super::record::{NewFile, Record};
+use super::record::{GeneratedFiles, NewFile};
 use super::temp_case::{TempCase, main_output};
 use super::tools::{GeneratorCall, Tool, Toolkit, Validators};
 use crate::config;
@@ -35,7 +35,7 @@ struct ProblemGenerator {
     calls: Vec<GeneratorCall>,
     toolkit: Toolkit,
     reference: Entry,
-    record: Mutex<Record>,
+    record: Mutex<GeneratedFiles>,
     /// `--case` left no case out, so any other generated case is obsolete.
     has_all_cases: bool,
     is_dry: bool,
@@ -70,7 +70,7 @@ pub fn generate(workspace: &Workspace<'_>, is_dry: bool, printer: Printer) -> Re
     let problems: Vec<Problem> = jobs.iter().map(|job| job.problem.clone()).collect();
     let engine = Engine::start(workspace, &problems, &[], Trust::OneProgram)?;
     let scratch = TempFolder::new()?;
-    let results = engine.judge(Stage::Generating, case_count(&problems), |judge| {
+    let results = engine.run_stage(Stage::Generating, case_count(&problems), |judge| {
         build_and_run(
             judge,
             &Vec::from_iter(jobs.iter().map(|job| job.calls.len())),
@@ -118,7 +118,7 @@ fn plan(workspace: &Workspace<'_>, is_dry: bool) -> Result<Vec<ProblemGenerator>
             calls,
             toolkit,
             reference: Entry::Program(workspace.reference_or_stand_in(info)?),
-            record: Mutex::new(Record::read(info.cases_folder())?),
+            record: Mutex::new(GeneratedFiles::read(info.cases_folder())?),
             has_all_cases: names.len() == cases_of(info).count(),
             is_dry,
         });
@@ -158,7 +158,7 @@ impl ProblemGenerator {
         }
 
         let input_path = case.input.clone().unwrap_or_default();
-        let has_same_input = files::holds(&input_path, &input);
+        let has_same_input = files::has_content(&input_path, &input);
         if has_same_input {
             draft.expected.clone_from(&case.expected);
         }
@@ -172,7 +172,7 @@ impl ProblemGenerator {
         // An output that the comparison accepts stays, or machines that round differently would
         // keep replacing each other's.
         if let Some(output) = &output
-            && (!output.is_expected || output.failure()?.is_some())
+            && (!output.has_expected_file || output.failure()?.is_some())
         {
             for path in self.problem.expected_paths(case) {
                 contents.push((path, Box::new(output.outputs.actual())));
@@ -294,7 +294,7 @@ fn print_summary(
     Ok(match (failed, blocked) {
         (0, 0) if !is_stale => Conclusion::Success,
         (0, _) if is_dry => Conclusion::Failure,
-        _ => Conclusion::Trouble,
+        _ => Conclusion::Error,
     })
 }
 

@@ -16,6 +16,6 @@ pub enum Conclusion {
     /// The command found what it looks for: a stale file, a fault or a failing input.
     Failure,
     /// Some of the work could not be done.
-    Trouble,
+    Error,
     Interrupted,
 }

@@ -28,7 +28,7 @@ pub type NewFile<'a> = (PathBuf, Box<dyn Read + 'a>);
 
 /// The generated files of one problem.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Record {
+pub struct GeneratedFiles {
     format: u32,
     /// Digests, by the path below `folder`.
     #[serde(default)]
@@ -42,7 +42,7 @@ pub struct Record {
     has_changed: bool,
 }
 
-impl Record {
+impl GeneratedFiles {
     pub fn read(folder: &Path) -> Result<Self> {
         let path = folder.join(FILE_NAME);
         let mut record = Self { format: FORMAT, ..Self::default() };
@@ -149,13 +149,14 @@ fn has_digest(path: &Path, digest: &str) -> bool {
 }
 
 /// Writes case files for `bless` and `check --fix`, so that `generate` sees no hand edit in them.
-pub struct CaseWriter(Mutex<Vec<Record>>);
+pub struct CaseWriter(Mutex<Vec<GeneratedFiles>>);
 
 impl CaseWriter {
     /// Reads every problem's record, since a case may link to another problem's file. A record
     /// that cannot be read is left for `generate` and `check` to report.
     pub fn new(catalog: &Catalog) -> Self {
-        let records = catalog.problems.iter().flat_map(|info| Record::read(info.cases_folder()));
+        let records =
+            catalog.problems.iter().flat_map(|info| GeneratedFiles::read(info.cases_folder()));
         Self(Mutex::new(records.collect()))
     }
 
@@ -171,6 +172,6 @@ impl CaseWriter {
     }
 
     pub fn save(&self) -> Result<()> {
-        self.0.lock().iter().try_for_each(Record::save)
+        self.0.lock().iter().try_for_each(GeneratedFiles::save)
     }
 }

@@ -140,7 +140,7 @@ impl Tool {
         }
         let (session, title) = (worker.session(), &self.title);
         let result =
-            worker.retry_alone_if_noisy(self.runnable.limits(&settings), |runner, limits| {
+            worker.run_with_load_retry(self.runnable.limits(&settings), |runner, limits| {
                 let mut stdout = W::default();
                 let io = Io::new(open_or_empty(input.map(CaseFile))?, &mut stdout);
                 Ok((runner.run(&launch, limits, io, &|| session.is_interrupted())?, stdout))
@@ -154,7 +154,7 @@ impl Tool {
         match stop {
             Stop::Cpu | Stop::Wall | Stop::Starved => bail!("{title} did not finish within {time}"),
             Stop::Memory => bail!("{title} needed more than {memory} of memory"),
-            Stop::Stdout | Stop::Stderr => bail!("{title} printed more than {output}"),
+            Stop::Output | Stop::Stderr => bail!("{title} printed more than {output}"),
             Stop::Tasks | Stop::Scratch => {
                 bail!("{title} broke a limit that [sandbox] in grader.toml sets")
             }

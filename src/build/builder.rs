@@ -80,7 +80,11 @@ impl Builder {
     }
 
     /// Readies the builder for many programs. `reuses` says whether cached compile errors count.
-    pub fn expect_class<'a>(&mut self, programs: impl Iterator<Item = &'a Program>, reuses: bool) {
+    pub fn prepare_for_many<'a>(
+        &mut self,
+        programs: impl Iterator<Item = &'a Program>,
+        reuses: bool,
+    ) {
         self.reuses_compile_errors = reuses;
         self.precompiling = precompiled::worthwhile_languages(programs);
     }

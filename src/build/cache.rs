@@ -61,7 +61,7 @@ impl BuildCache {
 
     pub(super) fn store_rejection(&self, key: &str, messages: &str) {
         // If it cannot be saved, the build merely fails again next time.
-        let _ = files::update(&self.rejection_file(key), messages.as_bytes());
+        let _ = files::write_if_changed(&self.rejection_file(key), messages.as_bytes());
     }
 
     pub(super) fn forget_rejections(&self) {

@@ -60,7 +60,7 @@ impl Compilation<'_> {
         let session = worker.session();
         let (time, memory) = self.environment.build_limits;
         let limits = Limits::new(time.0, memory.0, MESSAGE_BYTES);
-        let outcome = worker.retry_alone_if_noisy(limits, |runner, limits| {
+        let outcome = worker.run_with_load_retry(limits, |runner, limits| {
             let folder = runner.fresh_folder()?;
             // The compiler may run as another user.
             self.sources.write_to(&folder, 0o777)?;
@@ -89,7 +89,7 @@ impl Compilation<'_> {
 
     fn placeholders(&self, folder: &Path) -> Placeholders {
         let (language, environment) = (&self.toolchain.language, self.environment);
-        let Sources { main, compiled, files, compiles_separately, .. } = self.sources;
+        let Sources { main, compiled, files, compiles_c_as_c, .. } = self.sources;
         // With `./` in front, no name can pass for a flag.
         let here = |name: &Path| Path::new(".").join(name);
         let has_extension = |file: &Path, any: &[String]| any.contains(&files::extension(file));
@@ -97,7 +97,7 @@ impl Compilation<'_> {
         let headers = files.keys().filter(|file| has_extension(file, &language.companions));
         let header_dirs = BTreeSet::from_iter(headers.flat_map(|file| file.ancestors().skip(1)));
         let mut sources: Vec<OsString> = compiled.iter().map(|file| here(file).into()).collect();
-        if *compiles_separately {
+        if *compiles_c_as_c {
             let others = &language.also_compiles;
             let apart = sources.extract_if(.., |file| has_extension(file.as_ref(), others));
             let values = Placeholders::default().with_all("{sources}", apart);
@@ -134,7 +134,7 @@ fn failure(execution: &Execution, limits: &Limits) -> Result<Option<Rejection>, 
         Some(Stop::Cpu) => text::duration(limits.cpu) + " of CPU time ([build] time)",
         Some(Stop::Wall) => text::duration(limits.wall) + " of waiting",
         Some(Stop::Memory) => text::size(limits.memory_bytes) + " of memory ([build] memory)",
-        Some(Stop::Stdout | Stop::Stderr) => text::size(MESSAGE_BYTES) + " of messages",
+        Some(Stop::Output | Stop::Stderr) => text::size(MESSAGE_BYTES) + " of messages",
         Some(Stop::Tasks) => format!("{TASKS} processes and threads"),
         Some(Stop::Scratch) => text::size(DISK_BYTES) + " of files",
         Some(Stop::Starved) => return broken("The machine was too busy to finish the build"),
@@ -157,7 +157,7 @@ pub fn copy_build(from: &Path, to: &Path) -> io::Result<()> {
             // A sparse file takes no room until it is copied.
             let size = fs::metadata(entry.path())?.len();
             bytes_left = bytes_left.checked_sub(size).ok_or(io::ErrorKind::FileTooLarge)?;
-            files::fill(&File::create_new(&copy)?, File::open(entry.path())?)?;
+            files::write_and_sync(&File::create_new(&copy)?, File::open(entry.path())?)?;
         } else {
             continue;
         }

@@ -53,7 +53,8 @@ fn stamp(trees: impl Iterator<Item = (PathBuf, usize)>, hidden: &[PathBuf]) -> S
         let walk = WalkDir::new(files::resolve(&root)).max_depth(depth).sort_by_file_name();
         for entry in walk.into_iter().filter_entry(counts).flatten() {
             let path = entry.path();
-            // A folder that is searched needs no stamp, which any temporary file would change.
+            // Only folders at the depth limit are stamped. In the others each file is, and a
+            // temporary file would change the folder's stamp.
             let file = path.metadata().ok().filter(|file| !file.is_dir() || entry.depth() == depth);
             let stamp = file.as_ref().map(Stamp::of);
             // Portable stamps let the nodes of a cluster share a cache.

@@ -12,9 +12,10 @@ use crate::model::Language;
 use crate::sandbox::{Io, Termination, Worker};
 use crate::util::text;
 
-/// A program that met a full disk may have removed its files since, so this little counts as none.
-const LEAST_BYTES: u64 = 64 << 20;
-const LEAST_FILES: u64 = 256;
+/// With less free space than this, the disk counts as full. A program may have removed its files
+/// since it met a full disk.
+const MIN_FREE_BYTES: u64 = 64 << 20;
+const MIN_FREE_FILES: u64 = 256;
 
 const DISK_FULL: &str = "(?i)no space left on device|disk quota exceeded";
 /// How gcc, make, go and rustc report that a program of theirs was killed.
@@ -24,8 +25,8 @@ const KILLED: &str = r"(?m)(Killed|Terminated) signal terminated|^\S*make\S*: \*
 pub fn check_disk_space() -> Result<(), String> {
     // A file system that has no size gives zero for both its total and what is left.
     let is_short = rustix::fs::statvfs(std::env::temp_dir()).is_ok_and(|disk| {
-        (disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < LEAST_BYTES)
-            || (disk.f_files > 0 && disk.f_favail < LEAST_FILES)
+        (disk.f_blocks > 0 && disk.f_bavail.saturating_mul(disk.f_frsize) < MIN_FREE_BYTES)
+            || (disk.f_files > 0 && disk.f_favail < MIN_FREE_FILES)
     });
     if is_short { Err(disk_problem("is full, or nearly")) } else { check_disk_is_writable() }
 }
@@ -37,7 +38,7 @@ pub fn check_disk_is_writable() -> Result<(), String> {
 }
 
 fn disk_problem(state: &str) -> String {
-    let (folder, least) = (text::path(std::env::temp_dir()), text::size(LEAST_BYTES));
+    let (folder, least) = (text::path(std::env::temp_dir()), text::size(MIN_FREE_BYTES));
     format!(
         "The disk that holds TMPDIR ({folder}) {state}, so the program cannot be judged. \
          Keep {least} free there, or set TMPDIR to another folder"
@@ -46,7 +47,7 @@ fn disk_problem(state: &str) -> String {
 
 /// Fails if the machine is to blame for a compiler that exited with an error.
 ///
-/// A compiler quotes the source, so a sentence counts only if the program's files do not hold it.
+/// An error phrase that is also in the program's sources is ignored, since compilers quote them.
 pub fn check_compiler(
     termination: Termination,
     output: &[u8],
@@ -55,7 +56,7 @@ pub fn check_compiler(
 ) -> Result<(), String> {
     let reports = |pattern: &str| {
         let Ok(regex) = Regex::new(pattern) else { return false };
-        regex.find_iter(output).any(|found| !sources.mention(found.as_bytes()))
+        regex.find_iter(output).any(|found| !sources.contains_text(found.as_bytes()))
     };
     let as_signal = match termination {
         // A shell and Java pass a signal on as 128 more than its number.
@@ -83,7 +84,7 @@ pub fn compiler_excerpt(output: &[u8]) -> String {
 /// Runs a language's smallest program. The error says what it did in place of printing `hello`.
 pub fn check_hello(worker: &mut Worker<'_>, hello: &Runnable) -> Result<(), String> {
     let (settings, session) = (Settings::default().resolve(), worker.session());
-    let outcome = worker.retry_alone_if_noisy(hello.limits(&settings), |runner, limits| {
+    let outcome = worker.run_with_load_retry(hello.limits(&settings), |runner, limits| {
         let (launch, mut printed) = (hello.launch(&settings), Vec::new());
         let io = Io::new(File::open("/dev/null")?, &mut printed);
         Ok((runner.run(&launch, limits, io, &|| session.is_interrupted())?, printed))

@@ -8,7 +8,7 @@ use crate::model::{BuildRecipe, Language, Program, SourceProgram, Words};
 use crate::util::{files, without_comments};
 
 /// Precompiling costs about as much as it saves on this many sources.
-const FEWEST_SOURCES: usize = 4;
+const MIN_SOURCES: usize = 4;
 /// GCC searches these folders before its own, and takes a header's `.gch` where it is valid.
 pub const SEARCH_VARIABLE: &str = "CPLUS_INCLUDE_PATH";
 
@@ -21,13 +21,13 @@ pub fn worthwhile_languages<'a>(programs: impl Iterator<Item = &'a Program>) -> 
         let Program::Source(SourceProgram { recipes, .. }) = program else { continue };
         let BuildRecipe { language, folder, main, .. } = &recipes[0];
         let distinct = users.entry(&language.id).or_default();
-        if !language.precompile.is_empty() && distinct.len() < FEWEST_SOURCES {
+        if !language.precompile.is_empty() && distinct.len() < MIN_SOURCES {
             let head = files::head(&folder.join(main), 1 << 20).unwrap_or_default();
             let text = files::without_bom(head);
             distinct.extend(Some(text).filter(|text| starts_with_header(language, text)));
         }
     }
-    users.retain(|_, distinct| distinct.len() >= FEWEST_SOURCES);
+    users.retain(|_, distinct| distinct.len() >= MIN_SOURCES);
     users.into_keys().cloned().collect()
 }
 

@@ -28,10 +28,10 @@ pub enum Runnable {
 pub struct Environment {
     pub sandbox: SandboxPolicy,
     pub build_limits: (Time, Size),
-    /// Machines can share a cache, and a compiler may use all that its own processor offers.
+    /// The processor's model, since machines can share a cache and a build may use `-march=native`.
     pub cpu: &'static str,
     pub stack_ceiling: Option<u64>,
-    /// The version number alone would not tell two builds of the grader apart.
+    /// The grader's version, and the stamp of its executable.
     pub grader: (&'static str, Option<Stamp>),
 }
 

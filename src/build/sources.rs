@@ -11,7 +11,7 @@ use crate::model::{BuildRecipe, Language, Program, SourceProgram};
 use crate::util::files::{self, Decoded};
 use crate::util::{digest, text, without_comments};
 
-const MOST_BYTES: u64 = 256 << 20;
+const MAX_BYTES: u64 = 256 << 20;
 
 #[derive(Default)]
 pub struct Sources {
@@ -21,19 +21,18 @@ pub struct Sources {
     pub files: BTreeMap<PathBuf, Vec<u8>>,
     /// What is run in place of `main`.
     pub launcher: Option<PathBuf>,
-    pub compiles_separately: bool,
+    pub compiles_c_as_c: bool,
 }
 
 impl Sources {
     pub fn read(source: &BuildRecipe) -> Result<Self, BuildFailure> {
-        let mut sources =
-            Self { compiles_separately: source.compiles_separately, ..Self::default() };
-        let mut bytes_left = MOST_BYTES;
+        let mut sources = Self { compiles_c_as_c: source.compiles_c_as_c, ..Self::default() };
+        let mut bytes_left = MAX_BYTES;
         for (index, name) in source.files().enumerate() {
             let path = source.folder.join(name);
             let bytes = files::read_within(&path, bytes_left).map_err(|error| {
                 BuildFailure::Unclear(if error.kind() == io::ErrorKind::FileTooLarge {
-                    format!("The program's files are over the limit of {}", text::size(MOST_BYTES))
+                    format!("The program's files are over the limit of {}", text::size(MAX_BYTES))
                 } else {
                     format!("{} cannot be read: {error}", text::path(&path))
                 })
@@ -91,12 +90,12 @@ impl Sources {
     pub fn digest(&self) -> String {
         let files: Vec<_> =
             self.files.iter().map(|(name, bytes)| (name, blake3::hash(bytes))).collect();
-        digest::of(&format!("{:?}", (&self.compiled, self.compiles_separately, files)))
+        digest::of(&format!("{:?}", (&self.compiled, self.compiles_c_as_c, files)))
     }
 
     /// Whether a file or its name holds these words. Only letters and digits count, since a
     /// compiler may join the strings `"No space" " left"` before it quotes them.
-    pub fn mention(&self, words: &[u8]) -> bool {
+    pub fn contains_text(&self, words: &[u8]) -> bool {
         let squeeze = |bytes: &[u8]| -> Vec<u8> {
             bytes.iter().copied().filter(u8::is_ascii_alphanumeric).collect()
         };
@@ -110,7 +109,7 @@ impl Sources {
         for (name, bytes) in &self.files {
             let path = folder.join(name);
             fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            files::fill(&fs::File::create(&path)?, bytes.as_slice())?;
+            files::write_and_sync(&fs::File::create(&path)?, bytes.as_slice())?;
             for made in path.ancestors().take_while(|made| *made != folder) {
                 fs::set_permissions(made, Permissions::from_mode(mode))?;
             }
@@ -159,7 +158,7 @@ pub fn encoding_notes(program: &Program) -> Vec<String> {
     let recipe @ BuildRecipe { language, .. } = &recipes[0];
     let is_code = |name: &&PathBuf| **name == recipe.main || language.uses(&files::extension(name));
     let note = |name: &PathBuf| {
-        let bytes = files::read_within(&recipe.folder.join(name), MOST_BYTES).ok()?;
+        let bytes = files::read_within(&recipe.folder.join(name), MAX_BYTES).ok()?;
         let guess = decode_by_guess(language, &files::without_bom(bytes))?.encoding.name();
         let name = text::path(name);
         Some(format!(

@@ -36,7 +36,8 @@ impl Toolchain {
     /// Version managers look at `folder` to pick a version, so it must never be a student's.
     pub fn locate(language: &Language, policy: &SandboxPolicy, folder: &Path) -> Result<Self> {
         let mut tools = find_tools(language, folder)?;
-        // Another tool than the built-in one may not understand the question. Then `PATH` decides.
+        // A tool that replaces the built-in one may not support the `home` command. Then `PATH`
+        // decides.
         let (homes, _) = query_tool(&language.home, &tools, folder);
         let mut readable: Vec<PathBuf> = homes.lines().map(PathBuf::from).collect();
         readable.retain(|home| home.is_absolute() && !holds_user_home(home));

@@ -21,7 +21,7 @@ impl Listener for Console {
             }
             Event::Warning(warning) => self.warn(warning),
             Event::Note(note) => self.note(note),
-            Event::StandIn { problem, solution } => {
+            Event::FallbackReference { problem, solution } => {
                 let (id, path) = (text::visible(problem), text::path(solution));
                 self.note(&format!("{id} has no `reference`, so {path} stands in"));
             }

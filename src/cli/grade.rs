@@ -8,7 +8,7 @@ use super::flags::{JudgeFlags, SuiteFlags};
 use super::out::{self, OutFlags};
 use super::reports::{ReportFlags, case_file_faults};
 use super::status::Status;
-use crate::grading::{FaultySuite, GradeRequest, GradebookRequest, Grading, Machines};
+use crate::grading::{Distribution, FaultySuite, GradeRequest, GradebookRequest, Grading};
 use crate::model::{Results, ShardIndex};
 use crate::report::terminal::{self, Verbosity};
 use crate::report::{gradescope, redacted};
@@ -57,15 +57,14 @@ struct ClusterFlags {
     shard: Option<ShardIndex>,
     /// Grade as a Slurm job array of N shards, wait for it, and merge
     #[arg(long, value_name = "N", conflicts_with_all = ["shard", "student"])]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(ShardIndex::MOST)))]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(ShardIndex::MAX_COUNT)))]
     slurm: Option<u32>,
     /// An option for sbatch, such as --sbatch-arg=--time=30; may be repeated
     #[arg(long, value_name = "OPTION", requires = "slurm", allow_hyphen_values = true)]
     sbatch_arg: Vec<OsString>,
-    /// The --out of the grader that started this shard, which the rerun commands point into.
+    /// This and the next flag are only for shard scripts that the first release wrote.
     #[arg(long, hide = true, requires = "shard")]
     for_out: Option<SavedPath>,
-    /// Its --gradebook, which is no submission and which programs must not read.
     #[arg(long, hide = true, requires = "shard")]
     for_gradebook: Option<SavedPath>,
     /// The request of the grader that started this shard, in place of the other flags.
@@ -94,13 +93,13 @@ impl GradeArgs {
 
     fn request(&self) -> Result<GradeRequest> {
         let (cluster, sbatch_args) = (&self.cluster, self.cluster.sbatch_arg.clone());
-        let machines = match (cluster.slurm, cluster.shard) {
-            (Some(shards), _) => Machines::Slurm { shards, sbatch_args },
-            (_, Some(index)) => Machines::Shard(index),
-            (None, None) => Machines::This,
+        let distribution = match (cluster.slurm, cluster.shard) {
+            (Some(shards), _) => Distribution::Slurm { shards, sbatch_args },
+            (_, Some(index)) => Distribution::Shard(index),
+            (None, None) => Distribution::Local,
         };
         if let Some(path) = &cluster.request {
-            let mut request = GradeRequest { machines, ..GradeRequest::read(path)? };
+            let mut request = GradeRequest { distribution, ..GradeRequest::read(path)? };
             request.suite.jobs = self.judging.jobs;
             return Ok(request);
         }
@@ -115,7 +114,7 @@ impl GradeArgs {
             is_for_students: self.reports.is_for_students(),
             out: self.out.out.clone().or(cluster.for_out.clone()),
             gradebook: self.out.gradebook().or(cluster.for_gradebook.clone().map(only_hidden)),
-            machines,
+            distribution,
         })
     }
 }

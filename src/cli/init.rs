@@ -43,7 +43,7 @@ fn missing_files(dir: &Path) -> Result<Vec<(PathBuf, &'static [u8])>> {
     collect(&CASES, &dir.join("cases"), &mut wanted);
     collect(&SOLUTIONS, &dir.join("solutions"), &mut wanted);
     // A file that is there already, and the same, lets an interrupted `init` be run again.
-    wanted.retain(|(path, bytes)| !files::holds(path, bytes));
+    wanted.retain(|(path, bytes)| !files::has_content(path, bytes));
     let taken = wanted.iter().map(|(path, _)| path).filter(|path| files::is_taken(path));
     let taken = text::list(taken.map(text::path), 4);
     let fix = "give `grader init` a new folder";

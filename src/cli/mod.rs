@@ -107,7 +107,7 @@ pub fn main() -> ExitCode {
     };
     let status = outcome.unwrap_or_else(|error| {
         console.error(&format!("{error:#}"));
-        if error.is::<Interrupted>() { Status::Interrupted } else { Status::Trouble }
+        if error.is::<Interrupted>() { Status::Interrupted } else { Status::Error }
     });
     ExitCode::from(status as u8)
 }

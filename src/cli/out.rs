@@ -8,7 +8,7 @@ use super::console::Console;
 use super::reports::{ReportFlags, Reports};
 use super::status::Status;
 use crate::grading::{GradebookRequest, Graded, SaveSummary, ScoreChange};
-use crate::store::{GRADEBOOK, Kept, OUTDATED_GRADEBOOK, PAGE};
+use crate::store::{GRADEBOOK, HTML_REPORT, OUTDATED_GRADEBOOK, UpdateSummary};
 use crate::util::text;
 use crate::workspace::SavedPath;
 
@@ -71,18 +71,18 @@ fn describe(saved: &SaveSummary) -> String {
         ));
     }
     lines.extend(saved.changes.as_deref().map(describe_changes));
-    if !saved.forgotten_downloads.is_empty() {
+    if !saved.omitted_downloads.is_empty() {
         lines.push(format!(
             "The last run also read {}. If that was left out by mistake, name it and grade again.",
-            text::list(saved.forgotten_downloads.iter().map(text::visible), 4)
+            text::list(saved.omitted_downloads.iter().map(text::visible), 4)
         ));
     }
-    lines.push(format!("Wrote {}; open {PAGE} there.", text::path(&saved.folder)));
+    lines.push(format!("Wrote {}; open {HTML_REPORT} there.", text::path(&saved.folder)));
     if let Some(filled) = &saved.gradebook {
         let path = text::path(saved.folder.join(GRADEBOOK));
         lines.push(format!("{}The filled gradebook is {path}.", filled.summary));
     }
-    let Kept { history, moved_edits, edits_in_place } = &saved.kept;
+    let UpdateSummary { history, moved_edits, edits_in_place } = &saved.kept;
     if let Some(folder) = history.as_ref().map(text::path) {
         lines.push(format!("The files that were replaced or removed are in {folder}."));
     }

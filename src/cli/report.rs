@@ -6,7 +6,7 @@ use super::console::Console;
 use super::out::{self, OutFlags};
 use super::reports::{ReportFlags, Reports};
 use super::status::Status;
-use crate::grading::{Graded, read_and_merge, save_again};
+use crate::grading::{Graded, read_and_merge, save_loaded_results};
 use crate::model::Results;
 use crate::report::{feedback, for_student};
 use crate::store::find_results;
@@ -53,7 +53,7 @@ impl ReportArgs {
             results.submissions.len()
         );
         let graded = match &self.out.out {
-            Some(out) => save_again(results, &paths, out, gradebook.as_ref(), console)?,
+            Some(out) => save_loaded_results(results, &paths, out, gradebook.as_ref(), console)?,
             None => Graded::unsaved(results),
         };
         out::finish(graded, String::new(), &reports, console)

@@ -7,19 +7,19 @@ use crate::model::{Results, Verdict};
 pub enum Status {
     Success = 0,
     Failure = 1,
-    Trouble = 2,
+    Error = 2,
     Interrupted = 130,
 }
 
 impl Status {
     /// Students' failures do not fail the command. Only an `ERROR` does.
     pub fn of_a_class(results: &Results) -> Self {
-        if results.has_errors() { Self::Trouble } else { Self::Success }
+        if results.has_errors() { Self::Error } else { Self::Success }
     }
 
     pub fn of_one_program(results: &Results) -> Self {
         if results.has(Verdict::needs_review) {
-            Self::Trouble
+            Self::Error
         } else if results.has(Verdict::is_failure) {
             Self::Failure
         } else {
@@ -33,7 +33,7 @@ impl From<Conclusion> for Status {
         match conclusion {
             Conclusion::Success => Self::Success,
             Conclusion::Failure => Self::Failure,
-            Conclusion::Trouble => Self::Trouble,
+            Conclusion::Error => Self::Error,
             Conclusion::Interrupted => Self::Interrupted,
         }
     }

@@ -14,12 +14,12 @@ const IN_MEMORY_BYTES: usize = 256 << 10;
 
 /// Compares output with the expected file as it arrives. Stores it from the first difference on.
 pub struct OutputComparer {
-    outputs: Outputs<SpooledTempFile>,
+    outputs: ComparedOutput<SpooledTempFile>,
     buffer: Vec<u8>,
 }
 
 /// The expected and the actual output of a run.
-pub struct Outputs<Storage = SpooledData> {
+pub struct ComparedOutput<Storage = SpooledData> {
     expected: Option<File>,
     expected_bytes: u64,
     actual_bytes: u64,
@@ -34,19 +34,21 @@ impl OutputComparer {
     pub fn new(expected: Option<File>) -> io::Result<Self> {
         let expected_bytes = if let Some(file) = &expected { file.metadata()?.len() } else { 0 };
         let rest = SpooledTempFile::new(IN_MEMORY_BYTES);
-        let outputs = Outputs { expected, expected_bytes, actual_bytes: 0, matched: 0, rest };
+        let outputs =
+            ComparedOutput { expected, expected_bytes, actual_bytes: 0, matched: 0, rest };
         Ok(Self { outputs, buffer: Vec::new() })
     }
 
-    pub fn finish(self) -> Outputs {
-        let Outputs { expected, expected_bytes, actual_bytes, matched, rest } = self.outputs;
-        Outputs { expected, expected_bytes, actual_bytes, matched, rest: rest.into_inner() }
+    pub fn finish(self) -> ComparedOutput {
+        let ComparedOutput { expected, expected_bytes, actual_bytes, matched, rest } = self.outputs;
+        ComparedOutput { expected, expected_bytes, actual_bytes, matched, rest: rest.into_inner() }
     }
 }
 
 impl Write for OutputComparer {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let Outputs { expected, expected_bytes, actual_bytes, matched, rest } = &mut self.outputs;
+        let ComparedOutput { expected, expected_bytes, actual_bytes, matched, rest } =
+            &mut self.outputs;
         let mut shared = 0;
         if let Some(expected) = expected.as_mut().filter(|_| matched == actual_bytes) {
             let length = (*expected_bytes - *matched).min(bytes.len() as u64) as usize;
@@ -70,7 +72,7 @@ impl Write for OutputComparer {
     }
 }
 
-impl Outputs {
+impl ComparedOutput {
     pub fn are_identical(&self) -> bool {
         self.matched == self.actual_bytes && self.matched == self.expected_bytes
     }

@@ -8,7 +8,7 @@ use super::modes;
 use crate::model::MismatchKind;
 use crate::util::text::is_invisible;
 
-const LONGEST_ESCAPE: usize = 48;
+const MAX_ESCAPE_BYTES: usize = 48;
 
 /// In how many places the actual output lacks something, adds something or has something else.
 #[derive(Clone, Copy, Default)]
@@ -38,7 +38,7 @@ const STEPS: [(MismatchKind, SkipStep); 7] = [
     (MismatchKind::LineEndings, line_ending),
     (MismatchKind::TrailingSpace, trailing_space),
     (MismatchKind::BlankLines, blank_lines),
-    (MismatchKind::Spacing, spacing),
+    (MismatchKind::Spacing, skip_spacing),
     (MismatchKind::LetterCase, letter_case),
     (MismatchKind::InvisibleCharacter, invisible),
 ];
@@ -114,8 +114,8 @@ fn blank_lines(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCoun
     wanted + got > 0
 }
 
-fn spacing(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCounts) -> bool {
-    modes::spacing(expected, actual) && counts.add(true, true)
+fn skip_spacing(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCounts) -> bool {
+    modes::skip_spacing(expected, actual) && counts.add(true, true)
 }
 
 /// Moves back to the start of a character, since `é` and `è` differ only in their last byte.
@@ -146,7 +146,7 @@ fn letter_case(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCoun
 pub fn escape_length(bytes: &[u8]) -> Option<usize> {
     let body = bytes.strip_prefix(b"\x1b[")?;
     let is_parameter = |byte: &&u8| (0x20..0x40).contains(*byte);
-    let parameters = body.iter().take(LONGEST_ESCAPE - 3).take_while(is_parameter).count();
+    let parameters = body.iter().take(MAX_ESCAPE_BYTES - 3).take_while(is_parameter).count();
     (0x40..0x7f).contains(body.get(parameters)?).then_some(parameters + 3)
 }
 
@@ -155,7 +155,7 @@ fn skip_invisible(cursor: &mut Cursor) -> bool {
     if cursor.position() == 0 && (cursor.skip(b"\xFF\xFE") || cursor.skip(b"\xFE\xFF")) {
         return true;
     }
-    let length = escape_length(cursor.ahead(LONGEST_ESCAPE))
+    let length = escape_length(cursor.ahead(MAX_ESCAPE_BYTES))
         .or_else(|| character(cursor).filter(|&c| is_invisible(c)).map(char::len_utf8));
     cursor.advance(length.unwrap_or(0));
     length.is_some()
@@ -163,15 +163,15 @@ fn skip_invisible(cursor: &mut Cursor) -> bool {
 
 /// Moves back to the start of a colour code, since `\e[31m` and `\e[32m` differ in the middle.
 fn back_to_escape_start(expected: &mut Cursor, actual: &mut Cursor) {
-    let behind = expected.behind(LONGEST_ESCAPE);
+    let behind = expected.behind(MAX_ESCAPE_BYTES);
     let Some(start) = memchr::memrchr(0x1b, &behind) else { return };
     let prefix = behind.len() - start;
     if escape_length(&behind[start..]).is_some() || *actual.behind(prefix) != behind[start..] {
         return;
     }
     let (mut one, mut other) = (behind[start..].to_vec(), behind[start..].to_vec());
-    one.extend(expected.ahead(LONGEST_ESCAPE).iter().take(LONGEST_ESCAPE));
-    other.extend(actual.ahead(LONGEST_ESCAPE).iter().take(LONGEST_ESCAPE));
+    one.extend(expected.ahead(MAX_ESCAPE_BYTES).iter().take(MAX_ESCAPE_BYTES));
+    other.extend(actual.ahead(MAX_ESCAPE_BYTES).iter().take(MAX_ESCAPE_BYTES));
     if escape_length(&one).is_some() && escape_length(&other).is_some() {
         expected.retreat(prefix);
         actual.retreat(prefix);

@@ -104,7 +104,7 @@ fn is_same(pair: &LinePair<'_>) -> bool {
 
 /// The diff for an exact comparison. `shows_spaces` prints every space in a differing line as `·`,
 /// not only the trailing ones.
-pub fn around(expected: &Position, actual: &Position, shows_spaces: bool) -> Vec<DiffLine> {
+pub fn exact_diff(expected: &Position, actual: &Position, shows_spaces: bool) -> Vec<DiffLine> {
     let mut rows: Vec<DiffLine> = lines_before(actual).iter().map(context).collect();
     let (expected, actual) = (lines_from(expected), lines_from(actual));
     let most_rows = rows.len() + ROWS_SHOWN;
@@ -137,7 +137,7 @@ fn context(line: &OutputLine) -> DiffLine {
 }
 
 /// The diff for a looser comparison: only the failing lines, as later differences may be allowed.
-pub fn at(expected: &Position, actual: &Position) -> Vec<DiffLine> {
+pub fn violation_diff(expected: &Position, actual: &Position) -> Vec<DiffLine> {
     let row = |(side, position): (Side, &Position)| {
         let line = lines_from(position).into_iter().next()?;
         let into_line = (position.offset - position.line_start) as usize;

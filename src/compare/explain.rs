@@ -26,7 +26,7 @@ pub fn explain(pair: &OutputPair) -> Difference {
         mismatch: Mismatch { kind, line: actual.line, column: actual.column() },
         cause: cause(kind, counts, &expected, &actual),
         hint: (kind == MismatchKind::Content).then(|| prompt_hint(&expected, &actual)).flatten(),
-        diff: diff::around(&expected, &actual, kind == MismatchKind::Spacing),
+        diff: diff::exact_diff(&expected, &actual, kind == MismatchKind::Spacing),
     }
 }
 
@@ -56,7 +56,7 @@ pub fn explain_violation(pair: &OutputPair, found: &Violation, rules: &Compariso
         mismatch: Mismatch { kind, line: actual.line, column: actual.column() },
         cause: cause + &excess(found, rules).unwrap_or_default(),
         hint: (kind == MismatchKind::Content).then(|| prompt_hint(&expected, &actual)).flatten(),
-        diff: diff::at(&expected, &actual),
+        diff: diff::violation_diff(&expected, &actual),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Compares a program's output with the expected one, and explains the first difference.
 //!
 //! Matching output is not stored. From the first difference on it is kept, on disk if it is long,
-//! so memory use stays flat. A new comparison mode goes in `modes.rs`.
+//! so memory use stays flat.
 
 mod bytes;
 mod capture;
@@ -13,4 +13,4 @@ mod position;
 #[cfg(test)]
 mod tests;
 
-pub use self::capture::{OutputComparer, Outputs};
+pub use self::capture::{ComparedOutput, OutputComparer};

@@ -1,11 +1,10 @@
-//! The comparison modes: which differences each one allows. To add a mode, add it to
-//! [`CompareMode`] and handle it in the matches here.
+//! The comparison modes: which differences each one allows.
 
 use super::bytes::{Cursor, OutputPair, is_space, skip_equal, token_length};
 use crate::model::{CompareMode, Comparison};
 
 /// A longer token is never taken for a number.
-const LONGEST_NUMBER: usize = 2048;
+const MAX_NUMBER_BYTES: usize = 2048;
 const WORD: usize = size_of::<u64>();
 
 pub struct Violation {
@@ -45,10 +44,13 @@ pub fn first_violation(pair: &OutputPair, comparison: &Comparison) -> Option<Vio
             continue;
         }
         let is_allowed = match comparison.mode {
-            CompareMode::Lines => line_end(&mut expected, &mut actual),
-            CompareMode::Tokens if ignores_spacing && spacing(&mut expected, &mut actual) => true,
+            CompareMode::Lines => skip_line_end(&mut expected, &mut actual),
+            CompareMode::Tokens if ignores_spacing && skip_spacing(&mut expected, &mut actual) => {
+                true
+            }
             CompareMode::Tokens | CompareMode::Exact => {
-                here.numbers = has_tolerance.then(|| numbers(&mut expected, &mut actual)).flatten();
+                here.numbers =
+                    has_tolerance.then(|| read_numbers(&mut expected, &mut actual)).flatten();
                 here.numbers.is_some_and(|(wanted, got)| is_close(wanted, got, comparison))
             }
         };
@@ -85,7 +87,7 @@ fn skip_spacing_fast(expected: &mut Cursor, actual: &mut Cursor) {
 }
 
 /// Skips the white space between two tokens. Returns whether there was any.
-pub fn spacing(expected: &mut Cursor, actual: &mut Cursor) -> bool {
+pub fn skip_spacing(expected: &mut Cursor, actual: &mut Cursor) -> bool {
     let is_between_tokens = expected.behind(1).first().is_none_or(|&byte| is_space(byte))
         || (expected.peek().is_none_or(is_space) && actual.peek().is_none_or(is_space));
     is_between_tokens && expected.skip_while(is_space) + actual.skip_while(is_space) > 0
@@ -96,7 +98,7 @@ fn skip_letter_case(expected: &mut Cursor, actual: &mut Cursor) -> bool {
     wanted.eq_ignore_ascii_case(&got) && expected.skip(&[wanted]) && actual.skip(&[got])
 }
 
-fn line_end(expected: &mut Cursor, actual: &mut Cursor) -> bool {
+fn skip_line_end(expected: &mut Cursor, actual: &mut Cursor) -> bool {
     let is_blank = |byte| byte != b'\n' && is_space(byte);
     expected.skip_while(is_blank);
     actual.skip_while(is_blank);
@@ -112,22 +114,22 @@ fn line_end(expected: &mut Cursor, actual: &mut Cursor) -> bool {
 }
 
 /// Reads the tokens that the cursors are in, and moves past them if both are numbers.
-fn numbers(expected: &mut Cursor, actual: &mut Cursor) -> Option<(f64, f64)> {
+fn read_numbers(expected: &mut Cursor, actual: &mut Cursor) -> Option<(f64, f64)> {
     let prefix =
-        expected.behind(LONGEST_NUMBER).iter().rev().take_while(|&&byte| !is_space(byte)).count();
+        expected.behind(MAX_NUMBER_BYTES).iter().rev().take_while(|&&byte| !is_space(byte)).count();
     let has_more = |cursor: &mut Cursor<'_>| cursor.peek().is_some_and(|byte| !is_space(byte));
     // If both tokens have ended, they were equal, and only the white space after them differs.
-    if prefix == LONGEST_NUMBER || !(has_more(expected) || has_more(actual)) {
+    if prefix == MAX_NUMBER_BYTES || !(has_more(expected) || has_more(actual)) {
         return None;
     }
     let read = |cursor: &mut Cursor<'_>| {
         cursor.retreat(prefix);
-        let ahead = cursor.ahead(LONGEST_NUMBER + 1);
-        let length = token_length(&ahead[..ahead.len().min(LONGEST_NUMBER + 1)]);
+        let ahead = cursor.ahead(MAX_NUMBER_BYTES + 1);
+        let length = token_length(&ahead[..ahead.len().min(MAX_NUMBER_BYTES + 1)]);
         let number: f64 = str::from_utf8(&ahead[..length]).ok()?.parse().ok()?;
         cursor.advance(length);
         // `inf` and `nan` are words, which only the same word matches.
-        (number.is_finite() && length <= LONGEST_NUMBER).then_some(number)
+        (number.is_finite() && length <= MAX_NUMBER_BYTES).then_some(number)
     };
     read(expected).zip(read(actual))
 }

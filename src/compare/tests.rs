@@ -6,7 +6,7 @@ use super::explain::Difference;
 use super::*;
 use crate::model::{CompareMode, Comparison, Mismatch, MismatchKind, Side};
 
-fn outputs(expected: &[u8], actual: &[u8], chunk: usize) -> Outputs {
+fn outputs(expected: &[u8], actual: &[u8], chunk: usize) -> ComparedOutput {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(expected).unwrap();
     let mut capture = OutputComparer::new(Some(file.reopen().unwrap())).unwrap();

@@ -10,11 +10,21 @@ use crate::model::{Language, LanguageTable};
 use crate::util::text;
 
 /// Languages from the config come first, so they win if two have the same extension.
+#[derive(Default)]
 pub struct Languages(Vec<Arc<Language>>);
 
 impl Languages {
     pub(super) fn built_in() -> Result<Self> {
-        let tables: BTreeMap<_, LanguageTable> = toml::from_str(include_str!("languages.toml"))?;
+        Self::parse(include_str!("languages.toml"))
+    }
+
+    /// The built-in languages of the first release.
+    pub(super) fn legacy() -> Result<Self> {
+        Self::parse(include_str!("legacy_languages.toml"))
+    }
+
+    fn parse(file: &str) -> Result<Self> {
+        let tables: BTreeMap<_, LanguageTable> = toml::from_str(file)?;
         let build = |(id, table)| {
             let mut language = Language { id, ..Language::default() };
             language.apply(table);

@@ -19,6 +19,7 @@ pub use self::tables::{
     GroupTable, ProblemTable, Protocol, SandboxChoice, SandboxTable,
 };
 pub use self::toml_file::TomlFile;
+use crate::model::LanguageTable;
 use crate::reference;
 use crate::util::{files, text};
 
@@ -81,7 +82,7 @@ impl Config {
             cases: None,
             defaults: tables.defaults.clone().map(Spanned::into_inner).unwrap_or_default(),
             problems: tables.problems,
-            languages: Languages::built_in()?,
+            languages: Languages::default(),
             sandbox: tables.sandbox,
             readable: Vec::new(),
             build: tables.build,
@@ -100,13 +101,29 @@ impl Config {
         config.cases = tables.cases.as_ref().map(cases_folder).transpose()?;
         let readable = config.sandbox.read.iter().map(|path| config.existing_path(path));
         config.readable = readable.collect::<Result<_>>()?;
-        let mut changes: Vec<_> = tables.languages.into_iter().collect();
+        config.languages = config.changed(Languages::built_in()?, tables.languages)?;
+        Ok(config)
+    }
+
+    /// Applies the file's `[languages.NAME]` tables, in the order in which they are written.
+    fn changed(
+        &self,
+        mut languages: Languages,
+        tables: BTreeMap<Spanned<String>, LanguageTable>,
+    ) -> Result<Languages> {
+        let mut changes = Vec::from_iter(tables);
         changes.sort_by_key(|(id, _)| id.span().start);
         for (id, table) in changes {
-            let outcome = config.languages.apply(id.get_ref(), table, &config.root);
-            outcome.map_err(|error| config.error_at(&id, error))?;
+            let outcome = languages.apply(id.get_ref(), table, &self.root);
+            outcome.map_err(|error| self.error_at(&id, error))?;
         }
-        Ok(config)
+        Ok(languages)
+    }
+
+    /// The languages that the first release would have had with this file.
+    pub fn legacy_languages(&self) -> Result<Languages> {
+        let tables = self.file.as_ref().map_or(Ok(FileTable::default()), TomlFile::parse)?;
+        self.changed(Languages::legacy()?, tables.languages)
     }
 
     pub fn path(&self) -> Option<&Path> {

@@ -9,7 +9,9 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
 use super::settings::{Settings, table_with_settings};
-use crate::model::{Amount, CompareMode, FileName, Label, LanguageTable, Size, Time, Words};
+use crate::model::{
+    Amount, CompareMode, FileName, LanguageTable, Size, StringOrNumber, Time, Words,
+};
 
 /// Raise this only when an older grader would misread a new `grader.toml`.
 pub const NEWEST_FORMAT: u32 = 1;
@@ -55,7 +57,7 @@ table_with_settings! {
         /// Appended to the command.
         args: Words,
         /// Environment variables for the program.
-        env: BTreeMap<String, Label>,
+        env: BTreeMap<String, StringOrNumber>,
         /// The expected exit status.
         exit: u8,
     }
@@ -128,7 +130,7 @@ pub enum Protocol {
 table_with_settings! {
     ProblemTable {
         /// Shown in the pass-rate table, and accepted as the problem's name.
-        number: Option<Label>,
+        number: Option<StringOrNumber>,
         /// Shown beside the number, and accepted as a name too.
         title: Option<String>,
         /// The right solution: a program's path, or `builtin:ID`.

@@ -20,13 +20,13 @@ const DOCUMENT_EXTENSIONS: [&str; 10] =
 /// By problem id.
 type FoundPrograms<'a> = HashMap<&'a str, Lookup<'a>>;
 
-pub struct Choice {
+pub struct DetectedEntries {
     /// One for each selected problem.
     pub entries: Vec<Entry>,
     pub notes: Vec<String>,
 }
 
-impl Choice {
+impl DetectedEntries {
     pub fn unclear(cause: &str, selected: &[Arc<ProblemInfo>]) -> Self {
         let entries = selected.iter().map(|_| Entry::Unclear(cause.to_owned())).collect();
         Self { entries, notes: Vec::new() }
@@ -35,18 +35,18 @@ impl Choice {
 
 impl Detector<'_> {
     /// `path` is a folder, or one file that lies among other students' files.
-    pub fn submission(&self, path: &Path, selected: &[Arc<ProblemInfo>]) -> Choice {
+    pub fn submission(&self, path: &Path, selected: &[Arc<ProblemInfo>]) -> DetectedEntries {
         if !path.is_dir() {
             let folder = path.parent().unwrap_or(path);
             return self.choose(FileSet::new(folder, [&self.single_file(path)]), selected);
         }
         match self.list_all(path) {
             Ok(items) => self.choose(FileSet::new(path, &items), selected),
-            Err(cause) => Choice::unclear(&cause, selected),
+            Err(cause) => DetectedEntries::unclear(&cause, selected),
         }
     }
 
-    fn choose(&self, all: FileSet<'_>, selected: &[Arc<ProblemInfo>]) -> Choice {
+    fn choose(&self, all: FileSet<'_>, selected: &[Arc<ProblemInfo>]) -> DetectedEntries {
         let files = MatchedFiles::new(all, self.problems);
         let ids = self.problems.iter().map(|problem| problem.id.as_str());
         let mut found: FoundPrograms =
@@ -74,7 +74,7 @@ impl Detector<'_> {
         };
         let entries: Vec<Entry> = selected.iter().map(entry).collect();
         notes.extend(ignored_file_notes(&files, &unused, &entries));
-        Choice { entries, notes }
+        DetectedEntries { entries, notes }
     }
 
     /// The files that may be an answer, but have no problem's name and are part of no program.

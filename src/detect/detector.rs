@@ -12,7 +12,7 @@ use super::lookup::one_program;
 use super::recipes::CandidateFiles;
 use super::source_text::SourceText;
 use crate::config::Languages;
-use crate::model::{BuildRecipe, MOST_DEPTH, MOST_FILES, SourceProgram};
+use crate::model::{BuildRecipe, MAX_DEPTH, MAX_FILES, SourceProgram};
 use crate::suite::{self, ProblemInfo};
 use crate::util::{files, text};
 
@@ -32,7 +32,7 @@ pub struct Detector<'a> {
 
 impl Detector<'_> {
     pub(super) fn list_all(&self, folder: &Path) -> Listing {
-        self.list(folder, MOST_DEPTH + 1, |_| true)
+        self.list(folder, MAX_DEPTH + 1, |_| true)
     }
 
     fn list(&self, folder: &Path, depth: usize, wants_extension: impl Fn(&str) -> bool) -> Listing {
@@ -48,8 +48,8 @@ impl Detector<'_> {
         for (index, entry) in walk.enumerate() {
             let entry =
                 entry.map_err(|error| text::visible(format!("It cannot be read: {error}")))?;
-            if index >= MOST_FILES || entry.depth() > MOST_DEPTH {
-                let limit = format!("{MOST_FILES} files or {MOST_DEPTH} levels of folders");
+            if index >= MAX_FILES || entry.depth() > MAX_DEPTH {
+                let limit = format!("{MAX_FILES} files or {MAX_DEPTH} levels of folders");
                 return Err(format!("It is over the limit of {limit}"));
             }
             if wants_extension(&files::extension(entry.path()))
@@ -145,7 +145,7 @@ impl Detector<'_> {
             compiled: Vec::new(),
             others: files.filter(|file| file != script).collect(),
             is_shared: false,
-            compiles_separately: false,
+            compiles_c_as_c: false,
         };
         Ok(SourceProgram { shown: text::path(path), recipes: vec![recipe], doubt: None })
     }

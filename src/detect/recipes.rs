@@ -81,7 +81,7 @@ impl<'a> CandidateFiles<'a> {
             likeliest.filtered(is_first_of_its_name),
             linkable.filtered(is_linked_import),
             helpers.filtered(|item| self.available.contains(item) || imported.contains(item)),
-            // A helper's own main may be compiled only for its tests.
+            // Also try imported files that define `main`, which may be inside `#ifdef TEST`.
             linkable.filtered(|item| imported.contains(item)),
             linkable.filtered(|_| false),
         ];
@@ -91,7 +91,7 @@ impl<'a> CandidateFiles<'a> {
                 recipes.push(recipe);
             }
         }
-        (with_separate_compilation(recipes), FileSet::new(self.all.root, used))
+        (with_mixed_language_fallback(recipes), FileSet::new(self.all.root, used))
     }
 
     fn can_be_copied(&self, item: &FileInfo) -> bool {
@@ -121,18 +121,18 @@ impl<'a> CandidateFiles<'a> {
                 .map(inside)
                 .collect(),
             is_shared: false,
-            compiles_separately: false,
+            compiles_c_as_c: false,
         }
     }
 }
 
 /// Adds last attempts that compile the `.c` files of a C++ program as C.
-fn with_separate_compilation(mut recipes: Vec<BuildRecipe>) -> Vec<BuildRecipe> {
+fn with_mixed_language_fallback(mut recipes: Vec<BuildRecipe>) -> Vec<BuildRecipe> {
     for recipe in recipes.clone() {
         let Language { also_compiles, also_apart, .. } = &*recipe.language;
         let is_other_language = |file: &PathBuf| also_compiles.contains(&files::extension(file));
         if !also_apart.0.is_empty() && recipe.compiled.iter().any(is_other_language) {
-            recipes.push(BuildRecipe { compiles_separately: true, ..recipe });
+            recipes.push(BuildRecipe { compiles_c_as_c: true, ..recipe });
         }
     }
     recipes

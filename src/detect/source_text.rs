@@ -35,7 +35,7 @@ impl<'a> SourceText<'a> {
 
     /// The text of each import, such as `lib/util.h` or `os, helper`.
     pub fn imports(&self) -> Vec<String> {
-        // In Java any word can be an import, but not one in a string. C's imports are strings.
+        // Skip string literals, unless the import pattern matches quotes itself, as C's does.
         let Some(pattern) = self.language.imports.regex() else { return Vec::new() };
         let skips_strings = self.language.main.regex().is_some() && !pattern.as_str().contains('"');
         let bare = skips_strings.then(|| without_comments(&self.text, false));

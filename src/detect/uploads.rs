@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::choose::Choice;
+use super::choose::DetectedEntries;
 use super::detector::Detector;
 use crate::model::{Entry, Program, SourceProgram, Student, Submission, SubmissionPath, Upload};
 use crate::suite::ProblemInfo;
@@ -13,10 +13,10 @@ impl Detector<'_> {
     /// `uploads` are one student's, oldest first. Each problem comes from the latest that has it.
     pub fn merge_uploads(&self, uploads: &[Upload], selected: &[Arc<ProblemInfo>]) -> Submission {
         let choose = |upload: &Upload| match &upload.fault {
-            Some(fault) => Choice::unclear(fault, selected),
+            Some(fault) => DetectedEntries::unclear(fault, selected),
             None => self.submission(&upload.path, selected),
         };
-        let mut choices: Vec<Choice> = uploads.iter().map(choose).collect();
+        let mut choices: Vec<DetectedEntries> = uploads.iter().map(choose).collect();
         let latest = uploads.len() - 1;
         // For each problem, `sources` has the index of the upload that it is taken from.
         let (mut entries, mut sources, mut notes) = (Vec::new(), Vec::new(), Vec::new());
@@ -56,7 +56,7 @@ impl Detector<'_> {
             let upload = &uploads[at.unwrap_or(fallback)];
             SubmissionPath { path: upload.path.clone(), is_permanent: upload.is_in_place }
         };
-        Submission { student, places: sources.iter().map(place).collect(), entries, notes }
+        Submission { student, paths: sources.iter().map(place).collect(), entries, notes }
     }
 }
 

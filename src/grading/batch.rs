@@ -4,16 +4,18 @@ use std::collections::{BTreeSet, HashSet};
 
 use log::debug;
 
-use super::order::{FirstFailure, RunOrder, put_back};
-use super::rerun::RerunCommand;
+use super::order::{FirstFailure, RunOrder, restore_order};
+use super::rerun::ReproduceCommand;
 use crate::build::encoding_notes;
-use crate::judge::{BuildResult, CachedOutcomes, Judge, NotBuilt, OutcomeCache, Outcomes, RunSpec};
+use crate::judge::{
+    BuildResult, CachedOutcomes, CheckOutcomes, Judge, NotBuilt, OutcomeCache, RunSpec,
+};
 use crate::model::{
     CaseResult, Entry, FORMAT, Failure, MismatchKind, Outcome, ProblemResult, Program, Results,
     Subject, Submission, SubmissionPath, Verdict,
 };
 use crate::sandbox::Worker;
-use crate::scoring::{apply_doubt, count_passes, score_problem, score_submission};
+use crate::scoring::{apply_doubt, score_problem, score_submission, update_summaries};
 use crate::suite::{Case, Problem};
 use crate::util::Interrupted;
 use crate::util::machine::Machine;
@@ -26,8 +28,8 @@ pub struct Batch<'a> {
     /// Skips every case after the first that fails.
     pub fail_fast: bool,
     /// Cases to run before the others, by problem and name. Results keep the usual order.
-    pub first: &'a HashSet<(String, String)>,
-    pub rerun: &'a RerunCommand,
+    pub priority_cases: &'a HashSet<(String, String)>,
+    pub rerun: &'a ReproduceCommand,
     pub cache: Option<&'a OutcomeCache>,
     /// False in a shard of `run`, where other shards judge the rest of each problem's cases.
     pub has_all_cases: bool,
@@ -49,7 +51,7 @@ impl Batch<'_> {
     pub fn run(&self, engine: &Engine<'_>, stage: Stage) -> Result<Results, Interrupted> {
         let cases = case_count(self.problems) * self.submissions.len();
         let (by_job, sandbox) =
-            engine.judge(stage, cases, |judge| (self.run_jobs(judge), judge.session.level()));
+            engine.run_stage(stage, cases, |judge| (self.run_jobs(judge), judge.session.level()));
         let mut by_job = by_job?.into_iter();
         self.cache.inspect(|cache| cache.finish());
         let score = |submission: &Submission| {
@@ -73,7 +75,7 @@ impl Batch<'_> {
             submissions: self.submissions.iter().map(score).collect(),
         };
         results.partial |= results.has_skipped_cases();
-        count_passes(&mut results);
+        update_summaries(&mut results);
         Ok(results)
     }
 
@@ -83,13 +85,13 @@ impl Batch<'_> {
         for submission in self.submissions {
             let entries = self.problems.iter().zip(&submission.entries);
             for (index, (problem, entry)) in entries.enumerate() {
-                jobs.push(Job { submission, problem, entry, place: submission.places.get(index) });
+                jobs.push(Job { submission, problem, entry, place: submission.paths.get(index) });
             }
         }
         let order = RunOrder::new(&case_counts(&jobs), |job, case| {
             let Problem { info, cases, .. } = jobs[job].problem;
-            !self.first.is_empty()
-                && self.first.contains(&(info.id.clone(), cases[case].name.clone()))
+            !self.priority_cases.is_empty()
+                && self.priority_cases.contains(&(info.id.clone(), cases[case].name.clone()))
         });
         (order.jobs.iter().map(|&job| jobs[job]).collect(), order)
     }
@@ -97,7 +99,7 @@ impl Batch<'_> {
     /// A result for each submission and problem.
     fn run_jobs(&self, judge: &Judge<'_>) -> Result<Vec<ProblemResult>, Interrupted> {
         let ((jobs, order), first_failure) = (self.schedule(), FirstFailure::new(self.fail_fast));
-        let not_run = |verdict| (Outcome::not_run(verdict), false);
+        let not_run = |verdict| (Outcome::with_verdict(verdict), false);
         let build = |worker: &mut Worker<'_>, job: usize| {
             if first_failure.is_before((job, 0)) {
                 return (Err(NotBuilt::new(Verdict::Skipped, "")), None);
@@ -134,9 +136,9 @@ impl Batch<'_> {
                 }
             }
             let not_built = built.err().filter(|_| !is_skipped);
-            self.problem_result(jobs[job], not_built, put_back(&order.cases[job], outcomes))
+            self.problem_result(jobs[job], not_built, restore_order(&order.cases[job], outcomes))
         });
-        Ok(put_back(&order.jobs, by_job))
+        Ok(restore_order(&order.jobs, by_job))
     }
 
     fn problem_result(
@@ -179,7 +181,7 @@ impl Job<'_> {
         cached: Option<&CachedOutcomes<'_>>,
         case: &Case,
         spec: &RunSpec<'_>,
-        run: impl FnOnce() -> Outcomes,
+        run: impl FnOnce() -> CheckOutcomes,
     ) -> (Outcome, bool) {
         let student = &self.submission.student.id;
         let case = format!("{}/{}", self.problem.info.id, case.name);

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, ensure};
 
 use super::regrade::{
-    Regrade, ScoreChange, Work, forgotten_downloads, score_changes, work_in_results,
+    Regrade, ScoreChange, SubmittedProblems, omitted_downloads, score_changes, work_in_results,
 };
 use super::request::GradebookRequest;
 use super::sources::removal_of;
@@ -14,14 +14,15 @@ use crate::gradebook::{Filled, Gradebook};
 use crate::model::Results;
 use crate::report::{self, Style};
 use crate::store::{
-    Change, GRADEBOOK, GRADES, Kept, OUTDATED_GRADEBOOK, OutFolder, PAGE, RESULTS, SOURCES,
+    Change, GRADEBOOK, GRADES, HTML_REPORT, OUTDATED_GRADEBOOK, OutFolder, RESULTS, SOURCES,
+    UpdateSummary,
 };
 use crate::util::{files, text};
 use crate::workspace::{Event, Listener};
 
 pub struct Destination {
     pub folder: OutFolder,
-    /// The flag says whether to replace marks that are in the gradebook already.
+    /// The `bool` is `--overwrite`.
     gradebook: Option<(Gradebook, bool)>,
 }
 
@@ -38,10 +39,10 @@ pub struct SaveSummary {
     /// `None` if the folder held no results.
     pub changes: Option<Vec<ScoreChange>>,
     /// The downloads that the last run read and this one did not.
-    pub forgotten_downloads: Vec<String>,
+    pub omitted_downloads: Vec<String>,
     pub has_outdated_gradebook: bool,
     pub gradebook: Option<Filled>,
-    pub kept: Kept,
+    pub kept: UpdateSummary,
 }
 
 impl Graded {
@@ -77,9 +78,13 @@ impl Destination {
         Ok(Self { folder, gradebook })
     }
 
-    /// Forgetting a download, or adding `-p`, is an easy slip. It must not reach a gradebook, or
-    /// pass for a small regrade.
-    pub fn refuse_to_lose_work(&self, regrade: &Regrade<'_>, work: Work<'_>) -> Result<()> {
+    /// With `--gradebook` or `--student`, fails if this run would drop work that `--out` holds, as
+    /// when a download is forgotten or `-p` is added.
+    pub fn ensure_nothing_dropped(
+        &self,
+        regrade: &Regrade<'_>,
+        work: SubmittedProblems<'_>,
+    ) -> Result<()> {
         let is_guarded = self.gradebook.is_some() || !regrade.students.is_empty();
         let earlier = self.folder.results()?.filter(|_| is_guarded);
         let lost = earlier.map_or(Vec::new(), |earlier| regrade.lost_work(&earlier, &work));
@@ -104,7 +109,7 @@ impl Destination {
         }
         let _lock = self.folder.lock()?;
         // Another grader may have written here since the first check.
-        self.refuse_to_lose_work(regrade, work_in_results(&results))?;
+        self.ensure_nothing_dropped(regrade, work_in_results(&results))?;
         let earlier = self.folder.results()?;
         earlier.iter().try_for_each(|earlier| regrade.keep_others(&mut results, earlier))?;
         results.partial |= !regrade.has_everybody(&results);
@@ -117,7 +122,7 @@ impl Destination {
         })
     }
 
-    /// Gives nothing if the students kept from earlier results make these partial.
+    /// `None` without a gradebook, or if the results are partial after earlier ones were merged in.
     fn fill_gradebook(&self, results: &Results, regrade: &Regrade<'_>) -> Result<Option<Filled>> {
         let Some((gradebook, overwrite)) = &self.gradebook else { return Ok(None) };
         ensure!(regrade.has_everybody(results), NEVER_PARTIAL);
@@ -153,16 +158,16 @@ impl Destination {
             files.extend(removal_of(&out.sources_of(&gone.student.id)));
         }
         files.push((path(GRADES), Change::Write(report::csv::render(results)?)));
-        files.push((path(PAGE), Change::Write(report::html::render(results)?)));
+        files.push((path(HTML_REPORT), Change::Write(report::html::render(results)?)));
         // Last, so that after a crash the next run still tells whose score changed.
         files.push((path(RESULTS), Change::Write(report::json::render(results)?)));
         let forgotten =
-            earlier.filter(|_| has_changed).map(|earlier| forgotten_downloads(results, earlier));
+            earlier.filter(|_| has_changed).map(|earlier| omitted_downloads(results, earlier));
         Ok(SaveSummary {
             kept: out.update(files)?,
             folder: out.path.clone(),
             changes,
-            forgotten_downloads: forgotten.unwrap_or_default(),
+            omitted_downloads: forgotten.unwrap_or_default(),
             has_outdated_gradebook,
             gradebook,
         })
@@ -170,7 +175,7 @@ impl Destination {
 }
 
 /// Saves results that were read from the files in `inputs`, as `grader report --out` does.
-pub fn save_again(
+pub fn save_loaded_results(
     results: Results,
     inputs: &[PathBuf],
     out: &Path,
@@ -180,7 +185,7 @@ pub fn save_again(
     let gradebook_file = Vec::from_iter(gradebook.map(|book| &*book.file));
     let destination = Destination::open(out, gradebook, &gradebook_file, results.partial)?;
     let (regrade, folder) = (Regrade::default(), &destination.folder.path);
-    destination.refuse_to_lose_work(&regrade, work_in_results(&results))?;
+    destination.ensure_nothing_dropped(&regrade, work_in_results(&results))?;
     let is_from_here = inputs.iter().all(|path| files::resolve(path) == folder.join(RESULTS));
     if folder.join(SOURCES).exists() && !is_from_here {
         let warning = "sources/ in --out is from an earlier `grade`, and may not be what these \

@@ -8,18 +8,18 @@ use super::batch::Batch;
 use super::class::Class;
 use super::destination::{Destination, Graded};
 use super::regrade::{Regrade, work_in_submissions};
-use super::request::{GradeRequest, Machines};
-use super::rerun::RerunCommand;
+use super::request::{Distribution, GradeRequest};
+use super::rerun::ReproduceCommand;
 use super::slurm::{ensure_job_has_memory, grade_on_slurm};
 use super::sources::{SourceCopy, plan_copies};
-use super::{digests, format_1};
+use super::{digests, legacy_digest};
 use crate::config::Settings;
 use crate::judge::OutcomeCache;
 use crate::model::{Entry, Results, Shard, ShardIndex, Subject, Submission, Verdict};
 use crate::store::OutFolder;
 use crate::suite::{CaseFilter, Problem, ScanDepth, encoding_faults};
 use crate::util::files;
-use crate::workspace::{Engine, Listener, Stage, Trust, Workspace, infos, most_memory};
+use crate::workspace::{Engine, Listener, Stage, Trust, Workspace, infos, max_memory_limit};
 
 /// A grading that has passed every check that can be made before it starts.
 pub struct Grading<'a> {
@@ -32,8 +32,8 @@ pub struct Grading<'a> {
     sources: Vec<SourceCopy>,
 }
 
-/// A fault of the suite, which would count against every student. Both kinds can show a hidden
-/// case, so the caller words them.
+/// A fault of the suite, which would count against every student. The details may show a hidden
+/// case, so the command line words them and applies `--redact`.
 #[derive(Debug, thiserror::Error)]
 pub enum FaultySuite {
     #[error("nobody was graded")]
@@ -54,7 +54,7 @@ impl<'a> Grading<'a> {
         let regrade = Regrade::pick(&request.students, &mut class.submissions)?;
         if let Some(destination) = &destination {
             let work = work_in_submissions(&class.submissions, &problems);
-            destination.refuse_to_lose_work(&regrade, work)?;
+            destination.ensure_nothing_dropped(&regrade, work)?;
         }
         let out = request.out.as_deref().map(OutFolder::at);
         let sources = out.map_or(Vec::new(), |out| plan_copies(&out, &mut class.submissions));
@@ -67,10 +67,10 @@ impl<'a> Grading<'a> {
     }
 
     pub fn run(mut self) -> Result<Graded> {
-        let mut results = match &self.request.machines {
-            Machines::This => self.judge_class()?,
-            Machines::Shard(index) => self.judge_shard(*index)?,
-            Machines::Slurm { shards, sbatch_args } => {
+        let mut results = match &self.request.distribution {
+            Distribution::Local => self.judge_class()?,
+            Distribution::Shard(index) => self.judge_shard(*index)?,
+            Distribution::Slurm { shards, sbatch_args } => {
                 let whole = self.shard(ShardIndex { index: 1, count: *shards });
                 grade_on_slurm(self.request, &self.workspace, &whole, sbatch_args)?
             }
@@ -86,7 +86,7 @@ impl<'a> Grading<'a> {
     }
 
     fn judge_shard(&mut self, index: ShardIndex) -> Result<Results> {
-        ensure_job_has_memory(most_memory(&self.problems), self.request.suite.jobs())?;
+        ensure_job_has_memory(max_memory_limit(&self.problems), self.request.suite.jobs())?;
         let shard = self.shard(index);
         self.class.submissions.retain(|one| index.has_student(&one.student.id));
         Ok(Results { partial: true, shard: Some(shard), ..self.judge_class()? })
@@ -98,15 +98,19 @@ impl<'a> Grading<'a> {
         let private = Vec::from_iter(request.downloads.iter().map(|path| path.to_path_buf()));
         let mut engine = Engine::start(workspace, problems, &private, Trust::Students)?;
         let programs = submissions.iter().flat_map(Submission::programs);
-        engine.builder.expect_class(programs, request.reuses_outcomes);
+        engine.builder.prepare_for_many(programs, request.reuses_outcomes);
         let cache = OutcomeCache::new(engine.builder.cache_folder(), request.reuses_outcomes);
         let batch = Batch {
             subject: Subject::Class,
             problems,
             submissions,
             fail_fast: false,
-            first: &HashSet::new(),
-            rerun: &RerunCommand::for_a_class(workspace, &request.downloads, request.out.is_some()),
+            priority_cases: &HashSet::new(),
+            rerun: &ReproduceCommand::for_a_class(
+                workspace,
+                &request.downloads,
+                request.out.is_some(),
+            ),
             cache: Some(&cache),
             has_all_cases: true,
         };
@@ -116,7 +120,8 @@ impl<'a> Grading<'a> {
         Ok(Results { cases_digest, ..batch.run(&engine, Stage::Grading)? })
     }
 
-    /// More `--time` for one student is a decision about that student, not a change to the suite.
+    /// The problems without the command line's overrides, so that more `--time` for one student
+    /// does not change the suite's digest.
     fn without_overrides(&self) -> Result<Vec<Problem>> {
         let cases = &self.request.suite.case_patterns;
         CaseFilter { cases, flags: &Settings::default(), needs_expected: false }
@@ -142,8 +147,8 @@ impl<'a> Grading<'a> {
             return Ok(Graded::unsaved(results));
         };
         if !self.request.students.is_empty() {
-            let digest = format_1::cases_digest(&self.workspace, &self.without_overrides()?);
-            self.regrade.format_1_digest = Some(digest);
+            let problems = self.without_overrides()?;
+            self.regrade.legacy_digest = legacy_digest::cases_digest(&self.workspace, &problems);
         }
         let detector = self.workspace.detector();
         let sources = || self.sources.iter().flat_map(|copy| copy.changes(&detector)).collect();
@@ -152,7 +157,8 @@ impl<'a> Grading<'a> {
 }
 
 fn open_destination(request: &GradeRequest, problems: &[Problem]) -> Result<Option<Destination>> {
-    let out = request.out.as_deref().filter(|_| !matches!(request.machines, Machines::Shard(_)));
+    let out =
+        request.out.as_deref().filter(|_| !matches!(request.distribution, Distribution::Shard(_)));
     let is_partial = problems.iter().any(|problem| problem.is_partial);
     out.map(|out| Destination::open(out, request.gradebook.as_ref(), &request.inputs(), is_partial))
         .transpose()

@@ -9,7 +9,7 @@ use crate::model::{
     Outcome, ProblemResult, Results, Rubric, SandboxLevel, Shard, ShardIndex, Subject,
     SubmissionResult, Verdict,
 };
-use crate::scoring::{apply_doubt, count_passes, score_problem, score_submission};
+use crate::scoring::{apply_doubt, score_problem, score_submission, update_summaries};
 use crate::store::read_results;
 use crate::util::text;
 use crate::workspace::{Event, Listener};
@@ -54,7 +54,7 @@ pub fn merge(mut files: ResultFiles, listener: &dyn Listener) -> Result<Results>
     } else {
         join_cases(&mut whole, &parts)?;
     }
-    count_passes(&mut whole);
+    update_summaries(&mut whole);
     warnings.iter().for_each(|warning| listener.notify(Event::Warning(warning)));
     Ok(whole)
 }
@@ -116,7 +116,8 @@ fn complete_set(files: ResultFiles, warnings: &mut Vec<String>) -> Result<Vec<Sh
     }
 }
 
-/// Of two files for one shard, the later counts only if it is rid of the earlier one's errors.
+/// Of two files for one shard, whether to use the later: only if the earlier has an `ERROR` and the
+/// later has none. Warns if their verdicts differ.
 fn replaces(later: &ShardFile, earlier: &ShardFile, warnings: &mut Vec<String>) -> bool {
     let verdict = |outcome: &Outcome| (outcome.verdict, outcome.credit);
     if earlier.results.outcomes().map(verdict).eq(later.results.outcomes().map(verdict)) {
@@ -206,8 +207,8 @@ fn join_problem(
             bail!(damaged(owner.map_or("a file", |part| &part.shown)));
         };
         let mut outcome = match &failure {
-            Some(_) => Outcome::not_run(first.verdict),
-            None if *is_skipping => Outcome::not_run(Verdict::Skipped),
+            Some(_) => Outcome::with_verdict(first.verdict),
+            None if *is_skipping => Outcome::with_verdict(Verdict::Skipped),
             None => case.outcome.clone(),
         };
         // If the build failed on only one machine, that machine's cases show why.

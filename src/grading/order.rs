@@ -24,7 +24,7 @@ impl RunOrder {
 }
 
 /// Moves each item from the order in which it ran to its own place.
-pub fn put_back<T>(places: &[usize], items: impl IntoIterator<Item = T>) -> Vec<T> {
+pub fn restore_order<T>(places: &[usize], items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut placed: Vec<_> = places.iter().zip(items).collect();
     placed.sort_by_key(|&(place, _)| place);
     placed.into_iter().map(|(_, item)| item).collect()

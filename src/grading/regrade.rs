@@ -8,11 +8,11 @@ use super::merge::sort_students;
 use crate::model::{
     Entry, ProblemResult, Results, SandboxLevel, Student, Submission, SubmissionResult, Verdict,
 };
-use crate::scoring::count_passes;
+use crate::scoring::update_summaries;
 use crate::suite::Problem;
 use crate::util::text;
 
-/// The default is a run for everybody.
+/// Which students `--student` selects. By default, everybody.
 #[derive(Default)]
 pub struct Regrade<'a> {
     /// Empty for everybody.
@@ -20,11 +20,11 @@ pub struct Regrade<'a> {
     /// The ids of the whole class.
     pub everybody: Vec<String>,
     /// The suite's digest as the first release wrote it, which earlier results may have.
-    pub format_1_digest: Option<String>,
+    pub legacy_digest: Option<String>,
 }
 
 /// The ids of the problems that each student handed in, by the student's id.
-pub type Work<'a> = HashMap<&'a str, Vec<&'a str>>;
+pub type SubmittedProblems<'a> = HashMap<&'a str, Vec<&'a str>>;
 
 /// A student whose score is not what it was. A missing side means that they were not in the class.
 pub struct ScoreChange {
@@ -48,7 +48,7 @@ impl<'a> Regrade<'a> {
             bail!("no submission has the id `{}`; {fix}", text::visible(unknown));
         }
         submissions.retain(|one| students.is_empty() || students.contains(&one.student.id));
-        Ok(Self { students, everybody, format_1_digest: None })
+        Ok(Self { students, everybody, legacy_digest: None })
     }
 
     pub fn has_everybody(&self, results: &Results) -> bool {
@@ -56,7 +56,7 @@ impl<'a> Regrade<'a> {
     }
 
     /// What was handed in according to the earlier results, and would be gone after this run.
-    pub fn lost_work(&self, earlier: &Results, work: &Work<'_>) -> Vec<String> {
+    pub fn lost_work(&self, earlier: &Results, work: &SubmittedProblems<'_>) -> Vec<String> {
         let stays = |student: &str, problem: &str| match work.get(student) {
             Some(problems) => problems.contains(&problem),
             None => !self.students.is_empty(),
@@ -80,13 +80,14 @@ impl<'a> Regrade<'a> {
             "the other students were graded on other problems, cases or points. Drop --student to regrade everybody; only what changed will run"
         );
         results.partial |= earlier.partial;
-        if ![&results.cases_digest, &self.format_1_digest].contains(&&earlier.cases_digest) {
+        let mut digests = results.cases_digest.iter().chain(&self.legacy_digest);
+        if !digests.any(|digest| Some(digest) == earlier.cases_digest.as_ref()) {
             results.partial = true;
             let note = "the other students were graded before a case, a checker or a setting \
                 changed; drop --student to regrade them too";
             results.notes.push(note.to_owned());
         }
-        results.downloads.splice(..0, forgotten_downloads(results, earlier));
+        results.downloads.splice(..0, omitted_downloads(results, earlier));
         results.machines.extend(earlier.machines.iter().cloned());
         results.machines.sort();
         results.machines.dedup();
@@ -95,7 +96,7 @@ impl<'a> Regrade<'a> {
         results.submissions.append(&mut others);
         name_weakest_sandbox(results);
         sort_students(results);
-        count_passes(results);
+        update_summaries(results);
         Ok(())
     }
 }
@@ -110,7 +111,7 @@ fn note_sandbox(submissions: &mut [SubmissionResult], usual: SandboxLevel) {
     submissions.iter_mut().for_each(|one| one.sandbox = one.sandbox.or(Some(usual)));
 }
 
-/// Only the students who ran in a stronger one keep a level of their own.
+/// Sets `results.sandbox` to the weakest level, and clears each submission's level that equals it.
 fn name_weakest_sandbox(results: &mut Results) {
     let levels = results.submissions.iter().filter_map(|one| one.sandbox);
     let weakest = levels.fold(SandboxLevel::Full, SandboxLevel::weaker);
@@ -120,7 +121,10 @@ fn name_weakest_sandbox(results: &mut Results) {
     }
 }
 
-pub fn work_in_submissions<'a>(submissions: &'a [Submission], problems: &'a [Problem]) -> Work<'a> {
+pub fn work_in_submissions<'a>(
+    submissions: &'a [Submission],
+    problems: &'a [Problem],
+) -> SubmittedProblems<'a> {
     let problems_of = |one: &Submission| {
         let entries = problems.iter().zip(&one.entries);
         let present = entries.filter(|(_, entry)| !matches!(entry, Entry::Missing));
@@ -133,15 +137,15 @@ fn handed_in(results: &Results) -> impl Iterator<Item = (&SubmissionResult, &Pro
     results.entries().filter(|(_, problem)| problem.verdict != Verdict::Missing)
 }
 
-pub fn work_in_results(results: &Results) -> Work<'_> {
-    let mut work = Work::new();
+pub fn work_in_results(results: &Results) -> SubmittedProblems<'_> {
+    let mut work = SubmittedProblems::new();
     for (one, problem) in handed_in(results) {
         work.entry(&one.student.id).or_default().push(&problem.id);
     }
     work
 }
 
-pub fn forgotten_downloads(results: &Results, earlier: &Results) -> Vec<String> {
+pub fn omitted_downloads(results: &Results, earlier: &Results) -> Vec<String> {
     earlier.downloads.iter().filter(|name| !results.downloads.contains(name)).cloned().collect()
 }
 

@@ -25,7 +25,7 @@ pub struct GradeRequest {
     /// A shard does not write this or the gradebook, but hides them from programs.
     pub out: Option<SavedPath>,
     pub gradebook: Option<GradebookRequest>,
-    pub machines: Machines,
+    pub distribution: Distribution,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -38,9 +38,9 @@ pub struct GradebookRequest {
 
 /// Where the programs run.
 #[derive(Clone, Serialize, Deserialize)]
-pub enum Machines {
+pub enum Distribution {
     /// This machine does the whole class.
-    This,
+    Local,
     /// This machine does only a part of the class.
     Shard(ShardIndex),
     /// A Slurm job array, with a task for each shard.

@@ -10,7 +10,7 @@ use crate::model::SubmissionPath;
 use crate::util::{files, text};
 use crate::workspace::{SavedPath, SuiteRequest, Workspace};
 
-pub struct RerunCommand {
+pub struct ReproduceCommand {
     /// How the user starts the grader.
     grader: OsString,
     /// The flags that chose the suite and its limits.
@@ -21,7 +21,7 @@ pub struct RerunCommand {
     downloads: Vec<OsString>,
 }
 
-impl RerunCommand {
+impl ReproduceCommand {
     pub fn new(request: &SuiteRequest, command: &[OsString]) -> Self {
         let flags = flags(request, request.config.as_deref(), request.cases.as_deref());
         Self { grader: own_name(), flags, command: command.to_vec(), downloads: Vec::new() }
@@ -76,7 +76,7 @@ impl RerunCommand {
     }
 }
 
-/// Each override has the flag of its own name, so none can be left out.
+/// The flags that repeat this request. An override with the key `a_b` becomes `--a-b`.
 fn flags(request: &SuiteRequest, config: Option<&Path>, cases: Option<&Path>) -> Vec<OsString> {
     let mut words: Vec<OsString> = Vec::new();
     for (flag, path) in [("--config", config), ("--cases", cases)] {

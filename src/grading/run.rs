@@ -7,14 +7,14 @@ use anyhow::Result;
 
 use super::batch::Batch;
 use super::digests;
-use super::rerun::RerunCommand;
+use super::rerun::ReproduceCommand;
 use super::slurm::ensure_job_has_memory;
 use crate::config::{Config, ProgramName};
 use crate::model::{Results, Shard, ShardIndex, Submission, Verdict};
 use crate::suite::{Catalog, Problem};
 use crate::util::files;
 use crate::workspace::{
-    Engine, Listener, Stage, SuiteRequest, Target, Trust, Workspace, most_memory, read_config,
+    Engine, Listener, Stage, SuiteRequest, Target, Trust, Workspace, max_memory_limit, read_config,
 };
 
 pub struct RunRequest {
@@ -62,8 +62,8 @@ impl<'a> ProgramRun<'a> {
             problems: &self.problems,
             submissions: std::slice::from_ref(&self.submission),
             fail_fast: *fail_fast,
-            first: failed,
-            rerun: &RerunCommand::new(suite, &target.command),
+            priority_cases: failed,
+            rerun: &ReproduceCommand::new(suite, &target.command),
             cache: None,
             has_all_cases: shard.is_none(),
         };
@@ -75,7 +75,7 @@ impl<'a> ProgramRun<'a> {
     /// Drops the other shards' cases, and each problem that is then left with none.
     fn keep_shard(&mut self, shard_index: ShardIndex) -> Result<Shard> {
         let Self { request, workspace, problems, submission } = self;
-        ensure_job_has_memory(most_memory(problems), request.suite.jobs())?;
+        ensure_job_has_memory(max_memory_limit(problems), request.suite.jobs())?;
         let submissions = std::slice::from_ref(&*submission);
         let mut shard = digests::describe_shard(shard_index, workspace, problems, submissions);
         shard.fail_fast = request.fail_fast;
@@ -88,7 +88,7 @@ impl<'a> ProgramRun<'a> {
                 problems.remove(index);
                 submission.entries.remove(index);
                 // Every entry has the same place, if any.
-                submission.places.pop();
+                submission.paths.pop();
             }
         }
         Ok(shard)

@@ -21,9 +21,9 @@ pub struct SourceCopy {
 pub fn plan_copies(out: &OutFolder, submissions: &mut [Submission]) -> Vec<SourceCopy> {
     let plan = |submission: &mut Submission| {
         let folder = out.sources_of(&submission.student.id);
-        let has_one_upload = submission.places.iter().all(|place| *place == submission.places[0]);
+        let has_one_upload = submission.paths.iter().all(|place| *place == submission.paths[0]);
         let mut uploads: Vec<(PathBuf, PathBuf)> = Vec::new();
-        for place in &mut submission.places {
+        for place in &mut submission.paths {
             let known = uploads.iter().position(|(upload, _)| *upload == place.path);
             let number = known.unwrap_or(uploads.len()) + 1;
             let numbered = folder.join(format!("upload {number}"));

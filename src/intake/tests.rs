@@ -119,9 +119,9 @@ fn a_download_with_endless_names_is_refused() {
 
 #[test]
 fn endless_metadata_is_refused_not_cut_short() {
-    let error = crate::util::files::drain_within(io::repeat(b' '), 1024).unwrap_err();
+    let error = crate::util::files::read_limited(io::repeat(b' '), 1024).unwrap_err();
     assert_eq!(error.kind(), io::ErrorKind::FileTooLarge);
-    assert_eq!(crate::util::files::drain_within(io::repeat(b' ').take(9), 9).unwrap().len(), 9);
+    assert_eq!(crate::util::files::read_limited(io::repeat(b' ').take(9), 9).unwrap().len(), 9);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 use super::archive::{self, EntryContent};
-use crate::model::{MOST_DEPTH, MOST_FILES};
+use crate::model::{MAX_DEPTH, MAX_FILES};
 use crate::util::files::{self, GENERATED_NAMES, archive_stem};
 use crate::util::text;
 
@@ -101,8 +101,8 @@ impl Unpacker {
         }
         let inside = self.base.join(parts.join("/"));
         self.files += 1;
-        if self.files > MOST_FILES || inside.iter().count() > MOST_DEPTH {
-            let limit = format!("{MOST_FILES} files or {MOST_DEPTH} levels of folders");
+        if self.files > MAX_FILES || inside.iter().count() > MAX_DEPTH {
+            let limit = format!("{MAX_FILES} files or {MAX_DEPTH} levels of folders");
             return refuse(format!("is past the limit of {limit}"));
         }
         match content {

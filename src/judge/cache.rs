@@ -14,7 +14,7 @@ use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::check::Outcomes;
+use super::check::CheckOutcomes;
 use super::spec::RunSpec;
 use crate::build::Runnable;
 use crate::model::Verdict;
@@ -22,15 +22,16 @@ use crate::util::{digest, files, text};
 
 const CHECKSUM_DIGITS: usize = 16;
 const PART_DIGITS: usize = 4;
-/// A scheduler that stops a job may reach a program before the grader, which looks like a crash.
-/// So a failure is saved only once the grader has outlived it by this long, or has finished.
+/// How long a failure waits before it is cached, unless the grading finishes first. Slurm may
+/// signal a program just before the grader, which looks like a crash.
 const FAILURE_DELAY: Duration = Duration::from_secs(5);
 
 pub struct OutcomeCache {
     folder: PathBuf,
     /// False with `--rerun`, which still saves.
     reuses: bool,
-    /// Marks this command's own lines. They are not reused, since that would depend on timing.
+    /// A random id of this command. Its own lines are not read back, or the order of the threads
+    /// would decide which of two identical submissions is reused.
     run_id: u64,
     /// The failures that wait to be saved, oldest first, each with its file.
     delayed: Mutex<VecDeque<(Instant, PathBuf, String)>>,
@@ -43,7 +44,7 @@ struct CacheLine {
     /// These two only serve to tell `GRADER_LOG=debug` what has changed.
     case: String,
     parts: String,
-    outcomes: Outcomes,
+    outcomes: CheckOutcomes,
 }
 
 /// One program's lines.
@@ -111,8 +112,8 @@ impl CachedOutcomes<'_> {
         spec: &RunSpec<'_>,
         owner: &str,
         case: &str,
-        run: impl FnOnce() -> Outcomes,
-    ) -> (Outcomes, bool) {
+        run: impl FnOnce() -> CheckOutcomes,
+    ) -> (CheckOutcomes, bool) {
         let key = digest::of(spec);
         if let Some(&index) = self.by_key.get(&key) {
             debug!("{owner} {case}: reused, since nothing changed (key {key})");

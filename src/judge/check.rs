@@ -15,11 +15,11 @@ use crate::util::text;
 
 /// An outcome for each thing that was checked in one run, such as standard output and each file.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Outcomes(pub Vec<(String, Outcome)>);
+pub struct CheckOutcomes(pub Vec<(String, Outcome)>);
 
-impl Outcomes {
+impl CheckOutcomes {
     /// For a run that has only one thing to judge, such as how it crashed.
-    pub fn of_the_run(outcome: Outcome) -> Self {
+    pub fn single(outcome: Outcome) -> Self {
         Self(vec![("the run".to_owned(), outcome)])
     }
 
@@ -31,7 +31,11 @@ impl Outcomes {
 }
 
 /// For a program that ended well. The outcomes have no measurements yet.
-pub fn apply(worker: &mut Worker<'_>, spec: &RunSpec<'_>, run: &RunOutput) -> io::Result<Outcomes> {
+pub fn apply(
+    worker: &mut Worker<'_>,
+    spec: &RunSpec<'_>,
+    run: &RunOutput,
+) -> io::Result<CheckOutcomes> {
     let outcomes = match &spec.check {
         Check::Output => of_outputs(worker, spec, None, &run.outputs)?,
         Check::Checker(checker) => of_outputs(worker, spec, Some(checker), &run.outputs)?,
@@ -41,8 +45,8 @@ pub fn apply(worker: &mut Worker<'_>, spec: &RunSpec<'_>, run: &RunOutput) -> io
             of_interaction(worker, spec, checker.as_ref(), interaction)?
         }
     };
-    let accepted = || Outcomes::of_the_run(Outcome::not_run(Verdict::Ac));
-    Ok(if outcomes.is_empty() { accepted() } else { Outcomes(outcomes) })
+    let accepted = || CheckOutcomes::single(Outcome::with_verdict(Verdict::Ac));
+    Ok(if outcomes.is_empty() { accepted() } else { CheckOutcomes(outcomes) })
 }
 
 /// A checker judges the main output. Any others are compared.
@@ -56,7 +60,7 @@ fn of_outputs(
     for (index, output) in outputs.iter().enumerate() {
         let is_main = index == 0;
         // Where nothing is expected yet, only the lack of a main output is a fault.
-        if !output.is_expected && (!is_main || output.exists) {
+        if !output.has_expected_file && (!is_main || output.exists) {
             continue;
         }
         let outcome = if let Some(checker) = checker.filter(|_| is_main && output.exists) {
@@ -64,7 +68,7 @@ fn of_outputs(
         } else if let Some((mismatch, failure)) = output.failure()? {
             Outcome { mismatch: Some(mismatch), ..Outcome::failed(Verdict::Wa, failure) }
         } else {
-            Outcome::not_run(Verdict::Ac)
+            Outcome::with_verdict(Verdict::Ac)
         };
         let name = if output.name.is_empty() { "standard output" } else { &output.name };
         outcomes.push((name.to_owned(), outcome));
@@ -93,7 +97,7 @@ fn of_interaction(
 
 fn from_checker(role: &str, verdict: Result<CheckerVerdict, String>) -> Outcome {
     let CheckerVerdict { credit, message, staff_message } = match verdict {
-        Ok(verdict) if verdict.credit >= 1.0 => return Outcome::not_run(Verdict::Ac),
+        Ok(verdict) if verdict.credit >= 1.0 => return Outcome::with_verdict(Verdict::Ac),
         Ok(verdict) => verdict,
         Err(cause) => return Outcome::error(cause),
     };

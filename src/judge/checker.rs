@@ -54,7 +54,7 @@ impl CheckerSpec<&Runnable> {
         output: impl Fn() -> io::Result<R>,
     ) -> Result<CheckerVerdict, String> {
         let session = worker.session();
-        let outcome = worker.retry_pair_alone_if_noisy(self.limits(), |_, runner, limits| {
+        let outcome = worker.run_pair_with_load_retry(self.limits(), |_, runner, limits| {
             let (folder, launch) = self.prepare(runner, spec, output()?)?;
             let reads_stdin = self.protocol == Protocol::Kattis;
             let input = if reads_stdin { folder.path.join(OUTPUT) } else { "/dev/null".into() };
@@ -100,7 +100,7 @@ impl CheckerSpec<&Runnable> {
     /// An uncaught exception gives exit status 1, which some protocols take for a rejection. A
     /// checker may also quote the output, so a stack trace counts only if the output has none.
     fn has_thrown(&self, reply: &CheckerReply<'_>, folder: &WorkFolder) -> bool {
-        let read = || files::drain_within(folder.open(OUTPUT)?, OUTPUT_BYTES).ok();
+        let read = || files::read_limited(folder.open(OUTPUT)?, OUTPUT_BYTES).ok();
         let is_quoted = |sign: &str| {
             let sign = sign.trim_start_matches('\n').as_bytes();
             read().is_some_and(|output| memchr::memmem::find(&output, sign).is_some())

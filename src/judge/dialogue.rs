@@ -28,7 +28,8 @@ pub struct Dialogue {
     /// Who has not finished the latest line.
     mid_line: Option<Speaker>,
     pub last_write: Option<Instant>,
-    /// Noted before the other side can learn of it, so the order is that of cause and effect.
+    /// Which side closed its output first. It is set before the other side sees the end of its
+    /// input.
     pub first_to_end: Option<Speaker>,
 }
 
@@ -69,7 +70,7 @@ impl Dialogue {
 pub struct Relay<'a> {
     pub speaker: Speaker,
     /// The other side's input. It must not block.
-    pub listener: Option<PipeWriter>,
+    pub peer_stdin: Option<PipeWriter>,
     pub dialogue: &'a Mutex<Dialogue>,
     pub is_cancelled: IsCancelled<'a>,
 }
@@ -77,15 +78,16 @@ pub struct Relay<'a> {
 impl Relay<'_> {
     pub fn end(&mut self) {
         self.dialogue.lock().first_to_end.get_or_insert(self.speaker);
-        self.listener = None;
+        self.peer_stdin = None;
     }
 }
 
 impl Write for Relay<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.dialogue.lock().record(self.speaker, bytes);
-        // A listener that has gone is no fault of the speaker, who is not told.
-        self.listener.take_if(|listener| pass_on(listener, bytes, self.is_cancelled).is_err());
+        // If the other side has closed its input, discard the bytes and report success.
+        self.peer_stdin
+            .take_if(|peer_stdin| pass_on(peer_stdin, bytes, self.is_cancelled).is_err());
         Ok(bytes.len())
     }
 
@@ -101,7 +103,7 @@ impl Drop for Relay<'_> {
     }
 }
 
-/// Like `write_all`, but Ctrl-C ends the wait for a listener that does not read.
+/// Like `write_all`, but Ctrl-C ends the wait for a reader that does not read.
 fn pass_on(pipe: &mut PipeWriter, mut bytes: &[u8], cancelled: IsCancelled<'_>) -> io::Result<()> {
     while !bytes.is_empty() {
         match pipe.write(bytes) {

@@ -20,13 +20,14 @@ use crate::util::IsCancelled;
 
 /// Each turn of a dialogue costs wall time that is not the program's. One that is still going when
 /// the wall time ends is run again with this many times as much.
-const MORE_WALL_TIME: u32 = 10;
-const STILL_TALKING: Duration = Duration::from_millis(100);
+const RETRY_WALL_FACTOR: u32 = 10;
+const RECENT_WRITE_WINDOW: Duration = Duration::from_millis(100);
 /// After the program crashes, the interactor's input stays open this long. If the interactor fails
 /// meanwhile, it had rejected the program already, and was only slower to exit.
-const TIME_TO_FINISH: Duration = Duration::from_millis(400);
-/// A program that lives this long after its output has closed did not close it by ending.
-const STILL_ALIVE: Duration = Duration::from_millis(40);
+const INTERACTOR_EXIT_GRACE: Duration = Duration::from_millis(400);
+/// If the program still runs this long after closing its output, the interactor is sent the end of
+/// its input.
+const DELIBERATE_CLOSE_DELAY: Duration = Duration::from_millis(40);
 
 /// Delays the end of the program's output, until it is clear whether the program has crashed.
 struct ProgramRelay<'a> {
@@ -36,7 +37,7 @@ struct ProgramRelay<'a> {
 
 impl ProgramRelay<'_> {
     fn pass_on_a_deliberate_close(&mut self) {
-        if self.closed.take_if(|closed| closed.elapsed() > STILL_ALIVE).is_some() {
+        if self.closed.take_if(|closed| closed.elapsed() > DELIBERATE_CLOSE_DELAY).is_some() {
             self.relay.end();
         }
     }
@@ -73,7 +74,7 @@ pub fn interact(
     is_cancelled: IsCancelled<'_>,
 ) -> Result<(Execution, Interaction), RunError> {
     if limits.excludes_cpu_wait {
-        limits.wall *= MORE_WALL_TIME;
+        limits.wall *= RETRY_WALL_FACTOR;
     }
     let (folder, own_launch) = checker.prepare(interactor_runner, spec, io::empty())?;
     let own_limits = checker.limits();
@@ -81,8 +82,12 @@ pub fn interact(
         Limits { wall: own_limits.wall + limits.wall, excludes_cpu_wait: true, ..own_limits };
     let ((to_program, for_program), (to_interactor, for_interactor)) = (pipe()?, pipe()?);
     let dialogue = Mutex::new(Dialogue::default());
-    let relay =
-        |speaker, pipe| Relay { speaker, listener: Some(pipe), dialogue: &dialogue, is_cancelled };
+    let relay = |speaker, pipe| Relay {
+        speaker,
+        peer_stdin: Some(pipe),
+        dialogue: &dialogue,
+        is_cancelled,
+    };
     let has_rejected = AtomicBool::new(false);
 
     let (of_program, of_interactor) = std::thread::scope(|scope| {
@@ -107,12 +112,12 @@ pub fn interact(
         let io = Io::relaying(for_program, &mut writer);
         let of_program = program_runner.run(launch, limits, io, &must_stop);
         let was_talking =
-            dialogue.lock().last_write.is_some_and(|then| then.elapsed() < STILL_TALKING);
+            dialogue.lock().last_write.is_some_and(|then| then.elapsed() < RECENT_WRITE_WINDOW);
         let has_crashed = of_program.as_ref().is_ok_and(|run| {
             run.stop.is_none() && run.termination != Termination::Exit(spec.expected.exit)
         });
         let ended = Instant::now();
-        while has_crashed && !interactor.is_finished() && ended.elapsed() < TIME_TO_FINISH {
+        while has_crashed && !interactor.is_finished() && ended.elapsed() < INTERACTOR_EXIT_GRACE {
             std::thread::sleep(Duration::from_millis(2));
         }
         drop(program_relay);

@@ -19,7 +19,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 pub use self::cache::{CachedOutcomes, OutcomeCache};
-pub use self::check::Outcomes;
+pub use self::check::CheckOutcomes;
 pub use self::folder::{files_below, open_or_empty};
 pub use self::outcome::RunResult;
 pub use self::programs::{BuildResult, BuiltPrograms, NotBuilt};
@@ -36,7 +36,7 @@ pub struct Judge<'a> {
     pub builder: &'a Builder,
     /// The problems' checkers and interactors, by the paths that the suite names.
     pub checker_programs: &'a HashMap<PathBuf, Program>,
-    pub jobs: usize,
+    pub threads: usize,
     /// Called from the workers as each case ends.
     pub on_case_done: &'a (dyn Fn() + Sync),
 }
@@ -51,8 +51,8 @@ impl Judge<'_> {
         })
     }
 
-    /// Builds a program whose output is to become the expected one. No checker judges that output,
-    /// unless the problem is interactive and so has none.
+    /// Builds a program whose output is to become the expected one, without the checker. An
+    /// interactive problem has no expected output, so its interactor is built as usual.
     pub fn build_for_output(
         &self,
         worker: &mut Worker<'_>,
@@ -110,6 +110,6 @@ impl Judge<'_> {
             (self.on_case_done)();
             outcome
         };
-        pool::distribute(self.session, self.jobs, case_counts, prepare, run_and_count)
+        pool::distribute(self.session, self.threads, case_counts, prepare, run_and_count)
     }
 }

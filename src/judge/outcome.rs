@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::check::{self, Outcomes};
+use super::check::{self, CheckOutcomes};
 use super::run::{CapturedOutput, RunOutput, run};
 use super::sandbox_hints;
 use super::spec::{CaseFile, Check, RunSpec};
@@ -17,14 +17,14 @@ const EXCERPT_LINES: usize = 5;
 const EXCERPT_WIDTH: usize = 100;
 
 pub struct RunResult {
-    pub outcomes: Outcomes,
+    pub outcomes: CheckOutcomes,
     /// Present if the program ran to a proper end, rightly or wrongly.
     pub outputs: Option<Vec<CapturedOutput>>,
 }
 
 impl RunResult {
     pub fn error(cause: String) -> Self {
-        Self { outcomes: Outcomes::of_the_run(Outcome::error(cause)), outputs: None }
+        Self { outcomes: CheckOutcomes::single(Outcome::error(cause)), outputs: None }
     }
 
     /// The case's outcome.
@@ -42,7 +42,7 @@ pub fn run_and_judge(
     let (launch, limits) = (spec.program.launch(spec.settings), spec.program.limits(spec.settings));
     let attempt =
         |own: &mut _, other: &mut _, limits| run((own, other), spec, limits, is_cancelled);
-    let (mut execution, run) = worker.retry_pair_alone_if_noisy(limits, attempt)?;
+    let (mut execution, run) = worker.run_pair_with_load_retry(limits, attempt)?;
     let stderr = std::mem::take(&mut execution.stderr).into_bytes();
     let facts = RunFacts {
         execution: &execution,
@@ -55,11 +55,13 @@ pub fn run_and_judge(
         is_output_right: run.outputs.first().is_some_and(|main| main.outputs.are_identical()),
     };
     let interactor_decides = run.interaction.as_ref().is_some_and(|one| one.is_decisive);
-    let fault = verdict::of_the_run(&facts).filter(|_| !interactor_decides);
+    let fault = verdict::abnormal_end(&facts).filter(|_| !interactor_decides);
     let has_ended_well = fault.is_none();
     let mut outcomes = match fault {
-        Some((Verdict::Skipped, _)) => Outcomes::of_the_run(Outcome::not_run(Verdict::Skipped)),
-        Some((verdict, failure)) => Outcomes::of_the_run(Outcome::failed(verdict, failure)),
+        Some((Verdict::Skipped, _)) => {
+            CheckOutcomes::single(Outcome::with_verdict(Verdict::Skipped))
+        }
+        Some((verdict, failure)) => CheckOutcomes::single(Outcome::failed(verdict, failure)),
         None => check::apply(worker, spec, &run)?,
     };
     if let Err(cause) = check_machine(worker, builder, spec, &facts, outcomes.decisive().verdict) {

@@ -1,4 +1,5 @@
-//! The worker threads. A job is prepared once, and then its cases run on any worker.
+//! The worker threads. A job is one program on one problem. It is prepared once, and then its cases
+//! run on any worker.
 
 use std::collections::VecDeque;
 use std::sync::OnceLock;

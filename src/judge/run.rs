@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::folder::{WorkFolder, files_below, open_or_empty};
 use super::interaction::{Interaction, interact};
 use super::spec::{CaseFile, Check, RunSpec};
-use crate::compare::{OutputComparer, Outputs};
+use crate::compare::{ComparedOutput, OutputComparer};
 use crate::model::{Comparison, Failure, Mismatch, MismatchKind};
 use crate::sandbox::{Execution, Io, Launch, Limits, RunError, Runner, Stop, StreamExcerpt};
 use crate::util::{IsCancelled, text};
@@ -17,13 +17,13 @@ pub struct CapturedOutput {
     /// The expected file. `None` for the main output, which the case's `.out` or `.ans` is for.
     pub expected: Option<PathBuf>,
     /// Whether the expected file exists yet.
-    pub is_expected: bool,
+    pub has_expected_file: bool,
     /// How messages name it, such as "standard error". Empty for standard output.
     pub name: String,
     pub comparison: Comparison,
     /// False for a file that the program should have written, and did not.
     pub exists: bool,
-    pub outputs: Outputs,
+    pub outputs: ComparedOutput,
 }
 
 #[derive(Default)]
@@ -75,24 +75,24 @@ pub fn run(
     io.stderr = stderr.as_mut().map(|capture| capture as &mut dyn Write);
     let mut execution = runners.0.run(&launch, limits, io, is_cancelled)?;
 
-    let stream = |capture: OutputComparer, is_expected| CapturedOutput {
+    let stream = |capture: OutputComparer, has_expected_file| CapturedOutput {
         expected: None,
-        is_expected,
+        has_expected_file,
         name: String::new(),
         comparison: spec.settings.comparison,
         exists: true,
         outputs: capture.finish(),
     };
-    let mut read_file = |name: &Path, mut capture: OutputComparer, is_expected| {
+    let mut read_file = |name: &Path, mut capture: OutputComparer, has_expected_file| {
         let file = folder.as_ref().and_then(|folder| folder.open(name));
         let (exists, most) = (file.is_some(), limits.output_bytes);
         if let Some(file) = file
             && io::copy(&mut file.take(most + 1), &mut capture)? > most
         {
-            execution.stop = Some(Stop::Stdout);
+            execution.stop = Some(Stop::Output);
         }
         let name = format!("the file {}", name.display());
-        io::Result::Ok(CapturedOutput { name, exists, ..stream(capture, is_expected) })
+        io::Result::Ok(CapturedOutput { name, exists, ..stream(capture, has_expected_file) })
     };
     let mut outputs = vec![match &spec.settings.output_file {
         Some(name) => read_file(name.as_ref(), main, spec.expected.output.is_some())?,

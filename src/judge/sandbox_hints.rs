@@ -88,7 +88,8 @@ fn paths_in(text: &str) -> impl Iterator<Item = &str> {
     words.filter(|word| word.len() > 1 && word.starts_with('/'))
 }
 
-/// Judged by the name alone, so that a student cannot use the hint to learn what exists.
+/// Whether the sandbox blocks this path. The disk is not read, so the hint cannot reveal what
+/// exists.
 fn is_out_of_reach(path: &str, policy: &RunPolicy) -> bool {
     let path = Path::new(path);
     let mut own = ["/program", "/playground", "/dev", "/proc"].iter();

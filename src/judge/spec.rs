@@ -80,7 +80,7 @@ impl Serialize for CaseFile<'_> {
     }
 }
 
-const LEAST_CHECKER_TIME: Duration = Duration::from_secs(5);
+const MIN_CHECKER_TIME: Duration = Duration::from_secs(5);
 
 impl<'a, P> RunSpec<'a, P> {
     pub fn new(
@@ -142,7 +142,7 @@ impl<P> CheckerSpec<P> {
             role,
             protocol: checker.protocol,
             args: [&checker.args[..], &case.options.checker_args].concat(),
-            time: checker.time.unwrap_or(LEAST_CHECKER_TIME.max(case.settings.time)),
+            time: checker.time.unwrap_or(MIN_CHECKER_TIME.max(case.settings.time)),
             full_marks: case.options.full_marks.or(checker.max_points).unwrap_or(usual_marks),
         }
     }

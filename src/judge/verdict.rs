@@ -25,7 +25,7 @@ pub struct RunFacts<'a> {
 }
 
 /// `None` if the program ended well, so that its output decides. An exceeded limit outranks a crash.
-pub fn of_the_run(facts: &RunFacts<'_>) -> Option<(Verdict, Failure)> {
+pub fn abnormal_end(facts: &RunFacts<'_>) -> Option<(Verdict, Failure)> {
     let (verdict, cause, hint) = exceeded_limit(facts).or_else(|| bad_termination(facts))?;
     let mut failure = Failure::because(cause);
     failure.hints.extend(Some(hint.to_owned()).filter(|hint| !hint.is_empty()));
@@ -66,7 +66,7 @@ fn exceeded_limit(facts: &RunFacts<'_>) -> Option<Diagnosis> {
         Stop::Cpu => (Verdict::Tle, "Look for a loop that never ends, or for a faster method."),
         Stop::Wall => (Verdict::Tle, if facts.is_interactive { FLUSH_HINT } else { WAITING_HINT }),
         Stop::Memory => (Verdict::Mle, MEMORY_HINT),
-        Stop::Stdout => (Verdict::Ole, "Look for a print inside a loop that never ends."),
+        Stop::Output => (Verdict::Ole, "Look for a print inside a loop that never ends."),
         Stop::Stderr => (Verdict::Ole, "Remove debug output from loops."),
         Stop::Tasks => (Verdict::Re, "[sandbox] processes in grader.toml sets this limit."),
         Stop::Scratch => (Verdict::Re, "[sandbox] scratch in grader.toml sets this limit."),
@@ -86,7 +86,7 @@ fn why_stopped(stop: Stop, RunFacts { limits, policy, .. }: &RunFacts<'_>) -> St
         }
         Stop::Wall => format!("The program was still running after {wall} by the wall clock"),
         Stop::Memory => over("needed", size(limits.memory_bytes) + " of memory"),
-        Stop::Stdout => over("printed", size(limits.output_bytes)),
+        Stop::Output => over("printed", size(limits.output_bytes)),
         Stop::Stderr => over("wrote", size(limits.stderr_bytes()) + " to standard error"),
         Stop::Tasks => over("started", format!("{tasks} processes and threads")),
         Stop::Scratch => over("wrote", size(scratch) + " to files"),

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::de::{Deserializer, Error, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
 
-use super::units::{Amount, Label, Size};
+use super::units::{Amount, Size, StringOrNumber};
 use crate::util::text;
 
 const COMPILE_PLACEHOLDERS: &str = "sources siblings header_dirs main exe dir config_dir";
@@ -64,7 +64,8 @@ impl<'de> Deserialize<'de> for Words {
             }
 
             fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Words, A::Error> {
-                let labels = std::iter::from_fn(|| list.next_element::<Label>().transpose());
+                let labels =
+                    std::iter::from_fn(|| list.next_element::<StringOrNumber>().transpose());
                 labels.map(|label| Ok(label?.0)).collect::<Result<_, _>>().map(Words)
             }
         }
@@ -155,15 +156,16 @@ language_keys! {
     imports: Pattern,
     /// Finds a unit test.
     tests: Pattern,
-    /// Finds the name that a file must have, as group 1.
+    /// A regular expression whose group 1 is the name that a file must have, such as Java's public
+    /// class.
     file_name: Pattern,
     /// A fixed name for the main file.
     main_file: String,
-    /// Finds that a main file cannot be started directly.
+    /// A regular expression. If the main file matches it, `launcher` runs instead.
     needs_launcher: Pattern,
-    /// The source that then runs in its place, from a file with its name plus `.start`.
+    /// The launcher's source, which is saved under the main file's name plus `.start`.
     launcher: String,
-    /// Whether an imported file with a main function is still compiled.
+    /// Whether several compiled files may each have a main function, as in Java.
     several_mains: bool,
     /// Multiplies each time limit; from 0.01 to 1000.
     time_factor: Option<Amount>,

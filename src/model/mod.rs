@@ -25,5 +25,5 @@ pub use self::rubric::{Rubric, RubricCase};
 pub use self::settings::{CompareMode, Comparison, RunSettings, SandboxLevel};
 pub use self::shard::{Shard, ShardIndex};
 pub use self::student::{Lms, Student};
-pub use self::submission::{Entry, MOST_DEPTH, MOST_FILES, Submission, SubmissionPath, Upload};
-pub use self::units::{Amount, FileName, Label, Size, Time};
+pub use self::submission::{Entry, MAX_DEPTH, MAX_FILES, Submission, SubmissionPath, Upload};
+pub use self::units::{Amount, FileName, Size, StringOrNumber, Time};

@@ -96,13 +96,13 @@ pub struct Failure {
     pub signal: Option<i32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub diff: Vec<DiffLine>,
-    /// The compiler's.
+    /// What the compiler printed.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub messages: String,
     /// What the checker or interactor said.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub checker: String,
-    /// What it said for staff alone.
+    /// What the checker or interactor said for staff alone.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub judge_message: String,
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -124,7 +124,7 @@ impl Failure {
 }
 
 impl Outcome {
-    pub fn not_run(verdict: Verdict) -> Self {
+    pub fn with_verdict(verdict: Verdict) -> Self {
         Self {
             verdict,
             cpu_ms: 0.0,
@@ -146,7 +146,7 @@ impl Outcome {
     }
 
     pub fn failed(verdict: Verdict, failure: Failure) -> Self {
-        Self { failure: Some(Box::new(failure)), ..Self::not_run(verdict) }
+        Self { failure: Some(Box::new(failure)), ..Self::with_verdict(verdict) }
     }
 
     pub fn error(cause: impl Into<String>) -> Self {

@@ -30,7 +30,7 @@ pub struct SourceProgram {
 #[derive(Clone)]
 pub struct Doubt {
     pub cause: String,
-    /// Whether the main file was picked among several with nothing but its name to go by.
+    /// If true, a compile error, or a crash on every case, also gives `UNCLEAR`.
     pub is_a_guess: bool,
 }
 
@@ -48,7 +48,7 @@ pub struct BuildRecipe {
     /// A Makefile that builds other problems' programs too.
     pub is_shared: bool,
     /// Files of another language, such as C beside C++, are compiled as what they are.
-    pub compiles_separately: bool,
+    pub compiles_c_as_c: bool,
 }
 
 impl BuildRecipe {

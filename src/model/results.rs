@@ -20,7 +20,7 @@ pub struct Results {
     #[schemars(range(min = 1, max = FORMAT))]
     pub format: u32,
     pub subject: Subject,
-    /// The weakest that any of these outcomes ran in.
+    /// The weakest sandbox level that was used.
     pub sandbox: SandboxLevel,
     /// Whether cases were left out or skipped, so that the scores are not final.
     pub partial: bool,
@@ -76,14 +76,14 @@ pub struct ProblemSummary {
 pub struct SubmissionResult {
     #[serde(flatten)]
     pub student: Student,
-    /// Null if any problem's is.
+    /// The total score. Null if any problem's score is null.
     #[serde(serialize_with = "rounded_if_any")]
     pub score: Option<f64>,
     #[serde(serialize_with = "rounded")]
     pub max_score: f64,
     /// Saved so that a gradebook filled from the file scales the score before it is rounded.
     pub unrounded_score: Option<f64>,
-    /// The sandbox that it ran in, if that was stronger than the weakest.
+    /// This submission's sandbox level, if it is stronger than the top-level `sandbox`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sandbox: Option<SandboxLevel>,
     pub notes: Vec<String>,
@@ -93,7 +93,7 @@ pub struct SubmissionResult {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ProblemResult {
     pub id: String,
-    /// `ERROR` if any case's is, else that of the first failing case.
+    /// `ERROR` if any case has it, or else the verdict of the first failing case.
     pub verdict: Verdict,
     /// Null, never 0, after `ERROR` or `UNCLEAR`.
     #[serde(serialize_with = "rounded_if_any")]

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
 use super::language::{Pattern, Words};
-use super::units::{Amount, FileName, LARGEST_AMOUNT, LONGEST, Label, SHORTEST, Size, Time};
+use super::units::{Amount, FileName, MAX_AMOUNT, MAX_TIME, MIN_TIME, Size, StringOrNumber, Time};
 
 const NUMBER: &str = r"\+?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?";
 const TIME_UNIT: &str =
@@ -39,8 +39,8 @@ schemas! {
         "description": "A time from 1ms to 24h, such as \"2s\" or \"500ms\". A bare number counts seconds.",
         "type": ["string", "number"],
         "pattern": full_match(&format!("{NUMBER}|({NUMBER} *{TIME_UNIT} *)+")),
-        "minimum": SHORTEST.as_secs_f64(),
-        "maximum": LONGEST.as_secs(),
+        "minimum": MIN_TIME.as_secs_f64(),
+        "maximum": MAX_TIME.as_secs(),
         "examples": ["2s", "500ms"],
     }
     Size => {
@@ -56,7 +56,7 @@ schemas! {
         "type": ["number", "string"],
         "pattern": full_match(NUMBER),
         "minimum": 0,
-        "maximum": LARGEST_AMOUNT,
+        "maximum": MAX_AMOUNT,
     }
     FileName => {
         "description": "A path inside the program's working folder.",
@@ -64,7 +64,7 @@ schemas! {
         "not": { "type": "string", "pattern": r"(^|/)(\.\.)?(/|$)" },
         "examples": ["input.txt"],
     }
-    Label => {
+    StringOrNumber => {
         "description": "Text or a number.",
         "type": ["string", "number"],
     }

@@ -21,9 +21,10 @@ pub enum CompareMode {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Comparison {
     pub mode: CompareMode,
-    /// Of ASCII letters.
+    /// Whether to ignore the case of ASCII letters.
     pub ignore_case: bool,
-    /// A number passes if it is within either. Both apply only to tokens.
+    /// A number passes if it is within the absolute or the relative tolerance. Both apply only to
+    /// tokens.
     pub absolute_tolerance: Option<f64>,
     pub relative_tolerance: Option<f64>,
     pub exact_spacing: bool,

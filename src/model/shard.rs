@@ -39,7 +39,7 @@ pub struct Shard {
 }
 
 impl ShardIndex {
-    pub const MOST: u32 = 10_000;
+    pub const MAX_COUNT: u32 = 10_000;
 
     /// Whether a student or a case belongs to this shard. All releases must agree on this.
     fn holds(self, key: &str) -> bool {
@@ -57,7 +57,7 @@ impl ShardIndex {
     }
 
     pub fn is_valid(self) -> bool {
-        (1..=self.count).contains(&self.index) && self.count <= Self::MOST
+        (1..=self.count).contains(&self.index) && self.count <= Self::MAX_COUNT
     }
 }
 
@@ -69,7 +69,7 @@ impl FromStr for ShardIndex {
             Some(Self { index: index.trim().parse().ok()?, count: count.trim().parse().ok()? })
         };
         let shard = typed.split_once('/').and_then(read).filter(|shard| shard.is_valid());
-        let most = Self::MOST;
+        let most = Self::MAX_COUNT;
         shard.ok_or(format!("write K/N, such as 2/4, with K from 1 to N and N at most {most}"))
     }
 }

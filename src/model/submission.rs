@@ -20,7 +20,7 @@ pub struct Upload {
 pub struct Submission {
     pub student: Student,
     /// Where each entry was found. Empty for references and commands.
-    pub places: Vec<SubmissionPath>,
+    pub paths: Vec<SubmissionPath>,
     /// One for each selected problem.
     pub entries: Vec<Entry>,
     /// Every guess that was made, and every file that went unused.
@@ -47,8 +47,8 @@ impl Submission {
     /// A submission whose programs are known already. `path` is what the user named, if anything.
     pub fn new(id: &str, path: Option<&std::path::Path>, entries: Vec<Entry>) -> Self {
         let place = path.map(|path| SubmissionPath { path: path.to_owned(), is_permanent: true });
-        let places = entries.iter().flat_map(|_| place.clone()).collect();
-        Self { student: Student::with_id(id), places, entries, notes: Vec::new() }
+        let paths = entries.iter().flat_map(|_| place.clone()).collect();
+        Self { student: Student::with_id(id), paths, entries, notes: Vec::new() }
     }
 
     pub fn programs(&self) -> impl Iterator<Item = &Program> {
@@ -69,5 +69,5 @@ impl Submission {
 }
 
 /// The most files, and levels of folders, that one submission may have.
-pub const MOST_FILES: usize = 5000;
-pub const MOST_DEPTH: usize = 16;
+pub const MAX_FILES: usize = 5000;
+pub const MAX_DEPTH: usize = 16;

@@ -7,10 +7,10 @@ use std::time::Duration;
 use serde::de::{Deserializer, Error, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
 
-pub const SHORTEST: Duration = Duration::from_millis(1);
-pub const LONGEST: Duration = Duration::from_secs(24 * 60 * 60);
-const LARGEST: u64 = 1 << 40;
-pub const LARGEST_AMOUNT: f64 = 1e9;
+pub const MIN_TIME: Duration = Duration::from_millis(1);
+pub const MAX_TIME: Duration = Duration::from_secs(24 * 60 * 60);
+const MAX_SIZE: u64 = 1 << 40;
+pub const MAX_AMOUNT: f64 = 1e9;
 
 /// A bare number counts seconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +41,7 @@ impl FromStr for FileName {
 
 /// Text or a whole number, as a problem's number may be.
 #[derive(Clone, Debug)]
-pub struct Label(pub String);
+pub struct StringOrNumber(pub String);
 
 impl FromStr for Time {
     type Err = String;
@@ -53,7 +53,7 @@ impl FromStr for Time {
             Err(_) => humantime::parse_duration(&written).ok(),
         };
         match time {
-            Some(time) if (SHORTEST..=LONGEST).contains(&time) => Ok(Self(time)),
+            Some(time) if (MIN_TIME..=MAX_TIME).contains(&time) => Ok(Self(time)),
             Some(_) => Err(format!("`{written}` is out of range; give a time from 1ms to 24h")),
             None => Err(format!("`{written}` is not a time; write it like 2s, 1.5s or 500ms")),
         }
@@ -70,7 +70,7 @@ impl FromStr for Size {
             return Err(format!("`{written}` has no unit; {fix}"));
         }
         match written.parse::<bytesize::ByteSize>() {
-            Ok(size) if size.as_u64() <= LARGEST => Ok(Self(size.as_u64())),
+            Ok(size) if size.as_u64() <= MAX_SIZE => Ok(Self(size.as_u64())),
             Ok(_) => Err(format!("`{written}` is out of range; give a size of at most 1TiB")),
             Err(_) => Err(format!("`{written}` is not a size; write it like 256MiB or 1.5GiB")),
         }
@@ -82,13 +82,13 @@ impl FromStr for Amount {
 
     fn from_str(written: &str) -> Result<Self, String> {
         match written.trim().parse::<f64>() {
-            Ok(number) if (0.0..=LARGEST_AMOUNT).contains(&number) => Ok(Self(number)),
+            Ok(number) if (0.0..=MAX_AMOUNT).contains(&number) => Ok(Self(number)),
             _ => Err(format!("`{written}` is not a number from 0 to 1e9; write it like 10 or 2.5")),
         }
     }
 }
 
-impl FromStr for Label {
+impl FromStr for StringOrNumber {
     type Err = String;
 
     fn from_str(written: &str) -> Result<Self, String> {
@@ -138,7 +138,7 @@ deserialize_from_str!(
     Size => "a size such as \"256MiB\"",
     Amount => "a number",
     FileName => "a file name",
-    Label => "text or a number"
+    StringOrNumber => "text or a number"
 );
 
 /// Exact, in a form that reads back the same.

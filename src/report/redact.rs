@@ -6,7 +6,7 @@
 use crate::model::{
     CaseResult, Failure, Outcome, ProblemResult, ProblemSummary, Results, SubmissionResult, Verdict,
 };
-use crate::scoring::count_passes;
+use crate::scoring::update_summaries;
 use crate::util::text;
 
 const ERROR_CAUSE: &str =
@@ -45,7 +45,7 @@ fn with_submissions(results: &Results, submissions: Vec<SubmissionResult>) -> Re
         cases_digest: None,
         ..*results
     };
-    count_passes(&mut redacted);
+    update_summaries(&mut redacted);
     redacted
 }
 
@@ -60,7 +60,7 @@ fn redact_submission(submission: &SubmissionResult) -> SubmissionResult {
         for case in &mut problem.cases {
             if case.hidden {
                 number += 1;
-                let outcome = Outcome::not_run(case.outcome.verdict);
+                let outcome = Outcome::with_verdict(case.outcome.verdict);
                 *case = CaseResult { name: format!("hidden case {number}"), outcome, ..*case };
             } else if case.outcome.verdict == Verdict::Error && case.outcome.failure.is_some() {
                 case.outcome = Outcome::error(ERROR_CAUSE);

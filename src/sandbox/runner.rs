@@ -183,7 +183,7 @@ impl Helper {
         let mut execution: Execution = self.receive()?;
         streams.iter_mut().try_for_each(|stream| stream.drain(buffer))?;
         if streams[0].is_over_limit() {
-            execution.stop = Some(Stop::Stdout);
+            execution.stop = Some(Stop::Output);
         } else if streams[1].is_over_limit() {
             execution.stop = Some(Stop::Stderr);
         } else if has_stalled && execution.stop == Some(Stop::Wall) {

@@ -15,7 +15,7 @@ pub struct Session {
     /// The runner that was started to test the level. The first worker reuses it.
     first_runner: Mutex<Option<Runner>>,
     /// Normal runs take a read lock. A run that must be alone takes the write lock.
-    cores: RwLock<()>,
+    exclusive_run_lock: RwLock<()>,
     cancel: CancelToken,
 }
 
@@ -23,7 +23,7 @@ impl Session {
     /// Fails, with the reason, if the level does not work here.
     pub fn start(level: SandboxLevel, cancel: CancelToken) -> Result<Self, RunError> {
         let first_runner = Mutex::new(Some(Runner::start(level)?));
-        Ok(Self { level, first_runner, cores: RwLock::new(()), cancel })
+        Ok(Self { level, first_runner, exclusive_run_lock: RwLock::new(()), cancel })
     }
 
     pub fn level(&self) -> SandboxLevel {
@@ -54,16 +54,16 @@ impl<'a> Worker<'a> {
     }
 
     /// Calls `attempt`. If load may have caused its result, calls it again with no other run going.
-    pub fn retry_alone_if_noisy<T>(
+    pub fn run_with_load_retry<T>(
         &mut self,
         limits: Limits,
         mut attempt: impl FnMut(&mut Runner, Limits) -> Result<(Execution, T), RunError>,
     ) -> Result<(Execution, T), RunError> {
-        self.retry_pair_alone_if_noisy(limits, |runner, _, limits| attempt(runner, limits))
+        self.run_pair_with_load_retry(limits, |runner, _, limits| attempt(runner, limits))
     }
 
-    /// Like [`Self::retry_alone_if_noisy`], but `attempt` also gets the checker's runner.
-    pub fn retry_pair_alone_if_noisy<T>(
+    /// Like [`Self::run_with_load_retry`], but `attempt` also gets the checker's runner.
+    pub fn run_pair_with_load_retry<T>(
         &mut self,
         limits: Limits,
         mut attempt: impl FnMut(&mut Runner, &mut Runner, Limits) -> Result<(Execution, T), RunError>,
@@ -77,7 +77,7 @@ impl<'a> Worker<'a> {
             }
             attempt(&mut self.runner, &mut self.checker_runner, limits)
         };
-        let shared = self.session.cores.read();
+        let shared = self.session.exclusive_run_lock.read();
         let first = with_retries(limits)?;
         drop(shared);
         if !may_be_due_to_load(&first.0, &limits) {
@@ -85,7 +85,7 @@ impl<'a> Worker<'a> {
         }
         log::debug!("retrying alone, since load may have caused this result: {}", first.0);
         drop(first);
-        let _alone = self.session.cores.write();
+        let _alone = self.session.exclusive_run_lock.write();
         with_retries(Limits { excludes_cpu_wait: true, ..limits })
     }
 }

@@ -108,7 +108,7 @@ pub enum Stop {
     /// The wall time ran out, but the program spent much of it waiting for a core or the grader.
     Starved,
     Memory,
-    Stdout,
+    Output,
     Stderr,
     Tasks,
     Scratch,

@@ -5,5 +5,5 @@ mod points;
 #[cfg(test)]
 mod tests;
 
-pub use self::pass_rates::count_passes;
+pub use self::pass_rates::update_summaries;
 pub use self::points::{apply_doubt, score_problem, score_submission};

@@ -9,7 +9,7 @@ use crate::model::{
 };
 
 /// Works out each problem's summary afresh from the submissions.
-pub fn count_passes(results: &mut Results) {
+pub fn update_summaries(results: &mut Results) {
     let Results { problems, submissions: class, subject, .. } = results;
     for (index, summary) in problems.iter_mut().enumerate() {
         let all = class.iter().filter_map(|one| Some((&one.student, one.problems.get(index)?)));

@@ -26,7 +26,7 @@ pub fn score_problem(rubric: Rubric, outcomes: Vec<(Outcome, bool)>) -> ProblemR
     };
     let cases: Vec<CaseResult> = rubric.cases.into_iter().zip(outcomes).map(score_case).collect();
     let sum = cases.iter().map(|case| case.score).sum();
-    // Thirds do not quite add up to a whole.
+    // Avoid the floating-point error in a sum of the cases' points.
     let score = if verdict == Verdict::Ac { rubric.points } else { sum };
     ProblemResult {
         id: rubric.id,
@@ -54,7 +54,8 @@ pub fn apply_doubt(problem: &mut ProblemResult) {
     let Some(doubt) = problem.doubt.take() else { return };
     (problem.verdict, problem.score, problem.failure) = (Verdict::Unclear, None, Some(doubt));
     for case in &mut problem.cases {
-        (case.outcome, case.score, case.reused) = (Outcome::not_run(Verdict::Unclear), 0.0, false);
+        (case.outcome, case.score, case.reused) =
+            (Outcome::with_verdict(Verdict::Unclear), 0.0, false);
     }
 }
 

@@ -17,7 +17,7 @@ fn scored(cases: &[(Option<&str>, Verdict)]) -> ProblemResult {
     };
     let outcome = |&(_, verdict): &(_, Verdict)| {
         let credit = (verdict == Partial).then_some(0.5);
-        (Outcome { credit, ..Outcome::not_run(verdict) }, false)
+        (Outcome { credit, ..Outcome::with_verdict(verdict) }, false)
     };
     let rubric =
         Rubric { id: "p".to_owned(), points: 100.0, cases: cases.iter().map(case).collect() };

@@ -5,7 +5,7 @@ mod results_file;
 mod update;
 
 pub use self::out_folder::{
-    GRADEBOOK, GRADES, OUTDATED_GRADEBOOK, OutFolder, PAGE, RESULTS, SOURCES, find_results,
+    GRADEBOOK, GRADES, HTML_REPORT, OUTDATED_GRADEBOOK, OutFolder, RESULTS, SOURCES, find_results,
 };
 pub use self::results_file::read_results;
-pub use self::update::{Change, Kept};
+pub use self::update::{Change, UpdateSummary};

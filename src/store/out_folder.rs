@@ -12,7 +12,7 @@ use crate::util::{files, text};
 
 pub const RESULTS: &str = "results.json";
 pub const GRADES: &str = "grades.csv";
-pub const PAGE: &str = "report.html";
+pub const HTML_REPORT: &str = "report.html";
 pub const GRADEBOOK: &str = "gradebook.csv";
 pub const OUTDATED_GRADEBOOK: &str = "gradebook.outdated.csv";
 const FEEDBACK: &str = "feedback";
@@ -23,7 +23,7 @@ pub const MANIFEST: &str = ".grader-files.json";
 const LOCK: &str = ".grader-lock";
 /// What each run may replace.
 const REPLACED: [&str; 7] =
-    [RESULTS, GRADES, PAGE, GRADEBOOK, OUTDATED_GRADEBOOK, FEEDBACK, SOURCES];
+    [RESULTS, GRADES, HTML_REPORT, GRADEBOOK, OUTDATED_GRADEBOOK, FEEDBACK, SOURCES];
 
 pub struct OutFolder {
     pub path: PathBuf,

@@ -9,7 +9,7 @@ use crate::model::{FORMAT, Results, SubmissionResult};
 use crate::util::files::{self, ensure_known_format};
 use crate::util::text;
 
-const MOST_BYTES: u64 = 2 << 30;
+const MAX_BYTES: u64 = 2 << 30;
 const UNKNOWN_VALUE: &str =
     "a verdict, kind of mismatch or other value that this grader does not know";
 
@@ -20,7 +20,7 @@ pub fn read_results(path: &Path) -> Result<Results> {
     }
 
     let shown = text::path(path);
-    let read = files::read_within(path, MOST_BYTES).with_context(|| format!("cannot read {shown}"));
+    let read = files::read_within(path, MAX_BYTES).with_context(|| format!("cannot read {shown}"));
     let bytes = files::without_bom(read?);
     let not_results =
         || format!("{shown} does not hold results; give a file that --json or --out wrote");
@@ -46,7 +46,8 @@ pub fn read_results(path: &Path) -> Result<Results> {
     Ok(results)
 }
 
-/// A later release may add verdicts and kinds, and no guess at what they mean is safe.
+/// The unknown enum variant that the error names, if any. A later release may add verdicts and
+/// kinds.
 fn unknown_word(error: &serde_json::Error) -> Option<String> {
     let message = error.to_string();
     let (word, _) = message.strip_prefix("unknown variant `")?.rsplit_once("`, expected")?;

@@ -21,7 +21,7 @@ pub enum Change {
 
 /// Where the earlier files are now.
 #[derive(Default)]
-pub struct Kept {
+pub struct UpdateSummary {
     /// The folder with all that was replaced or removed, if anything was.
     pub history: Option<PathBuf>,
     /// The files in it that a person had edited or added.
@@ -43,12 +43,13 @@ struct PlannedChange {
 
 impl OutFolder {
     /// Makes the removals, and then the other changes in their order. Call it with the lock held.
-    pub fn update(&self, changes: Vec<(PathBuf, Change)>) -> Result<Kept> {
+    pub fn update(&self, changes: Vec<(PathBuf, Change)>) -> Result<UpdateSummary> {
         // Without a manifest nothing is known to be edited, but everything is still kept.
         let bytes = fs::read(self.path.join(MANIFEST)).unwrap_or_default();
         let known: Option<Manifest> = serde_json::from_slice(&bytes).ok();
         let mut during = known.clone().unwrap_or_default();
-        let (mut after, mut planned, mut kept) = (during.clone(), Vec::new(), Kept::default());
+        let (mut after, mut planned, mut kept) =
+            (during.clone(), Vec::new(), UpdateSummary::default());
         let removals = changes.iter().filter(|(_, change)| matches!(change, Change::Remove));
         let removed: BTreeSet<PathBuf> = removals.map(|(path, _)| path.clone()).collect();
         for (path, change) in changes {
@@ -64,7 +65,7 @@ impl OutFolder {
             if old == new {
                 continue;
             }
-            if is_edited && new.is_some() && recorded == new.as_slice() {
+            if is_edited && recorded == new.as_slice() && change.replaces_content_of(&path) {
                 kept.edits_in_place.push(path);
                 continue;
             }
@@ -82,15 +83,13 @@ impl OutFolder {
         self.save_manifest(&after).map(|()| kept)
     }
 
-    fn apply(&self, planned: &PlannedChange, kept: &mut Kept) -> io::Result<()> {
+    fn apply(&self, planned: &PlannedChange, kept: &mut UpdateSummary) -> io::Result<()> {
         let PlannedChange { path, change, is_edited } = planned;
         // A pipe or a device stays where it is, and writing to it then fails.
         if files::is_taken(path) && !files::is_special(path) {
             let history = kept.history.get_or_insert_with(|| self.new_history_folder());
             let copy = history.join(self.relative(path));
-            // A student's file must never be written through a link, to somewhere outside.
-            let is_link_in_sources = matches!(change, Change::CopyOf(_)) && path.is_symlink();
-            if !matches!(change, Change::Remove) && path.is_file() && !is_link_in_sources {
+            if change.replaces_content_of(path) {
                 // A copy, so that the file is never absent, even if the grader is killed.
                 files::PendingFile::copy(path, &copy)?.publish()?;
             } else {
@@ -122,12 +121,22 @@ impl OutFolder {
 
     fn save_manifest(&self, manifest: &Manifest) -> Result<()> {
         let path = self.path.join(MANIFEST);
-        files::update(&path, &serde_json::to_vec(manifest)?)
+        files::write_if_changed(&path, &serde_json::to_vec(manifest)?)
             .with_context(|| format!("cannot write {}", text::path(&path)))
     }
 }
 
 impl Change {
+    /// Whether an ordinary file gets new content. Anything else at `path` has to be moved away first.
+    fn replaces_content_of(&self, path: &Path) -> bool {
+        match self {
+            Self::Write(_) => path.is_file(),
+            // A student's file must never be written through a link, to somewhere outside.
+            Self::CopyOf(_) => path.is_file() && !path.is_symlink(),
+            Self::Remove => false,
+        }
+    }
+
     fn digest(&self) -> Result<Option<String>> {
         match self {
             Self::Write(bytes) => Ok(Some(digest::of_bytes(bytes))),

@@ -18,7 +18,8 @@ pub struct Case {
     pub(super) expected_target: Option<PathBuf>,
     /// A case with a `NAME.toml` may have none.
     pub input: Option<PathBuf>,
-    /// There are two if both `.out` and `.ans` exist. Empty only for `bless` or an interactor.
+    /// The expected outputs: two if both `.out` and `.ans` exist. There may be none in an
+    /// interactive problem, or if the cases were loaded without `needs_expected`.
     pub expected: Vec<PathBuf>,
     pub settings: RunSettings,
     pub options: CaseOptions,

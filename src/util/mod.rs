@@ -1,4 +1,4 @@
-//! Text, files and other plumbing that knows nothing about grading.
+//! Helpers for text, files and digests, which import no other folder.
 
 mod cancel;
 pub mod digest;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::events::{Event, Listener, NoSandbox, Stage};
 use super::hidden::hidden_paths;
-use super::open::{Workspace, most_memory};
+use super::open::{Workspace, max_memory_limit};
 use crate::build::{BuildCache, Builder, SandboxPolicy};
 use crate::config::{Config, SandboxChoice};
 use crate::judge::Judge;
@@ -33,7 +33,9 @@ impl<'a> Engine<'a> {
     ) -> Result<Self> {
         let Workspace { request, listener, .. } = *workspace;
         let session = start_session(request.sandbox, trust, listener)?;
-        if let Some(ceiling) = stack_ceiling().filter(|&ceiling| ceiling < most_memory(problems)) {
+        if let Some(ceiling) =
+            stack_ceiling().filter(|&ceiling| ceiling < max_memory_limit(problems))
+        {
             listener.notify(Event::SmallStack(ceiling));
         }
         let linked = problems.iter().flat_map(|problem| &problem.linked);
@@ -47,13 +49,18 @@ impl<'a> Engine<'a> {
     }
 
     /// Does one stage of the work, which runs about this many cases, and reports its progress.
-    pub fn judge<T>(&self, stage: Stage, cases: usize, work: impl FnOnce(&Judge<'_>) -> T) -> T {
+    pub fn run_stage<T>(
+        &self,
+        stage: Stage,
+        cases: usize,
+        work: impl FnOnce(&Judge<'_>) -> T,
+    ) -> T {
         self.listener.notify(Event::StageStarted { stage, cases });
         let outcome = work(&Judge {
             session: &self.session,
             builder: &self.builder,
             checker_programs: &self.checker_programs,
-            jobs: self.jobs,
+            threads: self.jobs,
             on_case_done: &|| self.listener.notify(Event::CaseDone),
         });
         self.listener.notify(Event::StageEnded);

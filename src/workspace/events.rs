@@ -23,7 +23,7 @@ pub enum Event<'a> {
     /// Something that needs no action, and that `--quiet` hides.
     Note(&'a str),
     /// A solution takes the place of the problem's missing reference.
-    StandIn { problem: &'a str, solution: &'a Path },
+    FallbackReference { problem: &'a str, solution: &'a Path },
     /// From here on, stopping needs the cancel token, since there are programs to end.
     SandboxStarting,
     /// The full sandbox does not work here, so the basic one is used.

@@ -17,7 +17,7 @@ pub fn hidden_paths(config: &Config, mut secrets: Vec<PathBuf>) -> Result<Vec<Pa
     if let Some(file) = config.path() {
         secrets.extend([file.to_owned(), config.root.clone()]);
     }
-    // The grader holds the built-in solvers, and so does any other copy of it.
+    // Hide every copy of the grader, since a student could run `grader solve`.
     secrets.extend(std::env::current_exe());
     let folders = [files::user_path(), SYSTEM_PATH.into()];
     let copies = folders.iter().flat_map(std::env::split_paths).map(|folder| folder.join("grader"));
@@ -31,7 +31,7 @@ pub fn hidden_paths(config: &Config, mut secrets: Vec<PathBuf>) -> Result<Vec<Pa
 
 fn readable_folders(config: &Config) -> Vec<PathBuf> {
     let patterns = config.languages.iter().flat_map(|language| &language.read);
-    // The built-in languages name only the system's settings.
+    // Skip `/etc`, which is all that the built-in languages' `read` patterns name.
     let added = patterns.filter(|pattern| !pattern.starts_with("/etc/"));
     let of_languages = added.flat_map(|pattern| expand(&config.root.join(pattern)));
     config.readable.iter().cloned().chain(of_languages).collect()

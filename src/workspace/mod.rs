@@ -11,7 +11,7 @@ mod target;
 
 pub use self::engine::{Engine, TempFolder, Trust, new_builder};
 pub use self::events::{Event, Listener, LostShard, SlurmProgress, Stage};
-pub use self::open::{Workspace, case_count, infos, most_memory, read_config};
+pub use self::open::{Workspace, case_count, infos, max_memory_limit, read_config};
 pub use self::request::{SavedPath, SuiteRequest};
 pub use self::solution_labels::{ExpectedVerdicts, LabelVerdict, PARTIALLY_ACCEPTED};
 pub use self::solutions::{Solution, Solutions};

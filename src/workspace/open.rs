@@ -31,7 +31,7 @@ pub fn read_config(named: Option<&Path>, may_search: bool) -> Result<Config> {
     path.map_or_else(Config::without_file, |path| Config::read(&path))
 }
 
-/// The config that would have been found, if these cases are its own.
+/// The nearest `grader.toml`, if `--cases` points into its suite and so keeps it from being read.
 fn unread_config(cases: &Path) -> Option<PathBuf> {
     let (path, cases) = (Config::find().ok()??, files::resolve(cases));
     let own_cases = || Some(Catalog::read(&Config::read(&path).ok()?, None).ok()?.folder);
@@ -135,7 +135,7 @@ impl<'a> Workspace<'a> {
         if let Some(reference) = problem.solver() {
             return self.program(reference);
         }
-        let example = match self.solutions(problem).unwrap_or_default().stand_in() {
+        let example = match self.solutions(problem).unwrap_or_default().fallback_reference() {
             Some(solution) => format!(", such as {}", text::path(&solution.path)),
             None => String::new(),
         };
@@ -158,13 +158,16 @@ impl<'a> Workspace<'a> {
             return self.program(reference);
         }
         let solutions = self.solutions(problem).unwrap_or_default();
-        let Some(stand_in) = solutions.stand_in() else {
+        let Some(fallback_reference) = solutions.fallback_reference() else {
             let lack =
                 problem.authoring.fault.clone().unwrap_or_else(|| self.no_reference(problem, ""));
             bail!([&[lack], &solutions.errors[..]].concat().join("\n  "));
         };
-        self.listener.notify(Event::StandIn { problem: &problem.id, solution: &stand_in.path });
-        Ok(stand_in.program.clone())
+        self.listener.notify(Event::FallbackReference {
+            problem: &problem.id,
+            solution: &fallback_reference.path,
+        });
+        Ok(fallback_reference.program.clone())
     }
 
     pub fn solutions(&self, problem: &ProblemInfo) -> Option<Solutions> {
@@ -181,7 +184,7 @@ pub fn infos(problems: &[Problem]) -> Vec<Arc<ProblemInfo>> {
     problems.iter().map(|problem| Arc::clone(&problem.info)).collect()
 }
 
-pub fn most_memory(problems: &[Problem]) -> u64 {
+pub fn max_memory_limit(problems: &[Problem]) -> u64 {
     let cases = problems.iter().flat_map(|problem| &problem.cases);
     cases.map(|case| case.settings.memory_bytes).max().unwrap_or(0)
 }

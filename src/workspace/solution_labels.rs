@@ -134,7 +134,8 @@ impl Labels {
     fn read_file(&mut self, path: &Path) -> Result<(), String> {
         let file = crate::suite::read_yaml(path)?;
         for (name, value) in keys(file)? {
-            // A folder's own name changes its usual expectation, and any other pattern adds one.
+            // A key that is a standard folder's name overrides its default verdicts. Any other key
+            // adds a rule.
             let usual = ExpectedVerdicts::of_folder(&name, self.is_legacy);
             let expectations =
                 self.expectations_in(value, usual.unwrap_or(ExpectedVerdicts::new(ANY, ANY)));

@@ -70,7 +70,7 @@ impl Solutions {
     }
 
     /// The accepted solution that is used if the problem has no reference.
-    pub fn stand_in(&self) -> Option<&Solution> {
+    pub fn fallback_reference(&self) -> Option<&Solution> {
         self.runnable.iter().find(|solution| solution.is_meant_to_pass())
     }
 

@@ -14,7 +14,7 @@ use crate::model::{Entry, Program, Subject, Submission};
 use crate::suite::{Problem, ProblemInfo};
 use crate::util::{files, text};
 
-/// With neither field, it is each problem's reference.
+/// What to run: a program, a command, or with neither, each problem's reference.
 pub struct Target {
     pub program: Option<PathBuf>,
     pub command: Vec<OsString>,
@@ -124,7 +124,8 @@ fn cannot_open(path: &Path) -> String {
     format!("cannot open {}{tip}", text::path(path))
 }
 
-/// A file answers one problem. So does a folder that is named after one.
+/// Narrows `selected` to one problem if `path` is a file, or a folder that is named after a
+/// problem.
 fn narrow(path: &Path, selected: Vec<Arc<ProblemInfo>>) -> Result<Vec<Arc<ProblemInfo>>> {
     if let Some(problem) = problem_named_by(path, &selected) {
         return Ok(vec![Arc::clone(problem)]);

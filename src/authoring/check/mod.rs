@@ -35,7 +35,7 @@ pub fn check(workspace: &Workspace<'_>, fix: bool, printer: Printer) -> Result<C
         let mut findings = Vec::new();
         if let Some((writer, problem)) = writer.as_ref().zip(suite.problem(info)) {
             let fix = |judge: &Judge<'_>| encoding::fix(judge, &problem, writer);
-            let fixed = engine.judge(Stage::Fixing, problem.run_count(), fix);
+            let fixed = engine.run_stage(Stage::Fixing, problem.run_count(), fix);
             writer.save()?;
             findings = fixed?;
         }
@@ -45,7 +45,7 @@ pub fn check(workspace: &Workspace<'_>, fix: bool, printer: Printer) -> Result<C
         findings.extend(suite.load_faults(info));
         let mut review = Review { id: info.id.clone(), findings, ..Review::default() };
         match suite.problem(info) {
-            Some(problem) => engine.judge(Stage::Checking, problem.run_count(), |judge| {
+            Some(problem) => engine.run_stage(Stage::Checking, problem.run_count(), |judge| {
                 review_problem(judge, &problem, &mut review)
             })?,
             None if review.findings.is_empty() => continue,
@@ -57,7 +57,7 @@ pub fn check(workspace: &Workspace<'_>, fix: bool, printer: Printer) -> Result<C
     (printer.print)(report::summary(&reviews))?;
     let findings = reviews.iter().flat_map(|review| &review.findings);
     Ok(match findings.map(|finding| finding.severity).max() {
-        Some(Severity::Error) => Conclusion::Trouble,
+        Some(Severity::Error) => Conclusion::Error,
         Some(Severity::Fault) => Conclusion::Failure,
         _ => Conclusion::Success,
     })

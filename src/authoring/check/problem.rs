@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::finding::{Finding, Severity};
-use crate::authoring::record::Record;
+use crate::authoring::record::GeneratedFiles;
 use crate::authoring::tools::Toolkit;
 use crate::model::Program;
 use crate::suite::{LoadedProblems, Problem, ProblemInfo};
@@ -30,7 +30,7 @@ pub struct CheckedProblem<'a> {
     pub toolkit: Result<Toolkit>,
     pub solutions: Option<Solutions>,
     /// Its generated files. Once its last `generate` entry is gone, they count as the user's.
-    pub record: Option<Result<Record>>,
+    pub record: Option<Result<GeneratedFiles>>,
     /// No time limit is stated, so the accepted solutions set one, as they do on Kattis.
     pub derives_time: bool,
 }
@@ -66,7 +66,7 @@ impl<'a> CheckedSuite<'a> {
             reference: info.solver().map(|name| workspace.program(name)),
             toolkit: Toolkit::of(workspace, info),
             solutions: workspace.solutions(info),
-            record: has_entries.then(|| Record::read(info.cases_folder())),
+            record: has_entries.then(|| GeneratedFiles::read(info.cases_folder())),
             derives_time: info.has_assumed_time && workspace.request.overrides.time.is_none(),
         })
     }
@@ -74,9 +74,9 @@ impl<'a> CheckedSuite<'a> {
 
 impl CheckedProblem<'_> {
     /// The accepted solution that takes the place of a missing reference.
-    pub fn stand_in(&self) -> Option<&Program> {
+    pub fn fallback_reference(&self) -> Option<&Program> {
         let solutions = self.solutions.as_ref().filter(|_| self.reference.is_none())?;
-        solutions.stand_in().map(|solution| &solution.program)
+        solutions.fallback_reference().map(|solution| &solution.program)
     }
 
     pub fn is_generated(&self, path: &Path) -> bool {
@@ -86,7 +86,7 @@ impl CheckedProblem<'_> {
     /// How many runs a review takes, for a progress bar.
     pub fn run_count(&self) -> usize {
         let solutions = self.solutions.as_ref().map_or(0, Solutions::count);
-        let has_reference = self.reference.is_some() || self.stand_in().is_some();
+        let has_reference = self.reference.is_some() || self.fallback_reference().is_some();
         let is_validated = self.toolkit.as_ref().is_ok_and(|kit| !kit.validators.is_empty());
         (solutions + usize::from(has_reference)) * self.judged.map_or(0, |all| all.cases.len())
             + usize::from(is_validated) * self.listed.cases.len()

@@ -43,7 +43,7 @@ pub enum ReferenceRuns {
 }
 
 pub fn run(judge: &Judge<'_>, checked: &CheckedProblem<'_>) -> Result<ReferenceRuns, Interrupted> {
-    let reference = checked.reference.iter().flatten().next().or(checked.stand_in());
+    let reference = checked.reference.iter().flatten().next().or(checked.fallback_reference());
     let Some(program) = reference else { return Ok(ReferenceRuns::Skipped) };
     let Some(problem) = checked.judged else { return Ok(ReferenceRuns::Skipped) };
     let mut jobs = build_and_run(
@@ -107,14 +107,14 @@ impl ReferenceRuns {
     /// warnings, since nobody chose it as the reference. `invalid` names the cases with bad inputs.
     pub fn report(&self, checked: &CheckedProblem<'_>, invalid: &HashSet<String>) -> Vec<Finding> {
         let id = text::visible(&checked.listed.info.id);
-        let is_stand_in = checked.stand_in().is_some();
+        let is_stand_in = checked.fallback_reference().is_some();
         let role = if is_stand_in { "stand-in reference" } else { "reference" };
         let question = match is_stand_in {
             true => "whether the stand-in for a reference is steady and well within the limits",
             false => "whether the expected outputs are right",
         };
         let unchecked = |why: &str| vec![Severity::NotChecked.of(format!("{question}: {why}"))];
-        let program = match (&checked.reference, checked.stand_in()) {
+        let program = match (&checked.reference, checked.fallback_reference()) {
             (None, None) => return unchecked(&format!("set `reference` under [problems.{id}]")),
             (Some(Err(error)), _) => return vec![Severity::Error.of(format!("{error:#}"))],
             (Some(Ok(program)), _) | (None, Some(program)) => program,

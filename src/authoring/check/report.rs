@@ -6,7 +6,7 @@ use std::time::Duration;
 use colored::Color;
 
 use super::finding::{Finding, Severity};
-use super::solutions::{SolutionRun, Strength};
+use super::solutions::{SolutionReport, SolutionRun};
 use crate::authoring::printer::Printer;
 use crate::model::Verdict;
 use crate::report::failure::{details, labelled};
@@ -25,7 +25,7 @@ pub struct Review {
     pub id: String,
     pub cases: usize,
     pub findings: Vec<Finding>,
-    pub strength: Option<Strength>,
+    pub strength: Option<SolutionReport>,
 }
 
 impl Review {
@@ -80,7 +80,7 @@ fn render_finding(finding: &Finding, style: Style) -> String {
     format!("{} {message}\n{}", style.strong(label, color), details.unwrap_or_default())
 }
 
-fn render_strength(strength: &Strength, verbosity: Verbosity, style: Style) -> String {
+fn render_strength(strength: &SolutionReport, verbosity: Verbosity, style: Style) -> String {
     let mut tables = String::new();
     if !strength.solutions.is_empty() {
         let mut table = Table::new(["Solution", "Verdicts", "Slowest", "Caught by"]);

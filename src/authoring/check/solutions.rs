@@ -14,7 +14,7 @@ use crate::workspace::{ExpectedVerdicts, LabelVerdict, PARTIALLY_ACCEPTED, Solut
 
 /// How well the cases and the time limit tell right solutions from wrong ones.
 #[derive(Default)]
-pub struct Strength {
+pub struct SolutionReport {
     pub solutions: Vec<SolutionRun>,
     /// Sentences about the time limit.
     pub advice: Vec<String>,
@@ -34,7 +34,7 @@ pub fn run(
     checked: &CheckedProblem<'_>,
     reference: &ReferenceRuns,
     findings: &mut Vec<Finding>,
-) -> Result<Option<Strength>, Interrupted> {
+) -> Result<Option<SolutionReport>, Interrupted> {
     let question = "whether the cases catch wrong solutions";
     let unchecked = |why: &str| Severity::NotChecked.of(format!("{question}: {why}"));
     let Some(solutions) = &checked.solutions else {
@@ -53,7 +53,7 @@ pub fn run(
     findings.extend(solutions.skipped.iter().map(|why| Severity::NotChecked.of(why)));
     let Some(problem) = checked.judged.filter(|_| solutions.count() > 0) else { return Ok(None) };
 
-    let mut strength = Strength::default();
+    let mut strength = SolutionReport::default();
     if let (Some(_), ReferenceRuns::Ran(programs, runs)) = (&checked.reference, reference)
         && runs.iter().all(|run| run.outcome.verdict == Verdict::Ac)
     {
@@ -76,7 +76,7 @@ pub fn run(
     Ok(Some(strength))
 }
 
-impl Strength {
+impl SolutionReport {
     /// Runs these solutions, and returns what is wrong with them.
     fn add(
         &mut self,

@@ -99,7 +99,8 @@ impl<'a> Kit<'a> {
             let read = |config| Secrets::of(&config, &Catalog::read(&config, None)?);
             let mut parts = self.problems.iter().flat_map(|one| &one.cases).flat_map(Case::parts);
             if let Ok(secrets) = Config::read(&path).and_then(read)
-                && let Some((_, file)) = parts.find(|(part, file)| secrets.hides(file, *part))
+                && let Some((_, file)) =
+                    parts.find(|(part, file)| secrets.leaks_hidden_case(file, *part))
             {
                 let file = text::path(file);
                 bail!(

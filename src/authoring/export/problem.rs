@@ -54,7 +54,7 @@ impl Kit<'_> {
             let is_an_answer = part == CasePart::Expected && files::extension(path) == "ans";
             let extension = if is_an_answer { "ans" } else { part.extension() };
             self.copy(path, &place(extension), |secrets, file| {
-                let Some(secret) = secrets.in_a_case(file, part) else { return Ok(true) };
+                let Some(secret) = secrets.why_case_file_is_secret(file, part) else { return Ok(true) };
                 let (link, target) = (text::path(file), text::path(files::resolve(file)));
                 bail!("{link} belongs to a visible case, but a link leads it to {target}, which is {secret}; replace the link with a copy of only what students may see")
             })?;
@@ -106,7 +106,7 @@ fn checker_keys(checker: &Checker, program: &Path, case: &Case) -> Value {
 /// The cases' total. Each keeps its points, since a checker's score may be measured against them.
 fn points<'a>(cases: impl IntoIterator<Item = &'a Case>) -> Value {
     let sum: f64 = cases.into_iter().map(|case| case.scoring.points).sum();
-    // Thirds do not quite add up to a whole.
+    // Round away the floating-point error in the sum.
     if (sum - sum.round()).abs() < 1e-11 { (sum.round() as i64).into() } else { sum.into() }
 }
 

@@ -23,10 +23,12 @@ pub struct Secrets {
     /// A checker may live in these, as it does in a package.
     problem_folders: SecretPaths,
     cases_folder: PathBuf,
-    /// The parts of hidden cases. Where a case only links to the file, this has the part it plays.
+    /// The real paths of hidden cases' files. Each use is `Some(part)` if it is through a symbolic
+    /// link.
     hidden: HashMap<PathBuf, Vec<Option<CasePart>>>,
-    /// The parts of visible cases, and those of them that no link leads to.
+    /// The real paths of visible cases' files.
     visible: HashSet<PathBuf>,
+    /// Those of them that are reached without a symbolic link.
     owned_by_visible: HashSet<PathBuf>,
 }
 
@@ -92,13 +94,13 @@ impl Secrets {
 
     /// Whether a visible case's file is a hidden case's too. It is not if the visible case owns
     /// it, or if both only link to it for the same part.
-    pub fn hides(&self, file: &Path, part: CasePart) -> bool {
+    pub fn leaks_hidden_case(&self, file: &Path, part: CasePart) -> bool {
         let real = files::resolve(file);
         !self.is_owned_by_visible(&real) && self.hidden_uses(&real).any(|one| *one != Some(part))
     }
 
     /// Why a case's file is secret, if it is. This and the next two complete "FILE is ...".
-    pub fn in_a_case(&self, file: &Path, part: CasePart) -> Option<&'static str> {
+    pub fn why_case_file_is_secret(&self, file: &Path, part: CasePart) -> Option<&'static str> {
         let real = files::resolve(file);
         if self.is_owned_by_visible(&real) {
             return None;
@@ -107,7 +109,7 @@ impl Secrets {
             && !self.visible.contains(&real)
             && self.hidden_uses(&real).next().is_none();
         find(&self.always, &real)
-            .or(self.hides(file, part).then_some(HIDDEN))
+            .or(self.leaks_hidden_case(file, part).then_some(HIDDEN))
             .or(is_unread.then_some(AMONG_CASES))
     }
 

@@ -40,7 +40,7 @@ impl StressRequest {
         let problems = std::slice::from_ref(&setup.problem);
         let engine = Engine::start(workspace, problems, &[], self.target.trust())?;
         let (scratch, began) = (TempFolder::new()?, Instant::now());
-        let (result, is_interrupted) = engine.judge(Stage::TryingInputs, 0, |judge| {
+        let (result, is_interrupted) = engine.run_stage(Stage::TryingInputs, 0, |judge| {
             let runner = StressRunner::build(judge, &setup, &scratch.path);
             let result = runner.and_then(|runner| source.run(runner, self.shrink_runs));
             (result, judge.session.is_interrupted())

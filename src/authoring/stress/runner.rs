@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use parking_lot::Mutex;
 
-use super::shortcuts::Shortcuts;
+use super::shortcuts::InProcessBuiltins;
 use crate::authoring::error::{AuthoringError, AuthoringResult};
 use crate::authoring::parallel::map_until;
 use crate::authoring::temp_case::{TempCase, bytes_of, main_output};
@@ -99,7 +99,7 @@ struct StressPrograms<'a> {
     reference: BuiltPrograms,
     reference_with_checker: BuiltPrograms,
     program: BuiltPrograms,
-    shortcuts: Shortcuts,
+    shortcuts: InProcessBuiltins,
     validating: MeanDuration,
     comparing: MeanDuration,
 }
@@ -118,7 +118,7 @@ impl<'a> StressRunner<'a> {
     ) -> AuthoringResult<Self> {
         let StressSetup { problem, toolkit, reference, program } = setup;
         let mut threads = Vec::new();
-        for _ in 0..judge.jobs {
+        for _ in 0..judge.threads {
             let [program, reference, validator, generator] =
                 [(); _].map(|()| judge.session.worker());
             let temp = TempCase::new(scratch)?;
@@ -137,7 +137,7 @@ impl<'a> StressRunner<'a> {
             reference_with_checker: checked.map_err(not_built("reference"))?,
             generator: has_generator.then(|| toolkit.build_generator(judge, worker)).transpose()?,
             validators: Validators::build(judge, worker, toolkit)?,
-            shortcuts: Shortcuts::new(problem, toolkit, reference),
+            shortcuts: InProcessBuiltins::new(problem, toolkit, reference),
             validating: MeanDuration::default(),
             comparing: MeanDuration::default(),
         };
@@ -148,7 +148,8 @@ impl<'a> StressRunner<'a> {
         self.programs.shortcuts.problem()
     }
 
-    /// True when a script validates for compiled programs, until one hangs on an invalid input.
+    /// Whether validating an input takes over twice as long as running the reference and the
+    /// program on it.
     pub fn is_validator_slower(&self) -> bool {
         self.programs.validating.mean() > self.programs.comparing.mean() * 2
     }

@@ -22,12 +22,12 @@ const ROUND_INPUTS: RangeInclusive<u64> = 8..=128;
 const ROUND_BYTES: u64 = 8 << 20;
 /// Below this size, starting the programs is all that an input costs.
 const SMALL_BYTES: u64 = 256;
-/// However large its inputs, each set of arguments gets one turn for this many of the smallest's.
-const LONGEST_WAIT: u64 = 100;
+/// The costliest set of arguments runs at least once for this many runs of the cheapest.
+const MAX_STRIDE: u64 = 100;
 /// The generator's seeds for `--seed N` and `N + 1` are this far apart, so that none is shared.
 const SEEDS_APART: u64 = 1_000_000;
 /// Bounds the memory of a long search, after which a repeat is merely tried again.
-const MOST_REMEMBERED: usize = 1 << 20;
+const MAX_REMEMBERED: usize = 1 << 20;
 
 /// The flags of `grader stress`, under the same names.
 pub struct StressRequest {
@@ -59,7 +59,7 @@ pub struct SearchResult {
 }
 
 /// When a set of arguments gets its turns. The one with the lowest `due` goes next.
-struct Turns<'a> {
+struct ArgSetSchedule<'a> {
     args: &'a [String],
     /// The usual cost of one of its inputs.
     bytes: u64,
@@ -117,7 +117,7 @@ impl<'a> Search<'a> {
             let made = runner.generate(&calls, halfway)?;
             let mut round = Vec::from_iter(made.iter().map(Vec::as_slice).zip(&calls));
             round.retain(|(input, _)| {
-                seen.len() >= MOST_REMEMBERED || seen.insert(digest::of_bytes(input))
+                seen.len() >= MAX_REMEMBERED || seen.insert(digest::of_bytes(input))
             });
             result.repeats += (made.len() - round.len()) as u64;
             if let Some((_, smallest)) = &result.failure {
@@ -146,7 +146,10 @@ impl<'a> Search<'a> {
     }
 
     /// Measures each set of arguments by the smaller of two inputs, since one may be a rare giant.
-    fn plan_turns(&self, runner: &mut StressRunner<'_>) -> AuthoringResult<Vec<Turns<'_>>> {
+    fn plan_turns(
+        &self,
+        runner: &mut StressRunner<'_>,
+    ) -> AuthoringResult<Vec<ArgSetSchedule<'_>>> {
         let mut sizes = Vec::new();
         for args in &self.argument_sets {
             let samples = runner.generate(&[self.call(args, 1), self.call(args, 2)], None)?;
@@ -155,14 +158,14 @@ impl<'a> Search<'a> {
         }
         let least = sizes.iter().map(|(_, bytes)| *bytes).min().unwrap_or(0);
         let turns = |(args, bytes)| {
-            let wait = (least * LONGEST_WAIT).min(bytes);
-            Turns { args, bytes, wait, due: wait }
+            let wait = (least * MAX_STRIDE).min(bytes);
+            ArgSetSchedule { args, bytes, wait, due: wait }
         };
         Ok(sizes.into_iter().map(turns).collect())
     }
 
     /// The sets of arguments take turns so that each gets about the same number of bytes.
-    fn next_round(&self, turns: &mut [Turns<'_>], generated: u64) -> Vec<GeneratorCall> {
+    fn next_round(&self, turns: &mut [ArgSetSchedule<'_>], generated: u64) -> Vec<GeneratorCall> {
         let (mut calls, mut bytes) = (Vec::new(), 0);
         let length = generated.clamp(*ROUND_INPUTS.start(), *ROUND_INPUTS.end());
         for number in generated + 1..=self.runs.min(generated + length) {

@@ -10,7 +10,7 @@ use crate::reference::{self, Builtin};
 use crate::suite::Problem;
 use crate::util::digest;
 
-pub struct Shortcuts {
+pub struct InProcessBuiltins {
     generator: Option<&'static Builtin>,
     validator: Option<&'static Builtin>,
     reference: Option<&'static Builtin>,
@@ -32,7 +32,7 @@ fn is_plain(problem: &Problem) -> bool {
     problem.info.interactor.is_none() && digest::of(&spec) == digest::of(&plain)
 }
 
-impl Shortcuts {
+impl InProcessBuiltins {
     pub fn new(problem: &Problem, toolkit: &Toolkit, reference: &Entry) -> Self {
         let validator =
             if let [(only, _)] = &toolkit.validators[..] { builtin(only) } else { None };

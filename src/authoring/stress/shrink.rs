@@ -11,13 +11,13 @@ use crate::util::digest;
 
 /// A pass over a TLE ends after this many time limits, since each of its runs may take a whole one.
 const TIME_LIMITS_PER_PASS: u32 = 10;
-const LEAST_SHORT_LIMIT: Duration = Duration::from_millis(100);
+const MIN_SHORT_LIMIT: Duration = Duration::from_millis(100);
 /// Against the budget, a large input counts as one more run for this many bytes.
 const BYTES_PER_RUN: usize = 64 << 10;
 /// Against the budget, an unwanted TLE counts as this many more runs.
 const RUNS_PER_HANG: u64 = 250;
 const VARIANTS_PER_JOB: usize = 4;
-const MOST_BYTES_AT_ONCE: usize = 32 << 20;
+const MAX_BYTES_AT_ONCE: usize = 32 << 20;
 
 #[derive(Default)]
 pub struct Shrinking {
@@ -43,7 +43,7 @@ fn failure_kind(outcome: &Outcome) -> impl PartialEq + Sync + use<> {
 
 pub fn shrink(runner: &mut StressRunner<'_>, failure: &mut FailingInput, budget: u64) -> Shrinking {
     let limit = runner.default_options().time;
-    let short = (limit / 20).max(LEAST_SHORT_LIMIT);
+    let short = (limit / 20).max(MIN_SHORT_LIMIT);
     let is_too_slow = failure.outcome.verdict == Verdict::Tle;
     let limits = if is_too_slow {
         // An endless loop shows as well under a far shorter limit. A merely slow program does not,
@@ -129,7 +129,7 @@ impl ShrinkPass<'_, '_> {
         };
         let mut variants = (skipped..).zip(variants).filter(|(_, input)| input.len() <= size);
         let at_once =
-            (self.runner.jobs() * VARIANTS_PER_JOB).min(MOST_BYTES_AT_ONCE / (size + 1) + 1);
+            (self.runner.jobs() * VARIANTS_PER_JOB).min(MAX_BYTES_AT_ONCE / (size + 1) + 1);
         loop {
             // A variant counts as seen only once its result is used, or `--jobs` would matter.
             let mut in_batch = HashSet::new();

@@ -85,7 +85,9 @@ impl NewCase {
         if self.is_visible {
             report += "Students can see this case; one under secret/ is hidden.\n";
         }
-        if let Some((name, _)) = inputs.iter().find(|(_, old)| files::holds(old, &failure.input)) {
+        if let Some((name, _)) =
+            inputs.iter().find(|(_, old)| files::has_content(old, &failure.input))
+        {
             report += &format!("The case {} has the same input already.\n", text::visible(name));
         }
         Ok(report)

@@ -14,14 +14,14 @@ use crate::util::{files, text};
 use crate::workspace::{Event, Listener, LostShard, SlurmProgress};
 
 const TRIES: u32 = 2;
-const MOST_LOG_BYTES: usize = 1 << 20;
+const MAX_LOG_BYTES: usize = 1 << 20;
 const FILE_CHECK_INTERVAL: Duration = Duration::from_millis(100);
-/// The controller serves everybody, so it is asked less and less often.
+/// The shortest and longest wait between calls of `squeue`. It grows, to spare the controller.
 const POLL_INTERVALS: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(15));
 /// How long a shared file system may take to show what a node wrote.
 const FILE_SYSTEM_DELAY: Duration = Duration::from_secs(3);
-/// A controller's restart is no reason to give up.
-const LONGEST_OUTAGE: Duration = Duration::from_secs(10 * 60);
+/// How long to retry a failing Slurm command, as while the controller restarts.
+const MAX_OUTAGE: Duration = Duration::from_secs(10 * 60);
 
 /// Since when one of Slurm's commands has been failing.
 #[derive(Default)]
@@ -36,11 +36,11 @@ impl Outage {
                 Ok(Some(answer))
             }
             (Err(error), None) => {
-                listener.notify(Event::SlurmFailing { error: &error, retries_for: LONGEST_OUTAGE });
+                listener.notify(Event::SlurmFailing { error: &error, retries_for: MAX_OUTAGE });
                 self.0 = Some(Instant::now());
                 Ok(None)
             }
-            (Err(_), Some(since)) if since.elapsed() < LONGEST_OUTAGE => Ok(None),
+            (Err(_), Some(since)) if since.elapsed() < MAX_OUTAGE => Ok(None),
             (Err(error), _) => Err(error),
         }
     }
@@ -141,7 +141,7 @@ impl JobArray<'_> {
     }
 
     fn log_end(&self, index: u32) -> io::Result<String> {
-        files::head(&self.file(index, "log"), MOST_LOG_BYTES)
+        files::head(&self.file(index, "log"), MAX_LOG_BYTES)
             .map(|bytes| text::excerpt(&bytes, 0, 30, 200))
     }
 

@@ -10,8 +10,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::util::text;
 
-/// For a compiler, and for the grader itself.
-const LEAST_MEMORY: u64 = 512 << 20;
+/// Each worker needs at least `MIN_MEMORY` for a compiler, and `SPARE_MEMORY` for the grader.
+const MIN_MEMORY: u64 = 512 << 20;
 const SPARE_MEMORY: u64 = 256 << 20;
 
 /// sbatch's options that the grader sets itself, or could not work with.
@@ -59,7 +59,7 @@ impl SlurmJobs {
     /// Runs `script` once for each task, with its output in `TASK.log` beside it. Returns the job's id.
     pub fn submit(&mut self, script: &Path, tasks: &str, options: &[OsString]) -> Result<String> {
         let mut sbatch = Command::new("sbatch");
-        // Inside another job, these would pass for the new one's.
+        // The new job must not inherit the memory settings of a job that the grader runs in.
         sbatch.env_remove("SLURM_MEM_PER_NODE").env_remove("SLURM_MEM_PER_CPU");
         sbatch.env_remove("SBATCH_WAIT").env_remove("SBATCH_ERROR");
         // The log's name is a pattern, in which a backslash cannot be written.
@@ -140,7 +140,7 @@ impl Drop for SlurmJobs {
 
 fn output_of(command: &mut Command) -> Result<String> {
     let name = command.get_program().to_string_lossy().into_owned();
-    // In a group of its own, Ctrl-C cannot stop it between doing something and saying so.
+    // In its own process group, so that Ctrl-C cannot kill sbatch before it prints the job's id.
     let output = match command.process_group(0).stdin(Stdio::null()).output() {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => bail!(
             "--slurm needs `{name}`, which is not on PATH; run it on the cluster's login node, or drop --slurm"
@@ -152,9 +152,10 @@ fn output_of(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-/// Slurm kills a job's largest process when memory runs out, which would look like a student's crash.
+/// Fails if this Slurm job has too little memory for `jobs` workers. Slurm would kill the largest
+/// process, which looks like a student's crash.
 pub fn ensure_job_has_memory(limit_bytes: u64, jobs: usize) -> Result<()> {
-    let needed = (limit_bytes.max(LEAST_MEMORY) + SPARE_MEMORY).saturating_mul(jobs as u64);
+    let needed = (limit_bytes.max(MIN_MEMORY) + SPARE_MEMORY).saturating_mul(jobs as u64);
     let Some(given) = memory_of_this_job().filter(|given| *given < needed) else { return Ok(()) };
     let (given, cases) = (text::size(given), text::count(jobs, "case"));
     let fix = format!("ask for more, with sbatch's --mem={}M", needed.div_ceil(1 << 20));

@@ -34,7 +34,7 @@ impl LmsFormat for GradescopeFormat {
     fn read_metadata(&mut self, file: DownloadFile<'_>) -> io::Result<bool> {
         let is_metadata = file.entry == METADATA && file.label.is_none();
         if is_metadata {
-            let bytes = files::drain_within(file.content, MAX_METADATA_BYTES)
+            let bytes = files::read_limited(file.content, MAX_METADATA_BYTES)
                 .map_err(|error| io::Error::other(format!("{METADATA}: {error}")))?;
             self.metadata = Some(files::without_bom(bytes));
         }

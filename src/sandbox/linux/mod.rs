@@ -28,7 +28,7 @@ use crate::model::SandboxLevel;
 pub const SEND_FLAGS: SendFlags = SendFlags::NOSIGNAL;
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::CMSG_CLOEXEC;
 
-const LARGEST_COPIED_INPUT: u64 = 1 << 20;
+const MAX_COPIED_INPUT: u64 = 1 << 20;
 const WIDE_PIPE_BYTES: usize = 256 << 10;
 
 /// This path still works after the executable is replaced by a rebuild or an upgrade.
@@ -54,7 +54,7 @@ pub fn prepare_streams(level: SandboxLevel, input: File, pipes: &[BorrowedFd]) -
         fchmod(&input, Mode::from_raw_mode(0o444))?;
         return Ok(input);
     }
-    if metadata.len() > LARGEST_COPIED_INPUT {
+    if metadata.len() > MAX_COPIED_INPUT {
         return Ok(input);
     }
     let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;

@@ -184,9 +184,9 @@ pub fn install_shared() -> Result<()> {
     Ok(())
 }
 
-/// Fails as on an older kernel, so that libraries fall back on calls that the filters understand.
-/// `clone3` and `openat2` keep their flags in memory, which a filter cannot read. This is written
-/// out because seccompiler cannot match a range of calls.
+/// A filter that returns ENOSYS for newer calls, so that libraries fall back on calls that the
+/// other filters understand. `clone3` and `openat2` keep their flags in memory, which a filter
+/// cannot read. This is written out because seccompiler cannot match a range of calls.
 fn unknown_calls() -> BpfProgram {
     let step = |code: u32, jt, jf, k| sock_filter { code: code as u16, jt, jf, k };
     let jump = BPF_JMP | BPF_K;

@@ -38,14 +38,14 @@ pub fn resolve(path: &Path) -> PathBuf {
 
 /// Escapes any text into one file name, which cannot lead out of its folder.
 pub fn safe_name(text: &str) -> String {
-    const MOST_BYTES: usize = 200;
+    const MAX_BYTES: usize = 200;
     let escape = |(index, c): (usize, char)| {
         let is_unsafe = c.is_control() || "%/\\:*?\"<>|".contains(c) || (index == 0 && c == '.');
         if is_unsafe { format!("%{:02X}", c as u32) } else { c.to_string() }
     };
     let name: String = text.char_indices().map(escape).collect();
     let digest = || blake3::hash(text.as_bytes()).to_hex()[..32].to_owned();
-    if name.is_empty() || name.len() > MOST_BYTES { digest() } else { name }
+    if name.is_empty() || name.len() > MAX_BYTES { digest() } else { name }
 }
 
 const ARCHIVE_EXTENSIONS: [&str; 4] = [".zip", ".tar.gz", ".tgz", ".tar"];

@@ -37,7 +37,7 @@ pub fn read_within(path: &Path, most: u64) -> io::Result<Vec<u8>> {
     if metadata.file_type().is_char_device() && resolve(path) != Path::new("/dev/null") {
         return Err(io::Error::other("it is a device; give a file"));
     }
-    let bytes = drain_within(file, most)?;
+    let bytes = read_limited(file, most)?;
     if bytes.is_empty() && metadata.file_type().is_fifo() {
         return Err(io::Error::other("it is a pipe that nothing writes to; give a file"));
     }
@@ -45,7 +45,7 @@ pub fn read_within(path: &Path, most: u64) -> io::Result<Vec<u8>> {
 }
 
 /// Like [`read_within`], for a stream.
-pub fn drain_within(reader: impl Read, most: u64) -> io::Result<Vec<u8>> {
+pub fn read_limited(reader: impl Read, most: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     reader.take(most + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > most { Err(too_large(most)) } else { Ok(bytes) }
@@ -61,7 +61,7 @@ pub fn is_special(path: &Path) -> bool {
     fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
-pub fn holds(path: &Path, content: &[u8]) -> bool {
+pub fn has_content(path: &Path, content: &[u8]) -> bool {
     head(path, content.len() + 1).is_ok_and(|held| held == content)
 }
 

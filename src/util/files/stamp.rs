@@ -9,7 +9,7 @@ use serde::Serialize;
 pub struct Stamp {
     size: u64,
     modified: (i64, i64),
-    /// Unlike the time of modification, these cannot be set back or copied.
+    /// The ctime and the inode, which unlike the mtime cannot be set back or copied.
     changed: (i64, i64),
     inode: u64,
     mode: u32,
@@ -26,7 +26,8 @@ impl Stamp {
         }
     }
 
-    /// Without what differs between two machines that installed the same package.
+    /// Clears the ctime and the inode, so that the stamp is the same on machines with the same
+    /// packages.
     pub fn portable(self) -> Self {
         Self { changed: (0, 0), inode: 0, ..self }
     }

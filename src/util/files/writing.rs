@@ -1,4 +1,4 @@
-//! The one way that the grader writes a user's file: whole, or not at all.
+//! Writes files. Everything but `append` writes a file whole or not at all.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use super::names::resolve;
-use super::reading::{holds, is_special};
+use super::reading::{has_content, is_special};
 
 /// A new file beside `path`, under a name that case discovery passes over.
 pub fn temp_file_beside(path: &Path) -> io::Result<NamedTempFile> {
@@ -19,7 +19,7 @@ pub fn temp_file_beside(path: &Path) -> io::Result<NamedTempFile> {
 
 /// Copies all of `content`, and makes sure that it arrived. A network file system may tell of a
 /// full quota only when the file is synced, which on a local one would just cost time.
-pub fn fill(mut file: &File, mut content: impl Read) -> io::Result<()> {
+pub fn write_and_sync(mut file: &File, mut content: impl Read) -> io::Result<()> {
     /// ext4, XFS, Btrfs, ZFS, tmpfs and overlayfs.
     const LOCAL: [u32; 6] =
         [0xEF53, 0x5846_5342, 0x9123_683E, 0x2FC1_2FC1, 0x0102_1994, 0x794C_7630];
@@ -43,7 +43,7 @@ impl PendingFile {
             return Err(io::Error::other("it is a device or a pipe, or a link to one; remove it"));
         }
         let file = temp_file_beside(&path)?;
-        fill(file.as_file(), content)?;
+        write_and_sync(file.as_file(), content)?;
         if let Ok(existing) = fs::metadata(&path) {
             file.as_file().set_permissions(existing.permissions())?;
             // Without this, a power cut could leave neither the old content nor the new.
@@ -75,8 +75,8 @@ pub fn write_atomically(path: &Path, content: impl Read) -> io::Result<()> {
 }
 
 /// Like [`write_atomically`], but leaves the file alone if it has this content already.
-pub fn update(path: &Path, content: &[u8]) -> io::Result<()> {
-    if holds(path, content) { Ok(()) } else { write_atomically(path, content) }
+pub fn write_if_changed(path: &Path, content: &[u8]) -> io::Result<()> {
+    if has_content(path, content) { Ok(()) } else { write_atomically(path, content) }
 }
 
 /// Fails if `path` could not be written. It creates no folder, and leaves nothing behind.

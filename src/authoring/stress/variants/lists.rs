@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::tokens::{Splice, Tokenized};
 
 /// The most guesses of each kind. A long input's other lists come into reach as it shrinks.
-const MOST_GUESSES: usize = 12;
-const MOST_TOKENS_IN_A_HEADER: usize = 6;
+const MAX_GUESSES: usize = 12;
+const MAX_TOKENS_IN_A_HEADER: usize = 6;
 
 /// Items that can be removed. Each is a record of lines, a column, or both, as in a square matrix.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -176,7 +176,7 @@ pub fn guess(input: &Tokenized) -> Vec<ItemList> {
 
 /// The numbers on a line that could count something in the input, each after its token's index.
 fn counts_in(input: &Tokenized, line: usize) -> Vec<(usize, usize)> {
-    let numbers = input.numbers(input.lines[line].tokens.clone()).take(MOST_TOKENS_IN_A_HEADER);
+    let numbers = input.numbers(input.lines[line].tokens.clone()).take(MAX_TOKENS_IN_A_HEADER);
     let bytes = input.start_of(input.lines.len()) as i128;
     let possible = numbers.filter(|(_, value)| (1..=bytes).contains(value));
     possible.map(|(token, value)| (token, value as usize)).collect()
@@ -187,11 +187,11 @@ fn headers(input: &Tokenized) -> Vec<usize> {
     let is_header = |&line: &usize| {
         let width = input.width(line);
         let stands_out = line < 2
-            || input.lines.len() <= MOST_GUESSES
+            || input.lines.len() <= MAX_GUESSES
             || (width != input.width(line - 1) && width != input.width(line + 1));
-        width <= Some(MOST_TOKENS_IN_A_HEADER) && stands_out && !counts_in(input, line).is_empty()
+        width <= Some(MAX_TOKENS_IN_A_HEADER) && stands_out && !counts_in(input, line).is_empty()
     };
-    (0..input.lines.len()).filter(is_header).take(MOST_GUESSES).collect()
+    (0..input.lines.len()).filter(is_header).take(MAX_GUESSES).collect()
 }
 
 /// Finds several tests in one input: `count` records that fill the rest exactly, each as long as
@@ -201,7 +201,7 @@ fn records_to_the_end(input: &Tokenized, first: usize, count: usize) -> Option<V
         let mut starts = vec![first];
         for item in 0..count {
             let line = input.lines.get(starts[item])?;
-            let tokens = input.tokens[line.tokens.clone()].iter().take(MOST_TOKENS_IN_A_HEADER);
+            let tokens = input.tokens[line.tokens.clone()].iter().take(MAX_TOKENS_IN_A_HEADER);
             let numbers = tokens.map_while(|token| u32::try_from(token.value?).ok());
             let numbers: Vec<usize> = numbers.map(|number| number as usize).collect();
             starts.push(starts[item] + length_of(&numbers).filter(|length| *length > 0)?);
@@ -265,7 +265,7 @@ fn columns(input: &Tokenized, lines: Range<usize>, count: usize) -> Vec<Columns>
 fn within_lines(input: &Tokenized) -> Vec<ItemList> {
     let longest = |mut found: Vec<(usize, usize)>| {
         found.sort_by_key(|(_, length)| std::cmp::Reverse(*length));
-        found.into_iter().filter(|(_, length)| *length > 1).take(MOST_GUESSES)
+        found.into_iter().filter(|(_, length)| *length > 1).take(MAX_GUESSES)
     };
     let mut lists = Vec::new();
     let widths = input.lines.iter().map(|line| line.tokens.len());

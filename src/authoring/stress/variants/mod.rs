@@ -15,7 +15,7 @@ use std::rc::Rc;
 use self::lists::{ItemList, Repair};
 use self::tokens::{Splice, Tokenized};
 
-const LONGEST_FOR_PAIRS: usize = 512;
+const MAX_LENGTH_FOR_PAIRS: usize = 512;
 
 /// One way to simplify an input. `list` is an index into the lists that were guessed.
 enum Edit {
@@ -64,7 +64,7 @@ fn drops(input: &Tokenized, lists: &[ItemList]) -> impl Iterator<Item = Edit> + 
 
 /// Drops the adjacent pairs that halving misses, for items that only go in twos, such as brackets.
 fn odd_pairs(lists: &[ItemList]) -> Vec<Edit> {
-    let short = lists.iter().enumerate().filter(|(_, list)| list.length <= LONGEST_FOR_PAIRS);
+    let short = lists.iter().enumerate().filter(|(_, list)| list.length <= MAX_LENGTH_FOR_PAIRS);
     let pairs = short.flat_map(|(list, ItemList { length, .. })| {
         (1..length - 1).step_by(2).map(move |start| (list, start..start + 2))
     });

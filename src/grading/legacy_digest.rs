@@ -1,18 +1,19 @@
 //! The suite's digest as the first release wrote it, so that `--student` can still add to its results.
 //!
-//! It hashes that release's `Debug` output, so nothing here may change.
+//! It hashed `Debug` output, which is spelled out here so that today's types are free to change.
 
 use std::path::PathBuf;
 
 use crate::config::Config;
 use crate::judge::files_below;
-use crate::model::{Language, Program};
+use crate::model::{Comparison, Language, Program, RunSettings};
 use crate::suite::{Case, CaseOptions, Problem};
 use crate::util::{digest, files};
 use crate::workspace::Workspace;
 
-pub fn cases_digest(workspace: &Workspace<'_>, problems: &[Problem]) -> String {
-    let Config { sandbox, build, languages, root, .. } = &workspace.config;
+pub fn cases_digest(workspace: &Workspace<'_>, problems: &[Problem]) -> Option<String> {
+    let Config { sandbox, build, root, .. } = &workspace.config;
+    let languages = workspace.config.legacy_languages().ok()?;
     let mut lines =
         vec![format!("{:?}", (sandbox.processes, sandbox.scratch, build.time, build.memory))];
     for language in languages.iter() {
@@ -38,13 +39,13 @@ pub fn cases_digest(workspace: &Workspace<'_>, problems: &[Problem]) -> String {
         }
         problem.cases.iter().for_each(|case| add_case(case, &mut lines));
     }
-    digest::of_bytes((lines.join("\n") + "\n").as_bytes())
+    Some(digest::of_bytes((lines.join("\n") + "\n").as_bytes()))
 }
 
 fn add_case(case: &Case, lines: &mut Vec<String>) {
     let Case { name, scoring, settings, options, input, expected, .. } = case;
     let scoring = (scoring.points, &scoring.all_or_nothing, scoring.is_hidden);
-    let settings = format!("{settings:?}").replacen("RunSettings", "Rules", 1);
+    let settings = describe_settings(settings);
     let CaseOptions { args, env, exit, skips_checker, checker_args, full_marks, .. } = options;
     let run = format!("{args:?}, {env:?}, {exit}, {skips_checker}, {checker_args:?}");
     lines.push(format!("({name:?}, {scoring:?}, {settings}, {run}, {full_marks:?})"));
@@ -56,6 +57,21 @@ fn add_case(case: &Case, lines: &mut Vec<String>) {
             lines.extend([file(Some(&folder.join(&name))), format!("{name:?}")]);
         }
     }
+}
+
+fn describe_settings(settings: &RunSettings) -> String {
+    let RunSettings {
+        time, memory_bytes, output_bytes, comparison, input_file, output_file, ..
+    } = settings;
+    let Comparison {
+        mode, ignore_case, absolute_tolerance, relative_tolerance, exact_spacing, ..
+    } = comparison;
+    format!(
+        "Rules {{ time: {time:?}, memory_bytes: {memory_bytes}, output_bytes: {output_bytes}, \
+         comparison: Comparison {{ mode: {mode:?}, ignore_case: {ignore_case}, \
+         absolute_tolerance: {absolute_tolerance:?}, relative_tolerance: {relative_tolerance:?}, \
+         exact_spacing: {exact_spacing} }}, input_file: {input_file:?}, output_file: {output_file:?} }}"
+    )
 }
 
 fn file(path: Option<&PathBuf>) -> String {
