@@ -66,7 +66,9 @@ fn four_shards_of_which_one_is_killed_give_what_a_local_run_does() {
     };
     assert_eq!(results("cluster"), results("out"));
     assert!(folder.read("cluster/gradebook.csv").contains("student1,33.33"));
-    folder.shell("diff -r -x results.json -x report.html cluster out").exits(0);
+    folder
+        .shell("diff -r -x results.json -x report.html -x .grader-files.json cluster out")
+        .exits(0);
 }
 
 #[test]
@@ -107,7 +109,7 @@ fn a_shards_log_shows_no_hidden_case_with_redact() {
     folder.case("sum/secret/tricky", "XYLOPHONE\n", "ZITHER\n").write("wrong.sh", "cat");
     folder.write("grader.toml", "problems.sum.reference = 'wrong.sh'");
     let (child, _) = start(&folder, "--slurm 1 --redact");
-    finish(&folder, child).exits(2).says("hidden case").never_says("tricky").never_says("ZITHER");
+    finish(&folder, child).exits(2).says("does not pass").never_says("tricky").never_says("ZITHER");
 }
 
 #[test]
