@@ -2,14 +2,17 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::console::{Console, eprint};
 use super::flags::{JudgeFlags, SuiteFlags};
 use super::out::{self, OutFlags};
 use super::reports::{ReportFlags, case_file_faults};
 use super::status::Status;
-use crate::grading::{Distribution, FaultySuite, GradeRequest, GradebookRequest, Grading};
-use crate::model::{Results, ShardIndex};
+use crate::grading::{
+    ColumnChoice, Distribution, FaultySuite, GradeRequest, GradebookRequest, Grading,
+};
+use crate::model::{Lms, LmsChoice, Results, ShardIndex};
 use crate::report::terminal::{self, Verbosity};
 use crate::report::{gradescope, redacted};
 use crate::util::text;
@@ -21,13 +24,16 @@ Examples:
   grader grade submissions.zip late.zip --gradebook export.csv --column \"Quiz 1\" --out results
   grader grade submissions.zip --slurm 16 --sbatch-arg=--time=30 --out results";
 
-/// Grade a class, from folders or from downloads of Canvas, Moodle, Blackboard or Gradescope
+/// Grade a class, from folders or from the downloads of Canvas, Moodle and other systems
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, override_usage = "grader grade [OPTIONS] <SUBMISSIONS>...")]
 pub struct GradeArgs {
-    /// Folders, zip or tar.gz files with one entry for each student; the last that holds a problem counts
+    /// Folders or archives with one entry for each student; the last that holds a problem counts
     #[arg(required_unless_present = "request")]
     submissions: Vec<SavedPath>,
+    /// The system that the downloads come from; with `none`, each file or folder is a student [default: told from the names]
+    #[arg(long, value_name = "NAME", value_parser = lms_parser(), ignore_case = true)]
+    lms: Option<LmsChoice>,
     /// Only this student, keeping the others in --out; may be repeated
     #[arg(long, value_name = "ID")]
     student: Vec<String>,
@@ -104,10 +110,11 @@ impl GradeArgs {
             return Ok(request);
         }
         let only_hidden =
-            |file| GradebookRequest { file, column: None, id_column: None, overwrite: false };
+            |file| GradebookRequest { file, columns: ColumnChoice::default(), overwrite: false };
         Ok(GradeRequest {
             suite: self.suite.request(&self.judging),
             downloads: self.submissions.clone(),
+            lms: self.lms.unwrap_or_default(),
             students: self.student.clone(),
             reuses_outcomes: !self.rerun,
             checks_suite: !self.no_check,
@@ -117,6 +124,14 @@ impl GradeArgs {
             distribution,
         })
     }
+}
+
+fn lms_parser() -> impl TypedValueParser<Value = LmsChoice> {
+    let names = Lms::ALL.map(Lms::flag_value).into_iter().chain(["none".to_owned()]);
+    PossibleValuesParser::new(names).map(|name| {
+        let lms = Lms::ALL.into_iter().find(|lms| name.eq_ignore_ascii_case(&lms.flag_value()));
+        lms.map_or(LmsChoice::Plain, LmsChoice::Declared)
+    })
 }
 
 /// Words a fault of the suite, without hidden cases if the output is for students.

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::console::Console;
 use super::reports::{ReportFlags, Reports};
 use super::status::Status;
-use crate::grading::{GradebookRequest, Graded, SaveSummary, ScoreChange};
+use crate::grading::{ColumnChoice, GradebookRequest, Graded, SaveSummary, ScoreChange};
 use crate::store::{GRADEBOOK, HTML_REPORT, OUTDATED_GRADEBOOK, UpdateSummary};
 use crate::util::text;
 use crate::workspace::SavedPath;
@@ -18,15 +18,18 @@ pub struct OutFlags {
     /// Write results, grades, a web page and feedback to this folder; `grade` adds the sources
     #[arg(long, value_name = "DIR")]
     pub out: Option<SavedPath>,
-    /// A Canvas export, Moodle worksheet or roster, of which a filled copy goes to --out
+    /// An LMS's export of marks, or a roster, of which a filled copy goes to --out
     #[arg(long, value_name = "FILE", requires = "out")]
     gradebook: Option<SavedPath>,
     /// The gradebook's column to fill
     #[arg(long, value_name = "NAME", requires = "gradebook")]
     column: Option<String>,
-    /// The gradebook's column of student ids [default: found from its headings and the ids]
+    /// The gradebook's column of student ids, or of groups [default: found from its headings and the ids]
     #[arg(long, value_name = "NAME", requires = "gradebook")]
     id_column: Option<String>,
+    /// The maximum of the column to fill, where the gradebook does not clearly state it
+    #[arg(long, value_name = "POINTS", requires = "gradebook", value_parser = parse_points)]
+    out_of: Option<f64>,
     /// Replace a different mark that is in the gradebook already
     #[arg(long, requires = "gradebook")]
     overwrite: bool,
@@ -35,8 +38,12 @@ pub struct OutFlags {
 impl OutFlags {
     pub fn gradebook(&self) -> Option<GradebookRequest> {
         let (file, overwrite) = (self.gradebook.clone()?, self.overwrite);
-        let (column, id_column) = (self.column.clone(), self.id_column.clone());
-        Some(GradebookRequest { file, column, id_column, overwrite })
+        let (marks, ids) = (self.column.clone(), self.id_column.clone());
+        Some(GradebookRequest {
+            file,
+            columns: ColumnChoice { marks, ids, out_of: self.out_of },
+            overwrite,
+        })
     }
 
     pub fn refuse_redaction(&self, reports: &ReportFlags) -> Result<()> {
@@ -46,6 +53,11 @@ impl OutFlags {
         );
         Ok(())
     }
+}
+
+fn parse_points(typed: &str) -> Result<f64, &'static str> {
+    let points = typed.parse().ok().filter(|points: &f64| points.is_finite() && *points > 0.0);
+    points.ok_or("write a number above 0, such as 10 or 7.5")
 }
 
 /// Writes the reports, says what was saved, and gives the exit status.

@@ -12,10 +12,7 @@ use crate::util::text;
 impl Detector<'_> {
     /// `uploads` are one student's, oldest first. Each problem comes from the latest that has it.
     pub fn merge_uploads(&self, uploads: &[Upload], selected: &[Arc<ProblemInfo>]) -> Submission {
-        let choose = |upload: &Upload| match &upload.fault {
-            Some(fault) => DetectedEntries::unclear(fault, selected),
-            None => self.submission(&upload.path, selected),
-        };
+        let choose = |upload| self.choose_in_upload(upload, selected);
         let mut choices: Vec<DetectedEntries> = uploads.iter().map(choose).collect();
         let latest = uploads.len() - 1;
         // For each problem, `sources` has the index of the upload that it is taken from.
@@ -43,13 +40,7 @@ impl Detector<'_> {
         for at in (0..=latest).filter(|&at| is_used(at) || at == latest) {
             notes.extend(uploads[at].notes.iter().chain(&choices[at].notes).cloned());
         }
-        let students = || uploads.iter().map(|upload| &upload.student);
-        let student = Student {
-            id: uploads[latest].student.id.clone(),
-            name: students().rev().find_map(|student| student.name.clone()),
-            late: students().enumerate().any(|(at, student)| student.late && is_used(at)),
-            lms: students().find_map(|student| student.lms),
-        };
+        let student = merged_student(uploads, is_used);
         // A missing problem points at an upload that is used anyway, so that no other is saved.
         let fallback = sources.iter().find_map(|&at| at).unwrap_or(latest);
         let place = |at: &Option<usize>| {
@@ -57,6 +48,41 @@ impl Detector<'_> {
             SubmissionPath { path: upload.path.clone(), is_permanent: upload.is_in_place }
         };
         Submission { student, paths: sources.iter().map(place).collect(), entries, notes }
+    }
+
+    fn choose_in_upload(&self, upload: &Upload, selected: &[Arc<ProblemInfo>]) -> DetectedEntries {
+        if let Some(fault) = &upload.fault {
+            return DetectedEntries::unclear(fault, selected);
+        }
+        let mut detected = self.submission(&upload.path, selected);
+        if let Some(cause) = &upload.unread {
+            let without_program =
+                detected.entries.iter_mut().filter(|entry| !matches!(entry, Entry::Program(_)));
+            without_program.for_each(|entry| *entry = Entry::Unclear(cause.clone()));
+        }
+        detected
+    }
+}
+
+/// The student, with the time and lateness of the uploads that count. A correction by hand has
+/// neither, so it takes those of the LMS's upload before it.
+fn merged_student(uploads: &[Upload], is_used: impl Fn(usize) -> bool) -> Student {
+    let students = Vec::from_iter(uploads.iter().map(|upload| &upload.student));
+    let from_lms = |at: usize| students[..=at].iter().rev().find(|student| student.lms.is_some());
+    let latest = students.len() - 1;
+    let mut counting = Vec::from_iter((0..=latest).filter(|&at| is_used(at)).filter_map(from_lms));
+    if counting.is_empty() {
+        counting.extend(from_lms(latest));
+    }
+    let late = counting.iter().any(|student| student.late);
+    Student {
+        id: students[latest].id.clone(),
+        name: students.iter().rev().find_map(|student| student.name.clone()),
+        late,
+        late_unknown: !late
+            && (counting.is_empty() || counting.iter().any(|student| student.late_unknown)),
+        submitted_at: counting.last().and_then(|student| student.submitted_at.clone()),
+        lms: students.iter().find_map(|student| student.lms),
     }
 }
 

@@ -6,7 +6,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::headings;
 use super::layout::{BookKind, Layout};
-use super::mark_column::MarkColumn;
+use super::mark_column::{ColumnChoice, MarkColumn};
+use super::marks::is_digits;
+use super::moodle;
 use super::sheet::{CsvFile, CsvRow};
 use crate::util::{files, text};
 
@@ -23,25 +25,21 @@ pub struct Gradebook {
 
 impl Gradebook {
     /// Reads and checks the file, so that a bad gradebook is refused before grading starts.
-    pub fn read(path: &Path, column: Option<&str>, id_column: Option<&str>) -> Result<Self> {
+    pub fn read(path: &Path, choice: &ColumnChoice) -> Result<Self> {
         let bytes = files::read_within(path, MAX_BYTES)
             .with_context(|| format!("cannot read the gradebook {}", text::path(path)))?;
-        Self::parse(path, bytes, column, id_column).with_context(|| cannot_fill(path))
+        Self::parse(path, bytes, choice).with_context(|| cannot_fill(path))
     }
 
-    pub(super) fn parse(
-        path: &Path,
-        bytes: Vec<u8>,
-        column: Option<&str>,
-        id_column: Option<&str>,
-    ) -> Result<Self> {
+    pub(super) fn parse(path: &Path, bytes: Vec<u8>, choice: &ColumnChoice) -> Result<Self> {
+        let (column, id_column) = (choice.marks.as_deref(), choice.ids.as_deref());
         let sheet =
             CsvFile::parse(bytes, &[column, id_column].map(Option::unwrap_or_default).join(" "))?;
         let layout = Layout::of(&sheet, column, id_column)?;
         let header = &sheet.rows[layout.header];
         let find = |typed| headings::find("--id-column", typed, header);
         let id_column = id_column.map(find).transpose()?;
-        let target = MarkColumn::choose(&sheet, &layout, column, id_column)?;
+        let target = MarkColumn::choose(&sheet, &layout, choice, id_column)?;
         let gradebook = Self { path: path.to_owned(), sheet, layout, target, id_column };
         ensure!(
             !id_column.is_some_and(|column| gradebook.holds_names(column)),
@@ -60,7 +58,33 @@ impl Gradebook {
 
     pub(super) fn holds_names(&self, column: usize) -> bool {
         let heading = self.header().cell(column);
-        headings::is_name(heading) || (self.is_canvas() && heading.eq_ignore_ascii_case("student"))
+        let is_canvas_student = self.is_canvas() && heading.eq_ignore_ascii_case("student");
+        let is_a_teams = headings::is_group(heading) || headings::is_repository(heading);
+        (headings::is_name(heading) && !is_a_teams) || is_canvas_student
+    }
+
+    /// The id in a cell, without formatting such as `="007"`, `'007`, `7.0` or Brightspace's
+    /// `#007`.
+    pub(super) fn id_in(&self, row: usize, column: usize) -> &str {
+        let cell = self.sheet.rows[row].cell(column);
+        if self.holds_participants(column) {
+            return moodle::participant_id(cell);
+        }
+        let as_formula = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
+        let as_number = || {
+            let (whole, fraction) = cell.split_once(['.', ','])?;
+            (is_digits(whole) && matches!(fraction, "0" | "00")).then_some(whole)
+        };
+        as_formula.or_else(|| cell.strip_prefix(['\'', '#'])).or_else(as_number).unwrap_or(cell)
+    }
+
+    pub(super) fn holds_participants(&self, column: usize) -> bool {
+        matches!(self.layout.kind, BookKind::Moodle(worksheet) if worksheet.participant == column)
+    }
+
+    /// The cells of a column, each with its row.
+    pub(super) fn cells(&self, column: usize) -> impl Iterator<Item = (usize, &str)> + Clone {
+        self.layout.students.iter().map(move |&row| (row, self.sheet.rows[row].cell(column)))
     }
 }
 

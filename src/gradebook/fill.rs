@@ -8,7 +8,7 @@ use super::book::{Gradebook, cannot_fill};
 use super::headings::{self, quoted};
 use super::layout::{BookKind, is_canvas_identity};
 use super::marks::{self, Mark};
-use super::matching::Matches;
+use super::matches::Matches;
 use super::moodle;
 use crate::model::{Results, SubmissionResult, Verdict};
 use crate::util::text;
@@ -88,7 +88,20 @@ impl Gradebook {
                     if matches.without_zeros.contains(&index) {
                         changes.list(Reason::WithoutZeros, with_lines);
                     }
-                    self.fill_cell(submission, row, &mut changes);
+                    self.fill_cell(submission, &who.to_string(), row, &mut changes);
+                }
+                _ if matches.groups.contains(&index)
+                    && rows.iter().all(|row| matches_per_row[row] == 1) =>
+                {
+                    for &row in rows {
+                        let line = self.sheet.rows[row].line;
+                        self.fill_cell(
+                            submission,
+                            &format!("{who}, on line {line}"),
+                            row,
+                            &mut changes,
+                        );
+                    }
                 }
                 _ => changes.list(Reason::Duplicate, with_lines),
             }
@@ -110,8 +123,7 @@ impl Gradebook {
         Ok(Filled { bytes, summary: self.summary(&matches, &changes) })
     }
 
-    fn fill_cell(&self, submission: &SubmissionResult, row: usize, to: &mut Changes) {
-        let who = &submission.student;
+    fn fill_cell(&self, submission: &SubmissionResult, who: &str, row: usize, to: &mut Changes) {
         let cell = self.sheet.rows[row].cell(self.target.column);
         let old = Mark::of(cell);
         if old == Mark::Excused {
@@ -162,8 +174,8 @@ impl Gradebook {
         let names = (0..row.width()).filter(|&column| self.holds_names(column));
         let names: Vec<&str> = names.map(|at| row.cell(at)).filter(|it| !it.is_empty()).collect();
         let name = names.join(", ");
-        let id =
-            id_columns.iter().map(|&column| self.id_in(index, column)).find(|it| !it.is_empty());
+        let id_columns = id_columns.iter().filter(|&&column| !self.holds_names(column));
+        let id = id_columns.map(|&column| self.id_in(index, column)).find(|it| !it.is_empty());
         let is_placeholder = (id.is_none() && name.is_empty())
             || (self.is_canvas() && matches!(name.as_str(), "Student, Test" | "Test Student"));
         let who = format!("{} {name}", id.unwrap_or("(no id)"));
@@ -180,6 +192,9 @@ impl Gradebook {
         let id_headings = headings::listed(self.header(), &matches.columns);
         let mut lines = vec![format!("Filled {filled} in {heading}, {scale}.")];
         lines.push(format!("Students were matched by {id_headings}."));
+        if !matches.groups.is_empty() {
+            lines.push("Each member of a group gets the group's mark.".to_owned());
+        }
         if changes.already_correct > 0 {
             lines.push(format!("Right already: {}.", text::count(changes.already_correct, "mark")));
         }

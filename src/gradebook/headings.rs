@@ -1,45 +1,10 @@
 //! Classifies columns by their headings, and finds the column that a flag names.
 
-use std::sync::LazyLock;
-
-use anyhow::{Result, bail, ensure};
-use regex::Regex;
+use anyhow::{Result, bail};
+use regex::regex;
 
 use super::sheet::CsvRow;
 use crate::util::text;
-
-macro_rules! pattern {
-    ($name:ident, $($part:literal),+) => {
-        static $name: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(concat!($($part),+)).expect("a fixed pattern"));
-    };
-}
-
-// `ID`, `NAME` and `DETAIL` are matched against the result of `words`.
-pattern!(
-    ID,
-    r"(^| )(id|sid|uid|login|e ?mail( ?address?e?)?|user ?name|login ?name)$",
-    r"|^(user|mail|identifier|(net|user|student|login)id|id number|benutzername|matrikel.*",
-    r"|(student|matriculation|registration|roll|candidate) ?(number|no|nr)|学号|學號|学籍番号)$"
-);
-pattern!(
-    NAME,
-    r"(^| )(first|last|full|given|family|sur|nick|student|vor|nach)?names?$",
-    r"|^(first|last|nom|prénom|nombre|apellidos?|nome|naam|姓名|氏名)$"
-);
-pattern!(
-    DETAIL,
-    r"(^| )(group|team|section|course|class|year|phone|seat|partner|marker|grader|tutor|ta",
-    r"|notes?|comments?|feedback|remarks?|status|availability|access)( |$)"
-);
-pattern!(
-    MAXIMUM,
-    r"(?:\(|\[) ?(?:([0-9][0-9.,]*) ?(?:pts?\.?|points?|marks?|punkte)",
-    r"|(?:out of|max\.?:?|maximum:?|/) ?([0-9][0-9.,]*)(?: ?(?:pts?|points?|marks?))?) ?(?:\)|\])$",
-    r"| (?:/|out of )([0-9][0-9.,]*)$"
-);
-pattern!(BLACKBOARD, r"\[total pts: ?(up to )?([0-9][0-9.,]*) ?([^\]]*)\](?: ?\|[0-9]+)?$");
-pattern!(CANVAS_ID, r"\([0-9]+\)$");
 
 pub fn normalized(heading: &str) -> String {
     heading.to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
@@ -49,57 +14,74 @@ fn words(heading: &str) -> String {
     normalized(&heading.replace(|c: char| !c.is_alphanumeric(), " "))
 }
 
+fn names_an_id(heading: &str) -> bool {
+    let id = regex!(
+        r"(?x) (^|\s) (id|sid|uid|login|e\s?mail(\s?address?e?)?|user\s?name|login\s?name) $
+        | ^( user|mail|identifier|(net|user|student|login|orgdefined)id|id\snumber|matrikel.*
+           | (student|matriculation|registration|roll|candidate)\s?(number|no|nr)
+           | benutzername|gebruikersnaam|nombre\sde\susuario|学号|學號|学籍番号 )$"
+    );
+    id.is_match(&words(heading))
+}
+
 pub fn is_id(heading: &str) -> bool {
-    !heading.contains('@') && ID.is_match(&words(heading)) && !is_detail(heading)
+    !heading.contains('@') && names_an_id(heading) && !is_detail(heading)
 }
 
 pub fn is_name(heading: &str) -> bool {
-    NAME.is_match(&words(heading)) && !ID.is_match(&words(heading))
+    let name = regex!(
+        r"(?x) (^|\s) (first|last|full|given|family|sur|nick|student|vor|nach)?names? $
+        | ^(first|last|nom|prénom|nombre|apellidos?|nome|naam|姓名|氏名)$"
+    );
+    name.is_match(&words(heading)) && !names_an_id(heading)
+}
+
+pub fn is_repository(heading: &str) -> bool {
+    words(heading).ends_with("repository name")
+}
+
+pub fn is_group(heading: &str) -> bool {
+    regex!(r"(^| )(group|team|gruppe|groupe|grupo|groep|équipe|equipo)( |$)")
+        .is_match(&words(heading))
 }
 
 /// Whether the column holds neither ids nor marks, like `Section` or `Partner ID`.
 pub fn is_detail(heading: &str) -> bool {
-    DETAIL.is_match(&words(heading))
+    let detail = regex!(
+        r"(?x) (^|\s) ( section|course|class|year|phone|seat|partner|marker|grader|tutor|ta
+        | notes?|comments?|feedback|remarks?|status|availability|access ) (\s|$)"
+    );
+    is_group(heading) || detail.is_match(&words(heading))
 }
 
 pub fn has_canvas_id(heading: &str) -> bool {
-    CANVAS_ID.is_match(heading)
+    regex!(r"\([0-9]+\)$").is_match(heading)
 }
 
-/// The `10` of `Quiz (10 pts)`. A bare `(10)` does not count: it may be an id, a weight or a week.
-pub fn maximum(heading: &str) -> Result<Option<String>> {
-    let shown = quoted(heading);
-    let heading = normalized(heading);
-    if let Some(found) = BLACKBOARD.captures(&heading) {
-        let is_calculated = found.get(1).is_some();
-        ensure!(!is_calculated, "Blackboard calculates {shown} itself; give another --column");
-        ensure!(
-            !matches!(&found[3], "percentage" | "letter" | "text" | "complete/incomplete"),
-            "{shown} does not hold points; have Blackboard show it as a score and download it again"
-        );
-        return Ok(Some(found[2].to_owned()));
-    }
-    let found = MAXIMUM.captures(&heading);
-    Ok(found.and_then(|found| Some(found.iter().skip(1).flatten().next()?.as_str().to_owned())))
+pub fn has_blackboard_id(heading: &str) -> bool {
+    regex!(r"\|[0-9]+$").is_match(heading)
 }
 
-/// The normalized heading without its id or maximum: `Quiz 1 (1234)` gives `quiz 1`.
-fn title(heading: &str) -> String {
-    let heading = normalized(heading);
-    let suffix = [&BLACKBOARD, &MAXIMUM, &CANVAS_ID].iter().find_map(|end| end.find(&heading));
-    heading[..suffix.map_or(heading.len(), |suffix| suffix.start())].trim_end().to_owned()
+/// The normalized heading, and then the same without one ending after another: `Quiz 1 (1234)` gives
+/// `quiz 1`, and so does `Quiz 1 Points Grade <Numeric MaxPoints:10>`.
+fn titles(heading: &str) -> impl Iterator<Item = String> {
+    let ending = regex!(
+        r"(?x) \s? ( [(\[（] [^(\[（]* [0-9] [^(\[（]* [)\]）] (\s?\|[0-9]+)? | <.*> | \spoints\sgrade
+        | (/|\sout\sof) \s? [0-9][0-9.,]* ) $"
+    );
+    let shorter = |title: &String| Some(title[..ending.find(title)?.start()].to_owned());
+    std::iter::successors(Some(normalized(heading)), shorter)
 }
 
-/// The columns that match `typed` best: exactly, or else ignoring case, or else by [`title`].
+/// The columns that match `typed` best: exactly, or else ignoring case, or else by [`titles`].
 pub fn best_matches(typed: &str, header: &CsvRow) -> Vec<usize> {
     let (typed, loose) = (typed.trim(), normalized(typed));
     let distance = |heading: &str| match heading {
         _ if heading.is_empty() => None,
         _ if heading == typed => Some(0),
-        _ if normalized(heading) == loose => Some(1),
-        _ => (title(heading) == loose).then_some(2),
+        _ => titles(heading).position(|title| title == loose).map(|endings| endings + 1),
     };
-    let distances: Vec<Option<u8>> = header.texts().map(distance).collect();
+    let distances: Vec<Option<usize>> = header.texts().map(distance).collect();
     let Some(&least) = distances.iter().flatten().min() else { return Vec::new() };
     (0..distances.len()).filter(|&column| distances[column] == Some(least)).collect()
 }

@@ -1,12 +1,25 @@
 //! Chooses the column to fill, and finds its maximum and its decimal mark.
 
 use anyhow::{Context, Result, bail, ensure};
+use regex::regex;
+use serde::{Deserialize, Serialize};
 
+use super::heading_maximum::{self, HeadingMaximum};
 use super::headings::{self, is_id, is_name, quoted};
 use super::layout::{BookKind, Layout, is_canvas_identity};
 use super::marks::{self, Mark};
 use super::moodle::Worksheet;
 use super::sheet::{CsvFile, CsvRow};
+
+/// What the user said about the gradebook's columns.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct ColumnChoice {
+    /// The heading of the column to fill.
+    pub marks: Option<String>,
+    pub ids: Option<String>,
+    /// The maximum of the column to fill.
+    pub out_of: Option<f64>,
+}
 
 pub struct MarkColumn {
     pub column: usize,
@@ -18,11 +31,11 @@ impl MarkColumn {
     pub fn choose(
         sheet: &CsvFile,
         layout: &Layout,
-        typed: Option<&str>,
+        choice: &ColumnChoice,
         id_column: Option<usize>,
     ) -> Result<Self> {
         let header = &sheet.rows[layout.header];
-        let column = match (typed, layout.kind) {
+        let column = match (&choice.marks, layout.kind) {
             (Some(typed), _) => headings::find("--column", typed, header)?,
             (None, BookKind::Moodle(worksheet)) => worksheet.grade,
             (None, _) => only_candidate(sheet, layout, id_column)?,
@@ -31,7 +44,7 @@ impl MarkColumn {
         if let Some(cause) = why_not_fillable(sheet, layout, column) {
             bail!("{} on line {} {cause}", quoted(header.cell(column)), header.line);
         }
-        let maximum = maximum(sheet, layout, column)?;
+        let maximum = maximum(sheet, layout, column, choice.out_of)?;
 
         let body = || sheet.rows[layout.header + 1..].iter();
         let decimal_mark = marks::decimal_mark(body().map(|row| row.cell(column)))
@@ -86,26 +99,66 @@ fn only_candidate(sheet: &CsvFile, layout: &Layout, id_column: Option<usize>) ->
     }
 }
 
-fn maximum(sheet: &CsvFile, layout: &Layout, column: usize) -> Result<Option<f64>> {
+/// The maximum to scale to, from the file or from `--out-of`. Where both have one, they must agree.
+fn maximum(
+    sheet: &CsvFile,
+    layout: &Layout,
+    column: usize,
+    out_of: Option<f64>,
+) -> Result<Option<f64>> {
     let header = &sheet.rows[layout.header];
     let shown = quoted(header.cell(column));
-    let cell_at = |row: usize, column| (sheet.rows[row].line, sheet.rows[row].cell(column).into());
-    let mut stated: Vec<(usize, String)> = Vec::new();
-    if let BookKind::Moodle(Worksheet { maximum: Some(maxima), .. }) = layout.kind {
-        stated.extend(layout.students.iter().map(|&row| cell_at(row, maxima)));
-    } else if let BookKind::Roster = layout.kind {
-        stated.extend(headings::maximum(header.cell(column))?.map(|text| (header.line, text)));
+    let in_heading = match layout.kind {
+        BookKind::Roster => heading_maximum::read(header.cell(column))?,
+        _ => HeadingMaximum::Absent,
+    };
+    let mut stated = maximum_cells(sheet, layout, column);
+    if let HeadingMaximum::Stated(number) = &in_heading {
+        stated.insert(0, (header.line, number));
     }
-    stated.extend(layout.maxima.map(|row| cell_at(row, column)));
+    let stated = agreed_maximum(stated, layout.kind, &shown)?;
+    if let (Some(stated), Some(out_of)) = (stated, out_of) {
+        ensure!(stated == out_of, "it makes {shown} worth {stated}, not {out_of}; drop --out-of");
+    }
+    let maximum = stated.or(out_of);
+    ensure!(
+        maximum.is_some() || in_heading != HeadingMaximum::Unclear,
+        "{shown} may have a maximum, but its heading does not clearly state one; give it with --out-of, such as `--out-of 10`"
+    );
+    ensure!(
+        maximum.is_some() || matches!(layout.kind, BookKind::Roster),
+        "it gives {shown} no `Points Possible` or maximum grade to scale to; give the assignment points, and export it again"
+    );
+    Ok(maximum)
+}
 
+/// The cells that state the column's maximum, each with its line: in a row of maxima, or in a
+/// column of them, as Moodle, Gradescope and GitHub Classroom write.
+fn maximum_cells<'a>(sheet: &'a CsvFile, layout: &Layout, column: usize) -> Vec<(usize, &'a str)> {
+    let next = headings::normalized(sheet.rows[layout.header].cell(column + 1));
+    let is_maxima = regex!(
+        r"(^| - )(max(imum)?( (points|score|marks?|grade))?|points[ _](available|possible)|out of)$"
+    );
+    let beside = match layout.kind {
+        BookKind::Moodle(Worksheet { maximum, .. }) => maximum,
+        BookKind::Roster => is_maxima.is_match(&next).then_some(column + 1),
+        BookKind::Canvas { .. } => None,
+    };
+    let in_column =
+        beside.into_iter().flat_map(|at| layout.students.iter().map(move |&row| (row, at)));
+    let places = in_column.chain(layout.maxima.map(|row| (row, column)));
+    places.map(|(row, at)| (sheet.rows[row].line, sheet.rows[row].cell(at))).collect()
+}
+
+fn agreed_maximum(stated: Vec<(usize, &str)>, kind: BookKind, shown: &str) -> Result<Option<f64>> {
     let mut maximum = None;
     for (line, cell) in stated.into_iter().filter(|(_, cell)| !cell.is_empty()) {
-        let written_as = quoted(&cell);
-        let value = match layout.kind {
-            BookKind::Moodle(_) => marks::decimal(&cell).with_context(|| format!(
+        let written_as = quoted(cell);
+        let value = match kind {
+            BookKind::Moodle(_) => marks::decimal(cell).with_context(|| format!(
                 "line {line} has {written_as} as its maximum grade, which is a scale or no plain number; have Moodle grade the assignment in points, and download it again"
             ))?,
-            _ => marks::number(&cell).with_context(|| format!(
+            _ => marks::number(cell).with_context(|| format!(
                 "line {line} gives {shown} the maximum {written_as}, which is not clearly one number; write it like 1000 or 7.5"
             ))?,
         };
@@ -119,9 +172,5 @@ fn maximum(sheet: &CsvFile, layout: &Layout, column: usize) -> Result<Option<f64
             "lines {first_line} and {line} give {shown} different maxima, {first} and {value}; make them agree"
         );
     }
-    ensure!(
-        maximum.is_some() || matches!(layout.kind, BookKind::Roster),
-        "it gives {shown} no `Points Possible` or maximum grade to scale to; give the assignment points, and export it again"
-    );
     Ok(maximum.map(|(_, value)| value))
 }

@@ -1,6 +1,6 @@
-//! Finds each submission's row by its id, and never by its name.
+//! Finds each submission's rows, in the way that suits where its id comes from.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Result, bail, ensure};
 
@@ -8,23 +8,17 @@ use super::book::Gradebook;
 use super::headings::{self, quoted};
 use super::layout::BookKind;
 use super::marks::is_digits;
-use super::moodle;
-use crate::model::{Lms, Student, SubmissionResult};
+use super::matches::{Matches, Students};
 
-#[derive(Default)]
-pub struct Matches {
-    /// Maps a student's index to every row that has their id.
-    pub rows: BTreeMap<usize, Vec<usize>>,
-    /// The students whose row was found only by ignoring leading zeros.
-    pub without_zeros: BTreeSet<usize>,
-    pub columns: Vec<usize>,
-}
+use crate::model::{Lms, Student, SubmissionResult};
 
 /// Where an id comes from. All ids of one kind are looked up in the same column.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum IdKind {
     Participant,
     CanvasUser,
+    BrightspaceUser,
+    Repository,
     Email,
     /// A login or student number, which is never Canvas's own id.
     Institutional,
@@ -36,6 +30,8 @@ impl IdKind {
         match student.lms {
             Some(Lms::Moodle) => Self::Participant,
             Some(Lms::Canvas) => Self::CanvasUser,
+            Some(Lms::Brightspace) => Self::BrightspaceUser,
+            Some(Lms::GitHub) => Self::Repository,
             _ if student.id.contains('@') => Self::Email,
             Some(Lms::Blackboard | Lms::Gradescope) => Self::Institutional,
             None => Self::FolderName,
@@ -52,22 +48,43 @@ impl Gradebook {
         }
         let mut all = Matches::default();
         for (&id_kind, group) in &groups {
-            let mut found = self.match_best_column(&self.columns_for(id_kind), group)?;
-            let may_be_anywhere =
-                self.id_column.is_none() && id_kind >= IdKind::Email && !self.is_canvas();
-            if found.rows.is_empty() && may_be_anywhere {
-                let mut group = group.clone();
-                group.retain(|(_, student)| is_clearly_an_id(&student.id));
-                found = self.match_best_column(&self.possible_id_columns(), &group)?;
-            }
-            all.rows.extend(found.rows);
-            all.without_zeros.extend(found.without_zeros);
-            all.columns.extend(found.columns);
+            all.add(self.match_kind(id_kind, group)?);
         }
-        all.columns.sort_unstable();
-        all.columns.dedup();
         ensure!(!all.rows.is_empty(), "no submission matches a row; {}", self.advice(&everyone));
         Ok(all)
+    }
+
+    fn match_kind(&self, id_kind: IdKind, group: &Students<'_>) -> Result<Matches> {
+        let columns = self.columns_for(id_kind);
+        let group_column = self.id_column.filter(|&at| headings::is_group(self.header().cell(at)));
+        let may_be_clones = id_kind == IdKind::Repository
+            || (id_kind == IdKind::FolderName && self.is_from_github());
+        let mut found = Matches::default();
+        match (id_kind, self.layout.kind, group_column) {
+            _ if may_be_clones => found = self.match_repositories(&columns, group),
+            (.., Some(column)) => return Ok(self.match_groups(column, group)),
+            (IdKind::Participant, BookKind::Moodle(worksheet), _) => {
+                return self.match_moodle(
+                    worksheet,
+                    self.match_best_column(&columns, group)?,
+                    group,
+                );
+            }
+            (IdKind::BrightspaceUser, ..) if self.id_column.is_none() => {
+                return Ok(self.match_names(&columns, group));
+            }
+            _ => {}
+        }
+        let mut rest = group.to_vec();
+        rest.retain(|(index, _)| !found.rows.contains_key(index));
+        found.add(self.match_best_column(&columns, &rest)?);
+        let may_be_anywhere =
+            self.id_column.is_none() && id_kind >= IdKind::Email && !self.is_canvas();
+        if found.rows.is_empty() && may_be_anywhere {
+            rest.retain(|(_, student)| is_clearly_an_id(&student.id));
+            return self.match_best_column(&self.possible_id_columns(), &rest);
+        }
+        Ok(found)
     }
 
     /// Every column except the marks, participant ids, names and details such as `Section`.
@@ -87,19 +104,23 @@ impl Gradebook {
             (_, kind, None) => {
                 let is_canvas_id = |column| matches!(kind, BookKind::Canvas { id } if id == column);
                 let mut columns = self.possible_id_columns();
-                columns.retain(|&column| headings::is_id(self.header().cell(column)));
+                // In any language, Blackboard starts with the two names, the username and the id.
+                let is_blackboard = self.header().texts().any(headings::has_blackboard_id);
+                let is_id = |column, heading| {
+                    headings::is_id(heading)
+                        || (is_blackboard
+                            && matches!(column, 2 | 3)
+                            && !headings::has_blackboard_id(heading))
+                };
+                columns.retain(|&column| is_id(column, self.header().cell(column)));
                 columns.retain(|&column| id_kind == IdKind::FolderName || !is_canvas_id(column));
                 columns
             }
         }
     }
 
-    fn holds_participants(&self, column: usize) -> bool {
-        matches!(self.layout.kind, BookKind::Moodle(worksheet) if worksheet.participant == column)
-    }
-
     /// Uses the column that matches the most students. Fails if another column contradicts it.
-    fn match_best_column(&self, columns: &[usize], group: &[(usize, &Student)]) -> Result<Matches> {
+    fn match_best_column(&self, columns: &[usize], group: &Students<'_>) -> Result<Matches> {
         let found = columns.iter().map(|&column| self.match_column(column, group));
         let mut found: Vec<Matches> = found.filter(|matches| !matches.rows.is_empty()).collect();
         found.sort_by_key(|matches| std::cmp::Reverse(matches.rows.len()));
@@ -120,7 +141,7 @@ impl Gradebook {
         Ok(best)
     }
 
-    fn match_column(&self, column: usize, group: &[(usize, &Student)]) -> Matches {
+    fn match_column(&self, column: usize, group: &Students<'_>) -> Matches {
         let mut exact: HashMap<String, Vec<usize>> = HashMap::new();
         let mut padded: HashMap<String, Vec<usize>> = HashMap::new();
         for &row in &self.layout.students {
@@ -132,9 +153,9 @@ impl Gradebook {
                 exact.entry(id).or_default().push(row);
             }
         }
-        let mut matches = Matches { columns: vec![column], ..Matches::default() };
+        let mut matches = Matches::in_column(column);
         for &(index, student) in group {
-            let id = student.id.trim().to_lowercase();
+            let id = student.id.trim().trim_start_matches('#').to_lowercase();
             let loose = || without_zeros(&id).map_or(padded.get(&id), |short| exact.get(short));
             if let Some(rows) = exact.get(&id) {
                 matches.rows.insert(index, rows.clone());
@@ -146,22 +167,8 @@ impl Gradebook {
         matches
     }
 
-    /// The id in a cell, without spreadsheet formatting such as `="007"`, `'007` or `7.0`.
-    pub(super) fn id_in(&self, row: usize, column: usize) -> &str {
-        let cell = self.sheet.rows[row].cell(column);
-        if self.holds_participants(column) {
-            return moodle::participant_id(cell);
-        }
-        let as_formula = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
-        let as_number = || {
-            let (whole, fraction) = cell.split_once(['.', ','])?;
-            (is_digits(whole) && matches!(fraction, "0" | "00")).then_some(whole)
-        };
-        as_formula.or_else(|| cell.strip_prefix('\'')).or_else(as_number).unwrap_or(cell)
-    }
-
     /// Tells the user what to try when no submission matches a row.
-    fn advice(&self, everyone: &[(usize, &Student)]) -> String {
+    fn advice(&self, everyone: &Students<'_>) -> String {
         let Some((_, first)) = everyone.first() else { return "there are none".to_owned() };
         let id = quoted(&first.id);
         let mut with_ids = self.possible_id_columns();
@@ -175,6 +182,10 @@ impl Gradebook {
             ),
             (IdKind::CanvasUser, _) => format!(
                 "ids such as {id} are Canvas's, so give a Canvas export, or name a column of them with --id-column"
+            ),
+            (IdKind::BrightspaceUser, _) => format!(
+                "Brightspace's downloads are matched by full name, and none is like {}; export it with first and last names, or name a column of the download's numbers with --id-column",
+                quoted(first.name.as_ref().unwrap_or(&first.id))
             ),
             (_, BookKind::Moodle(_)) if with_ids.is_empty() => format!(
                 "{id} is not from a Moodle download, and participant ids match only those, so grade the download as Moodle named it"

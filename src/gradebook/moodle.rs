@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::headings::normalized;
-use super::marks::{decimal, is_digits};
+use super::marks::{Mark, decimal, is_digits};
 use super::sheet::CsvRow;
 
 /// "No" in Moodle's commonest languages, with spaces between.
@@ -14,10 +14,15 @@ const WORDS_FOR_NO: &str =
 #[derive(Clone, Copy)]
 pub struct Worksheet {
     pub participant: usize,
+    /// Anonymous marking leaves it out.
+    pub full_name: Option<usize>,
     pub grade: usize,
     /// If the assignment uses a scale, this column lists the scale's grades instead.
     pub maximum: Option<usize>,
     pub changeable: Option<usize>,
+    pub submitted_at: Option<usize>,
+    pub is_translated: bool,
+    pub has_workflow: bool,
 }
 
 impl Worksheet {
@@ -28,6 +33,10 @@ impl Worksheet {
             grade: find("grade")?,
             maximum: find("maximum grade").or_else(|| find("scale")),
             changeable: find("grade can be changed"),
+            full_name: find("full name"),
+            submitted_at: find("last modified (submission)"),
+            is_translated: false,
+            has_workflow: find("marking workflow state").is_some(),
         };
         worksheet.changeable.or_else(|| find("last modified (grade)")).map(|_| worksheet)
     }
@@ -42,9 +51,9 @@ impl Worksheet {
         if is_participant(header.cell(0)) || !cells(0).all(is_participant) {
             return None;
         }
-        let digits = |cell: &str| cell.chars().filter(|c| c.is_numeric()).count();
-        let is_date = |cell: &str| matches!(cell, "-" | "'-") || digits(cell) >= 6;
-        let is_word = |cell: &str| digits(cell) == 0 && cell.contains(char::is_alphabetic);
+
+        let is_word =
+            |cell: &str| !cell.contains(char::is_numeric) && cell.contains(char::is_alphabetic);
         let is_maximum = |cell: &str| decimal(cell).is_some() || cell.contains(['\n', '\r']);
         let is_yes_or_no =
             |at| cells(at).all(is_word) && cells(at).collect::<HashSet<_>>().len() <= 2;
@@ -55,11 +64,27 @@ impl Worksheet {
             let has_workflow = !cells(date - 2).all(is_maximum) && cells(date - 2).all(is_word);
             let maximum = date - 2 - usize::from(has_workflow);
             let (grade, changeable) = (maximum - 1, Some(date - 1));
-            let worksheet = Self { participant: 0, grade, maximum: Some(maximum), changeable };
-            cells(maximum).all(is_maximum).then_some(worksheet)
+            let worksheet = Self {
+                participant: 0,
+                full_name: (grade > 2).then_some(1),
+                grade,
+                maximum: Some(maximum),
+                changeable,
+                submitted_at: Some(date),
+                is_translated: true,
+                has_workflow,
+            };
+            let is_scale = cells(maximum).any(|cell| decimal(cell).is_none());
+            let is_grade = |cell: &str| is_scale || Mark::of(cell) != Mark::Other;
+            (cells(maximum).all(is_maximum) && cells(grade).any(is_grade)).then_some(worksheet)
         };
-        (5..header.width()).find_map(fits)
+        // From the right, since a student number, the status and a due date can have this shape too.
+        (5..header.width()).rev().find_map(fits)
     }
+}
+
+pub fn is_date(cell: &str) -> bool {
+    matches!(cell, "-" | "'-") || cell.chars().filter(|c| c.is_numeric()).count() >= 6
 }
 
 /// Splits `Participant 12` into word and number. A short prefix, as in `s1234`, does not count.

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::request::GradeRequest;
 use crate::detect::{Detector, is_problem_file, problem_named_by};
 use crate::intake::{Assignment, Downloads, Intake};
 use crate::model::Submission;
 use crate::suite::Problem;
 use crate::util::files;
-use crate::workspace::{SavedPath, TempFolder, infos};
+use crate::workspace::{TempFolder, infos};
 
 pub struct Class {
     /// In the natural order of their ids.
@@ -21,7 +22,7 @@ pub struct Class {
 
 impl Class {
     pub fn read(
-        downloads: &[SavedPath],
+        request: &GradeRequest,
         detector: &Detector<'_>,
         problems: &[Problem],
     ) -> Result<Self> {
@@ -30,9 +31,9 @@ impl Class {
             Some(folder) => Ok(folder.path.clone()),
             None => Ok(unpacked.insert(TempFolder::new()?).path.clone()),
         };
-        let paths: Vec<PathBuf> = downloads.iter().map(|path| path.to_path_buf()).collect();
+        let paths: Vec<PathBuf> = request.downloads.iter().map(|path| path.to_path_buf()).collect();
         let Downloads { uploads, notes } =
-            Intake::new(detector, &mut temporary_folder).read(&paths)?;
+            Intake::new(detector, request.lms, &mut temporary_folder).read(&paths)?;
         let problems = infos(problems);
         let submissions = uploads.iter().map(|own| detector.merge_uploads(own, &problems));
         Ok(Self { submissions: submissions.collect(), notes, _unpacked: unpacked })

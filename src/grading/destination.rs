@@ -65,8 +65,7 @@ impl Destination {
     ) -> Result<Self> {
         ensure!(!(is_partial && gradebook.is_some()), NEVER_PARTIAL);
         let read = |book: &GradebookRequest| {
-            Gradebook::read(&book.file, book.column.as_deref(), book.id_column.as_deref())
-                .map(|read| (read, book.overwrite))
+            Gradebook::read(&book.file, &book.columns).map(|read| (read, book.overwrite))
         };
         let (gradebook, folder) = (gradebook.map(read).transpose()?, OutFolder::at(out));
         folder.check(inputs)?;
@@ -113,6 +112,7 @@ impl Destination {
         let earlier = self.folder.results()?;
         earlier.iter().try_for_each(|earlier| regrade.keep_others(&mut results, earlier))?;
         results.partial |= !regrade.has_everybody(&results);
+        self.gradebook.iter().for_each(|(gradebook, _)| gradebook.add_times(&mut results));
         let filled = self.fill_gradebook(&results, regrade)?;
         let is_unfilled = self.gradebook.is_some() && filled.is_none();
         let unfilled = is_unfilled.then(|| anyhow!(PARTIAL_AFTER_MERGE));

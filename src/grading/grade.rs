@@ -50,7 +50,7 @@ impl<'a> Grading<'a> {
         let destination = open_destination(request, &problems)?;
         let outputs = request.out.iter().chain(request.gradebook.iter().map(|book| &book.file));
         workspace.secrets.extend(outputs.map(|path| files::resolve(path)));
-        let mut class = Class::read(&request.downloads, &workspace.detector(), &problems)?;
+        let mut class = Class::read(request, &workspace.detector(), &problems)?;
         let regrade = Regrade::pick(&request.students, &mut class.submissions)?;
         if let Some(destination) = &destination {
             let work = work_in_submissions(&class.submissions, &problems);

@@ -21,3 +21,4 @@ pub use self::merge::read_and_merge;
 pub use self::regrade::ScoreChange;
 pub use self::request::{Distribution, GradeRequest, GradebookRequest};
 pub use self::run::{ProgramRun, RunRequest};
+pub use crate::gradebook::ColumnChoice;

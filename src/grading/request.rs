@@ -6,7 +6,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::model::ShardIndex;
+use crate::gradebook::ColumnChoice;
+use crate::model::{LmsChoice, ShardIndex};
 use crate::util::{files, text};
 use crate::workspace::{SavedPath, SuiteRequest};
 
@@ -15,6 +16,7 @@ pub struct GradeRequest {
     pub suite: SuiteRequest,
     /// Folders and archives. For each student and problem, the last that holds it counts.
     pub downloads: Vec<SavedPath>,
+    pub lms: LmsChoice,
     /// The students to grade again. Empty for everybody.
     pub students: Vec<String>,
     pub reuses_outcomes: bool,
@@ -31,8 +33,7 @@ pub struct GradeRequest {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct GradebookRequest {
     pub file: SavedPath,
-    pub column: Option<String>,
-    pub id_column: Option<String>,
+    pub columns: ColumnChoice,
     pub overwrite: bool,
 }
 

@@ -2,12 +2,18 @@
 
 mod archive;
 mod assignment;
+mod attempts;
 mod download;
+mod imports;
+mod label;
+mod listing;
 mod lms;
 mod owners;
+mod plain;
 #[cfg(test)]
 mod tests;
 mod unpack;
+mod wrapper;
 
 pub use self::assignment::Assignment;
 pub use self::download::{Downloads, Intake};

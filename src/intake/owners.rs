@@ -1,101 +1,148 @@
-//! Decides from the names alone which student each top-level entry of a download belongs to.
+//! Decides which LMS made a download, and so which student each top-level entry belongs to.
 
-use std::collections::BTreeMap;
+use anyhow::{Result, bail};
 
 use super::assignment::Assignment;
-use super::lms::{self, EntryLabel, EntryLabels, StudentNotes, TopLevelEntries};
-use super::unpack::path_parts;
-use crate::model::{Lms, Student};
-use crate::util::files::{self, archive_stem};
+use super::label::{EntryLabel, EntryLabels, two_alike};
+use super::listing::{Listing, is_staff_file};
+use super::lms::{self, LmsFormat};
+use super::plain;
+use crate::model::{Lms, LmsChoice};
+use crate::util::{files, text};
 
-/// The extensions of reports and notes that staff keep beside the submissions.
-const STAFF_EXTENSIONS: [&str; 7] = ["md", "txt", "csv", "json", "xml", "html", "toml"];
+/// In an LMS's download, such a file without an owner cannot change a mark, and is only listed.
+const DOCUMENT_EXTENSIONS: [&str; 9] =
+    ["pdf", "doc", "docx", "odt", "xls", "xlsx", "tsv", "png", "jpg"];
 
-/// The entries found after skipping `depth` folders.
-pub fn top_level_entries(names: &[String], depth: usize) -> TopLevelEntries {
-    let is_ignored = |part: &str| part != ".." && files::is_ignored_name(part.as_ref());
-    let mut entries = TopLevelEntries::new();
-    for name in names.iter().filter(|name| !path_parts(name).take(depth + 1).any(is_ignored)) {
-        if let Some(entry) = path_parts(name).nth(depth) {
-            let is_folder = name.ends_with('/') || path_parts(name).count() > depth + 1;
-            *entries.entry(entry.to_owned()).or_default() |= is_folder;
-        }
-    }
-    entries
-}
-
-fn is_staff_file(name: &str, is_folder: bool) -> bool {
-    let extension = files::extension(name.as_ref());
-    !is_folder && (STAFF_EXTENSIONS.contains(&extension.as_str()) || lms::is_metadata_file(name))
-}
-
-pub fn student_entries(entries: &TopLevelEntries) -> impl Iterator<Item = (&String, bool)> {
-    let all = entries.iter().map(|(name, &is_folder)| (name, is_folder));
-    all.filter(|&(name, is_folder)| !is_staff_file(name, is_folder))
-}
-
-fn lms_labels(entries: &TopLevelEntries) -> EntryLabels {
-    entries.keys().filter_map(|name| Some((name.clone(), lms::parse_name(name)?))).collect()
-}
-
-/// The LMS that named the most entries, or `None` if more of them have plain names.
-pub fn detect_lms(entries: &TopLevelEntries) -> Option<Lms> {
-    let mut labels = lms_labels(entries);
-    for format in lms::formats() {
-        format.drop_false_matches(entries, &mut labels);
-    }
-    let mut counts = BTreeMap::new();
-    for (name, &is_folder) in entries {
-        let lms = labels.get(name).and_then(|label| label.student.lms);
-        if lms.is_some() || !is_staff_file(name, is_folder) {
-            *counts.entry(lms).or_insert(0) += 1;
-        }
-    }
-    counts.into_iter().max_by_key(|&(_, count)| count)?.0
+/// The LMSs that a class's downloads may come from.
+pub struct Candidates {
+    choice: LmsChoice,
+    formats: Vec<Box<dyn LmsFormat>>,
 }
 
 pub struct EntryOwners {
     pub lms: Option<Lms>,
+    /// Whether a later attempt may hold only the files that changed.
+    pub has_partial_attempts: bool,
     pub labels: EntryLabels,
-    pub notes: StudentNotes,
-    /// The entries that belong to no student.
+    /// The entries that belong to no student. Those that may be someone's work also have a label,
+    /// which makes them `UNCLEAR`.
     pub unowned: Vec<String>,
 }
 
-impl EntryOwners {
-    pub fn assign(entries: &TopLevelEntries, assignment: &dyn Assignment) -> Self {
-        let lms = detect_lms(entries);
-        let mut labels = if lms.is_some() { lms_labels(entries) } else { plain_labels(entries) };
-        labels.retain(|_, label| label.student.lms == lms);
-        let unlabelled = entries.keys().filter(|name| !labels.contains_key(*name));
-        let unowned = unlabelled.filter(|name| !lms::is_metadata_file(name)).cloned().collect();
-        let mut notes = StudentNotes::new();
-        for format in lms::formats() {
-            format.undo_renames(&mut labels, assignment, &mut notes);
+impl Candidates {
+    pub fn new(choice: LmsChoice) -> Self {
+        let mut formats = lms::formats(choice);
+        formats.retain(|format| {
+            [LmsChoice::Guess, LmsChoice::Declared(format.lms())].contains(&choice)
+        });
+        Self { choice, formats }
+    }
+
+    /// The index and labels of the format that names the most entries, if any names one.
+    fn best_fit(&self, listing: &Listing<'_>) -> Option<(usize, EntryLabels)> {
+        let fits = self.formats.iter().map(|format| format.label(listing)).enumerate();
+        fits.rev().filter(|(_, labels)| !labels.is_empty()).max_by_key(|(_, labels)| labels.len())
+    }
+
+    /// Whether at least half of the entries have one LMS's names.
+    pub fn fit(&self, listing: &Listing<'_>) -> bool {
+        self.best_fit(listing)
+            .is_some_and(|(_, labels)| labels.len() >= unlabelled(listing, &labels).len())
+    }
+
+    pub fn assign(
+        &mut self,
+        listing: &Listing<'_>,
+        assignment: &dyn Assignment,
+    ) -> Result<EntryOwners> {
+        let is_a_guess = self.choice == LmsChoice::Guess;
+        let Some((index, mut labels)) = self.best_fit(listing) else {
+            return plain_owners(listing, assignment, is_a_guess);
+        };
+        let format = &mut *self.formats[index];
+        let (lms, flag) = (format.lms(), format.lms().flag_value());
+        let contradiction =
+            format.contradiction(&labels).map(|pair| text::list(pair.map(text::visible), 2));
+        format.complete(&mut labels, listing, assignment)?;
+        let others = unlabelled(listing, &labels);
+        if is_a_guess {
+            let is_chance = labels.len() * 3 <= others.len()
+                && two_alike(&labels, |_, label| label.student.id.clone()).is_none();
+            if is_chance {
+                return plain_owners(listing, assignment, true);
+            }
+            let fix = format!(
+                "say what it is with `--lms {flag}`, or with `--lms none` if each file or folder is one student"
+            );
+            if labels.len() < others.len() * 2 {
+                let others = text::list(others.iter().map(text::visible), 3);
+                bail!("only some of its names are like {lms:?}'s, and not {others}; {fix}");
+            }
+            if let Some(pair) = contradiction {
+                bail!(
+                    "its names are like {lms:?}'s, but {lms:?} would not write both {pair}; {fix}"
+                );
+            }
         }
-        Self { lms, labels, notes, unowned }
+        Ok(lms_owners(format, labels, listing))
     }
 }
 
-/// With no LMS, each entry is a student. `ann.c` is `ann`, unless `ann.zip` or `ann/` is there too.
-fn plain_labels(entries: &TopLevelEntries) -> EntryLabels {
-    let mut counts = BTreeMap::new();
-    for (name, is_folder) in student_entries(entries) {
-        *counts.entry(short_id(name, is_folder)).or_insert(0) += 1;
-    }
-    let label = |(name, is_folder): (&String, bool)| {
-        let short = short_id(name, is_folder);
-        // `ann.c.zip` cannot be `ann.c` if an entry has that name, and may need it as its own id.
-        let is_taken = counts[&short] > 1
-            || entries.get(&short).is_some_and(|&is_folder| !is_staff_file(&short, is_folder));
-        let student = Student::with_id(if is_taken { name } else { &short });
-        let file = if is_folder { String::new() } else { name.clone() };
-        (name.clone(), EntryLabel { student, file, ..EntryLabel::default() })
-    };
-    student_entries(entries).filter(|(name, _)| *name != "..").map(label).collect()
+/// The entries without a label that may be a student's.
+fn unlabelled<'a>(listing: &'a Listing<'_>, labels: &EntryLabels) -> Vec<&'a String> {
+    listing
+        .student_entries()
+        .map(|(name, _)| name)
+        .filter(|name| !labels.contains_key(*name))
+        .collect()
 }
 
-fn short_id(name: &str, is_folder: bool) -> String {
-    let stem = || archive_stem(name).map_or_else(|| files::stem(name.as_ref()), str::to_owned);
-    if is_folder { name.to_owned() } else { stem() }
+fn plain_owners(
+    listing: &Listing<'_>,
+    assignment: &dyn Assignment,
+    is_a_guess: bool,
+) -> Result<EntryOwners> {
+    let labels = plain::label(listing);
+    if let Some(pair) = plain::split_student(&labels, assignment).filter(|_| is_a_guess) {
+        bail!(
+            "{} look like one student's, in a naming that grader does not know; put the work that counts in one folder for each student, or add `--lms none` if they are two students",
+            text::list(pair.map(text::visible), 2)
+        );
+    }
+    let unowned =
+        listing.entries.keys().filter(|name| !labels.contains_key(*name)).cloned().collect();
+    Ok(EntryOwners { lms: None, has_partial_attempts: false, labels, unowned })
+}
+
+fn lms_owners(
+    format: &dyn LmsFormat,
+    mut labels: EntryLabels,
+    listing: &Listing<'_>,
+) -> EntryOwners {
+    let lms = format.lms();
+    let mut unowned = Vec::new();
+    for (name, &is_folder) in &listing.entries {
+        if labels.contains_key(name) || format.metadata_file() == Some(name) {
+            continue;
+        }
+        unowned.push(name.clone());
+        let extension = files::extension(name.as_ref());
+        let is_document = is_staff_file(name, is_folder)
+            || (!is_folder && DOCUMENT_EXTENSIONS.contains(&&*extension));
+        // Students hand in code as `.txt` too.
+        if !is_document || extension == "txt" {
+            let fault = format!(
+                "Its name is not one of {lms:?}'s, so nothing tells whose it is. If it is a student's, put it in by-hand/ID/ and grade by-hand after this download"
+            );
+            let label = EntryLabel::new(None, name, "", if is_folder { "" } else { name });
+            labels.insert(name.clone(), EntryLabel { fault: Some(fault), ..label });
+        }
+    }
+    EntryOwners {
+        lms: Some(lms),
+        has_partial_attempts: format.has_partial_attempts(),
+        labels,
+        unowned,
+    }
 }

@@ -1,4 +1,3 @@
-use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::io::{self, Cursor, Read, Write};
 use std::path::Path;
@@ -10,25 +9,14 @@ use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use super::archive::{self, EntryContent};
-use super::assignment::Assignment;
-use super::lms::{self, blackboard, canvas, gradescope};
-use super::owners::EntryOwners;
+
 use super::unpack::Unpacker;
-use crate::model::Lms;
+
 use crate::reference::testing::{joined, seeded, spliced};
 
-#[rustfmt::skip]
-const LABEL_PIECES: &[&str] = &[
-    "_", "_", "7", "99999999999999999999999", "ann", "林", "\n", ".c", "-1", " (2)", "LATE", "anon",
-    "_12_345_", "text.html", "_assignsubmission_file", "_attempt_2026-01-02-03-04-05", ".txt",
-    "submission_",
-];
 const PATH_PIECES: &[&str] = &["a", "b.c", "/", "/", "/", "..", ".", "\\", "é", "\0", " ", ".zip"];
-const METADATA: &str = "submission_1:\n  :submitters:\n  - :name: Ann\n    :sid: 007\n    :email: a@b\n  :score: 0.0\n";
-const YAML_PIECES: &[&str] =
-    &["", "\n", " ", "- ", ": ", "[", "{", "'", "&a ", "*a", "!x ", "~", "\0"];
 
-fn zipped(entries: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
+pub fn zipped(entries: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
     let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in entries {
         zip.start_file(name.as_ref(), zip::write::SimpleFileOptions::default()).unwrap();
@@ -58,6 +46,35 @@ fn gzipped(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
+}
+
+fn seven_zipped(entries: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<u8> {
+    let mut archive = sevenz_rust2::ArchiveWriter::new(Cursor::new(Vec::new())).unwrap();
+    archive.set_content_methods(vec![
+        sevenz_rust2::encoder_options::Lzma2Options::from_level(0).into(),
+    ]);
+    for (name, content) in entries {
+        let entry = sevenz_rust2::ArchiveEntry::new_file(name.as_ref());
+        archive.push_archive_entry(entry, Some(content.as_ref())).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+/// The entries as each kind of archive.
+fn archives(entries: &[(impl AsRef<str>, impl AsRef<[u8]>)]) -> Vec<Vec<u8>> {
+    let tar = tarred(entries);
+    let mut xz =
+        lzma_rust2::XzWriter::new(Vec::new(), lzma_rust2::XzOptions::with_preset(0)).unwrap();
+    let mut bz2 = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+    xz.write_all(&tar).and(bz2.write_all(&tar)).unwrap();
+    vec![
+        zipped(entries),
+        seven_zipped(entries),
+        gzipped(&tar),
+        xz.finish().unwrap(),
+        bz2.finish().unwrap(),
+        tar,
+    ]
 }
 
 /// Gives the upload's fault, or else the content of each file that came of it.
@@ -124,102 +141,6 @@ fn endless_metadata_is_refused_not_cut_short() {
     assert_eq!(crate::util::files::read_limited(io::repeat(b' ').take(9), 9).unwrap().len(), 9);
 }
 
-#[test]
-fn each_systems_names_are_read() {
-    let blackboard_name = "Lab_1_2_ann_attempt_2026-01-02-03-04-05_a.c";
-    for (name, lms, id, late, file) in [
-        ("exampleann_12_345_q_1_2_a.c", Lms::Canvas, "12", false, "q_1_2_a.c"),
-        ("exampleann_LATE_12_345_a.c", Lms::Canvas, "12", true, "a.c"),
-        ("exampleann_12_text.html", Lms::Canvas, "12", false, "text.html"),
-        ("LATE_anon_aB3x9_345_a.c", Lms::Canvas, "aB3x9", true, "a.c"),
-        ("Ann Example_77_assignsubmission_file_", Lms::Moodle, "77", false, ""),
-        ("Ann Example 2_77_assignsubmission_file_my_a.c", Lms::Moodle, "77", false, "my_a.c"),
-        (blackboard_name, Lms::Blackboard, "Lab_1_2_ann", false, "a.c"),
-        ("submission_9", Lms::Gradescope, "submission_9", false, ""),
-    ] {
-        let label = lms::parse_name(name).unwrap();
-        let found = (label.student.lms, &*label.student.id, label.student.late, &*label.file);
-        assert_eq!(found, (Some(lms), id, late, file), "{name}");
-    }
-    assert!(["ann", "ann_2.c", "submission_x"].iter().all(|name| lms::parse_name(name).is_none()));
-}
-
-proptest! {
-    #![proptest_config(seeded(300))]
-
-    #[test]
-    fn a_canvas_name_gives_back_its_id_and_file_whatever_the_file_is_called(
-        name in "[a-zé林]{0,8}", id in 1..u32::MAX, file in "[_0-9a-zé .\\-]{1,20}",
-    ) {
-        let label = lms::parse_name(&format!("{name}_{id}_5_{file}")).unwrap();
-        prop_assert_eq!((label.student.id, &label.file), (id.to_string(), &file));
-        prop_assert!(canvas::without_reupload_suffix(&file).is_none_or(|shorter| shorter.len() < file.len()));
-        prop_assert!(file.ends_with(blackboard::guess_username(&file, &[&name, &file])));
-    }
-
-    #[test]
-    fn a_label_holds_only_what_its_name_does(name in joined(LABEL_PIECES, 7)) {
-        if let Some(label) = lms::parse_name(&name) {
-            prop_assert!(!label.student.id.is_empty() && name.contains(&label.student.id));
-            prop_assert!(name.ends_with(&label.file));
-        }
-    }
-
-    #[test]
-    fn moodle_and_blackboard_names_give_back_their_parts(
-        person in "[A-Za-zé林][a-z0-9_ .'-]{0,8}", id in 1..u32::MAX, file in "[_0-9a-zé .\\-]{1,20}",
-    ) {
-        let moodle = lms::parse_name(&format!("{person}_{id}_assignsubmission_file_{file}")).unwrap();
-        let student = moodle.student;
-        prop_assert_eq!((student.lms, student.id, &moodle.file), (Some(Lms::Moodle), id.to_string(), &file));
-        prop_assert_eq!(student.name.as_ref(), Some(&person));
-
-        let owner = format!("Lab_1_u{id}");
-        let label = lms::parse_name(&format!("{owner}_attempt_2026-01-02-03-04-05_{file}")).unwrap();
-        prop_assert_eq!((&label.student.id, &*label.attempt, label.file), (&owner, "2026-01-02-03-04-05", file));
-        prop_assert_eq!(blackboard::guess_username(&owner, &[&owner, "Lab_1_bo_b"]), format!("u{id}"));
-        let page = format!("Name: {person} (u{id})\r\nAssignment: Lab (1)\r\n");
-        prop_assert_eq!(blackboard::parse_receipt(&page), Some((person.trim().to_owned(), format!("u{id}"))));
-    }
-
-    #[test]
-    fn no_entry_of_a_download_goes_unmentioned(entries in btree_map(joined(LABEL_PIECES, 5), any::<bool>(), 0..6)) {
-        let owners = EntryOwners::assign(&entries, &NoProblems);
-        let dropped = owners.notes.values().flatten().filter(|note| note.starts_with("dropped"));
-        prop_assert_eq!(owners.labels.len() + owners.unowned.len() + dropped.count(), entries.len());
-    }
-
-    #[test]
-    fn two_entries_of_a_class_folder_are_never_one_student(entries in btree_map("a(\\.c|\\.zip){0,2}", any::<bool>(), 0..6)) {
-        let ids: BTreeSet<String> = EntryOwners::assign(&entries, &NoProblems).labels.into_values().map(|label| label.student.id).collect();
-        prop_assert_eq!(ids.len(), entries.len());
-    }
-
-    #[test]
-    fn two_people_in_gradescope_never_share_an_id(sids in vec(select(&["7", "'7 '", "007", "''", "~"][..]), 1..5), have_emails: bool) {
-        let entry = |(n, sid)| {
-            let email = if have_emails { format!("p{n}@example.org") } else { String::new() };
-            format!("submission_{n}:\n  :submitters:\n  - :name: P{n}\n    :sid: {sid}\n    :email: {email}\n")
-        };
-        let metadata: String = sids.iter().enumerate().map(entry).collect();
-        let folders = gradescope::submitters(metadata.as_bytes()).unwrap();
-        let by_id: HashMap<_, _> = folders.values().flatten().map(|student| (&*student.id, student)).collect();
-        prop_assert_eq!(by_id.len(), sids.len());
-        prop_assert_eq!(by_id.contains_key("007"), sids.iter().filter(|sid| **sid == "007").count() == 1);
-    }
-
-    #[test]
-    fn mangled_metadata_gives_tidy_ids_or_is_refused(bytes in spliced(Just(METADATA), select(YAML_PIECES), 0..4)) {
-        match gradescope::submitters(&bytes) {
-            Ok(folders) => for (folder, team) in folders {
-                let is_tidy = |id: &str| id == folder || (!id.is_empty() && id == id.trim());
-                prop_assert!(team.iter().all(|one| is_tidy(&one.id)));
-            },
-            Err(error) => prop_assert!(error.to_string().starts_with(gradescope::METADATA)),
-        }
-    }
-}
-
 proptest! {
     #![proptest_config(seeded(50))]
 
@@ -239,10 +160,10 @@ proptest! {
 
     #[test]
     fn each_kind_of_archive_gives_back_its_names_and_bytes(
-        files in btree_map("(d/|林/){0,2}[a-cé][a-c -]{0,120}\\.c", vec(any::<u8>(), 0..20), 1..4), kind in 0..3,
+        files in btree_map("(d/|林/){0,2}[a-cé][a-c -]{0,120}\\.c", vec(any::<u8>(), 0..20), 1..4), kind in 0..6_usize,
     ) {
         let entries: Vec<_> = files.iter().collect();
-        let bytes = match kind { 0 => zipped(&entries), 1 => tarred(&entries), _ => gzipped(&tarred(&entries)) };
+        let bytes = archives(&entries).swap_remove(kind);
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, &bytes).unwrap();
         prop_assert!(archive::names(file.path()).unwrap().iter().eq(files.keys()));
@@ -252,7 +173,8 @@ proptest! {
     #[test]
     fn a_damaged_archive_is_the_uploads_fault_or_has_the_right_bytes(
         bytes in spliced(
-            select(vec![zipped(&[("d/a.c", "int main;")]), gzipped(&tarred(&[("d/a.c", "int main;")]))]),
+            // A bare tar has no checksum of its content.
+            select(archives(&[("d/a.c", "int main;")])[..5].to_vec()),
             vec(any::<u8>(), 0..4),
             1..3,
         ),
@@ -260,25 +182,5 @@ proptest! {
         if let Ok(contents) = unpacked_archive(&bytes) {
             prop_assert!(contents.iter().all(|content| content == b"int main;"), "{:?}", contents);
         }
-    }
-}
-
-struct NoProblems;
-
-impl Assignment for NoProblems {
-    fn is_problem_file(&self, _: &str) -> bool {
-        false
-    }
-
-    fn mentions_a_problem(&self, _: &str) -> bool {
-        false
-    }
-
-    fn is_program(&self, _: &Path) -> bool {
-        false
-    }
-
-    fn is_suite_path(&self, _: &Path) -> bool {
-        false
     }
 }

@@ -50,6 +50,8 @@ pub struct Unpacker {
     pub notes: Vec<String>,
     /// Why the upload cannot be used. Once there is one, nothing more is written.
     pub fault: Option<String>,
+    /// Why some of the work could not be looked at, although the rest can be graded.
+    pub unread: Option<String>,
     bytes: u64,
     files: usize,
     /// Where `add` writes: the folder of the nested archive that is being unpacked, if any.
@@ -66,6 +68,10 @@ impl Unpacker {
     pub fn new(folder: PathBuf) -> io::Result<Self> {
         fs::create_dir_all(&folder)?;
         Ok(Self { folder, ..Self::default() })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.files == 0
     }
 
     /// Fails only if the machine is at fault. A bad entry sets `fault` instead.
@@ -181,6 +187,12 @@ impl Unpacker {
             if has_failed { Err(ErrorKind::Other.into()) } else { Ok(()) }
         });
         machine_error.map_or(Ok(()), |error| Err(UnpackError::Machine(error)))?;
+        if let Some(error) = outcome.as_ref().err().filter(|it| it.kind() == ErrorKind::Unsupported)
+        {
+            let cause = format!("{} was not unpacked: {error}", text::path(archive));
+            self.notes.push(self.unread.insert(cause).clone());
+            return Ok(());
+        }
         outcome.map_err(corrupt)?;
         self.notes.push(format!("unpacked {}", text::path(archive)));
         Ok(fs::remove_file(path)?)

@@ -24,6 +24,6 @@ pub use self::results::{
 pub use self::rubric::{Rubric, RubricCase};
 pub use self::settings::{CompareMode, Comparison, RunSettings, SandboxLevel};
 pub use self::shard::{Shard, ShardIndex};
-pub use self::student::{Lms, Student};
+pub use self::student::{Lms, LmsChoice, Student};
 pub use self::submission::{Entry, MAX_DEPTH, MAX_FILES, Submission, SubmissionPath, Upload};
 pub use self::units::{Amount, FileName, Size, StringOrNumber, Time};

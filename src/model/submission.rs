@@ -6,6 +6,7 @@ use super::program::Program;
 use super::student::Student;
 
 /// What one student handed in at one time.
+#[derive(Default)]
 pub struct Upload {
     pub student: Student,
     /// The download that it came from, for messages.
@@ -13,7 +14,10 @@ pub struct Upload {
     pub path: PathBuf,
     /// Whether `path` is the user's own, and so outlasts this run.
     pub is_in_place: bool,
+    /// Why none of it can be graded.
     pub fault: Option<String>,
+    /// Why a part of it could not be looked at. A problem that seems missing may be in that part.
+    pub unread: Option<String>,
     pub notes: Vec<String>,
 }
 

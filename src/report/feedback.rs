@@ -15,6 +15,9 @@ pub fn render(results: &Results, submission: &SubmissionResult, style: Style) ->
         Some(_) => format!("Score: {}\n", own.score_text()),
         None => "Score: open, until staff have looked at it\n".to_owned(),
     };
+    page.extend(
+        own.student.submitted_at.iter().map(|time| format!("Handed in: {}\n", text::visible(time))),
+    );
     if own.student.late {
         page += "Handed in late. The score has no penalty in it.\n";
     }

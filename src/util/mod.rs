@@ -6,6 +6,7 @@ pub mod files;
 pub mod machine;
 mod source_code;
 pub mod text;
+pub mod time;
 
 pub use self::cancel::{CancelToken, Interrupted, IsCancelled};
 pub use self::source_code::{Shebang, is_mach_o, is_native_executable, without_comments};

@@ -173,7 +173,7 @@ fn a_heading_scales_only_when_it_is_clear() {
         ("Quiz 1 (10 pts)", "7.5"),
         ("Quiz 1 [Total Pts: 50 Score] |123", "37.5"),
         ("Quiz 1 (out of 1.5)", "1.13"),
-        ("Quiz 1 (10)", "3"),
+        ("Quiz 1", "3"),
     ] {
         class.fills(&format!("Username,Lab,{heading}\nann,,{{}}\n"), "--column 'Quiz 1'", mark);
     }

@@ -24,6 +24,8 @@ mod intake;
 mod languages;
 mod lifetime;
 mod limits;
+mod lms_gradebooks;
+mod lms_names;
 mod mangled;
 mod manuals;
 mod out;

@@ -1,80 +1,49 @@
 //! What each LMS must tell the rest of `intake` about its downloads.
 
-use std::collections::{BTreeMap, HashMap};
-use std::io::{self, Read};
-
 use anyhow::Result;
 use regex::Regex;
 
 use crate::intake::assignment::Assignment;
-use crate::model::{Lms, Student};
+use crate::intake::label::{EntryLabel, EntryLabels};
+use crate::intake::listing::Listing;
+use crate::model::Lms;
 
-/// A download's top-level names, each with whether it is a folder.
-pub type TopLevelEntries = BTreeMap<String, bool>;
-/// By top-level name.
-pub type EntryLabels = BTreeMap<String, EntryLabel>;
-/// By student id.
-pub type StudentNotes = BTreeMap<String, Vec<String>>;
-/// The students that each label's id stands for. A team has several.
-pub type StudentsById = HashMap<String, Vec<Student>>;
-
-/// What the name of a top-level entry says, such as `abelann_12_345_sum.c` in Canvas.
-#[derive(Default)]
-pub struct EntryLabel {
-    /// The id may be provisional, until [`LmsFormat::identify_students`] replaces it.
-    pub student: Student,
-    /// Sorts one student's attempts as text, oldest first.
-    pub attempt: String,
-    /// Whether `attempt` is a time, which notes then show.
-    pub attempt_is_a_time: bool,
-    /// The name that the student gave the file. Empty for a folder of their files, or a receipt.
-    pub file: String,
-    /// Rises with each uploaded file. 0 if the LMS does not number them.
-    pub upload_number: u64,
-}
-
-impl EntryLabel {
-    /// `name` is the student's, or empty.
-    pub fn new(lms: Lms, id: &str, name: &str, file: &str) -> Self {
-        let name = (!name.is_empty()).then(|| name.to_owned());
-        let student = Student { name, lms: Some(lms), ..Student::with_id(id) };
-        Self { student, file: file.to_owned(), ..Self::default() }
-    }
-}
-
-/// A file of a download, while it is being unpacked.
-pub struct DownloadFile<'a> {
-    /// Its top-level name, or that of the folder that it is in.
-    pub entry: &'a str,
-    pub label: Option<&'a EntryLabel>,
-    pub content: &'a mut dyn Read,
-}
-
-/// The methods are in the order of use, and only the first is required. Each is called for every
-/// download, whichever LMS that came from. One value lasts for all the downloads of a class.
+/// One value lasts for all the downloads of a class. Only the first two methods are required, and
+/// the others are called only for the format that labels the most entries.
 pub trait LmsFormat {
-    fn parse_name(&self, name: &str) -> Option<EntryLabel>;
+    fn lms(&self) -> Lms;
+
+    /// Labels the entries that have this LMS's names, without reading a file.
+    fn label(&self, listing: &Listing<'_>) -> EntryLabels;
+
+    /// Two entries that this LMS would not both write, which show that the names fit by chance.
+    fn contradiction<'a>(&self, _labels: &'a EntryLabels) -> Option<[&'a str; 2]> {
+        None
+    }
+
+    /// Corrects the labels, and adds more, from what the download's files say.
+    fn complete(&mut self, _: &mut EntryLabels, _: &Listing<'_>, _: &dyn Assignment) -> Result<()> {
+        Ok(())
+    }
 
     /// The name of a top-level file in which the LMS describes the download.
     fn metadata_file(&self) -> Option<&'static str> {
         None
     }
 
-    /// Removes labels that fit the pattern by chance, before the download's LMS is chosen.
-    fn drop_false_matches(&self, _entries: &TopLevelEntries, _labels: &mut EntryLabels) {}
-
-    /// Gives files that the LMS renamed their names back, and drops those that were replaced.
-    fn undo_renames(&self, _: &mut EntryLabels, _: &dyn Assignment, _: &mut StudentNotes) {}
-
-    /// Reads the file if the LMS wrote it, and returns whether it did. Such a file is not graded.
-    fn read_metadata(&mut self, _file: DownloadFile<'_>) -> io::Result<bool> {
-        Ok(false)
+    /// Whether a later attempt may hold only the files that changed.
+    fn has_partial_attempts(&self) -> bool {
+        false
     }
+}
 
-    /// Replaces provisional ids, once the whole download is read. An id that is left out stays.
-    fn identify_students(&mut self, _labels: &EntryLabels) -> Result<StudentsById> {
-        Ok(StudentsById::new())
-    }
+/// Labels each entry for which `parse`, given its name and whether it is a folder, has a label.
+pub fn label_each(
+    listing: &Listing<'_>,
+    parse: impl Fn(&str, bool) -> Option<EntryLabel>,
+) -> EntryLabels {
+    let entries = listing.entries.iter();
+    entries.filter_map(|(name, &is_folder)| Some((name.clone(), parse(name, is_folder)?))).collect()
 }
 
 /// The pattern's groups, with "" for one that took no part in the match.

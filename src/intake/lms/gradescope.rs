@@ -1,48 +1,65 @@
 //! Gradescope: folders `submission_NUMBER`, and a YAML file that says who handed in each.
 
 use std::collections::{HashMap, HashSet};
-use std::io;
 
 use anyhow::{Context, Result};
 use regex::regex;
 use serde::Deserialize;
 
-use super::format::{DownloadFile, EntryLabel, EntryLabels, LmsFormat, StudentsById, groups};
+use super::format::{LmsFormat, groups, label_each};
+use crate::intake::assignment::Assignment;
+use crate::intake::label::{EntryLabel, EntryLabels};
+use crate::intake::listing::Listing;
+
 use crate::model::{Lms, Student};
-use crate::util::files;
+use crate::util::{files, time};
 
 pub const METADATA: &str = "submission_metadata.yml";
 const MAX_METADATA_BYTES: u64 = 256 << 20;
 
-#[derive(Default)]
-pub struct GradescopeFormat {
-    metadata: Option<Vec<u8>>,
-}
+pub struct GradescopeFormat;
 
 impl LmsFormat for GradescopeFormat {
-    /// The folder's name is the provisional id.
-    fn parse_name(&self, name: &str) -> Option<EntryLabel> {
-        let [number] = groups(regex!(r"^submission_([0-9]+)$"), name)?;
-        let label = EntryLabel::new(Lms::Gradescope, name, "", "");
-        Some(EntryLabel { attempt: format!("{number:0>20}"), ..label })
+    fn lms(&self) -> Lms {
+        Lms::Gradescope
+    }
+
+    /// The folder's name is the id until the metadata is read.
+    fn label(&self, listing: &Listing<'_>) -> EntryLabels {
+        label_each(listing, |entry, _| {
+            let [number] = groups(regex!(r"^submission_([0-9]+)$"), entry)?;
+            let label = EntryLabel::new(Some(Lms::Gradescope), entry, "", "");
+            Some(EntryLabel { attempt: format!("{number:0>20}"), ..label })
+        })
+    }
+
+    /// A submission that the metadata lists gets a label even if its folder is not there.
+    fn complete(
+        &mut self,
+        labels: &mut EntryLabels,
+        listing: &Listing<'_>,
+        _: &dyn Assignment,
+    ) -> Result<()> {
+        let mut metadata = None;
+        let read = listing.read_files(|entry, content| {
+            if entry == METADATA {
+                metadata =
+                    Some(files::without_bom(files::read_limited(content, MAX_METADATA_BYTES)?));
+            }
+            Ok(())
+        });
+        read.with_context(|| format!("cannot read {METADATA}"))?;
+        for (folder, team) in
+            metadata.map(|bytes| submitters(&bytes)).transpose()?.unwrap_or_default()
+        {
+            let absent = EntryLabel::new(Some(Lms::Gradescope), &folder, "", "");
+            labels.entry(folder).or_insert(absent).team = team;
+        }
+        Ok(())
     }
 
     fn metadata_file(&self) -> Option<&'static str> {
         Some(METADATA)
-    }
-
-    fn read_metadata(&mut self, file: DownloadFile<'_>) -> io::Result<bool> {
-        let is_metadata = file.entry == METADATA && file.label.is_none();
-        if is_metadata {
-            let bytes = files::read_limited(file.content, MAX_METADATA_BYTES)
-                .map_err(|error| io::Error::other(format!("{METADATA}: {error}")))?;
-            self.metadata = Some(files::without_bom(bytes));
-        }
-        Ok(is_metadata)
-    }
-
-    fn identify_students(&mut self, _: &EntryLabels) -> Result<StudentsById> {
-        self.metadata.take().map_or(Ok(StudentsById::new()), |metadata| submitters(&metadata))
     }
 }
 
@@ -50,6 +67,8 @@ impl LmsFormat for GradescopeFormat {
 struct SubmissionRecord {
     #[serde(rename = ":submitters", default)]
     submitters: Vec<Submitter>,
+    #[serde(rename = ":created_at")]
+    created_at: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -67,7 +86,7 @@ fn non_blank(field: &Option<String>) -> Option<&str> {
 }
 
 /// The students of each folder, by the folder's name.
-pub fn submitters(metadata: &[u8]) -> Result<StudentsById> {
+pub fn submitters(metadata: &[u8]) -> Result<HashMap<String, Vec<Student>>> {
     let folders: HashMap<String, SubmissionRecord> = yaml_serde::from_slice(metadata)
         .with_context(|| format!("{METADATA} cannot be read; export the submissions again"))?;
     let mut people_by_sid: HashMap<Option<&str>, HashSet<Option<&str>>> = HashMap::new();
@@ -75,13 +94,15 @@ pub fn submitters(metadata: &[u8]) -> Result<StudentsById> {
         let identity = non_blank(&person.email).or(non_blank(&person.name));
         people_by_sid.entry(non_blank(&person.sid)).or_default().insert(identity);
     }
-    let mut students = StudentsById::new();
+    let mut students = HashMap::new();
     for (folder, record) in &folders {
         let student = |person: &Submitter| {
             // Students type their own ids, so two may have the same.
             let sid = non_blank(&person.sid).filter(|&sid| people_by_sid[&Some(sid)].len() == 1);
             let id = sid.or(non_blank(&person.email)).unwrap_or(folder).to_owned();
-            Student { id, name: person.name.clone(), late: false, lms: Some(Lms::Gradescope) }
+            let submitted_at = record.created_at.as_deref().and_then(time::to_iso);
+            let (name, lms) = (person.name.clone(), Some(Lms::Gradescope));
+            Student { id, name, late: false, late_unknown: true, submitted_at, lms }
         };
         students.insert(folder.clone(), record.submitters.iter().map(student).collect());
     }

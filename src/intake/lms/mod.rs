@@ -1,32 +1,27 @@
-//! The learning management systems (LMSs) whose downloads can be read.
-//!
-//! To add one, implement [`LmsFormat`] in a new file here, list it in [`formats`], and add a variant
-//! to `model::Lms`.
+//! The learning management systems (LMSs) whose downloads can be read. docs/architecture.md says
+//! how to add one.
 
-pub mod blackboard;
-pub mod canvas;
+mod blackboard;
+mod brightspace;
+mod canvas;
 mod format;
-pub mod gradescope;
+mod github;
+mod gradescope;
 mod moodle;
+#[cfg(test)]
+mod tests;
 
-pub use self::format::{
-    DownloadFile, EntryLabel, EntryLabels, LmsFormat, StudentNotes, TopLevelEntries,
-};
+pub use self::format::LmsFormat;
+use crate::model::{Lms, LmsChoice};
 
-/// The first format that can parse a name gets it. Canvas is last, as its pattern is the loosest.
-pub fn formats() -> Vec<Box<dyn LmsFormat>> {
+/// Of two formats that name as many entries, the first wins. So the loosest patterns come last.
+pub fn formats(choice: LmsChoice) -> Vec<Box<dyn LmsFormat>> {
     vec![
-        Box::new(gradescope::GradescopeFormat::default()),
+        Box::new(gradescope::GradescopeFormat),
         Box::new(moodle::MoodleFormat),
+        Box::new(brightspace::BrightspaceFormat),
         Box::new(blackboard::BlackboardFormat::default()),
         Box::new(canvas::CanvasFormat),
+        Box::new(github::GitHubFormat::new(choice == LmsChoice::Declared(Lms::GitHub))),
     ]
-}
-
-pub fn parse_name(name: &str) -> Option<EntryLabel> {
-    formats().iter().find_map(|format| format.parse_name(name))
-}
-
-pub fn is_metadata_file(name: &str) -> bool {
-    formats().iter().any(|format| format.metadata_file() == Some(name))
 }

@@ -1,16 +1,33 @@
 //! Moodle: `Ann Abel_77_assignsubmission_file_`, as a folder or in front of a file's name.
+//!
+//! Group work has the group's name and number in their place. Only the worksheet tells the two
+//! apart, so `gradebook` does that.
 
 use regex::regex;
 
-use super::format::{EntryLabel, LmsFormat, groups};
+use super::format::{LmsFormat, groups, label_each};
+use crate::intake::label::{EntryLabel, EntryLabels, two_at_odds};
+use crate::intake::listing::Listing;
 use crate::model::Lms;
 
 pub struct MoodleFormat;
 
 impl LmsFormat for MoodleFormat {
-    fn parse_name(&self, name: &str) -> Option<EntryLabel> {
-        let pattern = regex!(r"(?s)^(.*?)_?([0-9]+)_assignsubmission_[a-z]+(?:_(.*))?$");
-        let [student, id, file] = groups(pattern, name)?;
-        Some(EntryLabel::new(Lms::Moodle, id, student, file))
+    fn lms(&self) -> Lms {
+        Lms::Moodle
+    }
+
+    fn label(&self, listing: &Listing<'_>) -> EntryLabels {
+        let pattern = regex!(r"(?s)^(.*?)(?:_?([0-9]+))?_assignsubmission_[a-z]+(?:_(.*))?$");
+        label_each(listing, |entry, _| {
+            let [name, number, file] = groups(pattern, entry)?;
+            // The default group has no number.
+            let id = [number, name].into_iter().find(|id| !id.is_empty())?;
+            Some(EntryLabel::new(Some(Lms::Moodle), id, name, file))
+        })
+    }
+
+    fn contradiction<'a>(&self, labels: &'a EntryLabels) -> Option<[&'a str; 2]> {
+        two_at_odds(labels, |_, label| label.student.name.clone())
     }
 }

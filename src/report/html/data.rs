@@ -19,7 +19,7 @@ type Fields = BTreeMap<String, PoolIndex>;
 struct PackedStudent {
     id: String,
     name: String,
-    late: bool,
+    late: Option<bool>,
     score: Option<f64>,
     max: f64,
     notes: Vec<String>,
@@ -149,7 +149,7 @@ impl Packer {
         Ok(PackedStudent {
             id: visible(&submission.student.id),
             name: submission.student.name.as_ref().map(visible).unwrap_or_default(),
-            late: submission.student.late,
+            late: submission.student.lateness(),
             score: submission.score.map(rounded),
             max: rounded(submission.max_score),
             notes: submission.notes.iter().map(visible).collect(),

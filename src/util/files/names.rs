@@ -48,7 +48,10 @@ pub fn safe_name(text: &str) -> String {
     if name.is_empty() || name.len() > MAX_BYTES { digest() } else { name }
 }
 
-const ARCHIVE_EXTENSIONS: [&str; 4] = [".zip", ".tar.gz", ".tgz", ".tar"];
+const ARCHIVE_EXTENSIONS: [&str; 12] = [
+    ".zip", ".7z", ".rar", ".tar", ".tar.gz", ".tgz", ".tar.xz", ".txz", ".tar.bz2", ".tbz2",
+    ".tbz", ".tar.zst",
+];
 
 /// The name without its extension, if it is an archive's.
 pub fn archive_stem(name: &str) -> Option<&str> {

@@ -9,7 +9,7 @@
  * @typedef {{id: string, number: ?string, title: string, users: Rate, runs: Rate,
  *   cases: {name: string, hidden: boolean}[], insights: ?Insights}} Problem
  * @typedef {{outcome: Shared, program: string, rerun: string, usage: string, cases: Shared[]}} Entry
- * @typedef {{id: string, name: string, late: boolean, score: ?number, max: number,
+ * @typedef {{id: string, name: string, late: ?boolean, score: ?number, max: number,
  *   notes: string[], entries: Entry[]}} Student
  * @typedef {{subject: string, sandbox: string, partial: boolean, notes: string[],
  *   verdicts: Verdict[], problems: Problem[]}} Summary

@@ -7,6 +7,14 @@ function settledScores() {
   return students.flatMap((student) => student.score ?? []).sort((a, b) => a - b);
 }
 
+/** Many downloads do not tell who was late, and the page must not claim that nobody was. */
+function lateCount() {
+  const late = students.filter((student) => student.late).length;
+  const unknown = students.filter((student) => student.late === null).length;
+  if (unknown === students.length) return "unknown";
+  return unknown > 0 ? `${late}, and ${unknown} unknown` : late;
+}
+
 /** @returns {[string, string | number][]} */
 function classFigures() {
   const scores = settledScores();
@@ -19,7 +27,7 @@ function classFigures() {
     ["Mean score", outOf(scores.reduce((sum, score) => sum + score, 0) / scores.length)],
     ["Median score", outOf((scores[Math.floor(middle)] + scores[Math.ceil(middle)]) / 2)],
     ["Need a person", students.length - scores.length],
-    ["Late", students.filter((student) => student.late).length],
+    ["Late", lateCount()],
     ["Sandbox", summary.sandbox],
   ];
 }

@@ -10,7 +10,7 @@ const FILTERS = [
   { label: "Everybody", keeps: () => true },
   { label: "With a failure", keeps: ({ entries }) => entries.some((one) => gradeOf(one.outcome).verdict.isFailure) },
   { label: "Needs a person", keeps: ({ score }) => score === null },
-  { label: "Late", keeps: ({ late }) => late },
+  { label: "Late", keeps: ({ late }) => late === true },
   { label: "With a note", keeps: (student) => student.notes.length > 0 },
 ];
 

@@ -1,0 +1,68 @@
+//! Takes each submission's time and lateness from a gradebook that has them, as a Moodle worksheet
+//! does.
+
+use regex::regex;
+
+use super::book::Gradebook;
+use super::layout::BookKind;
+use super::matches::Matches;
+use super::moodle::{Worksheet, is_date};
+use crate::model::Results;
+use crate::util::time;
+
+impl Gradebook {
+    pub fn add_times(&self, results: &mut Results) {
+        // Filling the gradebook reports why no rows are found.
+        let Ok(matches) = self.find_rows(&results.submissions) else { return };
+        let (times, statuses) = match self.layout.kind {
+            BookKind::Moodle(worksheet) => {
+                (worksheet.submitted_at, self.status_column(worksheet, &matches))
+            }
+            _ => {
+                (self.header().texts().position(|heading| heading == "submission_timestamp"), None)
+            }
+        };
+        for (&index, rows) in &matches.rows {
+            if rows.len() > 1 && !matches.groups.contains(&index) {
+                continue;
+            }
+            let student = &mut results.submissions[index].student;
+            let cells = |column| rows.iter().map(move |&row| self.sheet.rows[row].cell(column));
+            let time = times.and_then(|column| cells(column).find_map(time::to_iso));
+            student.submitted_at = time.or(student.submitted_at.take());
+            if let Some(column) =
+                statuses.filter(|&column| cells(column).all(|cell| !cell.is_empty()))
+            {
+                student.set_lateness(Some(cells(column).any(says_late)));
+            }
+        }
+    }
+
+    /// In a translated worksheet, only due dates, the group and the marker stand between the status
+    /// and the grade. There is a marker only with a workflow, which adds a part to every status.
+    fn status_column(&self, worksheet: Worksheet, matches: &Matches) -> Option<usize> {
+        let is_status = |&column: &usize| {
+            let mut cells = self.cells(column).map(|(_, cell)| cell);
+            let has_parts = |cell: &str| cell.contains(" - ");
+            let is_dates =
+                cells.clone().all(|cell| (cell.is_empty() || is_date(cell)) && !has_parts(cell));
+            !is_dates
+                && !matches.columns.contains(&column)
+                && (!worksheet.has_workflow || cells.all(has_parts))
+        };
+        match worksheet.is_translated {
+            true => (1..worksheet.grade).rfind(is_status),
+            false => {
+                self.header().texts().position(|heading| heading.eq_ignore_ascii_case("status"))
+            }
+        }
+    }
+}
+
+/// A status has parts such as `2 days 3 hours late`. The only other part with a number in it is an
+/// extension, which has a year.
+fn says_late(status: &str) -> bool {
+    let is_duration =
+        |part: &str| part.contains(char::is_numeric) && !regex!(r"\d{4}").is_match(part);
+    status.split(" - ").skip(1).any(is_duration)
+}

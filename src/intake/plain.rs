@@ -1,0 +1,76 @@
+//! A class that comes from no LMS: each file or folder is one student.
+
+use std::collections::BTreeMap;
+
+use regex::regex;
+
+use super::assignment::Assignment;
+use super::label::{EntryLabel, EntryLabels, two_alike};
+use super::listing::{Listing, is_staff_file};
+use crate::util::files::{self, archive_stem};
+
+/// `ann.c` is `ann`, unless `ann.zip` or `ann/` is there too.
+pub fn label(listing: &Listing<'_>) -> EntryLabels {
+    let mut counts = BTreeMap::new();
+    for (name, is_folder) in listing.student_entries() {
+        *counts.entry(short_id(name, is_folder)).or_insert(0) += 1;
+    }
+    let label = |(name, is_folder): (&String, bool)| {
+        let short = short_id(name, is_folder);
+        // `ann.c.zip` cannot be `ann.c` if an entry has that name, and may need it as its own id.
+        let is_taken = counts[&short] > 1
+            || listing
+                .entries
+                .get(&short)
+                .is_some_and(|&is_folder| !is_staff_file(&short, is_folder));
+        let (id, file) = (if is_taken { name } else { &short }, if is_folder { "" } else { name });
+        (name.clone(), EntryLabel::new(None, id, "", file))
+    };
+    listing.student_entries().filter(|(name, _)| *name != "..").map(label).collect()
+}
+
+fn short_id(name: &str, is_folder: bool) -> String {
+    let stem = || archive_stem(name).map_or_else(|| files::stem(name.as_ref()), str::to_owned);
+    if is_folder { name.to_owned() } else { stem() }
+}
+
+/// Two entries that look like one student's: `ann` and `ann_v2`, or `ann_sum.c` and `ann_sort.c`.
+pub fn split_student<'a>(
+    labels: &'a EntryLabels,
+    assignment: &dyn Assignment,
+) -> Option<[&'a str; 2]> {
+    two_alike(labels, |entry, label| {
+        let id = short_id(entry, label.file.is_empty());
+        let owner = without_problem(without_attempt(&id), assignment);
+        // `ann.c` and `ann.py` have nothing to take off, and are two students.
+        if owner.is_empty() || owner == id { label.student.id.clone() } else { owner }
+    })
+}
+
+/// The name without a date, a numbered attempt or the mark of a copy.
+fn without_attempt(name: &str) -> String {
+    let attempt = regex!(
+        r"(?xi) [\s_.-]* (?:
+            (?: (?:19|20)[0-9]{2} [-_.] [01][0-9] [-_.] [0-3][0-9]
+              | (?:19|20)[0-9]{2} [01][0-9] [0-3][0-9] [t_-] [0-2][0-9] [0-5][0-9]
+              | (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* [\s_][0-9]{1,2} ,? [\s_] 20[0-9]{2}
+            ) (?: [\st_:.-]* [0-9]+ )* (?: [\s_]? [ap]m | z\b )?
+          | [\s_.-] (?: attempt | try | version | v | revision | rev | (?:re)?submission | resubmit )
+            [\s_-]? [0-9]{1,2} (?<next>$|[\s_.-])
+          | [\s_.-] (?: copy | resubmission | resubmit ) $
+          | \( [0-9]{1,2} \) $
+        )"
+    );
+    attempt.replace_all(name, "$next").trim_matches([' ', '_', '-']).to_owned()
+}
+
+/// The name without a problem's name at its start or end.
+fn without_problem(name: String, assignment: &dyn Assignment) -> String {
+    // A short problem such as `a` or `1` is as likely a part of an id.
+    let is_problem = |part: &str| part.len() > 2 && assignment.is_problem_file(part);
+    let owner = name.match_indices(['_', '-', ' ']).find_map(|(at, _)| {
+        let (start, end) = (&name[..at], &name[at + 1..]);
+        is_problem(end).then_some(start).or(is_problem(start).then_some(end))
+    });
+    owner.unwrap_or(&name).to_owned()
+}
