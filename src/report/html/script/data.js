@@ -16,7 +16,7 @@
  * @typedef {[side: string, line: number, before: string, changed: string, after: string]} DiffRow
  * @typedef {{cause?: string, hints?: string[], diff?: Shared[], rerun?: string, usage?: string,
  *   exit_status?: number, signal?: number,
- *   mismatch?: {kind: string, line: number, column: number}} & GeneratedFiles<string, unknown>} Outcome
+ *   mismatch?: {kind: string, line: number, column: number}} & Record<string, unknown>} Outcome
  */
 
 /** @type {{summary: Summary, students: Student[], shared: unknown[]}} */
@@ -27,7 +27,7 @@ const verdicts = new Map(summary.verdicts.map((verdict) => [verdict.code, verdic
 
 /** @param {Shared} outcome */
 function fieldsOf(outcome) {
-  return /** @type {GeneratedFiles<string, Shared>} */ (shared[outcome]);
+  return /** @type {Record<string, Shared>} */ (shared[outcome]);
 }
 
 /**

@@ -13,7 +13,7 @@ function present(children) {
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {GeneratedFiles<string, string>} attributes
+ * @param {Record<string, string>} attributes
  * @param {Child[]} children
  */
 function element(tag, attributes, ...children) {
