@@ -10,6 +10,7 @@ use anyhow::Context;
 use log::debug;
 use parking_lot::Mutex;
 
+use super::attempt::{BuildAttempt, attempts};
 use super::cache::BuildCache;
 use super::compile::{Compilation, copy_build};
 use super::entry_point::EntryPoint;
@@ -18,9 +19,9 @@ use super::policy::SandboxPolicy;
 use super::runnable::{BuiltProgram, Environment, Runnable};
 use super::sources::Sources;
 use super::toolchain::Toolchain;
-use super::{machine_faults, precompiled};
+use super::{cargo, machine_faults, precompiled};
 use crate::config::Config;
-use crate::model::{Language, Program, SourceProgram};
+use crate::model::{Language, Program, SourceProgram, Words};
 use crate::sandbox::{Launch, Worker, program_folder, stack_ceiling};
 use crate::util::files::Stamp;
 use crate::util::machine::Machine;
@@ -97,7 +98,9 @@ impl Builder {
         names: &[&str],
     ) -> Result<Runnable, BuildFailure> {
         match program {
-            Program::Source(source) => self.build_first_recipe(worker, source, names),
+            Program::Source(source) => {
+                Ok(Runnable::Built(Box::new(self.build_or_fall_back(worker, source, names)?)))
+            }
             Program::Command { executable, words } => {
                 let (executable, arguments) = (executable.into(), words.clone());
                 let launch = Launch { executable, arguments, ..Launch::default() };
@@ -113,20 +116,44 @@ impl Builder {
         }
     }
 
+    fn build_or_fall_back(
+        &self,
+        worker: &mut Worker<'_>,
+        program: &SourceProgram,
+        names: &[&str],
+    ) -> Result<BuiltProgram, BuildFailure> {
+        let (cause, mut messages, fallback) =
+            match (self.build_first_recipe(worker, program, names), &program.fallback) {
+                (Err(BuildFailure::Rejected { cause, messages }), Some(next)) => {
+                    (cause, messages, next)
+                }
+                (outcome, _) => return outcome,
+            };
+        match self.build_first_recipe(worker, &fallback.program, names) {
+            Ok(built) => return Ok(BuiltProgram { is_fallback: true, ..built }),
+            Err(_) if !fallback.reports_failure => {}
+            Err(BuildFailure::Rejected { messages: more, .. }) => {
+                messages += &format!("\nWith {} as the program:\n{more}", fallback.program.shown);
+            }
+            Err(failure) => return Err(failure),
+        }
+        Err(BuildFailure::Rejected { cause, messages })
+    }
+
     /// Takes the first recipe that builds, or else reports the likeliest one's failure.
     fn build_first_recipe(
         &self,
         worker: &mut Worker<'_>,
         program: &SourceProgram,
         names: &[&str],
-    ) -> Result<Runnable, BuildFailure> {
+    ) -> Result<BuiltProgram, BuildFailure> {
         let (mut reported, mut broken_makefile) = (None, None);
         for recipe in &program.recipes {
             let built = Sources::read(recipe).and_then(|sources| {
                 self.build_sources(worker, &recipe.language, &sources, names, recipe.is_shared)
             });
             match built {
-                Ok(runnable) => return Ok(runnable),
+                Ok(built) => return Ok(BuiltProgram { data: program.data.clone(), ..built }),
                 Err(failure @ BuildFailure::Broken(_)) if recipe.is_shared => {
                     broken_makefile = Some(failure)
                 }
@@ -156,6 +183,7 @@ impl Builder {
         }
         self.health.get(language.id.clone(), || {
             let built = self.build_sources(worker, language, &Sources::hello(language), &[], false);
+            let built = built.map(|built| Runnable::Built(Box::new(built)));
             let built = built.map_err(|failure| failure.to_string());
             let outcome = built.and_then(|hello| machine_faults::check_hello(worker, &hello));
             if outcome.is_err() && !worker.session().is_interrupted() {
@@ -172,6 +200,7 @@ impl Builder {
         self.toolchains.get(language.id.clone(), locate)
     }
 
+    /// Takes the first attempt that builds, or else reports the first one's failure.
     fn build_sources(
         &self,
         worker: &mut Worker<'_>,
@@ -179,30 +208,60 @@ impl Builder {
         sources: &Sources,
         names: &[&str],
         is_shared: bool,
-    ) -> Result<Runnable, BuildFailure> {
+    ) -> Result<BuiltProgram, BuildFailure> {
+        let mut reported = None;
+        for attempt in attempts(language, sources, names, is_shared) {
+            match self.build_attempt(worker, language, sources, &attempt) {
+                Ok(built) => return Ok(built),
+                Err(failure @ BuildFailure::Broken(_)) => reported = Some(failure),
+                Err(failure) => drop(reported.get_or_insert(failure)),
+            }
+        }
+        Err(reported.context("there is no way to build it")?)
+    }
+
+    fn build_attempt(
+        &self,
+        worker: &mut Worker<'_>,
+        language: &Language,
+        sources: &Sources,
+        attempt: &BuildAttempt,
+    ) -> Result<BuiltProgram, BuildFailure> {
         let (toolchain, environment) = (self.toolchain(language)?, Arc::clone(&self.environment));
-        let compilation = Compilation {
-            toolchain: &toolchain,
-            environment: &environment,
-            command: &language.compile,
-            sources,
-            headers: None,
+        let mut build = |command: &Words, sources: &Sources| {
+            let (toolchain, environment) = (&*toolchain, &*environment);
+            let compilation =
+                Compilation { toolchain, environment, command, sources, headers: None };
+            self.cached(&compilation, |key| match command.0.as_slice() {
+                [] => Ok(self.cache.store(key, |folder| sources.write_to(folder, 0o755))?),
+                _ => self.compile(worker, compilation, key),
+            })
         };
-        let folder = self.cached(&compilation, |key| match language.compile.0.as_slice() {
-            [] => Ok(self.cache.store(key, |folder| sources.write_to(folder, 0o755))?),
-            _ => self.compile(worker, compilation, key),
-        })?;
+        let folder = match &sources.cargo.library {
+            None => build(&attempt.command, sources)?,
+            Some((name, root)) => {
+                let library =
+                    Sources { main: root.clone(), compiled: vec![root.clone()], ..sources.clone() };
+                let built = build(&cargo::library_command(&attempt.command, name), &library)?;
+                let (file, mut sources) = (cargo::library_file(name), sources.clone());
+                let bytes = std::fs::read(built.join(&file)).context("rustc made no library")?;
+                sources.files.insert(file.into(), bytes);
+                build(&cargo::program_command(&attempt.command, name), &sources)?
+            }
+        };
         let inside = &program_folder(environment.sandbox.level, &folder);
-        let entry = EntryPoint { language, sources, folder: &folder, inside, names, is_shared };
-        let placeholders = entry.values()?;
-        Ok(Runnable::Built(Box::new(BuiltProgram {
+        let placeholders =
+            EntryPoint { language, sources, folder: &folder, inside, attempt }.values()?;
+        Ok(BuiltProgram {
             sources_digest: sources.digest(),
             toolchain,
             environment,
             folder,
             placeholders,
+            data: Vec::new(),
+            is_fallback: false,
             last_launch: Mutex::new(None),
-        })))
+        })
     }
 
     /// The folder with the finished build. `make` gets the key to store a new one under.

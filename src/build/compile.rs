@@ -31,6 +31,7 @@ use crate::util::{digest, files, text};
 /// What `{exe}` is called.
 pub const EXECUTABLE: &str = "a.out";
 
+const DEFAULT_RUST_EDITION: &str = "2021";
 const DISK_BYTES: u64 = 1 << 30;
 /// Linkers start a thread for each core.
 const TASKS: u32 = 1024;
@@ -89,7 +90,7 @@ impl Compilation<'_> {
 
     fn placeholders(&self, folder: &Path) -> Placeholders {
         let (language, environment) = (&self.toolchain.language, self.environment);
-        let Sources { main, compiled, files, compiles_c_as_c, .. } = self.sources;
+        let Sources { main, compiled, files, compiles_c_as_c, cargo, .. } = self.sources;
         // With `./` in front, no name can pass for a flag.
         let here = |name: &Path| Path::new(".").join(name);
         let has_extension = |file: &Path, any: &[String]| any.contains(&files::extension(file));
@@ -107,6 +108,7 @@ impl Compilation<'_> {
             .with("{main}", here(main))
             .with("{exe}", here(EXECUTABLE.as_ref()))
             .with("{dir}", program_folder(environment.sandbox.level, folder))
+            .with("{edition}", cargo.edition.as_deref().unwrap_or(DEFAULT_RUST_EDITION))
             .with_all("{sources}", sources)
             .with_all("{siblings}", siblings.map(|file| here(file)))
             .with_all("{header_dirs}", header_dirs.into_iter().map(here))

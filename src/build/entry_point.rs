@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::attempt::BuildAttempt;
 use super::compile::EXECUTABLE;
 use super::error::BuildFailure::{self, Broken, Rejected, Unclear};
 use super::error::Rejection;
@@ -16,18 +17,13 @@ use crate::sandbox::SYSTEM_PATH;
 use crate::util::text::{self, words};
 use crate::util::{Shebang, files, is_native_executable};
 
-const USUAL_EXECUTABLES: [&str; 4] = ["aout", "main", "run", "solution"];
-
 pub struct EntryPoint<'a> {
     pub language: &'a Language,
     pub sources: &'a Sources,
     pub folder: &'a Path,
     /// The same folder as the program sees it.
     pub inside: &'a Path,
-    /// What an executable made by a Makefile may be called.
-    pub names: &'a [&'a str],
-    /// The Makefile builds other problems too, so the executable must be named after this one.
-    pub is_shared: bool,
+    pub attempt: &'a BuildAttempt,
 }
 
 impl EntryPoint<'_> {
@@ -68,12 +64,11 @@ impl EntryPoint<'_> {
         let made: Vec<PathBuf> = self.built_files().into_iter().filter(can_run).collect();
         let is_called =
             |file: &Path, name: &str| words(&files::name(file)).concat() == words(name).concat();
-        let usual = USUAL_EXECUTABLES.iter().filter(|_| !self.is_shared);
-        let mut names = self.names.iter().chain(usual);
+        let mut names = self.attempt.executables.iter();
         let named = names.find_map(|name| made.iter().find(|file| is_called(file, name)));
         match (made.as_slice(), named) {
             (_, Some(named)) => Ok(named.clone()),
-            ([only], _) if !self.is_shared => Ok(only.clone()),
+            ([only], _) if self.attempt.takes_any_executable => Ok(only.clone()),
             ([], _) => Err(Unclear("The build succeeded, but made no executable".to_owned())),
             _ => Err(Unclear(format!(
                 "The build made several executables: {}. Name one after the problem, or `main`",

@@ -5,6 +5,7 @@ use std::io::Write;
 
 use regex::bytes::Regex;
 
+use super::misspelt_tools::lacks_only_misspelt_tools;
 use super::runnable::Runnable;
 use super::sources::Sources;
 use crate::config::Settings;
@@ -68,7 +69,9 @@ pub fn check_compiler(
         return Err(disk_problem("was full, as the compiler says"));
     } else if as_signal.is_external_kill() || reports(KILLED) {
         "The compiler was killed, perhaps because the machine or the job ran out of memory. Try again."
-    } else if language.missing_tool.iter().any(|sign| reports(&regex::escape(sign))) {
+    } else if language.missing_tool.iter().any(|sign| reports(&regex::escape(sign)))
+        && !lacks_only_misspelt_tools(output, sources)
+    {
         "The build calls a tool that is not installed, or not in the system's folders. Install the one named here:"
     } else {
         return Ok(());

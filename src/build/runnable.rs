@@ -10,8 +10,9 @@ use serde::{Serialize, Serializer};
 use super::policy::SandboxPolicy;
 use super::template::Placeholders;
 use super::toolchain::Toolchain;
-use crate::model::{Language, RunSettings, Size, Time};
+use crate::model::{DataFile, Language, RunSettings, Size, Time};
 use crate::sandbox::{Launch, Limits};
+use crate::util::digest;
 use crate::util::files::Stamp;
 
 pub enum Runnable {
@@ -41,6 +42,9 @@ pub struct BuiltProgram {
     pub(super) environment: Arc<Environment>,
     pub(super) folder: PathBuf,
     pub(super) placeholders: Placeholders,
+    pub(super) data: Vec<DataFile>,
+    /// The program did not build, and this is its fallback.
+    pub(super) is_fallback: bool,
     /// The last launch and its memory limit. A helper given the same launch need not set it up again.
     pub(super) last_launch: Mutex<Option<(u64, Arc<Launch>)>>,
 }
@@ -48,6 +52,15 @@ pub struct BuiltProgram {
 impl Runnable {
     pub fn language(&self) -> Option<&Language> {
         if let Self::Built(built) = self { Some(&built.toolchain.language) } else { None }
+    }
+
+    /// The files that the program finds in its working folder.
+    pub fn data(&self) -> &[DataFile] {
+        if let Self::Built(built) = self { &built.data } else { &[] }
+    }
+
+    pub fn is_fallback(&self) -> bool {
+        matches!(self, Self::Built(built) if built.is_fallback)
     }
 
     /// A digest of the program's source files, or a built-in solver's id.
@@ -107,8 +120,17 @@ impl Serialize for Runnable {
                 parts.serialize_entry("libraries", toolchain.libraries(&environment.sandbox))?;
                 let command = placeholders.fill(&toolchain.language.run.0);
                 parts.serialize_entry("command", &format!("{command:?}"))?;
+                parts.serialize_entry("data", &data_digests(&built.data))?;
             }
         }
         parts.end()
     }
+}
+
+/// What a program would find in its working folder, without the paths that it comes from.
+pub fn data_digests(data: &[DataFile]) -> Vec<String> {
+    let describe = |DataFile { name, path, is_script }: &DataFile| {
+        format!("{:?}", (name, is_script, digest::of_file(path).ok()))
+    };
+    data.iter().map(describe).collect()
 }

@@ -7,13 +7,13 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::error::BuildFailure;
-use crate::model::{BuildRecipe, Language, Program, SourceProgram};
+use crate::model::{BuildRecipe, CargoPackage, Language, Program, SourceProgram};
 use crate::util::files::{self, Decoded};
-use crate::util::{digest, text, without_comments};
+use crate::util::{digest, text};
 
 const MAX_BYTES: u64 = 256 << 20;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sources {
     pub main: PathBuf,
     /// For the compiler's command line, with `main` first.
@@ -22,11 +22,17 @@ pub struct Sources {
     /// What is run in place of `main`.
     pub launcher: Option<PathBuf>,
     pub compiles_c_as_c: bool,
+    pub cargo: CargoPackage,
 }
 
 impl Sources {
     pub fn read(source: &BuildRecipe) -> Result<Self, BuildFailure> {
-        let mut sources = Self { compiles_c_as_c: source.compiles_c_as_c, ..Self::default() };
+        let mut sources = Self {
+            compiles_c_as_c: source.compiles_c_as_c,
+            cargo: source.cargo.clone(),
+            ..Self::default()
+        };
+        let package_folder = source.package_folder.clone().unwrap_or_default();
         let mut bytes_left = MAX_BYTES;
         for (index, name) in source.files().enumerate() {
             let path = source.folder.join(name);
@@ -38,7 +44,17 @@ impl Sources {
                 })
             })?;
             bytes_left -= bytes.len() as u64;
-            sources.add(&source.language, name, bytes, index <= source.compiled.len());
+            sources.add(
+                &source.language,
+                &package_folder.join(name),
+                bytes,
+                index <= source.compiled.len(),
+            );
+        }
+        let (language, main) = (&source.language, &sources.files[&sources.main]);
+        let is_asked_for = language.needs_launcher.regex().is_some_and(|one| one.is_match(main));
+        if is_asked_for || source.package_folder.is_some() {
+            sources.add_launcher(language);
         }
         Ok(sources)
     }
@@ -76,10 +92,6 @@ impl Sources {
         }
         if is_main {
             self.main.clone_from(&name);
-            if language.needs_launcher.regex().is_some_and(|pattern| pattern.is_match(&bytes)) {
-                let launcher = self.launcher.insert(name.with_added_extension("start"));
-                self.files.insert(launcher.clone(), language.launcher.clone().into_bytes());
-            }
         }
         if !self.files.contains_key(&name) {
             self.compiled.extend(is_compiled.then(|| name.clone()));
@@ -87,10 +99,17 @@ impl Sources {
         }
     }
 
+    fn add_launcher(&mut self, language: &Language) {
+        let depth = self.main.iter().count() - 1;
+        let text = language.launcher.replace("{depth}", &depth.to_string());
+        let launcher = self.launcher.insert(self.main.with_added_extension("start"));
+        self.files.insert(launcher.clone(), text.into_bytes());
+    }
+
     pub fn digest(&self) -> String {
         let files: Vec<_> =
             self.files.iter().map(|(name, bytes)| (name, blake3::hash(bytes))).collect();
-        digest::of(&format!("{:?}", (&self.compiled, self.compiles_c_as_c, files)))
+        digest::of(&format!("{:?}", (&self.compiled, self.compiles_c_as_c, &self.cargo, files)))
     }
 
     /// Whether a file or its name holds these words. Only letters and digits count, since a
@@ -135,7 +154,8 @@ fn compiled_name(language: &Language, name: &Path, bytes: &[u8], is_main: bool) 
 
 /// The name that a source gives itself outside all braces, such as that of Java's public class.
 fn declared_name(language: &Language, bytes: &[u8]) -> Option<String> {
-    let (pattern, code) = (language.file_name.regex()?, without_comments(bytes, false));
+    let pattern = language.file_name.regex()?;
+    let code = language.comment_syntax().remove_from(bytes, false);
     let (mut depth, mut counted) = (0, 0);
     let outermost = pattern.captures_iter(&code).filter_map(|found| found.get(1)).find(|name| {
         let since = &code[std::mem::replace(&mut counted, name.start())..name.start()];

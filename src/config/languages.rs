@@ -54,6 +54,7 @@ impl Languages {
         if commands.iter().any(|(new, old)| new.iter().any(|new| new.tool() != old.tool())) {
             language.install.clear();
         }
+        language.has_own_commands |= table.compile.is_some() || table.run.is_some();
         language.apply(table);
         language.check()?;
         let extensions =

@@ -7,15 +7,16 @@ use std::sync::Arc;
 use super::detector::Detector;
 use super::file_kind::{FileInfo, FileKind};
 use super::file_set::FileSet;
-use super::lookup::{Lookup, MatchedFiles, one_program};
-use super::recipes::CandidateFiles;
-use crate::model::{Doubt, Entry, Program, SourceProgram};
+use super::lookup::MatchedFiles;
+use super::program::Lookup;
+use super::recipes::{CandidateFiles, FoundProgram};
+use crate::model::{Doubt, Entry, Program, Symptom};
 use crate::suite::ProblemInfo;
 use crate::util::{files, text};
 
 /// A file with one of these extensions is never taken for a program in an unknown language.
-const DOCUMENT_EXTENSIONS: [&str; 10] =
-    ["md", "txt", "pdf", "doc", "docx", "png", "jpg", "jpeg", "csv", "toml"];
+const DOCUMENT_EXTENSIONS: [&str; 13] =
+    ["md", "txt", "pdf", "doc", "docx", "png", "jpg", "jpeg", "csv", "toml", "in", "out", "ans"];
 
 /// By problem id.
 type FoundPrograms<'a> = HashMap<&'a str, Lookup<'a>>;
@@ -55,7 +56,7 @@ impl Detector<'_> {
         // With one problem to grade, a program of any name is taken for it.
         if let [only] = selected
             && !found.contains_key(only.id.as_str())
-            && let Some(program) = program_of_any_name(&files, &unused)
+            && let Some(program) = program_of_any_name(only, &files, &unused)
         {
             found.insert(&only.id, program);
             unused = self.unused_files(&files, &found);
@@ -63,11 +64,10 @@ impl Detector<'_> {
 
         let mut notes = Vec::new();
         let entry = |problem: &Arc<ProblemInfo>| match found.remove(problem.id.as_str()) {
-            Some(Ok(found)) => {
+            Some(Ok(mut found)) => {
+                found.source.doubts.extend(doubt_about(&found, &unused));
                 notes.extend(found.notes);
-                let doubt = doubt_about(&unused.sources(), &files.all, found.is_a_guess);
-                let source = SourceProgram { doubt, ..self.with_cpp_fallback(found.source) };
-                Entry::Program(Program::Source(source))
+                Entry::Program(Program::Source(self.with_cpp_fallback(found.source)))
             }
             Some(Err(cause)) => Entry::Unclear(cause),
             None => missing_or_unclear(&problem.id, &files, &unused),
@@ -106,11 +106,16 @@ fn is_document(item: &FileInfo) -> bool {
         && DOCUMENT_EXTENSIONS.contains(&files::extension(&item.path).as_str())
 }
 
-fn program_of_any_name<'a>(files: &MatchedFiles<'a>, unused: &FileSet<'a>) -> Option<Lookup<'a>> {
+fn program_of_any_name<'a>(
+    problem: &'a ProblemInfo,
+    files: &MatchedFiles<'a>,
+    unused: &FileSet<'a>,
+) -> Option<Lookup<'a>> {
     let (available, all) = (files.unmatched.clone(), files.all.clone());
     let own = available.filtered(|item| unused.contains(item) || !item.is_source());
     let has_a_program = unused.iter().any(|item| item.is_runnable() && available.contains(item));
-    has_a_program.then(|| one_program(&CandidateFiles { own, available, all }, None))
+    let names = problem.names().collect();
+    has_a_program.then(|| CandidateFiles { own, available, all, names }.one_program(None))
 }
 
 /// The entry for a problem with no program. It is missing only if no file could be meant for it.
@@ -139,12 +144,11 @@ fn ignored_file_notes(files: &MatchedFiles, unused: &FileSet, entries: &[Entry])
     notes
 }
 
-fn doubt_about(unused: &FileSet<'_>, all: &FileSet<'_>, is_a_guess: bool) -> Option<Doubt> {
-    let has = |name| all.iter().any(|item| item.path.ends_with(name));
-    if has("Cargo.toml") && has("src/lib.rs") {
-        let cause = "It is a Cargo project with a library, which rustc alone cannot build";
-        return Some(Doubt { cause: cause.to_owned(), is_a_guess: true });
-    }
-    let cause = format!("The real program may be {}", unused.names());
-    (!unused.is_empty()).then_some(Doubt { cause, is_a_guess })
+/// A guess is in doubt if it earns nothing, and a sure choice only if it prints nothing.
+fn doubt_about<'a>(found: &FoundProgram<'a>, unused: &FileSet<'a>) -> Option<Doubt> {
+    let mut others = unused.sources().filtered(|item| !found.rivals.contains(item));
+    others.items.extend(found.rivals.iter());
+    let cause = format!("The real program may be {}", others.names());
+    let symptom = if found.is_a_guess { Symptom::NoPoints } else { Symptom::NoOutput };
+    (!others.is_empty()).then_some(Doubt { cause, symptom })
 }

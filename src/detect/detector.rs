@@ -1,4 +1,4 @@
-//! Lists a submission's files, and turns a path that is known to be one program into that program.
+//! Lists a submission's files.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,17 +7,12 @@ use std::sync::Arc;
 use walkdir::WalkDir;
 
 use super::file_kind::{FileInfo, FileKind, kind_of};
-use super::file_set::FileSet;
-use super::lookup::one_program;
-use super::recipes::CandidateFiles;
-use super::source_text::SourceText;
 use crate::config::Languages;
 use crate::model::{BuildRecipe, MAX_DEPTH, MAX_FILES, SourceProgram};
 use crate::suite::{self, ProblemInfo};
 use crate::util::{files, text};
 
-/// Deep enough for a header in `include/lib/`.
-const IMPORT_DEPTH: usize = 3;
+const CASE_EXTENSIONS: [&str; 3] = ["in", "out", "ans"];
 
 /// A folder's files, shallowest first, or why it cannot be listed.
 type Listing = Result<Vec<FileInfo>, String>;
@@ -27,7 +22,7 @@ pub struct Detector<'a> {
     /// Every problem, selected or not, since a file named after one problem cannot answer another.
     pub problems: &'a [Arc<ProblemInfo>],
     /// The suite's own real paths, which are skipped if they lie inside a submission.
-    pub suite_paths: &'a [PathBuf],
+    pub suite_paths: Vec<PathBuf>,
 }
 
 impl Detector<'_> {
@@ -35,7 +30,12 @@ impl Detector<'_> {
         self.list(folder, MAX_DEPTH + 1, |_| true)
     }
 
-    fn list(&self, folder: &Path, depth: usize, wants_extension: impl Fn(&str) -> bool) -> Listing {
+    pub(super) fn list(
+        &self,
+        folder: &Path,
+        depth: usize,
+        wants_extension: impl Fn(&str) -> bool,
+    ) -> Listing {
         let real_folder = files::resolve(folder);
         let inside = |path: &Path| path.strip_prefix(folder).unwrap_or(path).to_owned();
         let walk = WalkDir::new(folder).min_depth(1).max_depth(depth).into_iter();
@@ -72,9 +72,35 @@ impl Detector<'_> {
         if !metadata.is_file() {
             return Some(FileKind::Unusable("not an ordinary file".to_owned()));
         }
-        // The program must not be given expected outputs that lie among its sources.
         Some(kind_of(path, self.languages))
-            .filter(|kind| !(matches!(kind, FileKind::Other) && suite::is_case_file(path)))
+            .filter(|kind| !(matches!(kind, FileKind::Other) && self.is_part_of_a_case(path)))
+    }
+
+    /// The program must not be given expected outputs that lie among its sources. A lone `words.in`
+    /// outside the suite is data.
+    fn is_part_of_a_case(&self, path: &Path) -> bool {
+        if !suite::is_case_file(path) {
+            return false;
+        }
+        let (name, extension) = (files::name(path), files::extension(path));
+        let has = |other: &str| other != extension && path.with_extension(other).exists();
+        let is_lone = match name.strip_prefix("input") {
+            _ if CASE_EXTENSIONS.contains(&extension.as_str()) => {
+                !CASE_EXTENSIONS.into_iter().any(has)
+            }
+            Some(rest) => !path.with_file_name(format!("output{rest}")).exists(),
+            None => false,
+        };
+        let real = files::resolve(path);
+        !is_lone || self.problems.iter().any(|one| real.starts_with(files::resolve(&one.folder)))
+    }
+
+    /// Whether it is one of the suite's paths, or a folder that holds nothing else.
+    pub fn belongs_to_the_suite(&self, path: &Path) -> bool {
+        let real = files::resolve(path);
+        let holds_some = self.suite_paths.iter().any(|own| own.starts_with(&real) && own.exists());
+        self.suite_paths.contains(&real)
+            || (holds_some && self.list_all(path).is_ok_and(|others| others.is_empty()))
     }
 
     /// The files that make up a submission, each with its path inside it.
@@ -93,61 +119,6 @@ impl Detector<'_> {
     pub(super) fn single_file(&self, path: &Path) -> FileInfo {
         let name = path.file_name().unwrap_or_default();
         FileInfo { path: name.into(), kind: kind_of(path, self.languages) }
-    }
-
-    /// A file or folder that is known to be one program.
-    pub fn program(&self, path: &Path) -> Result<SourceProgram, String> {
-        if !path.is_dir() {
-            return self.program_from_file(path);
-        }
-        let items = self.list_all(path)?;
-        if items.is_empty() {
-            return Err(format!("{} holds no program", text::path(path)));
-        }
-        let all = FileSet::new(path, &items);
-        let candidates = CandidateFiles { own: all.clone(), available: all.clone(), all };
-        Ok(one_program(&candidates, None)?.source)
-    }
-
-    fn program_from_file(&self, path: &Path) -> Result<SourceProgram, String> {
-        let root = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
-        let main = self.single_file(path);
-        let takes_siblings = main.is_source() && main.language().compile.mentions("{siblings}");
-        // The folder is listed only to find imports, so a huge or unreadable one is no error.
-        let list = |depth| self.list(root, depth, |extension| main.language().uses(extension));
-        let has_imports = |language| !SourceText::read(path, language).imports().is_empty();
-        let neighbours = match &main.kind {
-            FileKind::Marker(_) => return self.program(root),
-            _ if takes_siblings => list(1).unwrap_or_default(),
-            FileKind::Source(language) if has_imports(language) => {
-                list(IMPORT_DEPTH).or_else(|_| list(1)).unwrap_or_default()
-            }
-            FileKind::Source(_) | FileKind::Executable(_) => Vec::new(),
-            _ => return Err(FileSet::new(root, [&main]).why_nothing_runs()),
-        };
-        let all = FileSet::new(root, &neighbours);
-        let (own, available) = (FileSet::new(root, []), all.filtered(|_| takes_siblings));
-        Ok(self.with_cpp_fallback(CandidateFiles { own, available, all }.program(&main).0))
-    }
-
-    /// Like [`Self::program`], but a folder may also have `build` and `run` scripts, as Kattis's
-    /// checkers do.
-    pub fn setter_program(&self, path: &Path) -> Result<SourceProgram, String> {
-        let script = ["build", "run"].into_iter().find(|name| path.join(name).is_file());
-        let Some((script, language)) = script.zip(self.languages.by_id("build-script")) else {
-            return self.program(path);
-        };
-        let files = self.files_of(path).into_iter().map(|(_, inside)| inside);
-        let recipe = BuildRecipe {
-            language: Arc::clone(language),
-            folder: path.to_owned(),
-            main: script.into(),
-            compiled: Vec::new(),
-            others: files.filter(|file| file != script).collect(),
-            is_shared: false,
-            compiles_c_as_c: false,
-        };
-        Ok(SourceProgram { shown: text::path(path), recipes: vec![recipe], doubt: None })
     }
 
     /// `main.C` is C to a Windows user and C++ to a Unix one, so C++ is tried if C fails.

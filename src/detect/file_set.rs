@@ -1,4 +1,4 @@
-//! A set of a submission's files: which import which, and which one a program starts from.
+//! A set of a submission's files: which import which, and which have a main function.
 
 use std::path::Path;
 
@@ -6,9 +6,6 @@ use super::file_kind::{FileInfo, FileKind};
 use super::source_text::SourceText;
 use crate::model::Language;
 use crate::util::{files, text};
-
-const USUAL_NAMES: [&str; 5] = ["main", "__main__", "index", "solution", "run"];
-const NEVER_PROGRAMS: [&str; 3] = ["__init__", "conftest", "setup"];
 
 #[derive(Clone)]
 pub struct FileSet<'a> {
@@ -45,6 +42,15 @@ impl<'a> FileSet<'a> {
         SourceText::read(&self.root.join(&item.path), language)
     }
 
+    /// Panics unless the file is runnable.
+    pub fn text_of<'f>(&self, item: &'f FileInfo) -> SourceText<'f> {
+        self.code(item, item.language())
+    }
+
+    pub fn find(&self, path: &Path) -> Option<&'a FileInfo> {
+        self.iter().find(|item| item.path == path)
+    }
+
     /// The files among these that `main` imports, directly or not, and the text of those imports.
     pub fn imported_by(&self, main: &'a FileInfo) -> (Self, Vec<String>) {
         let (mut found, mut all_imports) = (Self::new(self.root, []), Vec::new());
@@ -79,30 +85,12 @@ impl<'a> FileSet<'a> {
         matches!(&item.kind, FileKind::Source(language) if self.code(item, language).is_unit_test())
     }
 
-    /// Used only to rank several files, since a student's only program may be called `test.c`.
-    fn looks_like_a_test(&self, item: &FileInfo) -> bool {
-        let is_test = |word: &String| matches!(word.as_str(), "test" | "tests" | "spec");
-        text::words(&item.path.to_string_lossy()).iter().any(is_test) || self.is_unit_test(item)
-    }
-
-    /// The sources that a program could start from.
-    pub fn entry_points(&self) -> Self {
-        let sources = self.sources().filtered(|item| {
-            !NEVER_PROGRAMS.contains(&files::stem(&item.path).as_str())
-                || self.has_main(item) == Some(true)
-        });
-        let may_start = |item: &FileInfo| self.has_main(item) != Some(false);
-        let non_tests = sources.preferring(|item| !self.looks_like_a_test(item) && may_start(item));
-        let scripts = non_tests.filtered(|item| self.has_main(item).is_none());
-        let modules = scripts.iter().flat_map(|script| scripts.imported_by(script).0.items);
-        let modules = Self::new(self.root, modules);
-        let entry_points = non_tests.preferring(|item| !modules.contains(item));
-        // A shell script beside other sources is only there to build or test them.
-        entry_points.filtered(may_start).preferring(|item| !is_shell_script(item))
+    pub fn is_library(&self, item: &FileInfo) -> bool {
+        item.is_source() && self.text_of(item).is_library()
     }
 
     /// The files for which `is_better` holds, or all of them if there is none.
-    fn preferring(&self, is_better: impl Fn(&FileInfo) -> bool) -> Self {
+    pub fn preferring(&self, is_better: impl Fn(&FileInfo) -> bool) -> Self {
         let better = self.filtered(is_better);
         if better.is_empty() { self.clone() } else { better }
     }
@@ -127,27 +115,6 @@ impl<'a> FileSet<'a> {
         markers.find(|marker| can_build && is_about_code(marker))
     }
 
-    /// The main file, if these files are one program, and whether that is a guess.
-    pub fn main_file(&self) -> Result<(&'a FileInfo, bool), String> {
-        let sources = self.sources();
-        let mut candidates =
-            if sources.items.len() > 1 { self.entry_points() } else { sources.clone() };
-        if candidates.is_empty() {
-            // Build any source, since the compiler explains a missing `main` better than we could.
-            candidates.items.extend(sources.iter().next());
-        }
-        if candidates.is_empty() {
-            candidates = self.filtered(FileInfo::is_runnable);
-        }
-        let fix = "Keep one, or name it after the problem";
-        match (&candidates.items[..], &candidates.filtered(has_usual_name).items[..]) {
-            ([], _) => Err(self.why_nothing_runs()),
-            ([only], _) => Ok((only, false)),
-            (_, [usual]) => Ok((usual, true)),
-            _ => Err(format!("It is unclear which is the program: {}. {fix}", candidates.names())),
-        }
-    }
-
     pub fn why_nothing_runs(&self) -> String {
         for item in self.iter() {
             if let FileKind::Unusable(what) = &item.kind {
@@ -162,11 +129,7 @@ impl<'a> FileSet<'a> {
     }
 }
 
-pub fn has_usual_name(item: &FileInfo) -> bool {
-    USUAL_NAMES.contains(&files::stem(&item.path).to_lowercase().as_str())
-}
-
-fn is_shell_script(item: &FileInfo) -> bool {
+pub fn is_shell_script(item: &FileInfo) -> bool {
     matches!(&item.kind, FileKind::Source(language) if language.run.mentions("{interpreter}"))
 }
 
@@ -186,7 +149,11 @@ fn is_imported(item: &FileInfo, language: &Language, imports: &[String]) -> bool
     let name = if is_package_file { files::name(item.folder()) } else { stem };
     let names_it = |import: &String| {
         let mut words = import.split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '-'));
-        files::stem(import.as_ref()) == name || words.any(|word| word == name)
+        // `from shapes import *` may bring any module of the package.
+        let package = import.trim_end().ends_with('*').then(|| files::name(item.folder()));
+        let is_its_package = |word| package.as_ref().is_some_and(|it| !it.is_empty() && it == word);
+        files::stem(import.as_ref()) == name
+            || words.any(|word| word == name || is_its_package(word))
     };
     let is_of_the_language = !name.is_empty() && language.uses(&files::extension(&item.path));
     (is_of_the_language && imports.iter().any(names_it))

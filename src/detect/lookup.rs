@@ -5,58 +5,14 @@ use std::ptr;
 use std::sync::Arc;
 
 use super::file_kind::{FileInfo, FileKind};
-use super::file_set::{FileSet, has_usual_name, is_compiled_to_a_binary};
-use super::naming::{MatchQuality, NameMatch, matches_of_file};
+use super::file_set::{FileSet, is_compiled_to_a_binary};
+use super::naming::MatchQuality::{Exact, Listed, Loose};
+use super::naming::{NameMatch, matches_of_file};
+use super::program::{Lookup, NamedFiles};
 use super::recipes::CandidateFiles;
-use crate::model::{BuildRecipe, SourceProgram};
+use crate::model::BuildRecipe;
 use crate::suite::ProblemInfo;
 use crate::util::{files, text};
-
-pub struct FoundProgram<'a> {
-    pub source: SourceProgram,
-    /// The files that it is known to use.
-    pub used: FileSet<'a>,
-    pub is_a_guess: bool,
-    pub notes: Vec<String>,
-}
-
-/// A program, or why it is unclear which files are the program.
-pub type Lookup<'a> = Result<FoundProgram<'a>, String>;
-
-/// Picks the main file among the candidates. `named` is the file with the problem's name, if any.
-pub fn one_program<'a>(candidates: &CandidateFiles<'a>, named: Option<&'a FileInfo>) -> Lookup<'a> {
-    let makefile = candidates.own.makefile().filter(|_| named.is_none_or(is_compiled_to_a_binary));
-    let (mut main, is_a_guess) = match makefile.or(named) {
-        Some(known) => (known, false),
-        None => candidates.own.main_file()?,
-    };
-    if makefile.is_none() {
-        main = caller_of(main, &candidates.available).unwrap_or(main);
-    }
-    let (source, used) = candidates.program(main);
-    let is_another_file = makefile.is_none() && named.is_some_and(|named| named.path != main.path);
-    let note = || format!("took {} as the program", text::path(&main.path));
-    let notes = Vec::from_iter((is_a_guess || is_another_file).then(note));
-    Ok(FoundProgram { source, used, is_a_guess, notes })
-}
-
-/// If `file` is only a library, the one program that uses it, such as `main.c` for `sum.c`.
-fn caller_of<'a>(file: &'a FileInfo, available: &FileSet<'a>) -> Option<&'a FileInfo> {
-    let peers = available.sources().filtered(|other| {
-        other.path != file.path && file.is_runnable() && other.language().id == file.language().id
-    });
-    if peers.is_empty() {
-        return None;
-    }
-    let imports_it = |peer| available.imported_by(peer).0.contains(file);
-    let callers = match available.has_main(file) {
-        Some(false) => peers.entry_points(),
-        _ if files::stem(&file.path) == "__init__" => peers.entry_points(),
-        Some(true) => return None,
-        None => peers.filtered(|peer| has_usual_name(peer) && imports_it(peer)),
-    };
-    callers.iter().next().filter(|_| callers.items.len() == 1)
-}
 
 /// A submission's files, and the problems that their names match.
 pub struct MatchedFiles<'a> {
@@ -81,10 +37,12 @@ impl<'a> MatchedFiles<'a> {
         let runnable = || self.matches_of(problem).filter(|matched| matched.item.is_runnable());
         // A source beats an executable, which is most likely an old build of it.
         let is_executable = |m: &NameMatch| matches!(m.item.kind, FileKind::Executable(_));
-        let rank = |m: &&NameMatch| (is_executable(m), m.quality, m.by.components().count());
+        let rank = |m: &&NameMatch| {
+            (m.quality != Listed, is_executable(m), m.quality, m.by.components().count())
+        };
         let best = runnable().min_by_key(rank)?;
         let tied = paths(runnable().filter(|m| rank(m) == rank(&best)));
-        Some(if tied.len() > 1 && best.quality != MatchQuality::Listed {
+        Some(if tied.len() > 1 && best.quality != Listed {
             Err(format!("It is unclear which is the program: {}. Keep one", text::list(tied, 8)))
         } else {
             self.program_at(best)
@@ -95,7 +53,7 @@ impl<'a> MatchedFiles<'a> {
     fn program_at(&self, best: &NameMatch<'a>) -> Lookup<'a> {
         let (root, id) = (self.all.root, &best.problem.id);
         let matches = || self.matches_of(id);
-        let is_chosen = |m: &&NameMatch| m.by == best.by || m.quality == MatchQuality::Listed;
+        let is_chosen = |m: &&NameMatch| m.by == best.by || m.quality == Listed;
         let chosen = FileSet::new(root, matches().filter(is_chosen).map(|matched| matched.item));
         let runnable = chosen.filtered(FileInfo::is_runnable);
         let matched_a_file = best.by == best.item.path;
@@ -106,33 +64,57 @@ impl<'a> MatchedFiles<'a> {
         let is_own = |item| chosen.contains(item) || (takes_unmatched && is_unmatched(item));
         let is_available = |item| is_unmatched(item) || matches().any(|m| ptr::eq(m.item, item));
         let (own, available) = (self.all.filtered(is_own), self.all.filtered(is_available));
-        let candidates = CandidateFiles { own, available, all: self.all.clone() };
-        let named = if matched_a_file && runnable.items.len() == 1 {
-            Some(best.item)
-        } else {
-            let folder = files::name(best.by);
-            runnable.iter().find(|item| files::stem(&item.path).eq_ignore_ascii_case(&folder))
+        let names = best.problem.names().collect();
+        let candidates = CandidateFiles { own, available, all: self.all.clone(), names };
+        let is_named = |item: &FileInfo| {
+            let stem = files::stem(&item.path);
+            best.problem.is_called(&stem) || stem.eq_ignore_ascii_case(&files::name(best.by))
         };
-        let mut found = one_program(&candidates, named)?;
+        let named = if best.quality == Listed {
+            // A library with the problem's name gives way to a listed file that can start.
+            let is_main =
+                |item: &FileInfo| item.is_source() && is_named(item) && !chosen.is_library(item);
+            let mains = runnable.filtered(is_main);
+            let files = runnable
+                .filtered(|item| mains.is_empty() || item.is_marker() || mains.contains(item));
+            Some(NamedFiles { files, quality: Listed })
+        } else if matched_a_file {
+            Some(NamedFiles { files: runnable, quality: best.quality })
+        } else {
+            let files = runnable.preferring(FileInfo::is_source).filtered(is_named);
+            let first = files.iter().next();
+            first.map(|file| NamedFiles { files: FileSet::new(root, [file]), quality: Exact })
+        };
+        let mut found = candidates.one_program(named)?;
 
         // One Makefile may build several problems. It is tried first, for the flags that it may give.
         let mut makefiles = self.unmatched.iter().filter(|item| item.is_marker());
         if let Some(makefile) = makefiles.find(|item| best.item.path.starts_with(item.folder()))
             && !found.used.contains(makefile)
             && is_compiled_to_a_binary(best.item)
+            && found.source.fallback.is_none()
         {
             let shared = BuildRecipe { is_shared: true, ..candidates.makefile_recipe(makefile) };
             found.source.recipes.insert(0, shared);
         }
         let taken = text::path(best.by);
-        if best.quality == MatchQuality::Loose {
+        if best.quality == Loose {
             found.notes.push(format!("took {taken} for {}", text::visible(id)));
         }
-        let rivals = matches().filter(|m| !is_chosen(m) && m.item.is_source());
-        let skipped = paths(rivals.filter(|m| !found.used.contains(m.item)));
+        let others = matches().filter(|m| !is_chosen(m) && m.item.is_source());
+        let skipped = Vec::from_iter(others.filter(|m| !found.used.contains(m.item)));
         if !skipped.is_empty() {
-            found.notes.push(format!("took {taken} rather than {}", text::list(skipped, 8)));
+            let skipped = text::list(paths(skipped.iter().copied()), 8);
+            found.notes.push(format!("took {taken} rather than {skipped}"));
         }
+        // Only depth, or nothing at all, speaks against a copy with as good a name.
+        let can_start =
+            |m: &&NameMatch| !self.all.is_library(m.item) && !self.all.is_unit_test(m.item);
+        for rival in skipped.into_iter().filter(can_start) {
+            found.is_a_guess |= rival.quality == best.quality;
+            found.rivals.items.push(rival.item);
+        }
+        found.is_a_guess |= best.quality == Loose;
         Ok(found)
     }
 }

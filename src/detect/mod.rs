@@ -1,11 +1,17 @@
 //! Finds the programs in what someone handed in.
 
+mod cargo;
 mod choose;
+mod data_files;
 mod detector;
 mod file_kind;
 mod file_set;
+mod given_path;
 mod lookup;
+mod main_file;
 mod naming;
+mod packages;
+mod program;
 mod recipes;
 mod source_text;
 mod uploads;

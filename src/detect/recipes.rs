@@ -1,15 +1,24 @@
 //! Works out which files go with a program's main file, and the ways to try building them.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
+use super::cargo::CargoProject;
+use super::data_files::{DataFiles, MAX_DATA_FILE_BYTES};
 use super::file_kind::{FileInfo, FileKind};
 use super::file_set::{FileSet, is_imported_by_full_name};
+use super::packages::{imports_its_own_package, package_folder};
 use crate::model::{BuildRecipe, Language, SourceProgram};
 use crate::util::{files, text};
 
-/// A larger data file, such as a video, is not copied with the program.
-const MAX_DATA_FILE_BYTES: u64 = 8 << 20;
+pub struct FoundProgram<'a> {
+    pub source: SourceProgram,
+    /// The files that it is known to use.
+    pub used: FileSet<'a>,
+    /// Other files that could have been taken as the program.
+    pub rivals: FileSet<'a>,
+    pub is_a_guess: bool,
+    pub notes: Vec<String>,
+}
 
 /// Candidate files for one program, from the narrowest set to the widest.
 pub struct CandidateFiles<'a> {
@@ -19,14 +28,17 @@ pub struct CandidateFiles<'a> {
     pub available: FileSet<'a>,
     /// Every file, since the program may import any.
     pub all: FileSet<'a>,
+    /// The names of the problem, if that is known.
+    pub names: Vec<&'a str>,
 }
 
 impl<'a> CandidateFiles<'a> {
-    /// Returns the program, and the files that it is known to use.
-    pub fn program(&self, main: &'a FileInfo) -> (SourceProgram, FileSet<'a>) {
+    /// The program that starts from this file.
+    pub fn program(&self, main: &'a FileInfo) -> FoundProgram<'a> {
         let (root, only_main) = (self.all.root, FileSet::new(self.all.root, [main]));
-        let (recipes, used) = match &main.kind {
-            FileKind::Source(_) => self.recipes(main),
+        let cargo = CargoProject::around(main, &self.all);
+        let (recipes, mut used) = match &main.kind {
+            FileKind::Source(_) => self.recipes(main, cargo.as_ref()),
             FileKind::Marker(_) => {
                 let below = self.available.filtered(|item| item.path.starts_with(main.folder()));
                 (vec![self.makefile_recipe(main)], below)
@@ -35,7 +47,14 @@ impl<'a> CandidateFiles<'a> {
         };
         let shown = root.join(&main.path);
         let shown = text::path(shown.strip_prefix(".").unwrap_or(&shown));
-        (SourceProgram { shown, recipes, doubt: None }, used)
+        let data = DataFiles::of(main, &used, &self.available, &self.all);
+        used.items.extend(data.named.iter());
+        let doubts =
+            cargo.and_then(|project| project.doubt).into_iter().chain(data.doubts).collect();
+        let source =
+            SourceProgram { data: data.files, doubts, ..SourceProgram::new(shown, recipes) };
+        let rivals = FileSet::new(root, []);
+        FoundProgram { source, used, rivals, is_a_guess: false, notes: data.notes }
     }
 
     /// A Makefile gets every file below it, since it may name those of any problem.
@@ -46,8 +65,23 @@ impl<'a> CandidateFiles<'a> {
 
     /// Returns a recipe for each likely list of files to link, likeliest first, and the files that
     /// the program is known to use.
-    fn recipes(&self, main: &'a FileInfo) -> (Vec<BuildRecipe>, FileSet<'a>) {
-        let (imported, imports) = self.all.imported_by(main);
+    fn recipes(
+        &self,
+        main: &'a FileInfo,
+        cargo: Option<&CargoProject<'a>>,
+    ) -> (Vec<BuildRecipe>, FileSet<'a>) {
+        let (mut imported, mut imports) = self.all.imported_by(main);
+        // These are built or loaded with the program, although no import names them.
+        let package_start = self.all.find(&main.folder().join("__init__.py"));
+        let is_in_package =
+            |_: &&FileInfo| imports_its_own_package(&self.all.root.join(main.folder()), &imports);
+        let package_start = package_start.filter(is_in_package);
+        let unnamed = cargo.into_iter().flat_map(CargoProject::library_files);
+        for file in unnamed.chain(package_start) {
+            let (more, more_imports) = self.all.imported_by(file);
+            imported.items.extend(more.iter().chain([file]).filter(|item| item.path != main.path));
+            imports.extend(more_imports);
+        }
         let (language, compile) = (main.language(), &main.language().compile);
         let is_native = language.run.mentions("{exe}");
         // A compiled program cannot find data files, and leaving them out lets more builds be shared.
@@ -91,6 +125,12 @@ impl<'a> CandidateFiles<'a> {
                 recipes.push(recipe);
             }
         }
+        for recipe in &mut recipes {
+            recipe.package_folder = package_folder(recipe, &imports);
+        }
+        if let Some(recipe) = cargo.and_then(|project| project.recipe(&recipes[0], self.all.root)) {
+            recipes.insert(0, recipe);
+        }
         (with_mixed_language_fallback(recipes), FileSet::new(self.all.root, used))
     }
 
@@ -111,17 +151,13 @@ impl<'a> CandidateFiles<'a> {
             |item: &FileInfo| item.path.strip_prefix(wrapper).unwrap_or(&item.path).to_owned();
         let listed = Vec::from_iter(compiled.iter().chain([&main]).map(|item| &item.path));
         BuildRecipe {
-            language: Arc::clone(main.language()),
-            folder: self.all.root.join(wrapper),
-            main: inside(main),
             compiled: compiled.iter().copied().map(inside).collect(),
             others: present
                 .iter()
                 .filter(|item| !listed.contains(&&item.path))
                 .map(inside)
                 .collect(),
-            is_shared: false,
-            compiles_c_as_c: false,
+            ..BuildRecipe::new(main.language(), self.all.root.join(wrapper), inside(main))
         }
     }
 }

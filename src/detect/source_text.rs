@@ -1,12 +1,22 @@
 //! What can be told from a source file's text without a compiler.
 
 use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
 
 use crate::model::Language;
-use crate::util::{files, without_comments};
+use crate::util::files;
 
 /// More than any hand-written source file.
 const MAX_BYTES_READ: usize = 4 << 20;
+
+/// The `definition` of a language that gives none.
+static COMMON_DEFINITION: LazyLock<Regex> = LazyLock::new(|| {
+    let keywords = "def|function|local function|sub|class|module|package|end|require|require_relative|import|use|return";
+    Regex::new(&format!(r"^(?:(?:{keywords})(?-u:\b)|#|--|//|[)\]}}]|1;)"))
+        .expect("the pattern is valid")
+});
 
 pub struct SourceText<'a> {
     language: &'a Language,
@@ -17,16 +27,48 @@ impl<'a> SourceText<'a> {
     /// An unreadable file reads as empty here. Building it reports the cause.
     pub fn read(path: &Path, language: &'a Language) -> Self {
         let mut text = files::without_bom(files::head(path, MAX_BYTES_READ).unwrap_or_default());
-        // The languages that declare a main function are the ones with C's comments.
-        if language.main.regex().is_some() {
-            text = without_comments(&text, true);
+        if language.main.regex().is_some() || !language.comments.is_empty() {
+            text = language.comment_syntax().remove_from(&text, true);
         }
         Self { language, text }
     }
 
     /// `None` for a language in which any file can be run.
     pub fn has_main(&self) -> Option<bool> {
-        Some(self.language.main.regex()?.is_match(&without_comments(&self.text, false)))
+        let pattern = self.language.main.regex()?;
+        Some(pattern.is_match(&self.code(pattern.as_str().contains(['"', '\'']))))
+    }
+
+    fn code(&self, keeps_strings: bool) -> Vec<u8> {
+        self.language.comment_syntax().remove_from(&self.text, keeps_strings)
+    }
+
+    /// Whether it does nothing by itself: it has no main function, or only defines things.
+    pub fn is_library(&self) -> bool {
+        if let Some(has_main) = self.has_main() {
+            return !has_main;
+        }
+        let definition = self.language.definition.regex().unwrap_or_else(|| &COMMON_DEFINITION);
+        let is_unindented =
+            |line: &&[u8]| line.first().is_some_and(|byte| !byte.is_ascii_whitespace());
+        let mut lines = self.text.split(|&byte| byte == b'\n').filter(is_unindented);
+        lines.all(|line| definition.is_match(line.trim_ascii_end()))
+    }
+
+    /// Whether the word stands in it, and not as a part of a longer one.
+    pub fn has_word(&self, word: &str) -> bool {
+        let is_in_a_word =
+            |byte: Option<&u8>| byte.is_some_and(|&b| b.is_ascii_alphanumeric() || b == b'_');
+        memchr::memmem::find_iter(&self.text, word).any(|at| {
+            !is_in_a_word(self.text[..at].last()) && !is_in_a_word(self.text.get(at + word.len()))
+        })
+    }
+
+    /// False if it has none of the words with which scripts read their input.
+    pub fn may_read_input(&self) -> bool {
+        let text = self.text.to_ascii_lowercase();
+        let words = ["input", "stdin", "read", "open", "arg", "gets"];
+        words.iter().any(|word| memchr::memmem::find(&text, word.as_bytes()).is_some())
     }
 
     pub fn is_unit_test(&self) -> bool {
@@ -37,8 +79,9 @@ impl<'a> SourceText<'a> {
     pub fn imports(&self) -> Vec<String> {
         // Skip string literals, unless the import pattern matches quotes itself, as C's does.
         let Some(pattern) = self.language.imports.regex() else { return Vec::new() };
-        let skips_strings = self.language.main.regex().is_some() && !pattern.as_str().contains('"');
-        let bare = skips_strings.then(|| without_comments(&self.text, false));
+        let skips_strings =
+            !self.language.comments.is_empty() && !pattern.as_str().contains(['"', '\'']);
+        let bare = skips_strings.then(|| self.code(false));
         let imports = pattern.captures_iter(bare.as_ref().unwrap_or(&self.text));
         let names = imports.filter_map(|import| import.iter().skip(1).flatten().next());
         names.map(|name| String::from_utf8_lossy(name.as_bytes()).into_owned()).collect()
@@ -49,12 +92,12 @@ impl<'a> SourceText<'a> {
 mod tests {
     use proptest::prelude::*;
     use proptest::sample::select;
-    use regex::bytes::{Captures, Regex};
+    use regex::bytes::Captures;
 
     use super::*;
     use crate::config::Config;
     use crate::reference::testing::{joined, seeded};
-    use crate::util::Shebang;
+    use crate::util::{Shebang, without_comments};
 
     const PIECES: &[&str] = &["/", "*", "/*", "*/", "//", "\"", "'", "\\", "\n", "a", " ", "é"];
 

@@ -12,7 +12,7 @@ use crate::judge::{
 };
 use crate::model::{
     CaseResult, Entry, FORMAT, Failure, MismatchKind, Outcome, ProblemResult, Program, Results,
-    Subject, Submission, SubmissionPath, Verdict,
+    SourceProgram, Subject, Submission, SubmissionPath, Symptom, Verdict,
 };
 use crate::sandbox::Worker;
 use crate::scoring::{apply_doubt, score_problem, score_submission, update_summaries};
@@ -57,7 +57,9 @@ impl Batch<'_> {
         let score = |submission: &Submission| {
             let mut notes = submission.notes.clone();
             notes.extend(submission.programs().flat_map(encoding_notes).collect::<BTreeSet<_>>());
-            let problems = by_job.by_ref().take(self.problems.len()).collect();
+            let problems: Vec<_> = by_job.by_ref().take(self.problems.len()).collect();
+            let judged = submission.entries.iter().zip(&problems);
+            notes.extend(judged.filter_map(|(entry, result)| fallback_note(entry, result)));
             score_submission(submission.student.clone(), notes, problems)
         };
         let mut results = Results {
@@ -135,8 +137,15 @@ impl Batch<'_> {
                     *outcome = not_run(Verdict::Skipped);
                 }
             }
+            let source =
+                jobs[job].source(built.as_ref().is_ok_and(|one| one.runnable.is_fallback()));
             let not_built = built.err().filter(|_| !is_skipped);
-            self.problem_result(jobs[job], not_built, restore_order(&order.cases[job], outcomes))
+            self.problem_result(
+                jobs[job],
+                source,
+                not_built,
+                restore_order(&order.cases[job], outcomes),
+            )
         });
         Ok(restore_order(&order.jobs, by_job))
     }
@@ -144,11 +153,15 @@ impl Batch<'_> {
     fn problem_result(
         &self,
         Job { submission, problem, entry, place }: Job<'_>,
+        source: Option<&SourceProgram>,
         not_built: Option<NotBuilt>,
         outcomes: Vec<(Outcome, bool)>,
     ) -> ProblemResult {
         let messages = not_built.iter().map(|cause| cause.failure.messages.as_str());
-        let doubt = doubt_about(entry, &outcomes)
+        // A shard lacks cases too, but its doubts are settled when all the shards are merged.
+        let has_whole_score = !(problem.is_partial && self.has_all_cases);
+        let doubt = source
+            .and_then(|source| doubt_about(source, &outcomes, has_whole_score))
             .map(|doubt| Failure { messages: messages.collect(), ..doubt });
         let mut result = ProblemResult { doubt, ..score_problem(problem.rubric(), outcomes) };
         let (student, problem) = (&submission.student.id, &problem.info.id);
@@ -163,18 +176,24 @@ impl Batch<'_> {
         if self.has_all_cases {
             apply_doubt(&mut result);
         }
-        if let Entry::Program(program) = entry {
+        if let Some(source) = source {
+            let own = source.recipes.iter().find(|recipe| !recipe.is_shared);
+            result.language = Some(own.map_or(String::new(), |own| own.language.id.clone()));
+            result.program = Some(source.shown.clone());
+        } else if let Entry::Program(program) = entry {
             result.program = Some(program.to_string());
-            if let Program::Source(source) = program {
-                let own = source.recipes.iter().find(|recipe| !recipe.is_shared);
-                result.language = Some(own.map_or(String::new(), |own| own.language.id.clone()));
-            }
         }
         result
     }
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    /// The files that were judged.
+    fn source(&self, is_fallback: bool) -> Option<&'a SourceProgram> {
+        let Entry::Program(Program::Source(source)) = self.entry else { return None };
+        source.with_fallback().nth(is_fallback.into())
+    }
+
     /// Returns the case's outcome, and whether it was reused.
     fn reuse_or(
         &self,
@@ -203,17 +222,35 @@ fn case_counts(jobs: &[Job<'_>]) -> Vec<usize> {
     jobs.iter().map(|job| job.problem.cases.len()).collect()
 }
 
-/// The reason for `UNCLEAR`, if every case failed as it would had the grader picked the wrong file.
-fn doubt_about(entry: &Entry, outcomes: &[(Outcome, bool)]) -> Option<Failure> {
+fn fallback_note(entry: &Entry, result: &ProblemResult) -> Option<String> {
     let Entry::Program(Program::Source(source)) = entry else { return None };
-    let doubt = source.doubt.as_ref()?;
+    let (first, taken) = (&source.shown, &source.fallback.as_ref()?.program.shown);
+    (result.program.as_ref() == Some(taken))
+        .then(|| format!("took {taken} as the program, since {first} does not build without it"))
+}
+
+/// The reason for `UNCLEAR`, should the program earn nothing. `has_whole_score` is false if the user
+/// picked some cases, which a right choice may well all get wrong.
+fn doubt_about(
+    source: &SourceProgram,
+    outcomes: &[(Outcome, bool)],
+    has_whole_score: bool,
+) -> Option<Failure> {
     let all = |holds: fn(&Outcome) -> bool| outcomes.iter().all(|(outcome, _)| holds(outcome));
-    let symptom = if all(|one| one.mismatch.is_some_and(|at| at.kind == MismatchKind::NoOutput)) {
-        "prints nothing"
-    } else if doubt.is_a_guess && all(|one| matches!(one.verdict, Verdict::Ce | Verdict::Re)) {
-        "does not work at all"
-    } else {
-        return None;
-    };
-    Some(Failure::because(format!("{} {symptom}. {}", source.shown, doubt.cause)))
+    let is_silent = all(|one| one.mismatch.is_some_and(|at| at.kind == MismatchKind::NoOutput));
+    source.doubts.iter().find_map(|doubt| {
+        let (is_seen, symptom) = match doubt.symptom {
+            Symptom::CompileError => (all(|one| one.verdict == Verdict::Ce), "does not compile"),
+            Symptom::NoOutput => (is_silent, "prints nothing"),
+            Symptom::NoPoints if has_whole_score => (
+                all(|one| !matches!(one.verdict, Verdict::Skipped | Verdict::Unclear)),
+                "earns nothing",
+            ),
+            Symptom::NoPoints => (
+                is_silent || all(|one| matches!(one.verdict, Verdict::Ce | Verdict::Re)),
+                "does not work at all",
+            ),
+        };
+        is_seen.then(|| Failure::because(format!("{} {symptom}. {}", source.shown, doubt.cause)))
+    })
 }

@@ -9,7 +9,6 @@ use crate::detect::{Detector, is_problem_file, problem_named_by};
 use crate::intake::{Assignment, Downloads, Intake};
 use crate::model::Submission;
 use crate::suite::Problem;
-use crate::util::files;
 use crate::workspace::{TempFolder, infos};
 
 pub struct Class {
@@ -54,6 +53,6 @@ impl Assignment for Detector<'_> {
     }
 
     fn is_suite_path(&self, path: &Path) -> bool {
-        self.suite_paths.contains(&files::resolve(path))
+        self.belongs_to_the_suite(path)
     }
 }

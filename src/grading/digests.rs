@@ -3,6 +3,7 @@
 
 use serde_json::{Value, json};
 
+use crate::build::data_digests;
 use crate::judge::{CaseFile, RunSpec};
 use crate::model::{BuildRecipe, Entry, Program, Shard, ShardIndex, Submission};
 use crate::suite::Problem;
@@ -32,6 +33,9 @@ pub fn describe_shard(
     submissions: &[Submission],
 ) -> Shard {
     let of_entry = |entry: &Entry| match entry {
+        Entry::Program(program @ Program::Source(source)) if !source.data.is_empty() => {
+            json!([of_program(program), data_digests(&source.data)])
+        }
         Entry::Program(program) => of_program(program),
         Entry::Missing => json!("missing"),
         Entry::Unclear(_) => json!("unclear"),
@@ -59,6 +63,8 @@ fn of_program(program: &Program) -> Value {
         Program::Builtin(id) => json!(id),
         // Only its words count, since each machine may have its own build of the executable.
         Program::Command { words, .. } => words.iter().map(text::path).collect(),
-        Program::Source(source) => source.recipes.iter().map(of_recipe).collect(),
+        Program::Source(source) => {
+            source.with_fallback().flat_map(|one| &one.recipes).map(of_recipe).collect()
+        }
     }
 }

@@ -50,7 +50,9 @@ impl<'a> Grading<'a> {
         let destination = open_destination(request, &problems)?;
         let outputs = request.out.iter().chain(request.gradebook.iter().map(|book| &book.file));
         workspace.secrets.extend(outputs.map(|path| files::resolve(path)));
-        let mut class = Class::read(request, &workspace.detector(), &problems)?;
+        let detector = workspace.class_detector(&request.downloads);
+        let mut class = Class::read(request, &detector, &problems)?;
+        class.notes.extend(workspace.own_programs_note(&request.downloads));
         let regrade = Regrade::pick(&request.students, &mut class.submissions)?;
         if let Some(destination) = &destination {
             let work = work_in_submissions(&class.submissions, &problems);
@@ -150,7 +152,7 @@ impl<'a> Grading<'a> {
             let problems = self.without_overrides()?;
             self.regrade.legacy_digest = legacy_digest::cases_digest(&self.workspace, &problems);
         }
-        let detector = self.workspace.detector();
+        let detector = self.workspace.class_detector(&self.request.downloads);
         let sources = || self.sources.iter().flat_map(|copy| copy.changes(&detector)).collect();
         destination.save(results, &self.regrade, sources)
     }

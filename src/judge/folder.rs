@@ -3,11 +3,12 @@
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use walkdir::WalkDir;
 
 use super::spec::CaseFile;
+use crate::model::DataFile;
 use crate::util::{files, text};
 
 pub struct WorkFolder {
@@ -73,6 +74,42 @@ impl WorkFolder {
         Ok(())
     }
 
+    /// Adds one of the program's own files, unless the case has put something in its place, or it
+    /// could pass for one of the `judged` files, which the program has to write.
+    pub fn put_data(&mut self, data: &DataFile, judged: &[PathBuf]) -> io::Result<()> {
+        let (name, parent) = (&data.name, data.name.parent().unwrap_or(Path::new("")));
+        let is_blocked = parent.ancestors().any(|part| self.path.join(part).is_file());
+        if is_blocked || files::is_taken(&self.path.join(name)) {
+            return Ok(());
+        }
+        let (own, judged) = (comparable(name), judged.iter().map(|name| comparable(name)));
+        if let Some(other) =
+            judged.into_iter().find(|it| it.starts_with(&own) || own.starts_with(it))
+        {
+            // The program may count on the folder that it writes in.
+            return if other == own { self.make_folder(parent) } else { Ok(()) };
+        }
+        let mut content = open_or_empty(Some(CaseFile(&data.path)))?;
+        if !data.is_script {
+            return self.put(name, content).map(drop);
+        }
+        let mut script = Vec::new();
+        content.read_to_end(&mut script)?;
+        let copy = self.put(name, &*files::without_crlf(&files::without_bom(script)))?;
+        copy.set_permissions(Permissions::from_mode(0o777))
+    }
+
+    /// The files in the folder, but for the program's own `data` where it is unchanged.
+    pub fn files_left(&self, data: &[DataFile]) -> Vec<PathBuf> {
+        let is_unchanged = |own: &DataFile| {
+            own.is_script
+                || files::have_same_bytes(&own.path, &self.path.join(&own.name)).unwrap_or(false)
+        };
+        let mut left = files_below(&self.path, false).unwrap_or_default();
+        left.retain(|name| !data.iter().any(|own| own.name == *name && is_unchanged(own)));
+        left
+    }
+
     /// An ordinary file that the program left. A link could lead to the answers, so it is not one.
     pub fn open(&self, name: impl AsRef<Path>) -> Option<File> {
         let path = self.path.join(&name);
@@ -85,4 +122,10 @@ impl WorkFolder {
         self.open(name)?.take(16 << 10).read_to_end(&mut bytes).ok()?;
         Some(String::from_utf8_lossy(&bytes).into_owned())
     }
+}
+
+/// A name without `./` and capitals, since some file systems ignore letter case.
+fn comparable(name: &Path) -> PathBuf {
+    let parts = name.components().filter(|part| *part != Component::CurDir);
+    parts.map(|part| part.as_os_str().to_string_lossy().to_lowercase()).collect()
 }

@@ -108,7 +108,7 @@ pub fn run(
         let listed = files_below(wanted, true)?;
         // An empty folder asks `bless` for whatever the program leaves.
         let is_listed = !listed.is_empty();
-        let left = || files_below(&folder.path, false).unwrap_or_default();
+        let left = || folder.files_left(spec.program.data());
         for name in if is_listed { listed } else { left() } {
             let path = wanted.join(&name);
             let comparer = capture(is_listed.then_some(CaseFile(&path)))?;
@@ -131,6 +131,12 @@ fn working_folder(runner: &mut Runner, spec: &RunSpec<'_>) -> Result<WorkFolder,
     }
     if let Some(name) = &spec.settings.input_file {
         folder.put(name, open_or_empty(spec.given.input)?)?;
+    }
+    if !spec.program.data().is_empty() {
+        let expected = spec.expected.files.map(|CaseFile(wanted)| files_below(wanted, true));
+        let mut judged = expected.transpose()?.unwrap_or_default();
+        judged.extend(spec.settings.output_file.as_ref().map(PathBuf::from));
+        spec.program.data().iter().try_for_each(|file| folder.put_data(file, &judged))?;
     }
     Ok(folder)
 }

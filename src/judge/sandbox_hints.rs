@@ -77,7 +77,9 @@ pub fn hint(output: &str, level: SandboxLevel, policy: &RunPolicy) -> Option<Str
     } else if says(FORBIDDEN) || says(&["sqlite"]) {
         ALWAYS_FORBIDDEN.to_owned()
     } else if says(NOT_FOUND) {
-        expose("A program starts in an empty folder, and gets the case on standard input")
+        expose(
+            "A program starts in a folder with only its own data files, and gets the case on standard input",
+        )
     } else {
         return None;
     })

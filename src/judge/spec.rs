@@ -116,12 +116,15 @@ impl<'a, P> RunSpec<'a, P> {
             },
         }
     }
+}
 
-    /// Whether the case involves files, besides the standard streams.
+impl RunSpec<'_> {
+    /// Whether the run involves files, besides the standard streams.
     pub fn needs_a_folder(&self) -> bool {
         self.given.files.or(self.expected.files).is_some()
             || self.settings.input_file.is_some()
             || self.settings.output_file.is_some()
+            || !self.program.data().is_empty()
     }
 }
 

@@ -11,9 +11,10 @@ use serde::de::{Deserializer, Error, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
 
 use super::units::{Amount, Size, StringOrNumber};
-use crate::util::text;
+use crate::util::{CommentSyntax, text};
 
-const COMPILE_PLACEHOLDERS: &str = "sources siblings header_dirs main exe dir config_dir";
+const COMPILE_PLACEHOLDERS: &str =
+    "sources siblings header_dirs main exe dir config_dir make_args edition";
 const RUN_PLACEHOLDERS: &str =
     "main exe dir config_dir main_class interpreter memory_mib heap_mib stack_mib stack_kib";
 
@@ -104,6 +105,9 @@ macro_rules! language_keys {
         #[derive(Clone, Debug, Default, Serialize)]
         pub struct Language {
             pub id: String,
+            /// The config has replaced `compile` or `run`, which may then bring a main function.
+            #[serde(skip)]
+            pub has_own_commands: bool,
             $(pub $key: $type,)*
         }
 
@@ -150,6 +154,10 @@ language_keys! {
     read: Vec<String>,
     /// Environment variables, added to the built-in ones.
     env: BTreeMap<String, String>,
+    /// How comments open, or open and end, such as ["//", "/* */"].
+    comments: Vec<String>,
+    /// Matches an unindented line that only defines something. A script of such lines is a library.
+    definition: Pattern,
     /// Finds a main function.
     main: Pattern,
     /// Finds an import, as group 1.
@@ -207,6 +215,15 @@ impl Language {
         self.compiles(extension) || self.companions.iter().any(|known| known == extension)
     }
 
+    /// Without `comments`, the common forms count, but for those that its patterns look for.
+    pub fn comment_syntax(&self) -> CommentSyntax<'_> {
+        if !self.comments.is_empty() {
+            return CommentSyntax::declared(self.comments.iter().map(String::as_str));
+        }
+        let patterns = [&self.main, &self.imports, &self.tests, &self.file_name];
+        CommentSyntax::common(|open| patterns.iter().any(|one| one.source.contains(open)))
+    }
+
     pub fn check(&self) -> Result<()> {
         ensure!(!self.run.0.is_empty(), "a language needs `run`, such as run = \"ruby {{main}}\"");
         let factor = self.time_factor();
@@ -214,7 +231,13 @@ impl Language {
         self.compile.check_placeholders("compile", COMPILE_PLACEHOLDERS)?;
         self.also_apart.check_placeholders("also_apart", "sources")?;
         self.run.check_placeholders("run", RUN_PLACEHOLDERS)?;
+        let is_a_form = |form: &String| matches!(form.split_whitespace().count(), 1 | 2);
+        ensure!(
+            self.comments.iter().all(is_a_form),
+            "each of `comments` is an opening such as \"#\", or an opening and its end such as \"/* */\""
+        );
         for (key, pattern) in [
+            ("definition", &self.definition),
             ("main", &self.main),
             ("imports", &self.imports),
             ("tests", &self.tests),

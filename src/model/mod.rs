@@ -16,7 +16,9 @@ mod units;
 pub use self::language::{Language, LanguageTable, Words};
 pub use self::mismatch::{DiffLine, Mismatch, MismatchKind, Side};
 pub use self::outcome::{Failure, Outcome, Verdict};
-pub use self::program::{BuildRecipe, Doubt, Program, SourceProgram};
+pub use self::program::{
+    BuildRecipe, CargoPackage, DataFile, Doubt, Fallback, Program, SourceProgram, Symptom,
+};
 pub use self::results::{
     CaseRate, CaseResult, FORMAT, Insights, ProblemResult, ProblemSummary, Results, SharedOutput,
     Subject, SubmissionResult,

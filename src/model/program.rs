@@ -23,15 +23,63 @@ pub struct SourceProgram {
     pub shown: String,
     /// The ways to build it, likeliest first. Never empty.
     pub recipes: Vec<BuildRecipe>,
-    pub doubt: Option<Doubt>,
+    /// Copied into the working folder for each case.
+    pub data: Vec<DataFile>,
+    pub doubts: Vec<Doubt>,
+    pub fallback: Option<Box<Fallback>>,
 }
 
-/// Why the grader may have picked the wrong file. It can turn a total failure into `UNCLEAR`.
+/// Another program, which is judged if the first does not build.
+#[derive(Clone)]
+pub struct Fallback {
+    pub program: SourceProgram,
+    /// False for a last resort, whose own failure to build says nothing about the student's work.
+    pub reports_failure: bool,
+}
+
+/// A file that was handed in beside a program.
+#[derive(Clone)]
+pub struct DataFile {
+    /// Its path in the working folder.
+    pub name: PathBuf,
+    pub path: PathBuf,
+    /// A script gets LF line endings and a run bit.
+    pub is_script: bool,
+}
+
+/// Why a failure may be the grader's doing, such as a wrong choice of file. It turns the failure
+/// into `UNCLEAR`.
 #[derive(Clone)]
 pub struct Doubt {
     pub cause: String,
-    /// If true, a compile error, or a crash on every case, also gives `UNCLEAR`.
-    pub is_a_guess: bool,
+    pub symptom: Symptom,
+}
+
+/// The failure that a doubt would explain.
+#[derive(Clone, Copy)]
+pub enum Symptom {
+    CompileError,
+    NoOutput,
+    NoPoints,
+}
+
+impl SourceProgram {
+    pub fn new(shown: String, recipes: Vec<BuildRecipe>) -> Self {
+        Self { shown, recipes, data: Vec::new(), doubts: Vec::new(), fallback: None }
+    }
+
+    /// This program, and then its fallback.
+    pub fn with_fallback(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |one| one.fallback.as_ref().map(|next| &next.program))
+    }
+}
+
+/// What `Cargo.toml` says about building a Rust program.
+#[derive(Clone, Debug, Default)]
+pub struct CargoPackage {
+    pub edition: Option<String>,
+    /// The crate name and the root file of the library that the program uses.
+    pub library: Option<(String, PathBuf)>,
 }
 
 /// A program's files. All paths but `folder` are relative to `folder`.
@@ -49,9 +97,28 @@ pub struct BuildRecipe {
     pub is_shared: bool,
     /// Files of another language, such as C beside C++, are compiled as what they are.
     pub compiles_c_as_c: bool,
+    pub cargo: CargoPackage,
+    /// Set if the program imports through the folders above its main file. Its files are then put
+    /// in this folder, which may be empty, and the language's launcher starts it.
+    pub package_folder: Option<PathBuf>,
 }
 
 impl BuildRecipe {
+    /// A recipe with only a main file.
+    pub fn new(language: &Arc<Language>, folder: PathBuf, main: PathBuf) -> Self {
+        Self {
+            language: Arc::clone(language),
+            folder,
+            main,
+            compiled: Vec::new(),
+            others: Vec::new(),
+            is_shared: false,
+            compiles_c_as_c: false,
+            cargo: CargoPackage::default(),
+            package_folder: None,
+        }
+    }
+
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         std::iter::once(&self.main).chain(&self.compiled).chain(&self.others)
     }

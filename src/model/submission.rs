@@ -64,10 +64,11 @@ impl Submission {
 
     /// Every file that its programs are built from.
     pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let recipes = self.programs().flat_map(|program| match program {
-            Program::Source(source) => source.recipes.as_slice(),
-            _ => &[],
+        let sources = self.programs().filter_map(|program| match program {
+            Program::Source(source) => Some(source.with_fallback()),
+            _ => None,
         });
+        let recipes = sources.flatten().flat_map(|source| &source.recipes);
         recipes.flat_map(|recipe| recipe.files().map(|file| recipe.folder.join(file)))
     }
 }

@@ -49,9 +49,10 @@ fn overall(verdicts: impl Iterator<Item = Verdict> + Clone) -> Verdict {
         .unwrap_or(Verdict::Ac)
 }
 
-/// Makes a problem `UNCLEAR` if, with all of its cases in, the choice of its file is still in doubt.
+/// Makes a problem `UNCLEAR` if, with all of its cases in, it has earned nothing and is still in doubt.
 pub fn apply_doubt(problem: &mut ProblemResult) {
-    let Some(doubt) = problem.doubt.take() else { return };
+    let has_earned_nothing = problem.score == Some(0.0) && problem.verdict.is_failure();
+    let Some(doubt) = problem.doubt.take().filter(|_| has_earned_nothing) else { return };
     (problem.verdict, problem.score, problem.failure) = (Verdict::Unclear, None, Some(doubt));
     for case in &mut problem.cases {
         (case.outcome, case.score, case.reused) =

@@ -1,12 +1,16 @@
 //! Helpers for text, files and digests, which import no other folder.
 
 mod cancel;
+mod comments;
 pub mod digest;
 pub mod files;
 pub mod machine;
+mod makefile;
 mod source_code;
 pub mod text;
 pub mod time;
 
 pub use self::cancel::{CancelToken, Interrupted, IsCancelled};
-pub use self::source_code::{Shebang, is_mach_o, is_native_executable, without_comments};
+pub use self::comments::{CommentSyntax, without_comments};
+pub use self::makefile::{MakeAttempt, Makefile, USUAL_EXECUTABLES};
+pub use self::source_code::{Shebang, is_mach_o, is_native_executable};

@@ -4,6 +4,7 @@ mod engine;
 mod events;
 mod hidden;
 mod open;
+mod own_programs;
 mod request;
 mod solution_labels;
 mod solutions;

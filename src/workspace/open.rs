@@ -115,7 +115,8 @@ impl<'a> Workspace<'a> {
 
     pub fn detector(&self) -> Detector<'_> {
         let Self { config, catalog, secrets, .. } = self;
-        Detector { languages: &config.languages, problems: &catalog.problems, suite_paths: secrets }
+        let suite_paths = secrets.clone();
+        Detector { languages: &config.languages, problems: &catalog.problems, suite_paths }
     }
 
     pub fn program(&self, name: &ProgramName) -> Result<Program> {

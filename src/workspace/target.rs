@@ -63,7 +63,7 @@ impl Target {
         };
         match &self.program {
             Some(path) if path.is_dir() => {
-                let choice = workspace.detector().submission(path, selected);
+                let choice = workspace.folder_detector(path).submission(path, selected);
                 let id = files::name(&files::resolve(path));
                 let submission = Submission::new(&id, Some(path), choice.entries);
                 Ok(Submission { notes: choice.notes, ..submission })

@@ -235,3 +235,18 @@ fn the_config_can_name_a_problems_files() {
     folder.judged("grade class --sandbox off").grades("ann", "AC AC");
     folder.grader("run class/ann/hw/Q1.c").exits(0);
 }
+
+/// A student's id, the verdict that they should get, and their files.
+pub type Student<'a> = (&'a str, &'a str, &'a [(&'a str, &'a str)]);
+
+/// Writes the students into `class/`, grades them, and checks each verdict.
+#[track_caller]
+pub fn grade_class(folder: &Folder, flags: &str, students: &[Student]) -> Ran {
+    for (id, _, files) in students {
+        for (name, content) in *files {
+            folder.write(format!("class/{id}/{name}"), content);
+        }
+    }
+    let ran = folder.judged(&format!("grade class -v {flags}"));
+    students.iter().fold(ran, |ran, (id, verdict, _)| ran.grades(id, verdict))
+}
