@@ -20,6 +20,8 @@ const SIMILAR_TOOLS: &str = "acc bcc dcc fcc hcc icc kcc lcc ncc occ pcc scc tcc
     gmc gpc gsc h++ d++ flang slang clangd lfortran java javap javah javacc bmake cmake dmake gmake \
     imake nmake omake pmake qmake smake wmake xmake rake cake jake mako";
 
+const JOINED_FLAGS: [&str; 5] = ["-o", "-o2", "-c", "-g", "-wall"];
+
 /// Whether the build failed only for commands that no installation could supply.
 pub fn lacks_only_misspelt_tools(output: &[u8], sources: &Sources) -> bool {
     let Ok(pattern) = Regex::new(NOT_FOUND) else { return false };
@@ -53,11 +55,14 @@ fn is_misspelt(name: &str) -> bool {
         letters.dedup();
         letters
     };
-    // `gcc-o` lacks a space.
-    let is_near =
-        |tool: &str| strsim::osa_distance(&name, tool) <= 1 || name == format!("{tool}-o");
+    // `gcc-o` and `gcc-Wall` lack a space.
+    let has_a_flag =
+        |tool: &str| name.strip_prefix(tool).is_some_and(|flag| JOINED_FLAGS.contains(&flag));
+    let is_near = |tool: &str| strsim::osa_distance(&name, tool) <= 1 || has_a_flag(tool);
     let mut all = COMMON_TOOLS.split(' ').chain(SHORT_TOOLS.split(' '));
-    COMMON_TOOLS.split(' ').any(is_near) || all.any(|tool| undoubled(tool) == undoubled(&name))
+    name == "gpp"
+        || COMMON_TOOLS.split(' ').any(is_near)
+        || all.any(|tool| undoubled(tool) == undoubled(&name))
 }
 
 #[cfg(test)]
@@ -66,7 +71,8 @@ mod tests {
 
     #[test]
     fn a_slip_of_the_fingers_is_misspelt_and_a_real_or_unknown_tool_is_not() {
-        for name in ["gccc", "gc", "GCC", "cgc", "g+", "g++++", "clnag", "mkdri", "rmm", "gcc-o"] {
+        for name in ["gccc", "gc", "GCC", "cgc", "g+", "g++++", "clnag", "mkdri", "rmm", "gcc-Wall"]
+        {
             assert!(is_misspelt(name), "{name}");
         }
         for name in

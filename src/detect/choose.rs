@@ -15,8 +15,10 @@ use crate::suite::ProblemInfo;
 use crate::util::{files, text};
 
 /// A file with one of these extensions is never taken for a program in an unknown language.
-const DOCUMENT_EXTENSIONS: [&str; 13] =
-    ["md", "txt", "pdf", "doc", "docx", "png", "jpg", "jpeg", "csv", "toml", "in", "out", "ans"];
+const DOCUMENT_EXTENSIONS: [&str; 14] = [
+    "md", "txt", "pdf", "doc", "docx", "png", "jpg", "jpeg", "csv", "toml", "in", "out", "ans",
+    "lock",
+];
 
 /// By problem id.
 type FoundPrograms<'a> = HashMap<&'a str, Lookup<'a>>;
@@ -62,6 +64,8 @@ impl Detector<'_> {
             unused = self.unused_files(&files, &found);
         }
 
+        let used = found.values().flatten().flat_map(|program| program.used.iter());
+        let used = FileSet::new(files.all.root, used);
         let mut notes = Vec::new();
         let entry = |problem: &Arc<ProblemInfo>| match found.remove(problem.id.as_str()) {
             Some(Ok(mut found)) => {
@@ -73,7 +77,7 @@ impl Detector<'_> {
             None => missing_or_unclear(&problem.id, &files, &unused),
         };
         let entries: Vec<Entry> = selected.iter().map(entry).collect();
-        notes.extend(ignored_file_notes(&files, &unused, &entries));
+        notes.extend(ignored_file_notes(&files, &unused, &used, &entries));
         DetectedEntries { entries, notes }
     }
 
@@ -132,12 +136,19 @@ fn missing_or_unclear(problem: &str, files: &MatchedFiles<'_>, unused: &FileSet<
     if meant.is_empty() { Entry::Missing } else { Entry::Unclear(meant.why_nothing_runs()) }
 }
 
-fn ignored_file_notes(files: &MatchedFiles, unused: &FileSet, entries: &[Entry]) -> Vec<String> {
+fn ignored_file_notes(
+    files: &MatchedFiles,
+    unused: &FileSet,
+    used: &FileSet,
+    entries: &[Entry],
+) -> Vec<String> {
     let mut notes = Vec::new();
     if !unused.is_empty() && !entries.iter().any(|entry| matches!(entry, Entry::Unclear(_))) {
         notes.push(format!("matched no problem, and did not run: {}", unused.names()));
     }
-    let documents = files.unmatched.filtered(|item| is_document(item) && !unused.contains(item));
+    let documents = files
+        .unmatched
+        .filtered(|item| is_document(item) && !unused.contains(item) && !used.contains(item));
     if !documents.is_empty() {
         notes.push(format!("not a program: {}", documents.names()));
     }

@@ -52,7 +52,7 @@ impl<'a> DataFiles<'a> {
             compiled.map(|item| (&item.language().id, item.language())).collect();
         let is_header =
             |item: &FileInfo| languages.values().any(|one| one.uses(&files::extension(&item.path)));
-        let code = Code::of(&used.filtered(|item| item.is_source() || is_header(item)));
+        let code = ProgramText::of(&used.filtered(|item| item.is_source() || is_header(item)));
         let is_named = |item: &FileInfo| code.has(&files::name(&item.path));
 
         // A shell script that starts another source expects the whole program beside it.
@@ -97,7 +97,7 @@ impl<'a> DataFiles<'a> {
 
     /// Names each file as seen from the main file's folder and from each above it, since the student
     /// may have started the program in any of them. Returns the files that are over a limit.
-    fn place(&mut self, main: &FileInfo, wanted: &FileSet<'a>, code: &Code) -> FileSet<'a> {
+    fn place(&mut self, main: &FileInfo, wanted: &FileSet<'a>, code: &ProgramText) -> FileSet<'a> {
         let mut places = Vec::new();
         for item in wanted.iter() {
             let folders = main.folder().ancestors().enumerate();
@@ -144,9 +144,9 @@ fn is_paperwork(path: &Path) -> bool {
 }
 
 /// The text of a program's sources.
-struct Code(String);
+struct ProgramText(String);
 
-impl Code {
+impl ProgramText {
     fn of(sources: &FileSet<'_>) -> Self {
         let mut bytes = Vec::new();
         for item in sources.iter() {

@@ -65,7 +65,11 @@ impl Detector<'_> {
     /// `None` for a folder, or a file to leave out.
     fn kind_of_entry(&self, path: &Path, real_folder: &Path) -> Option<FileKind> {
         // A link could lead to the reference, the answers or another student's work.
-        if path.is_symlink() && !path.canonicalize().is_ok_and(|to| to.starts_with(real_folder)) {
+        let is_own = |to: PathBuf| {
+            to.starts_with(real_folder)
+                && (!self.is_among_cases(&to) || self.is_among_cases(real_folder))
+        };
+        if path.is_symlink() && !path.canonicalize().is_ok_and(is_own) {
             return Some(FileKind::Unusable("a link that leads out of the submission".to_owned()));
         }
         let metadata = fs::metadata(path).ok().filter(|metadata| !metadata.is_dir())?;
@@ -91,8 +95,11 @@ impl Detector<'_> {
             Some(rest) => !path.with_file_name(format!("output{rest}")).exists(),
             None => false,
         };
-        let real = files::resolve(path);
-        !is_lone || self.problems.iter().any(|one| real.starts_with(files::resolve(&one.folder)))
+        !is_lone || self.is_among_cases(&files::resolve(path))
+    }
+
+    fn is_among_cases(&self, real: &Path) -> bool {
+        self.problems.iter().any(|problem| real.starts_with(files::resolve(&problem.folder)))
     }
 
     /// Whether it is one of the suite's paths, or a folder that holds nothing else.

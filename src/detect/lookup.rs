@@ -34,7 +34,18 @@ impl<'a> MatchedFiles<'a> {
 
     /// `None` if nothing that can run has the problem's name.
     pub fn program_named(&self, problem: &str) -> Option<Lookup<'a>> {
-        let runnable = || self.matches_of(problem).filter(|matched| matched.item.is_runnable());
+        // `test_sum.py` is not the answer to `sum` if another file could be.
+        let can_start = |item: &FileInfo| {
+            item.is_source() && !self.all.is_library(item) && !self.all.looks_like_a_test(item)
+        };
+        let is_a_test = |m: &NameMatch| {
+            let is_called_test = files::name(m.by).to_lowercase().starts_with("test");
+            m.quality == Loose
+                && (is_called_test || self.all.is_unit_test(m.item))
+                && self.unmatched.iter().any(can_start)
+        };
+        let runnable =
+            || self.matches_of(problem).filter(|m| m.item.is_runnable() && !is_a_test(m));
         // A source beats an executable, which is most likely an old build of it.
         let is_executable = |m: &NameMatch| matches!(m.item.kind, FileKind::Executable(_));
         let rank = |m: &&NameMatch| {

@@ -89,7 +89,12 @@ impl<'a> CandidateFiles<'a> {
         let mains = found.used.filtered(|item| {
             is_compiled_to_a_binary(item) && self.all.has_main(item) == Some(true)
         });
-        if mains.items.len() > 1 && !rules.has_executable_called(&self.names) {
+        if mains.items.len() > 1 && !rules.makes_named_executable(&self.names) {
+            let name = text::path(&makefile.path);
+            found.notes.push(format!(
+                "took what {name} builds as the program, although {} have a main function",
+                mains.names()
+            ));
             (found.rivals, found.is_a_guess) = (mains, true);
         }
         found
@@ -154,17 +159,22 @@ impl<'a> CandidateFiles<'a> {
             None if quality.is_some_and(|quality| quality != Loose) => return None,
             None => self.importers_of(file, &peers.filtered(has_usual_name)),
         };
-        callers.only_or_usual()
+        // `src/bin/sum.rs` is a likelier caller of `src/sum.rs` than `src/main.rs` is.
+        callers.preferring(|one| one.path.file_name() == file.path.file_name()).only_or_usual()
     }
 
-    /// Whether a script reads no input, while another that imports it does.
+    /// Whether a script is imported by another, and is a part of a package or leaves the input to it.
     fn may_only_test_itself(&self, file: &'a FileInfo) -> bool {
-        let reads = |item| self.all.text_of(item).may_read_input();
         let peers = self.peers_of(file);
-        !peers.is_empty()
-            && peers.has_main(file).is_none()
-            && !reads(file)
-            && !self.importers_of(file, &peers.filtered(reads)).is_empty()
+        if peers.is_empty() || peers.has_main(file).is_some() {
+            return false;
+        }
+        let reads = |item| self.all.text_of(item).may_read_input();
+        let is_in_a_package = self.all.find(&file.folder().join("__init__.py")).is_some();
+        let is_a_likelier_start = |peer: &'a FileInfo| {
+            (reads(peer) && !reads(file)) || (is_in_a_package && peer.depth() < file.depth())
+        };
+        !self.importers_of(file, &peers.filtered(is_a_likelier_start)).is_empty()
     }
 }
 

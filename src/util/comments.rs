@@ -4,7 +4,7 @@ use memchr::{memchr, memmem};
 
 /// Where a comment may open.
 #[derive(Clone, Copy)]
-enum Position {
+enum CommentStart {
     Anywhere,
     AfterSpace,
     LineStart,
@@ -15,22 +15,22 @@ struct Delimiters<'a> {
     open: &'a str,
     /// `None` for a comment that ends with its line.
     close: Option<&'a str>,
-    position: Position,
+    start: CommentStart,
 }
 
 /// The comments of common languages, each only where it is unlikely to be an operator.
-const COMMON: [(&str, Option<&str>, Position); 11] = [
-    ("/*", Some("*/"), Position::LineStart),
-    ("/* ", Some("*/"), Position::AfterSpace),
-    ("(* ", Some("*)"), Position::LineStart),
-    ("{-", Some("-}"), Position::LineStart),
-    ("--[[", Some("]]"), Position::LineStart),
-    ("//", None, Position::AfterSpace),
-    ("#", None, Position::AfterSpace),
-    ("--", None, Position::AfterSpace),
-    (";", None, Position::LineStart),
-    ("%", None, Position::LineStart),
-    ("! ", None, Position::LineStart),
+const COMMON: [(&str, Option<&str>, CommentStart); 11] = [
+    ("/*", Some("*/"), CommentStart::LineStart),
+    ("/* ", Some("*/"), CommentStart::AfterSpace),
+    ("(* ", Some("*)"), CommentStart::LineStart),
+    ("{-", Some("-}"), CommentStart::LineStart),
+    ("--[[", Some("]]"), CommentStart::LineStart),
+    ("//", None, CommentStart::AfterSpace),
+    ("#", None, CommentStart::AfterSpace),
+    ("--", None, CommentStart::AfterSpace),
+    (";", None, CommentStart::LineStart),
+    ("%", None, CommentStart::LineStart),
+    ("! ", None, CommentStart::LineStart),
 ];
 
 /// How a language writes its comments.
@@ -42,7 +42,7 @@ impl<'a> CommentSyntax<'a> {
         let parse = |form: &'a str| {
             let mut words = form.split_whitespace();
             let (open, close) = (words.next()?, words.next());
-            Some(Delimiters { open, close, position: Position::Anywhere })
+            Some(Delimiters { open, close, start: CommentStart::Anywhere })
         };
         let mut all: Vec<_> = forms.into_iter().filter_map(parse).collect();
         // Lua's `--[[` must be tried before its `--`.
@@ -52,7 +52,7 @@ impl<'a> CommentSyntax<'a> {
 
     /// For a language that declares none. `is_code` names the openings that mean something else in it.
     pub fn common(is_code: impl Fn(&str) -> bool) -> Self {
-        let all = COMMON.map(|(open, close, position)| Delimiters { open, close, position });
+        let all = COMMON.map(|(open, close, start)| Delimiters { open, close, start });
         Self(all.into_iter().filter(|one| !is_code(one.open)).collect())
     }
 
@@ -66,10 +66,10 @@ impl<'a> CommentSyntax<'a> {
             let rest = &text[at..];
             let opens = |form: &Delimiters| {
                 rest.starts_with(form.open.as_bytes())
-                    && match form.position {
-                        Position::Anywhere => true,
-                        Position::AfterSpace => at == 0 || text[at - 1].is_ascii_whitespace(),
-                        Position::LineStart => is_line_start,
+                    && match form.start {
+                        CommentStart::Anywhere => true,
+                        CommentStart::AfterSpace => at == 0 || text[at - 1].is_ascii_whitespace(),
+                        CommentStart::LineStart => is_line_start,
                     }
             };
             if let Some(index) = forms.iter().position(opens) {

@@ -31,6 +31,8 @@ const TASK_WORDS: [&str; 14] = [
     "doc",
     "docs",
 ];
+const TEST_TOOLS: [&str; 8] =
+    ["diff", "cmp", "valgrind", "pytest", "python", "python3", "sh", "bash"];
 const BUILD_GOALS: [&str; 3] = ["all", "build", "compile"];
 
 /// More than any hand-written Makefile, before and after its variables are expanded.
@@ -38,7 +40,7 @@ const MAX_BYTES: usize = 128 << 10;
 const MAX_VARIABLE_DEPTH: usize = 8;
 
 #[derive(Default)]
-struct Rule {
+struct MakeRule {
     prerequisites: Vec<String>,
     /// The words of its commands.
     commands: Vec<String>,
@@ -46,7 +48,7 @@ struct Rule {
 
 #[derive(Default)]
 pub struct Makefile {
-    rules: HashMap<String, Rule>,
+    rules: HashMap<String, MakeRule>,
     /// Every target, in the order of the file.
     targets: Vec<String>,
     /// Empty if it is not known, as after an `include`.
@@ -63,7 +65,7 @@ pub struct MakeAttempt {
 }
 
 /// An executable that the Makefile can make, and the goal that makes it.
-struct Output<'a> {
+struct MakeOutput<'a> {
     file: &'a str,
     goal: &'a str,
 }
@@ -109,10 +111,10 @@ impl Makefile {
         Self { default_goal: declared.or(default_goal).unwrap_or_default(), ..makefile }
     }
 
-    fn rule_mut(&mut self, target: &str) -> &mut Rule {
+    fn rule_mut(&mut self, target: &str) -> &mut MakeRule {
         self.rules.entry(target.to_owned()).or_insert_with(|| {
             self.targets.push(target.to_owned());
-            Rule::default()
+            MakeRule::default()
         })
     }
 
@@ -135,7 +137,7 @@ impl Makefile {
     fn is_a_task(&self, target: &str, names: &[&str]) -> bool {
         let links = || self.commands(target).iter().any(|word| word == "-o");
         (has_word(target, &TEST_WORDS) || (has_word(target, &TASK_WORDS) && !links()))
-            && !target.contains('.')
+            && may_be_an_executable(target)
             && !is_called(target, names)
     }
 
@@ -144,6 +146,7 @@ impl Makefile {
         let runs_a_program = |word: &String| {
             let path = word.trim_start_matches(['@', '-']).strip_prefix("./");
             path.is_some_and(|path| !path.contains(".c") && !path.ends_with(".o"))
+                || TEST_TOOLS.contains(&word.trim_start_matches(['@', '-']))
         };
         self.reach(goal).into_iter().all(|target| {
             let cleans_first = target == "clean" && target != goal;
@@ -153,23 +156,23 @@ impl Makefile {
         })
     }
 
-    fn outputs(&self, names: &[&str]) -> Vec<Output<'_>> {
+    fn outputs(&self, names: &[&str]) -> Vec<MakeOutput<'_>> {
         let mut outputs = Vec::new();
         for goal in &self.targets {
-            let Rule { prerequisites, commands } = &self.rules[goal];
+            let MakeRule { prerequisites, commands } = &self.rules[goal];
             let linked = commands.windows(2).filter(|pair| pair[0] == "-o").map(|pair| &pair[1]);
             let has_objects = prerequisites.iter().any(|name| name.ends_with(".o"));
             let itself = Some(goal)
                 .filter(|_| is_called(goal, names) || (commands.is_empty() && has_objects));
-            outputs.extend(linked.chain(itself).map(|file| Output { file, goal }));
+            outputs.extend(linked.chain(itself).map(|file| MakeOutput { file, goal }));
             // Make's own rules turn `sum.c` into `sum`.
             let implied = prerequisites.iter().filter(|name| !self.rules.contains_key(*name));
-            outputs.extend(implied.map(|file| Output { file, goal: file }));
+            outputs.extend(implied.map(|file| MakeOutput { file, goal: file }));
         }
-        outputs.retain(|Output { file, goal }| {
-            let name = file_name(file);
-            let is_an_executable =
-                !name.contains('.') || name.ends_with(".out") && self.rules.contains_key(*goal);
+        outputs.retain(|MakeOutput { file, goal }| {
+            // A prerequisite such as `1.out` is an expected output.
+            let is_an_executable = may_be_an_executable(file)
+                && (self.rules.contains_key(*goal) || !file.contains('.'));
             let is_a_word =
                 |word: &str| !word.starts_with('-') && !word.contains(['$', '=', ')', '*']);
             is_an_executable && is_a_word(file) && is_a_word(goal)
@@ -178,14 +181,14 @@ impl Makefile {
     }
 
     /// The executable with the problem's name, the only one that is no test, or one with a usual name.
-    fn program(&self, names: &[&str]) -> Option<Output<'_>> {
+    fn program(&self, names: &[&str]) -> Option<MakeOutput<'_>> {
         let mut outputs = self.outputs(names);
         outputs.retain(|one| is_called(one.file, names) || !has_word(one.file, &TEST_WORDS));
         let is_the_only = outputs.iter().all(|one| one.file == outputs[0].file);
-        let usual = |one: &Output| is_the_only || is_called(one.file, &USUAL_EXECUTABLES);
+        let usual = |one: &MakeOutput| is_the_only || is_called(one.file, &USUAL_EXECUTABLES);
         outputs.retain(|one| is_called(one.file, names) || usual(one));
         let by_default = self.reach(&self.default_goal);
-        outputs.into_iter().min_by_key(|Output { file, goal }| {
+        outputs.into_iter().min_by_key(|MakeOutput { file, goal }| {
             let is_usual_goal = by_default.contains(goal) || BUILD_GOALS.contains(goal);
             (!is_called(file, names), self.is_a_task(goal, names), file != goal, !is_usual_goal)
         })
@@ -196,13 +199,20 @@ impl Makefile {
         self.program(names).map(|output| file_name(output.file))
     }
 
-    pub fn has_executable_called(&self, names: &[&str]) -> bool {
-        self.executable(names).is_some_and(|file| is_called(file, names))
+    /// Whether the first attempt makes an executable with the problem's name.
+    pub fn makes_named_executable(&self, names: &[&str]) -> bool {
+        let is_made = |one: &MakeOutput| self.reach(self.goal(names)).contains(one.goal);
+        self.program(names).filter(is_made).is_some_and(|one| is_called(one.file, names))
     }
 
     /// False if it has nothing but tasks, such as `test` and `clean`.
     pub fn builds_a_program(&self, names: &[&str]) -> bool {
-        let is_built = |one: Output| is_called(one.file, names) || !self.is_a_task(one.goal, names);
+        let is_kept = |goal: &str| {
+            !self.commands(goal).iter().any(|word| word.trim_start_matches(['@', '-']) == "rm")
+        };
+        let is_built = |one: MakeOutput| {
+            !self.is_a_task(one.goal, names) || (is_called(one.file, names) && is_kept(one.goal))
+        };
         !self.is_a_task(&self.default_goal, names)
             || BUILD_GOALS.iter().any(|goal| self.rules.contains_key(*goal))
             || self.program(names).is_some_and(is_built)
@@ -211,8 +221,8 @@ impl Makefile {
     /// The goal that builds the program and does the least else.
     fn goal(&self, names: &[&str]) -> &str {
         let program = self.program(names);
-        let has_own_rule = |one: &&Output| is_called(one.goal, names);
-        let leads_to = |goal, one: &Output| self.reach(goal).contains(one.goal);
+        let has_own_rule = |one: &&MakeOutput| is_called(one.goal, names);
+        let leads_to = |goal, one: &MakeOutput| self.reach(goal).contains(one.goal);
         let default = self.default_goal.as_str();
         if self.only_builds(default, names) {
             let missed =
@@ -241,6 +251,12 @@ impl Makefile {
         // The default goal may prepare something that the program's own rule does not ask for.
         if goal != default && !self.is_a_task(default, names) {
             attempts.push(attempt(default, !self.only_builds(default, names)));
+        }
+        // The goal may do more than is seen here, such as setting a report in TeX.
+        if let Some(own) =
+            self.program(names).filter(|one| one.file == one.goal && one.goal != goal)
+        {
+            attempts.push(attempt(own.goal, false));
         }
         attempts
     }
@@ -296,6 +312,10 @@ fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
+fn may_be_an_executable(path: &str) -> bool {
+    !file_name(path).contains('.') || path.ends_with(".out") || path.ends_with(".exe")
+}
+
 fn has_word(target: &str, any: &[&str]) -> bool {
     let is_one = |word: &String| any.contains(&word.trim_end_matches(|c: char| c.is_ascii_digit()));
     words(file_name(target)).iter().any(is_one)
@@ -327,12 +347,12 @@ mod tests {
     fn the_goal_builds_the_program_and_runs_no_tests() {
         for (text, wanted) in [
             ("", "default"),
-            ("all: clean sum\nclean:\n\trm -f *.o\nsum: sum.c\n\tcc -o $@ $<", "default"),
+            ("all: clean sum\nclean:\n\trm -f *.o\nsum: sum.c\n\tcc -o $@ $<", "default, sum"),
             ("all:\n\tcc sum.c\ndebug:\n\tcc -DDEBUG -o sum sum.c", "default"),
-            ("include rules.mk\ntest: sum\n\t./sum", "default"),
-            (".DEFAULT_GOAL := all\ntest: sum\n\t./sum\nall: sum", "default"),
+            ("include rules.mk\ntest: sum\n\t./sum", "default, sum"),
+            (".DEFAULT_GOAL := all\ntest: sum\n\t./sum\nall: sum", "default, sum"),
             ("test: sum\n\t./sum < 1.in", "sum"),
-            ("help:\n\t@echo hi\nall: app\napp: a.o b.o", "all"),
+            ("help:\n\t@echo hi\nall: app\napp: a.o b.o", "all, app"),
             (
                 "B = bin\nT := $(B)/app # it\nrun: $(T)\n\t$(T)\n$(T): a.c\n\tcc $^ \\\n -o $@",
                 "bin/app",

@@ -18,10 +18,16 @@ impl Workspace<'_> {
         self.detector_taking(self.programs().filter(|path| !own.contains(path)))
     }
 
-    /// For the folder given to `run`. Checkers and generators in it are never taken for the program.
+    /// For the folder given to `run`. A checker or a generator in it is taken for the program only if
+    /// nothing else is there.
     pub fn folder_detector(&self, folder: &Path) -> Detector<'_> {
-        let holds_the_suite = self.holds_the_suite(&files::resolve(folder));
-        self.detector_taking(self.answers().filter(|_| !holds_the_suite))
+        if self.holds_the_suite(&files::resolve(folder)) {
+            self.detector()
+        } else if self.detector().belongs_to_the_suite(folder) {
+            self.detector_taking(self.programs())
+        } else {
+            self.detector_taking(self.answers())
+        }
     }
 
     /// Lists what [`Self::class_detector`] passes over, since it may be a student's too.

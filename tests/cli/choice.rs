@@ -111,6 +111,7 @@ fn a_guess_that_earns_nothing_is_unclear() {
             ("importer", "UNCLEAR", &[("try.sh", ". ./hw.sh; echo done"), right]),
             ("compiled", "UNCLEAR", &[("gen.c", "int main(void) {}"), right]),
             ("half", "WA", &[("main.sh", "echo 5"), right]),
+            ("its_test", "AC", &[("test_sum.sh", wrong), right]),
             ("alone", "WA", &[("my_sum.sh", wrong)]),
             ("tested", "WA", &[("hw.sh", wrong), ("test.sh", "sh hw.sh")]),
         ],
@@ -154,6 +155,7 @@ fn a_student_whose_work_the_config_names_is_still_graded() {
         ("best/sum.sh", "reference = 'class/best'"),
         ("best.sh", "reference = 'class/best.sh'"),
         ("best/sum/a.sh", "reference = 'class/best/sum'"),
+        ("best/sum.sh", "generator = 'class/best/sum.sh'"),
         ("best/accepted/sum.sh", "solutions = 'class/best'"),
     ] {
         let folder = Folder::with_sum();

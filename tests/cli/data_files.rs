@@ -141,3 +141,10 @@ fn a_single_file_brings_the_data_that_it_names_but_none_from_the_suites_folder()
     folder.write("class/ann.sh", "cat 'n.txt'").write("class/n.txt", "5\n");
     folder.judged("grade class --sandbox off").grades("ann", "RE");
 }
+
+#[test]
+fn a_link_to_the_suites_cases_is_no_data() {
+    let folder = Folder::with_sum();
+    std::os::unix::fs::symlink("cases/sum/1.out", folder.path("n.txt")).unwrap();
+    folder.write("sum.sh", "cat n.txt").judged("run .").gives("RE");
+}

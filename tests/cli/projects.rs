@@ -44,6 +44,11 @@ fn a_makefile_need_not_start_with_the_rule_that_builds() {
                 &[("sum.c", "broken"), ("Makefile", &format!("test: sum\n{test}{build}"))],
             ),
             (
+                "report",
+                "AC",
+                &[("a.c", FIVE_C), ("Makefile", &format!("{flags}r.pdf:\n\tzorktex r\na: a.o"))],
+            ),
+            (
                 "guess",
                 "UNCLEAR",
                 &[("a.c", SUM_C), ("b.c", OTHER_C), ("Makefile", "b: b.c\na: a.c")],
