@@ -19,7 +19,7 @@ const WRITERS: &[(&str, &str)] = &[
     ("grade class --no-check --out out --gradebook book.csv --sandbox off", "out/gradebook.csv"),
     ("bless wrong.sh --overwrite --sandbox off", "cases/sum/1.out"),
     ("generate --sandbox off", "cases/sum/made.out"),
-    ("stress wrong.sh --save found --sandbox off", "cases/sum/found.out"),
+    ("stress wrong.sh --save found --shrink-runs 20 --sandbox off", "cases/sum/found.out"),
     ("check --fix --sandbox off", "cases/sum/2.in"),
     ("export kit", "kit/grader.toml"),
     ("init demo", "demo/grader.toml"),
