@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::book::Gradebook;
 use super::headings;
+use super::marks::is_digits;
 use super::matches::{Matches, Students};
 use crate::model::Student;
 
@@ -54,7 +55,10 @@ impl Gradebook {
         for &row in &self.layout.students {
             rows.entry(slug(self.id_in(row, column))).or_default().push(row);
         }
-        rows.remove("");
+        // The end of `lab-team-2` is not the student with the number 2.
+        rows.retain(|id, _| {
+            !id.is_empty() && (prefix.is_empty() || self.holds_teams(column) || !is_digits(id))
+        });
         let find = |(index, name): &(usize, String)| {
             Some((*index, rows.get(name.strip_prefix(prefix)?)?.clone()))
         };

@@ -1,6 +1,6 @@
 //! A class that comes from no LMS: each file or folder is one student.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use regex::regex;
 
@@ -39,11 +39,21 @@ pub fn split_student<'a>(
     labels: &'a EntryLabels,
     assignment: &dyn Assignment,
 ) -> Option<[&'a str; 2]> {
+    let id_of = |entry: &str, label: &EntryLabel| short_id(entry, label.file.is_empty());
+    let owner_of = |id: &str| {
+        Some(without_problem(without_attempt(id), assignment))
+            .filter(|owner| !owner.is_empty() && owner != id)
+    };
+    let owners = BTreeSet::from_iter(
+        labels.iter().filter_map(|(entry, label)| owner_of(&id_of(entry, label))),
+    );
     two_alike(labels, |entry, label| {
-        let id = short_id(entry, label.file.is_empty());
-        let owner = without_problem(without_attempt(&id), assignment);
+        let id = id_of(entry, label);
+        // Beside `ann_sum.c`, the file `ann_util.c` is ann's too.
+        let start = id.rsplit_once('_').map(|(start, _)| start.to_owned());
+        let start = start.filter(|start| !label.file.is_empty() && owners.contains(start));
         // `ann.c` and `ann.py` have nothing to take off, and are two students.
-        if owner.is_empty() || owner == id { label.student.id.clone() } else { owner }
+        owner_of(&id).or(start).unwrap_or_else(|| label.student.id.clone())
     })
 }
 

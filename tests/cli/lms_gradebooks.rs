@@ -130,6 +130,11 @@ fn a_github_roster_shows_where_the_slug_ends() {
     let shared_start = course(&[("lab-cs-ann/sum.sh", RIGHT), ("lab-cs-bob/sum.sh", WRONG)]);
     shared_start.fills("username,Lab\ncs-ann,{100}\ncs-bob,{0}\nann,\n", "--lms github");
 
+    course(&[("lab-team-1/sum.sh", RIGHT), ("lab-team-2/sum.sh", WRONG)])
+        .grade(roster, "--column Lab")
+        .exits(2)
+        .says("no submission matches");
+
     let teams = course(&[("lab-red-team/sum.sh", RIGHT), ("lab-blue/sum.sh", WRONG)]);
     teams.fills(
         "github_username,group_name,Lab\nann,Red Team,{100}\nbob,Red Team,{100}\ncy,Blue,{0}\n",

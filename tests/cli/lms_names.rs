@@ -95,6 +95,7 @@ fn names_that_only_half_fit_an_lms_stop_the_grading() {
         &["ann 2026-03-02 09.15/sum.sh", "ann 2026-03-03 10.00/sum.sh"],
         &["ann_attempt1_sum.sh", "ann_attempt2_sum.sh"],
         &["ann.sh", "ann (1).sh"],
+        &["ann_sum.sh", "ann_util.sh", "bob_sum.sh"],
         &["ann/sum.sh", "ann_v2/sum.sh"],
     ] {
         let entries = Vec::from_iter(names.iter().map(|name| (*name, RIGHT)));

@@ -139,8 +139,10 @@ fn claim_files(labels: &mut EntryLabels, listing: &Listing<'_>, receipts: &Recei
     };
     for (entry, receipt) in receipts {
         let attempt = labels[entry].clone();
-        let is_own =
-            |label: &EntryLabel| label.upload_key() == attempt.upload_key() && !label.is_left_out;
+        let is_own = |label: &EntryLabel| {
+            (&label.attempt, &label.student.id) == (&attempt.attempt, &attempt.student.id)
+                && !label.is_left_out
+        };
         let mut absent = Vec::new();
         for (original, stored) in &receipt.files {
             let is_there = listing.entries.contains_key(stored);
