@@ -11,6 +11,7 @@ use super::error::{AuthoringError, AuthoringResult};
 use super::parallel::build_and_run;
 use super::printer::{Conclusion, Printer};
 use super::record::{GeneratedFiles, NewFile};
+use super::stand_in;
 use super::temp_case::{TempCase, main_output};
 use super::tools::{GeneratorCall, Tool, Toolkit, Validators};
 use crate::config;
@@ -117,7 +118,7 @@ fn plan(workspace: &Workspace<'_>, is_dry: bool) -> Result<Vec<ProblemGenerator>
             problem: info.planned(&names, &workspace.request.overrides)?,
             calls,
             toolkit,
-            reference: Entry::Program(workspace.reference_or_stand_in(info)?),
+            reference: Entry::Program(stand_in::reference(workspace, info)?),
             record: Mutex::new(GeneratedFiles::read(info.cases_folder())?),
             has_all_cases: names.len() == cases_of(info).count(),
             is_dry,

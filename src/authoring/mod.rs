@@ -8,6 +8,7 @@ mod generate;
 mod parallel;
 mod printer;
 mod record;
+mod stand_in;
 mod stress;
 mod temp_case;
 mod tools;

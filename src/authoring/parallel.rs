@@ -3,9 +3,12 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::judge::Judge;
+use crate::judge::{BuiltPrograms, Judge, NotBuilt};
+use crate::model::{Entry, Outcome};
 use crate::sandbox::Worker;
+use crate::suite::Problem;
 use crate::util::{Interrupted, IsCancelled};
+use crate::workspace::Solution;
 
 /// A job's programs and the result of each of its cases, or why the programs could not be built.
 pub type JobResult<P, O, E> = Result<(P, Vec<O>), E>;
@@ -22,6 +25,27 @@ pub fn build_and_run<P: Send + Sync, O: Send + Sync, E: Send + Sync>(
     })?;
     let results = |cases: Vec<Option<O>>| cases.into_iter().flatten().collect();
     Ok(jobs.into_iter().map(|(built, cases)| Ok((built?, results(cases)))).collect())
+}
+
+/// A solution's outcomes, in the form that `score_problem` takes.
+pub type SolutionJob = JobResult<BuiltPrograms, (Outcome, bool), NotBuilt>;
+
+/// Runs each solution on every case.
+pub fn run_solutions(
+    judge: &Judge<'_>,
+    problem: &Problem,
+    solutions: &[&Solution],
+) -> Result<Vec<SolutionJob>, Interrupted> {
+    let entry = |job: usize| Entry::Program(solutions[job].program.clone());
+    build_and_run(
+        judge,
+        &vec![problem.cases.len(); solutions.len()],
+        |worker, job| judge.build(worker, &entry(job), problem),
+        |worker, _, programs, index| {
+            let result = judge.run(worker, &programs.spec(&problem.cases[index]), &|| false);
+            (result.outcome(), false)
+        },
+    )
 }
 
 /// Works on several items at once, with a thread for each of `workers`. Returns what one thread

@@ -29,6 +29,8 @@ pub struct Toolkit {
     pub validators: Vec<(Program, Option<PathBuf>)>,
     /// A package's validators in a form that we cannot run.
     pub unsupported: Vec<PathBuf>,
+    /// The exit statuses by which a validator confirms an input.
+    valid_statuses: &'static [i32],
 }
 
 impl Toolkit {
@@ -42,7 +44,8 @@ impl Toolkit {
             None => workspace.program(name),
         };
         let generator = authoring.generator.as_ref().map(find).transpose()?;
-        let mut toolkit = Self { generator, ..Self::default() };
+        let mut toolkit =
+            Self { generator, valid_statuses: authoring.valid_statuses, ..Self::default() };
         for name in &authoring.validators {
             match (find(name), name.path().filter(|_| authoring.has_package_validators).cloned()) {
                 (Err(_), Some(path)) => toolkit.unsupported.push(path),
@@ -178,28 +181,45 @@ fn excerpt(stream: StreamExcerpt) -> String {
 }
 
 /// The built form of [`Toolkit::validators`].
-pub struct Validators(Vec<(Tool, Option<PathBuf>)>);
+pub struct Validators {
+    tools: Vec<(Tool, Option<PathBuf>)>,
+    valid_statuses: &'static [i32],
+}
 
 impl Validators {
     pub fn build(judge: &Judge<'_>, worker: &mut Worker<'_>, toolkit: &Toolkit) -> Result<Self> {
         let build = |(program, path): &(Program, Option<PathBuf>)| {
             Ok((Tool::build(judge, worker, program, ("validator", "--validate"))?, path.clone()))
         };
-        toolkit.validators.iter().map(build).collect::<Result<_>>().map(Self)
+        let tools = toolkit.validators.iter().map(build).collect::<Result<_>>()?;
+        Ok(Self { tools, valid_statuses: toolkit.valid_statuses })
     }
 
     /// Why a validator rejects the case's input, if one does. Many reject by a failed assertion, so
     /// a crash counts as a rejection. The error is a validator that did not finish.
     pub fn rejection(&self, worker: &mut Worker<'_>, case: &Case) -> Result<Option<String>> {
-        for (tool, path) in &self.0 {
+        for (tool, path) in &self.tools {
             let args = path.as_ref().map(|path| package_args(path, case)).unwrap_or_default();
             let (run, stdout) = tool.run::<StreamExcerpt>(worker, &args, case.input.as_deref())?;
-            // testlib's validators accept with 0, and Kattis's with 42.
-            if !matches!(run.termination, Termination::Exit(0 | 42)) {
-                let reasons =
-                    [excerpt(run.stderr), excerpt(stdout), tool.describe_end(run.termination)];
-                return Ok(reasons.into_iter().find(|reason| !reason.is_empty()));
+            if self
+                .valid_statuses
+                .iter()
+                .any(|status| run.termination == Termination::Exit(*status))
+            {
+                continue;
             }
+            let end = tool.describe_end(run.termination);
+            let printed =
+                [excerpt(run.stderr), excerpt(stdout)].into_iter().find(|text| !text.is_empty());
+            if !matches!(run.termination, Termination::Exit(0 | 42)) {
+                return Ok(printed.or(Some(end)));
+            }
+            // That status means "valid" in the other format, so the rejection needs explaining.
+            let rule = format!(
+                "{end}, but in this package only {} confirms an input",
+                self.valid_statuses[0]
+            );
+            return Ok(Some(printed.map_or(rule.clone(), |text| format!("{text}\n{rule}"))));
         }
         Ok(None)
     }

@@ -74,9 +74,11 @@ impl Runnable {
 
     /// The case's limits with the language's allowance on top.
     pub fn limits(&self, settings: &RunSettings) -> Limits {
-        let time = settings.time.mul_f64(self.language().map_or(1.0, Language::time_factor));
+        let stretching = self.language().filter(|_| !settings.exact_time);
+        let time = settings.time.mul_f64(stretching.map_or(1.0, Language::time_factor));
         let extra_memory = self.language().map_or(0, Language::extra_memory_bytes);
-        Limits::new(time, settings.memory_bytes + extra_memory, settings.output_bytes)
+        let limits = Limits::new(time, settings.memory_bytes + extra_memory, settings.output_bytes);
+        Limits { counts_stderr: settings.counts_stderr, ..limits }
     }
 
     pub fn launch(&self, settings: &RunSettings) -> Arc<Launch> {

@@ -15,7 +15,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct CheckArgs {
-    /// First mend the case files that have CRLF, a BOM, UTF-16 or an odd missing final newline
+    /// First mend the case files that have CRLF or CR, a BOM, UTF-16 or an odd missing final newline
     #[arg(long)]
     fix: bool,
     #[command(flatten)]

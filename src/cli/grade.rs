@@ -40,7 +40,7 @@ pub struct GradeArgs {
     /// Run every case, even where a saved outcome still holds
     #[arg(long)]
     rerun: bool,
-    /// Grade even if a reference fails a case, or case files have CRLF, a BOM or UTF-16
+    /// Grade even if a reference fails a case, or case files have CRLF or CR, a BOM or UTF-16
     #[arg(long)]
     no_check: bool,
     #[command(flatten)]

@@ -241,6 +241,7 @@ impl Reports<'_> {
 
 /// The message names files, and a hidden case's name is a secret too.
 pub fn case_file_faults(message: &str, is_for_students: bool) -> &str {
-    let nameless = "some case files have CRLF, a BOM or UTF-16; run without --redact to see which";
+    let nameless =
+        "some case files have CRLF or CR, a BOM or UTF-16; run without --redact to see which";
     if is_for_students { nameless } else { message }
 }

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
+use std::path::Path;
 
 use tempfile::{SpooledData, SpooledTempFile};
 
@@ -115,4 +116,15 @@ impl ComparedOutput {
     fn view(&self, from_file: u64, length: u64) -> OutputBytes<'_> {
         OutputBytes::new(self.expected.as_ref(), from_file, &self.rest, length)
     }
+}
+
+/// The first difference between two files that `comparison` does not allow.
+pub fn compare_files(
+    expected: &Path,
+    actual: &Path,
+    comparison: &Comparison,
+) -> io::Result<Option<Difference>> {
+    let mut comparer = OutputComparer::new(Some(File::open(expected)?))?;
+    io::copy(&mut File::open(actual)?, &mut comparer)?;
+    comparer.finish().difference(comparison)
 }

@@ -16,6 +16,8 @@ pub struct DiffCounts {
     pub missing: u64,
     pub extra: u64,
     pub changed: u64,
+    /// The line endings that differ from LF are CR, not CRLF.
+    pub is_lone_cr: bool,
 }
 
 impl DiffCounts {
@@ -33,9 +35,10 @@ impl DiffCounts {
 /// Moves the expected and the actual cursor past the difference that they are at, if it can.
 type SkipStep = fn(&mut Cursor, &mut Cursor, &mut DiffCounts) -> bool;
 
-const STEPS: [(MismatchKind, SkipStep); 7] = [
+const STEPS: [(MismatchKind, SkipStep); 8] = [
     (MismatchKind::FinalNewline, final_newline),
     (MismatchKind::LineEndings, line_ending),
+    (MismatchKind::LineEndings, lone_cr),
     (MismatchKind::TrailingSpace, trailing_space),
     (MismatchKind::BlankLines, blank_lines),
     (MismatchKind::Spacing, skip_spacing),
@@ -84,6 +87,13 @@ fn line_ending(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCoun
     let (expects_crlf, has_crlf) = (expected.skip(b"\r\n"), actual.skip(b"\r\n"));
     counts.add(expects_crlf, has_crlf)
         && if expects_crlf { actual.skip(b"\n") } else { expected.skip(b"\n") }
+}
+
+fn lone_cr(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCounts) -> bool {
+    let (expects_cr, has_cr) = (expected.skip(b"\r"), actual.skip(b"\r"));
+    counts.is_lone_cr = true;
+    counts.add(expects_cr, has_cr)
+        && if expects_cr { actual.skip(b"\n") } else { expected.skip(b"\n") }
 }
 
 /// Only one space against none counts as missing. Other shortfalls count as changed.

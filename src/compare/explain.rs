@@ -70,7 +70,7 @@ fn excess(found: &Violation, comparison: &Comparison) -> Option<String> {
 }
 
 fn cause(kind: MismatchKind, counts: DiffCounts, expected: &Position, actual: &Position) -> String {
-    let DiffCounts { missing, extra, changed } = counts;
+    let DiffCounts { missing, extra, changed, is_lone_cr } = counts;
     // Gives "2 lines should ... and 1 line should ...", without the parts whose number is zero.
     let list = |noun: &str, parts: &[(u64, &str)]| {
         let present = parts.iter().filter(|(number, _)| *number > 0);
@@ -87,10 +87,9 @@ fn cause(kind: MismatchKind, counts: DiffCounts, expected: &Position, actual: &P
             format!("Only the final newline differs: the last line {should} end in a newline")
         }
         MismatchKind::LineEndings => {
-            let parts = [
-                (extra, "should end in LF (\\n), not CRLF (\\r\\n)"),
-                (missing, "should end in CRLF (\\r\\n), not LF (\\n)"),
-            ];
+            let (lf, other) = ("LF (\\n)", if is_lone_cr { "CR (\\r)" } else { "CRLF (\\r\\n)" });
+            let fix = |wanted, got| format!("should end in {wanted}, not {got}");
+            let parts = [(extra, &*fix(lf, other)), (missing, &*fix(other, lf))];
             format!("Only line endings differ: {}", list("line", &parts))
         }
         MismatchKind::TrailingSpace => {

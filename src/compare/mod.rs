@@ -13,4 +13,4 @@ mod position;
 #[cfg(test)]
 mod tests;
 
-pub use self::capture::{ComparedOutput, OutputComparer};
+pub use self::capture::{ComparedOutput, OutputComparer, compare_files};

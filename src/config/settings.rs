@@ -48,6 +48,12 @@ table_with_settings! {
         /// Tokens with the very same white space between them, which Kattis packages can ask for.
         #[serde(skip)]
         exact_spacing: bool,
+        /// No language's `time_factor` stretches `time`, as is so for a package's limit.
+        #[serde(skip)]
+        exact_time: bool,
+        /// `output_limit` covers standard output and error together, as in a 2025-09 package.
+        #[serde(skip)]
+        counts_stderr: bool,
     }
 }
 
@@ -88,6 +94,8 @@ impl Settings {
             input_file: self.input_file.clone().or_else(|| lower.input_file.clone()),
             output_file: self.output_file.clone().or_else(|| lower.output_file.clone()),
             exact_spacing: self.exact_spacing || (lower.exact_spacing && self.compare.is_none()),
+            exact_time: if self.time.is_some() { self } else { lower }.exact_time,
+            counts_stderr: if self.output_limit.is_some() { self } else { lower }.counts_stderr,
         }
     }
 
@@ -106,6 +114,8 @@ impl Settings {
             },
             input_file: self.input_file.clone().map(|name| name.0),
             output_file: self.output_file.clone().map(|name| name.0),
+            exact_time: self.exact_time,
+            counts_stderr: self.counts_stderr,
         }
     }
 }

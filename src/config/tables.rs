@@ -80,6 +80,8 @@ macro_rules! impl_settings {
                     input_file: self.input_file.clone(),
                     output_file: self.output_file.clone(),
                     exact_spacing: false,
+                    exact_time: false,
+                    counts_stderr: false,
                 }
             }
         }

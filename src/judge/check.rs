@@ -1,6 +1,8 @@
 //! Applies a run's [`Check`] to what the program produced.
 
+use std::fs::File;
 use std::io::{self, Seek};
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,8 +11,10 @@ use super::protocol::{CheckerVerdict, OUTPUT};
 use super::run::{CapturedOutput, RunOutput};
 use super::spec::{Check, CheckerSpec, RunSpec};
 use crate::build::Runnable;
+use crate::compare::compare_files;
 use crate::model::{Failure, Outcome, Verdict};
 use crate::sandbox::Worker;
+use crate::suite::{Case, Checker};
 use crate::util::text;
 
 /// An outcome for each thing that was checked in one run, such as standard output and each file.
@@ -47,6 +51,27 @@ pub fn apply(
     };
     let accepted = || CheckOutcomes::single(Outcome::with_verdict(Verdict::Ac));
     Ok(if outcomes.is_empty() { accepted() } else { CheckOutcomes(outcomes) })
+}
+
+/// Judges a file as if a program had printed it for this case.
+pub fn check_file(
+    worker: &mut Worker<'_>,
+    checker: Option<&(Checker, Runnable)>,
+    case: &Case,
+    output: &Path,
+) -> Outcome {
+    if let Some((checker, built)) = checker {
+        // No program runs, so the checker fills that place too.
+        let spec = RunSpec::new(case, built, Some((checker, built)), None);
+        if let Check::Checker(checker) = &spec.check {
+            return from_checker(checker.role, checker.check(worker, &spec, || File::open(output)));
+        }
+    }
+    match compare_files(&case.expected[0], output, &case.settings.comparison) {
+        Ok(None) => Outcome::with_verdict(Verdict::Ac),
+        Ok(Some(found)) => Outcome::failed(Verdict::Wa, Failure::because(found.cause)),
+        Err(error) => Outcome::error(format!("It cannot be read: {error}")),
+    }
 }
 
 /// A checker judges the main output. Any others are compared.
@@ -96,15 +121,18 @@ fn of_interaction(
 }
 
 fn from_checker(role: &str, verdict: Result<CheckerVerdict, String>) -> Outcome {
-    let CheckerVerdict { credit, message, staff_message } = match verdict {
-        Ok(verdict) if verdict.credit >= 1.0 => return Outcome::with_verdict(Verdict::Ac),
+    let CheckerVerdict { credit, is_accepted, message, staff_message } = match verdict {
+        Ok(CheckerVerdict { credit, .. }) if credit >= 1.0 => {
+            let credit = (credit > 1.0).then_some(credit);
+            return Outcome { credit, ..Outcome::with_verdict(Verdict::Ac) };
+        }
         Ok(verdict) => verdict,
         Err(cause) => return Outcome::error(cause),
     };
     let [checker, judge_message] =
         [message, staff_message].map(|message| text::excerpt(message.as_bytes(), 5, 2, 200));
     let failure = |cause| Failure { checker, judge_message, ..Failure::because(cause) };
-    if credit == 0.0 {
+    if !is_accepted {
         return Outcome::failed(Verdict::Wa, failure(format!("The {role} rejected the output")));
     }
     let cause = format!("The {role} gave {}% of the points", text::number(100.0 * credit));

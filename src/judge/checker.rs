@@ -82,6 +82,7 @@ impl CheckerSpec<&Runnable> {
             stderr: &String::from_utf8_lossy(&stderr),
             feedback: &|name| folder.read_text(&format!("{FEEDBACK}{name}")),
             full_marks: self.full_marks,
+            score_rules: self.score_rules,
         };
         let verdict = match execution.stop {
             Some(Stop::Cpu | Stop::Wall | Stop::Starved) => {

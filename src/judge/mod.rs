@@ -19,7 +19,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 pub use self::cache::{CachedOutcomes, OutcomeCache};
-pub use self::check::CheckOutcomes;
+pub use self::check::{CheckOutcomes, check_file};
 pub use self::folder::{files_below, open_or_empty};
 pub use self::outcome::RunResult;
 pub use self::programs::{BuildResult, BuiltPrograms, NotBuilt};
@@ -66,7 +66,7 @@ impl Judge<'_> {
         Ok(BuiltPrograms { runnable, checker: None, interactor: None })
     }
 
-    fn build_checker(
+    pub fn build_checker(
         &self,
         worker: &mut Worker<'_>,
         checker: &Option<Checker>,

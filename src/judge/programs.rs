@@ -3,7 +3,7 @@
 use super::sandbox_hints::build_hint;
 use super::spec::RunSpec;
 use crate::build::{BuildFailure, Builder, Runnable};
-use crate::model::{Entry, Failure, Verdict};
+use crate::model::{BuildRecipe, Entry, Failure, Program, Verdict};
 use crate::sandbox::Worker;
 use crate::suite::{Case, Checker, Problem};
 use crate::util::text;
@@ -51,6 +51,12 @@ pub fn build_entry(
             return Err(NotBuilt::new(Verdict::Missing, cause));
         }
     };
+    if let Some(limit) =
+        problem.info.max_source_bytes().filter(|limit| source_bytes(program) > *limit)
+    {
+        let cause = format!("The source code is over the problem's limit of {}", text::size(limit));
+        return Err(NotBuilt::new(Verdict::Ce, cause));
+    }
     let names: Vec<&str> = problem.info.names().collect();
     builder.build(worker, program, &names).map_err(|failure| match failure {
         BuildFailure::Unclear(cause) => NotBuilt::new(Verdict::Unclear, cause),
@@ -61,4 +67,15 @@ pub fn build_entry(
             NotBuilt { verdict: Verdict::Ce, failure: Box::new(failure) }
         }
     })
+}
+
+/// Counts only the files that are surely the program's, since a folder may hold other problems' too.
+fn source_bytes(program: &Program) -> u64 {
+    let Program::Source(source) = program else { return 0 };
+    let bytes = |recipe: &BuildRecipe| {
+        let paths =
+            recipe.compiled.iter().chain([&recipe.main]).map(|name| recipe.folder.join(name));
+        paths.flat_map(std::fs::metadata).map(|file| file.len()).sum()
+    };
+    source.recipes.iter().map(bytes).min().unwrap_or(0)
 }

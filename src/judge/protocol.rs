@@ -4,6 +4,7 @@ use std::ffi::OsString;
 
 use crate::config::Protocol;
 use crate::sandbox::Termination;
+use crate::suite::ScoreRules;
 use crate::util::text::clip;
 
 /// The names of the files in a checker's folder.
@@ -29,12 +30,15 @@ pub struct CheckerReply<'a> {
     pub feedback: &'a dyn Fn(&str) -> Option<String>,
     /// The score of a fully right answer.
     pub full_marks: f64,
+    pub score_rules: Option<ScoreRules>,
 }
 
 #[derive(Clone)]
 pub struct CheckerVerdict {
-    /// From 0 to 1.
+    /// From 0 to 1. Under `ScoreRules` it may be more, and `scoring` holds it to their bound.
     pub credit: f64,
+    /// The output is right, even if it earns nothing.
+    pub is_accepted: bool,
     pub message: String,
     /// What only staff may read.
     pub staff_message: String,
@@ -46,8 +50,9 @@ pub fn verdict_of(protocol: Protocol, answer: &CheckerReply<'_>) -> Result<Check
         Termination::Exit(status) => status,
         Termination::Signal(signal) => return Err(format!("crashed with signal {signal}")),
     };
-    let verdict = |credit, message: &str| {
-        Ok(CheckerVerdict { credit, message: message.to_owned(), staff_message: String::new() })
+    let verdict = |credit: f64, message: &str| {
+        let (message, staff_message) = (message.to_owned(), String::new());
+        Ok(CheckerVerdict { credit, is_accepted: credit > 0.0, message, staff_message })
     };
     let unknown = |meaning: &str| Err(format!("ended with exit status {status}, but {meaning}"));
     let CheckerReply { stdout, stderr, feedback, full_marks, .. } = *answer;
@@ -72,17 +77,38 @@ pub fn verdict_of(protocol: Protocol, answer: &CheckerReply<'_>) -> Result<Check
             verdict(credit, stderr)
         }
         Protocol::Kattis => {
-            let credit = match (status, feedback("score_multiplier.txt"), feedback("score.txt")) {
-                (43, ..) => 0.0,
-                (42, Some(multiplier), _) => share(&multiplier, 1.0)?,
-                (42, None, Some(score)) => share(&score, full_marks)?,
-                (42, None, None) => 1.0,
+            let credit = match status {
+                42 => kattis_credit(answer)?,
+                43 => 0.0,
                 _ => return unknown("only 42 accepts and 43 rejects"),
             };
+            let is_accepted = credit > 0.0 || (status == 42 && answer.score_rules.is_some());
             let staff_message = feedback("judgemessage.txt").unwrap_or_default() + stderr;
             let message = feedback("teammessage.txt").unwrap_or_default();
-            Ok(CheckerVerdict { credit, message, staff_message })
+            Ok(CheckerVerdict { credit, is_accepted, message, staff_message })
         }
+    }
+}
+
+fn kattis_credit(answer: &CheckerReply<'_>) -> Result<f64, String> {
+    let CheckerReply { feedback, full_marks, score_rules, .. } = *answer;
+    let rules = score_rules.filter(|_| full_marks > 0.0);
+    let score = match (feedback("score_multiplier.txt"), feedback("score.txt"), rules) {
+        (Some(_), Some(_), Some(_)) => {
+            return Err("wrote both score.txt and score_multiplier.txt".to_owned());
+        }
+        (Some(multiplier), ..) => return share(&multiplier, f64::from(full_marks > 0.0)),
+        (None, Some(score), None) => return share(&score, full_marks),
+        (None, None, None) => return Ok(1.0),
+        (None, Some(score), Some(_)) => first_number(&score)?,
+        (None, None, Some(rules)) => rules.if_unwritten.ok_or(
+            "accepted the output, but wrote no score.txt, and the case has no `accept_score`",
+        )?,
+    };
+    match score / full_marks {
+        credit if (credit - 1.0).abs() < 1e-9 => Ok(1.0),
+        credit if (0.0..f64::INFINITY).contains(&credit) => Ok(credit),
+        _ => Err(format!("gave the score {score}, but a score is a number from 0 up")),
     }
 }
 
@@ -95,18 +121,22 @@ fn verdict_line(stderr: &str) -> &str {
 
 /// The number that a text starts with, as a share of `most`.
 fn share(text: &str, most: f64) -> Result<f64, String> {
-    let word = text.split_whitespace().next().unwrap_or_default();
-    match word.parse::<f64>() {
+    match first_number(text)? {
         // A case that is worth nothing, such as a sample, can only be passed.
-        Ok(score) if most == 0.0 && score >= 0.0 => Ok(1.0),
-        Ok(score) if (0.0..=most * (1.0 + 1e-9)).contains(&score) => {
+        score if most == 0.0 && score >= 0.0 => Ok(1.0),
+        score if (0.0..=most * (1.0 + 1e-9)).contains(&score) => {
             Ok(if score >= most * (1.0 - 1e-9) { 1.0 } else { score / most })
         }
-        Ok(score) => Err(format!(
+        score => Err(format!(
             "gave the score {score}, which is not from 0 to {most}; if that is right, set the checker's `max_points`"
         )),
-        Err(_) => Err(format!("gave \"{}\" where a score should be", clip(word.to_owned(), 40))),
     }
+}
+
+fn first_number(text: &str) -> Result<f64, String> {
+    let word = text.split_whitespace().next().unwrap_or_default();
+    word.parse()
+        .map_err(|_| format!("gave \"{}\" where a score should be", clip(word.to_owned(), 40)))
 }
 
 #[cfg(test)]
@@ -135,7 +165,14 @@ mod tests {
     ) -> Result<f64, String> {
         let feedback = |name: &str| (Some(name) == file).then(|| output.to_owned());
         let (stdout, stderr) = (output, output);
-        let answer = CheckerReply { termination, stdout, stderr, feedback: &feedback, full_marks };
+        let answer = CheckerReply {
+            termination,
+            stdout,
+            stderr,
+            feedback: &feedback,
+            full_marks,
+            score_rules: None,
+        };
         verdict_of(protocol, &answer).map(|verdict| verdict.credit)
     }
 

@@ -11,7 +11,7 @@ use serde::{Serialize, Serializer};
 use crate::build::Runnable;
 use crate::config::Protocol;
 use crate::model::RunSettings;
-use crate::suite::{Case, Checker, Problem};
+use crate::suite::{Case, Checker, Problem, ScoreRules};
 use crate::util::digest;
 
 /// `P` is how a program is given: built, to run it, or `()`, to compare cases with each other.
@@ -65,6 +65,8 @@ pub struct CheckerSpec<P> {
     pub time: Duration,
     /// The score that it gives a fully right answer.
     pub full_marks: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub score_rules: Option<ScoreRules>,
 }
 
 /// A file or a folder of a case. It is serialised as a digest of its content, without its path.
@@ -144,9 +146,10 @@ impl<P> CheckerSpec<P> {
             program,
             role,
             protocol: checker.protocol,
-            args: [&checker.args[..], &case.options.checker_args].concat(),
+            args: checker.args_for(case, role == "interactor"),
             time: checker.time.unwrap_or(MIN_CHECKER_TIME.max(case.settings.time)),
             full_marks: case.options.full_marks.or(checker.max_points).unwrap_or(usual_marks),
+            score_rules: case.options.score_rules,
         }
     }
 }

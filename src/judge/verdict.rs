@@ -86,6 +86,9 @@ fn why_stopped(stop: Stop, RunFacts { limits, policy, .. }: &RunFacts<'_>) -> St
         }
         Stop::Wall => format!("The program was still running after {wall} by the wall clock"),
         Stop::Memory => over("needed", size(limits.memory_bytes) + " of memory"),
+        Stop::Output if limits.counts_stderr => {
+            over("printed", size(limits.output_bytes) + ", which includes standard error")
+        }
         Stop::Output => over("printed", size(limits.output_bytes)),
         Stop::Stderr => over("wrote", size(limits.stderr_bytes()) + " to standard error"),
         Stop::Tasks => over("started", format!("{tasks} processes and threads")),

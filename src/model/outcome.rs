@@ -71,7 +71,7 @@ pub struct Outcome {
     #[serde(serialize_with = "rounded")]
     pub wall_ms: f64,
     pub memory_kib: u64,
-    /// For `PARTIAL`, the share of the case's points that it earns.
+    /// The share of the case's points that the checker gave, if that is not all or nothing.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub credit: Option<f64>,
     pub mismatch: Option<Mismatch>,
@@ -153,7 +153,7 @@ impl Outcome {
         Self::failed(Verdict::Error, Failure::because(cause))
     }
 
-    /// The share of the case's points that it earns, from 0 to 1.
+    /// The share of the case's points that it earns. Only a package's validator can give over 1.
     pub fn earned(&self) -> f64 {
         self.credit.unwrap_or(f64::from(self.verdict == Verdict::Ac))
     }

@@ -10,6 +10,9 @@ pub struct Rubric {
     pub id: String,
     pub points: f64,
     pub cases: Vec<RubricCase>,
+    /// Only the total is known, and the cases' points are nominal shares of it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_nominal_shares: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -21,4 +24,10 @@ pub struct RubricCase {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub group: Option<String>,
     pub hidden: bool,
+    /// The share of `points` that a program earns by running and failing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reject_credit: Option<f64>,
+    /// How many times `points` the checker may give, if that is not 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_credit: Option<f64>,
 }

@@ -39,6 +39,12 @@ pub struct RunSettings {
     pub comparison: Comparison,
     pub input_file: Option<String>,
     pub output_file: Option<String>,
+    /// Every language gets `time` as it is.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub exact_time: bool,
+    /// Standard error counts towards `output_bytes`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub counts_stderr: bool,
 }
 
 #[derive(

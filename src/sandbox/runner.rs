@@ -100,9 +100,12 @@ impl Runner {
         // processors copy to such an address five times slower.
         let to_page_start = self.buffer.as_ptr().align_offset(PAGE_BYTES).min(PAGE_BYTES);
         let buffer = &mut self.buffer[to_page_start..][..BUFFER_BYTES];
-        let execution = helper
+        let mut execution = helper
             .relay_output(&mut streams, buffer, is_cancelled)
             .inspect_err(|error| log::debug!("could not run {}: {error}", command()))?;
+        if limits.counts_stderr && streams[0].received + streams[1].received > limits.output_bytes {
+            execution.stop = Some(Stop::Output);
+        }
         log::debug!("finished {}: {execution}", command());
         self.helper = Some(helper);
         Ok(Execution { stderr, ..execution })

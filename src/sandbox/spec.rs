@@ -66,6 +66,8 @@ pub struct Limits {
     pub wall: Duration,
     pub memory_bytes: u64,
     pub output_bytes: u64,
+    /// If set, standard error counts towards `output_bytes`.
+    pub counts_stderr: bool,
     /// If set, time spent waiting for a CPU core does not count towards `wall`.
     pub excludes_cpu_wait: bool,
 }
@@ -73,7 +75,14 @@ pub struct Limits {
 impl Limits {
     pub fn new(cpu: Duration, memory_bytes: u64, output_bytes: u64) -> Self {
         let wall = cpu * 3 + Duration::from_secs(1);
-        Self { cpu, wall, memory_bytes, output_bytes, excludes_cpu_wait: false }
+        Self {
+            cpu,
+            wall,
+            memory_bytes,
+            output_bytes,
+            counts_stderr: false,
+            excludes_cpu_wait: false,
+        }
     }
 
     /// The CPU time at which a program is killed. The 25% margin tells slow from endless.

@@ -35,7 +35,7 @@ pub(super) struct Stream<'a> {
     pub writer: Option<PipeWriter>,
     sinks: Vec<&'a mut dyn Write>,
     limit: u64,
-    received: u64,
+    pub received: u64,
 }
 
 impl<'a> Stream<'a> {

@@ -6,28 +6,42 @@ use crate::model::{
     CaseResult, Outcome, ProblemResult, Rubric, RubricCase, Student, SubmissionResult, Verdict,
 };
 
+/// The relative error that a checker's printed scores may have.
+const EPSILON: f64 = 1e-7;
+
 /// `outcomes` has one for each of the rubric's cases, with whether it was reused.
-pub fn score_problem(rubric: Rubric, outcomes: Vec<(Outcome, bool)>) -> ProblemResult {
-    let verdict = overall(outcomes.iter().map(|(outcome, _)| outcome.verdict));
+pub fn score_problem(rubric: Rubric, mut outcomes: Vec<(Outcome, bool)>) -> ProblemResult {
+    for (case, (outcome, _)) in rubric.cases.iter().zip(&mut outcomes) {
+        if outcome.earned() > case.max_credit.unwrap_or(1.0) * (1.0 + EPSILON) {
+            let cause =
+                "The checker gave a score above the `range` or `max_score` of the case's group";
+            *outcome = Outcome::error(cause.to_owned());
+        }
+    }
     let mut least_in_group = HashMap::new();
     for (case, (outcome, _)) in rubric.cases.iter().zip(&outcomes) {
         if let Some(group) = &case.group {
-            let least = least_in_group.entry(group.clone()).or_insert(1.0);
-            *least = outcome.earned().min(*least);
+            let least = least_in_group.entry(group).or_insert(f64::INFINITY);
+            *least = credit(case, outcome).min(*least);
         }
     }
-    let score_case = |(case, (outcome, reused)): (RubricCase, (Outcome, bool))| CaseResult {
-        name: case.name,
-        score: case.points * case.group.map_or(outcome.earned(), |group| least_in_group[&group]),
+    let score_case = |(case, (outcome, reused)): (&RubricCase, (Outcome, bool))| CaseResult {
+        name: case.name.clone(),
+        score: case.points
+            * case.group.as_ref().map_or(credit(case, &outcome), |group| least_in_group[group]),
         max_score: case.points,
         hidden: case.hidden,
         reused,
         outcome,
     };
-    let cases: Vec<CaseResult> = rubric.cases.into_iter().zip(outcomes).map(score_case).collect();
-    let sum = cases.iter().map(|case| case.score).sum();
+    let mut cases: Vec<CaseResult> = rubric.cases.iter().zip(outcomes).map(score_case).collect();
+    let sum: f64 = cases.iter().map(|case| case.score).sum();
+    if rubric.has_nominal_shares && rubric.points > 0.0 {
+        settle_nominal_shares(&mut cases, sum / rubric.points);
+    }
+    let verdict = overall(cases.iter().map(|case| case.outcome.verdict));
     // Avoid the floating-point error in a sum of the cases' points.
-    let score = if verdict == Verdict::Ac { rubric.points } else { sum };
+    let score = if verdict == Verdict::Ac { rubric.points } else { sum.min(rubric.points) };
     ProblemResult {
         id: rubric.id,
         verdict,
@@ -38,6 +52,30 @@ pub fn score_problem(rubric: Rubric, outcomes: Vec<(Outcome, bool)>) -> ProblemR
         failure: None,
         doubt: None,
         cases,
+    }
+}
+
+/// Only a program that ran earns a package's `reject_score`.
+fn credit(case: &RubricCase, outcome: &Outcome) -> f64 {
+    use Verdict::{Mle, Ole, Re, Tle, Wa};
+    let is_rejected = matches!(outcome.verdict, Wa | Tle | Mle | Ole | Re);
+    case.reject_credit.filter(|_| is_rejected).unwrap_or(outcome.earned())
+}
+
+/// A case below its nominal share lacks nothing if the total is full. `total` is 1 if it is.
+fn settle_nominal_shares(cases: &mut [CaseResult], total: f64) {
+    let is_accepted =
+        |case: &CaseResult| matches!(case.outcome.verdict, Verdict::Ac | Verdict::Partial);
+    if total > 1.0 + EPSILON {
+        for case in cases.iter_mut().filter(|case| case.outcome.earned() > 1.0) {
+            let cause = "The checker's scores add up to more than the package's `range`";
+            (case.outcome, case.score) = (Outcome::error(cause.to_owned()), 0.0);
+        }
+    } else if total >= 1.0 - EPSILON && cases.iter().all(is_accepted) {
+        for case in cases {
+            (case.outcome.verdict, case.outcome.failure) = (Verdict::Ac, None);
+            case.max_score = case.score;
+        }
     }
 }
 

@@ -14,13 +14,19 @@ fn scored(cases: &[(Option<&str>, Verdict)]) -> ProblemResult {
         points: 100.0 / cases.len() as f64,
         group: group.map(str::to_owned),
         hidden: false,
+        reject_credit: None,
+        max_credit: None,
     };
     let outcome = |&(_, verdict): &(_, Verdict)| {
         let credit = (verdict == Partial).then_some(0.5);
         (Outcome { credit, ..Outcome::with_verdict(verdict) }, false)
     };
-    let rubric =
-        Rubric { id: "p".to_owned(), points: 100.0, cases: cases.iter().map(case).collect() };
+    let rubric = Rubric {
+        id: "p".to_owned(),
+        points: 100.0,
+        cases: cases.iter().map(case).collect(),
+        has_nominal_shares: false,
+    };
     score_problem(rubric, cases.iter().map(outcome).collect())
 }
 

@@ -20,6 +20,8 @@ pub struct Authoring {
     pub validators: Vec<ProgramName>,
     /// The validators are a package's, so some may be in a form that we cannot run.
     pub has_package_validators: bool,
+    /// The exit statuses by which a validator confirms an input.
+    pub valid_statuses: &'static [i32],
     /// The folder of known solutions.
     pub solutions: Option<PathBuf>,
     pub batches: Vec<GenerateBatch>,
@@ -71,6 +73,11 @@ impl Authoring {
             generator,
             validators,
             has_package_validators,
+            valid_statuses: match package.filter(|_| has_package_validators) {
+                Some(package) => package.valid_statuses,
+                // testlib's validators accept with 0, and Kattis's with 42.
+                None => &[0, 42],
+            },
             solutions,
             fault: faults.first().map(|fault| format!("{fault:#}")),
             batches: table.generate.iter().map(batch).collect::<Result<_>>()?,

@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+
 use super::groups::CaseScoring;
 use crate::model::RunSettings;
 
@@ -43,8 +45,19 @@ pub struct CaseOptions {
     /// The checker's score for a fully right answer, if that differs from case to case. 0 means
     /// that its score does not count.
     pub full_marks: Option<f64>,
+    /// Present if a Kattis package's validator scores the case.
+    pub score_rules: Option<ScoreRules>,
     /// Arguments for a package's input validator of that name, or with no name for all of them.
     pub validator_args: Vec<(Option<String>, Vec<String>)>,
+}
+
+/// What a package's validator may give an output that it accepts. Even 0 is no rejection.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct ScoreRules {
+    /// It is above the case's full marks where those are only a share of a group's `range`.
+    pub most: f64,
+    /// The score if the validator writes none. With `None`, that is an error.
+    pub if_unwritten: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::layout::{self, ProblemFolder};
-use super::package::ASSUMED_TIME;
+use super::package::{ASSUMED_TIME, NAME_RULE};
 use super::problem_info::ProblemInfo;
 use crate::config::{Config, Settings};
 use crate::util::text;
@@ -69,6 +69,17 @@ impl Catalog {
         let assumed = problems.iter().filter(|problem| problem.has_assumed_time);
         let ids: Vec<String> = assumed.map(|problem| text::visible(&problem.id)).collect();
         (!ids.is_empty()).then(|| format!("no time limit is stated for {}, so {} is allowed, which a slow program may pass; set the limit with --time or in a .timelimit file", text::list(&ids, 4), text::duration(ASSUMED_TIME)))
+    }
+
+    /// A warning for each of the named problems whose package has cases that its format ignores.
+    pub fn ignored_cases(&self, names: &[String]) -> Vec<String> {
+        let warning = |problem: &Arc<ProblemInfo>| {
+            let ignored = &problem.readable_package()?.ignored;
+            let paths = text::list(ignored.iter().map(text::path), 4);
+            (!ignored.is_empty())
+                .then(|| format!("ignoring {paths}, since {NAME_RULE}; rename what should count"))
+        };
+        self.named(names).iter().flatten().filter_map(warning).collect()
     }
 
     /// The problems with these names, in the suite's order. No names means all.

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
+use super::case::Case;
 use crate::config::{CheckerTable, Config, Protocol};
 
 #[derive(Clone, Debug)]
@@ -22,6 +23,13 @@ pub struct Checker {
 impl Checker {
     pub(super) fn new(program: PathBuf, protocol: Protocol) -> Self {
         Self { program, protocol, args: Vec::new(), time: None, max_points: None }
+    }
+
+    /// Its own arguments and the case's. testlib's interactors fail on any beyond the protocol's.
+    pub fn args_for(&self, case: &Case, is_interactor: bool) -> Vec<String> {
+        let takes_more = !(is_interactor && self.protocol == Protocol::Testlib);
+        let of_case = case.options.checker_args.iter().filter(|_| takes_more);
+        self.args.iter().chain(of_case).cloned().collect()
     }
 
     pub(super) fn of(table: &CheckerTable, config: &Config) -> Result<Self> {

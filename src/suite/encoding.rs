@@ -29,6 +29,10 @@ pub enum EncodingFlaw {
     Utf16,
     Bom,
     Crlf,
+    /// The file has CRs and no LF. Beside LFs, a CR more likely redraws a line on purpose.
+    Cr {
+        is_one_line: bool,
+    },
     /// Counts only if the other files, or the reference's output, end in a newline.
     NoFinalNewline,
 }
@@ -39,6 +43,7 @@ impl EncodingFlaw {
             Self::Utf16 => "UTF-16, as PowerShell's > writes",
             Self::Bom => "a byte order mark (BOM) at the start",
             Self::Crlf => "Windows line endings (CRLF)",
+            Self::Cr { .. } => "old Mac line endings (CR)",
             Self::NoFinalNewline => "no newline at the end",
         }
     }
@@ -48,17 +53,19 @@ impl EncodingFlaw {
         let comparison = &case.settings.comparison;
         let ignores_line_endings = match comparison.mode {
             CompareMode::Exact => false,
+            // Only an LF ends a line there.
+            CompareMode::Lines if self == (Self::Cr { is_one_line: false }) => false,
             CompareMode::Lines | CompareMode::Tokens => !comparison.exact_spacing,
         };
         let has_checker = problem.checker.is_some() && !case.options.skips_checker;
         let is_judged_by_a_program = has_checker || problem.info.interactor.is_some();
-        let is_about_newlines = matches!(self, Self::Crlf | Self::NoFinalNewline);
+        let is_about_newlines = matches!(self, Self::Crlf | Self::Cr { .. } | Self::NoFinalNewline);
         is_about_newlines && (ignores_line_endings || is_judged_by_a_program)
     }
 }
 
-/// Converts UTF-16 to UTF-8 and CRLF to LF, and drops a BOM. Also returns which of those it found.
-/// `None` for a binary file.
+/// Converts UTF-16 to UTF-8 and line endings to LF, and drops a BOM. Also returns which of those it
+/// found. `None` for a binary file.
 pub fn as_plain_text(bytes: &[u8]) -> Option<(Vec<u8>, Vec<EncodingFlaw>)> {
     let (mut plain, mut flaws) = if is_utf16(bytes) {
         let files::Decoded { text, is_malformed, .. } = files::decode(bytes);
@@ -81,7 +88,15 @@ pub fn as_plain_text(bytes: &[u8]) -> Option<(Vec<u8>, Vec<EncodingFlaw>)> {
     while has_crlf(&plain) {
         plain = files::without_crlf(&plain);
     }
+    if has_only_cr(&plain) {
+        flaws.push(EncodingFlaw::Cr { is_one_line: !plain.trim_ascii_end().contains(&b'\r') });
+        plain.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
     Some((plain, flaws))
+}
+
+fn has_only_cr(bytes: &[u8]) -> bool {
+    memchr::memchr(b'\n', bytes).is_none() && memchr::memchr(b'\r', bytes).is_some()
 }
 
 fn has_crlf(bytes: &[u8]) -> bool {
@@ -113,11 +128,14 @@ pub fn encoding_faults(problems: &[Problem], depth: ScanDepth) -> Result<Option<
     }
     let mut message =
         "some case files are saved in a way that a correct program can fail on:".to_owned();
-    for flaw in [EncodingFlaw::Crlf, EncodingFlaw::Bom, EncodingFlaw::Utf16] {
-        let paths = found.iter().filter(|(its, _)| *its == flaw).map(|(_, path)| text::path(path));
-        let paths = text::list(paths, 6);
+    let cr = EncodingFlaw::Cr { is_one_line: false };
+    for cause in
+        [EncodingFlaw::Crlf, cr, EncodingFlaw::Bom, EncodingFlaw::Utf16].map(EncodingFlaw::cause)
+    {
+        let alike = found.iter().filter(|(flaw, _)| flaw.cause() == cause);
+        let paths = text::list(alike.map(|(_, path)| text::path(path)), 6);
         if !paths.is_empty() {
-            message += &format!("\n  {}: {paths}", flaw.cause());
+            message += &format!("\n  {cause}: {paths}");
         }
     }
     message += "\n  Save them as UTF-8 without a BOM and with LF line endings, as `grader check --fix` and `dos2unix` do.";
@@ -133,7 +151,14 @@ fn first_flaw(path: &Path, depth: ScanDepth, block: &mut [u8]) -> io::Result<Opt
     if files::has_utf8_bom(&block[..length]) {
         return Ok(Some(EncodingFlaw::Bom));
     }
+    let mut has_lf = false;
     loop {
+        has_lf = has_lf || block[..length].contains(&b'\n');
+        // Only the whole file shows whether it has no LF at all.
+        if !has_lf && has_only_cr(&block[..length]) {
+            let flaws = as_plain_text(&std::fs::read(path)?).map(|(_, flaws)| flaws);
+            return Ok(flaws.and_then(|flaws| flaws.first().copied()));
+        }
         if has_crlf(&block[..length]) {
             return Ok(Some(EncodingFlaw::Crlf).filter(|_| !is_binary(&block[..length])));
         }

@@ -25,6 +25,8 @@ pub struct CaseScoring {
     /// The group in which every case earns only as much as the worst does.
     pub all_or_nothing: Option<String>,
     pub is_hidden: bool,
+    /// The share of `points` that a program earns by running and failing.
+    pub reject_credit: Option<f64>,
 }
 
 /// Whether a folder of this name is hidden unless the config says otherwise.
@@ -89,6 +91,7 @@ pub fn share_points(points: f64, groups: &[Group], cases: &[&str]) -> Result<Vec
         points: scored_group.map_or(other_share, |index| shares[index]),
         all_or_nothing: folders(case).find(is_all_or_nothing).map(str::to_owned),
         is_hidden: is_hidden(groups, case),
+        reject_credit: None,
     };
     Ok(cases.iter().zip(&scored_groups).map(scoring).collect())
 }

@@ -177,6 +177,7 @@ impl CaseFiles {
         let mut options = entry.options.clone();
         if !uses_package_checker {
             (options.checker_args, options.full_marks) = (Vec::new(), None);
+            options.score_rules = None;
         }
         Self {
             name: entry.name.clone(),

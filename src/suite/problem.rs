@@ -1,5 +1,6 @@
 //! A problem with its cases, ready to be judged.
 
+use std::collections::HashMap;
 use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,10 +10,11 @@ use anyhow::Result;
 use super::case::Case;
 use super::checker::Checker;
 use super::groups::CaseScoring;
-use super::pairing;
+use super::package::GroupResult;
+use super::pairing::{self, CaseFiles};
 use super::problem_info::ProblemInfo;
 use crate::config::Settings;
-use crate::model::{ProblemSummary, Rubric, RubricCase};
+use crate::model::{Outcome, ProblemSummary, Rubric, RubricCase, Verdict};
 
 #[derive(Clone)]
 pub struct Problem {
@@ -50,11 +52,49 @@ impl Problem {
             points: case.scoring.points,
             group: case.scoring.all_or_nothing.clone(),
             hidden: case.scoring.is_hidden,
+            reject_credit: case.scoring.reject_credit,
+            max_credit: (case.options.score_rules.zip(case.options.full_marks))
+                .filter(|(rules, full_marks)| *full_marks > 0.0 && rules.most > *full_marks)
+                .map(|(rules, full_marks)| rules.most / full_marks),
         };
         let cases: Vec<RubricCase> = self.cases.iter().map(row).collect();
         let selected = cases.iter().map(|case| case.points);
         let points = if self.is_partial { selected.sum() } else { self.info.points };
-        Rubric { id: self.info.id.clone(), points, cases }
+        let has_nominal_shares =
+            !self.is_partial && cases.iter().any(|case| case.max_credit.is_some());
+        Rubric { id: self.info.id.clone(), points, cases, has_nominal_shares }
+    }
+
+    /// What Kattis's default grader makes of one outcome for each case, if this is a package that
+    /// uses it. Cases that are left out count as accepted.
+    pub fn kattis_result(&self, outcomes: &[&Outcome]) -> Option<GroupResult> {
+        let package = self.info.readable_package()?;
+        let cases = self.cases.iter().zip(outcomes);
+        let by_name: HashMap<&str, _> = cases.map(|pair| (pair.0.name.as_str(), pair)).collect();
+        let mut result = package.groups.as_ref()?.grade(&|name| match by_name.get(name) {
+            Some((case, outcome)) => {
+                let full_marks = case.options.score_rules.and(case.options.full_marks);
+                (outcome.verdict, full_marks.map(|marks| marks * outcome.earned()))
+            }
+            None => (Verdict::Ac, None),
+        });
+        let has_all_scores =
+            self.cases.len() == package.cases.len() && self.info.uses_package_checker;
+        if !(package.is_scored && has_all_scores) {
+            result.out_of_range.clear();
+        }
+        Some(result)
+    }
+
+    /// The cases that test a package's validators, such as `invalid_input/1`.
+    pub fn validator_tests(&self, flags: &Settings) -> Result<Vec<Case>> {
+        let Some(package) = self.info.readable_package() else { return Ok(Vec::new()) };
+        let case = |entry| {
+            let files = CaseFiles::of_package(entry, self.info.uses_package_checker);
+            let settings = self.info.settings_in_package(entry);
+            files.into_case(CaseScoring::default(), flags, &settings, false, false)
+        };
+        package.validator_tests.iter().map(case).collect()
     }
 
     /// A summary with every count at zero.

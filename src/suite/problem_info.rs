@@ -11,7 +11,7 @@ use super::authoring::Authoring;
 use super::checker::Checker;
 use super::groups::{self, CaseScoring, Group};
 use super::layout::{self, ProblemFolder};
-use super::package::{self, Package, PackageCase, TimeMargins};
+use super::package::{self, NAME_RULE, Package, PackageCase, TimeMargins};
 use super::pairing::{self, CaseFiles, FoundCases};
 use crate::config::{Config, GroupScoring, GroupTable, ProgramName, Settings};
 use crate::reference;
@@ -41,7 +41,10 @@ pub struct ProblemInfo {
     /// It is a package, and neither that nor the config gives a time limit.
     pub has_assumed_time: bool,
     /// The config does not replace the package's checker, so that gets the package's arguments.
-    uses_package_checker: bool,
+    pub(super) uses_package_checker: bool,
+    /// It is a package whose own time limit counts, and the config asks for no `time_factor`. A
+    /// contest gives every language the same time.
+    pub ignores_time_factors: bool,
     /// If the problem has no folder, a folder whose name its id may be a typo of.
     lookalike: Option<String>,
 }
@@ -74,6 +77,12 @@ impl ProblemInfo {
         };
         let lookalike = || text::nearest(&folder.id, unlisted.iter().copied());
         let time = own.time.or(defaults.time);
+        let is_own_time =
+            |p: &Package| own.time.is_none() && (p.settings.time.is_some() || time.is_none());
+        let ignores_time_factors = readable.is_some_and(is_own_time) && !sets_a_time_factor(config);
+        let mut package_settings = readable.map(|p| p.settings_over(&defaults)).unwrap_or_default();
+        let has_assumed_time = readable.is_some_and(|p| p.settings.time.or(time).is_none());
+        package_settings.exact_time = ignores_time_factors && !has_assumed_time;
         Ok(Self {
             id: folder.id.clone(),
             folder: folder.path.clone(),
@@ -85,8 +94,9 @@ impl ProblemInfo {
             builtin_solver,
             checker: checker.transpose()?.or(inherited_checker),
             interactor: interactor.transpose()?.or_else(|| readable?.interactor.clone()),
-            package_settings: readable.map(|p| p.settings_over(&defaults)).unwrap_or_default(),
-            has_assumed_time: readable.is_some_and(|p| p.settings.time.or(time).is_none()),
+            package_settings,
+            has_assumed_time,
+            ignores_time_factors,
             uses_package_checker: table.checker.is_none() && table.interactor.is_none(),
             settings: if package.is_some() { own } else { own.over(&defaults) },
             groups: table.groups.iter().map(group).collect(),
@@ -145,6 +155,23 @@ impl ProblemInfo {
         self.readable_package().is_some_and(|package| package.is_legacy)
     }
 
+    pub fn is_package(&self) -> bool {
+        self.readable_package().is_some()
+    }
+
+    pub fn is_scored_package(&self) -> bool {
+        self.readable_package().is_some_and(|package| package.is_scored)
+    }
+
+    pub fn max_source_bytes(&self) -> Option<u64> {
+        self.readable_package()?.max_source_bytes
+    }
+
+    /// What is wrong with its package, but does not keep it from being graded.
+    pub fn package_flaws(&self) -> &[String] {
+        self.readable_package().map_or(&[], |package| &package.flaws)
+    }
+
     pub fn margins(&self) -> TimeMargins {
         self.readable_package().map(|package| package.margins).unwrap_or_default()
     }
@@ -179,6 +206,7 @@ impl ProblemInfo {
             scoring.is_hidden |= entry.is_hidden && !table_hides;
             if let Some(scale) = scale {
                 scoring.points = entry.points * scale;
+                scoring.reject_credit = entry.reject_credit;
                 scoring.all_or_nothing.clone_from(&entry.all_or_nothing);
             }
         }
@@ -188,13 +216,16 @@ impl ProblemInfo {
     /// A case's settings, before its `NAME.toml` and the flags are applied.
     pub(super) fn settings_of_case(&self, index: usize) -> Cow<'_, Settings> {
         let Some(package) = self.readable_package() else { return Cow::Borrowed(&self.settings) };
-        let entry = &package.cases[index];
+        Cow::Owned(self.settings_in_package(&package.cases[index]))
+    }
+
+    pub(super) fn settings_in_package(&self, entry: &PackageCase) -> Settings {
         if !entry.has_own_comparison {
-            return Cow::Owned(self.settings.over(&entry.comparison.over(&self.package_settings)));
+            return self.settings.over(&entry.comparison.over(&self.package_settings));
         }
         let mut table = self.settings.clone();
         (table.tolerance, table.absolute_tolerance, table.relative_tolerance) = (None, None, None);
-        Cow::Owned(entry.comparison.over(&table.over(&self.package_settings)))
+        entry.comparison.over(&table.over(&self.package_settings))
     }
 
     /// The name and the input of each case that has one.
@@ -216,6 +247,12 @@ impl ProblemInfo {
         let is_in_a_group = name.starts_with("sample/") || name.starts_with("secret/");
         let cause = "a package's cases are in sample/ or secret/";
         ensure!(is_in_a_group, "{cause}, so call it `secret/{}`", text::visible(name));
+        let is_allowed = name.split('/').all(package::is_allowed_name);
+        ensure!(
+            is_allowed,
+            "a case called `{}` would be ignored, since {NAME_RULE}",
+            text::visible(name)
+        );
         Ok(())
     }
 
@@ -242,6 +279,12 @@ impl ProblemInfo {
         let files = CaseFiles::of_package(&entry, self.uses_package_checker);
         (files, self.settings_of_case(index).into_owned())
     }
+}
+
+fn sets_a_time_factor(config: &Config) -> bool {
+    let written = config.as_written().unwrap_or_default();
+    let languages = written.get("languages").and_then(toml::Value::as_table);
+    languages.is_some_and(|all| all.values().any(|language| language.get("time_factor").is_some()))
 }
 
 fn compile_glob(pattern: &Spanned<String>, config: &Config) -> Result<GlobMatcher> {

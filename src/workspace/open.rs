@@ -61,7 +61,8 @@ impl<'a> Workspace<'a> {
         let config = read_config(request.config.as_deref(), cases.is_none())?;
         let catalog = Catalog::read(&config, cases)?;
         let assumed = catalog.assumed_time(&request.problems, &request.overrides);
-        for warning in catalog.warnings.iter().chain(&assumed) {
+        let ignored = catalog.ignored_cases(&request.problems);
+        for warning in catalog.warnings.iter().chain(&assumed).chain(&ignored) {
             listener.notify(Event::Warning(warning));
         }
         let mut secrets = vec![files::resolve(&catalog.folder)];
@@ -154,11 +155,14 @@ impl<'a> Workspace<'a> {
     }
 
     /// The program whose output is right: the reference, or else an accepted solution.
-    pub fn reference_or_stand_in(&self, problem: &ProblemInfo) -> Result<Program> {
+    pub fn reference_or_stand_in(
+        &self,
+        problem: &ProblemInfo,
+        solutions: &Solutions,
+    ) -> Result<Program> {
         if let Some(reference) = problem.solver() {
             return self.program(reference);
         }
-        let solutions = self.solutions(problem).unwrap_or_default();
         let Some(fallback_reference) = solutions.fallback_reference() else {
             let lack =
                 problem.authoring.fault.clone().unwrap_or_else(|| self.no_reference(problem, ""));
@@ -173,7 +177,7 @@ impl<'a> Workspace<'a> {
 
     pub fn solutions(&self, problem: &ProblemInfo) -> Option<Solutions> {
         let folder = problem.authoring.solutions.as_ref()?;
-        Some(Solutions::read(folder, problem.is_legacy_package(), &self.detector()))
+        Some(Solutions::read(folder, problem, &self.detector()))
     }
 }
 

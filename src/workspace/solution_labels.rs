@@ -61,6 +61,8 @@ pub struct ExpectedVerdicts {
     /// Some case gets one of these.
     pub required: Vec<LabelVerdict>,
     pub sets_time_limit: bool,
+    /// It comes from `submissions.yaml`, and not only from the folder's name.
+    pub is_written: bool,
 }
 
 /// Whether the pattern matches the path, or a folder that it is in.
@@ -71,7 +73,7 @@ fn matches_path(pattern: &GlobMatcher, path: &str) -> bool {
 impl ExpectedVerdicts {
     fn new(permitted: &[LabelVerdict], required: &[LabelVerdict]) -> Self {
         let (permitted, required) = (permitted.to_vec(), required.to_vec());
-        Self { cases: None, permitted, required, sets_time_limit: true }
+        Self { cases: None, permitted, required, sets_time_limit: true, is_written: false }
     }
 
     fn of_folder(folder: &str, is_legacy: bool) -> Option<Self> {
@@ -157,8 +159,8 @@ impl Labels {
                     .map_err(|_| format!("`{key}` must be a list of AC, WA, TLE and RTE"))
             };
             match key.as_str() {
-                "permitted" => own.permitted = verdicts(value)?,
-                "required" => own.required = verdicts(value)?,
+                "permitted" => (own.permitted, own.is_written) = (verdicts(value)?, true),
+                "required" => (own.required, own.is_written) = (verdicts(value)?, true),
                 "use_for_time_limit" if value.is_bool() => own.sets_time_limit = value != false,
                 key if REMARKS.contains(&key) => {}
                 key if UNREAD.contains(&key) || !value.is_mapping() => {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::solution_labels::{self, ExpectedVerdicts, LabelVerdict, Labels};
 use crate::detect::Detector;
 use crate::model::{Program, SourceProgram};
+use crate::suite::{NAME_RULE, ProblemInfo, is_allowed_name};
 use crate::util::{Shebang, files, text};
 
 pub struct Solution {
@@ -23,6 +24,8 @@ pub struct Solutions {
     pub errors: Vec<String>,
     /// What was passed over, and why.
     pub skipped: Vec<String>,
+    /// The index of the accepted solution that running them showed to be the best.
+    pub best: Option<usize>,
 }
 
 impl Solution {
@@ -38,6 +41,18 @@ impl Solution {
 
     pub fn is_meant_to_be_slow(&self) -> bool {
         self.expectations.iter().any(|expectation| expectation.required == [LabelVerdict::Tle])
+    }
+
+    /// The verdict that problemtools wants for the whole problem, if only the folder labels it.
+    pub fn kattis_verdict(&self) -> Option<LabelVerdict> {
+        let verdict = match self.label.as_str() {
+            "accepted" | solution_labels::PARTIALLY_ACCEPTED => LabelVerdict::Ac,
+            "wrong_answer" => LabelVerdict::Wa,
+            "time_limit_exceeded" => LabelVerdict::Tle,
+            "run_time_error" => LabelVerdict::Rte,
+            _ => return None,
+        };
+        self.expectations.iter().all(|expectation| !expectation.is_written).then_some(verdict)
     }
 
     pub fn sets_time_limit(&self) -> bool {
@@ -56,10 +71,14 @@ fn has_foreign_interpreter(path: &Path, source: &SourceProgram) -> bool {
 }
 
 impl Solutions {
-    pub fn read(folder: &Path, is_legacy: bool, detector: &Detector<'_>) -> Self {
+    pub fn read(folder: &Path, problem: &ProblemInfo, detector: &Detector<'_>) -> Self {
         let mut found = Self::default();
-        match Labels::read(folder, is_legacy) {
-            Ok(labels) => found.collect(folder, &labels, detector),
+        match Labels::read(folder, problem.is_legacy_package()) {
+            Ok(labels) => {
+                let is_kattis =
+                    problem.is_package() && *folder == problem.folder.join("submissions");
+                found.collect(folder, &labels, is_kattis, detector);
+            }
             Err(cause) => found.errors.push(cause),
         }
         found
@@ -71,10 +90,17 @@ impl Solutions {
 
     /// The accepted solution that is used if the problem has no reference.
     pub fn fallback_reference(&self) -> Option<&Solution> {
-        self.runnable.iter().find(|solution| solution.is_meant_to_pass())
+        let first = || self.runnable.iter().find(|solution| solution.is_meant_to_pass());
+        self.best.map(|index| &self.runnable[index]).or_else(first)
     }
 
-    fn collect(&mut self, folder: &Path, labels: &Labels, detector: &Detector<'_>) {
+    fn collect(
+        &mut self,
+        folder: &Path,
+        labels: &Labels,
+        is_kattis: bool,
+        detector: &Detector<'_>,
+    ) {
         if !labels.unread.is_empty() {
             self.skipped.push(format!(
                 "{} in {}, which grader does not read",
@@ -82,7 +108,7 @@ impl Solutions {
                 text::path(folder.join(solution_labels::FILE_NAME))
             ));
         }
-        let (mut unlabelled, mut foreign) = (Vec::new(), Vec::new());
+        let (mut unlabelled, mut foreign, mut misnamed) = (Vec::new(), Vec::new(), Vec::new());
         for group in self.entries(folder) {
             let label = files::name(&group);
             if !group.is_dir() {
@@ -93,6 +119,7 @@ impl Solutions {
                 let name = format!("{label}/{}", files::name(&path));
                 let expectations = labels.expectations(&label, &name);
                 match detector.setter_program(&path) {
+                    _ if is_kattis && !name.split('/').all(is_allowed_name) => misnamed.push(name),
                     _ if expectations.is_empty() => unlabelled.push(name),
                     Ok(source) if !has_foreign_interpreter(&path, &source) => {
                         let (label, program) = (label.clone(), Program::Source(source));
@@ -105,6 +132,7 @@ impl Solutions {
         for (names, why) in [
             (unlabelled, "in no folder with a known label, such as accepted/ or wrong_answer/"),
             (foreign, "not one program in a language that grader knows ([languages] adds one)"),
+            (misnamed, NAME_RULE),
         ] {
             if !names.is_empty() {
                 let names = text::list(names.iter().map(text::visible), names.len());

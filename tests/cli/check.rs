@@ -174,6 +174,32 @@ fn mends_how_files_are_saved_and_then_checks() {
 }
 
 #[test]
+fn cr_line_ends_are_treated_as_crlf_is() {
+    let folder = with_reference("read a b; echo $a; echo $b\n");
+    folder.case("sum/1", "2 3\n", "2\r3\r").case("sum/2", "4 0\r", "4\n0\n");
+    folder
+        .grader("run --case 1")
+        .exits(1)
+        .says("2 lines should end in CR")
+        .says("old Mac line endings");
+    folder.grader("run --case 1 --compare lines").exits(1).says("old Mac line endings");
+    folder.grader("run --case 1 --compare tokens").exits(0).never_says("old Mac");
+    folder.grader("check").exits(1).says("fault: cases/sum/1.out has old Mac line endings");
+    folder.grader("check --fix").exits(0).says("2 files mended");
+    assert_eq!(
+        [folder.read("cases/sum/1.out"), folder.read("cases/sum/2.in")],
+        ["2\n3\n", "4 0\n"]
+    );
+
+    // A progress bar may redraw its line for longer than one block of the scan.
+    let bar = "1%\r".repeat(30_000) + "done\n";
+    let folder = Folder::new();
+    folder.case("bar/1", &bar, &bar).write("class/ann/bar.sh", "cat");
+    folder.judged("grade class --sandbox off").exits(0).grades("ann", "AC");
+    folder.grader("run -- cat").exits(0).never_says("old Mac");
+}
+
+#[test]
 fn leaves_files_that_are_meant_as_they_are() {
     let folder = with_reference("cat\n");
     let contents: [&[u8]; 6] = [b"a\n", b"b\n", b"c\r\n", b"d", b"", b"\x89PNG\r\n\x1a\0"];

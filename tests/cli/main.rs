@@ -31,6 +31,8 @@ mod lms_names;
 mod mangled;
 mod manuals;
 mod out;
+mod package_checks;
+mod package_scores;
 mod packages;
 mod projects;
 mod redaction;

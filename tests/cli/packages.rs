@@ -4,13 +4,13 @@ use std::os::unix::fs::symlink;
 
 use crate::support::{Folder, Ran, SUM_SH, each};
 
-const MODERN: &str = "problem_format_version: 2025-09\nlimits: {time_limit: 2}\n";
+pub const MODERN: &str = "problem_format_version: 2025-09\nlimits: {time_limit: 2}\n";
 /// Accepts the output that its first flag names. The input, if it is no `-`, is the score.
 const VALIDATOR_SH: &str = "read out; read score < $1\n[ \"$out\" = \"$4\" ] || exit 43\n\
     [ \"$score\" = - ] || echo $score > $3/score.txt\nexit 42\n";
 
 /// The package `p`. Each case is a name, an input and an answer.
-fn package(yaml: &str, cases: &[(&str, &str, &str)]) -> Folder {
+pub fn package(yaml: &str, cases: &[(&str, &str, &str)]) -> Folder {
     let folder = Folder::new();
     folder.write("p/problem.yaml", yaml);
     for (name, input, answer) in cases {
@@ -20,11 +20,11 @@ fn package(yaml: &str, cases: &[(&str, &str, &str)]) -> Folder {
     folder
 }
 
-fn cat(folder: &Folder) -> Ran {
+pub fn cat(folder: &Folder) -> Ran {
     folder.judged("run --cases p -- cat")
 }
 
-fn score(ran: &Ran) -> (f64, f64) {
+pub fn score(ran: &Ran) -> (f64, f64) {
     let submission = &ran.json()["submissions"][0];
     (submission["score"].as_f64().unwrap(), submission["max_score"].as_f64().unwrap())
 }
@@ -141,6 +141,11 @@ fn what_we_lack_is_refused_by_name_and_stops_no_other_package() {
         (".timelimit", "-1", "no time limit"),
         ("data/testdata.yaml", "grading: custom", "custom graders"),
         ("include/c/main.c", "", "included"),
+        ("problem.yaml", "type: scoring\ngrading: {acept_score: 5}", "`acept_score`"),
+        ("problem.yaml", "type: scoring\ngrading: {on_reject: skip}", "`on_reject: skip`"),
+        ("problem.yaml", "type: scoring\ngrading: {reject_score: -1}", "`reject_score`"),
+        ("problem.yaml", "limits: {code: 0}", "KiB"),
+        ("data/testdata.yaml", "output_validator_flags: {name: other}", "`other`"),
     ] {
         let folder = package("", &[("secret/1", "1", "1")]);
         folder
@@ -216,4 +221,94 @@ fn a_polygon_package_brings_its_files_checker_and_points() {
     let ran = folder.judged("run copy.sh --cases p").gives("AC AC WA").says("Twice");
     assert_eq!(score(&ran), (10.0, 50.0));
     assert_eq!([&ran.cases()[0]["hidden"], &ran.cases()[1]["hidden"]], [false, true]);
+}
+
+#[test]
+fn names_that_the_format_does_not_allow_are_ignored_with_a_warning() {
+    let stale = ["secret/-old", "secret/1 copy", "secret/größe", "secret/old (2)/1"];
+    let folder =
+        package("validation: custom\nvalidator_flags: '-'", &stale.map(|name| (name, "1", "2")));
+    folder.write("p/data/secret/_1.a-b.in", "-\n").write("p/data/secret/_1.a-b.ans", "-\n");
+    folder
+        .write("p/output_validators/v.sh", VALIDATOR_SH)
+        .write("p/output_validators/v copy.sh", "");
+    folder.write("p/data/secret/lone copy.ans", "").write("p/include/-notes", "");
+    cat(&folder).gives("AC").says("ignoring p/data/secret/-old.in, p/data/secret/1 copy.in");
+    folder
+        .write("p/submissions/accepted/a copy.sh", "false")
+        .write("p/submissions/accepted/b.sh", "cat");
+    folder.grader("check --cases p").exits(0).says("not checked: accepted/a copy.sh: a name in");
+    let stress =
+        "stress p/submissions/accepted/b.sh --cases p --from secret/_1.a-b --save 'secret/a b'";
+    folder.grader(stress).exits(2).says("would be ignored");
+}
+
+#[test]
+fn validator_flags_may_be_a_table_that_names_the_validator() {
+    for (validator, name) in [("v.sh", "v"), ("v.sh", "v.sh"), ("own/v.sh", "own")] {
+        let folder = package("validation: custom", &[("secret/1", "-", "x")]);
+        folder.write(format!("p/output_validators/{validator}"), VALIDATOR_SH);
+        folder.write(
+            "p/data/testdata.yaml",
+            format!("output_validator_flags: {{name: {name}, flags: '-'}}"),
+        );
+        cat(&folder).gives("AC");
+    }
+}
+
+#[test]
+fn keys_that_change_no_score_load() {
+    let folder = package(
+        "grading: {show_test_data_groups: true, accept_score: 9}",
+        &[("secret/1", "1", "1")],
+    );
+    folder.write("p/data/testdata.yaml", "grader_flags: no_errors\nrange: wide");
+    assert_eq!(score(&cat(&folder)), (100.0, 100.0));
+    folder.write("p/problem.yaml", format!("{MODERN}keywords: [a]\nallow_file_writing: true"));
+    folder
+        .write("p/data/testdata.yaml", "# The defaults.")
+        .write("p/data/invalid_input/1.yaml", "[");
+    folder
+        .write("p/data/invalid_input/1.in", "")
+        .write("p/data/secret/1.yaml", "hint: Think.\nfull_feedback: true");
+    cat(&folder).gives("AC");
+}
+
+#[test]
+fn a_packages_time_limit_is_the_same_for_every_language_unless_the_user_says_otherwise() {
+    let folder = package("", &[("secret/1", "", "")]);
+    folder.write("p/.timelimit", "0.05").write("spin.sh", "while :; do :; done");
+    folder.write("grader.toml", "cases = 'p'\n[languages.shell]\ntime_factor = 2");
+    folder.judged("run spin.sh").gives("TLE").says("limit of 100 ms");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_built_in_time_factor_does_not_stretch_a_packages_limit() {
+    let folder = package("", &[("secret/1", "", "")]);
+    folder.write("p/.timelimit", "0.1").write("spin.py", "while True: pass");
+    folder.judged("run spin.py --cases p").gives("TLE").says("limit of 100 ms");
+    folder.judged("run spin.py --cases p --time 100ms").gives("TLE").says("limit of 300 ms");
+
+    let slow = "import time\nwhile time.process_time() < 0.25: pass";
+    folder.write("p/submissions/time_limit_exceeded/slow.py", slow);
+    folder.grader("check --cases p").exits(0).says("1 TLE");
+}
+
+#[test]
+fn the_2025_09_output_limit_includes_standard_error() {
+    let noisy = "head -c 600000 /dev/zero >&2; head -c 600000 /dev/zero | tr '\\0' ' '; cat";
+    let folder = package("limits: {output: 1}", &[("secret/1", "1", "1")]);
+    folder.write("noisy.sh", noisy).judged("run noisy.sh --cases p").gives("AC");
+    folder.write("p/problem.yaml", "problem_format_version: 2025-09\nlimits: {output: 1}");
+    folder.judged("run noisy.sh --cases p").gives("OLE").says("includes standard error");
+    folder.judged("run noisy.sh --cases p --output-limit 1MiB").gives("AC");
+}
+
+#[test]
+fn a_stated_limit_on_the_code_holds() {
+    let folder = package("limits: {code: 1}", &[("secret/1", "1", "1")]);
+    let padded = |bytes: usize| format!("cat #{}", "x".repeat(bytes - 5));
+    folder.write("p.sh", padded(1024)).judged("run p.sh --cases p").gives("AC");
+    folder.write("p.sh", padded(1025)).judged("run p.sh --cases p").gives("CE").says("1 KiB");
 }

@@ -107,8 +107,9 @@ fn case_patterns_pick_by_name_last_part_group_or_glob() {
 
 #[test]
 fn badly_saved_cases_warn_in_run_and_stop_grade() {
-    let saved: [(&[u8], &str); 4] = [
+    let saved: [(&[u8], &str); 5] = [
         (b"5\r\n", "CRLF"),
+        (b"5\r", "(CR)"),
         (b"\xEF\xBB\xBF5\n", "BOM"),
         (b"\xFF\xFE5\0\n\0", "UTF-16"),
         (b"5\0\n\0", "UTF-16"),

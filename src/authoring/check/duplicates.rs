@@ -1,12 +1,10 @@
 //! Finds cases that add nothing: those that repeat or contradict another, and empty expectations.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io;
 use std::path::Path;
 
 use super::finding::{Finding, Severity, file_of, unreadable};
-use crate::compare::OutputComparer;
+use crate::compare::compare_files;
 use crate::judge::{RunSpec, files_below};
 use crate::suite::{Case, Problem};
 use crate::util::{digest, text};
@@ -32,6 +30,7 @@ impl<'a> Fingerprint<'a> {
         // A case is no less a repeat for being worth other points.
         let mut unscored = case.clone();
         (unscored.scoring.points, unscored.options.full_marks) = (0.0, None);
+        unscored.options.score_rules = None;
         let mut spec = RunSpec::without_programs(problem, &unscored);
         // An empty input or folder gives the program as much as none.
         spec.given.input.take_if(|input| input.0.metadata().is_ok_and(|file| file.len() == 0));
@@ -103,11 +102,8 @@ pub fn find(problem: &Problem) -> Vec<Finding> {
 
 /// Whether a program passes the case's comparison by printing what the other expects.
 fn accepts(case: &Case, other: &Case) -> bool {
-    let compare = || {
-        let mut comparer = OutputComparer::new(Some(File::open(&case.expected[0])?))?;
-        io::copy(&mut File::open(&other.expected[0])?, &mut comparer)?;
-        comparer.finish().difference(&case.settings.comparison)
-    };
+    let compare =
+        || compare_files(&case.expected[0], &other.expected[0], &case.settings.comparison);
     case.options.exit == other.options.exit && matches!(compare(), Ok(None))
 }
 

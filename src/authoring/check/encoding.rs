@@ -1,4 +1,4 @@
-//! Finds and fixes case files with CRLF, a BOM, UTF-16 or an odd missing final newline.
+//! Finds and fixes case files with CRLF or CR, a BOM, UTF-16 or an odd missing final newline.
 //!
 //! A fix never makes the reference fail a case that it passed, unless the input was invalid.
 

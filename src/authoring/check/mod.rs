@@ -1,20 +1,25 @@
 //! `grader check`: looks for faults in a suite itself. One fault never hides the others.
 
+mod answers;
 mod duplicates;
 mod encoding;
 mod finding;
+mod labels;
 mod problem;
+mod ranges;
 mod reference;
 mod report;
 mod solutions;
 mod time_limit;
 mod validation;
+mod validator_tests;
 
 use anyhow::Result;
 
 use self::encoding::EncodingCheck;
 use self::finding::Severity;
 use self::problem::{CheckedProblem, CheckedSuite};
+use self::ranges::RangeCheck;
 use self::report::Review;
 use super::printer::{Conclusion, Printer};
 use super::record::CaseWriter;
@@ -33,7 +38,9 @@ pub fn check(workspace: &Workspace<'_>, fix: bool, printer: Printer) -> Result<C
     let mut reviews = Vec::new();
     for info in &workspace.selected()? {
         let mut findings = Vec::new();
-        if let Some((writer, problem)) = writer.as_ref().zip(suite.problem(info)) {
+        if let Some(writer) = &writer
+            && let Some(problem) = suite.problem(info, &engine)?
+        {
             let fix = |judge: &Judge<'_>| encoding::fix(judge, &problem, writer);
             let fixed = engine.run_stage(Stage::Fixing, problem.run_count(), fix);
             writer.save()?;
@@ -44,7 +51,7 @@ pub fn check(workspace: &Workspace<'_>, fix: bool, printer: Printer) -> Result<C
         }
         findings.extend(suite.load_faults(info));
         let mut review = Review { id: info.id.clone(), findings, ..Review::default() };
-        match suite.problem(info) {
+        match suite.problem(info, &engine)? {
             Some(problem) => engine.run_stage(Stage::Checking, problem.run_count(), |judge| {
                 review_problem(judge, &problem, &mut review)
             })?,
@@ -85,7 +92,14 @@ fn review_problem(
     let bad_inputs = encoding.report(findings)?;
     findings.extend(validation.findings);
     findings.extend(runs.report(problem, &bad_inputs));
-    review.strength = solutions::run(judge, problem, &runs, findings)?;
+    // The progress bar does not count these runs.
+    let uncounted = Judge { on_case_done: &|| (), ..*judge };
+    findings.extend(validator_tests::check_inputs(&uncounted, problem)?);
+    findings.extend(answers::check(&uncounted, problem, &bad_inputs)?);
+    let mut ranges = RangeCheck::default();
+    findings
+        .extend(problem.judged.iter().flat_map(|judged| ranges.check_full_score(judged, &runs)));
+    review.strength = solutions::run(judge, problem, &runs, &mut ranges, findings)?;
     review.cases = problem.listed.cases.len();
     Ok(())
 }

@@ -6,10 +6,11 @@ use anyhow::Result;
 
 use super::finding::{Finding, Severity};
 use crate::authoring::record::GeneratedFiles;
+use crate::authoring::stand_in;
 use crate::authoring::tools::Toolkit;
 use crate::model::Program;
-use crate::suite::{LoadedProblems, Problem, ProblemInfo};
-use crate::workspace::{Solutions, Workspace};
+use crate::suite::{Case, LoadedProblems, Problem, ProblemInfo};
+use crate::workspace::{Engine, Solutions, Workspace};
 
 /// The suite, loaded once for each set of cases in a [`CheckedProblem`].
 pub struct CheckedSuite<'a> {
@@ -33,6 +34,8 @@ pub struct CheckedProblem<'a> {
     pub record: Option<Result<GeneratedFiles>>,
     /// No time limit is stated, so the accepted solutions set one, as they do on Kattis.
     pub derives_time: bool,
+    /// The cases in a package's `invalid_input/` and the like. `--case` leaves them out.
+    pub validator_tests: Result<Vec<Case>>,
 }
 
 impl<'a> CheckedSuite<'a> {
@@ -51,24 +54,37 @@ impl<'a> CheckedSuite<'a> {
         let faults = self.judged.faults.iter().map(|fault| (Severity::Fault, fault));
         let errors = self.judged.unreadable.iter().map(|error| (Severity::Error, error));
         let own = faults.chain(errors).filter(|(_, (id, _))| *id == info.id);
-        own.map(|(severity, (_, message))| severity.of(message)).collect()
+        let flaws = info.package_flaws().iter().map(|flaw| Severity::Fault.of(flaw));
+        own.map(|(severity, (_, message))| severity.of(message)).chain(flaws).collect()
     }
 
     /// `None` if the problem has no case to look at.
-    pub fn problem(&self, info: &ProblemInfo) -> Option<CheckedProblem<'_>> {
+    pub fn problem(
+        &self,
+        info: &ProblemInfo,
+        engine: &Engine<'_>,
+    ) -> Result<Option<CheckedProblem<'_>>> {
         let (workspace, has_entries) = (self.workspace, !info.authoring.batches.is_empty());
         let [listed, judged, whole] = [&self.listed, &self.judged, &self.whole]
             .map(|loaded| loaded.problems.iter().find(|problem| problem.info.id == info.id));
-        Some(CheckedProblem {
-            listed: listed?,
+        let Some((listed, whole)) = listed.zip(whole) else { return Ok(None) };
+        let mut solutions = workspace.solutions(info);
+        if let Some((solutions, problem)) = solutions.as_mut().zip(judged) {
+            solutions.best = stand_in::best(engine, problem, solutions)?;
+        }
+        let tests =
+            (!listed.is_partial).then(|| listed.validator_tests(&workspace.request.overrides));
+        Ok(Some(CheckedProblem {
+            listed,
             judged,
-            whole: whole?,
+            whole,
+            validator_tests: tests.unwrap_or(Ok(Vec::new())),
             reference: info.solver().map(|name| workspace.program(name)),
             toolkit: Toolkit::of(workspace, info),
-            solutions: workspace.solutions(info),
+            solutions,
             record: has_entries.then(|| GeneratedFiles::read(info.cases_folder())),
             derives_time: info.has_assumed_time && workspace.request.overrides.time.is_none(),
-        })
+        }))
     }
 }
 

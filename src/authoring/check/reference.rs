@@ -12,6 +12,7 @@ use crate::authoring::parallel::build_and_run;
 use crate::judge::{BuiltPrograms, CapturedOutput, Judge, NotBuilt, RunResult};
 use crate::model::{Entry, Outcome, Verdict};
 use crate::sandbox::Limits;
+use crate::scoring::score_problem;
 use crate::suite::{Case, Problem};
 use crate::util::{Interrupted, digest, text};
 
@@ -56,9 +57,19 @@ pub fn run(judge: &Judge<'_>, checked: &CheckedProblem<'_>) -> Result<ReferenceR
         },
     )?;
     Ok(match jobs.remove(0) {
-        Ok((programs, runs)) => ReferenceRuns::Ran(Box::new(programs), runs),
+        Ok((programs, runs)) => ReferenceRuns::Ran(Box::new(programs), settled(problem, runs)),
         Err(error) => ReferenceRuns::NotBuilt(error),
     })
+}
+
+/// Where only the total is known, a case is `PARTIAL` until the total turns out to be full.
+fn settled(problem: &Problem, mut runs: Vec<CaseRun>) -> Vec<CaseRun> {
+    let outcomes = runs.iter().map(|run| (run.outcome.clone(), false)).collect();
+    let result = score_problem(problem.rubric(), outcomes);
+    if result.verdict == Verdict::Ac {
+        runs.iter_mut().zip(result.cases).for_each(|(run, case)| run.outcome = case.outcome);
+    }
+    runs
 }
 
 fn summarize(case: &Case, result: RunResult) -> CaseRun {

@@ -1,16 +1,18 @@
 //! Runs the known solutions, and checks that each does what its label says.
 
 use super::finding::{Finding, Severity};
+use super::labels::check_label;
 use super::problem::CheckedProblem;
+use super::ranges::RangeCheck;
 use super::reference::{ReferenceRuns, not_built};
 use super::time_limit::{SlowestCase, Timings};
-use crate::authoring::parallel::build_and_run;
+use crate::authoring::parallel::run_solutions;
 use crate::judge::Judge;
-use crate::model::{CaseResult, Entry, ProblemResult, Verdict};
+use crate::model::{CaseResult, Outcome, Verdict};
 use crate::scoring::score_problem;
 use crate::suite::Problem;
 use crate::util::{Interrupted, text};
-use crate::workspace::{ExpectedVerdicts, LabelVerdict, PARTIALLY_ACCEPTED, Solution};
+use crate::workspace::Solution;
 
 /// How well the cases and the time limit tell right solutions from wrong ones.
 #[derive(Default)]
@@ -33,6 +35,7 @@ pub fn run(
     judge: &Judge<'_>,
     checked: &CheckedProblem<'_>,
     reference: &ReferenceRuns,
+    ranges: &mut RangeCheck,
     findings: &mut Vec<Finding>,
 ) -> Result<Option<SolutionReport>, Interrupted> {
     let question = "whether the cases catch wrong solutions";
@@ -61,12 +64,12 @@ pub fn run(
         let slowest = SlowestCase::of("the reference", programs, problem, outcomes);
         strength.timings.accepted.extend(slowest);
     }
-    let mut faults = strength.add(judge, problem, &right)?;
+    let mut faults = strength.add(judge, problem, &right, ranges)?;
     let mut limited = problem.clone();
     if checked.derives_time && !problem.is_partial && !wrong.is_empty() {
         strength.advice.extend(strength.timings.derive_limit(&mut limited));
     }
-    faults.extend(strength.add(judge, &limited, &wrong)?);
+    faults.extend(strength.add(judge, &limited, &wrong, ranges)?);
     strength.advice.extend(strength.timings.advice(problem));
     if faults.is_empty() {
         let all = text::count(solutions.count(), "solution");
@@ -83,22 +86,14 @@ impl SolutionReport {
         judge: &Judge<'_>,
         problem: &Problem,
         solutions: &[&Solution],
+        ranges: &mut RangeCheck,
     ) -> Result<Vec<Finding>, Interrupted> {
-        let entry = |job: usize| Entry::Program(solutions[job].program.clone());
-        let jobs = build_and_run(
-            judge,
-            &vec![problem.cases.len(); solutions.len()],
-            |worker, job| judge.build(worker, &entry(job), problem),
-            |worker, _, programs, index| {
-                let result = judge.run(worker, &programs.spec(&problem.cases[index]), &|| false);
-                (result.outcome(), false)
-            },
-        )?;
+        let jobs = run_solutions(judge, problem, solutions)?;
         let mut findings = Vec::new();
         for (solution, job) in solutions.iter().zip(jobs) {
             let (name, is_meant_to_pass) = (solution.name(), solution.is_meant_to_pass());
-            let (programs, result) = match job {
-                Ok((programs, outcomes)) => (programs, score_problem(problem.rubric(), outcomes)),
+            let (programs, outcomes) = match job {
+                Ok(job) => job,
                 Err(error) => {
                     let finding = not_built(&text::path(&solution.path), &error);
                     let kind = format!("{}{}", error.failure.cause, error.failure.messages);
@@ -106,14 +101,26 @@ impl SolutionReport {
                     continue;
                 }
             };
-            let outcomes = result.cases.iter().map(|case| &case.outcome);
-            let slowest = SlowestCase::of(&name, &programs, problem, outcomes);
+            let unscored: Vec<&Outcome> = outcomes.iter().map(|(outcome, _)| outcome).collect();
+            let slowest = SlowestCase::of(&name, &programs, problem, unscored.iter().copied());
+            let has = |verdict| unscored.iter().any(|outcome| outcome.verdict == verdict);
+            let (has_error, has_timeout) = (has(Verdict::Error), has(Verdict::Tle));
+            let kattis = problem.kattis_result(&unscored);
+            let bounded = kattis.as_ref().filter(|_| !has_error);
+            findings.extend(ranges.check(&text::path(&solution.path), bounded));
+            let result = score_problem(problem.rubric(), outcomes);
+            // A score above its range leaves the solution unscored, and is a fault already.
+            let is_unscored = result.score.is_none()
+                && bounded.is_some_and(|whole| !whole.out_of_range.is_empty());
+            let finding =
+                check_label(problem, solution, &result, kattis.as_ref()).filter(|_| !is_unscored);
+            let is_excused =
+                has_timeout && kattis.is_some_and(|whole| whole.verdict == Verdict::Ac);
             if solution.sets_time_limit() && solution.is_meant_to_be_slow() {
                 self.timings.too_slow.extend(slowest);
-            } else if solution.sets_time_limit() && is_meant_to_pass {
+            } else if solution.sets_time_limit() && is_meant_to_pass && !is_excused {
                 self.timings.accepted.extend(slowest);
             }
-            let finding = check_label(problem, solution, &result);
             let breaks_its_label = finding.iter().any(|found| found.severity == Severity::Fault);
             let cases = result.cases;
             self.solutions.push(SolutionRun { name, is_meant_to_pass, breaks_its_label, cases });
@@ -121,85 +128,4 @@ impl SolutionReport {
         }
         Ok(findings)
     }
-}
-
-/// The most serious way in which the solution's results go against its label.
-fn check_label(problem: &Problem, solution: &Solution, result: &ProblemResult) -> Option<Finding> {
-    let (shown, name) = (text::path(&solution.path), text::visible(solution.name()));
-    let with = |verdict| result.cases.iter().find(|case| case.outcome.verdict == verdict);
-    if let Some(case) = with(Verdict::Error) {
-        let message = format!("{shown} could not be judged on {}", text::visible(&case.name));
-        let finding = Severity::Error.of(message).with_outcome(&case.outcome);
-        return Some(finding.folded("unjudged", name));
-    }
-    if let Some(finding) = forbidden_verdict(solution, result) {
-        return Some(finding);
-    }
-    if let Some(case) = with(Verdict::Partial).filter(|_| solution.is_meant_to_pass()) {
-        return Some(Severity::Warning.of(format!(
-            "{shown} earns only a part of the points for {}: correct it, or move it to {PARTIALLY_ACCEPTED}/",
-            text::visible(&case.name)
-        )));
-    }
-
-    let is_partial_solution = solution.label == PARTIALLY_ACCEPTED;
-    let unmet = solution.expectations.iter().find(|expectation| {
-        let mut covered = result.cases.iter().filter(|case| expectation.covers(&case.name));
-        !covered.any(|case| expectation.required.contains(&LabelVerdict::of(case.outcome.verdict)))
-    });
-    let score = result.score.unwrap_or_default();
-    let has_full_score = result.verdict == Verdict::Ac
-        || (result.max_score > 0.0 && score >= result.max_score * (1.0 - 1e-9));
-    if problem.is_partial && (unmet.is_some() || is_partial_solution) {
-        let message =
-            format!("the label of {name}, which the cases that --case leaves out may bear out");
-        return Some(Severity::NotChecked.of(message).folded("left out", name));
-    }
-    let words = [solution.path.as_path(), "-p".as_ref(), problem.info.id.as_ref()];
-    let stress =
-        format!("`grader stress {} --save NAME`", text::command_line(words.map(text::relative)));
-    let cause = match unmet {
-        Some(ExpectedVerdicts { cases: Some(pattern), required, .. }) => format!(
-            "gets {} on no case of `{}`, as submissions.yaml requires: add a case, or change that file",
-            LabelVerdict::any_of(required),
-            text::visible(pattern.glob().glob())
-        ),
-        Some(_) if result.verdict == Verdict::Ac && solution.is_meant_to_be_slow() => format!(
-            "passes every case, though it should be too slow: lower the time limit, or add a larger case, as {stress} may"
-        ),
-        Some(_) if result.verdict == Verdict::Ac => format!(
-            "passes every case, though it is labelled wrong: find a case that catches it with {stress}"
-        ),
-        Some(expectation) => format!(
-            "fails, but gets {} on no case, as its label requires: move it, or add a case",
-            LabelVerdict::any_of(&expectation.required)
-        ),
-        None if is_partial_solution && has_full_score => format!(
-            "earns every point, though it should earn only some: find a case that catches it with {stress}"
-        ),
-        None if is_partial_solution && with(Verdict::Ac).or(with(Verdict::Partial)).is_none() => {
-            "passes no case, though it should earn some points: correct it, or move it to rejected/"
-                .to_owned()
-        }
-        None => return None,
-    };
-    Some(Severity::Fault.of(format!("{shown} {cause}")))
-}
-
-fn forbidden_verdict(solution: &Solution, result: &ProblemResult) -> Option<Finding> {
-    let (expectation, case) = solution.expectations.iter().find_map(|expectation| {
-        let mut covered = result.cases.iter().filter(|case| expectation.covers(&case.name));
-        let is_permitted = |verdict| expectation.permitted.contains(&LabelVerdict::of(verdict));
-        Some((expectation, covered.find(|case| !is_permitted(case.outcome.verdict))?))
-    })?;
-    let fix = if solution.is_meant_to_pass() {
-        "correct the solution, the case or the limit"
-    } else {
-        "correct it, or move it to rejected/, which allows any failure"
-    };
-    let (shown, name) = (text::path(&solution.path), text::visible(&case.name));
-    let (verdict, allowed) = (case.outcome.verdict, LabelVerdict::any_of(&expectation.permitted));
-    let message =
-        format!("{shown} gets {verdict} on {name}, but its label allows only {allowed}: {fix}");
-    Some(Severity::Fault.of(message).with_outcome(&case.outcome))
 }

@@ -39,7 +39,8 @@ impl SlowestCase {
         outcomes: impl Iterator<Item = &'a Outcome>,
     ) -> Option<Self> {
         let usual = usual_limit(problem);
-        let factor = programs.runnable.language().map_or(1.0, |language| language.time_factor());
+        let language = programs.runnable.language().filter(|_| !problem.info.ignores_time_factors);
+        let factor = language.map_or(1.0, |language| language.time_factor());
         let runs = problem.cases.iter().zip(outcomes);
         let times = runs.filter(|(case, _)| case.settings.time == usual).map(|(case, outcome)| {
             let (limits, cpu) = (programs.runnable.limits(&case.settings), outcome.cpu_ms / 1000.0);
@@ -120,8 +121,10 @@ impl Timings {
         let slowest = self.slowest_accepted().filter(|slowest| !slowest.was_stopped)?;
         let seconds = slowest.least_limit(problem, problem.info.margins().step);
         let (limit, assumed) = (Duration::try_from_secs_f64(seconds).ok()?, usual_limit(problem));
-        let cases = problem.cases.iter_mut().filter(|case| case.settings.time == assumed);
-        cases.for_each(|case| case.settings.time = limit);
+        for case in problem.cases.iter_mut().filter(|case| case.settings.time == assumed) {
+            (case.settings.time, case.settings.exact_time) =
+                (limit, problem.info.ignores_time_factors);
+        }
         Some(format!(
             "The package states no time limit, so the solutions that should fail had {}, derived as Kattis does. State a limit before you grade.",
             text::duration(limit)

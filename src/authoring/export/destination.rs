@@ -88,6 +88,7 @@ fn digests(problems: &[Problem]) -> BTreeMap<(String, String), String> {
         for mut case in problem.cases.iter().cloned() {
             // A kit gives points to whole groups, so one case's share may be rounded differently.
             (case.settings, case.scoring.points) = (expressible(&case.settings), 0.0);
+            case.options.score_rules = None;
             let spec = RunSpec::without_programs(problem, &case);
             let digest = digest::of(&(spec, case.scoring.is_hidden));
             digests.insert((problem.info.id.clone(), case.name), digest);

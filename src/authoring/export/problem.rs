@@ -21,6 +21,12 @@ impl Kit<'_> {
         for case in &problem.cases {
             self.add_case(&Path::new(CASES).join(&info.id), case, shared.case_keys(case))?;
         }
+        if problem.cases.iter().any(|case| case.settings.exact_time) {
+            self.warnings.push(format!(
+                "the time limit of {} is the same for every language, but in the kit a `time_factor` gives Python and others longer",
+                text::visible(&info.id)
+            ));
+        }
         let own_table = self.workspace.config.problems.get(info.id.as_str());
         let patterns = own_table.into_iter().flat_map(|own| &own.files);
         let reference = match info.solver() {
@@ -40,7 +46,10 @@ impl Kit<'_> {
         for (role, checker) in [("checker", &problem.checker), ("interactor", &info.interactor)] {
             if let Some(checker) = checker {
                 let program = self.add_checker(role, checker, &info.id)?;
-                keys.insert(role.to_owned(), checker_keys(checker, &program, &problem.cases[0]));
+                keys.insert(
+                    role.to_owned(),
+                    checker_keys(role, checker, &program, &problem.cases[0]),
+                );
             }
         }
         Ok(keys)
@@ -92,11 +101,11 @@ impl Kit<'_> {
 }
 
 /// A package can give its checker arguments and points per case. The kit takes those of `case`.
-fn checker_keys(checker: &Checker, program: &Path, case: &Case) -> Value {
+fn checker_keys(role: &str, checker: &Checker, program: &Path, case: &Case) -> Value {
     let keys = table([
         ("program", Some(program.to_string_lossy().into_owned().into())),
         ("protocol", Value::try_from(checker.protocol).ok()),
-        ("args", unless_empty([&checker.args[..], &case.options.checker_args].concat())),
+        ("args", unless_empty(checker.args_for(case, role == "interactor"))),
         ("time", checker.time.map(|time| Time(time).to_string().into())),
         ("max_points", case.options.full_marks.or(checker.max_points).map(Into::into)),
     ]);

@@ -14,9 +14,10 @@ pub fn unless_empty(words: Vec<String>) -> Option<Value> {
 }
 
 /// The settings as a config can state them. No key gives Kattis's tokens with exact spacing, but
-/// without a tolerance they are the same as exact comparison.
+/// without a tolerance they are the same as exact comparison. A package's limits become ordinary ones.
 pub fn expressible(settings: &RunSettings) -> RunSettings {
     let mut settings = settings.clone();
+    (settings.exact_time, settings.counts_stderr) = (false, false);
     let comparison = &mut settings.comparison;
     let tolerance = comparison.absolute_tolerance.or(comparison.relative_tolerance);
     if comparison.exact_spacing && tolerance.is_none() {

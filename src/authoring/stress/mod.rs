@@ -20,6 +20,7 @@ use self::search::{Search, SearchResult};
 use self::stored_cases::NewCase;
 use super::error::AuthoringResult;
 use super::printer::{Conclusion, Printer};
+use super::stand_in;
 use super::tools::Toolkit;
 use crate::model::Entry;
 use crate::report::Style;
@@ -78,7 +79,7 @@ impl StressRequest {
         let (info, mut submission) = (&selected[0], self.target.submission(workspace, &selected)?);
         let notify = |note: &String| workspace.listener.notify(Event::Note(note));
         submission.notes.iter().for_each(notify);
-        let reference = Entry::Program(workspace.reference_or_stand_in(info)?);
+        let reference = Entry::Program(stand_in::reference(workspace, info)?);
         let mut toolkit = Toolkit::of(workspace, info)?;
         // If there is no validator at all, the report says so.
         if !toolkit.unsupported.is_empty() {

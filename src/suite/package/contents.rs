@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::default_grader::GradedGroup;
 use crate::config::Settings;
 use crate::model::{Size, Time};
 use crate::suite::case::CaseOptions;
@@ -30,12 +31,23 @@ pub struct Package {
     pub data: Option<PathBuf>,
     /// The programs that check inputs.
     pub validators: Vec<PathBuf>,
+    /// The exit status by which they confirm one.
+    pub valid_statuses: &'static [i32],
+    /// The cases in `invalid_input/` and the like, which test the validators.
+    pub validator_tests: Vec<PackageCase>,
     pub solutions: Option<PathBuf>,
     /// In Kattis's older format, which has looser rules for solutions.
     pub is_legacy: bool,
     pub margins: TimeMargins,
     /// An error for each answer that has no input.
     pub faults: Vec<String>,
+    /// Faults that change no grade, so that only `check` reports them.
+    pub flaws: Vec<String>,
+    /// Inputs and folders of cases whose names the format does not allow.
+    pub ignored: Vec<PathBuf>,
+    /// The groups, if Kattis's default grader gives their verdicts.
+    pub groups: Option<GradedGroup>,
+    pub max_source_bytes: Option<u64>,
 }
 
 impl Package {
@@ -87,4 +99,6 @@ pub struct PackageCase {
     pub is_hidden: bool,
     pub points: f64,
     pub all_or_nothing: Option<String>,
+    /// The share of `points` that a failure earns.
+    pub reject_credit: Option<f64>,
 }

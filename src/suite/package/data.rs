@@ -19,6 +19,8 @@ const CASE_KEYS: &str = "args input_validator_args output_validator_args input_v
     output_visualizer_args full_feedback hint description";
 const GROUP_KEYS: &str = "max_score score_aggregation require_pass static_validator_args";
 
+pub const NAME_RULE: &str = "a name in a Kattis package holds only a-z, A-Z, 0-9, _, . and -, and starts with neither of the last two";
+
 /// Which files configure the groups.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Dialect {
@@ -47,6 +49,7 @@ pub struct DataGroup {
     pub name: String,
     /// Its settings, including those inherited from the groups around it.
     pub yaml: Yaml,
+    pub has_own_range: bool,
     /// In lexicographic order. No group among them is empty.
     pub members: Vec<Member>,
 }
@@ -61,16 +64,39 @@ pub struct DataReader {
     root: PathBuf,
     real_root: PathBuf,
     dialect: Dialect,
-    has_validator: bool,
+    /// The output validator, unless the default one is used.
+    validator: Option<PathBuf>,
     problem_flags: Vec<String>,
+    /// The keys that `problem.yaml` sets for every group, over the group's own.
+    grading: Yaml,
+    /// Whether the cases being read test the validators, and no submission.
+    tests_validators: bool,
     /// The real paths of the folders being read, to catch a link that leads back up.
     open_folders: Vec<PathBuf>,
     pub linked: Vec<PathBuf>,
     pub faults: Vec<String>,
+    pub ignored: Vec<PathBuf>,
 }
 
-/// A folder's entries, sorted by name without the extension.
+/// The format has files with other names treated as if they were not there.
+pub fn is_allowed_name(name: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
+    name.chars().all(is_allowed) && !name.starts_with(['.', '-'])
+}
+
+/// Whether a folder directly below `data` is one such as `invalid_input`.
+fn tests_validators(folder: &Path) -> bool {
+    let name = files::name(folder);
+    (name.starts_with("invalid_") || name.starts_with("valid_")) && folder.is_dir()
+}
+
+/// A folder's entries that count, sorted by name without the extension.
 pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let all = all_entries(folder)?.into_iter();
+    Ok(all.filter(|path| is_allowed_name(&files::name(path))).collect())
+}
+
+fn all_entries(folder: &Path) -> Result<Vec<PathBuf>> {
     let unreadable = |error| file_error(folder, format!("cannot read it: {error}"));
     let listing = fs::read_dir(folder).map_err(unreadable)?.map(|entry| Ok(entry?.path()));
     let mut paths = listing.collect::<Result<Vec<_>, _>>().map_err(unreadable)?;
@@ -82,19 +108,35 @@ pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
 
 impl DataReader {
     /// `yaml` is the package's `problem.yaml`.
-    pub fn new(root: &Path, dialect: Dialect, yaml: &Yaml, has_validator: bool) -> Result<Self> {
+    pub fn new(
+        root: &Path,
+        dialect: Dialect,
+        yaml: &Yaml,
+        grading: Yaml,
+        validator: Option<PathBuf>,
+    ) -> Result<Self> {
         let problem_flags = yaml.words("validator_flags")?;
-        if !has_validator {
+        if validator.is_none() {
             comparison(&problem_flags, &yaml.path)?;
         }
         let (root, real_root) = (root.to_owned(), files::resolve(root));
-        Ok(Self { root, real_root, dialect, has_validator, problem_flags, ..Self::default() })
+        Ok(Self { root, real_root, dialect, validator, problem_flags, grading, ..Self::default() })
     }
 
     pub fn read(&mut self) -> Result<DataGroup> {
         let data = self.root.join("data");
         self.note_link(&data);
         self.group(&data, String::new(), &Yaml::default())
+    }
+
+    /// Reads `invalid_input/` and the like. `data` holds the settings of the folder around them.
+    pub fn read_validator_tests(&mut self, data: &Yaml) -> Result<DataGroup> {
+        (self.tests_validators, self.faults) = (true, Vec::new());
+        let mut members = Vec::new();
+        for path in entries(&self.root.join("data"))?.iter().filter(|path| tests_validators(path)) {
+            members.push(Member::Group(self.group(path, files::name(path), data)?));
+        }
+        Ok(DataGroup { name: String::new(), yaml: data.clone(), has_own_range: false, members })
     }
 
     fn note_link(&mut self, path: &Path) {
@@ -108,24 +150,28 @@ impl DataReader {
         let cause = "this link leads to a folder that holds it; remove it";
         ensure!(!self.open_folders.contains(&real), file_error(folder, cause));
         self.open_folders.push(real);
-        let yaml = self.group_yaml(folder, parent)?;
+        let own = self.group_yaml(folder)?;
+        let has_own_range = own.get("range").is_some() && self.grading.get("range").is_none();
+        let yaml = self.inherit(own, parent);
         let below = |part: String| if name.is_empty() { part } else { format!("{name}/{part}") };
         let mut members = Vec::new();
-        for path in entries(folder)? {
+        for path in all_entries(folder)? {
             self.note_link(&path);
             let extension = files::extension(&path);
+            if !is_allowed_name(&files::name(&path)) {
+                self.ignored.extend((extension == "in" || path.is_dir()).then_some(path));
+                continue;
+            }
             let is_case_file = matches!(extension.as_str(), "in" | "ans");
             let is_dead_link = !path.exists() && (is_case_file || extension.is_empty());
             ensure!(!is_dead_link, file_error(&path, "this link leads nowhere; mend or remove it"));
             ensure!(!(is_case_file && files::is_special(&path)), file_error(&path, NOT_A_FILE));
             if path.is_dir() {
-                let part = files::name(&path);
-                let tests_validators = part.starts_with("invalid_") || part.starts_with("valid_");
                 let belongs_to_a_case = extension == "files" && path.with_extension("in").exists();
-                if belongs_to_a_case || (name.is_empty() && tests_validators) {
+                if belongs_to_a_case || (name.is_empty() && tests_validators(&path)) {
                     continue;
                 }
-                let group = self.group(&path, below(part), &yaml)?;
+                let group = self.group(&path, below(files::name(&path)), &yaml)?;
                 if !group.members.is_empty() {
                     members.push(Member::Group(group));
                 }
@@ -138,49 +184,80 @@ impl DataReader {
             }
         }
         self.open_folders.pop();
-        Ok(DataGroup { name, yaml, members })
+        Ok(DataGroup { name, yaml, has_own_range, members })
     }
 
-    fn group_yaml(&self, folder: &Path, parent: &Yaml) -> Result<Yaml> {
+    fn group_yaml(&self, folder: &Path) -> Result<Yaml> {
         let own_name = self.dialect.file_name();
         let other = if self.dialect == Dialect::Legacy { Dialect::Modern } else { Dialect::Legacy };
         let other_file = folder.join(other.file_name());
         let cause = format!("this package's format version reads {own_name}; convert it");
-        ensure!(!other_file.exists(), file_error(&other_file, cause));
+        let has_keys = Yaml::read(other_file.clone())?.names().next().is_some();
+        ensure!(!has_keys, file_error(&other_file, cause));
         let yaml = Yaml::read(folder.join(own_name))?;
         if self.dialect == Dialect::Modern {
             yaml.allow_only(&format!("{CASE_KEYS} {GROUP_KEYS}"))?;
-            return Ok(yaml.inheriting(parent, |key| key.ends_with("args")));
+            return Ok(yaml);
         }
         yaml.allow_only(LEGACY_KEYS)?;
         let is_default = yaml.text("grading")?.is_none_or(|grading| grading == "default");
         ensure!(is_default, unsupported(&yaml.path, "custom graders"));
-        Ok(yaml.inheriting(parent, |_| true))
+        Ok(yaml)
+    }
+
+    fn inherit(&self, own: Yaml, parent: &Yaml) -> Yaml {
+        if self.dialect == Dialect::Modern {
+            return own.inheriting(parent, |key| key.ends_with("args"));
+        }
+        let mut yaml = self.grading.clone().inheriting(&own, |_| true).inheriting(parent, |_| true);
+        yaml.path = own.path;
+        yaml
+    }
+
+    /// Legacy's `output_validator_flags` may be a table of the validator's `name` and its `flags`.
+    fn output_validator_args(&self, yaml: &Yaml, key: &str) -> Result<Vec<String>> {
+        let table = yaml.table(key).ok().filter(|_| self.dialect == Dialect::Legacy);
+        let Some(table) = table else { return yaml.words(key) };
+        table.allow_only("name flags")?;
+        if let Some(name) = table.text("name")? {
+            let is_called = |path: &PathBuf| [files::name(path), files::stem(path)].contains(&name);
+            let cause = format!(
+                "`{key}` is for `{name}`, which is not the package's output validator; correct the name"
+            );
+            ensure!(self.validator.iter().any(is_called), file_error(&yaml.path, cause));
+        }
+        table.words("flags")
     }
 
     fn case(&self, name: String, input: PathBuf, group: &Yaml) -> Result<PackageCase> {
         let is_hidden = name.starts_with("secret/");
         let cause = "a case belongs in data/sample or data/secret; move it";
-        ensure!(is_hidden || name.starts_with("sample/"), file_error(&input, cause));
+        let is_placed = is_hidden || name.starts_with("sample/") || self.tests_validators;
+        ensure!(is_placed, file_error(&input, cause));
         let is_modern = self.dialect == Dialect::Modern;
         let own_file = is_modern.then(|| Yaml::read(input.with_extension("yaml")));
         let own = own_file.transpose()?.unwrap_or_default();
         own.allow_only(CASE_KEYS)?;
         let source = |key| if own.get(key).is_some() { &own } else { group };
         let key = if is_modern { "output_validator_args" } else { "output_validator_flags" };
-        let words = [self.problem_flags.clone(), source(key).words(key)?].concat();
+        let words =
+            [self.problem_flags.clone(), self.output_validator_args(source(key), key)?].concat();
         let input_key = if is_modern { "input_validator_args" } else { "input_validator_flags" };
+        let args = source("args").words("args")?;
+        let mut validator_args = validator_args(source(input_key), input_key);
+        // An input validator also gets the arguments that the submission will.
+        validator_args.push((None, args.clone()));
         let options = CaseOptions {
-            validator_args: validator_args(source(input_key), input_key),
+            validator_args,
             files: Some(input.with_extension("files")).filter(|path| is_modern && path.is_dir()),
-            args: source("args").words("args")?,
+            args,
             full_marks: Some(0.0),
             ..CaseOptions::default()
         };
         let answer = input.with_extension("ans");
         let mut entry =
             PackageCase { name, is_hidden, input, answer, options, ..PackageCase::default() };
-        if self.has_validator {
+        if self.validator.is_some() {
             entry.options.checker_args = words;
         } else {
             entry.comparison = comparison(&words, &source(key).path)?;

@@ -8,6 +8,7 @@ use walkdir::WalkDir;
 
 use super::contents::{Package, TimeMargins};
 use super::data::{self, DataReader, Dialect};
+use super::default_grader::GradedGroup;
 use super::reading::{MAX_FILE_BYTES, Yaml, file_error, read_text, seconds, unsupported};
 use super::scoring;
 use crate::config::{Protocol, Settings};
@@ -20,6 +21,8 @@ const VALIDATION_TIME: Duration = Duration::from_secs(60);
 const COMMON_KEYS: &str = "problem_format_version type name uuid author source source_url license \
     rights_owner limits keywords";
 const LEGACY_KEYS: &str = "validation validator_flags grading scoring";
+const GRADING_KEYS: &str =
+    "objective show_test_data_groups accept_score reject_score range on_reject";
 const MODERN_KEYS: &str = "version credits embargo_until allow_file_writing constants languages";
 const LIMIT_KEYS: &str = "time_limit time_multiplier time_multipliers time_safety_margin \
     time_resolution memory output code compilation_time compilation_memory validation_time \
@@ -59,8 +62,18 @@ pub fn read(folder: &Path) -> Result<Package> {
 
     let validator =
         kind.has_validator.then(|| validator(folder, is_legacy, &limits)).transpose()?;
-    let mut reader = DataReader::new(folder, dialect, &yaml, kind.has_validator)?;
+    let grading = if kind.is_scored { grading(&yaml)? } else { Yaml::default() };
+    let program = validator.as_ref().map(|validator| validator.program.clone());
+    let mut reader = DataReader::new(folder, dialect, &yaml, grading, program)?;
     let tree = reader.read()?;
+    let faults = std::mem::take(&mut reader.faults);
+    let mut flaws = Vec::from_iter(unused_validator(folder, &kind));
+    let tests = reader.read_validator_tests(&tree.yaml).and_then(scoring::unscored);
+    let validator_tests =
+        tests.map_err(|error| flaws.push(format!("{error:#}"))).unwrap_or_default();
+    let groups = GradedGroup::of(&tree).ok().filter(|_| dialect == Dialect::Legacy);
+    flaws.append(&mut reader.faults);
+    flaws.extend(groups.iter().filter(|_| kind.is_scored).flat_map(GradedGroup::malformed_ranges));
     let cases = match dialect {
         _ if !kind.is_scored => scoring::pass_fail(tree)?,
         Dialect::Legacy => scoring::legacy(tree, kind.validator_scores)?,
@@ -72,6 +85,7 @@ pub fn read(folder: &Path) -> Result<Package> {
             time: time_limit(folder, &limits, &domjudge)?,
             memory: mebibytes(&limits, "memory")?,
             output_limit: mebibytes(&limits, "output")?,
+            counts_stderr: !is_legacy,
             ..Settings::default()
         },
         checker: validator.clone().filter(|_| !kind.is_interactive),
@@ -79,11 +93,17 @@ pub fn read(folder: &Path) -> Result<Package> {
         cases,
         is_scored: kind.is_scored,
         linked: reader.linked,
-        faults: reader.faults,
+        faults,
+        flaws,
+        groups,
+        validator_tests,
+        ignored: reader.ignored,
+        max_source_bytes: code_limit(&limits)?,
         is_legacy,
         margins: margins(&limits, is_legacy),
         data: Some(folder.join("data")),
         validators: input_validators(folder),
+        valid_statuses: &[42],
         solutions: Some(folder.join("submissions")).filter(|path| path.is_dir()),
     };
     if package.points() == Some(0.0) && !package.cases.is_empty() {
@@ -124,6 +144,31 @@ fn problem_type(folder: &Path, yaml: &Yaml, is_legacy: bool) -> Result<ProblemTy
     }
     kind.has_validator |= kind.is_interactive || kind.validator_scores;
     Ok(kind)
+}
+
+/// The keys of `testdata.yaml` that old packages set in `problem.yaml`, and problemtools still reads.
+fn grading(yaml: &Yaml) -> Result<Yaml> {
+    let written = yaml.table("grading")?.inheriting(&yaml.table("scoring")?, |_| true);
+    written.allow_only(GRADING_KEYS)?;
+    written.number("accept_score")?;
+    written.number("reject_score")?;
+    let mut grading =
+        Yaml::default().inheriting(&written, |key| key.ends_with("_score") || key == "range");
+    match written.text("on_reject")?.as_deref() {
+        None | Some("worst_error") => {}
+        Some("first_error" | "break") => grading.set("on_reject", "break"),
+        Some("grade" | "continue") => grading.set("on_reject", "continue"),
+        Some(other) => return Err(unsupported(&yaml.path, format!("`on_reject: {other}`"))),
+    }
+    Ok(grading)
+}
+
+fn unused_validator(folder: &Path, kind: &ProblemType) -> Option<String> {
+    let location = folder.join("output_validators");
+    let is_unused =
+        !kind.has_validator && data::entries(&location).is_ok_and(|all| !all.is_empty());
+    let cause = "it is not used; put `validation: custom` in problem.yaml, or remove it";
+    is_unused.then(|| file_error(&location, cause).to_string())
 }
 
 fn refuse_unsupported_features(folder: &Path, yaml: &Yaml) -> Result<()> {
@@ -228,6 +273,13 @@ fn mebibytes(limits: &Yaml, key: &str) -> Result<Option<Size>> {
     let cause = format!("`{key}` must be a number of MiB, such as 1024");
     ensure!((1.0..=1e9).contains(&count), file_error(&limits.path, cause));
     Ok(Some(Size((count * f64::from(1 << 20)) as u64)))
+}
+
+fn code_limit(limits: &Yaml) -> Result<Option<u64>> {
+    let Some(kibibytes) = limits.number("code")? else { return Ok(None) };
+    let cause = "`code` must be a number of KiB, such as 128";
+    ensure!(kibibytes > 0.0, file_error(&limits.path, cause));
+    Ok(Some((kibibytes * 1024.0) as u64))
 }
 
 fn time_limit(folder: &Path, limits: &Yaml, domjudge: &DomjudgeIni) -> Result<Option<Time>> {

@@ -2,8 +2,10 @@
 
 mod contents;
 mod data;
+mod default_grader;
 mod kattis;
 mod polygon;
+mod polygon_checker;
 mod reading;
 mod scoring;
 #[cfg(test)]
@@ -14,6 +16,8 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 pub use self::contents::{ASSUMED_TIME, Package, PackageCase, TimeMargins};
+pub use self::data::{NAME_RULE, is_allowed_name};
+pub use self::default_grader::GroupResult;
 use self::reading::file_error;
 pub use self::reading::read_yaml;
 

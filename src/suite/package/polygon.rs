@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use roxmltree::{Document, Node};
 
 use super::contents::{Package, PackageCase};
+use super::polygon_checker::CheckerSource;
 use super::reading::{file_error, read_text, seconds, unsupported};
 use crate::config::{Protocol, Settings};
 use crate::model::Size;
@@ -69,7 +70,14 @@ impl<'a> ProblemXml<'a> {
         ensure!(memory >= 1 << 20, file_error(self.path, cause));
         let english = descendants(self.root, "name").find(|name| has(name, "language", "english"));
         let name = english.or_else(|| descendants(self.root, "name").next());
-        let cases = self.cases(testset)?;
+        self.refuse_unsupported_features(judging)?;
+        let is_percent = has(&judging, "treat-points-from-checker-as-percent", "true");
+        let (checker, reads_group) = self.checker("checker", is_percent)?.unzip();
+        let (interactor, interactor_reads_group) = self.checker("interactor", is_percent)?.unzip();
+        let feature = "an interactor that asks for the test's group";
+        ensure!(interactor_reads_group != Some(true), unsupported(self.path, feature));
+        let mut cases = self.cases(testset, reads_group == Some(true))?;
+        self.apply_group_points(testset, &mut cases)?;
         let real_folder = files::resolve(self.folder);
         let case_files = cases.iter().flat_map(|case| [&case.input, &case.answer]);
         let sources = descendants(self.root, "validator").filter_map(source_path);
@@ -82,14 +90,61 @@ impl<'a> ProblemXml<'a> {
                 output_file: file_name("output-file")?,
                 ..Settings::default()
             },
-            checker: self.checker("checker")?,
-            interactor: self.checker("interactor")?,
+            checker,
+            interactor,
             is_scored: cases.iter().any(|case| case.points > 0.0),
             linked: case_files.filter_map(|path| target_outside(path, &real_folder)).collect(),
             cases,
             validators: sources.filter_map(|path| self.file(path).ok()).collect(),
+            valid_statuses: &[0],
             ..Package::default()
         })
+    }
+
+    fn refuse_unsupported_features(&self, judging: Node<'a, 'a>) -> Result<()> {
+        let is_included =
+            descendants(self.root, "asset").any(|asset| has(&asset, "name", "solution"));
+        ensure!(
+            !is_included,
+            unsupported(self.path, "files that are built with each solution (graders)")
+        );
+        ensure!(
+            descendants(self.root, "scorer").next().is_none(),
+            unsupported(self.path, "a scorer")
+        );
+        for testset in descendants(judging, "testset") {
+            let name = testset.attribute("name").unwrap_or_default();
+            let mut points = testset.descendants().filter_map(|node| node.attribute("points"));
+            let counts = !matches!(name, "tests" | "pretests")
+                && points.any(|points| points.parse() != Ok(0.0));
+            ensure!(!counts, unsupported(self.path, format!("points in the testset `{name}`")));
+        }
+        Ok(())
+    }
+
+    /// A group's `points` are the sum of its tests', or else the tests have none and share them.
+    fn apply_group_points(&self, testset: Node<'a, 'a>, cases: &mut [PackageCase]) -> Result<()> {
+        for group in descendants(testset, "group") {
+            let name = group.attribute("name").unwrap_or_default();
+            let policy = group.attribute("points-policy").unwrap_or("each-test");
+            let is_known = matches!(policy, "each-test" | "complete-group");
+            ensure!(is_known, unsupported(self.path, format!("the points-policy `{policy}`")));
+            let points = group.attribute("points").map_or(Ok(0.0), |points| self.number(points))?;
+            let tests = descendants(testset, "test").zip(&mut *cases);
+            let members: Vec<_> =
+                tests.filter(|(test, _)| has(test, "group", name)).map(|(_, case)| case).collect();
+            let (sum, count) =
+                (members.iter().map(|case| case.points).sum::<f64>(), members.len() as f64);
+            // The tests' points may be rounded to two decimals.
+            if points > 0.0 && (sum == 0.0 || (sum - points).abs() > 0.01 * count) {
+                let cause = format!(
+                    "the group `{name}` has {points} points, but its tests have {sum}; make them agree"
+                );
+                ensure!(sum == 0.0 && count > 0.0, file_error(self.path, cause));
+                members.into_iter().for_each(|case| case.points = points / count);
+            }
+        }
+        Ok(())
     }
 
     fn missing(&self, element: &str) -> anyhow::Error {
@@ -125,11 +180,13 @@ impl<'a> ProblemXml<'a> {
         self.file(&filled.ok_or_else(unknown)?)
     }
 
-    fn cases(&self, testset: Node<'a, 'a>) -> Result<Vec<PackageCase>> {
+    fn cases(&self, testset: Node<'a, 'a>, checker_reads_group: bool) -> Result<Vec<PackageCase>> {
         let has_dependencies = descendants(testset, "dependency").next().is_some();
         ensure!(!has_dependencies, unsupported(self.path, "dependencies between groups"));
         let tests: Vec<Node> = descendants(testset, "test").collect();
         let count = self.number(self.text(testset, "test-count")?)? as usize;
+        let cause = "it lists more tests than its <test-count>; download the package again";
+        ensure!(tests.len() <= count, file_error(self.path, cause));
         let is_complete = |name: &&str| {
             let mut groups = descendants(testset, "group").filter(|group| has(group, "name", name));
             groups.any(|group| has(&group, "points-policy", "complete-group"))
@@ -140,8 +197,10 @@ impl<'a> ProblemXml<'a> {
             let input = file("input-path-pattern")?;
             let cause = "this test is missing; download the full package, or run its doall.sh";
             ensure!(input.is_file(), file_error(&input, cause));
-            let group_args = |group: &str| (None, vec!["--group".to_owned(), group.to_owned()]);
-            let validator_args = Vec::from_iter(attribute("group").map(group_args));
+            let group = attribute("group").into_iter().flat_map(|group| ["--group", group]);
+            let validator_args = vec![(None, group.clone().map(str::to_owned).collect())];
+            let place = ["--testset", "tests"].into_iter().chain(group);
+            let checker_args = place.filter(|_| checker_reads_group).map(str::to_owned).collect();
             Ok(PackageCase {
                 name: format!("{:02}", index + 1),
                 input,
@@ -149,14 +208,15 @@ impl<'a> ProblemXml<'a> {
                 is_hidden: attribute("sample") != Some("true"),
                 points: attribute("points").map_or(Ok(0.0), |points| self.number(points))?,
                 all_or_nothing: attribute("group").filter(is_complete).map(str::to_owned),
-                options: CaseOptions { validator_args, ..CaseOptions::default() },
+                options: CaseOptions { validator_args, checker_args, ..CaseOptions::default() },
                 ..PackageCase::default()
             })
         };
         (0..count).map(case).collect()
     }
 
-    fn checker(&self, role: &str) -> Result<Option<Checker>> {
+    /// Also returns whether it reads the test's group.
+    fn checker(&self, role: &str, is_percent: bool) -> Result<Option<(Checker, bool)>> {
         let asset = child(self.root, "assets").and_then(|assets| child(assets, role));
         let Some(asset) = asset else { return Ok(None) };
         if let Some(kind) = asset.attribute("type").filter(|kind| *kind != "testlib") {
@@ -164,9 +224,12 @@ impl<'a> ProblemXml<'a> {
         }
         let source = source_path(asset);
         let program = self.file(source.ok_or_else(|| self.missing("source path=..."))?)?;
-        // The package does not say whether such a score is in points or in percent.
-        let has_points = read_text(&program)?.contains("quitp(");
-        ensure!(!has_points, unsupported(&program, format!("a Polygon {role} that gives points")));
-        Ok(Some(Checker::new(program, Protocol::Testlib)))
+        let source = CheckerSource::read(&program)?;
+        // Judges disagree on what such a score means.
+        let feature = format!("a Polygon {role} that gives points, unless they are a percentage");
+        ensure!(is_percent || !source.gives_points(), unsupported(&program, feature));
+        let max_points = is_percent.then_some(100.0);
+        let checker = Checker { max_points, ..Checker::new(program, Protocol::Testlib) };
+        Ok(Some((checker, source.reads_group())))
     }
 }

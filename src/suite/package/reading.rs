@@ -106,6 +106,10 @@ impl Yaml {
         self
     }
 
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) {
+        self.keys.insert(key.into(), value.into());
+    }
+
     pub fn table(&self, key: &str) -> Result<Self> {
         Self::of(&self.path, self.get(key).cloned().unwrap_or_default(), &format!("`{key}`"))
     }

@@ -2,10 +2,12 @@
 
 use anyhow::{Result, ensure};
 
-use self::ScoreMode::{Average, Max, Min, Sum};
 use super::contents::PackageCase;
 use super::data::{DataGroup, Member};
+use super::default_grader::ScoreMode::{Average, Max, Min, Sum};
+use super::default_grader::{self, GraderFlags};
 use super::reading::{Yaml, file_error, unsupported};
+use crate::suite::case::ScoreRules;
 use crate::suite::groups::POINTS_EPSILON;
 
 fn total(cases: &[PackageCase]) -> f64 {
@@ -25,6 +27,10 @@ fn flatten(group: DataGroup, check: &impl Fn(&Yaml) -> Result<()>) -> Result<Vec
     Ok(cases)
 }
 
+pub fn unscored(group: DataGroup) -> Result<Vec<PackageCase>> {
+    flatten(group, &|_| Ok(()))
+}
+
 /// Shares `points` among the cases, which then each earn only as much as the worst.
 fn make_all_or_nothing(cases: &mut [PackageCase], group: &str, points: f64) {
     let share = points / cases.len() as f64;
@@ -36,7 +42,8 @@ fn make_all_or_nothing(cases: &mut [PackageCase], group: &str, points: f64) {
 
 pub fn pass_fail(data: DataGroup) -> Result<Vec<PackageCase>> {
     flatten(data, &|yaml| {
-        let keeps_failures = ["worst_error", "first_error", "sum", "avg", "min", "max"];
+        let keeps_failures =
+            ["worst_error", "no_errors", "first_error", "sum", "avg", "min", "max"];
         for flag in yaml.words("grader_flags")? {
             let feature = format!("`{flag}` in a pass-fail problem");
             ensure!(keeps_failures.contains(&flag.as_str()), unsupported(&yaml.path, feature));
@@ -45,69 +52,84 @@ pub fn pass_fail(data: DataGroup) -> Result<Vec<PackageCase>> {
     })
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum ScoreMode {
-    Sum,
-    Average,
-    Min,
-    Max,
+/// The top of a group's `range`, if it has one.
+fn top(yaml: &Yaml) -> Option<f64> {
+    let [_, top] = default_grader::range(yaml)?;
+    (top.is_finite() && top >= 0.0).then_some(top)
 }
 
-/// The default grader's mode, and whether it ignores the sample.
-fn grader_flags(yaml: &Yaml) -> Result<(ScoreMode, bool)> {
-    let (mut mode, mut ignores_sample) = (Sum, false);
-    for flag in yaml.words("grader_flags")? {
-        match flag.as_str() {
-            "sum" => mode = Sum,
-            "avg" => mode = Average,
-            "min" => mode = Min,
-            "max" => mode = Max,
-            "ignore_sample" => ignores_sample = true,
-            "worst_error" | "first_error" | "always_accept" | "accept_if_any_accepted" => {}
-            _ => return Err(unsupported(&yaml.path, format!("the grader flag `{flag}`"))),
-        }
-    }
-    Ok((mode, ignores_sample))
-}
-
-/// The most that one of a legacy group's own cases can score.
-fn legacy_case_score(group: &DataGroup, mode: ScoreMode, validator_scores: bool) -> Result<f64> {
-    let yaml = &group.yaml;
-    let accept_score = yaml.number("accept_score")?.unwrap_or(1.0);
-    if accept_score < 0.0 || yaml.number("reject_score")?.is_some_and(|score| score != 0.0) {
-        return Err(unsupported(&yaml.path, "a `reject_score` or a negative `accept_score`"));
-    }
+/// Gives one of a legacy group's own cases its score. A validator's score can be the top of the
+/// group's `range`, which `sharing` cases share.
+fn score_legacy_case(
+    case: &mut PackageCase,
+    yaml: &Yaml,
+    sharing: usize,
+    validator_scores: bool,
+) -> Result<()> {
+    let stated = yaml.number("accept_score")?;
+    let (accept, reject) = (stated.unwrap_or(1.0), yaml.number("reject_score")?.unwrap_or(0.0));
+    let feature = "a negative `accept_score`, or a `reject_score` that is negative or above it";
     if !validator_scores {
-        return Ok(accept_score);
+        ensure!((0.0..=accept).contains(&reject), unsupported(&yaml.path, feature));
+        (case.points, case.reject_credit) = (accept, (reject > 0.0).then(|| reject / accept));
+        return Ok(());
     }
-    let top = yaml.words("range")?.get(1).and_then(|top| top.parse::<f64>().ok());
-    let top = top.filter(|top| top.is_finite() && *top >= 0.0);
-    let top = top.ok_or_else(|| unsupported(&yaml.path, "a validator's score with no `range`"))?;
-    Ok(if mode == Sum { top / group.members.len() as f64 } else { top })
+    ensure!(reject == 0.0, unsupported(&yaml.path, "a `reject_score` beside a validator's score"));
+    let most =
+        top(yaml).ok_or_else(|| unsupported(&yaml.path, "a validator's score with no `range`"))?;
+    case.points = most / sharing as f64;
+    case.options.full_marks = Some(case.points);
+    case.options.score_rules = Some(ScoreRules { most, if_unwritten: stated });
+    Ok(())
+}
+
+/// Shrinks the parts of a sum until they add up to `top`, since a `range` is only a bound. Those
+/// that state a range of their own keep it if they can. What a validator's score earns is unchanged.
+fn fit_into_range(parts: &mut [Vec<PackageCase>], has_own_range: &[bool], top: f64) {
+    let sum: f64 = parts.iter().map(|part| total(part)).sum();
+    if sum <= top + POINTS_EPSILON {
+        return;
+    }
+    let stating = parts.iter().zip(has_own_range).filter(|(_, is_own)| **is_own);
+    let stated: f64 = stating.map(|(part, _)| total(part)).sum();
+    let kept = if stated < top - POINTS_EPSILON { stated } else { 0.0 };
+    let factor = (top - kept) / (sum - kept);
+    let shrinking =
+        parts.iter_mut().zip(has_own_range).filter(|(_, is_own)| kept == 0.0 || !**is_own);
+    for case in shrinking.flat_map(|(part, _)| part).filter(|case| case.points > 0.0) {
+        case.points *= factor;
+        case.options.full_marks = case.options.full_marks.map(|marks| marks * factor);
+    }
 }
 
 pub fn legacy(group: DataGroup, validator_scores: bool) -> Result<Vec<PackageCase>> {
-    let (mode, ignores_sample) = grader_flags(&group.yaml)?;
-    let has_cases = group.members.iter().any(|member| matches!(member, Member::Case(_)));
-    let score = if has_cases { legacy_case_score(&group, mode, validator_scores)? } else { 0.0 };
-    let DataGroup { name, yaml, members } = group;
-    let (mut ignored, mut parts) = (Vec::new(), Vec::new());
+    let DataGroup { name, yaml, members, .. } = group;
+    let GraderFlags { score_mode: mode, ignores_sample, .. } = GraderFlags::read(&yaml)?;
+    let sharing = if mode == Sum { members.len() } else { 1 };
+    let (mut ignored, mut parts, mut has_own_range) = (Vec::new(), Vec::new(), Vec::new());
     for member in members {
         match member {
             Member::Group(inner) if ignores_sample && inner.name == "sample" => {
-                ignored = flatten(inner, &|_| Ok(()))?;
+                ignored = unscored(inner)?;
             }
-            Member::Group(inner) => parts.push(legacy(inner, validator_scores)?),
+            Member::Group(inner) => {
+                has_own_range.push(inner.has_own_range);
+                parts.push(legacy(inner, validator_scores)?);
+            }
             Member::Case(mut case) => {
-                case.options.full_marks = Some(if validator_scores { score } else { 0.0 });
-                parts.push(vec![PackageCase { points: score, ..*case }]);
+                score_legacy_case(&mut case, &yaml, sharing, validator_scores)?;
+                has_own_range.push(false);
+                parts.push(vec![*case]);
             }
         }
+    }
+    if let Some(top) = top(&yaml).filter(|_| validator_scores && mode == Sum) {
+        fit_into_range(&mut parts, &has_own_range, top);
     }
     let scores: Vec<f64> = parts.iter().map(|part| total(part)).collect();
     let min = scores.iter().copied().fold(f64::INFINITY, f64::min);
     let mode_has_no_effect = scores.len() < 2 || scores.iter().all(|score| *score == 0.0);
-    let stops_early = yaml.text("on_reject")?.as_deref() != Some("continue");
+    let stops_early = default_grader::stops_early(&yaml)?;
     let later_parts_score = scores.iter().skip(1).any(|score| *score > 0.0);
     let adds_up = !mode_has_no_effect && (mode == Average || (mode == Sum && later_parts_score));
     let stopping_matters = adds_up || !ignored.is_empty();
@@ -118,9 +140,11 @@ pub fn legacy(group: DataGroup, validator_scores: bool) -> Result<Vec<PackageCas
         let is_one_group = first.is_some() && part.iter().all(|case| case.all_or_nothing == *first);
         part.len() == 1 || is_one_group
     };
-    let min_is_exact = parts.iter().all(is_all_or_nothing)
-        && (!validator_scores || scores.iter().all(|score| score - min < POINTS_EPSILON));
     let mut cases = parts.concat();
+    let is_all_or_zero = !validator_scores && cases.iter().all(|case| case.reject_credit.is_none());
+    let are_alike = scores.iter().all(|score| score - min < POINTS_EPSILON)
+        && cases.iter().all(|case| case.reject_credit == cases[0].reject_credit);
+    let min_is_exact = parts.iter().all(is_all_or_nothing) && (is_all_or_zero || are_alike);
     match mode {
         Min if !cases.is_empty() && min_is_exact => make_all_or_nothing(&mut cases, &name, min),
         Average => cases.iter_mut().for_each(|case| case.points /= scores.len() as f64),
@@ -132,12 +156,24 @@ pub fn legacy(group: DataGroup, validator_scores: bool) -> Result<Vec<PackageCas
     Ok([ignored, cases].concat())
 }
 
+/// Refuses the keys that score a group, in a file where they would have no effect.
+fn refuse_scoring_keys(yaml: &Yaml) -> Result<()> {
+    let has_score = yaml.text("max_score")?.is_some_and(|score| score != "0");
+    let cause = "only secret/ and the folders directly in it have a `max_score` or `require_pass`; move the key";
+    ensure!(!has_score && yaml.words("require_pass")?.is_empty(), file_error(&yaml.path, cause));
+    Ok(())
+}
+
 pub fn modern(data: DataGroup) -> Result<Vec<PackageCase>> {
+    refuse_scoring_keys(&data.yaml)?;
+    let cause = "`score_aggregation` has no effect here; move it to secret/";
+    let is_sum = data.yaml.text("score_aggregation")?.is_none_or(|mode| mode == "sum");
+    ensure!(is_sum, file_error(&data.yaml.path, cause));
     let mut cases = Vec::new();
     for member in data.members {
         match member {
             Member::Group(group) if group.name == "secret" => cases.extend(modern_group(group)?),
-            Member::Group(sample) => cases.extend(flatten(sample, &|_| Ok(()))?),
+            Member::Group(sample) => cases.extend(flatten(sample, &refuse_scoring_keys)?),
             Member::Case(case) => cases.push(*case),
         }
     }
@@ -169,8 +205,14 @@ fn modern_group(group: DataGroup) -> Result<Vec<PackageCase>> {
     }
     let mut cases = flatten(group, &|inner| {
         let cause = "a group cannot hold another; remove this file";
-        let is_nested = !is_secret && inner.path != yaml.path && inner.path.exists();
-        if is_nested { Err(file_error(&inner.path, cause)) } else { Ok(()) }
+        let is_inner = inner.path != yaml.path && inner.path.exists();
+        ensure!(is_secret || !is_inner, file_error(&inner.path, cause));
+        ensure!(
+            inner.words("require_pass")?.is_empty(),
+            unsupported(&inner.path, "`require_pass`")
+        );
+        // If all of secret must pass, what its groups are worth changes nothing.
+        if is_inner && aggregation != "pass-fail" { refuse_scoring_keys(inner) } else { Ok(()) }
     })?;
     let share = max / cases.len() as f64;
     let full_marks = match aggregation {
@@ -181,6 +223,8 @@ fn modern_group(group: DataGroup) -> Result<Vec<PackageCase>> {
     };
     for case in &mut cases {
         (case.points, case.options.full_marks) = (share, Some(full_marks));
+        let rules = ScoreRules { most: full_marks, if_unwritten: Some(full_marks) };
+        case.options.score_rules = (full_marks > 0.0).then_some(rules);
     }
     if aggregation != "sum" {
         make_all_or_nothing(&mut cases, &name, max);

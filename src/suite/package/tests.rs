@@ -9,6 +9,7 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::config::Settings;
+use crate::model::Verdict;
 use crate::reference::testing::{seeded, spliced};
 use crate::suite::tests::write;
 use crate::util::text;
@@ -138,6 +139,35 @@ proptest! {
         }),
     ) {
         assert_usable(read_with(files, name, &content));
+    }
+
+    #[test]
+    fn legacy_points_add_up_to_what_the_default_grader_gives(
+        groups in vec((select(&["sum", "avg", "min", "min always_accept"][..]), any::<bool>(), 1..4_u8, 0..2_u8), 3),
+        passes in vec(any::<bool>(), 4),
+    ) {
+        let home = TempDir::new().unwrap();
+        let put = |name: &str, content: &str| write(&home.path().join(name), content).unwrap();
+        put("problem.yaml", "type: scoring");
+        for (folder, (flags, goes_on, accept, reject)) in ["", "a", "b"].iter().zip(groups) {
+            let on_reject = if goes_on || flags != "min" { "continue" } else { "break" };
+            let yaml = format!("{{grader_flags: {flags}, on_reject: {on_reject}, accept_score: {accept}, reject_score: {reject}}}");
+            put(&format!("data/secret/{folder}/testdata.yaml"), &yaml);
+        }
+        let names = ["secret/a/1", "secret/a/2", "secret/b/1", "secret/b/2"];
+        names.iter().for_each(|name| put(&format!("data/{name}.in"), ""));
+        let Ok(package) = read(home.path()).unwrap() else { return Ok(()) };
+
+        let has_passed = |name: &str| passes[names.iter().position(|one| *one == name).unwrap()];
+        let credit = |case: &PackageCase| if has_passed(&case.name) { 1.0 } else { case.reject_credit.unwrap_or(0.0) };
+        let earned = |case: &PackageCase| {
+            let group = package.cases.iter().filter(|other| case.all_or_nothing.is_some() && other.all_or_nothing == case.all_or_nothing);
+            case.points * group.map(credit).fold(credit(case), f64::min)
+        };
+        let ours: f64 = package.cases.iter().map(earned).sum();
+        let verdict = |name: &str| (if has_passed(name) { Verdict::Ac } else { Verdict::Wa }, None);
+        let theirs = package.groups.as_ref().unwrap().grade(&verdict).score;
+        prop_assert!((ours - theirs).abs() < 1e-9, "{} and {}", ours, theirs);
     }
 
     #[test]
