@@ -90,7 +90,8 @@ fn line_ending(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCoun
 }
 
 fn lone_cr(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCounts) -> bool {
-    let (expects_cr, has_cr) = (expected.skip(b"\r"), actual.skip(b"\r"));
+    let skip_cr = |cursor: &mut Cursor| !cursor.is_at(b"\r\n") && cursor.skip(b"\r");
+    let (expects_cr, has_cr) = (skip_cr(expected), skip_cr(actual));
     counts.is_lone_cr = true;
     counts.add(expects_cr, has_cr)
         && if expects_cr { actual.skip(b"\n") } else { expected.skip(b"\n") }

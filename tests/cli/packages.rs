@@ -275,7 +275,7 @@ fn keys_that_change_no_score_load() {
 }
 
 #[test]
-fn a_packages_time_limit_is_the_same_for_every_language_unless_the_user_says_otherwise() {
+fn a_time_factor_in_the_config_stretches_a_packages_limit() {
     let folder = package("", &[("secret/1", "", "")]);
     folder.write("p/.timelimit", "0.05").write("spin.sh", "while :; do :; done");
     folder.write("grader.toml", "cases = 'p'\n[languages.shell]\ntime_factor = 2");

@@ -7,7 +7,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::data::{DataGroup, Member};
 use super::reading::{Yaml, file_error, unsupported};
 use crate::model::Verdict;
 use crate::suite::groups::POINTS_EPSILON;
@@ -110,7 +109,7 @@ pub struct GradedGroup {
     members: Vec<GradedMember>,
 }
 
-enum GradedMember {
+pub enum GradedMember {
     Case(String),
     Group(GradedGroup),
 }
@@ -124,20 +123,10 @@ pub struct GroupResult {
 }
 
 impl GradedGroup {
-    pub(super) fn of(group: &DataGroup) -> Result<Self> {
-        let (yaml, flags) = (&group.yaml, GraderFlags::read(&group.yaml)?);
-        let is_ignored = |inner: &DataGroup| flags.ignores_sample && inner.name == "sample";
-        let mut members = Vec::new();
-        for member in &group.members {
-            match member {
-                Member::Case(case) => members.push(GradedMember::Case(case.name.clone())),
-                Member::Group(inner) if is_ignored(inner) => {}
-                Member::Group(inner) => members.push(GradedMember::Group(Self::of(inner)?)),
-            }
-        }
+    pub(super) fn new(yaml: &Yaml, members: Vec<GradedMember>) -> Result<Self> {
         Ok(Self {
             path: yaml.path.with_file_name(""),
-            flags,
+            flags: GraderFlags::read(yaml)?,
             stops_early: stops_early(yaml)?,
             accept_score: yaml.number("accept_score")?.unwrap_or(1.0),
             reject_score: yaml.number("reject_score")?.unwrap_or(0.0),

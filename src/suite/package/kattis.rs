@@ -71,7 +71,7 @@ pub fn read(folder: &Path) -> Result<Package> {
     let tests = reader.read_validator_tests(&tree.yaml).and_then(scoring::unscored);
     let validator_tests =
         tests.map_err(|error| flaws.push(format!("{error:#}"))).unwrap_or_default();
-    let groups = GradedGroup::of(&tree).ok().filter(|_| dialect == Dialect::Legacy);
+    let groups = scoring::graded(&tree).ok().filter(|_| dialect == Dialect::Legacy);
     flaws.append(&mut reader.faults);
     flaws.extend(groups.iter().filter(|_| kind.is_scored).flat_map(GradedGroup::malformed_ranges));
     let cases = match dialect {

@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::contents::PackageCase;
 use super::data::{DataGroup, Member};
 use super::default_grader::ScoreMode::{Average, Max, Min, Sum};
-use super::default_grader::{self, GraderFlags};
+use super::default_grader::{self, GradedGroup, GradedMember, GraderFlags};
 use super::reading::{Yaml, file_error, unsupported};
 use crate::suite::case::ScoreRules;
 use crate::suite::groups::POINTS_EPSILON;
@@ -50,6 +50,20 @@ pub fn pass_fail(data: DataGroup) -> Result<Vec<PackageCase>> {
         }
         Ok(())
     })
+}
+
+/// A legacy group as the default grader sees it.
+pub fn graded(group: &DataGroup) -> Result<GradedGroup> {
+    let ignores_sample = GraderFlags::read(&group.yaml)?.ignores_sample;
+    let mut members = Vec::new();
+    for member in &group.members {
+        match member {
+            Member::Case(case) => members.push(GradedMember::Case(case.name.clone())),
+            Member::Group(inner) if ignores_sample && inner.name == "sample" => {}
+            Member::Group(inner) => members.push(GradedMember::Group(graded(inner)?)),
+        }
+    }
+    GradedGroup::new(&group.yaml, members)
 }
 
 /// The top of a group's `range`, if it has one.
