@@ -135,3 +135,33 @@ fn without_slurm_the_message_says_so() {
     .exits(2)
     .says("drop --sbatch-arg=--wait");
 }
+
+/// Stands in for Slurm's commands, and logs their calls. The array goes to cluster `a`, where task
+/// 1 dies, and its second try to `b`. Once both have been asked, the grader is told to stop.
+const TWO_CLUSTERS: &str = r#"#!/bin/sh
+echo "${0##*/} $*" >> calls
+case "${0##*/} $*" in
+  sbatch*--array=1-2*) [ -e silent ] && exit 1; echo '7;a' ;;
+  sbatch*) echo '8;b' ;;
+  squeue*--clusters=a*) printf 'CLUSTER: a\n2 R None\n' ;;
+  squeue*) printf 'CLUSTER: b\n1 R None\n'; [ $(grep -c squeue.*=b calls) -lt 2 ] || kill $PPID ;;
+  scancel*--clusters=a*) exit 1 ;;
+esac
+"#;
+
+#[test]
+fn each_shard_is_followed_and_cancelled_on_the_cluster_that_took_it() {
+    let folder = class("");
+    folder.write("bin/sbatch", TWO_CLUSTERS);
+    folder.shell("cd bin; chmod +x sbatch; ln -s sbatch squeue; ln -s sbatch scancel").exits(0);
+    let grade = "rm -f calls; PATH=$PWD/bin:$PATH grader grade class --slurm 2 --sbatch-arg=-Ma,b";
+    let count =
+        |call: &str| regex::Regex::new(call).unwrap().find_iter(&folder.read("calls")).count();
+    let cancelled = || ["a", "b"].map(|name| count(&format!("scancel .*--clusters={name}\n")));
+
+    folder.shell(grade).exits(130).says("2 running").says("--clusters=a`: scancel failed");
+    assert_eq!((count("sbatch"), cancelled()), (2, [1, 1]));
+    // Without sbatch's answer, the job could be on either.
+    folder.write("silent", "").shell(grade).exits(2);
+    assert_eq!(cancelled(), [1, 1]);
+}

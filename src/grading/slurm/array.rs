@@ -86,7 +86,7 @@ impl JobArray<'_> {
     }
 
     fn submit_and_wait(&mut self) -> Result<()> {
-        let id = self.jobs.submit(&self.script, &format!("1-{}", self.count), &self.options)?;
+        let id = self.jobs.submit(&self.script, 1..=self.count, &self.options)?;
         self.tries.extend((1..=self.count).map(|index| (index, 1)));
         self.listener.notify(Event::SlurmSubmitted { job: &id, shards: self.count });
         let start = Instant::now();
@@ -167,7 +167,7 @@ impl JobArray<'_> {
         let last_log_line =
             self.log_end(index).ok().and_then(|log| log.lines().last().map(str::to_owned));
         let lost = LostShard { shard: ShardIndex { index, count: self.count }, last_log_line };
-        let submitted = self.jobs.submit(&self.script, &index.to_string(), &self.options);
+        let submitted = self.jobs.submit(&self.script, index..=index, &self.options);
         let job = submitted.with_context(|| format!("{lost}, and cannot be submitted again"))?;
         *self.tries.entry(index).or_default() += 1;
         self.listener.notify(Event::ShardResubmitted { lost: &lost, job: &job });

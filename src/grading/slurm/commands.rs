@@ -1,7 +1,9 @@
 //! Job arrays on Slurm, through its own commands. Scheduling and transport are left to it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::env;
 use std::ffi::OsString;
+use std::ops::RangeInclusive;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -34,10 +36,14 @@ pub fn ensure_allowed(option: &str) -> Result<()> {
 /// The jobs of one name, which are cancelled when this is dropped unless they were seen to end.
 pub struct SlurmJobs {
     name: String,
-    /// Where `sbatch` sent them, if that is not the usual cluster.
-    cluster: Option<String>,
-    may_be_alive: bool,
+    /// Where each task was last sent. With `--clusters=a,b`, sbatch chooses anew each time.
+    cluster_of_task: BTreeMap<u32, Cluster>,
+    /// The clusters on which a job may be alive.
+    in_use: BTreeSet<Cluster>,
 }
+
+/// A value for `--clusters`. `None` is the usual cluster.
+type Cluster = Option<String>;
 
 /// An array's task that has not ended.
 #[derive(PartialEq)]
@@ -53,11 +59,16 @@ pub type TaskStates = BTreeMap<u32, TaskState>;
 impl SlurmJobs {
     /// No other job of this user may have the name.
     pub fn named(name: String) -> Self {
-        Self { name, cluster: None, may_be_alive: false }
+        Self { name, cluster_of_task: BTreeMap::new(), in_use: BTreeSet::new() }
     }
 
     /// Runs `script` once for each task, with its output in `TASK.log` beside it. Returns the job's id.
-    pub fn submit(&mut self, script: &Path, tasks: &str, options: &[OsString]) -> Result<String> {
+    pub fn submit(
+        &mut self,
+        script: &Path,
+        tasks: RangeInclusive<u32>,
+        options: &[OsString],
+    ) -> Result<String> {
         let mut sbatch = Command::new("sbatch");
         // The new job must not inherit the memory settings of a job that the grader runs in.
         sbatch.env_remove("SLURM_MEM_PER_NODE").env_remove("SLURM_MEM_PER_CPU");
@@ -70,28 +81,33 @@ impl SlurmJobs {
             text::visible(&*folder)
         );
         sbatch.args(options).args(["--parsable", "--open-mode=truncate"]);
-        sbatch.arg(format!("--job-name={}", self.name)).arg(format!("--array={tasks}"));
+        let (first, last) = tasks.clone().into_inner();
+        let array = if first == last { first.to_string() } else { format!("{first}-{last}") };
+        sbatch.arg(format!("--job-name={}", self.name)).arg(format!("--array={array}"));
         sbatch.arg(format!("--output={}/%a.log", folder.replace('%', "%%")));
         // A job can have been accepted although the answer was lost.
-        self.may_be_alive = true;
-        let printed = output_of(sbatch.arg(script))?;
-        let answer = printed.lines().last().unwrap_or_default().trim();
-        let (id, cluster) =
-            answer.split_once(';').map_or((answer, None), |(id, cluster)| (id, Some(cluster)));
-        if id.parse::<u64>().is_err() {
-            bail!(
-                "sbatch started no job; check --sbatch-arg. It said: {}",
-                text::visible(&printed)
-            );
+        let (id, cluster) = output_of(sbatch.arg(script))
+            .and_then(|printed| job_and_cluster(&printed))
+            .inspect_err(|_| self.in_use.extend(requested_clusters(options)))?;
+        self.cluster_of_task.extend(tasks.map(|task| (task, cluster.clone())));
+        self.in_use.insert(cluster);
+        Ok(id)
+    }
+
+    /// Looks for each task on the cluster that took it.
+    pub fn alive(&self) -> Result<TaskStates> {
+        let mut alive = TaskStates::new();
+        for cluster in self.cluster_of_task.values().collect::<BTreeSet<_>>() {
+            let tasks = self.alive_on(cluster)?.into_iter();
+            alive.extend(tasks.filter(|(task, _)| self.cluster_of_task.get(task) == Some(cluster)));
         }
-        self.cluster = cluster.map(str::to_owned);
-        Ok(id.to_owned())
+        Ok(alive)
     }
 
     /// It asks by name, since Slurm takes the id of a job long gone for an error.
-    pub fn alive(&mut self) -> Result<TaskStates> {
+    fn alive_on(&self, cluster: &Cluster) -> Result<TaskStates> {
         let flags = ["--all", "--array", "--noheader", "--format=%K %t %r"];
-        let printed = output_of(self.command_for_our_jobs("squeue").args(flags))?;
+        let printed = output_of(self.command_for_our_jobs("squeue", cluster).args(flags))?;
         let task = |line: &str| {
             let mut words = line.trim().splitn(3, ' ');
             let (number, state) = (words.next()?.parse().ok()?, words.next()?);
@@ -104,29 +120,34 @@ impl SlurmJobs {
 
     /// Says that every task has done its work, so that none need be cancelled.
     pub fn release(&mut self) {
-        self.may_be_alive = false;
+        self.in_use.clear();
     }
 
+    /// A cluster that fails does not keep the others from being asked.
     pub fn cancel(&mut self) -> Result<()> {
-        if std::mem::take(&mut self.may_be_alive) {
-            output_of(&mut self.command_for_our_jobs("scancel")).with_context(|| {
-                format!("jobs may still be running; try `scancel --name {}`", self.name)
-            })?;
+        let mut failures = Vec::new();
+        for cluster in std::mem::take(&mut self.in_use) {
+            if let Err(error) = output_of(&mut self.command_for_our_jobs("scancel", &cluster)) {
+                let place = cluster.map(|name| format!(" --clusters={}", text::visible(name)));
+                let command = format!("scancel --name {}{}", self.name, place.unwrap_or_default());
+                failures.push(format!("jobs may still be running; try `{command}`: {error:#}"));
+            }
         }
+        ensure!(failures.is_empty(), failures.join("\n"));
         Ok(())
     }
 
-    fn command_for_our_jobs(&self, program: &str) -> Command {
+    fn command_for_our_jobs(&self, program: &str, cluster: &Cluster) -> Command {
         let mut command = Command::new(program);
         // A user's own defaults, such as SQUEUE_STATES, would hide some of our jobs.
         let prefix = format!("{}_", program.to_uppercase());
-        let names = std::env::vars_os().map(|(name, _)| name);
+        let names = env::vars_os().map(|(name, _)| name);
         for name in names.filter(|name| name.as_encoded_bytes().starts_with(prefix.as_bytes())) {
             command.env_remove(name);
         }
         let user = rustix::process::getuid().as_raw();
         command.arg(format!("--name={}", self.name)).arg(format!("--user={user}"));
-        command.args(self.cluster.iter().map(|cluster| format!("--clusters={cluster}")));
+        command.args(cluster.iter().map(|cluster| format!("--clusters={cluster}")));
         command
     }
 }
@@ -136,6 +157,34 @@ impl Drop for SlurmJobs {
         // A caller that reports failures has called `cancel` already.
         let _ = self.cancel();
     }
+}
+
+/// Reads sbatch's answer, which is `JOB` or `JOB;CLUSTER`.
+fn job_and_cluster(printed: &str) -> Result<(String, Cluster)> {
+    let answer = printed.lines().last().unwrap_or_default().trim();
+    let (id, cluster) =
+        answer.split_once(';').map_or((answer, None), |(id, cluster)| (id, Some(cluster)));
+    ensure!(
+        id.parse::<u64>().is_ok(),
+        "sbatch started no job; check --sbatch-arg. It said: {}",
+        text::visible(printed)
+    );
+    Ok((id.to_owned(), cluster.map(str::to_owned)))
+}
+
+/// The clusters that sbatch may choose among, given these options and its environment.
+fn requested_clusters(options: &[OsString]) -> Vec<Cluster> {
+    let mut names = ["SBATCH_CLUSTERS", "SLURM_CLUSTERS"].iter().find_map(|it| env::var(it).ok());
+    let mut words = options.iter().map(|option| option.to_string_lossy());
+    while let Some(word) = words.next() {
+        let flags = ["--clusters=", "--cluster=", "-M"];
+        if matches!(&*word, "--clusters" | "--cluster" | "-M") {
+            names = words.next().map(Into::into);
+        } else if let Some(value) = flags.iter().find_map(|flag| word.strip_prefix(flag)) {
+            names = Some(value.to_owned());
+        }
+    }
+    names.map_or(vec![None], |names| names.split(',').map(|name| Some(name.into())).collect())
 }
 
 fn output_of(command: &mut Command) -> Result<String> {
@@ -165,7 +214,7 @@ pub fn ensure_job_has_memory(limit_bytes: u64, jobs: usize) -> Result<()> {
 
 /// The memory that Slurm has given the job that this process is in, if it is in one and that is limited.
 fn memory_of_this_job() -> Option<u64> {
-    let number = |name| std::env::var(name).ok()?.parse::<u64>().ok().filter(|number| *number > 0);
+    let number = |name| env::var(name).ok()?.parse::<u64>().ok().filter(|number| *number > 0);
     let for_cpus = || number("SLURM_MEM_PER_CPU")?.checked_mul(number("SLURM_CPUS_ON_NODE")?);
     number("SLURM_MEM_PER_NODE").or_else(for_cpus)?.checked_mul(1 << 20)
 }
