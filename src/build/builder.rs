@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 
 use super::attempt::{BuildAttempt, attempts};
 use super::cache::BuildCache;
-use super::compile::{Compilation, copy_build};
+use super::compile::{Compilation, copy_build, low_build_ulimits};
 use super::entry_point::EntryPoint;
 use super::error::{BuildFailure, Rejection};
 use super::policy::SandboxPolicy;
@@ -22,7 +22,7 @@ use super::toolchain::Toolchain;
 use super::{cargo, machine_faults, precompiled};
 use crate::config::Config;
 use crate::model::{Language, Program, SourceProgram, Words};
-use crate::sandbox::{Launch, Worker, program_folder, stack_ceiling};
+use crate::sandbox::{Launch, Worker, program_folder};
 use crate::util::files::Stamp;
 use crate::util::machine::Machine;
 use crate::util::text;
@@ -61,7 +61,7 @@ impl Builder {
             sandbox,
             build_limits: (config.build.time, config.build.memory),
             cpu: &Machine::this().cpu,
-            stack_ceiling: stack_ceiling(),
+            low_ulimits: low_build_ulimits(config.build.time, config.build.memory),
             grader: (env!("CARGO_PKG_VERSION"), executable.map(|file| Stamp::of(&file).portable())),
         };
         Self {

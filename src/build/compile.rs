@@ -21,10 +21,10 @@ use super::runnable::Environment;
 use super::sources::Sources;
 use super::template::Placeholders;
 use super::toolchain::Toolchain;
-use crate::model::Words;
+use crate::model::{Size, Time, Words};
 use crate::sandbox::{
     Execution, Io, Launch, Limits, RunPolicy, Stop, StreamExcerpt, Termination, Worker,
-    program_folder,
+    check_ulimits, low_ulimits, program_folder,
 };
 use crate::util::{digest, files, text};
 
@@ -81,6 +81,8 @@ impl Compilation<'_> {
             return check_disk_is_writable().map(|()| folder).map_err(Broken);
         };
         check_disk_space().map_err(Broken)?;
+        check_ulimits(&execution, &limits, Some(&build_policy(RunPolicy::default())))
+            .map_err(|cause| Broken(format!("{cause}\n{}", compiler_excerpt(&messages))))?;
         if execution.stop.is_none() {
             let (language, termination) = (&self.toolchain.language, execution.termination);
             check_compiler(termination, &messages, language, self.sources).map_err(Broken)?;
@@ -118,8 +120,7 @@ impl Compilation<'_> {
     fn launch(&self, folder: &Path) -> Arc<Launch> {
         let (toolchain, values) = (self.toolchain, self.placeholders(folder));
         let usual = toolchain.run_policy(&self.environment.sandbox, folder, &values);
-        let mut policy =
-            RunPolicy { is_build: true, scratch_bytes: DISK_BYTES, tasks: TASKS, ..usual };
+        let mut policy = build_policy(usual);
         let has_own_path = toolchain.language.env.contains_key(SEARCH_VARIABLE);
         if let Some(headers) = self.headers.filter(|_| !has_own_path) {
             policy.readable.push(headers.into());
@@ -127,6 +128,15 @@ impl Compilation<'_> {
         }
         Arc::new(Launch::new(toolchain.command(self.command, &values), Some(policy)))
     }
+}
+
+fn build_policy(usual: RunPolicy) -> RunPolicy {
+    RunPolicy { is_build: true, scratch_bytes: DISK_BYTES, tasks: TASKS, ..usual }
+}
+
+pub fn low_build_ulimits(time: Time, memory: Size) -> Vec<String> {
+    let limits = Limits::new(time.0, memory.0, MESSAGE_BYTES);
+    low_ulimits(&limits, Some(&build_policy(RunPolicy::default())))
 }
 
 /// Why the build failed, if it did.

@@ -31,7 +31,8 @@ pub struct Environment {
     pub build_limits: (Time, Size),
     /// The processor's model, since machines can share a cache and a build may use `-march=native`.
     pub cpu: &'static str,
-    pub stack_ceiling: Option<u64>,
+    /// A Makefile can overlook a step that an inherited limit broke.
+    pub low_ulimits: Vec<String>,
     /// The grader's version, and the stamp of its executable.
     pub grader: (&'static str, Option<Stamp>),
 }

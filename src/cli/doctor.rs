@@ -6,11 +6,11 @@ use colored::Color;
 use super::console::{Console, print};
 use super::signals;
 use super::status::Status;
-use crate::config::Config;
+use crate::config::{Config, Settings};
 use crate::model::SandboxLevel;
 use crate::report::{Cell, Table};
-use crate::sandbox::{Session, landlock_version};
-use crate::workspace::{new_builder, read_config};
+use crate::sandbox::{Limits, Session, landlock_version, low_ulimits, ulimits_in_words};
+use crate::workspace::{Event, Listener, new_builder, read_config};
 
 /// Show which sandbox levels and languages work here, and how to get the rest
 #[derive(clap::Args)]
@@ -26,6 +26,13 @@ impl DoctorArgs {
         signals::cancel_or_exit(&console.cancel);
         let mut fixes = Vec::new();
         let session = show_sandboxes(console, &mut fixes)?;
+        if session.lacks_supervisor() {
+            console.notify(Event::NoSupervisor);
+        }
+        let usual = Settings::default().resolve();
+        let low =
+            low_ulimits(&Limits::new(usual.time, usual.memory_bytes, usual.output_bytes), None);
+        fixes.extend((!low.is_empty()).then(|| format!("limits: {}.", ulimits_in_words(&low))));
         fixes.extend(show_languages(&config, &session, console)?);
         if !fixes.is_empty() {
             let heading = console.stdout_style.bold("To get the rest");

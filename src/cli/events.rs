@@ -27,15 +27,15 @@ impl Listener for Console {
             }
             Event::SandboxStarting => signals::cancel_or_exit(&self.cancel),
             Event::BasicSandbox { why_not_full } => self.note(&format!(
-                "using the basic sandbox, in which programs have no /tmp or /dev/shm, since the \
-                 full one does not work here: {why_not_full}"
+                "using the basic sandbox, in which programs have TMPDIR but no /tmp or /dev/shm, \
+                 since the full one does not work here: {why_not_full}"
             )),
             Event::Unconfined(why) => self.warn(&format!("{why}, so the program runs unconfined")),
-            Event::SmallStack(bytes) => self.warn(&format!(
-                "this shell's hard limit holds the stack to {}, so a correct program that recurses \
-                 deeply will crash; use a shell without `ulimit -s`",
-                text::size(bytes)
-            )),
+            Event::NoSupervisor => self.warn(
+                "the sandbox gets no seccomp listener here, as in WSL and some containers, so it \
+                 refuses all file locks, Unix sockets and pinning of threads, and cannot tell \
+                 whom that affects",
+            ),
             Event::StageStarted { stage, cases } => {
                 self.start_bar(if cases == 0 { COUNTER } else { BAR }, name_of(stage), cases);
             }

@@ -31,6 +31,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 pub use self::console::Console;
 use self::console::ConsoleFlags;
 use self::status::Status;
+use crate::sandbox::lift_ulimits;
 use crate::util::Interrupted;
 
 const EXIT_STATUSES: &str = "\
@@ -89,7 +90,7 @@ pub fn main() -> ExitCode {
     let cli = Cli::try_parse().unwrap_or_else(|error| with_command_tip(error).exit());
     let console = Console::new(&cli.console);
     console::start_log();
-    let outcome = match cli.command {
+    let outcome = lift_ulimits().and_then(|()| match cli.command {
         Command::Run(command) => command.execute(&console),
         Command::Grade(command) => command.execute(&console),
         Command::Report(command) => command.execute(&console),
@@ -104,7 +105,7 @@ pub fn main() -> ExitCode {
         Command::Completions(command) => command.execute(Cli::command()),
         Command::Man(command) => command.execute(Cli::command()),
         Command::Schema(command) => command.execute(),
-    };
+    });
     let status = outcome.unwrap_or_else(|error| {
         console.error(&format!("{error:#}"));
         if error.is::<Interrupted>() { Status::Interrupted } else { Status::Error }

@@ -9,7 +9,7 @@ use super::spec::{CaseFile, Check, RunSpec};
 use super::verdict::{self, RunFacts};
 use crate::build::{Builder, check_disk_space};
 use crate::model::{Outcome, SandboxLevel, Verdict};
-use crate::sandbox::{RunError, Worker};
+use crate::sandbox::{RunError, Worker, check_ulimits};
 use crate::util::{IsCancelled, files, text};
 
 const EXCERPT_BYTES: usize = 8 << 10;
@@ -64,7 +64,12 @@ pub fn run_and_judge(
         Some((verdict, failure)) => CheckOutcomes::single(Outcome::failed(verdict, failure)),
         None => check::apply(worker, spec, &run)?,
     };
-    if let Err(cause) = check_machine(worker, builder, spec, &facts, outcomes.decisive().verdict) {
+    let verdict = outcomes.decisive().verdict;
+    let ulimits = verdict.is_failure().then(|| check_ulimits(&execution, &limits, facts.policy));
+    let low_ulimits = ulimits.and_then(Result::err);
+    if low_ulimits.is_none()
+        && let Err(cause) = check_machine(worker, builder, spec, &facts, verdict)
+    {
         return Ok(RunResult::error(cause));
     }
     for (_, outcome) in &mut outcomes.0 {
@@ -74,7 +79,21 @@ pub fn run_and_judge(
         outcome.memory_kib = execution.memory_bytes / 1024;
         explain(outcome, spec, &run, &facts, worker.session().level())?;
     }
+    if let Some(cause) = &low_ulimits {
+        outcomes.0.iter_mut().for_each(|(_, outcome)| blame_ulimits(outcome, cause));
+    }
     Ok(RunResult { outcomes, outputs: has_ended_well.then_some(run.outputs) })
+}
+
+/// Makes a failure an `ERROR`, and keeps its details for whoever reads it.
+fn blame_ulimits(outcome: &mut Outcome, cause: &str) {
+    if outcome.verdict.is_failure() {
+        let failure = outcome.failure.get_or_insert_default();
+        let own_cause = std::mem::replace(&mut failure.cause, cause.to_owned());
+        failure.hints = vec![format!("Under that limit it got {}: {own_cause}.", outcome.verdict)];
+        failure.refused.clear();
+        (outcome.verdict, outcome.credit, outcome.output_digest) = (Verdict::Error, None, None);
+    }
 }
 
 /// Fails if a full disk or a broken toolchain may have caused the verdict.
@@ -127,7 +146,11 @@ fn explain(
     }
     if let Some(policy) = facts.policy {
         let output = format!("{}\n{}", String::from_utf8_lossy(facts.stderr), failure.stdout);
-        failure.hints.extend(sandbox_hints::hint(&text::visible_lines(&output), level, policy));
+        let output = text::visible_lines(&output);
+        failure.hints.extend(sandbox_hints::hint(&output, facts.execution, level, policy));
+        if level != SandboxLevel::Off {
+            failure.refused = sandbox_hints::refusals(&output, facts.execution, level, policy);
+        }
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ mod language;
 mod mismatch;
 mod outcome;
 mod program;
+mod refusal;
 mod results;
 mod rubric;
 mod schemas;
@@ -19,6 +20,7 @@ pub use self::outcome::{Failure, Outcome, Verdict};
 pub use self::program::{
     BuildRecipe, CargoPackage, DataFile, Doubt, Fallback, Program, SourceProgram, Symptom,
 };
+pub use self::refusal::Refusal;
 pub use self::results::{
     CaseRate, CaseResult, FORMAT, Insights, ProblemResult, ProblemSummary, Results, SharedOutput,
     Subject, SubmissionResult,

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::mismatch::{DiffLine, Mismatch};
+use super::refusal::Refusal;
 use crate::util::text;
 
 #[derive(
@@ -90,6 +91,10 @@ pub struct Failure {
     pub cause: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub hints: Vec<String>,
+    /// What the sandbox refused the program before it failed, which need not be the cause. For
+    /// staff alone.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub refused: Vec<Refusal>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exit_status: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -11,6 +11,7 @@ pub mod json;
 pub mod junit;
 pub mod markdown;
 mod redact;
+mod refusals;
 mod style;
 mod table;
 pub mod terminal;

@@ -56,6 +56,7 @@ fn redact_submission(submission: &SubmissionResult) -> SubmissionResult {
             problem.failure = Some(Failure::because(ERROR_CAUSE));
         }
         problem.doubt = None;
+        problem.failure.iter_mut().for_each(|failure| failure.refused.clear());
         let mut number = 0;
         for case in &mut problem.cases {
             if case.hidden {
@@ -66,6 +67,7 @@ fn redact_submission(submission: &SubmissionResult) -> SubmissionResult {
                 case.outcome = Outcome::error(ERROR_CAUSE);
             } else if let Some(failure) = &mut case.outcome.failure {
                 failure.judge_message.clear();
+                failure.refused.clear();
             }
         }
     }

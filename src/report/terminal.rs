@@ -7,7 +7,7 @@ use colored::Color;
 use super::style::{Style, color_of};
 use super::table::{Cell, Table};
 use super::usage::peak_usage;
-use super::{failure, insights};
+use super::{failure, insights, refusals};
 use crate::model::{CaseResult, ProblemResult, ProblemSummary, Results, Subject, Verdict};
 use crate::util::text;
 
@@ -76,6 +76,7 @@ impl TerminalReport<'_> {
             sections.extend(insights::render(self.results, is_verbose, self.style));
         }
         sections.extend([self.user_rates(), insights::unattempted(self.results), self.unscored()]);
+        sections.push(self.labelled(&refusals::notes(self.results)));
         sections
     }
 
@@ -98,6 +99,10 @@ impl TerminalReport<'_> {
             let owner = if self.is_class { format!("{student}: ") } else { String::new() };
             notes.extend(submission.notes.iter().map(|note| format!("{owner}{note}")));
         }
+        self.labelled(&notes)
+    }
+
+    fn labelled(&self, notes: &[String]) -> String {
         let label = self.style.bold("note:");
         notes.iter().map(|note| format!("{label} {}\n", text::visible(note))).collect()
     }

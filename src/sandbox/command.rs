@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use super::spec::{Launch, Limits, program_folder};
+use super::ulimits::OPEN_FILES;
 use crate::model::SandboxLevel;
-
-const OPEN_FILES: u64 = 1024;
 
 pub struct ResolvedCommand {
     pub launch: Launch,

@@ -3,6 +3,7 @@
 //! Without `/proc` the tree cannot be sampled: `RLIMIT_CPU` ends a loop, memory is judged after the
 //! run, and a process that leaves the process group is not followed.
 
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::io;
 use std::os::fd::{BorrowedFd, OwnedFd};
@@ -21,7 +22,7 @@ use super::folders::Scratch;
 use super::posix;
 use super::spec::{Launch, Limits, RunPolicy};
 use super::usage::{ReapedUsage, Sample};
-use crate::model::SandboxLevel;
+use crate::model::{Refusal, SandboxLevel};
 
 pub const SEND_FLAGS: SendFlags = SendFlags::empty();
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::empty();
@@ -29,6 +30,10 @@ pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::empty();
 const EXIT_CHECK_INTERVAL: Duration = Duration::from_millis(1);
 
 pub fn landlock_version() -> Option<i32> {
+    None
+}
+
+pub fn most_tasks_started(_: Pid) -> Option<u32> {
     None
 }
 
@@ -117,6 +122,18 @@ impl Executor {
 
     pub fn unlinked_bytes(&self) -> u64 {
         0
+    }
+
+    pub fn lacks_supervisor(&self) -> bool {
+        false
+    }
+
+    pub fn end_case(&self) -> BTreeSet<Refusal> {
+        BTreeSet::new()
+    }
+
+    pub fn is_scratch_full(&self) -> bool {
+        false
     }
 
     pub fn kill_tree(&mut self, main: Pid, is_main_alive: bool, reaped: &mut ReapedUsage) {

@@ -27,8 +27,3 @@ pub fn is_signal_ignored(signal: i32) -> bool {
             && current.sa_sigaction == libc::SIG_IGN
     }
 }
-
-/// The hard stack limit that the grader inherited. No program can be given more.
-pub fn stack_ceiling() -> Option<u64> {
-    rustix::process::getrlimit(rustix::process::Resource::Stack).maximum
-}

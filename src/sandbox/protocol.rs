@@ -19,7 +19,8 @@ use crate::model::SandboxLevel;
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    /// The first message. The reply is the path of the helper's private folder.
+    /// The first message. The reply is the path of the helper's private folder, and whether its
+    /// level lacks the supervisor that it should have.
     Start(SandboxLevel),
     /// Sent with the standard streams. No `launch` repeats the last. The reply is an `Execution`.
     Run { launch: Option<Box<Launch>>, limits: Limits },

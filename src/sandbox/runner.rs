@@ -58,6 +58,10 @@ impl Runner {
         Ok(Self { helper, ..Self::new(level) })
     }
 
+    pub(super) fn lacks_supervisor(&self) -> bool {
+        self.helper.as_ref().is_some_and(|helper| helper.lacks_supervisor)
+    }
+
     /// An empty folder to build or unpack in, which replaces the previous one. The helper removes
     /// it even if the grader is killed.
     pub fn fresh_folder(&mut self) -> Result<PathBuf, RunError> {
@@ -120,6 +124,7 @@ struct Helper {
     process: Child,
     channel: Channel,
     home: PathBuf,
+    lacks_supervisor: bool,
     loaded: Option<Arc<Launch>>,
 }
 
@@ -137,9 +142,11 @@ impl Helper {
             .spawn()
             .map_err(cannot_start)?;
         let channel = Channel(ours);
-        let mut helper = Self { process, channel, home: PathBuf::new(), loaded: None };
+        let mut helper =
+            Self { process, channel, home: PathBuf::new(), lacks_supervisor: false, loaded: None };
         helper.send(&Request::Start(level), &[])?;
-        helper.home = helper.receive::<OsString>()?.into();
+        let (home, lacks_supervisor) = helper.receive::<(OsString, bool)>()?;
+        (helper.home, helper.lacks_supervisor) = (home.into(), lacks_supervisor);
         Ok(helper)
     }
 

@@ -12,6 +12,7 @@ const TRIES: u32 = 3;
 
 pub struct Session {
     level: SandboxLevel,
+    lacks_supervisor: bool,
     /// The runner that was started to test the level. The first worker reuses it.
     first_runner: Mutex<Option<Runner>>,
     /// Normal runs take a read lock. A run that must be alone takes the write lock.
@@ -22,8 +23,21 @@ pub struct Session {
 impl Session {
     /// Fails, with the reason, if the level does not work here.
     pub fn start(level: SandboxLevel, cancel: CancelToken) -> Result<Self, RunError> {
-        let first_runner = Mutex::new(Some(Runner::start(level)?));
-        Ok(Self { level, first_runner, exclusive_run_lock: RwLock::new(()), cancel })
+        let runner = Runner::start(level)?;
+        let (lacks_supervisor, first_runner) =
+            (runner.lacks_supervisor(), Mutex::new(Some(runner)));
+        Ok(Self {
+            level,
+            lacks_supervisor,
+            first_runner,
+            exclusive_run_lock: RwLock::new(()),
+            cancel,
+        })
+    }
+
+    /// Whether the kernel gave no seccomp listener, so that all that the supervisor allows is refused.
+    pub fn lacks_supervisor(&self) -> bool {
+        self.lacks_supervisor
     }
 
     pub fn level(&self) -> SandboxLevel {

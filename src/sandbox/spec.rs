@@ -1,5 +1,6 @@
 //! What to run, its limits, and how the run ended.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -7,7 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::captured::StreamExcerpt;
-use crate::model::SandboxLevel;
+use crate::model::{Refusal, SandboxLevel};
 use crate::util::text;
 
 /// Where a program finds its own files at the `full` level.
@@ -132,6 +133,10 @@ pub struct Execution {
     pub cpu: Duration,
     pub wall: Duration,
     pub memory_bytes: u64,
+    /// What the helper saw the sandbox refuse.
+    pub refused: BTreeSet<Refusal>,
+    /// An upper bound on the processes and threads that it started. Known only after a crash.
+    pub most_tasks_started: Option<u32>,
     #[serde(skip)]
     pub stderr: StreamExcerpt,
 }

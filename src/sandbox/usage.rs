@@ -24,8 +24,11 @@ pub struct Sample {
     pub cpu_ever_seen: Duration,
     pub memory_bytes: u64,
     pub tasks: u32,
-    /// Whether any thread is on a core or queued for one.
+    /// Whether any thread is on a core or queued for one. The supervisor counts, since the program
+    /// sleeps until it has answered.
     pub is_runnable: bool,
+    /// The CPU time that the supervisor has used since the helper started.
+    pub supervisor_cpu: Duration,
 }
 
 /// The resources used by the processes that have ended and been reaped.

@@ -12,7 +12,7 @@ use crate::build::{BuildCache, Builder, SandboxPolicy};
 use crate::config::{Config, SandboxChoice};
 use crate::judge::Judge;
 use crate::model::{Program, SandboxLevel};
-use crate::sandbox::{RunError, Runner, Session, stack_ceiling};
+use crate::sandbox::{Limits, RunError, RunPolicy, Runner, Session, low_ulimits, ulimits_in_words};
 use crate::suite::Problem;
 
 pub struct Engine<'a> {
@@ -32,11 +32,10 @@ impl<'a> Engine<'a> {
         trust: Trust,
     ) -> Result<Self> {
         let Workspace { request, listener, .. } = *workspace;
+        warn_of_ulimits(&workspace.config, problems, listener);
         let session = start_session(request.sandbox, trust, listener)?;
-        if let Some(ceiling) =
-            stack_ceiling().filter(|&ceiling| ceiling < max_memory_limit(problems))
-        {
-            listener.notify(Event::SmallStack(ceiling));
+        if session.lacks_supervisor() {
+            listener.notify(Event::NoSupervisor);
         }
         let linked = problems.iter().flat_map(|problem| &problem.linked);
         let secrets = workspace.secrets.iter().chain(linked).chain(private).cloned().collect();
@@ -65,6 +64,20 @@ impl<'a> Engine<'a> {
         });
         self.listener.notify(Event::StageEnded);
         outcome
+    }
+}
+
+/// Comes before any other step, since a low limit can stop the grader's own work too.
+fn warn_of_ulimits(config: &Config, problems: &[Problem], listener: &dyn Listener) {
+    let settings = || problems.iter().flat_map(|problem| &problem.cases).map(|case| &case.settings);
+    let time = settings().map(|one| one.time).max().unwrap_or_default();
+    let output_bytes = settings().map(|one| one.output_bytes).max().unwrap_or_default();
+    let (scratch_bytes, tasks) = (config.sandbox.scratch.0, config.sandbox.processes.get());
+    let limits = Limits::new(time, max_memory_limit(problems), output_bytes);
+    let policy = RunPolicy { scratch_bytes, tasks, ..RunPolicy::default() };
+    let low = low_ulimits(&limits, Some(&policy));
+    if !low.is_empty() {
+        listener.notify(Event::Warning(&ulimits_in_words(&low)));
     }
 }
 

@@ -30,8 +30,8 @@ pub enum Event<'a> {
     BasicSandbox { why_not_full: &'a RunError },
     /// No sandbox works here, and the program runs without one.
     Unconfined(&'a NoSandbox),
-    /// The shell's hard limit holds the stack to this many bytes, which is below a memory limit.
-    SmallStack(u64),
+    /// The kernel gives the sandbox no seccomp listener, so it has to refuse programs more.
+    NoSupervisor,
     /// `cases` is 0 if their number is not known.
     StageStarted { stage: Stage, cases: usize },
     /// Sent from the worker threads.

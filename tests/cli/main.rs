@@ -49,4 +49,10 @@ mod slurm;
 mod stress;
 mod submissions;
 mod suites;
+#[cfg(not(portable_sandbox))]
+mod supervised;
+#[cfg(not(portable_sandbox))]
+mod ulimits;
+#[cfg(not(portable_sandbox))]
+mod valid_programs;
 mod watch;

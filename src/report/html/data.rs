@@ -46,7 +46,7 @@ pub fn json(results: &Results) -> Result<String> {
         "subject": results.subject,
         "sandbox": results.sandbox,
         "partial": results.partial,
-        "notes": results.notes.iter().map(visible).collect::<Vec<_>>(),
+        "notes": results.notes.iter().chain(&crate::report::refusals::notes(results)).map(visible).collect::<Vec<_>>(),
         "verdicts": verdicts(results),
         "problems": problems(results),
     });

@@ -71,7 +71,7 @@ fn serve(channel: &Channel, level: SandboxLevel, home: &Path) -> Result<()> {
     // Ignored signals survive exec, and a program must not depend on how the grader was started.
     set_signals(libc::SIG_DFL, 1..=64);
     let mut executor = Executor::new(level, home)?;
-    channel.send(&Reply::Ok(home.as_os_str()), &[])?;
+    channel.send(&Reply::Ok((home.as_os_str(), executor.lacks_supervisor())), &[])?;
     while let Ok((request, streams)) = channel.receive() {
         if let Request::Run { launch, limits } = request {
             let loaded = launch.map_or(Ok(()), |launch| executor.load(*launch));

@@ -1,15 +1,17 @@
 //! Monitors one run: samples the process tree, enforces the limits and kills what is left.
 
+use std::collections::BTreeSet;
 use std::os::fd::{AsFd, OwnedFd};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use crate::model::Refusal;
 use crate::sandbox::folders::bytes_below;
-use crate::sandbox::os::Executor;
+use crate::sandbox::os::{self, Executor};
 use crate::sandbox::protocol::Channel;
-use crate::sandbox::spec::{Execution, Limits, Stop};
+use crate::sandbox::spec::{Execution, Limits, Stop, Termination};
 use crate::sandbox::usage::{ReapedUsage, without_helper_memory};
 
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
@@ -45,11 +47,26 @@ pub fn run(
     };
     let wall = started.elapsed();
     executor.kill_tree(main, has_children, &mut reaped);
+    let mut refused = executor.end_case();
     let termination = reaped.main_termination.context("the program's exit status was lost")?;
     let cpu = reaped.cpu.max(monitor.cpu_ever_seen);
     let reaped_bytes = without_helper_memory(reaped.memory_bytes, limits);
     let memory_bytes = reaped_bytes.max(monitor.peak_memory_bytes);
-    Ok(Execution { termination, stop, cpu, wall, memory_bytes, stderr: Default::default() })
+    refused.append(&mut monitor.caps_met);
+    let has_crashed = termination != Termination::Exit(0);
+    if has_crashed && executor.is_scratch_full() {
+        refused.insert(Refusal::MoreScratch);
+    }
+    Ok(Execution {
+        most_tasks_started: has_crashed.then(|| os::most_tasks_started(main)).flatten(),
+        termination,
+        stop,
+        cpu,
+        wall,
+        memory_bytes,
+        refused,
+        stderr: Default::default(),
+    })
 }
 
 struct Monitor<'a> {
@@ -60,7 +77,11 @@ struct Monitor<'a> {
     /// How long some thread has been on a core or waiting for one.
     runnable: Duration,
     cpu_ever_seen: Duration,
+    /// The supervisor's CPU time at the first sample.
+    supervisor_start: Option<Duration>,
     peak_memory_bytes: u64,
+    /// The kernel enforces these without a word, so a sample that finds one reached records it.
+    caps_met: BTreeSet<Refusal>,
 }
 
 impl<'a> Monitor<'a> {
@@ -72,7 +93,9 @@ impl<'a> Monitor<'a> {
             samples: 0,
             runnable: Duration::ZERO,
             cpu_ever_seen: Duration::ZERO,
+            supervisor_start: None,
             peak_memory_bytes: 0,
+            caps_met: BTreeSet::new(),
         }
     }
 
@@ -95,6 +118,12 @@ impl<'a> Monitor<'a> {
         self.peak_memory_bytes = self.peak_memory_bytes.max(sample.memory_bytes);
         let cpu = (sample.cpu + reaped.cpu).max(sample.cpu_ever_seen);
         let checks_disk = self.samples.is_multiple_of(SAMPLES_PER_DISK_CHECK);
+        if executor.policy().is_some_and(|policy| sample.tasks >= policy.tasks) {
+            self.caps_met.insert(Refusal::MoreProcesses);
+        }
+        if checks_disk && executor.is_scratch_full() {
+            self.caps_met.insert(Refusal::MoreScratch);
+        }
 
         if sample.memory_bytes > self.limits.memory_bytes {
             Some(Stop::Memory)
@@ -105,14 +134,15 @@ impl<'a> Monitor<'a> {
         } else if checks_disk && fills_too_much_disk(executor) {
             Some(Stop::Scratch)
         } else {
-            self.check_wall(cpu)
+            let start = *self.supervisor_start.get_or_insert(sample.supervisor_cpu);
+            self.check_wall(cpu, sample.supervisor_cpu.saturating_sub(start))
         }
     }
 
-    fn check_wall(&self, cpu: Duration) -> Option<Stop> {
+    fn check_wall(&self, cpu: Duration, supervisor_cpu: Duration) -> Option<Stop> {
         let limit = self.limits.wall;
         let elapsed = self.started.elapsed();
-        let waited_for_core = self.runnable.saturating_sub(cpu);
+        let waited_for_core = self.runnable.saturating_sub(cpu + supervisor_cpu);
         if !self.limits.excludes_cpu_wait {
             let is_starved = waited_for_core > limit / 10 && cpu <= self.limits.cpu;
             (elapsed >= limit).then_some(if is_starved { Stop::Starved } else { Stop::Wall })

@@ -1,5 +1,6 @@
 //! The server's state on Linux: the loaded program, its confinement and its processes.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
@@ -18,8 +19,9 @@ use super::paths::{DEVICES, PathAccess};
 use super::root::{RootMount, SCRATCH_MOUNT};
 use super::seccomp::{self, ProgramFilters};
 use super::spawn::{Confinement, ExecArguments, SpawnPlan, c_string, set_blocked_signals, spawn};
+use super::supervisor::Supervisor;
 use super::tree::ProcessTree;
-use crate::model::SandboxLevel;
+use crate::model::{Refusal, SandboxLevel};
 use crate::sandbox::command::{ResolvedCommand, ResourceLimits};
 use crate::sandbox::folders::Scratch;
 use crate::sandbox::posix;
@@ -37,6 +39,8 @@ pub struct Executor {
     jail: Option<(Namespaces, RootMount)>,
     landlock: Option<Landlock>,
     identity: Identity,
+    /// Absent at the `off` level, and where the kernel gives no seccomp listener.
+    supervisor: Option<Supervisor>,
     loaded: Option<LoadedProgram>,
     /// The case file that the program may read, when its input was too large to copy.
     input: Option<PathBuf>,
@@ -64,6 +68,7 @@ impl Executor {
             jail: None,
             landlock: None,
             identity: Identity::Same,
+            supervisor: None,
             loaded: None,
             input: None,
             child_stack: Vec::new(),
@@ -77,13 +82,17 @@ impl Executor {
         executor.identity = Identity::choose();
         process::umask(Mode::from_raw_mode(0o022));
         if level == SandboxLevel::Full {
-            executor.jail = Some((Namespaces::set_up()?, RootMount::new(home)?));
+            let ids = executor.identity.ids();
+            executor.jail = Some((Namespaces::set_up()?, RootMount::new(home, ids)?));
         } else {
             executor.landlock.context("this kernel has no Landlock, or it is turned off")?;
         }
+        let has_namespaces = executor.jail.is_some();
+        let install_filters = || seccomp::install_shared(has_namespaces);
+        executor.supervisor =
+            Supervisor::start(executor.identity, has_namespaces, install_filters)?;
         // Keeps programs out of /proc/1/exe and the server's memory.
         process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
-        seccomp::install_shared()?;
         executor.self_test().context("a trial run failed")?;
         Ok(executor)
     }
@@ -134,7 +143,8 @@ impl Executor {
         }
         let policy = launch.policy.as_ref().context("a confined program needs a policy")?;
         let landlock_only = self.landlock.filter(|_| self.jail.is_none());
-        let filters = ProgramFilters::new(landlock_only, policy.is_build)?;
+        let filters =
+            ProgramFilters::new(landlock_only, self.supervisor.is_some(), policy.is_build)?;
         if let Some((_, root)) = &mut self.jail {
             root.mount_policy(policy)?;
         }
@@ -195,22 +205,34 @@ impl Executor {
             (None, None) => Scratch::on_disk(self.home.join("scratch"))
                 .context("cannot make a scratch folder")?,
         };
+        let build = policy.program.as_ref().filter(|_| policy.is_build).map(Path::new);
+        self.given_folder().into_iter().chain(build).for_each(|it| self.identity.hand_over(it));
         let grants = |landlock: Landlock| landlock.ruleset(&self.grants(policy, &scratch));
         let ruleset = self.landlock.map(grants).transpose()?;
+        if let Some(supervisor) = &self.supervisor {
+            let build = self.program_folder(policy).filter(|_| policy.is_build);
+            let folders = [scratch.path.clone()].into_iter().chain(build);
+            supervisor.set_own_folders(folders.collect(), policy.is_build);
+        }
         if let Some(loaded) = &mut self.loaded {
             (loaded.scratch, loaded.ruleset) = (Some(scratch), ruleset);
         }
         Ok(())
     }
 
+    /// Where the server sees the files that the program sees as its own.
+    fn program_folder(&self, policy: &RunPolicy) -> Option<PathBuf> {
+        let on_host = policy.program.as_ref()?;
+        Some(self.jail.as_ref().map_or(on_host.into(), |(_, root)| root.at(PROGRAM_MOUNT)))
+    }
+
     fn grants(&self, policy: &RunPolicy, scratch: &Scratch) -> Grants {
         let mut grants = Grants::default();
         grants.write.push(scratch.path.clone());
         grants.write.extend(DEVICES.map(PathBuf::from));
-        let mut program = policy.program.as_ref().map(PathBuf::from);
+        let program = self.program_folder(policy);
         if let Some((_, root)) = &self.jail {
             grants.read.push(root.path.clone());
-            program = program.map(|_| root.at(PROGRAM_MOUNT));
         } else {
             grants.read_around_hidden(&PathAccess::of(policy));
             // Runtimes read /proc/self. Landlock still blocks other processes' private entries.
@@ -235,6 +257,7 @@ impl Executor {
             if let Some((namespaces, _)) = &self.jail {
                 namespaces.restart_pids();
             }
+            self.supervisor.iter().for_each(Supervisor::expect_spawn);
             plan.confinement = (self.level != SandboxLevel::Off).then(|| Confinement {
                 root: root.clone(),
                 identity: &self.identity,
@@ -255,10 +278,11 @@ impl Executor {
 
     /// How many tasks besides the program's own `RLIMIT_NPROC` may be counting.
     fn other_tasks_counted(&self) -> u64 {
+        let supervisor = u64::from(self.supervisor.is_some());
         match (&self.jail, &self.identity) {
-            (Some(_), Identity::Same) => 1,
-            (Some(_), Identity::Other { .. }) => 0,
-            (None, identity) if identity.is_exclusive() => 0,
+            (Some(_), Identity::Same) => 1 + supervisor,
+            (Some(_), Identity::Other { .. }) => supervisor,
+            (None, identity) if identity.is_exclusive() => supervisor,
             // The limit is only a backstop then, and sampling enforces the cap.
             (None, _) => u64::from(rustix::system::sysinfo().procs) + SPARE_TASKS,
         }
@@ -293,6 +317,23 @@ impl Executor {
         if has_children {
             self.tree.kill_all(Some(main), reaped);
         }
+    }
+
+    pub fn lacks_supervisor(&self) -> bool {
+        self.level != SandboxLevel::Off && self.supervisor.is_none()
+    }
+
+    /// Call it after [`Self::kill_tree`]. Returns the system calls that the program was refused.
+    pub fn end_case(&self) -> BTreeSet<Refusal> {
+        self.supervisor.as_ref().map(Supervisor::end_case).unwrap_or_default()
+    }
+
+    /// Whether the scratch folder that the kernel caps has no room left.
+    pub fn is_scratch_full(&self) -> bool {
+        let scratch = self.loaded.as_ref().and_then(|loaded| loaded.scratch.as_ref());
+        let capped = scratch.filter(|_| self.uncapped_scratch().is_none());
+        let space = capped.and_then(|scratch| rustix::fs::statvfs(&scratch.path).ok());
+        space.is_some_and(|space| space.f_bavail == 0 || space.f_favail == 0)
     }
 }
 

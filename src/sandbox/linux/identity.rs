@@ -2,18 +2,22 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
+use std::os::unix::fs::{MetadataExt, lchown};
+use std::path::Path;
 
-use rustix::process::{Gid, Uid, geteuid};
+use rustix::process::{Gid, Uid, getegid, geteuid};
 use rustix::thread::{
     CapabilitiesSecureBits, CapabilitySet, CapabilitySets, capabilities,
     configure_capability_in_ambient_set, set_capabilities, set_capabilities_secure_bits,
     set_thread_groups, set_thread_res_gid, set_thread_res_uid,
 };
+use walkdir::WalkDir;
 
 /// User ids above those that distributions, systemd and container engines assign.
 const UNUSED_IDS: Range<u64> = 0x7100_0000..0x7f00_0000;
 const NOBODY: u64 = 65_534;
 
+#[derive(Clone, Copy)]
 pub enum Identity {
     /// The grader's own user, without capabilities.
     Same,
@@ -67,12 +71,34 @@ impl Identity {
         Self::Other { id, capability }
     }
 
+    /// The user and the group.
+    pub fn ids(&self) -> (u32, u32) {
+        match *self {
+            Self::Same => (geteuid().as_raw(), getegid().as_raw()),
+            Self::Other { id, .. } => (id, id),
+        }
+    }
+
+    /// Makes the program the owner of what the grader has put in its folder, as it is when they
+    /// are one user. Only an owner may change a file's mode or times.
+    pub fn hand_over(&self, folder: &Path) {
+        let &Self::Other { id, .. } = self else { return };
+        for entry in WalkDir::new(folder).min_depth(1).into_iter().flatten() {
+            // A file with another name may lie outside the folder too.
+            let metadata = entry.path().symlink_metadata();
+            if metadata.is_ok_and(|file| file.is_dir() || file.nlink() == 1) {
+                // If this fails, the program can still read and write the file.
+                let _ = lchown(entry.path(), Some(id), Some(id));
+            }
+        }
+    }
+
     /// Whether no process outside this sandbox runs as the same user.
     pub fn is_exclusive(&self) -> bool {
         matches!(self, Self::Other { id, .. } if u64::from(*id) != NOBODY)
     }
 
-    /// Allocates nothing, so it is safe between vfork and exec.
+    /// Changes only the calling thread. Allocates nothing, so it is safe between vfork and exec.
     pub fn apply(&self) -> rustix::io::Result<()> {
         let only = |set| CapabilitySets { effective: set, permitted: set, inheritable: set };
         let &Self::Other { id, capability } = self else {

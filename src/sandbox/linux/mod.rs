@@ -1,5 +1,6 @@
 //! The `off`, `basic` and `full` sandbox levels on Linux.
 
+mod calls;
 mod executor;
 mod identity;
 mod landlock;
@@ -8,6 +9,7 @@ mod paths;
 mod root;
 mod seccomp;
 mod spawn;
+mod supervisor;
 mod tree;
 
 use std::fs::File;
@@ -22,6 +24,7 @@ use rustix::process::{Pid, geteuid, getpid, set_child_subreaper};
 
 pub use self::executor::Executor;
 pub use self::landlock::landlock_version;
+pub use self::tree::most_tasks_started;
 use super::usage::ReapedUsage;
 use crate::model::SandboxLevel;
 

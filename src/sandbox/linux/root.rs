@@ -18,6 +18,9 @@ use crate::sandbox::spec::{PROGRAM_MOUNT, RunPolicy};
 pub const SCRATCH_MOUNT: &str = "/playground";
 
 const INPUT_MOUNT: &str = "/input";
+const LOCK_TABLE: &str = "/proc/locks";
+/// The same as `USER` in a program's environment.
+const USER_NAME: &str = "student";
 
 const LINKS: [(&str, &str); 6] = [
     ("/dev/fd", "/proc/self/fd"),
@@ -32,13 +35,15 @@ pub struct RootMount {
     pub path: PathBuf,
     /// What is mounted there now.
     paths: Option<PathAccess>,
+    /// The user and the group that programs run as.
+    ids: (u32, u32),
 }
 
 impl RootMount {
-    pub fn new(home: &Path) -> io::Result<Self> {
+    pub fn new(home: &Path, ids: (u32, u32)) -> io::Result<Self> {
         let path = home.join("root");
         fs::create_dir(&path)?;
-        Ok(Self { path, paths: None })
+        Ok(Self { path, paths: None, ids })
     }
 
     /// Unmounts whatever is at `inside`, and returns [`Self::at`] for it.
@@ -110,8 +115,13 @@ impl RootMount {
         fs::create_dir(self.at(PROGRAM_MOUNT))?;
         fs::create_dir(self.at(SCRATCH_MOUNT))?;
         File::create_new(self.at(INPUT_MOUNT))?;
+        self.name_the_user()?;
         for path in DEVICES.into_iter().chain(["/proc"]) {
             self.expose(path.as_ref())?;
+        }
+        // It lists the OFD locks of the whole machine, so one sandbox could signal to another.
+        if Path::new(LOCK_TABLE).exists() {
+            self.mask(LOCK_TABLE.as_ref())?;
         }
         for (path, is_readable) in &paths.boundaries {
             if *is_readable { self.expose(path) } else { self.mask(path) }?;
@@ -124,6 +134,16 @@ impl RootMount {
             }
         }
         restrict(&self.path, libc::MOUNT_ATTR_RDONLY | libc::MOUNT_ATTR_NOSUID)
+    }
+
+    /// Writes a user database for `whoami` and `getpwuid`. This comes before any mount, so it never
+    /// writes in a host's folder, and an exposed `/etc` covers it.
+    fn name_the_user(&self) -> io::Result<()> {
+        let (user, group) = self.ids;
+        fs::create_dir(self.at("/etc"))?;
+        let account = format!("{USER_NAME}:x:{user}:{group}::{SCRATCH_MOUNT}:/bin/sh\n");
+        fs::write(self.at("/etc/passwd"), account)?;
+        fs::write(self.at("/etc/group"), format!("{USER_NAME}:x:{group}:\n"))
     }
 
     fn expose(&self, path: &Path) -> Result<()> {

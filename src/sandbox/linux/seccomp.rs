@@ -1,9 +1,10 @@
-//! The system calls that a confined program may not make.
+//! The filters on a confined program's system calls.
 //!
-//! Installing a filter costs as much as starting a process. So every rule that the server itself
-//! can obey is installed once and inherited, and the `full` level adds nothing per case.
+//! Installing a filter costs as much as starting a process. So the server installs them on itself,
+//! once, and its programs inherit them. Only builds and old kernels need another for each run.
 
 use std::collections::BTreeMap;
+use std::os::fd::{FromRawFd, OwnedFd};
 
 use anyhow::{Context, Result};
 use libc::*;
@@ -13,6 +14,10 @@ use seccompiler::{
     sock_filter,
 };
 
+use super::calls::{
+    CHANGE_MODE, ESCAPE_ROUTES, EXTENDED_ATTRIBUTES, OLD_ATTRIBUTES, ON_A_THREAD, OPENERS,
+    OTHER_ATTRIBUTES, OTHER_PROCESSES, PROBED, SHARED_MEMORY,
+};
 use super::landlock::Landlock;
 
 /// `fchmodat2`. The lists below cover no call from this number up, which includes the x32 ABI.
@@ -23,98 +28,17 @@ const F_SETOWN_EX: i32 = 15;
 /// As an error number, zero makes a call do nothing and report success.
 const FAKE_SUCCESS: i32 = 0;
 
-const NETWORK: &[c_long] =
-    &[SYS_socket, SYS_connect, SYS_bind, SYS_listen, SYS_accept, SYS_accept4];
-
-const OTHER_PROCESSES: &[c_long] = &[
-    SYS_ptrace,
-    SYS_process_vm_readv,
-    SYS_process_vm_writev,
-    SYS_process_madvise,
-    SYS_process_mrelease,
-    SYS_pidfd_getfd,
-    SYS_pidfd_send_signal,
-    SYS_migrate_pages,
-    SYS_move_pages,
-    SYS_ioprio_set,
-];
-
-/// These outlive a case, reach another sandbox, or hold memory that no process is charged for.
-const SHARED_STATE: &[c_long] = &[
-    SYS_shmget,
-    SYS_shmat,
-    SYS_shmctl,
-    SYS_msgget,
-    SYS_msgsnd,
-    SYS_msgrcv,
-    SYS_msgctl,
-    SYS_semget,
-    SYS_semop,
-    SYS_semtimedop,
-    SYS_semctl,
-    SYS_mq_open,
-    SYS_mq_unlink,
-    SYS_memfd_create,
-    SYS_memfd_secret,
-    SYS_add_key,
-    SYS_request_key,
-    SYS_keyctl,
-    SYS_setxattr,
-    SYS_lsetxattr,
-    SYS_fsetxattr,
-    SYS_removexattr,
-    SYS_lremovexattr,
-    SYS_fremovexattr,
-    SYS_inotify_add_watch,
-    SYS_fanotify_init,
-];
-
-const ESCAPE_ROUTES: &[c_long] = &[
-    SYS_unshare,
-    SYS_setns,
-    SYS_io_uring_setup,
-    SYS_open_by_handle_at,
-    SYS_bpf,
-    SYS_perf_event_open,
-    SYS_userfaultfd,
-    SYS_syslog,
-];
-
-/// Each takes a process id first, and is allowed for 0, the caller.
-const SELF_ONLY: &[c_long] = &[
-    SYS_prlimit64,
-    SYS_sched_setaffinity,
-    SYS_sched_setattr,
-    SYS_sched_setparam,
-    SYS_sched_setscheduler,
-];
-
-/// Landlock does not guard a file's mode, owner or times.
-const METADATA: &[c_long] = &[SYS_fchmod, SYS_fchmodat, SYS_fchown, SYS_fchownat, SYS_utimensat];
-#[cfg(target_arch = "x86_64")]
-const OLD_METADATA: &[c_long] =
-    &[SYS_chmod, SYS_chown, SYS_lchown, SYS_utime, SYS_utimes, SYS_futimesat];
-#[cfg(not(target_arch = "x86_64"))]
-const OLD_METADATA: &[c_long] = &[];
-
-/// The calls that open a file, each with the position of its flags.
-const OPENERS: &[(c_long, u8)] = &[
-    (SYS_openat, 2),
-    #[cfg(target_arch = "x86_64")]
-    (SYS_open, 1),
-];
-
 /// Any other request could change a file's flags or reach a driver.
 const HARMLESS_IOCTLS: [Ioctl; 6] = [TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX];
 
 /// An argument's position, and how its low 32 bits compare with a value.
 type ArgumentTest = (u8, SeccompCmpOp, i32);
 
-/// For each call, lists of tests. The call fails if all the tests in any one list hold.
-#[derive(Default)]
-struct DenyRules(BTreeMap<c_long, Vec<Vec<ArgumentTest>>>);
+/// For each call, lists of tests. A call matches if all the tests in any one list hold.
+#[derive(Clone, Default)]
+struct CallRules(BTreeMap<c_long, Vec<Vec<ArgumentTest>>>);
 
-impl DenyRules {
+impl CallRules {
     fn always(&mut self, calls: &[c_long]) -> &mut Self {
         for &call in calls {
             self.when(call, []);
@@ -131,6 +55,36 @@ impl DenyRules {
             self.when(SYS_fcntl, [(1, Eq, command)]);
         }
         self.always(&[SYS_flock]);
+    }
+
+    /// Landlock does not guard a file's mode, owner or times.
+    fn modes_and_times(&mut self) -> &mut Self {
+        self.always(CHANGE_MODE).always(&[SYS_utimensat])
+    }
+
+    /// What the `basic` level restricts although the server needs it too.
+    fn server_calls(&mut self) -> &mut Self {
+        // Keep the tree in one process group, so that one signal kills it all.
+        self.modes_and_times().always(&[SYS_setpgid])
+    }
+
+    /// Installs a filter that passes the calls on to a supervisor. `None` if the kernel refuses, as
+    /// it does where a container engine or WSL has a listener already.
+    fn install_with_listener(&self) -> Result<Option<OwnedFd>> {
+        // seccompiler has no such action, so it replaces another.
+        let mut filter = self.failing_with(EPERM)?;
+        for step in filter.iter_mut().filter(|step| u32::from(step.code) == BPF_RET) {
+            if step.k == SECCOMP_RET_ERRNO | EPERM as u32 {
+                step.k = SECCOMP_RET_USER_NOTIF;
+            }
+        }
+        let program = sock_fprog { len: filter.len() as u16, filter: filter.as_mut_ptr().cast() };
+        let flags = SECCOMP_FILTER_FLAG_NEW_LISTENER;
+        // SAFETY: the pointer is to a live local, and seccompiler's steps have the kernel's layout.
+        let listener =
+            unsafe { syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &raw const program) };
+        // SAFETY: the descriptor is new, so nothing else owns it.
+        Ok((listener >= 0).then(|| unsafe { OwnedFd::from_raw_fd(listener as i32) }))
     }
 
     fn failing_with(&self, errno: i32) -> Result<BpfProgram> {
@@ -153,35 +107,89 @@ impl DenyRules {
     }
 }
 
-/// Installs the filters that the server and all its programs share.
-pub fn install_shared() -> Result<()> {
-    let mut denied = DenyRules::default();
-    denied.always(NETWORK).always(OTHER_PROCESSES).always(SHARED_STATE).always(ESCAPE_ROUTES);
-    denied.file_locks();
-    for &call in SELF_ONLY {
-        denied.when(call, [(0, Ne, 0)]);
-    }
+/// Installs the filters that the server and all its programs share. Returns the supervisor's
+/// listener. Where there can be none, the calls that it would have decided on fail.
+pub fn install_shared(has_namespaces: bool) -> Result<Option<OwnedFd>> {
+    let install = |filter: BpfProgram| {
+        seccompiler::apply_filter(&filter).context("seccomp filters are not allowed here")
+    };
+    install(unknown_calls())?;
+    let restricted = restricted_calls(has_namespaces);
+    let listener = supervised_calls(restricted.clone(), has_namespaces).install_with_listener()?;
+    let mut denied = if listener.is_some() { CallRules::default() } else { restricted };
+    // A failure outranks the listener, so the supervisor never sees the calls below.
+    denied.always(PROBED);
+    // A listener of the program's own could let the supervised calls run once the server is dead.
+    let new_listener = SECCOMP_FILTER_FLAG_NEW_LISTENER as i32;
+    denied.when(SYS_seccomp, [has_flags(1, new_listener)]);
+    // This would make the server the tracer.
+    denied.when(SYS_ptrace, [(0, Eq, PTRACE_TRACEME as i32)]);
     denied.when(SYS_setpriority, [(0, Ne, PRIO_PROCESS as i32)]);
-    denied.when(SYS_setpriority, [(1, Ne, 0)]);
-    denied.when(SYS_clone, [(0, MaskedEq(CLONE_NEWUSER as u64), CLONE_NEWUSER)]);
-    // Runtimes use connected pairs as pipes, but a datagram socket can send to any address.
-    denied.when(SYS_socketpair, [(0, Ne, AF_UNIX)]);
-    for kind in [SOCK_DGRAM, SOCK_RAW] {
-        denied.when(SYS_socketpair, [(1, MaskedEq(0xf), kind)]);
-    }
     // These have the kernel signal another process, or make it wait.
     for command in [F_SETOWN, F_SETOWN_EX, F_SETLEASE, F_NOTIFY] {
         denied.when(SYS_fcntl, [(1, Eq, command)]);
     }
-
-    let mut unsupported = DenyRules::default();
-    unsupported.when(SYS_ioctl, HARMLESS_IOCTLS.map(|request| (1, Ne, request as i32)));
-
-    let (denied, unsupported) = (denied.failing_with(EPERM)?, unsupported.failing_with(ENOTTY)?);
-    for filter in [denied, unsupported, unknown_calls()] {
-        seccompiler::apply_filter(&filter).context("seccomp filters are not allowed here")?;
+    if !has_namespaces {
+        // With any other mode, fallocate takes disk space beyond the limit on file size.
+        denied.when(SYS_fallocate, [(1, Ne, 0)]);
     }
-    Ok(())
+    install(denied.failing_with(EPERM)?)?;
+
+    let mut unsupported = CallRules::default();
+    unsupported.when(SYS_ioctl, HARMLESS_IOCTLS.map(|request| (1, Ne, request as i32)));
+    install(unsupported.failing_with(ENOTTY)?)?;
+
+    // A scratch folder is thrown away, and SQLite's wall time should not depend on the disk.
+    let mut needless = CallRules::default();
+    needless.always(&[SYS_fsync, SYS_fdatasync, SYS_sync, SYS_syncfs]);
+    install(needless.failing_with(FAKE_SUCCESS)?)?;
+    Ok(listener)
+}
+
+fn has_flags(position: u8, flags: i32) -> ArgumentTest {
+    (position, MaskedEq(flags as u64), flags)
+}
+
+/// The calls that fail unless the supervisor allows them.
+fn restricted_calls(has_namespaces: bool) -> CallRules {
+    let mut rules = CallRules::default();
+    rules.always(OTHER_PROCESSES).always(SHARED_MEMORY).always(EXTENDED_ATTRIBUTES);
+    rules.always(ESCAPE_ROUTES).always(&[SYS_connect, SYS_bind]).file_locks();
+    for &call in ON_A_THREAD {
+        rules.when(call, [(0, Ne, 0)]);
+    }
+    rules.when(SYS_setpriority, [(1, Ne, 0)]);
+    rules.when(SYS_clone, [has_flags(0, CLONE_NEWUSER)]);
+    // A Unix stream reaches nothing until it is connected. A datagram socket can send anywhere.
+    for call in [SYS_socket, SYS_socketpair] {
+        rules.when(call, [(0, Ne, AF_UNIX)]);
+        for kind in [SOCK_DGRAM, SOCK_RAW] {
+            rules.when(call, [(1, MaskedEq(0xf), kind)]);
+        }
+    }
+    rules.when(SYS_socket, [(1, MaskedEq(0xf), SOCK_SEQPACKET)]);
+    if !has_namespaces {
+        rules.always(&[SYS_listen, SYS_setsid]).always(OTHER_ATTRIBUTES).always(OLD_ATTRIBUTES);
+    }
+    rules
+}
+
+/// Adds the calls that go to the supervisor if there is one, and otherwise run.
+fn supervised_calls(mut rules: CallRules, has_namespaces: bool) -> CallRules {
+    rules.when(SYS_fcntl, [(1, Eq, F_GETLK)]);
+    // LeakSanitizer traces its own threads. Landlock and the pid namespace keep it from others.
+    for request in [PTRACE_ATTACH, PTRACE_SEIZE] {
+        rules.when(SYS_ptrace, [(0, Eq, request as i32)]);
+    }
+    if !has_namespaces {
+        rules.server_calls();
+        // Not every open: a signal can interrupt a supervised call, which few programs expect.
+        for &(call, position) in OPENERS {
+            rules.when(call, [has_flags(position, O_TMPFILE)]);
+            rules.when(call, [has_flags(position, O_CREAT | O_EXCL)]);
+        }
+    }
+    rules
 }
 
 /// A filter that returns ENOSYS for newer calls, so that libraries fall back on calls that the
@@ -206,22 +214,26 @@ pub struct ProgramFilters(Vec<BpfProgram>);
 
 impl ProgramFilters {
     /// `landlock_only` is set at the `basic` level, where seccomp must make up for the namespaces.
-    pub fn new(landlock_only: Option<Landlock>, is_build: bool) -> Result<Self> {
-        let mut filters = Vec::new();
-        if let Some(landlock) = landlock_only {
-            filters.push(in_place_of_namespaces(landlock).failing_with(EPERM)?);
-        }
-        if is_build {
-            // Build tools lock and chmod their own files, and give up if that fails. Of several
-            // filters that fail a call, the last one installed picks the error number.
-            let mut skipped = DenyRules::default();
-            skipped.file_locks();
-            if landlock_only.is_some() {
-                skipped.always(METADATA).always(OLD_METADATA);
+    pub fn new(
+        landlock_only: Option<Landlock>,
+        is_supervised: bool,
+        is_build: bool,
+    ) -> Result<Self> {
+        let mut denied = landlock_only.map(in_place_of_newer_landlock).unwrap_or_default();
+        // Build tools lock and chmod their own files, and give up if that fails.
+        let mut skipped = CallRules::default();
+        skipped.file_locks();
+        if landlock_only.is_some() {
+            skipped.always(OTHER_ATTRIBUTES).always(OLD_ATTRIBUTES);
+            if !is_supervised {
+                denied.server_calls();
+                skipped.modes_and_times();
             }
-            filters.push(skipped.failing_with(FAKE_SUCCESS)?);
         }
-        Ok(Self(filters))
+        // Of several filters that fail a call, the last one installed picks the error number.
+        let denied = (!denied.0.is_empty()).then(|| denied.failing_with(EPERM));
+        let skipped = is_build.then(|| skipped.failing_with(FAKE_SUCCESS));
+        Ok(Self(denied.into_iter().chain(skipped).collect::<Result<_>>()?))
     }
 
     /// Writes this process's pid into the filters, so each process needs its own clone. Allocates
@@ -239,13 +251,8 @@ impl ProgramFilters {
     }
 }
 
-fn in_place_of_namespaces(landlock: Landlock) -> DenyRules {
-    let mut denied = DenyRules::default();
-    denied.always(METADATA).always(OLD_METADATA);
-    // Keep the tree in one process group, so that one signal kills it all.
-    denied.always(&[SYS_setsid, SYS_setpgid]);
-    // With any other mode, fallocate takes disk space beyond the limit on file size.
-    denied.when(SYS_fallocate, [(1, Ne, 0)]);
+fn in_place_of_newer_landlock(landlock: Landlock) -> CallRules {
+    let mut denied = CallRules::default();
     if !landlock.stops_truncation() {
         denied.always(&[SYS_truncate]);
         // O_TRUNC also empties a file that is opened without the right to write.

@@ -83,6 +83,19 @@ impl Process {
     }
 }
 
+/// The server's second thread, which is the supervisor.
+fn other_thread() -> Option<Process> {
+    let thread = numbered_entries("/proc/self/task").find(|&id| id != getpid().as_raw_pid())?;
+    Process::read("/proc/self/task", thread)
+}
+
+/// At most how many processes and threads a run has started, from the last id that was given out.
+pub fn most_tasks_started(main: Pid) -> Option<u32> {
+    let load = fs::read_to_string("/proc/loadavg").ok()?;
+    let last: i32 = load.split_whitespace().last()?.parse().ok()?;
+    (last - main.as_raw_pid() + 1).try_into().ok()
+}
+
 #[derive(Default)]
 pub struct ProcessTree {
     /// Processes known not to be ours, with the inode that tells a reused id apart. Remembering
@@ -155,12 +168,15 @@ impl ProcessTree {
         let memory_bytes = sustained.max(resident().max().unwrap_or(0));
         let tick = Duration::from_secs(1) / rustix::param::clock_ticks_per_second() as u32;
         let ticks = members().map(|process| process.own_ticks + process.waited_for_ticks);
+        let supervisor = other_thread();
         Sample {
             cpu: tick * ticks.sum::<u64>() as u32,
             cpu_ever_seen: tick * self.ticks_seen.values().sum::<u64>() as u32,
             memory_bytes,
             tasks: members().map(|process| process.threads).sum(),
-            is_runnable: members().any(Process::has_runnable_thread),
+            is_runnable: members().any(Process::has_runnable_thread)
+                || supervisor.as_ref().is_some_and(|thread| thread.is_runnable),
+            supervisor_cpu: tick * supervisor.map_or(0, |thread| thread.own_ticks) as u32,
         }
     }
 
