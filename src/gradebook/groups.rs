@@ -68,7 +68,8 @@ impl Gradebook {
 
     /// False if the row and the download both have a name, and they share no word.
     fn may_be_named(&self, worksheet: Worksheet, row: usize, student: &Student) -> bool {
-        let (Some(name), Some(column)) = (&student.name, worksheet.full_name) else { return true };
+        let column = worksheet.full_name.filter(|&at| !self.sheet.rows[row].cell(at).is_empty());
+        let (Some(name), Some(column)) = (&student.name, column) else { return true };
         let (row, words) = (&self.sheet.rows[row], text::words(name));
         let is_shared = |word: &String| word.contains(char::is_alphabetic) && words.contains(word);
         // With anonymous marking, the download has the word for "participant".

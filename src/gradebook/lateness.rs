@@ -43,7 +43,7 @@ impl Gradebook {
     fn status_column(&self, worksheet: Worksheet, matches: &Matches) -> Option<usize> {
         let is_status = |&column: &usize| {
             let mut cells = self.cells(column).map(|(_, cell)| cell);
-            let has_parts = |cell: &str| cell.contains(" - ");
+            let has_parts = |cell: &str| later_parts(cell).next().is_some();
             let is_dates =
                 cells.clone().all(|cell| (cell.is_empty() || is_date(cell)) && !has_parts(cell));
             !is_dates
@@ -64,5 +64,10 @@ impl Gradebook {
 fn says_late(status: &str) -> bool {
     let is_duration =
         |part: &str| part.contains(char::is_numeric) && !regex!(r"\d{4}").is_match(part);
-    status.split(" - ").skip(1).any(is_duration)
+    later_parts(status).any(is_duration)
+}
+
+/// The parts of a status after the first. A spreadsheet may have made their dashes longer.
+fn later_parts(status: &str) -> impl Iterator<Item = &str> {
+    regex!(r"\s[-–—]\s").split(status).skip(1)
 }

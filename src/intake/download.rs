@@ -11,8 +11,8 @@ use super::archive::{self, Visitor};
 use super::assignment::Assignment;
 use super::attempts::carry_over;
 use super::label::EntryLabel;
-use super::listing::Listing;
 use super::owners::{Candidates, EntryOwners};
+use super::top_level::TopLevel;
 use super::unpack::Unpacker;
 use super::wrapper::find_students;
 use crate::model::{LmsChoice, Student, Upload};
@@ -93,27 +93,27 @@ impl<'a> Intake<'a> {
     /// Returns the uploads, each student's oldest first.
     fn read_download(&mut self, download: &Path) -> Result<Vec<Upload>> {
         let is_known = |id: &String| self.uploads.contains_key(id);
-        let listing = find_students(download, &self.candidates, self.assignment, is_known)?;
-        let owners = self.candidates.assign(&listing, self.assignment)?;
+        let top_level = find_students(download, &self.candidates, self.assignment, is_known)?;
+        let owners = self.candidates.assign(&top_level, self.assignment)?;
         let cause = "it holds no submissions: each student needs a folder or a file in it";
         ensure!(!owners.labels.is_empty(), cause);
-        self.note_layout(&listing, &owners);
-        if download.is_dir() && listing.wrapper == Path::new("") && owners.lms.is_none() {
+        self.note_layout(&top_level, &owners);
+        if download.is_dir() && top_level.wrapper == Path::new("") && owners.lms.is_none() {
             self.read_in_place(download, &owners)
         } else {
-            self.unpack(&listing, &owners)
+            self.unpack(&top_level, &owners)
         }
     }
 
-    fn note_layout(&mut self, listing: &Listing<'_>, owners: &EntryOwners) {
-        let wrapper = text::path(&listing.wrapper);
+    fn note_layout(&mut self, top_level: &TopLevel<'_>, owners: &EntryOwners) {
+        let wrapper = text::path(&top_level.wrapper);
         let unowned = text::list(owners.unowned.iter().map(text::visible), 20);
         let notes = [
             (!wrapper.is_empty()).then(|| format!("took the students from the folder {wrapper}")),
             owners.lms.map(|lms| format!("read as a download from {lms:?}")),
             (!unowned.is_empty()).then(|| format!("no student's, and not graded: {unowned}")),
         ];
-        let shown = text::path(listing.download);
+        let shown = text::path(top_level.download);
         self.notes.extend(notes.into_iter().flatten().map(|note| format!("{shown}: {note}")));
     }
 
@@ -155,7 +155,7 @@ impl<'a> Intake<'a> {
     }
 
     /// Copies each file of the download to its upload's folder.
-    fn unpack(&mut self, listing: &Listing<'_>, owners: &EntryOwners) -> Result<Vec<Upload>> {
+    fn unpack(&mut self, top_level: &TopLevel<'_>, owners: &EntryOwners) -> Result<Vec<Upload>> {
         let mut pending = PendingUploads::new();
         for label in owners.labels.values() {
             match pending.get_mut(&label.upload_key()) {
@@ -164,7 +164,7 @@ impl<'a> Intake<'a> {
             }
         }
         let add: &mut Visitor = &mut |name, content| {
-            let Some((entry, inside)) = listing.split(name) else { return Ok(()) };
+            let Some((entry, inside)) = top_level.split(name) else { return Ok(()) };
             let Some(label) = owners.labels.get(entry).filter(|label| !label.is_left_out) else {
                 return Ok(());
             };
@@ -174,7 +174,7 @@ impl<'a> Intake<'a> {
                 .get_mut(&label.upload_key())
                 .map_or(Ok(()), |own| own.unpacker.add(path, content))
         };
-        archive::visit(listing.download, add).context("cannot unpack it")?;
+        archive::visit(top_level.download, add).context("cannot unpack it")?;
         if owners.has_partial_attempts {
             let mut latest = HashMap::new();
             for ((_, id), upload) in &mut pending {
@@ -186,7 +186,7 @@ impl<'a> Intake<'a> {
         if owners.lms.is_some() {
             flag_empty_uploads(&mut pending);
         }
-        let uploads = pending.into_values().map(|upload| upload.finish(listing.download));
+        let uploads = pending.into_values().map(|upload| upload.finish(top_level.download));
         Ok(uploads.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 }

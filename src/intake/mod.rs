@@ -6,12 +6,12 @@ mod attempts;
 mod download;
 mod imports;
 mod label;
-mod listing;
 mod lms;
 mod owners;
 mod plain;
 #[cfg(test)]
 mod tests;
+mod top_level;
 mod unpack;
 mod wrapper;
 

@@ -4,9 +4,9 @@ use anyhow::{Result, bail};
 
 use super::assignment::Assignment;
 use super::label::{EntryLabel, EntryLabels, two_alike};
-use super::listing::{Listing, is_staff_file};
 use super::lms::{self, LmsFormat};
 use super::plain;
+use super::top_level::{TopLevel, is_staff_file};
 use crate::model::{Lms, LmsChoice};
 use crate::util::{files, text};
 
@@ -40,37 +40,37 @@ impl Candidates {
     }
 
     /// The index and labels of the format that names the most entries, if any names one.
-    fn best_fit(&self, listing: &Listing<'_>) -> Option<(usize, EntryLabels)> {
-        let fits = self.formats.iter().map(|format| format.label(listing)).enumerate();
+    fn best_fit(&self, top_level: &TopLevel<'_>) -> Option<(usize, EntryLabels)> {
+        let fits = self.formats.iter().map(|format| format.label(top_level)).enumerate();
         fits.rev().filter(|(_, labels)| !labels.is_empty()).max_by_key(|(_, labels)| labels.len())
     }
 
     /// Whether at least half of the entries have one LMS's names.
-    pub fn fit(&self, listing: &Listing<'_>) -> bool {
-        self.best_fit(listing)
-            .is_some_and(|(_, labels)| labels.len() >= unlabelled(listing, &labels).len())
+    pub fn fit(&self, top_level: &TopLevel<'_>) -> bool {
+        self.best_fit(top_level)
+            .is_some_and(|(_, labels)| labels.len() >= unlabelled(top_level, &labels).len())
     }
 
     pub fn assign(
         &mut self,
-        listing: &Listing<'_>,
+        top_level: &TopLevel<'_>,
         assignment: &dyn Assignment,
     ) -> Result<EntryOwners> {
         let is_a_guess = self.choice == LmsChoice::Guess;
-        let Some((index, mut labels)) = self.best_fit(listing) else {
-            return plain_owners(listing, assignment, is_a_guess);
+        let Some((index, mut labels)) = self.best_fit(top_level) else {
+            return plain_owners(top_level, assignment, is_a_guess);
         };
         let format = &mut *self.formats[index];
         let (lms, flag) = (format.lms(), format.lms().flag_value());
         let contradiction =
             format.contradiction(&labels).map(|pair| text::list(pair.map(text::visible), 2));
-        format.complete(&mut labels, listing, assignment)?;
-        let others = unlabelled(listing, &labels);
+        format.complete(&mut labels, top_level, assignment)?;
+        let others = unlabelled(top_level, &labels);
         if is_a_guess {
             let is_chance = labels.len() * 3 <= others.len()
                 && two_alike(&labels, |_, label| label.student.id.clone()).is_none();
             if is_chance {
-                return plain_owners(listing, assignment, true);
+                return plain_owners(top_level, assignment, true);
             }
             let fix = format!(
                 "say what it is with `--lms {flag}`, or with `--lms none` if each file or folder is one student"
@@ -85,13 +85,13 @@ impl Candidates {
                 );
             }
         }
-        Ok(lms_owners(format, labels, listing))
+        Ok(lms_owners(format, labels, top_level))
     }
 }
 
 /// The entries without a label that may be a student's.
-fn unlabelled<'a>(listing: &'a Listing<'_>, labels: &EntryLabels) -> Vec<&'a String> {
-    listing
+fn unlabelled<'a>(top_level: &'a TopLevel<'_>, labels: &EntryLabels) -> Vec<&'a String> {
+    top_level
         .student_entries()
         .map(|(name, _)| name)
         .filter(|name| !labels.contains_key(*name))
@@ -99,11 +99,11 @@ fn unlabelled<'a>(listing: &'a Listing<'_>, labels: &EntryLabels) -> Vec<&'a Str
 }
 
 fn plain_owners(
-    listing: &Listing<'_>,
+    top_level: &TopLevel<'_>,
     assignment: &dyn Assignment,
     is_a_guess: bool,
 ) -> Result<EntryOwners> {
-    let labels = plain::label(listing);
+    let labels = plain::label(top_level);
     if let Some(pair) = plain::split_student(&labels, assignment).filter(|_| is_a_guess) {
         bail!(
             "{} look like one student's, in a naming that grader does not know; put the work that counts in one folder for each student, or add `--lms none` if they are two students",
@@ -111,18 +111,18 @@ fn plain_owners(
         );
     }
     let unowned =
-        listing.entries.keys().filter(|name| !labels.contains_key(*name)).cloned().collect();
+        top_level.entries.keys().filter(|name| !labels.contains_key(*name)).cloned().collect();
     Ok(EntryOwners { lms: None, has_partial_attempts: false, labels, unowned })
 }
 
 fn lms_owners(
     format: &dyn LmsFormat,
     mut labels: EntryLabels,
-    listing: &Listing<'_>,
+    top_level: &TopLevel<'_>,
 ) -> EntryOwners {
     let lms = format.lms();
     let mut unowned = Vec::new();
-    for (name, &is_folder) in &listing.entries {
+    for (name, &is_folder) in &top_level.entries {
         if labels.contains_key(name) || format.metadata_file() == Some(name) {
             continue;
         }

@@ -6,27 +6,27 @@ use regex::regex;
 
 use super::assignment::Assignment;
 use super::label::{EntryLabel, EntryLabels, two_alike};
-use super::listing::{Listing, is_staff_file};
+use super::top_level::{TopLevel, is_staff_file};
 use crate::util::files::{self, archive_stem};
 
 /// `ann.c` is `ann`, unless `ann.zip` or `ann/` is there too.
-pub fn label(listing: &Listing<'_>) -> EntryLabels {
+pub fn label(top_level: &TopLevel<'_>) -> EntryLabels {
     let mut counts = BTreeMap::new();
-    for (name, is_folder) in listing.student_entries() {
+    for (name, is_folder) in top_level.student_entries() {
         *counts.entry(short_id(name, is_folder)).or_insert(0) += 1;
     }
     let label = |(name, is_folder): (&String, bool)| {
         let short = short_id(name, is_folder);
         // `ann.c.zip` cannot be `ann.c` if an entry has that name, and may need it as its own id.
         let is_taken = counts[&short] > 1
-            || listing
+            || top_level
                 .entries
                 .get(&short)
                 .is_some_and(|&is_folder| !is_staff_file(&short, is_folder));
         let (id, file) = (if is_taken { name } else { &short }, if is_folder { "" } else { name });
         (name.clone(), EntryLabel::new(None, id, "", file))
     };
-    listing.student_entries().filter(|(name, _)| *name != "..").map(label).collect()
+    top_level.student_entries().filter(|(name, _)| *name != "..").map(label).collect()
 }
 
 fn short_id(name: &str, is_folder: bool) -> String {

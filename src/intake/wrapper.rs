@@ -7,8 +7,8 @@ use anyhow::{Result, bail};
 
 use super::archive;
 use super::assignment::Assignment;
-use super::listing::{Listing, is_junk};
 use super::owners::Candidates;
+use super::top_level::{TopLevel, is_junk};
 use crate::util::files::{self, archive_stem};
 use crate::util::text;
 
@@ -23,12 +23,12 @@ pub fn find_students<'a>(
     candidates: &Candidates,
     assignment: &dyn Assignment,
     is_known: impl Fn(&String) -> bool,
-) -> Result<Listing<'a>> {
+) -> Result<TopLevel<'a>> {
     let names = list_names(download, assignment)?;
-    let mut outer = Listing::new(download, &names, PathBuf::new());
+    let mut outer = TopLevel::new(download, &names, PathBuf::new());
     for _ in 0..MAX_WRAPPERS {
         let [(folder, true)] = Vec::from_iter(outer.student_entries())[..] else { break };
-        let inner = Listing::new(download, &names, outer.wrapper.join(folder));
+        let inner = TopLevel::new(download, &names, outer.wrapper.join(folder));
         let holds_the_class = (!is_known(folder) && inner.entries.keys().any(&is_known))
             || candidates.fit(&inner)
             || was_zipped_with_its_folder(&inner, folder, assignment);
@@ -43,7 +43,7 @@ pub fn find_students<'a>(
 /// Whether an archive's only folder holds the whole class, as `hw1/` does in `hw1/ann/sum.c`, rather
 /// than being its only student.
 fn was_zipped_with_its_folder(
-    inner: &Listing<'_>,
+    inner: &TopLevel<'_>,
     folder: &str,
     assignment: &dyn Assignment,
 ) -> bool {

@@ -44,7 +44,7 @@ fn a_moodle_groups_mark_goes_to_its_members_and_not_to_whoever_has_its_number() 
     let english = "Identifier,Full name,Status,Group,Grade,Maximum grade,Grade can be changed\n\
         Participant 11,Ann Abel,Submitted,Red_1,{10},10.00,Yes\n\
         Participant 12,Bob Bloom,Submitted,Red_1,{10},10.00,Yes\n\
-        Participant 13,Cy Cole,Submitted - 2 mins late,B & W,{0},10.00,Yes\n\
+        Participant 13,Cy Cole,Submitted – 2 mins late,B & W,{0},10.00,Yes\n\
         Participant 14,Di Dunn,Submitted,Default group,{10},10.00,Yes\n\
         Participant 15,Ed Eden,No submission,Green,,10.00,Yes\n";
     course.fills(english, "").says("Each member of a group").says("nothing in (1)");

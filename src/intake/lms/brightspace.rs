@@ -9,7 +9,7 @@ use regex::regex;
 use super::format::{LmsFormat, groups, label_each};
 use crate::intake::assignment::Assignment;
 use crate::intake::label::{EntryLabel, EntryLabels, two_at_odds};
-use crate::intake::listing::Listing;
+use crate::intake::top_level::TopLevel;
 use crate::model::Lms;
 use crate::util::{text, time};
 
@@ -20,8 +20,8 @@ impl LmsFormat for BrightspaceFormat {
         Lms::Brightspace
     }
 
-    fn label(&self, listing: &Listing<'_>) -> EntryLabels {
-        label_each(listing, |entry, is_folder| {
+    fn label(&self, top_level: &TopLevel<'_>) -> EntryLabels {
+        label_each(top_level, |entry, is_folder| {
             let [id, _, name, written_time, file] = parts(entry, is_folder)?;
             let mut label = EntryLabel::new(Some(Lms::Brightspace), id, name, file);
             label.student.submitted_at = time::to_iso(written_time);
@@ -42,7 +42,7 @@ impl LmsFormat for BrightspaceFormat {
     fn complete(
         &mut self,
         labels: &mut EntryLabels,
-        _: &Listing<'_>,
+        _: &TopLevel<'_>,
         _: &dyn Assignment,
     ) -> Result<()> {
         let mut attempts: BTreeMap<String, BTreeSet<(bool, String)>> = BTreeMap::new();

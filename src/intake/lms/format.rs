@@ -5,7 +5,7 @@ use regex::Regex;
 
 use crate::intake::assignment::Assignment;
 use crate::intake::label::{EntryLabel, EntryLabels};
-use crate::intake::listing::Listing;
+use crate::intake::top_level::TopLevel;
 use crate::model::Lms;
 
 /// One value lasts for all the downloads of a class. Only the first two methods are required, and
@@ -14,7 +14,7 @@ pub trait LmsFormat {
     fn lms(&self) -> Lms;
 
     /// Labels the entries that have this LMS's names, without reading a file.
-    fn label(&self, listing: &Listing<'_>) -> EntryLabels;
+    fn label(&self, top_level: &TopLevel<'_>) -> EntryLabels;
 
     /// Two entries that this LMS would not both write, which show that the names fit by chance.
     fn contradiction<'a>(&self, _labels: &'a EntryLabels) -> Option<[&'a str; 2]> {
@@ -22,7 +22,12 @@ pub trait LmsFormat {
     }
 
     /// Corrects the labels, and adds more, from what the download's files say.
-    fn complete(&mut self, _: &mut EntryLabels, _: &Listing<'_>, _: &dyn Assignment) -> Result<()> {
+    fn complete(
+        &mut self,
+        _: &mut EntryLabels,
+        _: &TopLevel<'_>,
+        _: &dyn Assignment,
+    ) -> Result<()> {
         Ok(())
     }
 
@@ -39,10 +44,10 @@ pub trait LmsFormat {
 
 /// Labels each entry for which `parse`, given its name and whether it is a folder, has a label.
 pub fn label_each(
-    listing: &Listing<'_>,
+    top_level: &TopLevel<'_>,
     parse: impl Fn(&str, bool) -> Option<EntryLabel>,
 ) -> EntryLabels {
-    let entries = listing.entries.iter();
+    let entries = top_level.entries.iter();
     entries.filter_map(|(name, &is_folder)| Some((name.clone(), parse(name, is_folder)?))).collect()
 }
 

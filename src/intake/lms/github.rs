@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::format::{LmsFormat, label_each};
 use crate::intake::assignment::Assignment;
 use crate::intake::label::{EntryLabel, EntryLabels};
-use crate::intake::listing::Listing;
+use crate::intake::top_level::TopLevel;
 use crate::model::Lms;
 
 pub struct GitHubFormat {
@@ -21,11 +21,11 @@ impl GitHubFormat {
     }
 
     /// The `SLUG-` that the repositories' names start with.
-    fn prefix(&self, listing: &Listing<'_>) -> Option<String> {
+    fn prefix(&self, top_level: &TopLevel<'_>) -> Option<String> {
         let folders = Vec::from_iter(
-            listing.entries.iter().filter(|(_, is_folder)| **is_folder).map(|(name, _)| name),
+            top_level.entries.iter().filter(|(_, is_folder)| **is_folder).map(|(name, _)| name),
         );
-        let folder_name = listing.folder_name();
+        let folder_name = top_level.folder_name();
         let stated = folder_name.strip_suffix("submissions").filter(|prefix| prefix.ends_with('-'));
         let stated = stated.filter(|prefix| folders.iter().any(|name| name.starts_with(prefix)));
         if let Some(prefix) = stated.or(self.known_prefix.as_deref()) {
@@ -51,9 +51,9 @@ impl LmsFormat for GitHubFormat {
         Lms::GitHub
     }
 
-    fn label(&self, listing: &Listing<'_>) -> EntryLabels {
-        let Some(prefix) = self.prefix(listing) else { return EntryLabels::new() };
-        label_each(listing, |entry, is_folder| {
+    fn label(&self, top_level: &TopLevel<'_>) -> EntryLabels {
+        let Some(prefix) = self.prefix(top_level) else { return EntryLabels::new() };
+        label_each(top_level, |entry, is_folder| {
             let username =
                 entry.strip_prefix(&prefix).filter(|rest| is_folder && !rest.is_empty())?;
             Some(EntryLabel::new(Some(Lms::GitHub), username, entry, ""))
@@ -63,10 +63,10 @@ impl LmsFormat for GitHubFormat {
     fn complete(
         &mut self,
         _: &mut EntryLabels,
-        listing: &Listing<'_>,
+        top_level: &TopLevel<'_>,
         _: &dyn Assignment,
     ) -> Result<()> {
-        self.known_prefix = self.prefix(listing).filter(|prefix| !prefix.is_empty());
+        self.known_prefix = self.prefix(top_level).filter(|prefix| !prefix.is_empty());
         Ok(())
     }
 }

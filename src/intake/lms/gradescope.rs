@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::format::{LmsFormat, groups, label_each};
 use crate::intake::assignment::Assignment;
 use crate::intake::label::{EntryLabel, EntryLabels};
-use crate::intake::listing::Listing;
+use crate::intake::top_level::TopLevel;
 
 use crate::model::{Lms, Student};
 use crate::util::{files, time};
@@ -25,8 +25,8 @@ impl LmsFormat for GradescopeFormat {
     }
 
     /// The folder's name is the id until the metadata is read.
-    fn label(&self, listing: &Listing<'_>) -> EntryLabels {
-        label_each(listing, |entry, _| {
+    fn label(&self, top_level: &TopLevel<'_>) -> EntryLabels {
+        label_each(top_level, |entry, _| {
             let [number] = groups(regex!(r"^submission_([0-9]+)$"), entry)?;
             let label = EntryLabel::new(Some(Lms::Gradescope), entry, "", "");
             Some(EntryLabel { attempt: format!("{number:0>20}"), ..label })
@@ -37,11 +37,11 @@ impl LmsFormat for GradescopeFormat {
     fn complete(
         &mut self,
         labels: &mut EntryLabels,
-        listing: &Listing<'_>,
+        top_level: &TopLevel<'_>,
         _: &dyn Assignment,
     ) -> Result<()> {
         let mut metadata = None;
-        let read = listing.read_files(|entry, content| {
+        let read = top_level.read_files(|entry, content| {
             if entry == METADATA {
                 metadata =
                     Some(files::without_bom(files::read_limited(content, MAX_METADATA_BYTES)?));

@@ -7,7 +7,7 @@ use regex::regex;
 
 use super::format::{LmsFormat, groups, label_each};
 use crate::intake::label::{EntryLabel, EntryLabels, two_at_odds};
-use crate::intake::listing::Listing;
+use crate::intake::top_level::TopLevel;
 use crate::model::Lms;
 
 pub struct MoodleFormat;
@@ -17,9 +17,9 @@ impl LmsFormat for MoodleFormat {
         Lms::Moodle
     }
 
-    fn label(&self, listing: &Listing<'_>) -> EntryLabels {
+    fn label(&self, top_level: &TopLevel<'_>) -> EntryLabels {
         let pattern = regex!(r"(?s)^(.*?)(?:_?([0-9]+))?_assignsubmission_[a-z]+(?:_(.*))?$");
-        label_each(listing, |entry, _| {
+        label_each(top_level, |entry, _| {
             let [name, number, file] = groups(pattern, entry)?;
             // The default group has no number.
             let id = [number, name].into_iter().find(|id| !id.is_empty())?;

@@ -15,7 +15,7 @@ use self::receipt::Receipt;
 use super::format::{LmsFormat, groups, label_each};
 use crate::intake::assignment::Assignment;
 use crate::intake::label::{EntryLabel, EntryLabels};
-use crate::intake::listing::Listing;
+use crate::intake::top_level::TopLevel;
 use crate::model::{Lms, Student};
 use crate::util::{files, text, time};
 
@@ -35,17 +35,17 @@ impl LmsFormat for BlackboardFormat {
         Lms::Blackboard
     }
 
-    fn label(&self, listing: &Listing<'_>) -> EntryLabels {
+    fn label(&self, top_level: &TopLevel<'_>) -> EntryLabels {
         // `attempt` is translated, but is the same word throughout a download. A word that varies
         // is a part of the students' names in some other scheme.
         let mut owners: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
         let mut words = BTreeSet::from(["attempt"]);
-        for [owner, word, _, file] in listing.entries.keys().filter_map(|entry| parts(entry)) {
+        for [owner, word, _, file] in top_level.entries.keys().filter_map(|entry| parts(entry)) {
             let sharing = owners.entry(word).or_default();
             sharing.insert(owner);
             words.extend((file.is_empty() || sharing.len() > 1).then_some(word));
         }
-        label_each(listing, |entry, _| {
+        label_each(top_level, |entry, _| {
             let [owner, _, time, file] =
                 parts(entry).filter(|[_, word, ..]| words.contains(word))?;
             let mut label = EntryLabel::new(Some(Lms::Blackboard), owner, "", file);
@@ -57,11 +57,11 @@ impl LmsFormat for BlackboardFormat {
     fn complete(
         &mut self,
         labels: &mut EntryLabels,
-        listing: &Listing<'_>,
+        top_level: &TopLevel<'_>,
         _: &dyn Assignment,
     ) -> Result<()> {
         let mut receipts = Receipts::new();
-        listing.read_files(|entry, content| {
+        top_level.read_files(|entry, content| {
             if labels.get(entry).is_some_and(|label| label.is_left_out) {
                 let mut bytes = Vec::new();
                 // If the receipt is unreadable, the username is worked out from the file names.
@@ -70,7 +70,7 @@ impl LmsFormat for BlackboardFormat {
             }
             Ok(())
         })?;
-        claim_files(labels, listing, &receipts);
+        claim_files(labels, top_level, &receipts);
         self.identify_students(labels, &receipts)
     }
 }
@@ -133,7 +133,7 @@ fn parts(entry: &str) -> Option<[&str; 4]> {
 
 /// Gives each file that a receipt lists to that attempt, under the name that the student gave it.
 /// Blackboard mangles some names so far that nothing else tells whose they are.
-fn claim_files(labels: &mut EntryLabels, listing: &Listing<'_>, receipts: &Receipts) {
+fn claim_files(labels: &mut EntryLabels, top_level: &TopLevel<'_>, receipts: &Receipts) {
     let listed = |name: &String| {
         receipts.values().flat_map(|one| &one.files).filter(|(_, stored)| stored == name).count()
     };
@@ -145,7 +145,7 @@ fn claim_files(labels: &mut EntryLabels, listing: &Listing<'_>, receipts: &Recei
         };
         let mut absent = Vec::new();
         for (original, stored) in &receipt.files {
-            let is_there = listing.entries.contains_key(stored);
+            let is_there = top_level.entries.contains_key(stored);
             if labels.get(stored).map_or_else(|| is_there && listed(stored) == 1, is_own) {
                 // Some browsers send the file's whole path.
                 let file = original

@@ -12,7 +12,7 @@ use regex::regex;
 use super::format::{LmsFormat, groups, label_each};
 use crate::intake::assignment::Assignment;
 use crate::intake::label::{EntryLabel, EntryLabels, two_alike, two_at_odds};
-use crate::intake::listing::Listing;
+use crate::intake::top_level::TopLevel;
 use crate::model::Lms;
 
 pub struct CanvasFormat;
@@ -22,10 +22,10 @@ impl LmsFormat for CanvasFormat {
         Lms::Canvas
     }
 
-    fn label(&self, listing: &Listing<'_>) -> EntryLabels {
+    fn label(&self, top_level: &TopLevel<'_>) -> EntryLabels {
         // Canvas makes no folders.
         let label_files = |parse: fn(&str) -> Option<EntryLabel>| {
-            label_each(listing, |entry, is_folder| parse(entry).filter(|_| !is_folder))
+            label_each(top_level, |entry, is_folder| parse(entry).filter(|_| !is_folder))
         };
         let (of_quiz, mut labels) = (label_files(parse_quiz_name), label_files(parse_name));
         // A student may name a file in the other way, so the download as a whole decides.
@@ -61,10 +61,10 @@ impl LmsFormat for CanvasFormat {
     fn complete(
         &mut self,
         labels: &mut EntryLabels,
-        listing: &Listing<'_>,
+        top_level: &TopLevel<'_>,
         assignment: &dyn Assignment,
     ) -> Result<()> {
-        reuploads::restore_names(labels, listing, assignment)?;
+        reuploads::restore_names(labels, top_level, assignment)?;
         keep_questions_apart(labels);
         Ok(())
     }

@@ -9,17 +9,17 @@ use regex::regex;
 use crate::intake::assignment::Assignment;
 use crate::intake::imports::FileStart;
 use crate::intake::label::{EntryLabel, EntryLabels};
-use crate::intake::listing::Listing;
 use crate::intake::lms::format::groups;
+use crate::intake::top_level::TopLevel;
 use crate::util::text;
 
 /// Of several versions of one file, only the latest is kept.
 pub fn restore_names(
     labels: &mut EntryLabels,
-    listing: &Listing<'_>,
+    top_level: &TopLevel<'_>,
     assignment: &dyn Assignment,
 ) -> io::Result<()> {
-    let in_use = names_in_use(labels, listing)?;
+    let in_use = names_in_use(labels, top_level)?;
     let mut versions: BTreeMap<_, Vec<&mut EntryLabel>> = BTreeMap::new();
     for label in labels.values_mut() {
         let (id, names) = (label.student.id.clone(), possible_names(&label.file));
@@ -71,7 +71,7 @@ fn possible_names(file: &str) -> Vec<String> {
 /// Each student's id, with each possible name of a file that another of their files uses.
 fn names_in_use(
     labels: &EntryLabels,
-    listing: &Listing<'_>,
+    top_level: &TopLevel<'_>,
 ) -> io::Result<BTreeSet<(String, String)>> {
     let mut renamed: BTreeMap<&String, Vec<Vec<String>>> = BTreeMap::new();
     for label in labels.values() {
@@ -82,7 +82,7 @@ fn names_in_use(
     if renamed.values().all(Vec::is_empty) {
         return Ok(in_use);
     }
-    listing.read_files(|entry, content| {
+    top_level.read_files(|entry, content| {
         let Some(EntryLabel { student, file, .. }) = labels.get(entry) else { return Ok(()) };
         let own = possible_names(file).pop();
         let of_others = renamed[&student.id].iter().filter(|names| names.last() != own.as_ref());

@@ -11,7 +11,7 @@ use crate::util::files::{self, archive_stem};
 /// The extensions of reports and notes that staff keep beside the submissions.
 const STAFF_EXTENSIONS: [&str; 8] = ["md", "txt", "csv", "json", "xml", "html", "toml", "yml"];
 
-pub struct Listing<'a> {
+pub struct TopLevel<'a> {
     pub download: &'a Path,
     /// The folders inside the download that are around all its entries, such as `course/hw1`.
     pub wrapper: PathBuf,
@@ -19,7 +19,7 @@ pub struct Listing<'a> {
     pub entries: BTreeMap<String, bool>,
 }
 
-impl<'a> Listing<'a> {
+impl<'a> TopLevel<'a> {
     /// Those of the download's `names` that are directly in `wrapper`.
     pub fn new(download: &'a Path, names: &[String], wrapper: PathBuf) -> Self {
         let mut entries = BTreeMap::new();
