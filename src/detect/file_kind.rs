@@ -62,8 +62,8 @@ pub fn kind_of(path: &Path, languages: &Languages) -> FileKind {
     if matches!(extension.as_str(), "o" | "obj" | "class" | "pyc" | "gch" | "pch") {
         return FileKind::Artifact;
     }
-    if matches!(extension.as_str(), "rar" | "7z") || archive_stem(&files::name(path)).is_some() {
-        let fix = "`grader grade` opens zip and tar.gz, and any other must be unpacked first";
+    if archive_stem(&files::name(path)).is_some() {
+        let fix = "`grader grade` opens zip, tar and 7z, and any other must be unpacked first";
         return FileKind::Unusable(format!("an archive; {fix}"));
     }
     if let Some(language) = languages.by_marker(&files::name(path)) {

@@ -1,13 +1,18 @@
 //! Picks each problem's program from all that one student uploaded.
 
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use walkdir::WalkDir;
+
 use super::choose::DetectedEntries;
 use super::detector::Detector;
-use crate::model::{Entry, Program, SourceProgram, Student, Submission, SubmissionPath, Upload};
+use crate::model::{
+    Doubt, Entry, Program, SourceProgram, Student, Submission, SubmissionPath, Symptom, Upload,
+};
 use crate::suite::ProblemInfo;
-use crate::util::text;
+use crate::util::{files, text};
 
 impl Detector<'_> {
     /// `uploads` are one student's, oldest first. Each problem comes from the latest that has it.
@@ -26,6 +31,14 @@ impl Detector<'_> {
             let mut taken = "the attempt";
             if let Entry::Program(Program::Source(source)) = &mut entry {
                 source.shown = text::path(main_file_within(source, &uploads[last].path));
+                let attempts = older
+                    .iter()
+                    .rev()
+                    .filter(|&&at| [at, last].iter().all(|&at| uploads[at].student.lms.is_some()));
+                let mut doubts = attempts.filter_map(|&at| {
+                    doubt_if_incomplete(&uploads[last], &choices[at].entries[index], &uploads[at])
+                });
+                source.doubts.extend(doubts.next());
                 taken = &source.shown;
             }
             if !older.is_empty() {
@@ -84,6 +97,24 @@ fn merged_student(uploads: &[Upload], is_used: impl Fn(usize) -> bool) -> Studen
         submitted_at: counting.last().and_then(|student| student.submitted_at.clone()),
         lms: students.iter().find_map(|student| student.lms),
     }
+}
+
+/// A student may hand in only the file that they changed, which is then no program on its own.
+fn doubt_if_incomplete(later: &Upload, earlier_entry: &Entry, earlier: &Upload) -> Option<Doubt> {
+    let Entry::Program(Program::Source(source)) = earlier_entry else { return None };
+    let present = WalkDir::new(&later.path).into_iter().flatten();
+    let present = HashSet::<_>::from_iter(present.map(|entry| files::name(entry.path())));
+    let needed = BTreeSet::from_iter(source.recipes[0].files().map(|file| files::name(file)));
+
+    let absent = Vec::from_iter(needed.iter().filter(|name| !present.contains(*name)));
+    (!absent.is_empty()).then(|| Doubt {
+        cause: format!(
+            "It may need {} from the attempt in {}",
+            text::list(absent.iter().map(text::visible), 4),
+            earlier.origin
+        ),
+        symptom: Symptom::NoPoints,
+    })
 }
 
 /// The path of the program's main file inside its upload.

@@ -13,16 +13,26 @@ use crate::util::text;
 
 impl Gradebook {
     pub(super) fn match_groups(&self, column: usize, students: &Students<'_>) -> Matches {
-        let mut members: HashMap<String, Vec<usize>> = HashMap::new();
-        for (row, cell) in self.cells(column).filter(|(_, cell)| !letters(cell).is_empty()) {
-            members.entry(letters(cell)).or_default().push(row);
+        let mut rows: [HashMap<String, Vec<usize>>; 2] = Default::default();
+        for (row, cell) in self.cells(column) {
+            for (rows, key) in rows
+                .iter_mut()
+                .zip([as_in_a_file_name(cell), letters(cell)])
+                .filter(|(_, key)| !key.is_empty())
+            {
+                rows.entry(key).or_default().push(row);
+            }
         }
+        let [by_name, by_letters] = rows;
         let mut matches = Matches::in_column(column);
         for &(index, student) in students {
-            let mut names = group_names(student).into_iter();
-            if let Some(rows) = names.find_map(|name| members.get(&letters(name))) {
+            // Moodle keeps punctuation, so there `C++` is not `C#`.
+            let loosely =
+                |name| by_letters.get(&letters(name)).filter(|_| student.lms != Some(Lms::Moodle));
+            let find = |name| by_name.get(&as_in_a_file_name(name)).or_else(|| loosely(name));
+            if let Some(rows) = group_names(student).into_iter().find_map(find) {
                 matches.rows.insert(index, rows.clone());
-                // `Team 1-1` and `Team 11` have the same letters, but are two groups.
+                // Two groups whose names only a file name confuses are listed, like two rows with one id.
                 let cell = |row: usize| headings::normalized(self.sheet.rows[row].cell(column));
                 matches
                     .groups
@@ -37,7 +47,7 @@ impl Gradebook {
     pub(super) fn match_moodle(
         &self,
         worksheet: Worksheet,
-        by_id: Matches,
+        mut by_id: Matches,
         students: &Students<'_>,
     ) -> Result<Matches> {
         let is_own = |&&(index, student): &&(usize, &Student)| {
@@ -56,12 +66,17 @@ impl Gradebook {
         {
             return Ok(best);
         }
-        let stranger = students.iter().find(|one| by_id.rows.contains_key(&one.0) && !is_own(one));
-        if let Some((_, student)) = stranger.filter(|_| own_rows * 2 <= by_id.rows.len()) {
+        let strangers = Vec::from_iter(
+            students.iter().filter(|one| by_id.rows.contains_key(&one.0) && !is_own(one)),
+        );
+        if let Some((_, student)) = strangers.first().filter(|_| own_rows * 2 <= by_id.rows.len()) {
             bail!(
                 "no participant or group has the name in {}, so its number may be a group's; download the worksheet and the submissions again, and keep the column of groups",
                 quoted(&student.to_string())
             );
+        }
+        for (index, _) in strangers {
+            by_id.rows.remove(index);
         }
         Ok(by_id)
     }
@@ -92,8 +107,13 @@ fn group_names(student: &Student) -> Vec<&str> {
     }
 }
 
-/// A name's letters and digits, since each LMS drops other characters from a file's name. Moodle
-/// leaves `amp;` of an ampersand.
+/// A name without what no file name may hold. Moodle also drops `_`, and leaves `amp;` of `&`.
+fn as_in_a_file_name(name: &str) -> String {
+    let name = name.replace("amp;", "").replace('_', " ");
+    headings::normalized(&name.replace(|c| "&<>\"`|':\\/*?".contains(c), ""))
+}
+
+/// A name's letters and digits, which is all that Canvas keeps of it.
 fn letters(name: &str) -> String {
-    text::words(&name.replace("amp;", "")).concat()
+    text::words(name).concat()
 }

@@ -8,7 +8,7 @@ use regex::{Regex, regex};
 use super::headings::{has_blackboard_id, normalized, quoted};
 
 const NUMBER: &str = "[0-9][0-9.,]*";
-const POINTS: &str = r"(?:pts?\.?|points?|marks?|punkte?|pkt\.?|punten|puntos?|punti|pontos?|poäng|poeng|балл\w*|分|点|점)";
+const POINTS: &str = r"(?:pts?\.?|points?|marks?|punkte?|pkt\.?|punten|puntos?|punti|pontos?|poäng|poeng|bod\w*|puan|pistettä|балл\w*|分|点|점)";
 /// Blackboard's word for a column that shows points, and not a percentage or a letter.
 const SCORE: [&str; 9] =
     ["", "score", "puntuación", "pontuação", "punteggio", "punktzahl", "poäng", "分数", "スコア"];
@@ -29,7 +29,7 @@ pub fn read(heading: &str) -> Result<HeadingMaximum> {
     let stated = blackboard(&heading, &shown)?.or(brightspace(&heading, &shown)?);
     Ok(match stated.or_else(|| in_words(&heading)) {
         Some(number) => HeadingMaximum::Stated(number.to_owned()),
-        None if may_have_one(&heading) => HeadingMaximum::Unclear,
+        None if may_have_one(&heading) || has_a_spare_number(&heading) => HeadingMaximum::Unclear,
         None => HeadingMaximum::Absent,
     })
 }
@@ -75,8 +75,8 @@ fn in_words(heading: &str) -> Option<&str> {
         let pattern = format!(
             r"(?x) [(\[（] \s? (?: ({NUMBER}) \s? {POINTS} (?:\spossible)?
                 | {out_of} \s? ({NUMBER}) (?:\s?{POINTS})? ) \s? [)\]）] $
-            | \s (?:/|out\sof\s) ({NUMBER}) $
-            | (?:\s-|[:,]) \s ({NUMBER}) \s? {POINTS} $"
+            | \s (?:/\s?|out\sof\s) ({NUMBER}) $
+            | (?:\s-|:|\p{{L}}\s?\d+) \s ({NUMBER}) \s? {POINTS} $"
         );
         Regex::new(&pattern).expect("a fixed pattern")
     });
@@ -91,9 +91,22 @@ fn may_have_one(heading: &str) -> bool {
             r"(?x) [(\[{{<（【] [^)\]}}>）】]* \d | (?: [/|:：=–—] | \s- | ,\s ) \s? \d | \d \s \d
             | \d [\s_-]? (?: % | (?:{POINTS}|p) (?:$|[^\p{{L}}\d]) )
             | (?:^|[^\p{{L}}]) (?:{POINTS}|max\p{{L}}*|of|outof|total|worth|sur|von|van|sobre|de|su|av|из) [.\s_-]* \d
-            | 满分 | \spoints\sgrade$"
+            | [(\[] [^)\]]* \s {POINTS} [)\]] | 满分 | \spoints\sgrade$"
         );
         Regex::new(&pattern).expect("a fixed pattern")
     });
     PATTERN.is_match(heading)
+}
+
+/// Whether the heading has a number that numbers nothing. A title may have one of its own, a date or
+/// a year, and more after words such as "part".
+fn has_a_spare_number(heading: &str) -> bool {
+    let dates = regex!(r"(19|20)[0-9]{2}(-[0-9]{2}-[0-9]{2})?\b");
+    let heading = dates.replace_all(heading, "");
+    let numbered = regex!(
+        r"(?x) (^|\P{L}) ( lab|quiz|week|hw|homework|part|problem|task|exercise|ex|assignment|question|q|p
+        | project|ps|pset|set|test|exam|sheet|unit|module|chapter|section|round|aufgabe|blatt|übung|teil ) [\s_\#-]? $"
+    );
+    let mut later = regex!(r"\d+(\.\d+)*").find_iter(&heading).skip(1);
+    later.any(|number| !numbered.is_match(&heading[..number.start()]))
 }

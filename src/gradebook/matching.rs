@@ -42,44 +42,45 @@ impl IdKind {
 impl Gradebook {
     pub(super) fn find_rows(&self, submissions: &[SubmissionResult]) -> Result<Matches> {
         let everyone: Vec<_> = submissions.iter().map(|one| &one.student).enumerate().collect();
-        let mut groups: BTreeMap<IdKind, Vec<(usize, &Student)>> = BTreeMap::new();
+        let mut by_kind: BTreeMap<IdKind, Vec<(usize, &Student)>> = BTreeMap::new();
         for &(index, student) in &everyone {
-            groups.entry(IdKind::of(student)).or_default().push((index, student));
+            by_kind.entry(IdKind::of(student)).or_default().push((index, student));
         }
         let mut all = Matches::default();
-        for (&id_kind, group) in &groups {
-            all.add(self.match_kind(id_kind, group)?);
+        for (&id_kind, students) in &by_kind {
+            all.add(self.match_kind(id_kind, students)?);
         }
         ensure!(!all.rows.is_empty(), "no submission matches a row; {}", self.advice(&everyone));
         Ok(all)
     }
 
-    fn match_kind(&self, id_kind: IdKind, group: &Students<'_>) -> Result<Matches> {
+    fn match_kind(&self, id_kind: IdKind, students: &Students<'_>) -> Result<Matches> {
         let columns = self.columns_for(id_kind);
         let group_column = self.id_column.filter(|&at| headings::is_group(self.header().cell(at)));
         let may_be_clones = id_kind == IdKind::Repository
             || (id_kind == IdKind::FolderName && self.is_from_github());
         let mut found = Matches::default();
         match (id_kind, self.layout.kind, group_column) {
-            _ if may_be_clones => found = self.match_repositories(&columns, group),
-            (.., Some(column)) => return Ok(self.match_groups(column, group)),
+            _ if may_be_clones => found = self.match_repositories(&columns, students),
+            (.., Some(column)) => return Ok(self.match_groups(column, students)),
             (IdKind::Participant, BookKind::Moodle(worksheet), _) => {
                 return self.match_moodle(
                     worksheet,
-                    self.match_best_column(&columns, group)?,
-                    group,
+                    self.match_best_column(&columns, students)?,
+                    students,
                 );
             }
             (IdKind::BrightspaceUser, ..) if self.id_column.is_none() => {
-                return Ok(self.match_names(&columns, group));
+                return Ok(self.match_names(&columns, students));
             }
             _ => {}
         }
-        let mut rest = group.to_vec();
+        let mut rest = students.to_vec();
         rest.retain(|(index, _)| !found.rows.contains_key(index));
         found.add(self.match_best_column(&columns, &rest)?);
-        let may_be_anywhere =
-            self.id_column.is_none() && id_kind >= IdKind::Email && !self.is_canvas();
+        let may_be_anywhere = self.id_column.is_none()
+            && matches!(id_kind, IdKind::Email | IdKind::Institutional | IdKind::FolderName)
+            && !self.is_canvas();
         if found.rows.is_empty() && may_be_anywhere {
             rest.retain(|(_, student)| is_clearly_an_id(&student.id));
             return self.match_best_column(&self.possible_id_columns(), &rest);
@@ -120,8 +121,8 @@ impl Gradebook {
     }
 
     /// Uses the column that matches the most students. Fails if another column contradicts it.
-    fn match_best_column(&self, columns: &[usize], group: &Students<'_>) -> Result<Matches> {
-        let found = columns.iter().map(|&column| self.match_column(column, group));
+    fn match_best_column(&self, columns: &[usize], students: &Students<'_>) -> Result<Matches> {
+        let found = columns.iter().map(|&column| self.match_column(column, students));
         let mut found: Vec<Matches> = found.filter(|matches| !matches.rows.is_empty()).collect();
         found.sort_by_key(|matches| std::cmp::Reverse(matches.rows.len()));
         let mut found = found.into_iter();
@@ -130,7 +131,7 @@ impl Gradebook {
             let conflicts = |(index, _): &&(usize, &Student)| {
                 other.rows.get(index).is_some_and(|rows| best.rows.get(index) != Some(rows))
             };
-            if let Some((_, student)) = group.iter().find(conflicts) {
+            if let Some((_, student)) = students.iter().find(conflicts) {
                 bail!(
                     "the columns {} both hold submissions' ids, and disagree about {}; choose one with --id-column",
                     headings::listed(self.header(), &[best.columns[0], other.columns[0]]),
@@ -141,7 +142,7 @@ impl Gradebook {
         Ok(best)
     }
 
-    fn match_column(&self, column: usize, group: &Students<'_>) -> Matches {
+    fn match_column(&self, column: usize, students: &Students<'_>) -> Matches {
         let mut exact: HashMap<String, Vec<usize>> = HashMap::new();
         let mut padded: HashMap<String, Vec<usize>> = HashMap::new();
         for &row in &self.layout.students {
@@ -154,7 +155,7 @@ impl Gradebook {
             }
         }
         let mut matches = Matches::in_column(column);
-        for &(index, student) in group {
+        for &(index, student) in students {
             let id = student.id.trim().trim_start_matches('#').to_lowercase();
             let loose = || without_zeros(&id).map_or(padded.get(&id), |short| exact.get(short));
             if let Some(rows) = exact.get(&id) {

@@ -9,6 +9,7 @@ use crate::detect::{Detector, is_problem_file, problem_named_by};
 use crate::intake::{Assignment, Downloads, Intake};
 use crate::model::Submission;
 use crate::suite::Problem;
+use crate::util::files;
 use crate::workspace::{TempFolder, infos};
 
 pub struct Class {
@@ -46,6 +47,13 @@ impl Assignment for Detector<'_> {
 
     fn mentions_a_problem(&self, name: &str) -> bool {
         problem_named_by(name.as_ref(), self.problems).is_some()
+    }
+
+    fn may_be_code(&self, name: &str) -> bool {
+        let extension = files::extension(name.as_ref());
+        extension.is_empty()
+            || files::archive_stem(name).is_some()
+            || self.languages.iter().any(|language| language.uses(&extension))
     }
 
     fn is_program(&self, path: &Path) -> bool {

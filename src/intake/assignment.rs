@@ -9,6 +9,9 @@ pub trait Assignment {
     /// Like [`Self::is_problem_file`], but a part of the name will do, as in `ann_sum_final.c`.
     fn mentions_a_problem(&self, name: &str) -> bool;
 
+    /// Whether the name is a source's, a header's, a Makefile's or an archive's, or has no extension.
+    fn may_be_code(&self, name: &str) -> bool;
+
     fn is_program(&self, path: &Path) -> bool;
 
     /// Whether the path belongs to the suite, and so to no student.

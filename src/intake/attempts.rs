@@ -13,9 +13,9 @@ use super::imports::FileStart;
 use super::unpack::Unpacker;
 use crate::util::{files, text};
 
-/// Copies the `earlier` attempt's other files into `later`: all of them if `later` has no new name,
-/// and otherwise those that it imports. So an old program never competes with a renamed one.
-/// Archives must still be packed, since each replaces its earlier version whole.
+/// Copies the `earlier` attempt's other files into `later`: all of them if `later` has no new
+/// program, and otherwise those that it imports. So an old program never competes with a renamed
+/// one. Archives must still be packed, since each replaces its earlier version whole.
 pub fn carry_over(
     earlier: &Path,
     later: &mut Unpacker,
@@ -23,7 +23,16 @@ pub fn carry_over(
 ) -> io::Result<()> {
     let (old, new) = (names_in(earlier), names_in(&later.folder));
     let mut others = Vec::from_iter(old.difference(&new));
-    let mut kept = if new.is_subset(&old) { std::mem::take(&mut others) } else { Vec::new() };
+    let old_starts = old.iter().map(|name| File::open(earlier.join(name)).map(FileStart::read));
+    let mut new_programs =
+        Vec::from_iter(new.difference(&old).filter(|name| assignment.may_be_code(name)));
+    for start in old_starts {
+        let start = start?;
+        new_programs.retain(|name| {
+            assignment.mentions_a_problem(name) || !start.imports(&files::name(name.as_ref()))
+        });
+    }
+    let mut kept = if new_programs.is_empty() { std::mem::take(&mut others) } else { Vec::new() };
     let mut importers = Vec::from_iter(new.iter().map(|name| later.folder.join(name)));
     while let Some(path) = importers.pop().filter(|_| !others.is_empty()) {
         let start = FileStart::read(File::open(path)?);

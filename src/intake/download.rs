@@ -11,7 +11,7 @@ use super::archive::{self, Visitor};
 use super::assignment::Assignment;
 use super::attempts::carry_over;
 use super::label::EntryLabel;
-use super::owners::{Candidates, EntryOwners};
+use super::owners::{EntryOwners, LmsCandidates};
 use super::top_level::TopLevel;
 use super::unpack::Unpacker;
 use super::wrapper::find_students;
@@ -24,7 +24,7 @@ pub struct Intake<'a> {
     /// Gives the folder to unpack into, the same each time. Not called if nothing is unpacked.
     temporary_folder: &'a mut dyn FnMut() -> Result<PathBuf>,
     choice: LmsChoice,
-    candidates: Candidates,
+    candidates: LmsCandidates,
     unpacked_count: usize,
     /// The uploads read so far, by student id.
     uploads: BTreeMap<String, Vec<Upload>>,
@@ -53,14 +53,16 @@ impl<'a> Intake<'a> {
         choice: LmsChoice,
         temporary_folder: &'a mut dyn FnMut() -> Result<PathBuf>,
     ) -> Self {
-        let (candidates, uploads, notes) = (Candidates::new(choice), BTreeMap::new(), Vec::new());
+        let (candidates, uploads, notes) =
+            (LmsCandidates::new(choice), BTreeMap::new(), Vec::new());
         Self { assignment, temporary_folder, choice, candidates, unpacked_count: 0, uploads, notes }
     }
 
     pub fn read(mut self, downloads: &[PathBuf]) -> Result<Downloads> {
         for download in downloads {
             let unreadable = || format!("cannot read the class in {}", text::path(download));
-            for upload in self.read_download(download).with_context(unreadable)? {
+            for mut upload in self.read_download(download).with_context(unreadable)? {
+                upload.fault = upload.fault.take().or_else(|| self.holds_a_class(&upload));
                 self.add(upload)?;
             }
         }
@@ -75,6 +77,19 @@ impl<'a> Intake<'a> {
         }
         uploads.sort_by(|a, b| alphanumeric_sort::compare_str(&a[0].student.id, &b[0].student.id));
         Ok(Downloads { uploads, notes: self.notes })
+    }
+
+    /// Why an upload cannot be graded, if it is an LMS's whole download that was taken for a student.
+    fn holds_a_class(&self, upload: &Upload) -> Option<String> {
+        if upload.student.lms.is_some() || !upload.path.is_dir() {
+            return None;
+        }
+        let inside =
+            find_students(&upload.path, &self.candidates, self.assignment, |_| false).ok()?;
+        let lms = self.candidates.whole_class(&inside)?;
+        Some(format!(
+            "It holds several students, as a download from {lms:?} does. Give that download itself to `grader grade`"
+        ))
     }
 
     fn add(&mut self, upload: Upload) -> Result<()> {
@@ -108,9 +123,17 @@ impl<'a> Intake<'a> {
     fn note_layout(&mut self, top_level: &TopLevel<'_>, owners: &EntryOwners) {
         let wrapper = text::path(&top_level.wrapper);
         let unowned = text::list(owners.unowned.iter().map(text::visible), 20);
+        let ids = HashSet::<_>::from_iter(owners.labels.values().map(|label| &label.student.id));
+        let is_lone = self.uploads.is_empty()
+            && self.choice == LmsChoice::Guess
+            && ids.len() == 1
+            && owners.labels.len() > 1;
         let notes = [
             (!wrapper.is_empty()).then(|| format!("took the students from the folder {wrapper}")),
             owners.lms.map(|lms| format!("read as a download from {lms:?}")),
+            is_lone.then(|| {
+                "all its files are one student's; if each is another's, add `--lms none`".to_owned()
+            }),
             (!unowned.is_empty()).then(|| format!("no student's, and not graded: {unowned}")),
         ];
         let shown = text::path(top_level.download);

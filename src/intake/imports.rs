@@ -26,7 +26,10 @@ impl FileStart {
         let is_class = files::extension(file.as_ref()) == "java";
         self.0.match_indices(&stem).any(|(at, _)| {
             let (before, after) = (&self.0[..at], &self.0[at + stem.len()..]);
-            let is_imported = BEFORE_AN_IMPORT.iter().any(|word| before.ends_with(word));
+            let line = || before.rsplit('\n').next().unwrap_or_default().trim_start();
+            let is_listed = before.ends_with(", ") && line().starts_with("import ");
+            let is_imported =
+                is_listed || BEFORE_AN_IMPORT.iter().any(|word| before.ends_with(word));
             !after.starts_with(is_word) && (is_imported || (is_class && !before.ends_with(is_word)))
         })
     }

@@ -23,9 +23,10 @@ pub struct EntryLabel {
     pub question: u64,
     /// True for a receipt, and for a file that a later upload replaced.
     pub is_left_out: bool,
-    /// This and the next two are passed on to the `Upload`.
     pub notes: Vec<String>,
+    /// Why none of the upload can be graded.
     pub fault: Option<String>,
+    /// Why a part of the upload cannot be looked at.
     pub unread: Option<String>,
 }
 

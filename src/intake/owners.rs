@@ -1,5 +1,7 @@
 //! Decides which LMS made a download, and so which student each top-level entry belongs to.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, bail};
 
 use super::assignment::Assignment;
@@ -15,7 +17,7 @@ const DOCUMENT_EXTENSIONS: [&str; 9] =
     ["pdf", "doc", "docx", "odt", "xls", "xlsx", "tsv", "png", "jpg"];
 
 /// The LMSs that a class's downloads may come from.
-pub struct Candidates {
+pub struct LmsCandidates {
     choice: LmsChoice,
     formats: Vec<Box<dyn LmsFormat>>,
 }
@@ -30,7 +32,7 @@ pub struct EntryOwners {
     pub unowned: Vec<String>,
 }
 
-impl Candidates {
+impl LmsCandidates {
     pub fn new(choice: LmsChoice) -> Self {
         let mut formats = lms::formats(choice);
         formats.retain(|format| {
@@ -49,6 +51,17 @@ impl Candidates {
     pub fn fit(&self, top_level: &TopLevel<'_>) -> bool {
         self.best_fit(top_level)
             .is_some_and(|(_, labels)| labels.len() >= unlabelled(top_level, &labels).len())
+    }
+
+    /// The LMS whose names all the entries have, if those are of several people.
+    pub fn whole_class(&self, top_level: &TopLevel<'_>) -> Option<Lms> {
+        let (index, labels) = self.best_fit(top_level)?;
+        let names = BTreeSet::from_iter(labels.values().map(|label| &label.student.name));
+        let ids = BTreeSet::from_iter(labels.values().map(|label| &label.student.id));
+        let are_several = ids.len() > 1 && (names.len() > 1 || names.contains(&None));
+        let is_sure =
+            self.formats[index].lms() != Lms::GitHub && unlabelled(top_level, &labels).is_empty();
+        (are_several && is_sure).then(|| self.formats[index].lms())
     }
 
     pub fn assign(

@@ -52,8 +52,14 @@ pub fn split_student<'a>(
         // Beside `ann_sum.c`, the file `ann_util.c` is ann's too.
         let start = id.rsplit_once('_').map(|(start, _)| start.to_owned());
         let start = start.filter(|start| !label.file.is_empty() && owners.contains(start));
+        // `ann.zip` beside `ann/` is most likely the same work, unpacked by hand.
+        let unpacked = archive_stem(&label.file)
+            .filter(|stem| labels.contains_key(*stem) && labels[*stem].file.is_empty());
         // `ann.c` and `ann.py` have nothing to take off, and are two students.
-        owner_of(&id).or(start).unwrap_or_else(|| label.student.id.clone())
+        owner_of(&id)
+            .or(start)
+            .or(unpacked.map(str::to_owned))
+            .unwrap_or_else(|| label.student.id.clone())
     })
 }
 
@@ -67,7 +73,7 @@ fn without_attempt(name: &str) -> String {
             ) (?: [\st_:.-]* [0-9]+ )* (?: [\s_]? [ap]m | z\b )?
           | [\s_.-] (?: attempt | try | version | v | revision | rev | (?:re)?submission | resubmit )
             [\s_-]? [0-9]{1,2} (?<next>$|[\s_.-])
-          | [\s_.-] (?: copy | resubmission | resubmit ) $
+          | [\s_.-] (?: copy | resubmission | resubmit | late | final | fixed ) $
           | \( [0-9]{1,2} \) $
         )"
     );

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use super::archive;
 use super::assignment::Assignment;
-use super::owners::Candidates;
+use super::owners::LmsCandidates;
 use super::top_level::{TopLevel, is_junk};
 use crate::util::files::{self, archive_stem};
 use crate::util::text;
@@ -20,7 +20,7 @@ const PROJECT_NAMES: [&str; 5] = ["src", "include", "lib", "main", "makefile"];
 /// `is_known` tells whether an earlier download had a student with this id.
 pub fn find_students<'a>(
     download: &'a Path,
-    candidates: &Candidates,
+    candidates: &LmsCandidates,
     assignment: &dyn Assignment,
     is_known: impl Fn(&String) -> bool,
 ) -> Result<TopLevel<'a>> {

@@ -63,8 +63,8 @@ fn a_memory_reading_is_the_programs_own() {
         judged_c(&code, "").gives("AC").cases()[0]["memory_kib"].as_u64().unwrap()
     };
     assert!((100 << 10..104 << 10).contains(&kib(100)));
-    // The floor is the helper's own size, which is several times larger in a debug build.
-    assert!(kib(0) < 24 << 10);
+    // The floor is the part of the helper's code that is mapped: in a debug build, 14 to 25 MiB.
+    assert!(kib(0) < 40 << 10);
     judged_c("int main(void) { puts(\"5\"); }", "--memory 2500KiB").gives("AC");
 }
 

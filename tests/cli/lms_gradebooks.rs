@@ -58,6 +58,17 @@ fn a_moodle_groups_mark_goes_to_its_members_and_not_to_whoever_has_its_number() 
 }
 
 #[test]
+fn a_moodle_row_with_another_name_is_left() {
+    let names = ["Ann Abel_11", "Bob Bloom_12", "Cy Cole_13"]
+        .map(|name| format!("{name}_assignsubmission_file/sum.sh"));
+    let book = "Identifier,Full name,Grade,Maximum grade,Grade can be changed\nParticipant 11,Ann Abel,{5},5,Yes\n\
+        Participant 12,Zed Zorn,,5,Yes\nParticipant 13,Cy Cole-Dunn,{5},5,Yes\n";
+    course(&names.each_ref().map(|name| (&**name, RIGHT)))
+        .fills(book, "")
+        .says("match no row (1):\n  12 Bob Bloom");
+}
+
+#[test]
 fn a_translated_worksheet_may_have_student_numbers_and_due_dates() {
     let course = course(&[
         ("Ann_11_assignsubmission_file/sum.sh", RIGHT),

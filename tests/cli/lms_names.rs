@@ -97,6 +97,8 @@ fn names_that_only_half_fit_an_lms_stop_the_grading() {
         &["ann.sh", "ann (1).sh"],
         &["ann_sum.sh", "ann_util.sh", "bob_sum.sh"],
         &["ann/sum.sh", "ann_v2/sum.sh"],
+        &["ann/sum.sh", "ann_late/sum.sh"],
+        &["ann/sum.sh", "ann.zip"],
     ] {
         let entries = Vec::from_iter(names.iter().map(|name| (*name, RIGHT)));
         graded(&entries, "").exits(2).says("all.zip").says("--lms none");
@@ -264,4 +266,55 @@ fn a_rar_is_named_and_may_hold_any_problem_that_seems_missing() {
         .grades("bob", "UNCLEAR AC");
     ran.says("work.rar was not unpacked: it is a rar archive");
     folder.grader("grade class/bob/work.rar").exits(2).says("it is a rar archive");
+}
+
+#[test]
+fn canvas_leaves_the_name_of_data_that_no_file_names() {
+    let entries = [
+        ("ann_101_1_sum.sh", "cat t.txt t-$((1 + 1)).txt"),
+        ("ann_101_2_t.txt", "5"),
+        ("ann_101_3_t-2.txt", "\n"),
+        ("bob_102_4_sum.sh", "cat five.txt"),
+        ("bob_102_5_five-1.txt", "5\n"),
+    ];
+
+    gives(&entries, "", "101:AC 102:AC");
+}
+
+#[test]
+fn an_attempt_with_only_a_part_of_the_program_is_completed_or_unclear() {
+    let main = ". \"$(dirname \"$0\")/util.sh\"; answer";
+    let (right, wrong) = ("answer() { echo 5; }", "answer() { echo 6; }");
+    let brightspace = [
+        ("501-88 - Ann - Mar 2, 2026 915 AM/sum.sh", main),
+        ("501-88 - Ann - Mar 2, 2026 915 AM/util.sh", wrong),
+        ("501-88 - Ann - Mar 3, 2026 915 AM/util.sh", right),
+        ("501-88 - Ann - Mar 3, 2026 915 AM/README.md", ""),
+        ("502-88 - Bob - Mar 2, 2026 915 AM/sum.sh", main),
+        ("502-88 - Bob - Mar 3, 2026 915 AM/util.sh", right),
+    ];
+    gives(&brightspace, "", "501:AC 502:AC");
+    let blackboard = [
+        ("L_ann_attempt_2026-03-02-09-00-00_sum.sh", main),
+        ("L_ann_attempt_2026-03-02-09-00-00_util.sh", wrong),
+        ("L_ann_attempt_2026-03-03-09-00-00_util.sh", right),
+        ("L_bob_attempt_2026-03-02-09-00-00_sum.sh", RIGHT),
+        ("L_bob_attempt_2026-03-03-09-00-00_sum.sh", WRONG),
+    ];
+    gives(&blackboard, "", "ann:UNCLEAR bob:WA").says("may need sum.sh");
+}
+
+#[test]
+fn a_download_inside_a_class_is_not_one_student() {
+    let folder = Folder::with_sum();
+    folder
+        .zip("both/all.zip", &[("ann_101_1_sum.sh", RIGHT), ("bob_102_2_main.sh", WRONG)])
+        .write("both/cy/sum.sh", RIGHT);
+    folder
+        .judged("grade both --sandbox off")
+        .grades("all", "UNCLEAR")
+        .grades("cy", "AC")
+        .says("It holds several students");
+    gives(&[("cs_2026_1001_sum.sh", RIGHT), ("cs_2026_1002_main.sh", WRONG)], "", "2026:AC")
+        .says("all its files are one student's");
 }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use regex::regex;
 
-use super::format::{LmsFormat, groups, label_each};
+use super::format::{LmsFormat, captured, label_each};
 use crate::intake::assignment::Assignment;
 use crate::intake::label::{EntryLabel, EntryLabels, two_at_odds};
 use crate::intake::top_level::TopLevel;
@@ -31,7 +31,7 @@ impl LmsFormat for BrightspaceFormat {
         })
     }
 
-    /// A download is of one assignment, so the second number never varies.
+    /// A download is of one assignment, so one student's entries have the same second number.
     fn contradiction<'a>(&self, labels: &'a EntryLabels) -> Option<[&'a str; 2]> {
         two_at_odds(labels, |entry, label| {
             parts(entry, label.file.is_empty()).map(|parts| parts[1].to_owned())
@@ -80,5 +80,5 @@ fn parts(entry: &str, is_folder: bool) -> Option<[&str; 5]> {
         ( (?: 20[0-9]{2}-[0-9]+- | [0-9]+-[0-9]+-20[0-9]{2} | [^-]*20[0-9]{2} ) [^-]* [0-9]{2} [^-]*? )
         (?: \x20?-\x20 (.+) )? $"
     );
-    groups::<5>(pattern, entry).filter(|[.., file]| is_folder || !file.is_empty())
+    captured::<5>(pattern, entry).filter(|[.., file]| is_folder || !file.is_empty())
 }

@@ -52,7 +52,7 @@ pub fn label_each(
 }
 
 /// The pattern's groups, with "" for one that took no part in the match.
-pub fn groups<'a, const N: usize>(pattern: &Regex, name: &'a str) -> Option<[&'a str; N]> {
+pub fn captured<'a, const N: usize>(pattern: &Regex, name: &'a str) -> Option<[&'a str; N]> {
     let found = pattern.captures(name)?;
     Some(std::array::from_fn(|index| found.get(index + 1).map_or("", |group| group.as_str())))
 }

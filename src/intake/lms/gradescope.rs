@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use regex::regex;
 use serde::Deserialize;
 
-use super::format::{LmsFormat, groups, label_each};
+use super::format::{LmsFormat, captured, label_each};
 use crate::intake::assignment::Assignment;
 use crate::intake::label::{EntryLabel, EntryLabels};
 use crate::intake::top_level::TopLevel;
@@ -27,7 +27,7 @@ impl LmsFormat for GradescopeFormat {
     /// The folder's name is the id until the metadata is read.
     fn label(&self, top_level: &TopLevel<'_>) -> EntryLabels {
         label_each(top_level, |entry, _| {
-            let [number] = groups(regex!(r"^submission_([0-9]+)$"), entry)?;
+            let [number] = captured(regex!(r"^submission_([0-9]+)$"), entry)?;
             let label = EntryLabel::new(Some(Lms::Gradescope), entry, "", "");
             Some(EntryLabel { attempt: format!("{number:0>20}"), ..label })
         })

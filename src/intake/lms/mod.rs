@@ -21,7 +21,7 @@ pub fn formats(choice: LmsChoice) -> Vec<Box<dyn LmsFormat>> {
         Box::new(moodle::MoodleFormat),
         Box::new(brightspace::BrightspaceFormat),
         Box::new(blackboard::BlackboardFormat::default()),
-        Box::new(canvas::CanvasFormat),
+        Box::new(canvas::CanvasFormat { is_declared: choice == LmsChoice::Declared(Lms::Canvas) }),
         Box::new(github::GitHubFormat::new(choice == LmsChoice::Declared(Lms::GitHub))),
     ]
 }

@@ -5,7 +5,7 @@
 
 use regex::regex;
 
-use super::format::{LmsFormat, groups, label_each};
+use super::format::{LmsFormat, captured, label_each};
 use crate::intake::label::{EntryLabel, EntryLabels, two_at_odds};
 use crate::intake::top_level::TopLevel;
 use crate::model::Lms;
@@ -20,7 +20,7 @@ impl LmsFormat for MoodleFormat {
     fn label(&self, top_level: &TopLevel<'_>) -> EntryLabels {
         let pattern = regex!(r"(?s)^(.*?)(?:_?([0-9]+))?_assignsubmission_[a-z]+(?:_(.*))?$");
         label_each(top_level, |entry, _| {
-            let [name, number, file] = groups(pattern, entry)?;
+            let [name, number, file] = captured(pattern, entry)?;
             // The default group has no number.
             let id = [number, name].into_iter().find(|id| !id.is_empty())?;
             Some(EntryLabel::new(Some(Lms::Moodle), id, name, file))

@@ -44,6 +44,10 @@ impl Assignment for NoProblems {
         false
     }
 
+    fn may_be_code(&self, _: &str) -> bool {
+        true
+    }
+
     fn is_program(&self, _: &Path) -> bool {
         false
     }

@@ -12,7 +12,7 @@ use anyhow::{Result, bail};
 use regex::regex;
 
 use self::receipt::Receipt;
-use super::format::{LmsFormat, groups, label_each};
+use super::format::{LmsFormat, captured, label_each};
 use crate::intake::assignment::Assignment;
 use crate::intake::label::{EntryLabel, EntryLabels};
 use crate::intake::top_level::TopLevel;
@@ -128,7 +128,7 @@ impl BlackboardFormat {
 
 /// `ASSIGNMENT_USERNAME`, the word for "attempt", the time, and the file's name or "" for a receipt.
 fn parts(entry: &str) -> Option<[&str; 4]> {
-    groups(regex!(r"(?s)^(.+?_.+?)_([^_0-9]+)_([0-9]{4}(?:-[0-9]{2}){5})(?:\.txt|_(.+))$"), entry)
+    captured(regex!(r"(?s)^(.+?_.+?)_([^_0-9]+)_([0-9]{4}(?:-[0-9]{2}){5})(?:\.txt|_(.+))$"), entry)
 }
 
 /// Gives each file that a receipt lists to that attempt, under the name that the student gave it.

@@ -12,7 +12,7 @@
 
 use regex::regex;
 
-use crate::intake::lms::format::groups;
+use crate::intake::lms::format::captured;
 
 pub struct Receipt {
     /// The heading and value of each line before the first empty one.
@@ -41,8 +41,8 @@ impl Receipt {
         // Further down, one line alone may be an assignment called `Lab (1)`.
         let mut runs = lines.filter(|(index, run)| *index == 0 || run.len() > 1);
         let pattern = regex!(r"^(.*?)\s*\(([^()\s]+)\)$");
-        let people =
-            runs.find_map(|(_, run)| run.iter().map(|(_, value)| groups(pattern, value)).collect());
+        let people = runs
+            .find_map(|(_, run)| run.iter().map(|(_, value)| captured(pattern, value)).collect());
         people.unwrap_or_default()
     }
 

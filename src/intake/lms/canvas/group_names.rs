@@ -8,54 +8,68 @@ use std::collections::BTreeMap;
 use regex::regex;
 
 use crate::intake::label::{EntryLabel, EntryLabels};
-use crate::intake::lms::format::groups;
+use crate::intake::lms::format::captured;
 use crate::util::text;
 
+/// Groups are numbered from 1, but the students of a real site have longer ids.
+const MAX_GROUP_DIGITS: usize = 2;
+
+/// One owner's files, whose names can be read in both ways.
+struct TwoReadings<'a> {
+    /// The first file, with its first number as the user's.
+    as_user: &'a EntryLabel,
+    /// All the files, with that number as a part of the group's name.
+    as_group: EntryLabels,
+}
+
 /// `labels` take the first number for the user's. This corrects those where it is the group's.
-pub fn reread(labels: &mut EntryLabels) {
+pub fn correct(labels: &mut EntryLabels) {
     let mut by_owner: BTreeMap<_, Vec<(&String, &EntryLabel)>> = BTreeMap::new();
     for (entry, label) in labels.iter() {
         by_owner.entry((&label.student.name, &label.student.id)).or_default().push((entry, label));
     }
-    let (mut doubtful, mut file_numbers) = (Vec::new(), Vec::new());
+    let (mut owners, mut sure_file_numbers) = (Vec::new(), Vec::new());
     for files in by_owner.values() {
-        // All of a group's files have the same second number, which is then the user's.
-        let second = files[0].1.upload_number;
-        let reread = files.iter().map(|&(entry, label)| {
-            Some((entry.clone(), as_group(label).filter(|_| label.upload_number == second)?))
-        });
-        match reread.collect::<Option<Vec<_>>>() {
-            Some(reread) => doubtful.push((files[0].1, reread)),
-            None => file_numbers.extend(
-                files.iter().map(|(_, label)| label.upload_number).filter(|&number| number > 0),
-            ),
+        match two_readings(files) {
+            Some(readings) => owners.push(readings),
+            None => sure_file_numbers.extend(files.iter().map(|(_, label)| label.upload_number)),
         }
     }
-    let is_numbered = |label: &EntryLabel| {
-        let namesakes = by_owner.keys().filter(|(name, _)| **name == label.student.name).count();
-        label.student.id.len() <= 2 || namesakes > 1
+    sure_file_numbers.retain(|&number| number > 0);
+
+    let looks_like_a_group = |TwoReadings { as_user, .. }: &&TwoReadings<'_>| {
+        let namesakes = by_owner.keys().filter(|(name, _)| **name == as_user.student.name).count();
+        as_user.student.id.len() <= MAX_GROUP_DIGITS || namesakes > 1
     };
-    let are_groups =
-        doubtful.iter().filter(|(label, _)| is_numbered(label)).count() * 2 > doubtful.len();
+    let most_look_like_groups = owners.iter().filter(looks_like_a_group).count() * 2 > owners.len();
     // The files of one download were uploaded at about the same time, so their numbers are close.
     let distance = |label: &EntryLabel| {
-        file_numbers.iter().map(|other| other.abs_diff(label.upload_number)).min()
+        sure_file_numbers.iter().map(|sure| sure.abs_diff(label.upload_number)).min()
     };
-    doubtful.retain(|(label, reread)| match &reread[..] {
-        [(_, one)] if one.upload_number > 0 && !file_numbers.is_empty() => {
-            distance(one) < distance(label)
-        }
-        [(_, one)] if one.upload_number > 0 => are_groups,
+    owners.retain(|owner| match Vec::from_iter(owner.as_group.values())[..] {
+        [file] if file.upload_number > 0 && sure_file_numbers.is_empty() => most_look_like_groups,
+        [file] if file.upload_number > 0 => distance(file) < distance(owner.as_user),
+        // No two files share a number, and a text entry has none.
         _ => true,
     });
-    let corrected = Vec::from_iter(doubtful.into_iter().flat_map(|(_, reread)| reread));
+    let corrected = Vec::from_iter(owners.into_iter().flat_map(|owner| owner.as_group));
     labels.extend(corrected);
+}
+
+/// All of a group's files have the same second number, since that is the user's.
+fn two_readings<'a>(files: &[(&String, &'a EntryLabel)]) -> Option<TwoReadings<'a>> {
+    let as_user = files[0].1;
+    let read = |&(entry, label): &(&String, &EntryLabel)| {
+        let group = as_group(label).filter(|_| label.upload_number == as_user.upload_number)?;
+        Some((entry.clone(), group))
+    };
+    Some(TwoReadings { as_user, as_group: files.iter().map(read).collect::<Option<_>>()? })
 }
 
 /// The label if its first number ends a group's name, unless that cannot be.
 fn as_group(label: &EntryLabel) -> Option<EntryLabel> {
     let pattern = regex!(r"(?s)^(?:([0-9]+)_(.+)|(text\.html|link\.html))$");
-    let [number, file, page] = groups(pattern, &label.file)?;
+    let [number, file, page] = captured(pattern, &label.file)?;
     let (user, upload_number) = (label.upload_number, number.parse().unwrap_or(0));
     // `LATE` stands right before the user's number, and a site has more files than users.
     let is_possible = !label.student.late && user > 0 && (upload_number > user || !page.is_empty());

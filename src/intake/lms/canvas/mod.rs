@@ -9,13 +9,15 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use regex::regex;
 
-use super::format::{LmsFormat, groups, label_each};
+use super::format::{LmsFormat, captured, label_each};
 use crate::intake::assignment::Assignment;
 use crate::intake::label::{EntryLabel, EntryLabels, two_alike, two_at_odds};
 use crate::intake::top_level::TopLevel;
 use crate::model::Lms;
 
-pub struct CanvasFormat;
+pub struct CanvasFormat {
+    pub is_declared: bool,
+}
 
 impl LmsFormat for CanvasFormat {
     fn lms(&self) -> Lms {
@@ -32,13 +34,13 @@ impl LmsFormat for CanvasFormat {
         if of_quiz.len() > labels.keys().filter(|entry| !of_quiz.contains_key(*entry)).count() {
             return of_quiz;
         }
-        group_names::reread(&mut labels);
+        group_names::correct(&mut labels);
         // Canvas gives each file its own number, so `lab_1_2_ann.c` and `lab_1_2_bob.c` are not its.
         let numbers = BTreeSet::from_iter(
             labels.values().map(|label| (&label.student.id, label.upload_number)),
         );
         let is_chance = labels.len() > 1 && matches!(Vec::from_iter(numbers)[..], [(_, 1..)]);
-        if is_chance { EntryLabels::new() } else { labels }
+        if is_chance && !self.is_declared { EntryLabels::new() } else { labels }
     }
 
     /// A user has one name, and each of their files has a number and a name of its own.
@@ -77,7 +79,7 @@ fn parse_name(entry: &str) -> Option<EntryLabel> {
     let named =
         regex!(r"(?s)^(.*?)_((?:LATE|late)_)?([0-9]+)_(?:([0-9]+)_(.+)|(text\.html|link\.html))$");
     let [name, late, id, number, file, page] =
-        groups(anonymous, entry).or_else(|| groups(named, entry))?;
+        captured(anonymous, entry).or_else(|| captured(named, entry))?;
     // In a quiz's name, the number after this word is the question's and not the user's.
     if regex!(r"[0-9]_question$").is_match(name) {
         return None;
@@ -90,7 +92,7 @@ fn parse_name(entry: &str) -> Option<EntryLabel> {
 
 fn parse_quiz_name(entry: &str) -> Option<EntryLabel> {
     let pattern = regex!(r"(?s)^([-\w]*?)([0-9]+)_question_([0-9]+)_([0-9]+)_(.+)$");
-    let [name, id, question, number, file] = groups(pattern, entry)?;
+    let [name, id, question, number, file] = captured(pattern, entry)?;
     let label = EntryLabel::new(Some(Lms::Canvas), id, name.trim_matches('_'), file);
     Some(EntryLabel {
         question: question.parse().ok()?,

@@ -9,7 +9,7 @@ use regex::regex;
 use crate::intake::assignment::Assignment;
 use crate::intake::imports::FileStart;
 use crate::intake::label::{EntryLabel, EntryLabels};
-use crate::intake::lms::format::groups;
+use crate::intake::lms::format::captured;
 use crate::intake::top_level::TopLevel;
 use crate::util::text;
 
@@ -19,7 +19,10 @@ pub fn restore_names(
     top_level: &TopLevel<'_>,
     assignment: &dyn Assignment,
 ) -> io::Result<()> {
-    let in_use = names_in_use(labels, top_level)?;
+    let in_use = names_in_use(labels, top_level, assignment)?;
+    let taken = BTreeSet::from_iter(
+        labels.values().map(|label| (label.student.id.clone(), label.file.clone())),
+    );
     let mut versions: BTreeMap<_, Vec<&mut EntryLabel>> = BTreeMap::new();
     for label in labels.values_mut() {
         let (id, names) = (label.student.id.clone(), possible_names(&label.file));
@@ -31,7 +34,12 @@ pub fn restore_names(
                     && !assignment.mentions_a_problem(&pair[1]))
         };
         let original =
-            names.windows(2).find(is_real).map_or(&names[names.len() - 1], |pair| &pair[0]).clone();
+            names.windows(2).find(is_real).map_or(&names[names.len() - 1], |pair| &pair[0]);
+        // A program may work out the names of its data, such as `table-1.txt`.
+        let own = (id.clone(), original.clone());
+        let is_needed =
+            assignment.may_be_code(original) || (in_use.contains(&own) && !taken.contains(&own));
+        let original = if is_needed { original.clone() } else { label.file.clone() };
         versions.entry((id, label.question, original)).or_default().push(label);
     }
     for ((id, _, original), mut files) in versions {
@@ -64,7 +72,7 @@ fn possible_names(file: &str) -> Vec<String> {
         r"(?sx) ^ (.+?) (?: -[1-9][0-9]? | -[0-9a-f]{8} (?:-[0-9a-f]{4}){3} -[0-9a-f]{12} | \x20?\([0-9]{1,2}\) )
         ( (?:\.[A-Za-z][A-Za-z0-9]*)* \.[^.]* )? $"
     );
-    let shorter = |name: &String| groups::<2>(pattern, name).map(|parts| parts.concat());
+    let shorter = |name: &String| captured::<2>(pattern, name).map(|parts| parts.concat());
     std::iter::successors(Some(file.to_owned()), shorter).collect()
 }
 
@@ -72,6 +80,7 @@ fn possible_names(file: &str) -> Vec<String> {
 fn names_in_use(
     labels: &EntryLabels,
     top_level: &TopLevel<'_>,
+    assignment: &dyn Assignment,
 ) -> io::Result<BTreeSet<(String, String)>> {
     let mut renamed: BTreeMap<&String, Vec<Vec<String>>> = BTreeMap::new();
     for label in labels.values() {
@@ -89,8 +98,9 @@ fn names_in_use(
         let names = Vec::from_iter(of_others.flatten());
         if !names.is_empty() {
             let start = FileStart::read(content);
-            let used =
-                names.into_iter().filter(|name| start.0.contains(*name) || start.imports(name));
+            let used = names.into_iter().filter(|name| {
+                start.0.contains(*name) || (assignment.may_be_code(name) && start.imports(name))
+            });
             in_use.extend(used.map(|name| (student.id.clone(), name.clone())));
         }
         Ok(())
