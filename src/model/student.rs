@@ -74,7 +74,7 @@ impl Student {
 
     /// Whether the work is late, if that is known.
     pub fn lateness(&self) -> Option<bool> {
-        (!self.late_unknown).then_some(self.late)
+        (self.late || !self.late_unknown).then_some(self.late)
     }
 
     pub fn set_lateness(&mut self, late: Option<bool>) {

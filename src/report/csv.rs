@@ -18,7 +18,7 @@ pub fn render(results: &Results) -> Result<Vec<u8>> {
         let student = &submission.student;
         let name = escape_formula(student.name.as_deref().unwrap_or_default());
         // Plain folders have no deadline that could be unknown, and scripts expect `false` for them.
-        let is_unknown = student.late_unknown && student.lms.is_some();
+        let is_unknown = student.lateness().is_none() && student.lms.is_some();
         let late = if is_unknown { String::new() } else { student.late.to_string() };
         let mut row = vec![escape_formula(&student.id), name, late];
         row.extend([score(submission.score), text::number(submission.max_score)]);

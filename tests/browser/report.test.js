@@ -152,6 +152,7 @@ pageTest("marks open scores, late work, notes and partial results", () => {
   assert.match(await sectionText(page, "Notes"), /stray\.txt/);
   await page.click("#heatmap th.total");
   assert.equal((await listed(page)).at(-1), "broken");
+  assert.match(await page.innerText(".figures"), /Late\s*1, and \d+ unknown/);
   await page.selectOption("#filter", "Late");
   assert.deepEqual(await listed(page), ["right"]);
   await page.fill("#search", "sample zoe");
