@@ -27,10 +27,18 @@ const FOR_BUILDS: [(&str, usize); 9] = [
 /// Where interpreters find libraries that no package manager installed.
 const FOR_RUNS: [&str; 3] = ["/usr/local", "/usr/lib/python3*", "/usr/lib/node_modules"];
 
-/// A digest of `paths` and the system's headers and libraries. It takes about a millisecond.
-pub fn for_builds(paths: impl Iterator<Item = PathBuf>, hidden: &[PathBuf]) -> String {
-    let system = FOR_BUILDS.map(|(path, depth)| (PathBuf::from(path), depth));
-    stamp(paths.map(|path| (path, usize::MAX)).chain(system), hidden)
+/// A digest of `paths` and, if the language `compiles`, of the system's headers and libraries. Those
+/// take about a millisecond.
+pub fn for_builds(
+    paths: impl Iterator<Item = PathBuf>,
+    compiles: bool,
+    hidden: &[PathBuf],
+) -> String {
+    stamp(paths.map(|path| (path, usize::MAX)).chain(system_trees().filter(|_| compiles)), hidden)
+}
+
+fn system_trees() -> impl Iterator<Item = (PathBuf, usize)> {
+    FOR_BUILDS.into_iter().map(|(path, depth)| (PathBuf::from(path), depth))
 }
 
 /// A digest of everything in a toolchain's `homes`, such as a virtual environment. That can be
@@ -39,7 +47,7 @@ pub fn for_runs(homes: &[PathBuf], hidden: &[PathBuf]) -> String {
     let own = homes.iter().filter(|home| !is_system_path(home) || home.iter().count() > 2);
     let system = FOR_RUNS.iter().flat_map(|pattern| expand(pattern.as_ref()));
     let all: BTreeSet<PathBuf> = own.cloned().chain(system).collect();
-    stamp(all.into_iter().map(|path| (path, usize::MAX)), hidden)
+    stamp(all.into_iter().map(|path| (path, usize::MAX)).chain(system_trees()), hidden)
 }
 
 fn stamp(trees: impl Iterator<Item = (PathBuf, usize)>, hidden: &[PathBuf]) -> String {

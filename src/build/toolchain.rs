@@ -55,7 +55,8 @@ impl Toolchain {
             Vec::from_iter(language.read.iter().flat_map(|glob| expand(&folder.join(glob))));
         let used = tools.iter().map(|(_, tool)| tool).chain(&extra).chain(&policy.readable);
         let watched = used.cloned().chain(named_paths(language, folder));
-        let installed = libraries::for_builds(watched, &policy.hidden);
+        let installed =
+            libraries::for_builds(watched, !language.compile.0.is_empty(), &policy.hidden);
         readable.extend(extra);
         let (stdout, stderr) = query_tool(&language.version, &tools, folder);
         let (language, version) = (language.clone(), stdout + &stderr);
