@@ -239,7 +239,8 @@ impl Reports<'_> {
     }
 }
 
-/// The message names files, and a hidden case's name is a secret too.
+/// Returns `message`, or for students a version without file names, which would reveal hidden
+/// cases.
 pub fn case_file_faults(message: &str, is_for_students: bool) -> &str {
     let nameless =
         "some case files have CRLF or CR, a BOM or UTF-16; run without --redact to see which";

@@ -32,7 +32,8 @@ impl Gradebook {
             let find = |name| by_name.get(&as_in_a_file_name(name)).or_else(|| loosely(name));
             if let Some(rows) = group_names(student).into_iter().find_map(find) {
                 matches.rows.insert(index, rows.clone());
-                // Two groups whose names only a file name confuses are listed, like two rows with one id.
+                // If two groups' names are equal once they are reduced to a file name, neither is
+                // filled.
                 let cell = |row: usize| headings::normalized(self.sheet.rows[row].cell(column));
                 matches
                     .groups
@@ -42,8 +43,9 @@ impl Gradebook {
         matches
     }
 
-    /// Moodle numbers groups apart from participants, so a group's number may be a stranger's too.
-    /// The names in the download tell which kind it has. `by_id` takes them for participants.
+    /// Moodle numbers groups and participants separately, so a group's id can equal an unrelated
+    /// participant's. The names show whether the download is of groups or of individuals. `by_id`
+    /// has the matches made by taking every id for a participant's.
     pub(super) fn match_moodle(
         &self,
         worksheet: Worksheet,

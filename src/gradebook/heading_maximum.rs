@@ -23,7 +23,7 @@ pub enum HeadingMaximum {
     Absent,
 }
 
-/// The error is a column that takes no points at all.
+/// Fails if the heading shows that the column does not take points.
 pub fn read(heading: &str) -> Result<HeadingMaximum> {
     let (shown, heading) = (quoted(heading), normalized(heading));
     let stated = blackboard(&heading, &shown)?.or(brightspace(&heading, &shown)?);
@@ -98,8 +98,8 @@ fn may_have_one(heading: &str) -> bool {
     PATTERN.is_match(heading)
 }
 
-/// Whether the heading has a number that numbers nothing. A title may have one of its own, a date or
-/// a year, and more after words such as "part".
+/// Whether the heading has an extra number that could be a maximum. Dates, years, the first other
+/// number, and numbers after words such as "part" do not count.
 fn has_a_spare_number(heading: &str) -> bool {
     let dates = regex!(r"(19|20)[0-9]{2}(-[0-9]{2}-[0-9]{2})?\b");
     let heading = dates.replace_all(heading, "");

@@ -14,7 +14,8 @@ mod tests;
 pub use self::format::LmsFormat;
 use crate::model::{Lms, LmsChoice};
 
-/// Of two formats that name as many entries, the first wins. So the loosest patterns come last.
+/// If two formats match the same number of entries, the first wins. So the loosest patterns come
+/// last.
 pub fn formats(choice: LmsChoice) -> Vec<Box<dyn LmsFormat>> {
     vec![
         Box::new(gradescope::GradescopeFormat),
