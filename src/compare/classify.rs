@@ -41,7 +41,7 @@ const STEPS: [(MismatchKind, SkipStep); 8] = [
     (MismatchKind::LineEndings, lone_cr),
     (MismatchKind::TrailingSpace, trailing_space),
     (MismatchKind::BlankLines, blank_lines),
-    (MismatchKind::Spacing, skip_spacing),
+    (MismatchKind::Spacing, skip_and_count_spacing),
     (MismatchKind::LetterCase, letter_case),
     (MismatchKind::InvisibleCharacter, invisible),
 ];
@@ -125,7 +125,11 @@ fn blank_lines(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCoun
     wanted + got > 0
 }
 
-fn skip_spacing(expected: &mut Cursor, actual: &mut Cursor, counts: &mut DiffCounts) -> bool {
+fn skip_and_count_spacing(
+    expected: &mut Cursor,
+    actual: &mut Cursor,
+    counts: &mut DiffCounts,
+) -> bool {
     modes::skip_spacing(expected, actual) && counts.add(true, true)
 }
 

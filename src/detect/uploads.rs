@@ -99,13 +99,13 @@ fn merged_student(uploads: &[Upload], is_used: impl Fn(usize) -> bool) -> Studen
     }
 }
 
-/// A student may hand in only the file that they changed, which is then no program on its own.
+/// A doubt about `later`, if it lacks a file of the earlier program. The student may have handed in
+/// only the file that they changed.
 fn doubt_if_incomplete(later: &Upload, earlier_entry: &Entry, earlier: &Upload) -> Option<Doubt> {
     let Entry::Program(Program::Source(source)) = earlier_entry else { return None };
     let present = WalkDir::new(&later.path).into_iter().flatten();
     let present = HashSet::<_>::from_iter(present.map(|entry| files::name(entry.path())));
     let needed = BTreeSet::from_iter(source.recipes[0].files().map(|file| files::name(file)));
-
     let absent = Vec::from_iter(needed.iter().filter(|name| !present.contains(*name)));
     (!absent.is_empty()).then(|| Doubt {
         cause: format!(

@@ -12,16 +12,18 @@ use crate::util::time;
 
 impl Gradebook {
     pub fn add_times(&self, results: &mut Results) {
-        // Filling the gradebook reports why no rows are found.
-        let Ok(matches) = self.find_rows(&results.submissions) else { return };
-        let (times, statuses) = match self.layout.kind {
-            BookKind::Moodle(worksheet) => {
-                (worksheet.submitted_at, self.status_column(worksheet, &matches))
-            }
+        let (worksheet, times) = match self.layout.kind {
+            BookKind::Moodle(worksheet) => (Some(worksheet), worksheet.submitted_at),
             _ => {
-                (self.header().texts().position(|heading| heading == "submission_timestamp"), None)
+                (None, self.header().texts().position(|heading| heading == "submission_timestamp"))
             }
         };
+        if worksheet.is_none() && times.is_none() {
+            return;
+        }
+        // Filling the gradebook reports why no rows are found.
+        let Ok(matches) = self.find_rows(&results.submissions) else { return };
+        let statuses = worksheet.and_then(|worksheet| self.status_column(worksheet, &matches));
         for (&index, rows) in &matches.rows {
             if rows.len() > 1 && !matches.groups.contains(&index) {
                 continue;
@@ -38,8 +40,9 @@ impl Gradebook {
         }
     }
 
-    /// In a translated worksheet, only due dates, the group and the marker stand between the status
-    /// and the grade. There is a marker only with a workflow, which adds a part to every status.
+    /// Finds the status column. In a translated worksheet it is the last one before the grade that
+    /// is not a due date, the group or the marker. A marker column exists only with a marking
+    /// workflow, and then every status has several parts.
     fn status_column(&self, worksheet: Worksheet, matches: &Matches) -> Option<usize> {
         let is_status = |&column: &usize| {
             let mut cells = self.cells(column).map(|(_, cell)| cell);

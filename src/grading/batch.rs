@@ -229,8 +229,8 @@ fn fallback_note(entry: &Entry, result: &ProblemResult) -> Option<String> {
         .then(|| format!("took {taken} as the program, since {first} does not build without it"))
 }
 
-/// The reason for `UNCLEAR`, should the program earn nothing. `has_whole_score` is false if the user
-/// picked some cases, which a right choice may well all get wrong.
+/// The reason for `UNCLEAR`, if the program earns nothing. `has_whole_score` is false if the user
+/// picked some cases: failing just those does not suggest that the wrong file was chosen.
 fn doubt_about(
     source: &SourceProgram,
     outcomes: &[(Outcome, bool)],

@@ -84,9 +84,18 @@ impl Destination {
         regrade: &Regrade<'_>,
         work: SubmittedProblems<'_>,
     ) -> Result<()> {
+        self.ensure_keeps(self.folder.results()?.as_ref(), regrade, work)
+    }
+
+    fn ensure_keeps(
+        &self,
+        earlier: Option<&Results>,
+        regrade: &Regrade<'_>,
+        work: SubmittedProblems<'_>,
+    ) -> Result<()> {
         let is_guarded = self.gradebook.is_some() || !regrade.students.is_empty();
-        let earlier = self.folder.results()?.filter(|_| is_guarded);
-        let lost = earlier.map_or(Vec::new(), |earlier| regrade.lost_work(&earlier, &work));
+        let earlier = earlier.filter(|_| is_guarded);
+        let lost = earlier.map_or(Vec::new(), |earlier| regrade.lost_work(earlier, &work));
         ensure!(
             lost.is_empty(),
             "--out holds work that this run would drop: {}. Name every download and problem again (only what changed will run), or give a new --out",
@@ -107,9 +116,9 @@ impl Destination {
             self.fill_gradebook(&results, regrade)?;
         }
         let _lock = self.folder.lock()?;
-        // Another grader may have written here since the first check.
-        self.ensure_nothing_dropped(regrade, work_in_results(&results))?;
         let earlier = self.folder.results()?;
+        // Another grader may have written here since the first check.
+        self.ensure_keeps(earlier.as_ref(), regrade, work_in_results(&results))?;
         earlier.iter().try_for_each(|earlier| regrade.keep_others(&mut results, earlier))?;
         results.partial |= !regrade.has_everybody(&results);
         self.gradebook.iter().for_each(|(gradebook, _)| gradebook.add_times(&mut results));

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::archive;
 use super::assignment::Assignment;
-use super::imports::FileStart;
+use super::imports::{imports, read_start};
 use super::unpack::Unpacker;
 use crate::util::{files, text};
 
@@ -23,23 +23,26 @@ pub fn carry_over(
 ) -> io::Result<()> {
     let (old, new) = (names_in(earlier), names_in(&later.folder));
     let mut others = Vec::from_iter(old.difference(&new));
-    let old_starts = old.iter().map(|name| File::open(earlier.join(name)).map(FileStart::read));
+
     let mut new_programs =
         Vec::from_iter(new.difference(&old).filter(|name| assignment.may_be_code(name)));
-    for start in old_starts {
-        let start = start?;
+    for old_name in &old {
+        if new_programs.is_empty() {
+            break;
+        }
+        let start = read_start(File::open(earlier.join(old_name))?);
         new_programs.retain(|name| {
-            assignment.mentions_a_problem(name) || !start.imports(&files::name(name.as_ref()))
+            assignment.mentions_a_problem(name) || !imports(&start, &files::name(name.as_ref()))
         });
     }
     let mut kept = if new_programs.is_empty() { std::mem::take(&mut others) } else { Vec::new() };
     let mut importers = Vec::from_iter(new.iter().map(|name| later.folder.join(name)));
     while let Some(path) = importers.pop().filter(|_| !others.is_empty()) {
-        let start = FileStart::read(File::open(path)?);
+        let start = read_start(File::open(path)?);
         let is_needed = |name: &mut &String| {
             let is_an_answer =
-                assignment.mentions_a_problem(name) && !start.0.contains(&format!("\"{name}\""));
-            start.imports(&files::name(name.as_ref())) && !is_an_answer
+                assignment.mentions_a_problem(name) && !start.contains(&format!("\"{name}\""));
+            imports(&start, &files::name(name.as_ref())) && !is_an_answer
         };
         for name in others.extract_if(.., is_needed) {
             importers.push(earlier.join(name));

@@ -23,7 +23,6 @@ pub struct Intake<'a> {
     assignment: &'a dyn Assignment,
     /// Gives the folder to unpack into, the same each time. Not called if nothing is unpacked.
     temporary_folder: &'a mut dyn FnMut() -> Result<PathBuf>,
-    choice: LmsChoice,
     candidates: LmsCandidates,
     unpacked_count: usize,
     /// The uploads read so far, by student id.
@@ -39,7 +38,7 @@ pub struct Downloads {
 
 /// One attempt by a student or a team, while it is being unpacked.
 struct PendingUpload<'a> {
-    /// Of its top-level entries. Never empty.
+    /// The labels of its top-level entries. Never empty.
     labels: Vec<&'a EntryLabel>,
     unpacker: Unpacker,
 }
@@ -55,19 +54,19 @@ impl<'a> Intake<'a> {
     ) -> Self {
         let (candidates, uploads, notes) =
             (LmsCandidates::new(choice), BTreeMap::new(), Vec::new());
-        Self { assignment, temporary_folder, choice, candidates, unpacked_count: 0, uploads, notes }
+        Self { assignment, temporary_folder, candidates, unpacked_count: 0, uploads, notes }
     }
 
     pub fn read(mut self, downloads: &[PathBuf]) -> Result<Downloads> {
         for download in downloads {
             let unreadable = || format!("cannot read the class in {}", text::path(download));
             for mut upload in self.read_download(download).with_context(unreadable)? {
-                upload.fault = upload.fault.take().or_else(|| self.holds_a_class(&upload));
+                upload.fault = upload.fault.take().or_else(|| self.fault_if_a_whole_class(&upload));
                 self.add(upload)?;
             }
         }
         let mut uploads: Vec<Vec<Upload>> = self.uploads.into_values().collect();
-        if let LmsChoice::Declared(lms) = self.choice
+        if let LmsChoice::Declared(lms) = self.candidates.choice
             && uploads.iter().flatten().all(|upload| upload.student.lms.is_none())
         {
             let downloads = text::list(downloads.iter().map(text::path), 4);
@@ -80,13 +79,13 @@ impl<'a> Intake<'a> {
     }
 
     /// Why an upload cannot be graded, if it is an LMS's whole download that was taken for a student.
-    fn holds_a_class(&self, upload: &Upload) -> Option<String> {
+    fn fault_if_a_whole_class(&self, upload: &Upload) -> Option<String> {
         if upload.student.lms.is_some() || !upload.path.is_dir() {
             return None;
         }
         let inside =
             find_students(&upload.path, &self.candidates, self.assignment, |_| false).ok()?;
-        let lms = self.candidates.whole_class(&inside)?;
+        let lms = self.candidates.lms_of_a_whole_class(&inside)?;
         Some(format!(
             "It holds several students, as a download from {lms:?} does. Give that download itself to `grader grade`"
         ))
@@ -125,7 +124,7 @@ impl<'a> Intake<'a> {
         let unowned = text::list(owners.unowned.iter().map(text::visible), 20);
         let ids = HashSet::<_>::from_iter(owners.labels.values().map(|label| &label.student.id));
         let is_lone = self.uploads.is_empty()
-            && self.choice == LmsChoice::Guess
+            && self.candidates.choice == LmsChoice::Guess
             && ids.len() == 1
             && owners.labels.len() > 1;
         let notes = [

@@ -56,7 +56,7 @@ pub fn two_alike<K: Ord>(
 }
 
 /// Two entries with one id that differ in `part`, if there are any.
-pub fn two_at_odds<P: PartialEq>(
+pub fn two_that_differ<P: PartialEq>(
     labels: &EntryLabels,
     part: impl Fn(&str, &EntryLabel) -> P,
 ) -> Option<[&str; 2]> {

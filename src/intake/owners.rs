@@ -18,7 +18,7 @@ const DOCUMENT_EXTENSIONS: [&str; 9] =
 
 /// The LMSs that a class's downloads may come from.
 pub struct LmsCandidates {
-    choice: LmsChoice,
+    pub choice: LmsChoice,
     formats: Vec<Box<dyn LmsFormat>>,
 }
 
@@ -41,20 +41,20 @@ impl LmsCandidates {
         Self { choice, formats }
     }
 
-    /// The index and labels of the format that names the most entries, if any names one.
+    /// The index and labels of the format that matches the most entries, if any matches one.
     fn best_fit(&self, top_level: &TopLevel<'_>) -> Option<(usize, EntryLabels)> {
         let fits = self.formats.iter().map(|format| format.label(top_level)).enumerate();
         fits.rev().filter(|(_, labels)| !labels.is_empty()).max_by_key(|(_, labels)| labels.len())
     }
 
     /// Whether at least half of the entries have one LMS's names.
-    pub fn fit(&self, top_level: &TopLevel<'_>) -> bool {
+    pub fn has_lms_names(&self, top_level: &TopLevel<'_>) -> bool {
         self.best_fit(top_level)
             .is_some_and(|(_, labels)| labels.len() >= unlabelled(top_level, &labels).len())
     }
 
     /// The LMS whose names all the entries have, if those are of several people.
-    pub fn whole_class(&self, top_level: &TopLevel<'_>) -> Option<Lms> {
+    pub fn lms_of_a_whole_class(&self, top_level: &TopLevel<'_>) -> Option<Lms> {
         let (index, labels) = self.best_fit(top_level)?;
         let names = BTreeSet::from_iter(labels.values().map(|label| &label.student.name));
         let ids = BTreeSet::from_iter(labels.values().map(|label| &label.student.id));
@@ -117,7 +117,9 @@ fn plain_owners(
     is_a_guess: bool,
 ) -> Result<EntryOwners> {
     let labels = plain::label(top_level);
-    if let Some(pair) = plain::split_student(&labels, assignment).filter(|_| is_a_guess) {
+    if let Some(pair) =
+        plain::two_entries_of_one_student(&labels, assignment).filter(|_| is_a_guess)
+    {
         bail!(
             "{} look like one student's, in a naming that grader does not know; put the work that counts in one folder for each student, or add `--lms none` if they are two students",
             text::list(pair.map(text::visible), 2)

@@ -35,7 +35,7 @@ fn short_id(name: &str, is_folder: bool) -> String {
 }
 
 /// Two entries that look like one student's: `ann` and `ann_v2`, or `ann_sum.c` and `ann_sort.c`.
-pub fn split_student<'a>(
+pub fn two_entries_of_one_student<'a>(
     labels: &'a EntryLabels,
     assignment: &dyn Assignment,
 ) -> Option<[&'a str; 2]> {
@@ -55,7 +55,8 @@ pub fn split_student<'a>(
         // `ann.zip` beside `ann/` is most likely the same work, unpacked by hand.
         let unpacked = archive_stem(&label.file)
             .filter(|stem| labels.contains_key(*stem) && labels[*stem].file.is_empty());
-        // `ann.c` and `ann.py` have nothing to take off, and are two students.
+        // `ann.c` and `ann.py` have no date, attempt or problem in their names, and stay two
+        // students.
         owner_of(&id)
             .or(start)
             .or(unpacked.map(str::to_owned))
@@ -82,7 +83,7 @@ fn without_attempt(name: &str) -> String {
 
 /// The name without a problem's name at its start or end.
 fn without_problem(name: String, assignment: &dyn Assignment) -> String {
-    // A short problem such as `a` or `1` is as likely a part of an id.
+    // A short problem name, such as `a` or `1`, is just as likely to be a part of a student's id.
     let is_problem = |part: &str| part.len() > 2 && assignment.is_problem_file(part);
     let owner = name.match_indices(['_', '-', ' ']).find_map(|(at, _)| {
         let (start, end) = (&name[..at], &name[at + 1..]);

@@ -30,9 +30,9 @@ pub fn find_students<'a>(
         let [(folder, true)] = Vec::from_iter(outer.student_entries())[..] else { break };
         let inner = TopLevel::new(download, &names, outer.wrapper.join(folder));
         let holds_the_class = (!is_known(folder) && inner.entries.keys().any(&is_known))
-            || candidates.fit(&inner)
+            || candidates.has_lms_names(&inner)
             || was_zipped_with_its_folder(&inner, folder, assignment);
-        if !holds_the_class || candidates.fit(&outer) {
+        if !holds_the_class || candidates.has_lms_names(&outer) {
             break;
         }
         outer = inner;

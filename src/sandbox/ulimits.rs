@@ -17,7 +17,7 @@ const MIN_OWN_OPEN_FILES: u64 = 32;
 const USUAL_STACK_BYTES: u64 = 8 << 20;
 const USUAL_LOCKED_BYTES: u64 = 64 << 10;
 const PENDING_SIGNALS: u64 = 256;
-/// For a command without a policy.
+/// How many processes and threads a command without a policy is assumed to need.
 const USUAL_TASKS: u64 = 256;
 /// A worker's thread, its two helpers and a compiler.
 const TASKS_PER_CORE: u64 = 12;
@@ -111,7 +111,7 @@ pub fn low_ulimits(limits: &Limits, policy: Option<&RunPolicy>) -> Vec<String> {
     ULIMITS.iter().filter_map(describe).collect()
 }
 
-/// For a run that failed. The error names the inherited limits that may be the cause.
+/// Call it for a run that failed. It fails, naming them, if inherited limits may be the cause.
 pub fn check_ulimits(
     execution: &Execution,
     limits: &Limits,

@@ -12,7 +12,7 @@ use crate::detect::Detector;
 use crate::util::{files, text};
 
 impl Workspace<'_> {
-    /// For the downloads of `grade`.
+    /// The detector for the downloads of `grade`, which passes over only the suite's own programs.
     pub fn class_detector(&self, downloads: &[SavedPath]) -> Detector<'_> {
         let own = self.own_programs_in(downloads);
         self.detector_taking(self.programs().filter(|path| !own.contains(path)))

@@ -8,7 +8,7 @@ use regex::regex;
 
 use super::format::{LmsFormat, captured, label_each};
 use crate::intake::assignment::Assignment;
-use crate::intake::label::{EntryLabel, EntryLabels, two_at_odds};
+use crate::intake::label::{EntryLabel, EntryLabels, two_that_differ};
 use crate::intake::top_level::TopLevel;
 use crate::model::Lms;
 use crate::util::{text, time};
@@ -33,7 +33,7 @@ impl LmsFormat for BrightspaceFormat {
 
     /// A download is of one assignment, so one student's entries have the same second number.
     fn contradiction<'a>(&self, labels: &'a EntryLabels) -> Option<[&'a str; 2]> {
-        two_at_odds(labels, |entry, label| {
+        two_that_differ(labels, |entry, label| {
             parts(entry, label.file.is_empty()).map(|parts| parts[1].to_owned())
         })
     }

@@ -6,7 +6,7 @@
 use regex::regex;
 
 use super::format::{LmsFormat, captured, label_each};
-use crate::intake::label::{EntryLabel, EntryLabels, two_at_odds};
+use crate::intake::label::{EntryLabel, EntryLabels, two_that_differ};
 use crate::intake::top_level::TopLevel;
 use crate::model::Lms;
 
@@ -28,6 +28,6 @@ impl LmsFormat for MoodleFormat {
     }
 
     fn contradiction<'a>(&self, labels: &'a EntryLabels) -> Option<[&'a str; 2]> {
-        two_at_odds(labels, |_, label| label.student.name.clone())
+        two_that_differ(labels, |_, label| label.student.name.clone())
     }
 }

@@ -42,7 +42,7 @@ impl CheckerSource {
         self.has_any(&["quitp(", "quitpi(", "quit(_points", "quitf(_points"])
     }
 
-    /// Whether it reads `--group` or `--testset`. Many a checker fails on arguments that it does not expect.
+    /// Whether it reads `--group` or `--testset`. Other checkers may fail on such arguments.
     pub fn reads_group(&self) -> bool {
         let calls = ["checker.group(", "checker.testset(", "getGroup()", "getTestset()"];
         self.has_any(&["--group", "--testset"]) || (!self.has_old_testlib && self.has_any(&calls))

@@ -6,7 +6,6 @@
 mod receipt;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::Read;
 
 use anyhow::{Result, bail};
 use regex::regex;
@@ -14,12 +13,11 @@ use regex::regex;
 use self::receipt::Receipt;
 use super::format::{LmsFormat, captured, label_each};
 use crate::intake::assignment::Assignment;
+use crate::intake::imports::read_start;
 use crate::intake::label::{EntryLabel, EntryLabels};
 use crate::intake::top_level::TopLevel;
 use crate::model::{Lms, Student};
-use crate::util::{files, text, time};
-
-const MAX_RECEIPT_BYTES: u64 = 1 << 20;
+use crate::util::{text, time};
 
 #[derive(Default)]
 pub struct BlackboardFormat {
@@ -63,10 +61,8 @@ impl LmsFormat for BlackboardFormat {
         let mut receipts = Receipts::new();
         top_level.read_files(|entry, content| {
             if labels.get(entry).is_some_and(|label| label.is_left_out) {
-                let mut bytes = Vec::new();
                 // If the receipt is unreadable, the username is worked out from the file names.
-                let _ = content.take(MAX_RECEIPT_BYTES).read_to_end(&mut bytes);
-                receipts.insert(entry.to_owned(), Receipt::parse(&files::decode(&bytes).text));
+                receipts.insert(entry.to_owned(), Receipt::parse(&read_start(content)));
             }
             Ok(())
         })?;

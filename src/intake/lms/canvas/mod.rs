@@ -11,7 +11,7 @@ use regex::regex;
 
 use super::format::{LmsFormat, captured, label_each};
 use crate::intake::assignment::Assignment;
-use crate::intake::label::{EntryLabel, EntryLabels, two_alike, two_at_odds};
+use crate::intake::label::{EntryLabel, EntryLabels, two_alike, two_that_differ};
 use crate::intake::top_level::TopLevel;
 use crate::model::Lms;
 
@@ -55,7 +55,7 @@ impl LmsFormat for CanvasFormat {
         // Classes that staff name by hand often repeat a number, and still tell the students apart.
         let has_one_name =
             BTreeSet::from_iter(labels.values().map(|label| &label.student.name)).len() == 1;
-        two_at_odds(labels, |_, label| label.student.name.clone())
+        two_that_differ(labels, |_, label| label.student.name.clone())
             .or_else(|| two_alike(labels, number).filter(|_| has_one_name))
             .or_else(|| two_alike(labels, file))
     }

@@ -7,7 +7,7 @@ use std::io;
 use regex::regex;
 
 use crate::intake::assignment::Assignment;
-use crate::intake::imports::FileStart;
+use crate::intake::imports::{imports, read_start};
 use crate::intake::label::{EntryLabel, EntryLabels};
 use crate::intake::lms::format::captured;
 use crate::intake::top_level::TopLevel;
@@ -97,9 +97,9 @@ fn names_in_use(
         let of_others = renamed[&student.id].iter().filter(|names| names.last() != own.as_ref());
         let names = Vec::from_iter(of_others.flatten());
         if !names.is_empty() {
-            let start = FileStart::read(content);
+            let start = read_start(content);
             let used = names.into_iter().filter(|name| {
-                start.0.contains(*name) || (assignment.may_be_code(name) && start.imports(name))
+                start.contains(*name) || (assignment.may_be_code(name) && imports(&start, name))
             });
             in_use.extend(used.map(|name| (student.id.clone(), name.clone())));
         }
