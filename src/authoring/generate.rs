@@ -15,11 +15,11 @@ use super::stand_in;
 use super::temp_case::{TempCase, main_output};
 use super::tools::{GeneratorCall, Tool, Toolkit, Validators};
 use crate::config;
-use crate::judge::{BuiltPrograms, Judge};
+use crate::judge::{BuiltPrograms, DiffDetail, Judge};
 use crate::model::Entry;
 use crate::report::terminal::Verbosity;
 use crate::sandbox::Worker;
-use crate::suite::{Case, Problem, ProblemInfo, select_case_names};
+use crate::suite::{Case, Expectation, Problem, ProblemInfo, select_case_names};
 use crate::util::{files, text};
 use crate::workspace::{Engine, Event, Stage, TempFolder, Trust, Workspace, case_count};
 
@@ -173,7 +173,8 @@ impl ProblemGenerator {
         // An output that the comparison accepts stays, or machines that round differently would
         // keep replacing each other's.
         if let Some(output) = &output
-            && (!output.has_expected_file || output.failure()?.is_some())
+            && matches!(case.expected, Expectation::Files(_) | Expectation::AnyOf { .. })
+            && (!output.is_judged() || output.failure(DiffDetail::First)?.is_some())
         {
             for path in self.problem.expected_paths(case) {
                 contents.push((path, Box::new(output.outputs.actual())));
@@ -188,7 +189,8 @@ impl ProblemGenerator {
         let mut record = self.record.lock();
         let paths = || contents.iter().map(|(path, _)| path);
         let has_new_input = paths().any(|path| Some(path) == case.input.as_ref());
-        let expects_more = case.options.stderr.is_some() || case.options.expected_files.is_some();
+        let expects_more =
+            !case.options.stderr.files().is_empty() || case.options.expected_files.is_some();
         let change = match paths().find(|path| files::is_taken(path) && !record.owns(path)) {
             Some(path) if record.lists(path) => return Ok(CaseChange::Edited(path.clone())),
             Some(path) => return Ok(CaseChange::HandWritten(path.clone())),

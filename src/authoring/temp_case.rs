@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Error, Result, anyhow};
 use tempfile::NamedTempFile;
 
-use crate::judge::{CapturedOutput, RunResult};
+use crate::judge::{CapturedOutput, Ending, RunResult};
 use crate::model::{Outcome, Verdict};
-use crate::suite::Case;
+use crate::suite::{Case, Expectation};
 use crate::util::text;
 
 pub struct TempCase {
@@ -29,15 +29,21 @@ impl TempCase {
     /// A copy of `template` that has this input, and expects no output yet.
     pub fn with_input(&self, template: &Case, input: &[u8]) -> Result<Case> {
         let mut case = template.clone();
-        case.input = Some(overwrite(&self.input, input)?);
-        case.expected.clear();
-        // These are right only for the template's own input.
-        (case.options.stderr, case.options.expected_files) = (None, None);
+        case.replace_input(overwrite(&self.input, input)?);
+        // Only a rule can be right for more than the template's own input.
+        for expected in [&mut case.expected, &mut case.options.stderr] {
+            if !matches!(expected, Expectation::Rule(_)) {
+                *expected = Expectation::default();
+            }
+        }
+        case.options.expected_files = None;
         Ok(case)
     }
 
     pub fn set_expected(&self, case: &mut Case, output: Option<&[u8]>) -> Result<()> {
-        case.expected.extend(output.map(|bytes| overwrite(&self.expected, bytes)).transpose()?);
+        if let Some(bytes) = output.filter(|_| case.expected.is_missing()) {
+            case.expected = Expectation::Files(vec![overwrite(&self.expected, bytes)?]);
+        }
         Ok(())
     }
 }
@@ -57,8 +63,8 @@ fn unwritable(error: io::Error) -> Error {
 /// A run's main output, which an interactive problem does not have. The error is a failed run.
 pub fn main_output(result: RunResult) -> Result<Option<CapturedOutput>, Outcome> {
     let outcome = result.outcome();
-    match result.outputs.into_iter().flatten().next() {
-        Some(output) if output.exists => Ok(Some(output)),
+    match result.outputs.into_iter().next() {
+        Some(output) if output.exists && result.ending == Ending::AsExpected => Ok(Some(output)),
         None if outcome.verdict == Verdict::Ac => Ok(None),
         _ => Err(outcome),
     }

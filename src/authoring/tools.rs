@@ -10,10 +10,10 @@ use anyhow::{Context, Result, anyhow, bail};
 use super::error::{AuthoringError, AuthoringResult};
 use crate::build::Runnable;
 use crate::config::{ProgramName, Settings};
-use crate::judge::{CaseFile, Judge, open_or_empty};
+use crate::judge::{Judge, open_or_empty};
 use crate::model::Program;
 use crate::sandbox::{Execution, Io, Stop, StreamExcerpt, Termination, Worker};
-use crate::suite::{Case, ProblemInfo};
+use crate::suite::{Case, Content, ProblemInfo};
 use crate::util::text;
 use crate::workspace::Workspace;
 
@@ -132,7 +132,7 @@ impl Tool {
         &self,
         worker: &mut Worker<'_>,
         args: &[String],
-        input: Option<&Path>,
+        input: Option<Content<'_>>,
     ) -> Result<(Execution, W)> {
         let mut settings = Settings::default().resolve();
         (settings.time, settings.memory_bytes, settings.output_bytes) =
@@ -145,7 +145,7 @@ impl Tool {
         let result =
             worker.run_with_load_retry(self.runnable.limits(&settings), |runner, limits| {
                 let mut stdout = W::default();
-                let io = Io::new(open_or_empty(input.map(CaseFile))?, &mut stdout);
+                let io = Io::new(open_or_empty(input)?, &mut stdout);
                 Ok((runner.run(&launch, limits, io, &|| session.is_interrupted())?, stdout))
             });
         let (execution, stdout) = result.map_err(|error| {
@@ -200,7 +200,7 @@ impl Validators {
     pub fn rejection(&self, worker: &mut Worker<'_>, case: &Case) -> Result<Option<String>> {
         for (tool, path) in &self.tools {
             let args = path.as_ref().map(|path| package_args(path, case)).unwrap_or_default();
-            let (run, stdout) = tool.run::<StreamExcerpt>(worker, &args, case.input.as_deref())?;
+            let (run, stdout) = tool.run::<StreamExcerpt>(worker, &args, case.input_content())?;
             if self
                 .valid_statuses
                 .iter()

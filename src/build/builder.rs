@@ -23,7 +23,7 @@ use super::{cargo, machine_faults, precompiled};
 use crate::config::Config;
 use crate::model::{Language, Program, SourceProgram, Words};
 use crate::sandbox::{Launch, Worker, program_folder};
-use crate::util::files::Stamp;
+use crate::util::files::{self, Stamp};
 use crate::util::machine::Machine;
 use crate::util::text;
 
@@ -101,8 +101,12 @@ impl Builder {
             Program::Source(source) => {
                 Ok(Runnable::Built(Box::new(self.build_or_fall_back(worker, source, names)?)))
             }
-            Program::Command { executable, words } => {
-                let (executable, arguments) = (executable.into(), words.clone());
+            Program::StoredCommand(_) => Ok(Runnable::StoredCommand),
+            Program::Command(words) => {
+                // It is looked for only now, since a `setup` may have made it.
+                let executable =
+                    files::find_on_path(&words[0]).map_or(words[0].clone(), Into::into);
+                let arguments = words.clone();
                 let launch = Launch { executable, arguments, ..Launch::default() };
                 Ok(Runnable::Command(Arc::new(launch)))
             }

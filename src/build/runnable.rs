@@ -18,6 +18,8 @@ use crate::util::files::Stamp;
 pub enum Runnable {
     /// The user's own command. Nothing tells whether it has changed, so its outcomes are not cached.
     Command(Arc<Launch>),
+    /// The same, but each case has its words from the suite.
+    StoredCommand,
     /// A built-in solver, which is a part of the grader.
     Builtin { id: &'static str, launch: Arc<Launch>, environment: Arc<Environment> },
     /// A program that was built from files.
@@ -51,6 +53,10 @@ pub struct BuiltProgram {
 }
 
 impl Runnable {
+    pub fn is_command(&self) -> bool {
+        matches!(self, Self::Command(_) | Self::StoredCommand)
+    }
+
     pub fn language(&self) -> Option<&Language> {
         if let Self::Built(built) = self { Some(&built.toolchain.language) } else { None }
     }
@@ -67,7 +73,7 @@ impl Runnable {
     /// A digest of the program's source files, or a built-in solver's id.
     pub fn sources_digest(&self) -> Option<&str> {
         match self {
-            Self::Command(_) => None,
+            Self::Command(_) | Self::StoredCommand => None,
             Self::Builtin { id, .. } => Some(id),
             Self::Built(built) => Some(&built.sources_digest),
         }
@@ -85,6 +91,7 @@ impl Runnable {
     pub fn launch(&self, settings: &RunSettings) -> Arc<Launch> {
         match self {
             Self::Command(launch) | Self::Builtin { launch, .. } => Arc::clone(launch),
+            Self::StoredCommand => Arc::default(),
             Self::Built(built) => built.launch(settings.memory_bytes),
         }
     }
@@ -112,7 +119,7 @@ impl Serialize for Runnable {
         let mut parts = serializer.serialize_map(None)?;
         parts.serialize_entry("sources", &self.sources_digest())?;
         match self {
-            Self::Command(_) => {}
+            Self::Command(_) | Self::StoredCommand => {}
             Self::Builtin { environment, .. } => {
                 parts.serialize_entry("environment", &**environment)?
             }

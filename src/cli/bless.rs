@@ -8,9 +8,10 @@ use crate::workspace::Workspace;
 
 const EXAMPLES: &str = "\
 Examples:
-  grader bless                            from each problem's reference
+  grader bless                            from each problem's reference or command
   grader bless sol.py -p sum              from one program
-  grader bless --overwrite -- ./my-tool   from your own command, after its output has changed";
+  grader bless --overwrite -- ./my-tool   from your own command, after its output has changed
+  grader bless --review                   look at each change, and accept or reject it";
 
 /// Write the expected outputs that are missing, from a program's output
 #[derive(clap::Args)]
@@ -18,12 +19,15 @@ Examples:
 pub struct BlessArgs {
     #[command(flatten)]
     target: TargetFlags,
-    /// Also replace the expected outputs that differ
+    /// Also replace the expected outputs and exit statuses that differ
     #[arg(long)]
     overwrite: bool,
     /// Write nothing, and exit with 1 if an expected output is missing or differs
     #[arg(long, conflicts_with = "overwrite")]
     check: bool,
+    /// Show each change, and ask whether to make it
+    #[arg(long, conflicts_with_all = ["overwrite", "check"])]
+    review: bool,
     #[command(flatten)]
     suite: SuiteFlags,
     #[command(flatten)]
@@ -32,13 +36,15 @@ pub struct BlessArgs {
 
 impl BlessArgs {
     pub fn execute(&self, console: &Console) -> Result<Status> {
-        let mode = match (self.check, self.overwrite) {
-            (true, _) => BlessMode::Check,
-            (_, true) => BlessMode::Overwrite,
+        let mode = match (self.check, self.overwrite, self.review) {
+            (true, ..) => BlessMode::Check,
+            (_, true, _) => BlessMode::Overwrite,
+            (.., true) => BlessMode::Review,
             _ => BlessMode::WriteMissing,
         };
         let request = BlessRequest { target: self.target.target(), mode };
         let suite = self.suite.request(&self.judging);
-        Ok(request.run(&Workspace::open(&suite, console)?, console.into())?.into())
+        let ask = |question: &str| console.ask(question);
+        Ok(request.run(&Workspace::open(&suite, console)?, console.into(), &ask)?.into())
     }
 }

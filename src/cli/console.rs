@@ -30,7 +30,7 @@ pub struct ConsoleFlags {
     /// Print only the outcome and what needs attention
     #[arg(short, long, global = true, conflicts_with = "verbose")]
     quiet: bool,
-    /// Print more detail, and every failure in full
+    /// Print more detail, and every failure with all its differences
     #[arg(short, long, global = true)]
     verbose: bool,
 }
@@ -94,6 +94,25 @@ impl Console {
             Some(bar) => bar.suspend(|| eprint(&line)),
             None => eprint(&line),
         }
+    }
+
+    /// Returns the line that the user types, or `None` at the end of standard input.
+    pub fn ask(&self, question: &str) -> Result<Option<String>> {
+        print(question)?;
+        // On a thread of its own, since a read goes on waiting after Ctrl-C.
+        let (sender, receiver) = std::sync::mpsc::channel();
+        std::thread::spawn(move || sender.send(io::stdin().lines().next()));
+        let line = loop {
+            self.cancel.check()?;
+            if let Ok(line) = receiver.recv_timeout(Duration::from_millis(50)) {
+                break line.transpose().context("cannot read the answer")?;
+            }
+        };
+        // Only a terminal shows the line break that the user typed.
+        if line.is_none() || !io::stdin().is_terminal() {
+            print("\n")?;
+        }
+        Ok(line)
     }
 
     /// Changes the bar's message, or where there is no bar, prints it.

@@ -25,7 +25,7 @@ pub struct SuiteFlags {
     /// Only this problem, by id, number or title; may be repeated
     #[arg(short, long, value_name = "ID")]
     problem: Vec<String>,
-    /// Only the cases that match, such as `sample` or 'secret/big*'; may be repeated
+    /// Only the cases that match, such as `sample`, 'secret/big*' or a file's path; may be repeated
     #[arg(long, value_name = "GLOB")]
     pub case: Vec<String>,
 }
@@ -59,7 +59,7 @@ pub struct JudgeFlags {
 
 #[derive(clap::Args)]
 pub struct TargetFlags {
-    /// An executable, a source file, or a folder [default: each problem's reference]
+    /// An executable, a source file, or a folder [default: each problem's reference, or its command]
     #[arg(conflicts_with = "command")]
     program: Option<PathBuf>,
     /// Your own command, run as typed, with the limits but no sandbox; {problem} in it is replaced

@@ -1,4 +1,5 @@
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -8,12 +9,14 @@ use super::reports::{ReportFlags, case_file_faults};
 use super::status::Status;
 use super::watch;
 use crate::grading::{ProgramRun, RunRequest};
-use crate::model::{ShardIndex, Verdict};
-use crate::suite::{Problem, ScanDepth, encoding_faults, unused_settings_warning};
+use crate::model::{ShardIndex, Standing, Verdict};
+use crate::report::terminal::Verbosity;
+use crate::suite::{ScanDepth, encoding_faults, encoding_faults_of, unused_settings_warning};
+use crate::util::files;
 
 const EXAMPLES: &str = "\
 Examples:
-  grader run                              each problem's reference
+  grader run                              the stored command, or each problem's reference
   grader run minions.cpp                  one program, on the problem that it is named after
   grader run sol.py --cases tests         one program, on any folder of cases
   grader run -- ./my-tool --mode fast     your own command";
@@ -30,6 +33,9 @@ pub struct RunArgs {
     /// Run again whenever the program, a case or the config changes, last failures first
     #[arg(long)]
     watch: bool,
+    /// Save what the program wrote for each case in this folder
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["redact", "gradescope"])]
+    keep: Option<PathBuf>,
     /// Run only the Kth of N shares of the cases; `grader report` merges the --json files
     #[arg(long, value_name = "K/N", conflicts_with_all = ["watch", "gradescope"])]
     shard: Option<ShardIndex>,
@@ -49,13 +55,16 @@ impl RunArgs {
             fail_fast: self.fail_fast,
             shard: self.shard,
             is_untrusted: self.reports.gradescope.is_some(),
+            shows_whole_diffs: console.verbosity == Verbosity::Verbose,
+            keep: self.keep.clone(),
         };
         let mut failed = HashSet::new();
         let mut once = || self.once(&request, console, &mut failed);
         if !self.watch {
             return once();
         }
-        let outputs = self.reports.real_paths();
+        let mut outputs = self.reports.real_paths();
+        outputs.extend(self.keep.as_deref().map(files::resolve));
         watch::repeat(console, || request.watched_paths(), &outputs, || once().map(drop))
     }
 
@@ -67,8 +76,21 @@ impl RunArgs {
     ) -> Result<Status> {
         let mut run = ProgramRun::prepare(request, console)?;
         let reports = self.reports.check(&run.inputs(), Some(&run.workspace.catalog.folder))?;
-        self.warn_about_case_files(&run.problems, console)?;
+        if !run.is_command() {
+            self.warn_about_encodings(encoding_faults(&run.problems, ScanDepth::Start)?, console);
+        }
+        if !self.reports.is_for_students() {
+            unused_settings_warning(&run.problems).iter().for_each(|warning| console.warn(warning));
+        }
         let results = run.run(failed)?;
+        if run.is_command() {
+            // A command's tests may be about line endings, so only those that fail are suspect.
+            let cases = run.problems.iter().flat_map(|one| std::iter::repeat(one).zip(&one.cases));
+            let failing =
+                cases.zip(results.cases()).filter(|(_, it)| it.standing() == Standing::Failed);
+            let faults = encoding_faults_of(failing.map(|(case, _)| case), ScanDepth::Start)?;
+            self.warn_about_encodings(faults, console);
+        }
         reports.annotate(&results, &run.problems);
         reports.deliver(&results, console)?;
         if results.has(Verdict::is_failure)
@@ -76,16 +98,12 @@ impl RunArgs {
         {
             console.note(&hint);
         }
-        Ok(Status::of_one_program(&results))
+        run.finish().map(|()| Status::of_one_program(&results))
     }
 
-    fn warn_about_case_files(&self, problems: &[Problem], console: &Console) -> Result<()> {
-        if let Some(faults) = encoding_faults(problems, ScanDepth::Start)? {
+    fn warn_about_encodings(&self, faults: Option<String>, console: &Console) {
+        if let Some(faults) = faults {
             console.warn(case_file_faults(&faults, self.reports.is_for_students()));
         }
-        if !self.reports.is_for_students() {
-            unused_settings_warning(problems).iter().for_each(|warning| console.warn(warning));
-        }
-        Ok(())
     }
 }

@@ -20,7 +20,7 @@ impl Status {
     pub fn of_one_program(results: &Results) -> Self {
         if results.has(Verdict::needs_review) {
             Self::Error
-        } else if results.has(Verdict::is_failure) {
+        } else if results.cases().any(|case| case.standing().fails_the_run()) {
             Self::Failure
         } else {
             Self::Success

@@ -6,7 +6,7 @@ use super::console::Console;
 use super::flags::{JudgeFlags, SuiteFlags, TargetFlags, positive};
 use super::status::Status;
 use crate::authoring::{DEFAULT_RUNS, StressRequest};
-use crate::model::{Subject, Time};
+use crate::model::Time;
 use crate::suite::MAX_SEED;
 use crate::workspace::Workspace;
 
@@ -52,7 +52,9 @@ pub struct StressArgs {
 /// Rewords or hides the shared arguments that `stress` treats differently.
 fn adapt(argument: clap::Arg) -> clap::Arg {
     match argument.get_id().as_str() {
-        "program" => argument.help("An executable, a source file, or a folder"),
+        "program" => {
+            argument.help("An executable, a source file, or a folder [default: the stored command]")
+        }
         "case" => argument.hide(true),
         _ => argument,
     }
@@ -61,8 +63,6 @@ fn adapt(argument: clap::Arg) -> clap::Arg {
 impl StressArgs {
     pub fn execute(&self, console: &Console) -> Result<Status> {
         let target = self.target.target();
-        let has_program = target.subject() != Subject::Reference;
-        ensure!(has_program, "name the program to test, as in `grader stress sol.cpp -p ID`");
         ensure!(
             self.suite.case.is_empty(),
             "stress makes its own inputs; to shrink a case, name it with --from"

@@ -34,6 +34,11 @@ impl<'a> OutputBytes<'a> {
         Cursor { content: self, window: Vec::new(), window_start: position, offset: 0 }
     }
 
+    pub fn to_vec(&self) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; self.length as usize];
+        self.try_fill(&mut bytes, 0).map(|()| bytes)
+    }
+
     /// Up to `most` bytes from `start`.
     pub fn slice(&self, start: u64, most: usize) -> Vec<u8> {
         let mut bytes = vec![0; self.len().saturating_sub(start).min(most as u64) as usize];

@@ -2,14 +2,15 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::Path;
 
 use tempfile::{SpooledData, SpooledTempFile};
 
 use super::bytes::{OutputBytes, OutputPair, common_prefix};
 use super::explain::{self, Difference};
+use super::held::{DiffDetail, HeldOutputs};
 use super::modes;
-use crate::model::Comparison;
+use crate::model::{CompareMode, Comparison};
+use crate::util::text;
 
 const IN_MEMORY_BYTES: usize = 256 << 10;
 
@@ -74,18 +75,51 @@ impl Write for OutputComparer {
 }
 
 impl ComparedOutput {
+    /// Compares an output that is complete already.
+    pub fn of(expected: Option<File>, mut actual: impl Read) -> io::Result<Self> {
+        let mut comparer = OutputComparer::new(expected)?;
+        io::copy(&mut actual, &mut comparer)?;
+        Ok(comparer.finish())
+    }
+
     pub fn are_identical(&self) -> bool {
         self.matched == self.actual_bytes && self.matched == self.expected_bytes
     }
 
-    /// The first difference that `comparison` does not allow, or `None` if the output passes.
-    pub fn difference(&self, comparison: &Comparison) -> io::Result<Option<Difference>> {
+    /// What `comparison` does not allow, or `None` if the output passes.
+    pub fn difference(
+        &self,
+        comparison: &Comparison,
+        detail: DiffDetail,
+    ) -> io::Result<Option<Difference>> {
         if self.are_identical() {
             return Ok(None);
         }
-        let expected = self.view(self.expected_bytes, self.expected_bytes);
-        let actual = self.view(self.matched, self.actual_bytes);
-        let pair = OutputPair { expected, actual, offset: self.matched };
+        let read = || io::Result::Ok((self.expected().to_vec()?, self.actual().to_vec()?));
+        if comparison.mode.holds_output() {
+            let (expected, actual) = &read()?;
+            let held = HeldOutputs { expected, actual, comparison, detail };
+            let is_json = comparison.mode == CompareMode::Json;
+            return if is_json { held.json_difference() } else { Ok(held.wildcard_difference()) };
+        }
+        let Some(mut first) = self.first_difference(comparison)? else { return Ok(None) };
+        if self.expected_bytes.max(self.actual_bytes) <= detail.most_bytes() {
+            let (expected, actual) = &read()?;
+            HeldOutputs { expected, actual, comparison, detail }.add_later_differences(&mut first);
+        } else if detail != DiffDetail::First {
+            let most = text::size(detail.most_bytes());
+            let fix =
+                if detail == DiffDetail::Whole { "--keep DIR saves it" } else { "-v goes further" };
+            first.hint.get_or_insert(format!(
+                "An output over {most} is not searched for more differences; {fix}."
+            ));
+        }
+        Ok(Some(first))
+    }
+
+    fn first_difference(&self, comparison: &Comparison) -> io::Result<Option<Difference>> {
+        let pair =
+            OutputPair { expected: self.expected(), actual: self.actual(), offset: self.matched };
         let difference = if modes::is_exact(comparison) {
             Some(explain::explain(&pair))
         } else {
@@ -107,6 +141,10 @@ impl ComparedOutput {
         Ok(hasher.finalize().to_hex()[..16].to_owned())
     }
 
+    pub fn expected(&self) -> OutputBytes<'_> {
+        self.view(self.expected_bytes, self.expected_bytes)
+    }
+
     /// All that the program printed.
     pub fn actual(&self) -> OutputBytes<'_> {
         self.view(self.matched, self.actual_bytes)
@@ -116,15 +154,4 @@ impl ComparedOutput {
     fn view(&self, from_file: u64, length: u64) -> OutputBytes<'_> {
         OutputBytes::new(self.expected.as_ref(), from_file, &self.rest, length)
     }
-}
-
-/// The first difference between two files that `comparison` does not allow.
-pub fn compare_files(
-    expected: &Path,
-    actual: &Path,
-    comparison: &Comparison,
-) -> io::Result<Option<Difference>> {
-    let mut comparer = OutputComparer::new(Some(File::open(expected)?))?;
-    io::copy(&mut File::open(actual)?, &mut comparer)?;
-    comparer.finish().difference(comparison)
 }

@@ -16,10 +16,17 @@ const LINES_BEFORE: usize = 2;
 const LINES_COMPARED: usize = 24;
 const ROWS_SHOWN: usize = 6;
 const KEPT_BYTES: usize = 2048;
-/// In characters. A longer line is shown from this far before its first difference.
-const HALF_WIDTH: usize = 32;
 
-struct OutputLine {
+/// Half of a row, in characters. A longer line is shown from this far before its first difference.
+#[derive(Clone, Copy)]
+pub struct Width(pub usize);
+
+impl Width {
+    pub const NARROW: Self = Self(32);
+    pub const WIDE: Self = Self(KEPT_BYTES / 2);
+}
+
+pub struct OutputLine {
     number: u64,
     /// Without the newline, and at most `KEPT_BYTES`.
     bytes: Vec<u8>,
@@ -31,6 +38,25 @@ struct OutputLine {
 }
 
 impl OutputLine {
+    /// The line with this index, cut to what is near `changed`. Also returns where that is then.
+    pub fn held(line: &[u8], index: usize, changed: Range<usize>) -> (Self, Range<usize>) {
+        let (text, has_newline) =
+            line.strip_suffix(b"\n").map_or((line, false), |text| (text, true));
+        let start =
+            if text.len() > KEPT_BYTES { changed.start.saturating_sub(KEPT_BYTES / 2) } else { 0 };
+        let end = text.len().min(start + KEPT_BYTES);
+        let line = Self {
+            number: index as u64 + 1,
+            bytes: text[start..end].to_vec(),
+            is_cut_before: start > 0,
+            is_cut_after: end < text.len(),
+            has_newline,
+            // Held lines are aligned before they get here.
+            digest: Default::default(),
+        };
+        (line, changed.start - start..changed.end.min(end) - start)
+    }
+
     fn read(cursor: &mut Cursor, number: u64, is_cut_before: bool) -> Option<Self> {
         cursor.peek()?;
         let mut hasher = blake3::Hasher::new();
@@ -105,7 +131,7 @@ fn is_same(pair: &LinePair<'_>) -> bool {
 /// The diff for an exact comparison. `shows_spaces` prints every space in a differing line as `·`,
 /// not only the trailing ones.
 pub fn exact_diff(expected: &Position, actual: &Position, shows_spaces: bool) -> Vec<DiffLine> {
-    let mut rows: Vec<DiffLine> = lines_before(actual).iter().map(context).collect();
+    let mut rows: Vec<DiffLine> = lines_before(actual).iter().map(narrow_context).collect();
     let (expected, actual) = (lines_from(expected), lines_from(actual));
     let most_rows = rows.len() + ROWS_SHOWN;
     for pair in align(&expected, &actual) {
@@ -113,10 +139,11 @@ pub fn exact_diff(expected: &Position, actual: &Position, shows_spaces: bool) ->
             break;
         }
         match pair {
-            (_, Some(line)) if is_same(&pair) => rows.push(context(line)),
+            (_, Some(line)) if is_same(&pair) => rows.push(narrow_context(line)),
             (wanted, got) => {
-                let row = |side, line, other| {
-                    highlighted_row(side, line, other, changed_range(line, other), shows_spaces)
+                let row = |side, line: &OutputLine, other: Option<&OutputLine>| {
+                    let range = changed_range(&line.bytes, other.map_or(&[], |it| &it.bytes));
+                    highlighted_row(side, line, other, range, shows_spaces, Width::NARROW)
                 };
                 rows.extend(wanted.map(|line| row(Side::Expected, line, got)));
                 rows.extend(got.map(|line| row(Side::Actual, line, wanted)));
@@ -130,10 +157,14 @@ pub fn exact_diff(expected: &Position, actual: &Position, shows_spaces: bool) ->
     rows
 }
 
-fn context(line: &OutputLine) -> DiffLine {
-    let before = text::clip(text::visible(&line.bytes), 2 * HALF_WIDTH);
+fn narrow_context(line: &OutputLine) -> DiffLine {
+    context(line, Width::NARROW)
+}
+
+pub fn context(line: &OutputLine, Width(half): Width) -> DiffLine {
+    let before = text::clip(text::visible(&line.bytes), 2 * half);
     let (changed, after) = Default::default();
-    DiffLine { side: Side::Both, line: line.number, before, changed, after }
+    DiffLine { side: Side::Both, line: line.number, before, changed, after, starts_hunk: false }
 }
 
 /// The diff for a looser comparison: only the failing lines, as later differences may be allowed.
@@ -143,16 +174,14 @@ pub fn violation_diff(expected: &Position, actual: &Position) -> Vec<DiffLine> {
         let into_line = (position.offset - position.line_start) as usize;
         let start = into_line.min(KEPT_BYTES / 2).min(line.bytes.len());
         let length = token_length(&line.bytes[start..]);
-        Some(highlighted_row(side, &line, Some(&line), start..start + length, false))
+        Some(highlighted_row(side, &line, Some(&line), start..start + length, false, Width::NARROW))
     };
     let rows = [(Side::Expected, expected), (Side::Actual, actual)].into_iter().filter_map(row);
-    lines_before(actual).iter().map(context).chain(rows).collect()
+    lines_before(actual).iter().map(narrow_context).chain(rows).collect()
 }
 
-/// The bytes of `line` between the prefix and the suffix that it shares with its counterpart.
-fn changed_range(line: &OutputLine, counterpart: Option<&OutputLine>) -> Range<usize> {
-    let bytes = line.bytes.as_slice();
-    let other = counterpart.map_or(&[][..], |counterpart| &counterpart.bytes);
+/// The bytes between the prefix and the suffix that a line shares with the other.
+pub fn changed_range(bytes: &[u8], other: &[u8]) -> Range<usize> {
     let mut start = common_prefix(bytes, other);
     start -= unfinished_bytes(&bytes[..start]);
     let mut end = bytes.len() - common_suffix(&bytes[start..], &other[start..]);
@@ -160,12 +189,13 @@ fn changed_range(line: &OutputLine, counterpart: Option<&OutputLine>) -> Range<u
     start..end
 }
 
-fn highlighted_row(
+pub fn highlighted_row(
     side: Side,
     line: &OutputLine,
     counterpart: Option<&OutputLine>,
     Range { start, end }: Range<usize>,
     shows_spaces: bool,
+    Width(half): Width,
 ) -> DiffLine {
     let bytes = line.bytes.as_slice();
     let content_end = if line.is_cut_after { bytes.len() } else { bytes.trim_ascii_end().len() };
@@ -180,11 +210,11 @@ fn highlighted_row(
     let mut after = show(end, bytes.len(), false);
 
     let length = |part: &str| part.chars().count();
-    if line.is_cut_before || length(&before) > 2 * HALF_WIDTH {
-        let hidden = length(&before).saturating_sub(HALF_WIDTH);
+    if line.is_cut_before || length(&before) > 2 * half {
+        let hidden = length(&before).saturating_sub(half);
         before = std::iter::once('…').chain(before.chars().skip(hidden)).collect();
     }
-    let width_left = (2 * HALF_WIDTH).saturating_sub(length(&before)).max(HALF_WIDTH);
+    let width_left = (2 * half).saturating_sub(length(&before)).max(half);
     if length(&changed) > width_left {
         (changed, after) = (text::clip(changed, width_left), String::new());
     } else if length(&changed) + length(&after) > width_left {
@@ -198,5 +228,5 @@ fn highlighted_row(
     } else if line.has_newline && counterpart.is_some_and(|counterpart| !counterpart.has_newline) {
         after.push_str("\\n");
     }
-    DiffLine { side, line: line.number, before, changed, after }
+    DiffLine { side, line: line.number, before, changed, after, starts_hunk: false }
 }

@@ -1,6 +1,10 @@
 //! Puts a difference into words.
 
-use super::bytes::OutputPair;
+use std::io::Cursor;
+
+use tempfile::SpooledData;
+
+use super::bytes::{OutputBytes, OutputPair, common_prefix};
 use super::classify::{DiffCounts, classify};
 use super::diff;
 use super::modes::Violation;
@@ -15,6 +19,18 @@ pub struct Difference {
     pub cause: String,
     pub hint: Option<String>,
     pub diff: Vec<DiffLine>,
+    /// How many more lines or values differ, as far as they were counted.
+    pub more: usize,
+}
+
+/// Explains why two outputs in memory are not the same.
+pub fn explain_bytes(expected: &[u8], actual: &[u8]) -> Difference {
+    let offset = common_prefix(expected, actual) as u64;
+    let stored = [expected, actual]
+        .map(|bytes| (SpooledData::InMemory(Cursor::new(bytes.to_vec())), bytes.len()));
+    let [expected, actual] =
+        stored.each_ref().map(|(data, length)| OutputBytes::new(None, 0, data, *length as u64));
+    explain(&OutputPair { expected, actual, offset })
 }
 
 /// Explains a failed exact comparison.
@@ -27,6 +43,7 @@ pub fn explain(pair: &OutputPair) -> Difference {
         cause: cause(kind, counts, &expected, &actual),
         hint: (kind == MismatchKind::Content).then(|| prompt_hint(&expected, &actual)).flatten(),
         diff: diff::exact_diff(&expected, &actual, kind == MismatchKind::Spacing),
+        more: 0,
     }
 }
 
@@ -57,6 +74,7 @@ pub fn explain_violation(pair: &OutputPair, found: &Violation, rules: &Compariso
         cause: cause + &excess(found, rules).unwrap_or_default(),
         hint: (kind == MismatchKind::Content).then(|| prompt_hint(&expected, &actual)).flatten(),
         diff: diff::violation_diff(&expected, &actual),
+        more: 0,
     }
 }
 

@@ -1,16 +1,27 @@
-//! Compares a program's output with the expected one, and explains the first difference.
+//! Compares a program's output with the expected one, and explains how they differ.
 //!
 //! Matching output is not stored. From the first difference on it is kept, on disk if it is long,
-//! so memory use stays flat.
+//! so memory use stays flat. Only wildcards, JSON, rules, filters and whole diffs hold an output.
 
+mod alignment;
 mod bytes;
 mod capture;
+mod changes;
 mod classify;
 mod diff;
 mod explain;
+mod filter;
+mod held;
+mod hunks;
+mod json;
 mod modes;
 mod position;
+mod rules;
 #[cfg(test)]
 mod tests;
+mod wildcards;
 
-pub use self::capture::{ComparedOutput, OutputComparer, compare_files};
+pub use self::capture::{ComparedOutput, OutputComparer};
+pub use self::filter::{PathMask, filtered};
+pub use self::held::{DiffDetail, with_kept_wildcards};
+pub use self::rules::broken_rules;

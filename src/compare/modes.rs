@@ -1,4 +1,4 @@
-//! The comparison modes: which differences each one allows.
+//! The comparisons that read an output as a stream: which differences each one allows.
 
 use super::bytes::{Cursor, OutputPair, is_space, skip_equal, token_length};
 use crate::model::{CompareMode, Comparison};
@@ -18,7 +18,9 @@ pub struct Violation {
 pub fn is_exact(comparison: &Comparison) -> bool {
     match comparison.mode {
         CompareMode::Exact => *comparison == Comparison::default(),
-        CompareMode::Lines | CompareMode::Tokens => false,
+        CompareMode::Lines | CompareMode::Tokens | CompareMode::Wildcards | CompareMode::Json => {
+            false
+        }
     }
 }
 
@@ -26,10 +28,7 @@ pub fn is_exact(comparison: &Comparison) -> bool {
 pub fn first_violation(pair: &OutputPair, comparison: &Comparison) -> Option<Violation> {
     let mut expected = pair.expected.cursor(pair.offset);
     let mut actual = pair.actual.cursor(pair.offset);
-    let ignores_spacing = match comparison.mode {
-        CompareMode::Tokens => !comparison.exact_spacing,
-        CompareMode::Exact | CompareMode::Lines => false,
-    };
+    let ignores_spacing = comparison.mode == CompareMode::Tokens && !comparison.exact_spacing;
     let has_tolerance = comparison.absolute_tolerance.or(comparison.relative_tolerance).is_some();
     loop {
         if ignores_spacing {
@@ -53,6 +52,8 @@ pub fn first_violation(pair: &OutputPair, comparison: &Comparison) -> Option<Vio
                     has_tolerance.then(|| read_numbers(&mut expected, &mut actual)).flatten();
                 here.numbers.is_some_and(|(wanted, got)| is_close(wanted, got, comparison))
             }
+            // These hold the output, and never come here.
+            CompareMode::Wildcards | CompareMode::Json => false,
         };
         if !is_allowed {
             return Some(here);
@@ -132,6 +133,17 @@ fn read_numbers(expected: &mut Cursor, actual: &mut Cursor) -> Option<(f64, f64)
         (number.is_finite() && length <= MAX_NUMBER_BYTES).then_some(number)
     };
     read(expected).zip(read(actual))
+}
+
+/// Whether both tokens are numbers, and a tolerance allows their difference.
+pub fn are_close_numbers(expected: &[u8], actual: &[u8], comparison: &Comparison) -> bool {
+    let number = |token: &[u8]| {
+        let number: f64 = str::from_utf8(token).ok()?.parse().ok()?;
+        (number.is_finite() && token.len() <= MAX_NUMBER_BYTES).then_some(number)
+    };
+    let numbers = || number(expected).zip(number(actual));
+    comparison.absolute_tolerance.or(comparison.relative_tolerance).is_some()
+        && numbers().is_some_and(|(wanted, got)| is_close(wanted, got, comparison))
 }
 
 fn is_close(wanted: f64, got: f64, comparison: &Comparison) -> bool {

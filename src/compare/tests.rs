@@ -18,7 +18,7 @@ fn outputs(expected: &[u8], actual: &[u8], chunk: usize) -> ComparedOutput {
 
 fn difference(expected: impl AsRef<[u8]>, actual: impl AsRef<[u8]>) -> Difference {
     let outputs = outputs(expected.as_ref(), actual.as_ref(), 4096);
-    outputs.difference(&Comparison::default()).unwrap().unwrap()
+    outputs.difference(&Comparison::default(), DiffDetail::First).unwrap().unwrap()
 }
 
 #[test]
@@ -150,6 +150,7 @@ fn plainly_passes(expected: &str, actual: &str, comparison: &Comparison) -> bool
                 && wanted.zip(got).all(|(a, b)| a == b || is_close(a, b) == Some(true))
                 && (!comparison.exact_spacing || gaps(&expected) == gaps(&actual))
         }
+        CompareMode::Wildcards | CompareMode::Json => unreachable!("these have tests of their own"),
     }
 }
 
@@ -158,7 +159,7 @@ proptest! {
 
     #[test]
     fn kinds_agree_with_the_plain_definitions(expected in pieces(PLAIN), actual in pieces(PLAIN)) {
-        let found = outputs(&expected, &actual, 3).difference(&Comparison::default()).unwrap().map(|found| found.mismatch.kind);
+        let found = outputs(&expected, &actual, 3).difference(&Comparison::default(), DiffDetail::First).unwrap().map(|found| found.mismatch.kind);
         let plain = (expected != actual).then(|| plain_kind(str::from_utf8(&expected).unwrap(), str::from_utf8(&actual).unwrap()));
         prop_assert_eq!(found, plain);
     }
@@ -177,7 +178,7 @@ proptest! {
         let is_by_tokens = mode == CompareMode::Tokens;
         let absolute_tolerance = (is_tolerant && is_by_tokens).then_some(0.25);
         let comparison = Comparison { mode, ignore_case, absolute_tolerance, relative_tolerance: None, exact_spacing: exact_spacing && is_by_tokens };
-        let found = outputs(expected.as_bytes(), actual.as_bytes(), 5).difference(&comparison).unwrap();
+        let found = outputs(expected.as_bytes(), actual.as_bytes(), 5).difference(&comparison, DiffDetail::First).unwrap();
         prop_assert_eq!(found.is_none(), plainly_passes(&expected, &actual, &comparison), "{:?} against {:?}", expected, actual);
     }
 
@@ -190,7 +191,7 @@ proptest! {
         let mut kept = Vec::new();
         outputs.actual().read_to_end(&mut kept).unwrap();
         prop_assert_eq!(&kept, &actual);
-        let found = outputs.difference(&Comparison::default()).unwrap();
+        let found = outputs.difference(&Comparison::default(), DiffDetail::First).unwrap();
         prop_assert_eq!(found.is_none(), expected == actual);
         if let Some(found) = found {
             prop_assert!(found.diff.iter().any(|row| row.side != Side::Both));

@@ -1,5 +1,7 @@
 //! `grader.toml`: finding it, reading it and checking it.
 
+mod case_keys;
+mod editing;
 mod languages;
 mod settings;
 mod tables;
@@ -12,11 +14,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use toml::Spanned;
 
+pub use self::case_keys::{CaseTable, InlineTable};
+pub use self::editing::set_key;
 pub use self::languages::Languages;
-pub use self::settings::Settings;
+pub use self::settings::{HELD_OUTPUT_LIMIT, Settings};
 pub use self::tables::{
-    BuildTable, CaseTable, CheckerTable, DefaultsTable, FileTable, GenerateTable, GroupScoring,
-    GroupTable, ProblemTable, Protocol, SandboxChoice, SandboxTable,
+    BuildTable, CheckerTable, DefaultsTable, FileTable, GenerateTable, GroupScoring, GroupTable,
+    ProblemTable, Protocol, SandboxChoice, SandboxTable,
 };
 pub use self::toml_file::TomlFile;
 use crate::model::LanguageTable;
@@ -91,7 +95,11 @@ impl Config {
             config.defaults.settings().check().map_err(|cause| config.error_at(defaults, cause))?;
         }
         for (id, table) in &config.problems {
-            table.settings().check().map_err(|cause| config.error_at(id, cause))?;
+            let groups = table.groups.iter().map(|(name, group)| (name, group.settings()));
+            let cases = table.cases.iter().map(|(name, case)| (name, case.settings()));
+            for (name, settings) in groups.chain(cases).chain([(id, table.settings())]) {
+                settings.check().map_err(|cause| config.error_at(name, cause))?;
+            }
         }
         let generates_cases = config.problems.values().any(ProblemTable::generates_cases);
         let cases_folder = |cases: &Spanned<String>| match config.existing_path(cases) {
@@ -143,6 +151,11 @@ impl Config {
         }
     }
 
+    /// The keys of one of this file's tables, once they have been checked.
+    pub fn checked(&self, keys: CaseTable) -> Result<CaseTable> {
+        if let Some(file) = &self.file { checked(keys, file) } else { Ok(keys) }
+    }
+
     /// "FILE:LINE", for an error that is found only once the cases are read.
     pub fn location<T>(&self, of: &Spanned<T>) -> String {
         self.file.as_ref().map(|file| file.location(of.span().start)).unwrap_or_default()
@@ -188,7 +201,20 @@ pub fn read_case_table(path: &Path) -> Result<CaseTable> {
     let file = TomlFile::read(path)?;
     let table: CaseTable = file.parse()?;
     table.settings().check().map_err(|cause| file.error_at(None, cause))?;
-    Ok(table)
+    checked(table, &file)
+}
+
+/// Also notes where the keys are in `file`.
+fn checked(mut keys: CaseTable, file: &TomlFile) -> Result<CaseTable> {
+    if let Some((span, cause)) = keys.fault() {
+        return Err(file.error_at(Some(span), &cause));
+    }
+    let locate = |span: std::ops::Range<usize>| file.location(span.start);
+    let (command, shell) = (keys.command.as_ref(), keys.shell.as_ref());
+    let command = command.map(Spanned::span).or(shell.map(Spanned::span));
+    keys.command_location = command.map(locate).unwrap_or_default();
+    keys.cwd_location = keys.cwd.as_ref().map(Spanned::span).map(locate).unwrap_or_default();
+    Ok(keys)
 }
 
 fn current_folder() -> Result<PathBuf> {

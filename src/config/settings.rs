@@ -7,6 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::{Amount, CompareMode, Comparison, FileName, RunSettings, Size, Time};
 
+const OUTPUT_LIMIT: Size = Size(64 << 20);
+/// The default for an output that has to be held in memory, such as one that is scrubbed.
+pub const HELD_OUTPUT_LIMIT: Size = Size(16 << 20);
+
 /// Declares a table with its own keys plus the shared settings. serde's `flatten` would lose the
 /// check for unknown keys, and their line numbers.
 macro_rules! table_with_settings {
@@ -20,13 +24,13 @@ macro_rules! table_with_settings {
             pub time: Option<Time>,
             /// Resident memory for each case, 256MiB by default.
             pub memory: Option<Size>,
-            /// How much a program may print, 64MiB by default.
+            /// How much a program may print: 64MiB by default, or 16MiB if it must be held in memory.
             pub output_limit: Option<Size>,
             /// How output is compared, byte for byte by default.
             pub compare: Option<CompareMode>,
             /// Whether to forgive the case of ASCII letters.
             pub ignore_case: Option<bool>,
-            /// Accepts a number within this absolute or relative error, and implies `tokens`.
+            /// Accepts a number within this absolute or relative error, and implies `tokens` unless `json` is chosen.
             pub tolerance: Option<Amount>,
             /// Accepts a number within this absolute error.
             pub absolute_tolerance: Option<Amount>,
@@ -36,6 +40,26 @@ macro_rules! table_with_settings {
             pub input_file: Option<FileName>,
             /// The file in the working folder that is judged in place of standard output.
             pub output_file: Option<FileName>,
+        }
+
+        impl $name {
+            /// The shared settings alone.
+            #[allow(dead_code, reason = "`Settings` itself is such a table")]
+            pub fn settings(&self) -> Settings {
+                Settings {
+                    time: self.time,
+                    memory: self.memory,
+                    output_limit: self.output_limit,
+                    compare: self.compare,
+                    ignore_case: self.ignore_case,
+                    tolerance: self.tolerance,
+                    absolute_tolerance: self.absolute_tolerance,
+                    relative_tolerance: self.relative_tolerance,
+                    input_file: self.input_file.clone(),
+                    output_file: self.output_file.clone(),
+                    ..Settings::default()
+                }
+            }
         }
     };
 }
@@ -68,8 +92,12 @@ impl Settings {
         self.compare.or(self.has_tolerance().then_some(CompareMode::Tokens))
     }
 
+    fn rules_out_tolerance(&self) -> bool {
+        self.compare.is_some_and(|mode| !matches!(mode, CompareMode::Tokens | CompareMode::Json))
+    }
+
     pub fn check(&self) -> Result<(), &'static str> {
-        if self.has_tolerance() && self.mode() != Some(CompareMode::Tokens) {
+        if self.has_tolerance() && self.rules_out_tolerance() {
             return Err("a tolerance compares tokens; drop it, or drop `compare`");
         }
         Ok(())
@@ -79,14 +107,15 @@ impl Settings {
     pub fn over(&self, lower: &Self) -> Self {
         // All tolerances come from one level. Otherwise a loose one in `grader.toml` would still
         // accept what a strict one on the command line rejects.
-        let rules_out_tolerance = self.mode().is_some_and(|mode| mode != CompareMode::Tokens);
-        let tolerances = if self.has_tolerance() || rules_out_tolerance { self } else { lower };
+        let has_own_tolerances = self.has_tolerance() || self.rules_out_tolerance();
+        let tolerances = if has_own_tolerances { self } else { lower };
+        let json = lower.compare.filter(|mode| *mode == CompareMode::Json);
         let is_exact = self.compare == Some(CompareMode::Exact);
         Self {
             time: self.time.or(lower.time),
             memory: self.memory.or(lower.memory),
             output_limit: self.output_limit.or(lower.output_limit),
-            compare: self.mode().or(lower.mode()),
+            compare: self.compare.or(json).or(self.mode()).or(lower.mode()),
             ignore_case: self.ignore_case.or(lower.ignore_case.filter(|_| !is_exact)),
             tolerance: tolerances.tolerance,
             absolute_tolerance: tolerances.absolute_tolerance,
@@ -101,12 +130,14 @@ impl Settings {
 
     pub fn resolve(&self) -> RunSettings {
         let or_general = |own: Option<Amount>| own.or(self.tolerance).map(|amount| amount.0);
+        let mode = self.mode().unwrap_or_default();
+        let usual_limit = if mode.holds_output() { HELD_OUTPUT_LIMIT } else { OUTPUT_LIMIT };
         RunSettings {
             time: self.time.map_or(Duration::from_secs(2), |time| time.0),
             memory_bytes: self.memory.map_or(256 << 20, |size| size.0),
-            output_bytes: self.output_limit.map_or(64 << 20, |size| size.0),
+            output_bytes: self.output_limit.unwrap_or(usual_limit).0,
             comparison: Comparison {
-                mode: self.mode().unwrap_or_default(),
+                mode,
                 ignore_case: self.ignore_case.unwrap_or(false),
                 absolute_tolerance: or_general(self.absolute_tolerance),
                 relative_tolerance: or_general(self.relative_tolerance),

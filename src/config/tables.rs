@@ -8,9 +8,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use super::case_keys::{CaseTable, InlineTable, table_with_case_keys};
 use super::settings::{Settings, table_with_settings};
 use crate::model::{
-    Amount, CompareMode, FileName, LanguageTable, Size, StringOrNumber, Time, Words,
+    Amount, CompareMode, ExitRule, FileName, LanguageTable, OneOrMore, PathTemplate, Scrub, Size,
+    StdoutRule, StreamRule, StringOrNumber, Time, Words,
 };
 
 /// Raise this only when an older grader would misread a new `grader.toml`.
@@ -31,7 +33,7 @@ pub struct FileTable {
     /// Settings for every problem.
     #[schemars(with = "Option<DefaultsTable>")]
     pub defaults: Option<Spanned<DefaultsTable>>,
-    /// The problems, each by the name of its folder of cases.
+    /// The problems, each by the name of its folder of cases, or by any name if it sets `inputs`.
     #[schemars(with = "BTreeMap<String, ProblemTable>")]
     pub problems: BTreeMap<Spanned<String>, ProblemTable>,
     /// Changes to built-in languages, and new ones, by id.
@@ -43,56 +45,34 @@ pub struct FileTable {
     pub build: BuildTable,
 }
 
-table_with_settings! {
+table_with_case_keys! {
     DefaultsTable {
         /// A program that judges the output.
         checker: Option<CheckerTable>,
+        /// A shell line that runs once, in the config's folder, before your own command does.
+        #[schemars(with = "Option<String>")]
+        setup: Option<Spanned<String>>,
     }
 }
-
-table_with_settings! {
-    /// A `NAME.toml` beside a case.
-    #[schemars(title = "NAME.toml")]
-    CaseTable {
-        /// Appended to the command.
-        args: Words,
-        /// Environment variables for the program.
-        env: BTreeMap<String, StringOrNumber>,
-        /// The expected exit status.
-        exit: u8,
-    }
-}
-
-/// Gives each table a `settings` method, which copies out the shared keys.
-macro_rules! impl_settings {
-    ($($table:ty),*) => {$(
-        impl $table {
-            pub fn settings(&self) -> Settings {
-                Settings {
-                    time: self.time,
-                    memory: self.memory,
-                    output_limit: self.output_limit,
-                    compare: self.compare,
-                    ignore_case: self.ignore_case,
-                    tolerance: self.tolerance,
-                    absolute_tolerance: self.absolute_tolerance,
-                    relative_tolerance: self.relative_tolerance,
-                    input_file: self.input_file.clone(),
-                    output_file: self.output_file.clone(),
-                    exact_spacing: false,
-                    exact_time: false,
-                    counts_stderr: false,
-                }
-            }
-        }
-    )*};
-}
-impl_settings!(DefaultsTable, ProblemTable, CaseTable);
 
 impl ProblemTable {
     /// A problem that generates its cases may start without a folder.
     pub fn generates_cases(&self) -> bool {
         self.generator.is_some() || !self.generate.is_empty()
+    }
+
+    /// Whether it has cases that no folder of `NAME.in` files holds.
+    pub fn has_own_layout(&self) -> bool {
+        self.inputs.is_some() || self.written_cases().next().is_some()
+    }
+
+    /// The names of the cases that are written here, and need no files.
+    pub fn written_cases(&self) -> impl Iterator<Item = &Spanned<String>> {
+        let written = self.cases.iter().filter(|(name, table)| {
+            let is_a_pattern = name.get_ref().contains(['*', '?', '[', '{']);
+            (table.input.is_some() || table.output.is_some()) && !is_a_pattern
+        });
+        written.map(|(name, _)| name)
     }
 }
 
@@ -129,7 +109,7 @@ pub enum Protocol {
     Simple,
 }
 
-table_with_settings! {
+table_with_case_keys! {
     ProblemTable {
         /// Shown in the pass-rate table, and accepted as the problem's name.
         number: Option<StringOrNumber>,
@@ -147,7 +127,19 @@ table_with_settings! {
         /// Patterns such as `q1.*` that name the problem's files in a submission.
         #[schemars(with = "Vec<String>")]
         files: Vec<Spanned<String>>,
-        /// Points and visibility for folders of cases, such as `secret/large`.
+        /// Patterns such as "tests/**/*.c". Each file that matches is a case.
+        #[schemars(with = "Option<OneOrMore<String>>")]
+        inputs: Option<Spanned<OneOrMore<String>>>,
+        /// Patterns for the files and folders that `inputs` leaves out.
+        #[schemars(with = "Option<OneOrMore<String>>")]
+        exclude: Option<Spanned<OneOrMore<String>>>,
+        /// A shell line that runs once, in the config's folder, before your own command does.
+        #[schemars(with = "Option<String>")]
+        setup: Option<Spanned<String>>,
+        /// Settings for the cases that a name or pattern matches. With `input` or `output`, a new case.
+        #[schemars(with = "BTreeMap<String, CaseTable>")]
+        cases: BTreeMap<Spanned<String>, CaseTable>,
+        /// Settings, points and visibility for folders of cases, such as `secret/large`.
         #[schemars(with = "BTreeMap<String, GroupTable>")]
         groups: BTreeMap<Spanned<String>, GroupTable>,
         /// A program that prints one input, given arguments and then a seed: a path, or `builtin:ID`.
@@ -182,15 +174,15 @@ pub struct GenerateTable {
     pub seed: Option<Spanned<i64>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, default, expecting = "a table")]
-pub struct GroupTable {
-    /// Shared among its cases, apart from those in a smaller group with points.
-    pub points: Option<Amount>,
-    /// How its cases earn them.
-    pub scoring: GroupScoring,
-    /// Whether students see only numbers and verdicts; by default so for `secret` and `hidden`.
-    pub hidden: Option<bool>,
+table_with_case_keys! {
+    GroupTable {
+        /// Shared among its cases, apart from those in a smaller group with points.
+        points: Option<Amount>,
+        /// How its cases earn them.
+        scoring: GroupScoring,
+        /// Whether students see only numbers and verdicts; by default so for `secret` and `hidden`.
+        hidden: Option<bool>,
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]

@@ -41,15 +41,19 @@ pub fn reword(message: &str, line: &str) -> String {
     format!("{}{fix}", message.replace("invalid type:", "found").replace("struct ", "a table: "))
 }
 
-/// Advice for a problem's key, such as `time`, that was put at the top of the file or in a
-/// `generate` entry. `known` are the keys of the table that it was found in.
+/// Advice for a problem's key, such as `time`, that was put at the top of the file, in a
+/// `generate` entry or in a table that lacks it. `known` are the keys of the table that it was found in.
 fn right_table_for(key: &str, known: &[&str]) -> Option<String> {
     let advice = match known {
         _ if known.contains(&"defaults") => "",
+        _ if known.contains(&"retries") => "",
         _ if known.contains(&"seed") => ", above the generate entries",
         _ => return None,
     };
     let is_in = |table: Schema| table.as_value()["properties"].get(key).is_some();
+    if known.contains(&"retries") && matches!(key, "input" | "output") {
+        return Some("it belongs under [problems.ID.cases.NAME]".to_owned());
+    }
     let shared = if is_in(schema_for!(DefaultsTable)) { "[defaults] or " } else { "" };
     let fix = format!("it belongs under {shared}[problems.ID]{advice}");
     is_in(schema_for!(ProblemTable)).then_some(fix)

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use log::debug;
 
+use super::keep::KeptOutputs;
 use super::order::{FirstFailure, RunOrder, restore_order};
 use super::rerun::ReproduceCommand;
 use crate::build::encoding_notes;
@@ -12,13 +13,13 @@ use crate::judge::{
 };
 use crate::model::{
     CaseResult, Entry, FORMAT, Failure, MismatchKind, Outcome, ProblemResult, Program, Results,
-    SourceProgram, Subject, Submission, SubmissionPath, Symptom, Verdict,
+    SandboxLevel, SourceProgram, Standing, Subject, Submission, SubmissionPath, Symptom, Verdict,
 };
 use crate::sandbox::Worker;
 use crate::scoring::{apply_doubt, score_problem, score_submission, update_summaries};
 use crate::suite::{Case, Problem};
-use crate::util::Interrupted;
 use crate::util::machine::Machine;
+use crate::util::{Interrupted, text};
 use crate::workspace::{Engine, Stage, case_count};
 
 pub struct Batch<'a> {
@@ -31,6 +32,7 @@ pub struct Batch<'a> {
     pub priority_cases: &'a HashSet<(String, String)>,
     pub rerun: &'a ReproduceCommand,
     pub cache: Option<&'a OutcomeCache>,
+    pub kept: Option<&'a KeptOutputs>,
     /// False in a shard of `run`, where other shards judge the rest of each problem's cases.
     pub has_all_cases: bool,
 }
@@ -53,6 +55,9 @@ impl Batch<'_> {
         let (by_job, sandbox) =
             engine.run_stage(stage, cases, |judge| (self.run_jobs(judge), judge.session.level()));
         let mut by_job = by_job?.into_iter();
+        let has_a_command =
+            self.submissions.iter().flat_map(|one| &one.entries).any(Entry::is_command);
+        let sandbox = if has_a_command { SandboxLevel::Off } else { sandbox };
         self.cache.inspect(|cache| cache.finish());
         let score = |submission: &Submission| {
             let mut notes = submission.notes.clone();
@@ -113,17 +118,23 @@ impl Batch<'_> {
         let run_case = |worker: &mut Worker<'_>, job: usize, ready: &BuiltJob<'_>, index: usize| {
             let (built, cached) = ready;
             let is_unwanted = || first_failure.is_before((job, index));
+            let Job { problem, .. } = jobs[job];
+            let case = &problem.cases[order.cases[job][index]];
             let (outcome, is_reused) = match built {
+                _ if case.is_skipped() => not_run(Verdict::Skipped),
                 Err(NotBuilt { verdict, .. }) => not_run(*verdict),
                 Ok(_) if is_unwanted() => not_run(Verdict::Skipped),
                 Ok(built) => {
-                    let case = &jobs[job].problem.cases[order.cases[job][index]];
                     let spec = built.spec(case);
-                    let run = || judge.run(worker, &spec, &is_unwanted).outcomes;
+                    let run = || {
+                        let result = judge.run(worker, &spec, &is_unwanted);
+                        self.kept.inspect(|kept| kept.save(problem, case, &result.outputs));
+                        result.outcomes
+                    };
                     jobs[job].reuse_or(cached.as_ref(), case, &spec, run)
                 }
             };
-            if outcome.verdict.is_failure() {
+            if Standing::of(&case.labels(), &outcome).fails_the_run() {
                 first_failure.note((job, index));
             }
             (outcome, is_reused)
@@ -160,14 +171,24 @@ impl Batch<'_> {
         let messages = not_built.iter().map(|cause| cause.failure.messages.as_str());
         // A shard lacks cases too, but its doubts are settled when all the shards are merged.
         let has_whole_score = !(problem.is_partial && self.has_all_cases);
+        let counted = problem.cases.iter().zip(&outcomes).filter(|(case, _)| !case.is_skipped());
+        let counted = Vec::from_iter(counted.map(|(_, (outcome, _))| outcome));
         let doubt = source
-            .and_then(|source| doubt_about(source, &outcomes, has_whole_score))
+            .and_then(|source| doubt_about(source, &counted, has_whole_score))
             .map(|doubt| Failure { messages: messages.collect(), ..doubt });
         let mut result = ProblemResult { doubt, ..score_problem(problem.rubric(), outcomes) };
-        let (student, problem) = (&submission.student.id, &problem.info.id);
-        let rerun = |case: Option<&str>| self.rerun.line(student, place, problem, case);
-        for CaseResult { name, outcome, .. } in &mut result.cases {
-            outcome.failure.iter_mut().for_each(|failure| failure.rerun = rerun(Some(name)));
+        let (student, id) = (&submission.student.id, &problem.info.id);
+        let rerun = |case: Option<&str>| self.rerun.line(student, place, id, case);
+        for (CaseResult { name, outcome, labels, .. }, case) in
+            result.cases.iter_mut().zip(&problem.cases)
+        {
+            // That the suite's own program fails a case excuses no student.
+            labels.known_failure.take_if(|_| self.subject == Subject::Class);
+            if let Some(failure) = &mut outcome.failure {
+                failure.rerun = rerun(Some(name));
+                let hint = case.keys.hint.as_ref().filter(|_| outcome.verdict != Verdict::Error);
+                failure.hints.splice(0..0, hint.map(|hint| text::visible_lines(hint)));
+            }
         }
         result.failure = not_built.map(|NotBuilt { verdict, failure }| Failure {
             rerun: if verdict == Verdict::Ce { rerun(None) } else { String::new() },
@@ -214,7 +235,7 @@ impl<'a> Job<'a> {
         for (checked, outcome) in &outcomes.0 {
             debug!("{student} {case}: {} for {checked}", outcome.verdict);
         }
-        (outcomes.decisive().clone(), is_reused)
+        (outcomes.combined(), is_reused)
     }
 }
 
@@ -233,10 +254,10 @@ fn fallback_note(entry: &Entry, result: &ProblemResult) -> Option<String> {
 /// picked some cases: failing just those does not suggest that the wrong file was chosen.
 fn doubt_about(
     source: &SourceProgram,
-    outcomes: &[(Outcome, bool)],
+    outcomes: &[&Outcome],
     has_whole_score: bool,
 ) -> Option<Failure> {
-    let all = |holds: fn(&Outcome) -> bool| outcomes.iter().all(|(outcome, _)| holds(outcome));
+    let all = |holds: fn(&Outcome) -> bool| outcomes.iter().all(|outcome| holds(outcome));
     let is_silent = all(|one| one.mismatch.is_some_and(|at| at.kind == MismatchKind::NoOutput));
     source.doubts.iter().find_map(|doubt| {
         let (is_seen, symptom) = match doubt.symptom {

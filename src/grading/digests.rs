@@ -4,9 +4,9 @@
 use serde_json::{Value, json};
 
 use crate::build::data_digests;
-use crate::judge::{CaseFile, RunSpec};
+use crate::judge::RunSpec;
 use crate::model::{BuildRecipe, Entry, Program, Shard, ShardIndex, Submission};
-use crate::suite::Problem;
+use crate::suite::{Content, Problem};
 use crate::util::{digest, text};
 use crate::workspace::Workspace;
 
@@ -56,13 +56,15 @@ pub fn describe_shard(
 fn of_program(program: &Program) -> Value {
     let of_recipe = |recipe: &BuildRecipe| {
         let files = recipe.files().map(|name| (name.to_string_lossy(), recipe.folder.join(name)));
-        let files = files.map(|(name, path)| json!([name, CaseFile(&path)]));
+        let files = files.map(|(name, path)| json!([name, Content::File(&path)]));
         json!([recipe.language.id, Value::from_iter(files)])
     };
     match program {
         Program::Builtin(id) => json!(id),
         // Only its words count, since each machine may have its own build of the executable.
-        Program::Command { words, .. } => words.iter().map(text::path).collect(),
+        Program::Command(words) => words.iter().map(text::path).collect(),
+        // Each case's own command is a part of the suite's digest.
+        Program::StoredCommand(_) => json!("stored"),
         Program::Source(source) => {
             source.with_fallback().flat_map(|one| &one.recipes).map(of_recipe).collect()
         }

@@ -15,10 +15,10 @@ use super::sources::{SourceCopy, plan_copies};
 use super::{digests, legacy_digest};
 use crate::config::Settings;
 use crate::judge::OutcomeCache;
-use crate::model::{Entry, Results, Shard, ShardIndex, Subject, Submission, Verdict};
+use crate::model::{Entry, Results, Shard, ShardIndex, Standing, Subject, Submission};
 use crate::store::OutFolder;
-use crate::suite::{CaseFilter, Problem, ScanDepth, encoding_faults};
-use crate::util::files;
+use crate::suite::{Case, CaseFilter, Problem, ScanDepth, encoding_faults};
+use crate::util::{files, text};
 use crate::workspace::{Engine, Listener, Stage, Trust, Workspace, infos, max_memory_limit};
 
 /// A grading that has passed every check that can be made before it starts.
@@ -47,6 +47,12 @@ impl<'a> Grading<'a> {
     pub fn prepare(request: &'a GradeRequest, listener: &'a dyn Listener) -> Result<Self> {
         let mut workspace = Workspace::open(&request.suite, listener)?;
         let problems = workspace.load(&workspace.selected()?, true)?;
+        if let Some(empty) = problems.iter().find(|one| one.cases.iter().all(Case::is_skipped)) {
+            let id = text::visible(&empty.info.id);
+            bail!(
+                "every case of {id} has a `skip`, so there is nothing to grade; pick the other problems with -p"
+            );
+        }
         let destination = open_destination(request, &problems)?;
         let outputs = request.out.iter().chain(request.gradebook.iter().map(|book| &book.file));
         workspace.secrets.extend(outputs.map(|path| files::resolve(path)));
@@ -114,6 +120,7 @@ impl<'a> Grading<'a> {
                 request.out.is_some(),
             ),
             cache: Some(&cache),
+            kept: None,
             has_all_cases: true,
         };
         if request.checks_suite {
@@ -138,7 +145,8 @@ impl<'a> Grading<'a> {
             let problems = std::slice::from_ref(problem);
             let batch = Batch { subject: Subject::Reference, problems, submissions, ..*like };
             let results = batch.run(engine, Stage::CheckingReference)?;
-            ensure!(!results.has(Verdict::is_failure), FaultySuite::Reference(Box::new(results)));
+            let has_failed = results.cases().any(|case| case.standing() == Standing::Failed);
+            ensure!(!has_failed, FaultySuite::Reference(Box::new(results)));
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use crate::config::Config;
 use crate::judge::files_below;
 use crate::model::{Comparison, Language, Program, RunSettings};
-use crate::suite::{Case, CaseOptions, Problem};
+use crate::suite::{Case, CaseOptions, Expectation, Problem};
 use crate::util::{digest, files};
 use crate::workspace::Workspace;
 
@@ -24,7 +24,10 @@ pub fn cases_digest(workspace: &Workspace<'_>, problems: &[Problem]) -> Option<S
         lines.push(format!("{facts:?}"));
     }
     for problem in problems {
-        lines.push(format!("{:?}", (&problem.info.id, problem.info.points, problem.is_partial)));
+        if !problem.cases.iter().all(is_of_the_first_release) {
+            return None;
+        }
+        lines.push(format!("{:?}", (&problem.info.id, problem.points, problem.is_partial)));
         for checker in [&problem.checker, &problem.info.interactor].map(Option::as_ref) {
             let facts = checker.map(|one| (one.protocol, &one.args, one.time, one.max_points));
             lines.push(format!("{facts:?}"));
@@ -42,6 +45,22 @@ pub fn cases_digest(workspace: &Workspace<'_>, problems: &[Problem]) -> Option<S
     Some(digest::of_bytes((lines.join("\n") + "\n").as_bytes()))
 }
 
+/// Whether the case uses no key that came later, and that this digest would overlook.
+fn is_of_the_first_release(case: &Case) -> bool {
+    let Case { options, expected, keys, .. } = case;
+    [expected, &options.stderr].iter().all(|one| matches!(one, Expectation::Files(_)))
+        && options.invocation.is_none()
+        && [
+            keys.stdin.is_none(),
+            keys.input.is_none(),
+            keys.scrub.is_none(),
+            keys.skip.is_none(),
+            keys.retries.is_none(),
+        ]
+        .iter()
+        .all(|is_unset| *is_unset)
+}
+
 fn add_case(case: &Case, lines: &mut Vec<String>) {
     let Case { name, scoring, settings, options, input, expected, .. } = case;
     let scoring = (scoring.points, &scoring.all_or_nothing, scoring.is_hidden);
@@ -49,7 +68,9 @@ fn add_case(case: &Case, lines: &mut Vec<String>) {
     let CaseOptions { args, env, exit, skips_checker, checker_args, full_marks, .. } = options;
     let run = format!("{args:?}, {env:?}, {exit}, {skips_checker}, {checker_args:?}");
     lines.push(format!("({name:?}, {scoring:?}, {settings}, {run}, {full_marks:?})"));
-    lines.extend([input.as_ref(), expected.first(), options.stderr.as_ref()].map(file));
+    lines.extend(
+        [input.as_ref(), expected.files().first(), options.stderr.files().first()].map(file),
+    );
     for folder in [&options.files, &options.expected_files] {
         lines.push(folder.is_some().to_string());
         let Some(folder) = folder else { continue };

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::model::{
-    Outcome, ProblemResult, Results, Rubric, SandboxLevel, Shard, ShardIndex, Subject,
+    Outcome, ProblemResult, Results, Rubric, SandboxLevel, Shard, ShardIndex, Standing, Subject,
     SubmissionResult, Verdict,
 };
 use crate::scoring::{apply_doubt, score_problem, score_submission, update_summaries};
@@ -215,10 +215,12 @@ fn join_problem(
         if failure.is_none() && outcome.verdict.is_failure() && outcome.failure.is_none() {
             outcome.failure = piece.failure.clone().map(Box::new);
         }
-        *is_skipping |= fail_fast && outcome.verdict.is_failure();
+        *is_skipping |= fail_fast && Standing::of(&listed.labels, &outcome).fails_the_run();
         outcomes.push((outcome, case.reused));
     }
-    let has_skipped = outcomes.iter().any(|(outcome, _)| outcome.verdict == Verdict::Skipped);
+    let mut counted =
+        rubric.cases.iter().zip(&outcomes).filter(|(case, _)| case.labels.skip.is_none());
+    let has_skipped = counted.any(|(_, (outcome, _))| outcome.verdict == Verdict::Skipped);
     let is_in_doubt = !has_skipped && is_unanimous(|piece| Some(&piece.doubt.as_ref()?.cause));
     let mut whole = ProblemResult {
         program: first.program.clone(),

@@ -7,10 +7,12 @@ use anyhow::Result;
 
 use super::batch::Batch;
 use super::digests;
+use super::keep::KeptOutputs;
 use super::rerun::ReproduceCommand;
 use super::slurm::ensure_job_has_memory;
 use crate::config::{Config, ProgramName};
-use crate::model::{Results, Shard, ShardIndex, Submission, Verdict};
+use crate::judge::{DiffDetail, OutputOptions};
+use crate::model::{Results, Shard, ShardIndex, Standing, Submission};
 use crate::suite::{Catalog, Problem};
 use crate::util::files;
 use crate::workspace::{
@@ -24,6 +26,18 @@ pub struct RunRequest {
     pub shard: Option<ShardIndex>,
     /// The program is a student's, so it is never run unconfined unless that is asked for.
     pub is_untrusted: bool,
+    pub shows_whole_diffs: bool,
+    /// The folder for the actual outputs.
+    pub keep: Option<PathBuf>,
+}
+
+/// What `--watch` looks at.
+#[derive(Default)]
+pub struct WatchedPaths {
+    /// The files and folders that a run reads, as far as they can be found just now.
+    pub inputs: Vec<PathBuf>,
+    /// The config's folder, if a command may read any file in it. A run may write there too.
+    pub project: Option<PathBuf>,
 }
 
 pub struct ProgramRun<'a> {
@@ -31,6 +45,7 @@ pub struct ProgramRun<'a> {
     pub workspace: Workspace<'a>,
     pub problems: Vec<Problem>,
     submission: Submission,
+    kept: Option<KeptOutputs>,
 }
 
 impl<'a> ProgramRun<'a> {
@@ -38,7 +53,17 @@ impl<'a> ProgramRun<'a> {
     pub fn prepare(request: &'a RunRequest, listener: &'a dyn Listener) -> Result<Self> {
         let workspace = Workspace::open(&request.suite, listener)?;
         let (problems, submission) = request.target.resolve(&workspace, true)?;
-        Ok(Self { request, workspace, problems, submission })
+        let kept = request.keep.as_ref().map(|folder| KeptOutputs::new(folder, &problems));
+        Ok(Self { request, workspace, kept: kept.transpose()?, problems, submission })
+    }
+
+    pub fn is_command(&self) -> bool {
+        self.submission.is_command()
+    }
+
+    /// Fails if an output could not be kept, which leaves the results as they are.
+    pub fn finish(self) -> Result<()> {
+        self.kept.map_or(Ok(()), KeptOutputs::finish)
     }
 
     /// The program's files.
@@ -50,21 +75,28 @@ impl<'a> ProgramRun<'a> {
     /// The cases in `failed`, by problem and name, run first. It is then brought up to date.
     pub fn run(&mut self, failed: &mut HashSet<(String, String)>) -> Result<Results> {
         let RunRequest { suite, target, fail_fast, .. } = self.request;
-        let trust = match target.trust() {
+        let trust = match Trust::in_programs_of(&self.submission) {
             Trust::OneProgram if self.request.is_untrusted => Trust::Students,
             trust => trust,
         };
         // Before the shard is picked, since the sandbox must hide the other shards' cases too.
-        let engine = Engine::start(&self.workspace, &self.problems, &[], trust)?;
+        let private = Vec::from_iter(self.request.keep.clone());
+        let mut engine = Engine::start(&self.workspace, &self.problems, &private, trust)?;
+        let detail =
+            if self.request.shows_whole_diffs { DiffDetail::Whole } else { DiffDetail::Counted };
+        engine.output_options = OutputOptions { detail, keeps_all: self.kept.is_some() };
+        let subject = target.subject(&self.submission);
         let shard = self.request.shard.map(|index| self.keep_shard(index)).transpose()?;
+        engine.set_up(&self.problems, &self.submission);
         let batch = Batch {
-            subject: target.subject(),
+            subject,
             problems: &self.problems,
             submissions: std::slice::from_ref(&self.submission),
             fail_fast: *fail_fast,
             priority_cases: failed,
             rerun: &ReproduceCommand::new(suite, &target.command),
             cache: None,
+            kept: self.kept.as_ref(),
             has_all_cases: shard.is_none(),
         };
         let results = batch.run(&engine, Stage::Running)?;
@@ -74,7 +106,7 @@ impl<'a> ProgramRun<'a> {
 
     /// Drops the other shards' cases, and each problem that is then left with none.
     fn keep_shard(&mut self, shard_index: ShardIndex) -> Result<Shard> {
-        let Self { request, workspace, problems, submission } = self;
+        let Self { request, workspace, problems, submission, .. } = self;
         ensure_job_has_memory(max_memory_limit(problems), request.suite.jobs())?;
         let submissions = std::slice::from_ref(&*submission);
         let mut shard = digests::describe_shard(shard_index, workspace, problems, submissions);
@@ -100,9 +132,9 @@ fn note_failures(results: &Results, failed: &mut HashSet<(String, String)>) {
     for (_, problem) in results.entries().filter(|(_, problem)| problem.failure.is_none()) {
         for case in &problem.cases {
             let key = || (problem.id.clone(), case.name.clone());
-            if case.outcome.verdict.is_failure() {
+            if case.standing().fails_the_run() {
                 failed.insert(key());
-            } else if case.outcome.verdict == Verdict::Ac {
+            } else if case.standing() != Standing::Skipped {
                 failed.remove(&key());
             }
         }
@@ -110,8 +142,7 @@ fn note_failures(results: &Results, failed: &mut HashSet<(String, String)>) {
 }
 
 impl RunRequest {
-    /// The files and folders that a run reads, as far as they can be found just now.
-    pub fn watched_paths(&self) -> Vec<PathBuf> {
+    pub fn watched_paths(&self) -> WatchedPaths {
         let (named, cases) = (self.suite.config.as_deref(), self.suite.cases.as_deref());
         let Target { program, command } = &self.target;
         let mut paths: Vec<PathBuf> =
@@ -120,9 +151,16 @@ impl RunRequest {
             paths.extend(Config::find().ok().flatten());
         }
         let mut words: Vec<PathBuf> = command.iter().map(PathBuf::from).collect();
-        let config = read_config(named, cases.is_none());
-        if let Ok(catalog) = config.and_then(|config| Catalog::read(&config, cases)) {
+        let (config, mut project) = (read_config(named, cases.is_none()), None);
+        if let Ok((catalog, config)) = config.and_then(|it| Ok((Catalog::read(&it, cases)?, it))) {
             for problem in &catalog.problems {
+                if problem.has_listed_inputs()
+                    || problem.setup.is_some()
+                    || problem.has_command_in_config()
+                {
+                    project = Some(config.root.clone());
+                }
+                words.extend(problem.command_words().iter().map(|word| config.root.join(word)));
                 let typed = command.iter().filter_map(|word| word.to_str());
                 words.extend(typed.map(|word| word.replace("{problem}", &problem.id).into()));
                 paths.extend(problem.checker_programs().cloned());
@@ -132,6 +170,6 @@ impl RunRequest {
         }
         paths.extend(words.first().and_then(files::find_on_path));
         paths.extend(words.into_iter().filter(|word| word.is_file()));
-        paths
+        WatchedPaths { inputs: paths, project }
     }
 }

@@ -7,11 +7,12 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::interaction::Interaction;
+use super::output::CapturedOutput;
 use super::protocol::{CheckerVerdict, OUTPUT};
-use super::run::{CapturedOutput, RunOutput};
+use super::run::RunOutput;
 use super::spec::{Check, CheckerSpec, RunSpec};
 use crate::build::Runnable;
-use crate::compare::compare_files;
+use crate::compare::{ComparedOutput, DiffDetail};
 use crate::model::{Failure, Outcome, Verdict};
 use crate::sandbox::Worker;
 use crate::suite::{Case, Checker};
@@ -27,7 +28,21 @@ impl CheckOutcomes {
         Self(vec![("the run".to_owned(), outcome)])
     }
 
-    /// The case's outcome: the first with the lowest credit.
+    /// The case's outcome: the decisive one, with what the comparisons of the others found.
+    pub fn combined(&self) -> Outcome {
+        let decisive = self.decisive();
+        let others =
+            self.0.iter().map(|(_, outcome)| outcome).filter(|it| !std::ptr::eq(*it, decisive));
+        let mut outcome = decisive.clone();
+        if let Some(failure) = &mut outcome.failure {
+            others
+                .filter_map(|other| other.failure.as_deref())
+                .for_each(|other| failure.add_also(other));
+        }
+        outcome
+    }
+
+    /// The first with the lowest credit.
     pub fn decisive(&self) -> &Outcome {
         let outcomes = self.0.iter().map(|(_, outcome)| outcome);
         outcomes.min_by(|a, b| a.earned().total_cmp(&b.earned())).expect("a run has an outcome")
@@ -39,10 +54,11 @@ pub fn apply(
     worker: &mut Worker<'_>,
     spec: &RunSpec<'_>,
     run: &RunOutput,
+    detail: DiffDetail,
 ) -> io::Result<CheckOutcomes> {
     let outcomes = match &spec.check {
-        Check::Output => of_outputs(worker, spec, None, &run.outputs)?,
-        Check::Checker(checker) => of_outputs(worker, spec, Some(checker), &run.outputs)?,
+        Check::Output => of_outputs(worker, spec, None, &run.outputs, detail)?,
+        Check::Checker(checker) => of_outputs(worker, spec, Some(checker), &run.outputs, detail)?,
         Check::Interaction { checker, .. } => {
             let missing = || io::Error::other("the interactor did not run");
             let interaction = run.interaction.as_ref().ok_or_else(missing)?;
@@ -67,7 +83,12 @@ pub fn check_file(
             return from_checker(checker.role, checker.check(worker, &spec, || File::open(output)));
         }
     }
-    match compare_files(&case.expected[0], output, &case.settings.comparison) {
+    let compare = || {
+        let expected = case.expected.choices().first().map(|first| first.open()).transpose()?;
+        ComparedOutput::of(expected, File::open(output)?)?
+            .difference(&case.settings.comparison, DiffDetail::First)
+    };
+    match compare() {
         Ok(None) => Outcome::with_verdict(Verdict::Ac),
         Ok(Some(found)) => Outcome::failed(Verdict::Wa, Failure::because(found.cause)),
         Err(error) => Outcome::error(format!("It cannot be read: {error}")),
@@ -80,18 +101,19 @@ fn of_outputs(
     spec: &RunSpec<'_>,
     checker: Option<&CheckerSpec<&Runnable>>,
     outputs: &[CapturedOutput],
+    detail: DiffDetail,
 ) -> io::Result<Vec<(String, Outcome)>> {
     let mut outcomes = Vec::new();
     for (index, output) in outputs.iter().enumerate() {
         let is_main = index == 0;
         // Where nothing is expected yet, only the lack of a main output is a fault.
-        if !output.has_expected_file && (!is_main || output.exists) {
+        if !output.is_judged() && (!is_main || output.exists) {
             continue;
         }
         let outcome = if let Some(checker) = checker.filter(|_| is_main && output.exists) {
             from_checker(checker.role, checker.check(worker, spec, || Ok(output.outputs.actual())))
-        } else if let Some((mismatch, failure)) = output.failure()? {
-            Outcome { mismatch: Some(mismatch), ..Outcome::failed(Verdict::Wa, failure) }
+        } else if let Some((mismatch, failure)) = output.failure(detail)? {
+            Outcome { mismatch, ..Outcome::failed(Verdict::Wa, failure) }
         } else {
             Outcome::with_verdict(Verdict::Ac)
         };

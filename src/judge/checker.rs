@@ -37,7 +37,10 @@ impl CheckerSpec<&Runnable> {
     ) -> Result<(WorkFolder, Arc<Launch>), RunError> {
         let mut folder = WorkFolder::new(runner.fresh_folder()?);
         folder.put(INPUT, open_or_empty(spec.given.input)?)?;
-        folder.put(ANSWER, open_or_empty(spec.expected.output)?)?;
+        folder.put(
+            ANSWER,
+            open_or_empty(spec.expected.output.and_then(|it| it.choices().first().copied()))?,
+        )?;
         folder.put(OUTPUT, output)?;
         folder.make_folder(FEEDBACK.as_ref())?;
         let mut launch = Launch::clone(&self.program.launch(&self.settings()));

@@ -1,5 +1,6 @@
 //! A program's working folder: filling it beforehand, and reading it afterwards.
 
+use std::collections::HashSet;
 use std::fs::{self, File, Permissions};
 use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
@@ -7,21 +8,21 @@ use std::path::{Component, Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::spec::CaseFile;
 use crate::model::DataFile;
-use crate::util::{files, text};
+use crate::suite::Content;
+use crate::util::files;
 
 pub struct WorkFolder {
     pub path: PathBuf,
     /// What was put there, which does not count against the program's cap.
     pub given_bytes: u64,
+    given: HashSet<PathBuf>,
+    /// Those of them that stand for files elsewhere in the suite.
+    copies: Vec<PathBuf>,
 }
 
-pub fn open_or_empty(file: Option<CaseFile<'_>>) -> io::Result<File> {
-    let path = file.map_or("/dev/null".as_ref(), |file| file.0);
-    File::open(path).map_err(|error| {
-        io::Error::new(error.kind(), format!("cannot read {}: {error}", text::path(path)))
-    })
+pub fn open_or_empty(content: Option<Content<'_>>) -> io::Result<File> {
+    content.unwrap_or(Content::EMPTY).open()
 }
 
 /// The files below a folder, in a fixed order and relative to it.
@@ -40,7 +41,7 @@ pub fn files_below(folder: &Path, follows_links: bool) -> io::Result<Vec<PathBuf
 
 impl WorkFolder {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, given_bytes: 0 }
+        Self { path, given_bytes: 0, given: HashSet::new(), copies: Vec::new() }
     }
 
     /// Everything is open to all, since the program may run as another user.
@@ -52,10 +53,17 @@ impl WorkFolder {
 
     pub fn put(&mut self, name: impl AsRef<Path>, mut content: impl Read) -> io::Result<File> {
         self.make_folder(name.as_ref().parent().unwrap_or(Path::new("")))?;
-        let mut file = File::create(self.path.join(name))?;
+        let mut file = File::create(self.path.join(&name))?;
+        self.given.insert(name.as_ref().to_owned());
         self.given_bytes += io::copy(&mut content, &mut file)?;
         file.set_permissions(Permissions::from_mode(0o666))?;
         Ok(file)
+    }
+
+    /// Adds a file that a placeholder names.
+    pub fn put_copy(&mut self, name: &Path, content: Content<'_>) -> io::Result<()> {
+        self.copies.push(name.to_owned());
+        self.put(name, content.open()?).map(drop)
     }
 
     pub fn copy_tree(&mut self, from: &Path) -> io::Result<()> {
@@ -65,7 +73,7 @@ impl WorkFolder {
             if entry.file_type().is_dir() {
                 self.make_folder(name)?;
             } else if entry.file_type().is_file() {
-                let copy = self.put(name, open_or_empty(Some(CaseFile(entry.path())))?)?;
+                let copy = self.put(name, Content::File(entry.path()).open()?)?;
                 if files::is_executable(entry.path()) {
                     copy.set_permissions(Permissions::from_mode(0o777))?;
                 }
@@ -89,7 +97,7 @@ impl WorkFolder {
             // The program may count on the folder that it writes in.
             return if other == own { self.make_folder(parent) } else { Ok(()) };
         }
-        let mut content = open_or_empty(Some(CaseFile(&data.path)))?;
+        let mut content = Content::File(&data.path).open()?;
         if !data.is_script {
             return self.put(name, content).map(drop);
         }
@@ -99,7 +107,7 @@ impl WorkFolder {
         copy.set_permissions(Permissions::from_mode(0o777))
     }
 
-    /// The files in the folder, but for the program's own `data` where it is unchanged.
+    /// The files in the folder, but for the copies, and the program's own `data` where it is unchanged.
     pub fn files_left(&self, data: &[DataFile]) -> Vec<PathBuf> {
         let is_unchanged = |own: &DataFile| {
             own.is_script
@@ -107,6 +115,14 @@ impl WorkFolder {
         };
         let mut left = files_below(&self.path, false).unwrap_or_default();
         left.retain(|name| !data.iter().any(|own| own.name == *name && is_unchanged(own)));
+        left.retain(|name| !self.copies.contains(name));
+        left
+    }
+
+    /// The files that the program made.
+    pub fn new_files(&self) -> Vec<PathBuf> {
+        let mut left = files_below(&self.path, false).unwrap_or_default();
+        left.retain(|name| !self.given.contains(name));
         left
     }
 

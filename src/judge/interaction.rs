@@ -114,7 +114,7 @@ pub fn interact(
         let was_talking =
             dialogue.lock().last_write.is_some_and(|then| then.elapsed() < RECENT_WRITE_WINDOW);
         let has_crashed = of_program.as_ref().is_ok_and(|run| {
-            run.stop.is_none() && run.termination != Termination::Exit(spec.expected.exit)
+            run.stop.is_none() && !matches!(run.termination, Termination::Exit(status) if spec.expected.exit.accepts(status))
         });
         let ended = Instant::now();
         while has_crashed && !interactor.is_finished() && ended.elapsed() < INTERACTOR_EXIT_GRACE {

@@ -3,15 +3,19 @@
 mod cache;
 mod check;
 mod checker;
+mod command;
 mod dialogue;
 mod folder;
 mod interaction;
 mod outcome;
+mod output;
 mod pool;
 mod programs;
 mod protocol;
 mod run;
 mod sandbox_hints;
+mod setup;
+mod shell;
 mod spec;
 mod verdict;
 
@@ -21,12 +25,14 @@ use std::path::PathBuf;
 pub use self::cache::{CachedOutcomes, OutcomeCache};
 pub use self::check::{CheckOutcomes, check_file};
 pub use self::folder::{files_below, open_or_empty};
-pub use self::outcome::RunResult;
+pub use self::outcome::{Ending, RunResult};
+pub use self::output::{CapturedOutput, JudgedBy, OutputKind, OutputOptions};
 pub use self::programs::{BuildResult, BuiltPrograms, NotBuilt};
-pub use self::run::CapturedOutput;
-pub use self::spec::{CaseFile, RunSpec};
+pub use self::setup::Setups;
+pub use self::spec::RunSpec;
 use crate::build::{Builder, Runnable};
-use crate::model::{Entry, Program, Verdict};
+pub use crate::compare::DiffDetail;
+use crate::model::{Entry, Outcome, Program, Verdict};
 use crate::sandbox::{Session, Worker};
 use crate::suite::{Checker, Problem};
 use crate::util::{Interrupted, IsCancelled, text};
@@ -36,6 +42,8 @@ pub struct Judge<'a> {
     pub builder: &'a Builder,
     /// The problems' checkers and interactors, by the paths that the suite names.
     pub checker_programs: &'a HashMap<PathBuf, Program>,
+    pub setups: &'a Setups,
+    pub output_options: OutputOptions,
     pub threads: usize,
     /// Called from the workers as each case ends.
     pub on_case_done: &'a (dyn Fn() + Sync),
@@ -45,7 +53,7 @@ impl Judge<'_> {
     /// Builds a program, with the problem's checker and interactor.
     pub fn build(&self, worker: &mut Worker<'_>, entry: &Entry, problem: &Problem) -> BuildResult {
         Ok(BuiltPrograms {
-            runnable: programs::build_entry(self.builder, worker, entry, problem)?,
+            runnable: self.build_entry(worker, entry, problem)?,
             checker: self.build_checker(worker, &problem.checker, "checker")?,
             interactor: self.build_checker(worker, &problem.info.interactor, "interactor")?,
         })
@@ -62,8 +70,20 @@ impl Judge<'_> {
         if problem.info.interactor.is_some() {
             return self.build(worker, entry, problem);
         }
-        let runnable = programs::build_entry(self.builder, worker, entry, problem)?;
+        let runnable = self.build_entry(worker, entry, problem)?;
         Ok(BuiltPrograms { runnable, checker: None, interactor: None })
+    }
+
+    fn build_entry(
+        &self,
+        worker: &mut Worker<'_>,
+        entry: &Entry,
+        problem: &Problem,
+    ) -> Result<Runnable, NotBuilt> {
+        if entry.is_command() {
+            self.setups.run(&problem.info, |_| ())?;
+        }
+        programs::build_entry(self.builder, worker, entry, problem)
     }
 
     pub fn build_checker(
@@ -84,7 +104,7 @@ impl Judge<'_> {
         }
     }
 
-    /// Runs one case. It stops early on Ctrl-C, or once `is_unwanted` says so.
+    /// Runs one case, with its retries. It stops early on Ctrl-C, or once `is_unwanted` says so.
     pub fn run(
         &self,
         worker: &mut Worker<'_>,
@@ -92,9 +112,31 @@ impl Judge<'_> {
         is_unwanted: IsCancelled<'_>,
     ) -> RunResult {
         let is_cancelled = || self.session.is_interrupted() || is_unwanted();
-        outcome::run_and_judge(worker, self.builder, spec, &is_cancelled).unwrap_or_else(|error| {
-            RunResult::error(text::visible(format!("The case could not be run: {error}")))
-        })
+        let mut earlier_failures = Vec::new();
+        loop {
+            let result = outcome::run_and_judge(
+                worker,
+                self.builder,
+                spec,
+                self.output_options,
+                &is_cancelled,
+            );
+            let mut result = result.unwrap_or_else(|error| {
+                RunResult::error(text::visible(format!("The case could not be run: {error}")))
+            });
+            let Outcome { verdict, failure, .. } = result.outcomes.decisive();
+            let has_a_try_left = earlier_failures.len() < spec.retries.unwrap_or(0);
+            match failure.as_ref().filter(|_| has_a_try_left && *verdict != Verdict::Error) {
+                Some(failure) => earlier_failures.push(failure.cause.clone()),
+                None => {
+                    let outcomes = result.outcomes.0.iter_mut();
+                    outcomes.for_each(|(_, outcome)| {
+                        outcome.earlier_failures.clone_from(&earlier_failures)
+                    });
+                    return result;
+                }
+            }
+        }
     }
 
     /// Prepares each job once, and then runs its cases on any worker. The results are in the order

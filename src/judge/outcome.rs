@@ -3,14 +3,17 @@
 use std::io::{self, Read};
 
 use super::check::{self, CheckOutcomes};
-use super::run::{CapturedOutput, RunOutput, run};
+use super::command::CaseCommand;
+use super::output::{CapturedOutput, OutputKind, OutputOptions};
+use super::run::{CaseRunner, RunOutput};
 use super::sandbox_hints;
-use super::spec::{CaseFile, Check, RunSpec};
+use super::spec::{Check, RunSpec};
 use super::verdict::{self, RunFacts};
 use crate::build::{Builder, check_disk_space};
-use crate::model::{Outcome, SandboxLevel, Verdict};
-use crate::sandbox::{RunError, Worker, check_ulimits};
-use crate::util::{IsCancelled, files, text};
+use crate::compare::DiffDetail;
+use crate::model::{Failure, Outcome, SandboxLevel, Verdict};
+use crate::sandbox::{RunError, Termination, Worker, check_ulimits};
+use crate::util::{IsCancelled, text};
 
 const EXCERPT_BYTES: usize = 8 << 10;
 const EXCERPT_LINES: usize = 5;
@@ -18,18 +21,30 @@ const EXCERPT_WIDTH: usize = 100;
 
 pub struct RunResult {
     pub outcomes: CheckOutcomes,
-    /// Present if the program ran to a proper end, rightly or wrongly.
-    pub outputs: Option<Vec<CapturedOutput>>,
+    pub ending: Ending,
+    /// The main output comes first. They may be cut short, unless the program ended by itself.
+    pub outputs: Vec<CapturedOutput>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ending {
+    /// The program ran to a proper end, with a right or a wrong output.
+    AsExpected,
+    /// It chose an exit status that the case does not accept.
+    OtherStatus(u8),
+    /// It crashed, broke a limit or could not be run.
+    Abnormal,
 }
 
 impl RunResult {
     pub fn error(cause: String) -> Self {
-        Self { outcomes: CheckOutcomes::single(Outcome::error(cause)), outputs: None }
+        let outcomes = CheckOutcomes::single(Outcome::error(cause));
+        Self { outcomes, ending: Ending::Abnormal, outputs: Vec::new() }
     }
 
     /// The case's outcome.
     pub fn outcome(&self) -> Outcome {
-        self.outcomes.decisive().clone()
+        self.outcomes.combined()
     }
 }
 
@@ -37,12 +52,17 @@ pub fn run_and_judge(
     worker: &mut Worker<'_>,
     builder: &Builder,
     spec: &RunSpec<'_>,
+    options: OutputOptions,
     is_cancelled: IsCancelled<'_>,
 ) -> Result<RunResult, RunError> {
     let (launch, limits) = (spec.program.launch(spec.settings), spec.program.limits(spec.settings));
-    let attempt =
-        |own: &mut _, other: &mut _, limits| run((own, other), spec, limits, is_cancelled);
-    let (mut execution, run) = worker.run_pair_with_load_retry(limits, attempt)?;
+    let runner = CaseRunner { spec, command: CaseCommand::of(spec)?, options, is_cancelled };
+    let start = |worker: &mut Worker<'_>| {
+        worker
+            .run_pair_with_load_retry(limits, |own, other, limits| runner.run((own, other), limits))
+    };
+    let (mut execution, run) =
+        if spec.program.is_command() { worker.unconfined(start) } else { start(worker) }?;
     let stderr = std::mem::take(&mut execution.stderr).into_bytes();
     let facts = RunFacts {
         execution: &execution,
@@ -51,18 +71,41 @@ pub fn run_and_judge(
         language: spec.program.language(),
         stderr: &stderr,
         expected_exit: spec.expected.exit,
+        is_a_shell_line: runner.command.as_ref().is_some_and(CaseCommand::is_a_shell_line),
         is_interactive: run.interaction.is_some(),
-        is_output_right: run.outputs.first().is_some_and(|main| main.outputs.are_identical()),
+        is_output_right: run
+            .outputs
+            .first()
+            .is_some_and(|main| main.is_judged() && main.outputs.are_identical()),
     };
     let interactor_decides = run.interaction.as_ref().is_some_and(|one| one.is_decisive);
     let fault = verdict::abnormal_end(&facts).filter(|_| !interactor_decides);
-    let has_ended_well = fault.is_none();
+    let ending = match (&fault, execution.termination) {
+        (None, _) => Ending::AsExpected,
+        (Some((Verdict::Re, _)), Termination::Exit(status))
+            if execution.stop.is_none() && verdict::disguised_crash(&facts, status).is_none() =>
+        {
+            Ending::OtherStatus(status as u8)
+        }
+        _ => Ending::Abnormal,
+    };
     let mut outcomes = match fault {
         Some((Verdict::Skipped, _)) => {
             CheckOutcomes::single(Outcome::with_verdict(Verdict::Skipped))
         }
-        Some((verdict, failure)) => CheckOutcomes::single(Outcome::failed(verdict, failure)),
-        None => check::apply(worker, spec, &run)?,
+        Some((verdict, mut failure)) => {
+            if matches!(ending, Ending::OtherStatus(_)) && options.detail != DiffDetail::First {
+                add_differences(&mut failure, spec, &run, options.detail);
+            }
+            CheckOutcomes::single(Outcome::failed(verdict, failure))
+        }
+        None => match check::apply(worker, spec, &run, options.detail) {
+            // A faulty expected output, which `bless` can still replace.
+            Err(error) if error.kind() == io::ErrorKind::InvalidData => {
+                CheckOutcomes::single(Outcome::error(text::visible(error.to_string())))
+            }
+            outcomes => outcomes?,
+        },
     };
     let verdict = outcomes.decisive().verdict;
     let ulimits = verdict.is_failure().then(|| check_ulimits(&execution, &limits, facts.policy));
@@ -82,7 +125,18 @@ pub fn run_and_judge(
     if let Some(cause) = &low_ulimits {
         outcomes.0.iter_mut().for_each(|(_, outcome)| blame_ulimits(outcome, cause));
     }
-    Ok(RunResult { outcomes, outputs: has_ended_well.then_some(run.outputs) })
+    Ok(RunResult { outcomes, ending, outputs: run.outputs })
+}
+
+/// Shows what else is wrong with a run that has the wrong exit status.
+fn add_differences(failure: &mut Failure, spec: &RunSpec<'_>, run: &RunOutput, detail: DiffDetail) {
+    let is_checked = !matches!(spec.check, Check::Output);
+    for output in run.outputs.iter().skip(is_checked.into()) {
+        // The exit status has decided the verdict, so an output that cannot be compared is passed over.
+        if let Ok(Some((_, difference))) = output.failure(detail) {
+            failure.add_also(&difference);
+        }
+    }
 }
 
 /// Makes a failure an `ERROR`, and keeps its details for whoever reads it.
@@ -128,21 +182,37 @@ fn explain(
 ) -> io::Result<()> {
     let Some(failure) = &mut outcome.failure else { return Ok(()) };
     let excerpt = |bytes: &[u8]| text::excerpt(bytes, EXCERPT_LINES, 0, EXCERPT_WIDTH);
+    // After a wrong exit status, an output that differs has its diff, which an excerpt would repeat.
+    let has_a_diff = |kind| {
+        let is_wrong = |one: &CapturedOutput| {
+            one.kind == kind && matches!(one.failure(DiffDetail::First), Ok(Some((Some(_), _))))
+        };
+        outcome.verdict == Verdict::Re
+            && !failure.also.is_empty()
+            && matches!(spec.check, Check::Output)
+            && run.outputs.iter().any(is_wrong)
+    };
+    let shows_stderr = !spec.merges_stderr() && !has_a_diff(OutputKind::Stderr);
     let mut printed = run.unjudged_stdout.clone();
     if let Some(main) = run.outputs.first().filter(|main| main.exists) {
         let is_wrong = outcome.verdict == Verdict::Wa && !main.outputs.are_identical();
         outcome.output_digest = is_wrong.then(|| main.outputs.digest()).transpose()?;
-        if outcome.mismatch.is_none() {
+        if outcome.mismatch.is_none() && !has_a_diff(OutputKind::Main) {
             main.outputs.actual().take(EXCERPT_BYTES as u64).read_to_end(&mut printed)?;
         }
     }
     failure.stdout = excerpt(&printed);
-    failure.stderr = text::excerpt(facts.stderr, EXCERPT_LINES + 1, 3, 2 * EXCERPT_WIDTH);
+    if shows_stderr {
+        failure.stderr = text::excerpt(facts.stderr, EXCERPT_LINES + 1, 3, 2 * EXCERPT_WIDTH);
+    } else if spec.merges_stderr() && !failure.stdout.is_empty() {
+        // A crash is reported at the end.
+        failure.stdout = text::excerpt(facts.stderr, EXCERPT_LINES + 1, 3, 2 * EXCERPT_WIDTH);
+    }
     // An interactive case's input is the interactor's secret, not what the program reads.
     if let Some(interaction) = &run.interaction {
         failure.dialogue.clone_from(&interaction.transcript);
-    } else if let Some(CaseFile(input)) = spec.given.input {
-        failure.input = excerpt(&files::head(input, EXCERPT_BYTES)?);
+    } else if let Some(input) = spec.given.input {
+        failure.input = excerpt(&input.head(EXCERPT_BYTES)?);
     }
     if let Some(policy) = facts.policy {
         let output = format!("{}\n{}", String::from_utf8_lossy(facts.stderr), failure.stdout);

@@ -26,7 +26,11 @@ impl BuiltPrograms {
     pub fn spec<'a>(&'a self, case: &'a Case) -> RunSpec<'a> {
         let [checker, interactor] = [&self.checker, &self.interactor]
             .map(|one| one.as_ref().map(|(how, built)| (how, built)));
-        RunSpec::new(case, &self.runnable, checker, interactor)
+        let mut spec = RunSpec::new(case, &self.runnable, checker, interactor);
+        if !self.runnable.is_command() {
+            spec.hide_answers(case);
+        }
+        spec
     }
 }
 

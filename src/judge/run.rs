@@ -4,27 +4,16 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::command::CaseCommand;
 use super::folder::{WorkFolder, files_below, open_or_empty};
 use super::interaction::{Interaction, interact};
-use super::spec::{CaseFile, Check, RunSpec};
-use crate::compare::{ComparedOutput, OutputComparer};
-use crate::model::{Comparison, Failure, Mismatch, MismatchKind};
+use super::output::{CapturedOutput, OutputCapture, OutputFilter, OutputKind, OutputOptions};
+use super::spec::{Check, RunSpec};
+use crate::compare::PathMask;
+use crate::model::Placeholder;
 use crate::sandbox::{Execution, Io, Launch, Limits, RunError, Runner, Stop, StreamExcerpt};
-use crate::util::{IsCancelled, text};
-
-/// Something that the program wrote, beside the file that says what it should be.
-pub struct CapturedOutput {
-    /// The expected file. `None` for the main output, which the case's `.out` or `.ans` is for.
-    pub expected: Option<PathBuf>,
-    /// Whether the expected file exists yet.
-    pub has_expected_file: bool,
-    /// How messages name it, such as "standard error". Empty for standard output.
-    pub name: String,
-    pub comparison: Comparison,
-    /// False for a file that the program should have written, and did not.
-    pub exists: bool,
-    pub outputs: ComparedOutput,
-}
+use crate::suite::{Content, Expectation};
+use crate::util::{IsCancelled, files};
 
 #[derive(Default)]
 pub struct RunOutput {
@@ -35,106 +24,169 @@ pub struct RunOutput {
     pub interaction: Option<Interaction>,
 }
 
-impl CapturedOutput {
-    /// How it differs from what is expected, if it does.
-    pub fn failure(&self) -> io::Result<Option<(Mismatch, Failure)>> {
-        let name = text::visible(&self.name);
-        if !self.exists {
-            let mismatch = Mismatch { kind: MismatchKind::NoOutput, line: 1, column: 1 };
-            let failure = Failure::because(format!("The program did not write {name}"));
-            return Ok(Some((mismatch, failure)));
+pub struct CaseRunner<'a> {
+    pub spec: &'a RunSpec<'a>,
+    pub command: Option<CaseCommand<'a>>,
+    pub options: OutputOptions,
+    pub is_cancelled: IsCancelled<'a>,
+}
+
+impl CaseRunner<'_> {
+    /// The second runner is for an interactor.
+    pub fn run(
+        &self,
+        runners: (&mut Runner, &mut Runner),
+        limits: Limits,
+    ) -> Result<(Execution, RunOutput), RunError> {
+        let Self { spec, command, is_cancelled, .. } = self;
+        let needs_a_folder =
+            command.as_ref().map_or(spec.needs_a_folder(), CaseCommand::needs_a_folder);
+        let mut folder = needs_a_folder.then(|| working_folder(runners.0, spec)).transpose()?;
+        let launch = match command {
+            Some(command) => command.launch(folder.as_mut())?,
+            None => launch(spec, folder.as_ref()),
+        };
+        if let Check::Interaction { interactor, .. } = &spec.check {
+            let (execution, interaction) =
+                interact(runners, (&launch, limits), interactor, spec, is_cancelled)?;
+            let output = RunOutput { interaction: Some(interaction), ..RunOutput::default() };
+            return Ok((execution, output));
         }
-        let Some(found) = self.outputs.difference(&self.comparison)? else { return Ok(None) };
-        let place = if name.is_empty() { name } else { format!("In {name}: ") };
-        let (cause, hints) = (place + &found.cause, Vec::from_iter(found.hint));
-        Ok(Some((found.mismatch, Failure { hints, diff: found.diff, ..Failure::because(cause) })))
+
+        let mut main = OutputCapture::of_stream(OutputKind::Main, spec.expected.output)?;
+        let wants_stderr = spec.expected.stderr.is_some_and(Expectation::is_judged)
+            || (self.options.keeps_all && !spec.merges_stderr());
+        let capture_stderr = || OutputCapture::of_stream(OutputKind::Stderr, spec.expected.stderr);
+        let mut stderr = wants_stderr.then(capture_stderr).transpose()?;
+        let mut unjudged = StreamExcerpt::default();
+        let stdout: &mut dyn Write =
+            if spec.settings.output_file.is_some() { &mut unjudged } else { main.sink() };
+        let mut io = Io::new(open_or_empty(self.stdin())?, stdout);
+        (io.stderr, io.merges_stderr) =
+            (stderr.as_mut().map(OutputCapture::sink), spec.merges_stderr());
+        let mut execution = runners.0.run(&launch, limits, io, is_cancelled)?;
+
+        let filter = self.filter(folder.as_ref());
+        let mut reader = FileReader {
+            folder: folder.as_ref(),
+            filter: &filter,
+            spec,
+            most: limits.output_bytes,
+            is_over: false,
+        };
+        let mut outputs = vec![match &spec.settings.output_file {
+            Some(name) => reader.read(name.as_ref(), main)?,
+            None => main.finish(&filter, spec.settings.comparison)?,
+        }];
+        outputs.extend(stderr.map(|it| it.finish(&filter, spec.settings.comparison)).transpose()?);
+        reader.add_expected_files(&mut outputs)?;
+        if reader.is_over {
+            execution.stop = Some(Stop::Output);
+        }
+        if self.options.keeps_all {
+            reader.add_new_files(&mut outputs)?;
+        }
+        let unjudged_stdout = unjudged.into_bytes();
+        Ok((execution, RunOutput { outputs, unjudged_stdout, interaction: None }))
+    }
+
+    fn stdin(&self) -> Option<Content<'_>> {
+        let given = &self.spec.given;
+        let gets_a_file = match &self.command {
+            Some(command) => command.names(Placeholder::Input),
+            None => given.invocation.is_some_and(|invocation| invocation.copies_input),
+        };
+        given.stdin.or(given.input.filter(|_| !gets_a_file))
+    }
+
+    /// A command may print the paths of its fresh folder and of the checkout, which both vary.
+    fn filter(&self, folder: Option<&WorkFolder>) -> OutputFilter<'_> {
+        let mut masks = Vec::new();
+        if let Some(folder) = folder.filter(|_| self.spec.program.is_command()) {
+            let spellings = [files::resolve(&folder.path), folder.path.clone()];
+            masks.extend(spellings.iter().map(|path| PathMask::new(path, "{tmp}")));
+        }
+        let root = self.command.as_ref().map(|command| &command.invocation.paths.root);
+        masks.extend(root.map(|root| PathMask::new(root, "{config_dir}")));
+        OutputFilter { masks, scrub: self.spec.scrub }
     }
 }
 
-/// The second runner is for an interactor.
-pub fn run(
-    runners: (&mut Runner, &mut Runner),
-    spec: &RunSpec<'_>,
-    limits: Limits,
-    is_cancelled: IsCancelled<'_>,
-) -> Result<(Execution, RunOutput), RunError> {
-    let folder = spec.needs_a_folder().then(|| working_folder(runners.0, spec)).transpose()?;
-    let launch = launch(spec, folder.as_ref());
-    if let Check::Interaction { interactor, .. } = &spec.check {
-        let (execution, interaction) =
-            interact(runners, (&launch, limits), interactor, spec, is_cancelled)?;
-        let output = RunOutput { interaction: Some(interaction), ..RunOutput::default() };
-        return Ok((execution, output));
+/// Reads what a program left in its working folder.
+struct FileReader<'a> {
+    folder: Option<&'a WorkFolder>,
+    filter: &'a OutputFilter<'a>,
+    spec: &'a RunSpec<'a>,
+    most: u64,
+    /// Whether a file was longer than `most`.
+    is_over: bool,
+}
+
+impl FileReader<'_> {
+    fn read(&mut self, name: &Path, mut capture: OutputCapture<'_>) -> io::Result<CapturedOutput> {
+        let file = self.folder.and_then(|folder| folder.open(name));
+        let exists = file.is_some();
+        if let Some(file) = file {
+            self.is_over |= io::copy(&mut file.take(self.most + 1), capture.sink())? > self.most;
+        }
+        let output = capture.finish(self.filter, self.spec.settings.comparison)?;
+        Ok(CapturedOutput { name: format!("the file {}", name.display()), exists, ..output })
     }
 
-    let (mut main, mut unjudged) = (capture(spec.expected.output)?, StreamExcerpt::default());
-    let mut stderr = spec.expected.stderr.map(|file| capture(Some(file))).transpose()?;
-    let stdout: &mut dyn Write =
-        if spec.settings.output_file.is_some() { &mut unjudged } else { &mut main };
-    let mut io = Io::new(open_or_empty(spec.given.input)?, stdout);
-    io.stderr = stderr.as_mut().map(|capture| capture as &mut dyn Write);
-    let mut execution = runners.0.run(&launch, limits, io, is_cancelled)?;
-
-    let stream = |capture: OutputComparer, has_expected_file| CapturedOutput {
-        expected: None,
-        has_expected_file,
-        name: String::new(),
-        comparison: spec.settings.comparison,
-        exists: true,
-        outputs: capture.finish(),
-    };
-    let mut read_file = |name: &Path, mut capture: OutputComparer, has_expected_file| {
-        let file = folder.as_ref().and_then(|folder| folder.open(name));
-        let (exists, most) = (file.is_some(), limits.output_bytes);
-        if let Some(file) = file
-            && io::copy(&mut file.take(most + 1), &mut capture)? > most
-        {
-            execution.stop = Some(Stop::Output);
-        }
-        let name = format!("the file {}", name.display());
-        io::Result::Ok(CapturedOutput { name, exists, ..stream(capture, has_expected_file) })
-    };
-    let mut outputs = vec![match &spec.settings.output_file {
-        Some(name) => read_file(name.as_ref(), main, spec.expected.output.is_some())?,
-        None => stream(main, spec.expected.output.is_some()),
-    }];
-    outputs.extend(stderr.map(|capture| CapturedOutput {
-        expected: spec.expected.stderr.map(|file| file.0.to_owned()),
-        name: "standard error".to_owned(),
-        comparison: Comparison::default(),
-        ..stream(capture, true)
-    }));
-    if let Some((CaseFile(wanted), folder)) = spec.expected.files.zip(folder.as_ref()) {
+    fn add_expected_files(&mut self, outputs: &mut Vec<CapturedOutput>) -> io::Result<()> {
+        let (Some(Content::File(wanted)), Some(folder)) = (self.spec.expected.files, self.folder)
+        else {
+            return Ok(());
+        };
         let listed = files_below(wanted, true)?;
         // An empty folder asks `bless` for whatever the program leaves.
         let is_listed = !listed.is_empty();
-        let left = || folder.files_left(spec.program.data());
-        for name in if is_listed { listed } else { left() } {
+        for name in if is_listed { listed } else { folder.files_left(self.spec.program.data()) } {
             let path = wanted.join(&name);
-            let comparer = capture(is_listed.then_some(CaseFile(&path)))?;
-            let output = read_file(&name, comparer, is_listed)?;
-            outputs.push(CapturedOutput { expected: Some(path), ..output });
+            let expected = Vec::from_iter(is_listed.then_some(Content::File(&path)));
+            outputs.push(
+                self.read(&name, OutputCapture::new(OutputKind::File(name.clone()), expected)?)?,
+            );
         }
+        Ok(())
     }
-    let unjudged_stdout = unjudged.into_bytes();
-    Ok((execution, RunOutput { outputs, unjudged_stdout, interaction: None }))
-}
 
-fn capture(expected: Option<CaseFile<'_>>) -> io::Result<OutputComparer> {
-    OutputComparer::new(expected.map(|file| open_or_empty(Some(file))).transpose()?)
+    /// The files that the program made, and that nothing judges. Those over the limit are left out.
+    fn add_new_files(&mut self, outputs: &mut Vec<CapturedOutput>) -> io::Result<()> {
+        for name in self.folder.map(WorkFolder::new_files).unwrap_or_default() {
+            let kind = OutputKind::File(name.clone());
+            let is_main = self.spec.settings.output_file.as_ref().is_some_and(|main| name == *main);
+            if !is_main && outputs.iter().all(|output| output.kind != kind) {
+                self.is_over = false;
+                let output = self.read(&name, OutputCapture::new(kind, Vec::new())?)?;
+                outputs.extend((output.exists && !self.is_over).then_some(output));
+            }
+        }
+        Ok(())
+    }
 }
 
 fn working_folder(runner: &mut Runner, spec: &RunSpec<'_>) -> Result<WorkFolder, RunError> {
     let mut folder = WorkFolder::new(runner.fresh_folder()?);
-    if let Some(CaseFile(files)) = spec.given.files {
+    if let Some(Content::File(files)) = spec.given.files {
         folder.copy_tree(files)?;
     }
     if let Some(name) = &spec.settings.input_file {
         folder.put(name, open_or_empty(spec.given.input)?)?;
     }
+    // A command reads the files that its placeholders name where they are.
+    if let Some(invocation) = spec.given.invocation.filter(|_| !spec.program.is_command()) {
+        let input = (&invocation.paths.input, spec.given.input.unwrap_or(Content::EMPTY));
+        let others = invocation.copied_files.iter().map(|path| (path, Content::File(path)));
+        for (path, content) in others.chain(invocation.copies_input.then_some(input)) {
+            folder.put_copy(&invocation.paths.name_of_copy(path), content)?;
+        }
+    }
     if !spec.program.data().is_empty() {
-        let expected = spec.expected.files.map(|CaseFile(wanted)| files_below(wanted, true));
-        let mut judged = expected.transpose()?.unwrap_or_default();
+        let mut judged = match spec.expected.files {
+            Some(Content::File(wanted)) => files_below(wanted, true)?,
+            _ => Vec::new(),
+        };
         judged.extend(spec.settings.output_file.as_ref().map(PathBuf::from));
         spec.program.data().iter().try_for_each(|file| folder.put_data(file, &judged))?;
     }

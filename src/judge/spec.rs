@@ -3,16 +3,17 @@
 //! The code that runs and checks a case reads a [`RunSpec`] and nothing else, and the outcome
 //! cache's key is that same value, serialised. So a new setting cannot be left out of the key.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use crate::build::Runnable;
 use crate::config::Protocol;
-use crate::model::RunSettings;
-use crate::suite::{Case, Checker, Problem, ScoreRules};
-use crate::util::digest;
+use crate::model::{ExitRule, RunSettings, Scrub};
+use crate::suite::{
+    Case, Checker, Content, Expectation, Invocation, Problem, ScoreRules, StdinSource,
+};
 
 /// `P` is how a program is given: built, to run it, or `()`, to compare cases with each other.
 #[derive(Serialize)]
@@ -22,25 +23,35 @@ pub struct RunSpec<'a, P = &'a Runnable> {
     pub settings: &'a RunSettings,
     pub expected: Expected<'a>,
     pub check: Check<P>,
+    // Newer fields are left out when unused, so that the digests of released suites stay the same.
+    #[serde(skip_serializing_if = "<[Scrub]>::is_empty")]
+    pub scrub: &'a [Scrub],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retries: Option<usize>,
 }
 
 #[derive(Serialize)]
 pub struct Given<'a> {
     pub args: &'a [String],
     pub env: &'a [(String, String)],
-    pub input: Option<CaseFile<'a>>,
+    pub input: Option<Content<'a>>,
     /// Copied into the working folder.
-    pub files: Option<CaseFile<'a>>,
+    pub files: Option<Content<'a>>,
+    /// What the `stdin` key names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stdin: Option<Content<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub invocation: Option<&'a Invocation>,
 }
 
 #[derive(Serialize)]
 pub struct Expected<'a> {
-    pub exit: i32,
+    pub exit: &'a ExitRule,
     /// `None` while the output is still to be written, as by `bless`.
-    pub output: Option<CaseFile<'a>>,
-    pub stderr: Option<CaseFile<'a>>,
+    pub output: Option<&'a Expectation>,
+    pub stderr: Option<&'a Expectation>,
     /// Compared with the working folder afterwards.
-    pub files: Option<CaseFile<'a>>,
+    pub files: Option<Content<'a>>,
 }
 
 /// How the program's output is judged.
@@ -69,19 +80,6 @@ pub struct CheckerSpec<P> {
     pub score_rules: Option<ScoreRules>,
 }
 
-/// A file or a folder of a case. It is serialised as a digest of its content, without its path.
-#[derive(Clone, Copy)]
-pub struct CaseFile<'a>(pub &'a Path);
-
-impl Serialize for CaseFile<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let digest =
-            if self.0.is_dir() { digest::of_folder(self.0) } else { digest::of_file(self.0) };
-        // The run reports the cause as an ERROR, which is never cached.
-        serializer.serialize_str(digest.as_deref().unwrap_or("unreadable"))
-    }
-}
-
 const MIN_CHECKER_TIME: Duration = Duration::from_secs(5);
 
 impl<'a, P> RunSpec<'a, P> {
@@ -91,21 +89,24 @@ impl<'a, P> RunSpec<'a, P> {
         checker: Option<(&Checker, P)>,
         interactor: Option<(&Checker, P)>,
     ) -> Self {
-        let (options, file) = (&case.options, |path: &'a PathBuf| CaseFile(path));
+        let (options, file) = (&case.options, |path: &'a PathBuf| Content::File(path));
+        let stated = |expected: &'a Expectation| (!expected.is_missing()).then_some(expected);
         let checker = checker.map(|checker| CheckerSpec::new("checker", checker, case));
         Self {
             program,
             given: Given {
                 args: &options.args,
                 env: &options.env,
-                input: case.input.as_ref().map(file),
+                input: case.input_content(),
                 files: options.files.as_ref().map(file),
+                stdin: stdin(case, case.input_content()),
+                invocation: options.invocation.as_deref(),
             },
             settings: &case.settings,
             expected: Expected {
-                exit: options.exit,
-                output: case.expected.first().map(file),
-                stderr: options.stderr.as_ref().map(file),
+                exit: &options.exit,
+                output: stated(&case.expected),
+                stderr: stated(&options.stderr),
                 files: options.expected_files.as_ref().map(file),
             },
             check: match (interactor, checker) {
@@ -116,16 +117,45 @@ impl<'a, P> RunSpec<'a, P> {
                 (None, Some(checker)) if !options.skips_checker => Check::Checker(checker),
                 (None, _) => Check::Output,
             },
+            scrub: case.keys.scrub.as_deref().unwrap_or_default(),
+            retries: Some(case.retries()).filter(|retries| *retries > 0),
+        }
+    }
+
+    /// Takes the expected outputs out of an input that states them.
+    pub fn hide_answers(&mut self, case: &'a Case) {
+        if let Some(text) = &case.options.input_without_answers {
+            self.given.input = Some(Content::Text(text));
+            self.given.stdin = stdin(case, self.given.input);
         }
     }
 }
 
+fn stdin<'a>(case: &'a Case, input: Option<Content<'a>>) -> Option<Content<'a>> {
+    match &case.options.stdin {
+        StdinSource::Usual => None,
+        StdinSource::Input => input.or(Some(Content::EMPTY)),
+        StdinSource::File(path) => Some(Content::File(path)),
+        StdinSource::Empty => Some(Content::EMPTY),
+    }
+}
+
 impl RunSpec<'_> {
-    /// Whether the run involves files, besides the standard streams.
-    pub fn needs_a_folder(&self) -> bool {
+    pub fn merges_stderr(&self) -> bool {
+        self.expected.stderr.is_some_and(Expectation::is_merged)
+    }
+
+    /// Whether the case gives or expects files, besides the standard streams.
+    pub fn has_files(&self) -> bool {
         self.given.files.or(self.expected.files).is_some()
             || self.settings.input_file.is_some()
             || self.settings.output_file.is_some()
+    }
+
+    pub fn needs_a_folder(&self) -> bool {
+        let has_copies = |one: &Invocation| one.copies_input || !one.copied_files.is_empty();
+        self.has_files()
+            || self.given.invocation.is_some_and(has_copies)
             || !self.program.data().is_empty()
     }
 }

@@ -1,6 +1,6 @@
 //! Reads a verdict from how a run ended, and says why in a beginner's words.
 
-use crate::model::{Failure, Language, Verdict};
+use crate::model::{ExitRule, Failure, Language, Verdict};
 use crate::sandbox::{Execution, Limits, RunPolicy, Stop, Termination};
 use crate::util::text::{duration, size};
 
@@ -13,13 +13,36 @@ const FLUSH_HINT: &str = "Each side was probably waiting for the other. Flush th
 const TOO_BUSY: &str =
     "The machine was too busy to run the program, even with no other case beside it";
 
+const NO_COMMAND_HINT: &str = "A shell ends so when it cannot start a command. In a case that \
+    starts in a fresh folder, write a file of the project as {config_dir}/NAME.";
+/// The exit status of an uncaught exception or a panic, and what the runtime prints with it.
+const UNCAUGHT: [(i32, &str); 5] = [
+    (1, "Traceback (most recent call last)"),
+    (1, "Exception in thread \"main\""),
+    (1, "\nNode.js v"),
+    (2, "\ngoroutine "),
+    (101, " panicked at "),
+];
+const CRASH_SIGNALS: [i32; 8] = [
+    libc::SIGSEGV,
+    libc::SIGBUS,
+    libc::SIGABRT,
+    libc::SIGFPE,
+    libc::SIGILL,
+    libc::SIGTRAP,
+    libc::SIGKILL,
+    libc::SIGSYS,
+];
+
 pub struct RunFacts<'a> {
     pub execution: &'a Execution,
     pub limits: &'a Limits,
     pub policy: Option<&'a RunPolicy>,
     pub language: Option<&'a Language>,
     pub stderr: &'a [u8],
-    pub expected_exit: i32,
+    pub expected_exit: &'a ExitRule,
+    /// A shell turns a crash, or a command that it cannot start, into an exit status.
+    pub is_a_shell_line: bool,
     pub is_interactive: bool,
     pub is_output_right: bool,
 }
@@ -43,7 +66,10 @@ type Diagnosis = (Verdict, String, &'static str);
 fn exceeded_limit(facts: &RunFacts<'_>) -> Option<Diagnosis> {
     let RunFacts { execution, limits, .. } = facts;
     let mut signs = facts.language.into_iter().flat_map(|language| &language.out_of_memory);
-    let has_run_out = execution.termination != Termination::Exit(facts.expected_exit)
+    let is_meant = |status| {
+        facts.expected_exit.accepts(status) && (status == 0 || !facts.expected_exit.is_open())
+    };
+    let has_run_out = !matches!(execution.termination, Termination::Exit(status) if is_meant(status))
         && signs.any(|sign| memchr::memmem::find(facts.stderr, sign.as_bytes()).is_some());
     let is_file_too_large = execution.termination == Termination::Signal(libc::SIGXFSZ);
     let stop = match execution.stop {
@@ -100,21 +126,62 @@ fn why_stopped(stop: Stop, RunFacts { limits, policy, .. }: &RunFacts<'_>) -> St
 
 fn bad_termination(facts: &RunFacts<'_>) -> Option<Diagnosis> {
     let expected = facts.expected_exit;
-    match facts.execution.termination {
-        Termination::Exit(status) if status == expected => None,
+    let (cause, hint) = match facts.execution.termination {
+        Termination::Signal(signal) => crash("The program", signal),
+        Termination::Exit(status) if expected.accepts(status) && !expected.is_open() => {
+            return None;
+        }
+        Termination::Exit(status) if expected.accepts(status) => {
+            // "any" asks nothing of a program, but does not cover for what a shell reports.
+            let is_any = *expected == ExitRule::Any;
+            disguised_crash(facts, status).filter(|_| facts.is_a_shell_line || !is_any)?
+        }
+        Termination::Exit(0) if *expected == ExitRule::Nonzero => {
+            ("The program ended with exit status 0, but should have failed".to_owned(), "")
+        }
         Termination::Exit(status) => {
             let cause = format!("The program ended with exit status {status}, not {expected}");
-            let lacks_return = facts.is_output_right && expected == 0 && facts.language.is_some();
-            let hint = "Its output was right. End `main` with `return 0`.";
-            Some((Verdict::Re, cause, if lacks_return { hint } else { "" }))
+            let lacks_return = facts.is_output_right
+                && *expected == ExitRule::default()
+                && facts.language.is_some();
+            let hint = match status {
+                _ if lacks_return => "Its output was right. End `main` with `return 0`.",
+                126 | 127 if facts.is_a_shell_line => NO_COMMAND_HINT,
+                _ => "",
+            };
+            (cause, hint)
         }
-        Termination::Signal(signal) => {
-            let name = signal_hook::low_level::signal_name(signal)
-                .map_or(format!("signal {signal}"), str::to_owned);
-            let (what, hint) = signal_in_words(signal);
-            Some((Verdict::Re, format!("The program {what} ({name})"), hint))
-        }
+    };
+    Some((Verdict::Re, cause, hint))
+}
+
+/// The cause and a hint, if this exit status is not one that the program chose.
+pub fn disguised_crash(facts: &RunFacts<'_>, status: i32) -> Option<(String, &'static str)> {
+    let is_printed = |sign: &str| memchr::memmem::find(facts.stderr, sign.as_bytes()).is_some();
+    let own_signs = facts.language.into_iter().flat_map(|language| &language.uncaught);
+    let mut signs = own_signs.map(|sign| (1, sign.as_str())).chain(UNCAUGHT);
+    if CRASH_SIGNALS.contains(&(status - 128)) {
+        Some(crash(&format!("Exit status {status} means that a program"), status - 128))
+    } else if facts.is_a_shell_line && matches!(status, 126 | 127) {
+        let cause = format!("Exit status {status} means that the shell could not start a command");
+        Some((cause, NO_COMMAND_HINT))
+    } else if *facts.expected_exit != ExitRule::Any
+        && signs.any(|(of, sign)| of == status && is_printed(sign))
+    {
+        let cause = format!(
+            "The program ended in an uncaught exception or a panic, with exit status {status}"
+        );
+        Some((cause, "If that is meant, give `exit` that very status."))
+    } else {
+        None
     }
+}
+
+fn crash(subject: &str, signal: i32) -> (String, &'static str) {
+    let name = signal_hook::low_level::signal_name(signal)
+        .map_or(format!("signal {signal}"), str::to_owned);
+    let (what, hint) = signal_in_words(signal);
+    (format!("{subject} {what} ({name})"), hint)
 }
 
 fn signal_in_words(signal: i32) -> (&'static str, &'static str) {

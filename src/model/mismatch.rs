@@ -54,4 +54,7 @@ pub struct DiffLine {
     pub changed: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub after: String,
+    /// Whether lines were left out above this row.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub starts_hunk: bool,
 }

@@ -1,8 +1,11 @@
 //! The plain data that the other folders pass to each other, and the saved format of results.
 
+mod exit_rule;
 mod language;
 mod mismatch;
 mod outcome;
+mod output_rules;
+mod placeholder;
 mod program;
 mod refusal;
 mod results;
@@ -14,18 +17,21 @@ mod student;
 mod submission;
 mod units;
 
+pub use self::exit_rule::ExitRule;
 pub use self::language::{Language, LanguageTable, Words};
 pub use self::mismatch::{DiffLine, Mismatch, MismatchKind, Side};
 pub use self::outcome::{Failure, Outcome, Verdict};
+pub use self::output_rules::{LineRegex, OneOrMore, Scrub, StdoutRule, StreamRule, TextRule};
+pub use self::placeholder::{PathTemplate, Placeholder, TemplatePiece};
 pub use self::program::{
     BuildRecipe, CargoPackage, DataFile, Doubt, Fallback, Program, SourceProgram, Symptom,
 };
 pub use self::refusal::Refusal;
 pub use self::results::{
     CaseRate, CaseResult, FORMAT, Insights, ProblemResult, ProblemSummary, Results, SharedOutput,
-    Subject, SubmissionResult,
+    Standing, Subject, SubmissionResult,
 };
-pub use self::rubric::{Rubric, RubricCase};
+pub use self::rubric::{CaseLabels, Rubric, RubricCase};
 pub use self::settings::{CompareMode, Comparison, RunSettings, SandboxLevel};
 pub use self::shard::{Shard, ShardIndex};
 pub use self::student::{Lms, LmsChoice, Student};

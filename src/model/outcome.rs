@@ -81,6 +81,10 @@ pub struct Outcome {
     pub output_digest: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<Box<Failure>>,
+    /// Why each try before this one failed, where `retries` allowed more. After `AC`, the case is
+    /// flaky.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_failures: Vec<String>,
 }
 
 /// Text for people. All of it is short, and has its invisible bytes made visible.
@@ -101,6 +105,12 @@ pub struct Failure {
     pub signal: Option<i32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub diff: Vec<DiffLine>,
+    /// How many more lines or values differ than `diff` shows, where they were counted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub more_differences: Option<usize>,
+    /// What else was wrong with the run, such as its standard error or a file.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub also: Vec<Failure>,
     /// What the compiler printed.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub messages: String,
@@ -126,6 +136,13 @@ impl Failure {
     pub fn because(cause: impl Into<String>) -> Self {
         Self { cause: cause.into(), ..Self::default() }
     }
+
+    /// Adds the cause and the diff of another failure of the same run.
+    pub fn add_also(&mut self, other: &Self) {
+        let (diff, more_differences) = (other.diff.clone(), other.more_differences);
+        self.also.push(Self { diff, more_differences, ..Self::because(&other.cause) });
+        self.also.extend_from_slice(&other.also);
+    }
 }
 
 impl Outcome {
@@ -139,6 +156,7 @@ impl Outcome {
             mismatch: None,
             output_digest: None,
             failure: None,
+            earlier_failures: Vec::new(),
         }
     }
 

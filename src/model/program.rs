@@ -14,7 +14,15 @@ pub enum Program {
     /// A built-in solver, by its problem's id.
     Builtin(&'static str),
     /// The user's own command, which is neither built nor confined.
-    Command { executable: PathBuf, words: Vec<OsString> },
+    Command(Vec<OsString>),
+    /// The same, but each case has it from the config. This is the usual one, for messages.
+    StoredCommand(String),
+}
+
+impl Program {
+    pub fn is_command(&self) -> bool {
+        matches!(self, Self::Command(_) | Self::StoredCommand(_))
+    }
 }
 
 #[derive(Clone)]
@@ -129,7 +137,8 @@ impl std::fmt::Display for Program {
         match self {
             Self::Source(source) => formatter.write_str(&source.shown),
             Self::Builtin(id) => write!(formatter, "builtin:{id}"),
-            Self::Command { words, .. } => formatter.write_str(&text::command_line(words)),
+            Self::Command(words) => formatter.write_str(&text::command_line(words)),
+            Self::StoredCommand(shown) => formatter.write_str(shown),
         }
     }
 }

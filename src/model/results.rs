@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::outcome::{Failure, Outcome, Verdict, rounded, rounded_if_any};
+use super::rubric::CaseLabels;
 use super::settings::SandboxLevel;
 use super::shard::Shard;
 use super::student::Student;
@@ -116,6 +117,8 @@ pub struct ProblemResult {
 pub struct CaseResult {
     pub name: String,
     #[serde(flatten)]
+    pub labels: CaseLabels,
+    #[serde(flatten)]
     pub outcome: Outcome,
     #[serde(serialize_with = "rounded")]
     pub score: f64,
@@ -125,6 +128,47 @@ pub struct CaseResult {
     pub hidden: bool,
     /// Whether the outcome was saved by an earlier grading.
     pub reused: bool,
+    /// Whether it passed only on a later try.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub flaky: bool,
+}
+
+/// What a case's outcome means for the run, given what the suite says about the case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    Passed,
+    Flaky,
+    Failed,
+    /// It is marked as a known failure, and has passed.
+    UnexpectedPass,
+    KnownFailure,
+    Skipped,
+}
+
+impl Standing {
+    pub fn of(labels: &CaseLabels, outcome: &Outcome) -> Self {
+        let is_known = labels.known_failure.is_some();
+        match outcome.verdict {
+            Verdict::Skipped => Self::Skipped,
+            Verdict::Ac if !outcome.earlier_failures.is_empty() => Self::Flaky,
+            Verdict::Ac if is_known => Self::UnexpectedPass,
+            Verdict::Ac => Self::Passed,
+            // Without a run of its own, nothing shows that the case failed in the known way.
+            Verdict::Ce | Verdict::Missing | Verdict::Unclear | Verdict::Error => Self::Failed,
+            _ if is_known => Self::KnownFailure,
+            _ => Self::Failed,
+        }
+    }
+
+    pub fn fails_the_run(self) -> bool {
+        matches!(self, Self::Failed | Self::UnexpectedPass)
+    }
+}
+
+impl CaseResult {
+    pub fn standing(&self) -> Standing {
+        Standing::of(&self.labels, &self.outcome)
+    }
 }
 
 impl Results {
@@ -134,11 +178,16 @@ impl Results {
     }
 
     pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
-        self.entries().flat_map(|(_, problem)| &problem.cases).map(|case| &case.outcome)
+        self.cases().map(|case| &case.outcome)
     }
 
+    pub fn cases(&self) -> impl Iterator<Item = &CaseResult> {
+        self.entries().flat_map(|(_, problem)| &problem.cases)
+    }
+
+    /// Whether cases that count were not run, as after `--fail-fast`.
     pub fn has_skipped_cases(&self) -> bool {
-        self.outcomes().any(|outcome| outcome.verdict == Verdict::Skipped)
+        self.cases().any(|case| case.standing() == Standing::Skipped && case.labels.skip.is_none())
     }
 
     pub fn has_errors(&self) -> bool {
@@ -163,6 +212,11 @@ impl SubmissionResult {
 impl ProblemResult {
     pub fn passed_cases(&self) -> usize {
         self.cases.iter().filter(|case| case.outcome.verdict == Verdict::Ac).count()
+    }
+
+    /// All but those that the suite skips.
+    pub fn total_cases(&self) -> usize {
+        self.cases.iter().filter(|case| case.labels.skip.is_none()).count()
     }
 }
 

@@ -19,6 +19,8 @@ pub struct Rubric {
 #[schemars(rename = "Mark")]
 pub struct RubricCase {
     pub name: String,
+    #[serde(flatten)]
+    pub labels: CaseLabels,
     pub points: f64,
     /// The group in which every case earns only as much as the worst does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -30,4 +32,19 @@ pub struct RubricCase {
     /// How many times `points` the checker may give, if that is not 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_credit: Option<f64>,
+}
+
+/// What a suite says about a case that changes no run.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct CaseLabels {
+    /// What the case tests.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// Why it is known to fail. It then fails the run only if it passes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub known_failure: Option<String>,
+    /// Why it is not run. It counts towards no total.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skip: Option<String>,
 }

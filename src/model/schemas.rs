@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
+use super::exit_rule::ExitRule;
 use super::language::{Pattern, Words};
+use super::output_rules::{LineRegex, OneOrMore, Scrub, StdoutRule, StreamRule, TextRule};
 use super::units::{Amount, FileName, MAX_AMOUNT, MAX_TIME, MIN_TIME, Size, StringOrNumber, Time};
 
 const NUMBER: &str = r"\+?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?";
@@ -73,8 +75,65 @@ schemas! {
         "type": ["string", "array"],
         "items": { "type": ["string", "number"] },
     }
+    LineRegex => {
+        "description": "A regular expression, in the syntax of Rust's regex crate. ^ and $ match at each line.",
+        "type": "string",
+    }
+    Scrub => {
+        "description": "A regular expression and its replacement, in which ${1} is the first group.",
+        "type": "array",
+        "items": { "type": "string" },
+        "minItems": 2,
+        "maxItems": 2,
+    }
+    ExitRule => {
+        "description": "An exit status, a list of them, \"any\" or \"nonzero\".",
+        "type": ["integer", "array", "string"],
+        "minimum": 0,
+        "maximum": 255,
+        "items": { "type": "integer", "minimum": 0, "maximum": 255 },
+        "minItems": 1,
+        "pattern": full_match("any|nonzero|[0-9]+"),
+        "examples": [1, [0, 1], "any", "nonzero"],
+    }
     Pattern => {
         "description": "A regular expression, in the syntax of Rust's regex crate.",
         "type": "string",
+    }
+}
+
+impl<T> JsonSchema for OneOrMore<T> {
+    fn schema_name() -> Cow<'static, str> {
+        "OneOrMore".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({
+            "description": "One string, or a list of them.",
+            "type": ["string", "array"],
+            "items": { "type": "string" },
+            "minItems": 1,
+        })
+    }
+}
+
+impl JsonSchema for StreamRule {
+    fn schema_name() -> Cow<'static, str> {
+        "StderrRule".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let rule = generator.subschema_for::<TextRule>();
+        json_schema!({ "anyOf": [{ "enum": ["ignore", "merge"] }, rule] })
+    }
+}
+
+impl JsonSchema for StdoutRule {
+    fn schema_name() -> Cow<'static, str> {
+        "StdoutRule".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "anyOf": [{ "const": "ignore" }, generator.subschema_for::<TextRule>()] })
     }
 }

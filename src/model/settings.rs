@@ -16,6 +16,17 @@ pub enum CompareMode {
     Lines,
     /// Ignore the amount and kind of white space
     Tokens,
+    /// In the expected output, [..] is any text within a line, and a line of ... is any lines
+    Wildcards,
+    /// The same JSON values, whatever the spacing and the order of keys
+    Json,
+}
+
+impl CompareMode {
+    /// Whether it needs both outputs in memory.
+    pub fn holds_output(self) -> bool {
+        matches!(self, Self::Wildcards | Self::Json)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -24,7 +35,7 @@ pub struct Comparison {
     /// Whether to ignore the case of ASCII letters.
     pub ignore_case: bool,
     /// A number passes if it is within the absolute or the relative tolerance. Both apply only to
-    /// tokens.
+    /// tokens and JSON.
     pub absolute_tolerance: Option<f64>,
     pub relative_tolerance: Option<f64>,
     pub exact_spacing: bool,

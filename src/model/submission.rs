@@ -47,7 +47,18 @@ pub enum Entry {
     Unclear(String),
 }
 
+impl Entry {
+    pub fn is_command(&self) -> bool {
+        matches!(self, Self::Program(program) if program.is_command())
+    }
+}
+
 impl Submission {
+    /// Whether it is nothing but the user's own commands.
+    pub fn is_command(&self) -> bool {
+        !self.entries.is_empty() && self.entries.iter().all(Entry::is_command)
+    }
+
     /// A submission whose programs are known already. `path` is what the user named, if anything.
     pub fn new(id: &str, path: Option<&std::path::Path>, entries: Vec<Entry>) -> Self {
         let place = path.map(|path| SubmissionPath { path: path.to_owned(), is_permanent: true });

@@ -5,6 +5,7 @@ use std::path::Path;
 use super::failure;
 use super::redact::redacted;
 use super::style::Style;
+use super::wording::Wording;
 use crate::model::Results;
 use crate::suite::Problem;
 use crate::util::{files, text};
@@ -28,14 +29,20 @@ pub fn render(results: &Results, problems: &[Problem], workspace: &Path, redact:
             continue;
         }
         let cases = result.cases.iter().zip(&problem.cases);
-        let failed = cases.filter(|(case, _)| case.outcome.verdict.is_failure());
+        let failed = cases.filter(|(case, _)| case.standing().fails_the_run());
         for (case, source) in failed.take(MAX_ERRORS) {
-            let verdict = case.outcome.verdict;
-            let file = source.expected.first().filter(|_| !(redact && case.hidden));
+            let label = Wording::of(results.subject).case(case);
+            let file = source.expected.files().first().or(source.input.as_ref());
+            let file = file.filter(|_| !(redact && case.hidden));
             let file = file.map(|file| files::resolve(file));
             let file = file.as_deref().and_then(|file| file.strip_prefix(workspace).ok());
-            let message = failure::plain_details(case).unwrap_or_else(|| verdict.meaning().into());
-            lines.push(error(file, &format!("{verdict} {} {}", result.id, case.name), message));
+            let message =
+                failure::case_details(case, Style::PLAIN).unwrap_or_else(|| label.meaning.into());
+            lines.push(error(
+                file,
+                &format!("{} {} {}", label.code, result.id, case.name),
+                message,
+            ));
         }
     }
     lines.into_iter().take(MAX_ERRORS).collect()

@@ -24,7 +24,7 @@ pub fn render(results: &Results) -> Result<Vec<u8>> {
         row.extend([score(submission.score), text::number(submission.max_score)]);
         for problem in &submission.problems {
             row.extend([score(problem.score), problem.verdict.to_string()]);
-            row.extend([problem.passed_cases().to_string(), problem.cases.len().to_string()]);
+            row.extend([problem.passed_cases().to_string(), problem.total_cases().to_string()]);
         }
         writer.write_record(row)?;
     }

@@ -1,41 +1,32 @@
-//! Explains failures in text. Similar failures are grouped, and explained once.
+//! Explains a failure in text.
 
 use colored::Color;
 use unicode_width::UnicodeWidthStr;
 
 use super::style::Style;
+use super::wording::{OutcomeLabel, Wording, standing_note};
 use crate::model::{
-    CaseResult, DiffLine, Failure, Mismatch, MismatchKind, ProblemResult, Side, Verdict,
+    CaseResult, DiffLine, Failure, Mismatch, MismatchKind, ProblemResult, Side, Standing, Verdict,
 };
 use crate::util::text;
 
 const LABEL_WIDTH: usize = 8;
-const NAMES_LISTED: usize = 6;
-
-/// Groups the cases that failed in the same way, and keeps their order.
-fn group_similar<'a>(cases: &'a [CaseResult]) -> Vec<Vec<&'a CaseResult>> {
-    let kind = |CaseResult { outcome, .. }: &'a CaseResult| {
-        // Without a mismatch, these tell a crash from an exit status, and slow from hung.
-        let cause =
-            outcome.failure.as_deref().filter(|_| outcome.mismatch.is_none()).map(|found| {
-                let error = (outcome.verdict == Verdict::Error).then(|| found.cause.lines().next());
-                (found.exit_status, found.signal, found.hints.first(), error)
-            });
-        (outcome.verdict, outcome.mismatch.map(|mismatch| mismatch.kind), cause)
-    };
-    let mut groups: Vec<Vec<&CaseResult>> = Vec::new();
-    for case in cases.iter().filter(|case| case.outcome.failure.is_some()) {
-        match groups.iter_mut().find(|group| kind(group[0]) == kind(case)) {
-            Some(group) => group.push(case),
-            None => groups.push(vec![case]),
-        }
-    }
-    groups
-}
+/// A diff with more rows than this is a whole one, which was cut off at its limit.
+const MAX_FIRST_ROWS: usize = 100;
 
 pub fn heading(verdict: Verdict, subject: &str, style: Style) -> String {
-    let meaning = style.dim(&format!("({})", verdict.meaning()));
-    format!("{} {} {meaning}\n", style.verdict(verdict), style.bold(&text::visible(subject)))
+    labelled_heading(&Wording::Verdicts.verdict(verdict), subject, style)
+}
+
+fn labelled_heading(label: &OutcomeLabel, subject: &str, style: Style) -> String {
+    let (code, meaning) =
+        (style.strong(&label.code, label.color), style.dim(&format!("({})", label.meaning)));
+    format!("{code} {} {meaning}\n", style.bold(&text::visible(subject)))
+}
+
+pub fn case_heading(subject: &str, case: &CaseResult, wording: Wording, style: Style) -> String {
+    let title = case.labels.title.as_ref().map(|title| format!(": {title}")).unwrap_or_default();
+    labelled_heading(&wording.case(case), &format!("{subject} {}{title}", case.name), style)
 }
 
 /// Explains a failure that kept every case from running, such as a compile error.
@@ -44,30 +35,21 @@ pub fn of_problem(subject: &str, problem: &ProblemResult, style: Style) -> Optio
     Some(heading(problem.verdict, subject, style) + &details(failure, None, style))
 }
 
-/// Explains one case, if it failed.
-pub fn of_case(subject: &str, case: &CaseResult, style: Style) -> Option<String> {
-    let explanation = details(case.outcome.failure.as_ref()?, case.outcome.mismatch, style);
-    Some(heading(case.outcome.verdict, &format!("{subject} {}", case.name), style) + &explanation)
+/// Explains one case, if it failed or should have.
+pub fn of_case(subject: &str, case: &CaseResult, wording: Wording, style: Style) -> Option<String> {
+    Some(case_heading(subject, case, wording, style) + &case_details(case, style)?)
 }
 
-/// One block for each group of similar failures: the first case in full, and the others' names.
-pub fn grouped(subject: &str, cases: &[CaseResult], style: Style) -> Vec<String> {
-    let explain = |group: Vec<&CaseResult>| {
-        let (first, others) = group.split_first()?;
-        let mut block = of_case(subject, first, style)?;
-        if !others.is_empty() {
-            let count = text::count(others.len(), "more case");
-            let names = text::list(others.iter().map(|it| text::visible(&it.name)), NAMES_LISTED);
-            block += &labelled("likewise", &format!("{count}: {names}"), style);
-        }
-        Some(block)
-    };
-    group_similar(cases).into_iter().filter_map(explain).collect()
-}
-
-/// The [`details`] of a case's failure, without colour.
-pub fn plain_details(case: &CaseResult) -> Option<String> {
-    Some(details(case.outcome.failure.as_ref()?, case.outcome.mismatch, Style::PLAIN))
+pub fn case_details(case: &CaseResult, style: Style) -> Option<String> {
+    if case.standing() == Standing::UnexpectedPass {
+        return Some(details(&Failure::because(standing_note(case)?), None, style));
+    }
+    let mut block = details(case.outcome.failure.as_ref()?, case.outcome.mismatch, style);
+    if !case.outcome.earlier_failures.is_empty() {
+        block +=
+            &format!("  It failed on all {} tries.\n", case.outcome.earlier_failures.len() + 1);
+    }
+    Some(block)
 }
 
 /// The cause's first line, as a sentence.
@@ -85,7 +67,10 @@ pub fn details(failure: &Failure, mismatch: Option<Mismatch>, style: Style) -> S
     if let Some(Mismatch { line, column, .. }) = located {
         block += &format!("  The first difference is at line {line}, column {column}.\n");
     }
-    block += &diff(&failure.diff, style);
+    block += &differences(failure, style);
+    for other in &failure.also {
+        block += &format!("  {}\n{}", sentence(other), differences(other, style));
+    }
     let texts = [
         ("compiler", &failure.messages),
         ("checker", &failure.checker),
@@ -112,6 +97,13 @@ pub fn labelled(label: &str, lines: &str, style: Style) -> String {
     margins.zip(lines.lines()).map(row).collect()
 }
 
+fn differences(failure: &Failure, style: Style) -> String {
+    let is_whole = failure.diff.len() > MAX_FIRST_ROWS;
+    let advice = if is_whole { "--keep DIR saves the output" } else { "-v shows them" };
+    let more = |count| format!("  And {}; {advice}.\n", text::count(count, "more difference"));
+    diff(&failure.diff, style) + &failure.more_differences.map(more).unwrap_or_default()
+}
+
 fn diff(rows: &[DiffLine], style: Style) -> String {
     let number_width = rows.iter().map(|row| row.line.to_string().len()).max().unwrap_or(0);
     let first_pair = rows.iter().position(|row| row.side != Side::Both).filter(|&first| {
@@ -130,6 +122,9 @@ fn diff(rows: &[DiffLine], style: Style) -> String {
             Side::Expected => painted("expected", Color::Green),
             Side::Actual => painted("got", Color::Red),
         };
+        if row.starts_hunk {
+            block += &format!("  {}\n", style.dim(&format!("{:>1$}", "⋮", margin("").len())));
+        }
         block += &format!("  {line}\n");
         if first_pair.is_some_and(|first| index == first + 1) {
             let indent = " ".repeat(margin("").len() + 1 + before.width());

@@ -1,8 +1,9 @@
 //! The feedback for one student.
 
-use super::failure;
 use super::redact::for_student;
 use super::style::Style;
+use super::wording::Wording;
+use super::{failure, folding};
 use crate::model::{CaseResult, ProblemResult, ProblemSummary, Results, SubmissionResult, Verdict};
 use crate::util::text;
 
@@ -36,7 +37,7 @@ fn of_problem(summary: &ProblemSummary, problem: &ProblemResult, style: Style) -
     let score = text::score(problem.score, problem.max_score);
     let mut section = format!("\n{}\n", style.bold(&format!("== {title}: {score} ==")));
     if let Some(program) = &problem.program {
-        let (passed, total) = (problem.passed_cases(), text::count(problem.cases.len(), "case"));
+        let (passed, total) = (problem.passed_cases(), text::count(problem.total_cases(), "case"));
         section += &format!("{} passed {passed} of {total}.\n", text::visible(program));
     }
     if let Some(block) = failure::of_problem(&problem.id, problem, style) {
@@ -46,10 +47,10 @@ fn of_problem(summary: &ProblemSummary, problem: &ProblemResult, style: Style) -
     if problem.cases.iter().any(|case| has_passed(case) && case.score < case.max_score) {
         section += "Some cases earn their points only if their whole group passes.\n";
     }
-    for block in failure::grouped(&problem.id, &problem.cases, style) {
+    for block in folding::failures(&problem.id, &problem.cases, Wording::Verdicts, style) {
         section += &format!("\n{block}");
     }
-    let hidden = problem.cases.iter().filter(|case| case.hidden);
+    let hidden = problem.cases.iter().filter(|case| case.hidden && case.labels.skip.is_none());
     if !hidden.clone().all(has_passed) {
         section.push('\n');
         for CaseResult { name, outcome, .. } in hidden {

@@ -29,7 +29,8 @@ pub fn render(results: &Results) -> Result<Vec<u8>> {
         // Without a total Gradescope adds the tests up, which would turn "no score" into 0.
         tests.push(problem_test(problem, submission.score.is_some()));
         if problem.failure.is_none() {
-            tests.extend(problem.cases.iter().map(|case| case_test(problem, case)));
+            let counted = problem.cases.iter().filter(|case| case.labels.skip.is_none());
+            tests.extend(counted.map(|case| case_test(problem, case)));
         }
     }
     let output = match submission.score {
@@ -56,7 +57,7 @@ pub fn render(results: &Results) -> Result<Vec<u8>> {
 fn problem_test(problem: &ProblemResult, is_scored: bool) -> Value {
     let details = match &problem.failure {
         Some(found) => failure::details(found, None, Style::PLAIN),
-        None => format!("{} of {} cases passed.", problem.passed_cases(), problem.cases.len()),
+        None => format!("{} of {} cases passed.", problem.passed_cases(), problem.total_cases()),
     };
     let mut test = test(&problem.id, problem.verdict, &details);
     if let Some(score) = problem.score.filter(|_| is_scored) {
@@ -67,8 +68,10 @@ fn problem_test(problem: &ProblemResult, is_scored: bool) -> Value {
 }
 
 fn case_test(problem: &ProblemResult, case: &CaseResult) -> Value {
-    let details = failure::plain_details(case).unwrap_or_default();
-    test(&format!("{}: {}", problem.id, case.name), case.outcome.verdict, &details)
+    let details =
+        failure::case_details(case, Style::PLAIN).filter(|_| case.outcome.failure.is_some());
+    let name = case.labels.title.as_ref().unwrap_or(&case.name);
+    test(&format!("{}: {name}", problem.id), case.outcome.verdict, &details.unwrap_or_default())
 }
 
 fn test(name: &str, verdict: Verdict, details: &str) -> Value {

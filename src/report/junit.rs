@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestRerun, TestSuite};
 
 use super::failure;
 use super::style::Style;
-use crate::model::{CaseResult, ProblemResult, Results, Subject, Verdict};
+use super::wording::standing_note;
+use crate::model::{CaseResult, ProblemResult, Results, Standing, Subject};
 use crate::util::text;
 
 pub fn render(results: &Results) -> Result<Vec<u8>> {
@@ -34,13 +35,29 @@ pub fn render(results: &Results) -> Result<Vec<u8>> {
 
 fn status(problem: &ProblemResult, case: &CaseResult, is_first: bool) -> TestCaseStatus {
     let verdict = case.outcome.verdict;
-    let mut status = match verdict {
-        Verdict::Ac => return TestCaseStatus::success(),
-        Verdict::Skipped => return TestCaseStatus::skipped(),
+    let note = standing_note(case).map(text::visible);
+    let mut status = match case.standing() {
+        Standing::Passed | Standing::Flaky => TestCaseStatus::success(),
+        // JUnit has no known failures. pytest reports its own as skipped too.
+        Standing::Skipped | Standing::KnownFailure => TestCaseStatus::skipped(),
         _ if verdict.needs_review() => TestCaseStatus::non_success(NonSuccessKind::Error),
-        _ => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        Standing::Failed | Standing::UnexpectedPass => {
+            TestCaseStatus::non_success(NonSuccessKind::Failure)
+        }
     };
-    status.set_type(verdict.to_string());
+    for cause in &case.outcome.earlier_failures {
+        let mut earlier = TestRerun::new(NonSuccessKind::Failure);
+        earlier.set_type("retry").set_message(text::visible(cause));
+        status.add_rerun(earlier);
+    }
+    if let Some(note) = note {
+        let prefix = if case.standing() == Standing::KnownFailure { "known failure: " } else { "" };
+        status.set_message(format!("{prefix}{note}"));
+        return status;
+    }
+    if verdict.is_failure() {
+        status.set_type(verdict.to_string());
+    }
     if let Some(found) = case.outcome.failure.as_deref().or(problem.failure.as_ref()) {
         status.set_message(failure::sentence(found));
         // A compiler's messages are the same for every case, so only the first carries them.

@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 
-use super::failure;
 use super::style::Style;
 use super::terminal::{self, Verbosity};
+use super::wording::Wording;
+use super::{failure, folding};
 use crate::model::{ProblemResult, Results, Subject};
 use crate::util::text;
 
@@ -15,9 +16,12 @@ const MAX_BYTES: usize = 1_000_000;
 
 pub fn render(results: &Results) -> Result<Vec<u8>> {
     let rates = fenced(&terminal::render(results, Verbosity::Quiet, Style::PLAIN));
+    let wording = Wording::of(results.subject);
     let failures = results.entries().flat_map(|(submission, problem)| match results.subject {
-        Subject::Class => explain(&format!("{} {}", submission.student.id, problem.id), problem),
-        _ => explain(&problem.id, problem),
+        Subject::Class => {
+            explain(&format!("{} {}", submission.student.id, problem.id), problem, wording)
+        }
+        _ => explain(&problem.id, problem, wording),
     });
     let mut page = format!("{FILE_PREFIX}## Results\n\n");
     let mut left_out = 0;
@@ -35,10 +39,12 @@ pub fn render(results: &Results) -> Result<Vec<u8>> {
     Ok(page.into_bytes())
 }
 
-fn explain(subject: &str, problem: &ProblemResult) -> Vec<String> {
-    let cases = failure::grouped(subject, &problem.cases, Style::PLAIN);
+fn explain(subject: &str, problem: &ProblemResult, wording: Wording) -> Vec<String> {
+    let cases = folding::failures(subject, &problem.cases, wording, Style::PLAIN);
     let blocks = failure::of_problem(subject, problem, Style::PLAIN).into_iter().chain(cases);
-    blocks.map(|block| collapsed(&block)).collect()
+    let notes = Some(folding::notes(subject, &problem.cases, true, Style::PLAIN))
+        .filter(|it| !it.is_empty());
+    blocks.map(|block| collapsed(&block)).chain(notes.as_deref().map(fenced)).collect()
 }
 
 /// A `<details>` element, which shows only the block's first line until it is opened.

@@ -4,6 +4,7 @@ pub mod annotations;
 pub mod csv;
 pub mod failure;
 pub mod feedback;
+mod folding;
 pub mod gradescope;
 pub mod html;
 mod insights;
@@ -16,6 +17,7 @@ mod style;
 mod table;
 pub mod terminal;
 mod usage;
+mod wording;
 
 pub use self::redact::{for_student, redacted};
 pub use self::style::Style;

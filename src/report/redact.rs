@@ -4,7 +4,8 @@
 //! hidden case is rebuilt from its number and verdict, rather than cleaned field by field.
 
 use crate::model::{
-    CaseResult, Failure, Outcome, ProblemResult, ProblemSummary, Results, SubmissionResult, Verdict,
+    CaseLabels, CaseResult, Failure, Outcome, ProblemResult, ProblemSummary, Results,
+    SubmissionResult, Verdict,
 };
 use crate::scoring::update_summaries;
 use crate::util::text;
@@ -62,7 +63,13 @@ fn redact_submission(submission: &SubmissionResult) -> SubmissionResult {
             if case.hidden {
                 number += 1;
                 let outcome = Outcome::with_verdict(case.outcome.verdict);
-                *case = CaseResult { name: format!("hidden case {number}"), outcome, ..*case };
+                // Only whether there is a reason stays, since that changes what the case counts for.
+                let blank = |reason: &Option<String>| reason.as_ref().map(|_| "hidden".to_owned());
+                let (known_failure, skip) =
+                    (blank(&case.labels.known_failure), blank(&case.labels.skip));
+                let labels = CaseLabels { title: None, known_failure, skip };
+                let name = format!("hidden case {number}");
+                *case = CaseResult { name, labels, outcome, flaky: false, ..*case };
             } else if case.outcome.verdict == Verdict::Error && case.outcome.failure.is_some() {
                 case.outcome = Outcome::error(ERROR_CAUSE);
             } else if let Some(failure) = &mut case.outcome.failure {

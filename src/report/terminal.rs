@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 
 use colored::Color;
 
-use super::style::{Style, color_of};
+use super::style::Style;
 use super::table::{Cell, Table};
 use super::usage::peak_usage;
-use super::{failure, insights, refusals};
-use crate::model::{CaseResult, ProblemResult, ProblemSummary, Results, Subject, Verdict};
+use super::wording::{OutcomeLabel, Wording};
+use super::{failure, folding, insights, refusals};
+use crate::model::{
+    CaseResult, ProblemResult, ProblemSummary, Results, Standing, Subject, Verdict,
+};
 use crate::util::text;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -16,13 +19,19 @@ pub enum Verbosity {
     /// The pass rates, and whatever needs a person.
     Quiet,
     Normal,
-    /// Every case, with no grouping of similar failures.
+    /// Every case, with no folding of equal failures.
     Verbose,
 }
 
 pub fn render(results: &Results, verbosity: Verbosity, style: Style) -> String {
     let is_class = results.subject == Subject::Class;
-    let report = TerminalReport { results, is_class, verbosity, style };
+    let report = TerminalReport {
+        results,
+        is_class,
+        wording: Wording::of(results.subject),
+        verbosity,
+        style,
+    };
     let mut sections = if is_class { report.class_sections() } else { report.program_sections() };
     if let Some(shard) = &results.shard {
         let advice = "`grader report` merges the --json files of all.";
@@ -38,6 +47,7 @@ pub fn render(results: &Results, verbosity: Verbosity, style: Style) -> String {
 struct TerminalReport<'a> {
     results: &'a Results,
     is_class: bool,
+    wording: Wording,
     verbosity: Verbosity,
     style: Style,
 }
@@ -54,6 +64,8 @@ impl TerminalReport<'_> {
             }
             if self.verbosity > Verbosity::Quiet || problem.verdict.needs_review() {
                 sections.extend(self.failures(&problem.id, problem));
+                let lists_all = self.verbosity == Verbosity::Verbose;
+                sections.push(folding::notes(&problem.id, &problem.cases, lists_all, self.style));
             }
         }
         sections.extend([self.case_rates(), self.totals()]);
@@ -108,11 +120,12 @@ impl TerminalReport<'_> {
     }
 
     fn every_case(&self, problem: &ProblemResult) -> String {
-        let mut table = Table::new([problem.id.as_str(), "Verdict", "CPU", "Wall", "Memory"]);
-        for CaseResult { name, outcome, .. } in &problem.cases {
+        let mut table =
+            Table::new([problem.id.as_str(), self.outcome_heading(), "CPU", "Wall", "Memory"]);
+        for case @ CaseResult { name, outcome, .. } in &problem.cases {
             let [cpu, wall] = [outcome.cpu(), outcome.wall()].map(text::duration).map(Cell::from);
             let memory = text::size(outcome.memory_kib.saturating_mul(1024)).into();
-            table.push([name.into(), verdict_cell(outcome.verdict, ""), cpu, wall, memory]);
+            table.push([name.into(), outcome_cell(self.wording.case(case), ""), cpu, wall, memory]);
         }
         table.render(self.style)
     }
@@ -122,9 +135,11 @@ impl TerminalReport<'_> {
             vec![block]
         } else if self.verbosity == Verbosity::Verbose && !self.is_class {
             let cases = problem.cases.iter();
-            cases.filter_map(|case| failure::of_case(subject, case, self.style)).collect()
+            cases
+                .filter_map(|case| failure::of_case(subject, case, self.wording, self.style))
+                .collect()
         } else {
-            failure::grouped(subject, &problem.cases, self.style)
+            folding::failures(subject, &problem.cases, self.wording, self.style)
         }
     }
 
@@ -139,7 +154,12 @@ impl TerminalReport<'_> {
         for (submission, problem) in listed {
             let student = submission.student.to_string().into();
             let cause = first_cause(problem).lines().next().unwrap_or_default().into();
-            table.push([student, (&problem.id).into(), verdict_cell(problem.verdict, ""), cause]);
+            table.push([
+                student,
+                (&problem.id).into(),
+                outcome_cell(self.wording.problem(problem), ""),
+                cause,
+            ]);
         }
         if self.results.has(is_listed) { table.render(self.style) } else { String::new() }
     }
@@ -150,9 +170,9 @@ impl TerminalReport<'_> {
         for submission in &self.results.submissions {
             let mut row = vec![Cell::from(submission.student.to_string())];
             for problem in &submission.problems {
-                let passed = format!("{}/{}", problem.passed_cases(), problem.cases.len());
+                let passed = format!("{}/{}", problem.passed_cases(), problem.total_cases());
                 let suffix = if problem.failure.is_some() { "" } else { &passed };
-                row.push(verdict_cell(problem.verdict, suffix));
+                row.push(outcome_cell(self.wording.problem(problem), suffix));
             }
             let late = if submission.student.late { "late" } else { "" };
             row.extend([submission.score_text().into(), Cell::colored(late, Color::Yellow)]);
@@ -196,12 +216,13 @@ impl TerminalReport<'_> {
     }
 
     fn case_rates(&self) -> String {
-        let rate = "Pass rate (passed cases / total cases)";
-        let mut table = Table::new(["#", "Problem", rate, "Verdict", "Slowest", "Memory"]);
+        let rate = format!("Pass rate (passed {0}s / total {0}s)", self.wording.noun());
+        let mut table =
+            Table::new(["#", "Problem", &rate, self.outcome_heading(), "Slowest", "Memory"]);
         for (summary, (_, problem)) in self.results.problems.iter().zip(self.results.entries()) {
             let mut row = Vec::from(name_cells(summary));
-            row.push(Cell::rate(problem.passed_cases(), problem.cases.len()));
-            row.push(verdict_cell(problem.verdict, ""));
+            row.push(Cell::rate(problem.passed_cases(), problem.total_cases()));
+            row.push(outcome_cell(self.wording.problem(problem), ""));
             if let Some((cpu, memory)) = peak_usage(&problem.cases) {
                 row.extend([cpu.into(), memory.into()]);
             }
@@ -210,20 +231,51 @@ impl TerminalReport<'_> {
         table.render(self.style)
     }
 
+    fn outcome_heading(&self) -> &'static str {
+        if self.wording == Wording::Tests { "Result" } else { "Verdict" }
+    }
+
     fn totals(&self) -> String {
         let mut counts = BTreeMap::new();
-        for case in self.results.entries().flat_map(|(_, problem)| &problem.cases) {
-            *counts.entry(case.outcome.verdict).or_insert(0_usize) += 1;
+        for case in self.results.cases() {
+            let verdict = match (self.wording, case.standing(), case.outcome.verdict) {
+                (Wording::Verdicts, Standing::Failed, any) | (_, _, any @ Verdict::Error) => {
+                    Some(any)
+                }
+                (Wording::Verdicts, Standing::Skipped, any) if case.labels.skip.is_none() => {
+                    Some(any)
+                }
+                _ => None,
+            };
+            *counts.entry((case.standing(), verdict)).or_insert(0_usize) += 1;
         }
-        let total: usize = counts.values().sum();
-        let passed = counts.remove(&Verdict::Ac).unwrap_or(0);
-        let mut line = format!("{passed} of {} passed", text::count(total, "case"));
-        let rest: Vec<_> = counts.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
+        let part = |(&(standing, verdict), &count): (&(Standing, Option<Verdict>), &usize)| {
+            Some(match (standing, verdict) {
+                (Standing::Passed, _) => return None,
+                (_, Some(verdict)) => format!("{count} {verdict}"),
+                (Standing::Failed, _) => format!("{count} failed"),
+                (Standing::Flaky, _) => format!("{count} flaky"),
+                (Standing::UnexpectedPass, _) => {
+                    format!("{count} although marked as a known failure")
+                }
+                (Standing::KnownFailure, _) => text::count(count, "known failure"),
+                (Standing::Skipped, _) => format!("{count} skipped"),
+            })
+        };
+        let problems = || self.results.entries().map(|(_, problem)| problem);
+        let passed: usize = problems().map(ProblemResult::passed_cases).sum();
+        let total = text::count(
+            problems().map(ProblemResult::total_cases).sum::<usize>(),
+            self.wording.noun(),
+        );
+        let mut line = format!("{passed} of {total} passed");
+        let rest = Vec::from_iter(counts.iter().filter_map(part));
         if !rest.is_empty() {
             line += &format!(" ({})", rest.join(", "));
         }
-        let color = if rest.is_empty() { Color::Green } else { Color::Red };
-        self.style.strong(&format!("{line}."), color) + "\n"
+        let has_failed = counts.keys().any(|(standing, _)| standing.fails_the_run());
+        self.style.strong(&format!("{line}."), if has_failed { Color::Red } else { Color::Green })
+            + "\n"
     }
 }
 
@@ -237,8 +289,8 @@ fn first_cause(problem: &ProblemResult) -> String {
     failed.map(|(name, failure)| format!("{name}: {}", failure.cause)).unwrap_or_default()
 }
 
-fn verdict_cell(verdict: Verdict, suffix: &str) -> Cell {
-    Cell::colored(format!("{verdict:3} {suffix}").trim_end(), color_of(verdict))
+fn outcome_cell(label: OutcomeLabel, suffix: &str) -> Cell {
+    Cell::colored(format!("{:3} {suffix}", label.code).trim_end(), label.color)
 }
 
 fn name_cells(problem: &ProblemSummary) -> [Cell; 2] {

@@ -82,12 +82,14 @@ impl Runner {
         let command = || text::command_line(&launch.arguments);
         log::debug!("running {} (sandbox {})", command(), self.level);
         let mut stderr = StreamExcerpt::default();
-        let mut stderr_sinks: Vec<&mut dyn Write> = vec![&mut stderr];
-        stderr_sinks.extend(io.stderr.map(|sink| sink as &mut dyn Write));
-        let stdout_stream = Stream::new(vec![io.stdout], limits.output_bytes)?;
+        let mut stdout_sinks: Vec<&mut dyn Write> = vec![io.stdout];
+        let mut stderr_sinks = Vec::from_iter(io.stderr.map(|sink| sink as &mut dyn Write));
+        if io.merges_stderr { &mut stdout_sinks } else { &mut stderr_sinks }.push(&mut stderr);
+        let stdout_stream = Stream::new(stdout_sinks, limits.output_bytes)?;
         let mut streams = [stdout_stream, Stream::new(stderr_sinks, limits.stderr_bytes())?];
+        let used = [&streams[0], &streams[usize::from(!io.merges_stderr)]];
         let pipes: Vec<_> =
-            streams.iter().flat_map(|stream| &stream.writer).map(AsFd::as_fd).collect();
+            used.iter().flat_map(|stream| &stream.writer).map(AsFd::as_fd).collect();
         let input = os::prepare_streams(self.level, io.input, &pipes)?;
 
         // An error drops the helper, which kills the program and leaves no stale reply.

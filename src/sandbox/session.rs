@@ -51,7 +51,12 @@ impl Session {
     pub fn worker(&self) -> Worker<'_> {
         let first_runner = self.first_runner.lock().take();
         let runner = first_runner.unwrap_or_else(|| Runner::new(self.level));
-        Worker { session: self, runner, checker_runner: Runner::new(self.level) }
+        Worker {
+            session: self,
+            runner,
+            checker_runner: Runner::new(self.level),
+            unconfined_runner: None,
+        }
     }
 }
 
@@ -60,11 +65,26 @@ pub struct Worker<'a> {
     runner: Runner,
     /// Runs checkers and interactors, which must share nothing with the program.
     checker_runner: Runner,
+    /// Runs the user's own commands, in a session that confines other programs.
+    unconfined_runner: Option<Runner>,
 }
 
 impl<'a> Worker<'a> {
     pub fn session(&self) -> &'a Session {
         self.session
+    }
+
+    /// Does the work with no sandbox around the program. A checker keeps its own.
+    pub fn unconfined<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        if self.session.level == SandboxLevel::Off {
+            return work(self);
+        }
+        let unconfined =
+            self.unconfined_runner.take().unwrap_or_else(|| Runner::new(SandboxLevel::Off));
+        let confined = std::mem::replace(&mut self.runner, unconfined);
+        let result = work(self);
+        self.unconfined_runner = Some(std::mem::replace(&mut self.runner, confined));
+        result
     }
 
     /// Calls `attempt`. If load may have caused its result, calls it again with no other run going.

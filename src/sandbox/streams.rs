@@ -14,13 +14,15 @@ pub struct Io<'a> {
     pub stdout: &'a mut dyn Write,
     /// Receives all of standard error. The `Execution` keeps only its start and end.
     pub stderr: Option<&'a mut dyn Write>,
+    /// Gives the program one pipe for both streams, so that `stdout` gets them in their order.
+    pub merges_stderr: bool,
     /// Flushes `stdout` when the program closes it, which is how an interactor learns of that.
     pub flushes_on_close: bool,
 }
 
 impl<'a> Io<'a> {
     pub fn new(input: File, stdout: &'a mut dyn Write) -> Self {
-        Self { input, stdout, stderr: None, flushes_on_close: false }
+        Self { input, stdout, stderr: None, merges_stderr: false, flushes_on_close: false }
     }
 
     pub fn relaying(input: File, stdout: &'a mut dyn Write) -> Self {

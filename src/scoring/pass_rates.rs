@@ -18,7 +18,7 @@ pub fn update_summaries(results: &mut Results) {
         summary.passed_users = problems().filter(|result| result.verdict == Verdict::Ac).count();
         summary.total_users = handed_in.len();
         summary.passed_cases = problems().map(ProblemResult::passed_cases).sum();
-        summary.total_cases = problems().map(|result| result.cases.len()).sum();
+        summary.total_cases = problems().map(ProblemResult::total_cases).sum();
         summary.insights = (*subject == Subject::Class).then(|| insights(&handed_in));
     }
 }
@@ -30,7 +30,8 @@ fn insights(handed_in: &[(&Student, &ProblemResult)]) -> Insights {
         let own = ran.iter().filter_map(|(student, one)| Some((*student, one.cases.get(index)?)));
         let outcomes: Vec<_> = own.map(|(student, case)| (student, &case.outcome)).collect();
         let passed_users = outcomes.iter().filter(|(_, one)| one.verdict == Verdict::Ac).count();
-        cases.push(CaseRate { name: case.name.clone(), passed_users, total_users: ran.len() });
+        let total_users = if case.labels.skip.is_some() { 0 } else { ran.len() };
+        cases.push(CaseRate { name: case.name.clone(), passed_users, total_users });
         shared_outputs.extend(same_wrong_outputs(&case.name, &outcomes, passed_users));
     }
     shared_outputs.sort_by_key(|group| Reverse((group.suspect, group.students.len())));
@@ -62,7 +63,7 @@ fn same_wrong_outputs(
 }
 
 fn fails_on_white_space_only(result: &ProblemResult) -> bool {
-    let mut failed = result.cases.iter().filter(|case| case.outcome.verdict != Verdict::Ac);
+    let mut failed = result.cases.iter().filter(|case| case.outcome.verdict.is_failure());
     result.verdict == Verdict::Wa
         && failed.all(|case| kind(&case.outcome).is_some_and(MismatchKind::is_white_space))
 }

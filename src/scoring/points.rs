@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use crate::model::{
-    CaseResult, Outcome, ProblemResult, Rubric, RubricCase, Student, SubmissionResult, Verdict,
+    CaseResult, Outcome, ProblemResult, Rubric, RubricCase, Standing, Student, SubmissionResult,
+    Verdict,
 };
 
 /// The relative error that a checker's printed scores may have.
@@ -12,7 +13,9 @@ const EPSILON: f64 = 1e-7;
 /// `outcomes` has one for each of the rubric's cases, with whether it was reused.
 pub fn score_problem(rubric: Rubric, mut outcomes: Vec<(Outcome, bool)>) -> ProblemResult {
     for (case, (outcome, _)) in rubric.cases.iter().zip(&mut outcomes) {
-        if outcome.earned() > case.max_credit.unwrap_or(1.0) * (1.0 + EPSILON) {
+        if case.labels.skip.is_some() {
+            *outcome = Outcome::with_verdict(Verdict::Skipped);
+        } else if outcome.earned() > case.max_credit.unwrap_or(1.0) * (1.0 + EPSILON) {
             let cause =
                 "The checker gave a score above the `range` or `max_score` of the case's group";
             *outcome = Outcome::error(cause.to_owned());
@@ -20,15 +23,21 @@ pub fn score_problem(rubric: Rubric, mut outcomes: Vec<(Outcome, bool)>) -> Prob
     }
     let mut least_in_group = HashMap::new();
     for (case, (outcome, _)) in rubric.cases.iter().zip(&outcomes) {
-        if let Some(group) = &case.group {
+        if let Some(group) = case.group.as_ref().filter(|_| case.labels.skip.is_none()) {
             let least = least_in_group.entry(group).or_insert(f64::INFINITY);
             *least = credit(case, outcome).min(*least);
         }
     }
     let score_case = |(case, (outcome, reused)): (&RubricCase, (Outcome, bool))| CaseResult {
         name: case.name.clone(),
+        labels: case.labels.clone(),
+        flaky: Standing::of(&case.labels, &outcome) == Standing::Flaky,
         score: case.points
-            * case.group.as_ref().map_or(credit(case, &outcome), |group| least_in_group[group]),
+            * case
+                .group
+                .as_ref()
+                .and_then(|group| least_in_group.get(group))
+                .map_or(credit(case, &outcome), |least| *least),
         max_score: case.points,
         hidden: case.hidden,
         reused,
@@ -39,7 +48,8 @@ pub fn score_problem(rubric: Rubric, mut outcomes: Vec<(Outcome, bool)>) -> Prob
     if rubric.has_nominal_shares && rubric.points > 0.0 {
         settle_nominal_shares(&mut cases, sum / rubric.points);
     }
-    let verdict = overall(cases.iter().map(|case| case.outcome.verdict));
+    let counted = cases.iter().filter(|case| case.labels.skip.is_none());
+    let verdict = overall(counted.map(|case| case.outcome.verdict));
     // Avoid the floating-point error in a sum of the cases' points.
     let score = if verdict == Verdict::Ac { rubric.points } else { sum.min(rubric.points) };
     ProblemResult {
@@ -84,7 +94,7 @@ fn overall(verdicts: impl Iterator<Item = Verdict> + Clone) -> Verdict {
     first(|verdict| verdict == Verdict::Error)
         .or_else(|| first(Verdict::is_failure))
         .or_else(|| first(|verdict| verdict == Verdict::Skipped))
-        .unwrap_or(Verdict::Ac)
+        .unwrap_or(if verdicts.clone().next().is_some() { Verdict::Ac } else { Verdict::Skipped })
 }
 
 /// Makes a problem `UNCLEAR` if, with all of its cases in, it has earned nothing and is still in doubt.
@@ -92,7 +102,7 @@ pub fn apply_doubt(problem: &mut ProblemResult) {
     let has_earned_nothing = problem.score == Some(0.0) && problem.verdict.is_failure();
     let Some(doubt) = problem.doubt.take().filter(|_| has_earned_nothing) else { return };
     (problem.verdict, problem.score, problem.failure) = (Verdict::Unclear, None, Some(doubt));
-    for case in &mut problem.cases {
+    for case in problem.cases.iter_mut().filter(|case| case.labels.skip.is_none()) {
         (case.outcome, case.score, case.reused) =
             (Outcome::with_verdict(Verdict::Unclear), 0.0, false);
     }

@@ -10,6 +10,7 @@ use crate::reference::testing::seeded;
 /// Scores a problem of 100 points, shared evenly. `PARTIAL` earns half.
 fn scored(cases: &[(Option<&str>, Verdict)]) -> ProblemResult {
     let case = |(group, _): &(Option<&str>, _)| RubricCase {
+        labels: Default::default(),
         name: String::new(),
         points: 100.0 / cases.len() as f64,
         group: group.map(str::to_owned),

@@ -52,7 +52,8 @@ impl EncodingFlaw {
     pub fn is_forgiven_in_output(self, problem: &Problem, case: &Case) -> bool {
         let comparison = &case.settings.comparison;
         let ignores_line_endings = match comparison.mode {
-            CompareMode::Exact => false,
+            CompareMode::Exact | CompareMode::Wildcards => false,
+            CompareMode::Json => true,
             // Only an LF ends a line there.
             CompareMode::Lines if self == (Self::Cr { is_one_line: false }) => false,
             CompareMode::Lines | CompareMode::Tokens => !comparison.exact_spacing,
@@ -110,15 +111,25 @@ fn is_binary(bytes: &[u8]) -> bool {
 
 /// A message that lists the flawed files by cause and says how to fix them, if there are any.
 pub fn encoding_faults(problems: &[Problem], depth: ScanDepth) -> Result<Option<String>> {
+    let cases = problems.iter().flat_map(|problem| std::iter::repeat(problem).zip(&problem.cases));
+    encoding_faults_of(cases, depth)
+}
+
+/// Like [`encoding_faults`], for only some of the cases.
+pub fn encoding_faults_of<'a>(
+    cases: impl Iterator<Item = (&'a Problem, &'a Case)>,
+    depth: ScanDepth,
+) -> Result<Option<String>> {
     let mut block = vec![0; BLOCK_BYTES];
     let mut found = Vec::new();
-    let cases = problems.iter().flat_map(|problem| std::iter::repeat(problem).zip(&problem.cases));
-    for (problem, case) in cases {
-        for path in case.input.iter().chain(case.expected.first()).chain(&case.options.stderr) {
+    for (problem, case) in cases.filter(|(_, case)| !case.is_skipped()) {
+        let expected = [&case.expected, &case.options.stderr].map(|it| it.files().first());
+        for path in case.input.iter().chain(expected.into_iter().flatten()) {
             let flaw = first_flaw(path, depth, &mut block)
                 .with_context(|| format!("cannot read {}", text::path(path)))?;
             let Some(flaw) = flaw else { continue };
-            if !(flaw.is_forgiven_in_output(problem, case) && case.expected.contains(path)) {
+            if !(flaw.is_forgiven_in_output(problem, case) && case.expected.files().contains(path))
+            {
                 found.push((flaw, path));
             }
         }

@@ -1,6 +1,6 @@
 //! Shares a problem's points out among its cases, and says which are hidden.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
 use crate::config::GroupScoring;
 use crate::util::text;
@@ -49,49 +49,103 @@ pub fn is_hidden(groups: &[Group], case: &str) -> bool {
     folders(case).rev().find_map(hides).unwrap_or(false)
 }
 
-/// `cases` must be all of the problem's, so that `--case` changes no case's points.
-pub fn share_points(points: f64, groups: &[Group], cases: &[&str]) -> Result<Vec<CaseScoring>> {
-    let group_at = |folder: &str| groups.iter().position(|group| group.name == folder);
-    // A case gets its points from the innermost group that has any.
-    let has_points = |index: &usize| groups[*index].points.is_some();
-    let scored_group = |case: &&str| folders(case).rev().filter_map(group_at).find(has_points);
-    let scored_groups: Vec<Option<usize>> = cases.iter().map(scored_group).collect();
-    let count_in = |group| scored_groups.iter().filter(|other| **other == group).count();
+/// What a case's own keys say about its score.
+#[derive(Clone, Copy, Default)]
+pub struct OwnScoring {
+    pub points: Option<f64>,
+    pub hidden: Option<bool>,
+}
 
-    let mut known: Vec<&str> = cases.iter().flat_map(|case| folders(case)).collect();
+/// The points that the cases of one group, or those of no group, have between them.
+#[derive(Clone, Copy, Default)]
+struct PointsPool {
+    /// The sum for the cases that state their own.
+    stated: f64,
+    stating_cases: usize,
+    other_cases: usize,
+}
+
+impl PointsPool {
+    /// What each of the other cases gets of `total`.
+    fn share(self, total: f64, owner: &str) -> Result<f64, String> {
+        let is_all_shared = self.other_cases > 0 || self.stated >= total - POINTS_EPSILON;
+        if self.stating_cases > 0 && (self.stated > total + POINTS_EPSILON || !is_all_shared) {
+            let (stated, total) = (text::number(self.stated), text::number(total));
+            return Err(format!(
+                "the cases' own points add up to {stated}, but {owner} has {total} for them; change a case's `points`, or those of {owner}"
+            ));
+        }
+        Ok((total - self.stated).max(0.0) / self.other_cases as f64)
+    }
+}
+
+/// The problem's points if it states none, and every case has points of its own or of a group.
+pub fn sum_of_stated_points(groups: &[Group], cases: &[(&str, OwnScoring)]) -> Option<f64> {
+    let others = cases.iter().filter(|(name, _)| scored_group(groups, name).is_none());
+    let own: Option<f64> = others.map(|(_, own)| own.points).sum();
+    let has_own_points = cases.iter().any(|(_, own)| own.points.is_some());
+    Some(own.filter(|_| has_own_points)? + groups.iter().filter_map(|it| it.points).sum::<f64>())
+}
+
+/// A case gets its points from the innermost group that has any.
+fn scored_group(groups: &[Group], case: &str) -> Option<usize> {
+    let is_scored = |group: &Group, folder| group.name == folder && group.points.is_some();
+    folders(case).rev().find_map(|folder| groups.iter().position(|group| is_scored(group, folder)))
+}
+
+/// `cases` must be all of the problem's, so that `--case` changes no case's points. `location` is
+/// that of the problem's table.
+pub fn share_points(
+    (points, location): (f64, &str),
+    groups: &[Group],
+    cases: &[(&str, OwnScoring)],
+) -> Result<Vec<CaseScoring>> {
+    // The last pool is for the cases in no group with points.
+    let pool_of = |case: &str| scored_group(groups, case).unwrap_or(groups.len());
+    let mut pools = vec![PointsPool::default(); groups.len() + 1];
+    for (name, own) in cases {
+        let pool = &mut pools[pool_of(name)];
+        pool.stated += own.points.unwrap_or(0.0);
+        *(if own.points.is_some() { &mut pool.stating_cases } else { &mut pool.other_cases }) += 1;
+    }
+    let is_used = |pool: &PointsPool| pool.stating_cases + pool.other_cases > 0;
+
+    let mut known: Vec<&str> = cases.iter().flat_map(|(case, _)| folders(case)).collect();
     known.dedup();
     let mut shares = Vec::new();
-    for (index, Group { name, points, location, .. }) in groups.iter().enumerate() {
+    for (Group { name, points, location, .. }, pool) in groups.iter().zip(&pools) {
         if !known.contains(&name.as_str()) {
             let cause = format!("{location}: the problem has no group `{name}`");
             ensure!(!known.is_empty(), "{cause}; a group is a folder of cases");
             bail!("{cause}; {}", text::suggestion(name, known));
         }
-        let count = count_in(Some(index));
         ensure!(
-            points.is_none() || count > 0,
+            points.is_none() || is_used(pool),
             "{location}: every case of `{name}` is in a smaller group with points of its own, so drop its `points`"
         );
-        shares.push(points.unwrap_or(0.0) / count as f64);
+        let share = pool.share(points.unwrap_or(0.0), "the group");
+        shares.push(share.map_err(|cause| anyhow!("{location}: {cause}"))?);
     }
     let group_total: f64 = groups.iter().filter_map(|group| group.points).sum();
-    let others = count_in(None);
-    let is_all_shared = others > 0 || group_total >= points - POINTS_EPSILON;
+    let others = pools[groups.len()];
+    let is_all_shared = is_used(&others) || group_total >= points - POINTS_EPSILON;
     let adds_up = group_total <= points + POINTS_EPSILON && is_all_shared;
     if let Some(group) = groups.iter().find(|group| group.points.is_some()).filter(|_| !adds_up) {
         let (total, points) = (text::number(group_total), text::number(points));
         let cause = format!("the groups' points add up to {total}, but the problem has {points}");
         bail!("{}: {cause}; change a group's `points` or the problem's", group.location);
     }
+    let share = others.share((points - group_total).max(0.0), "the problem");
+    shares.push(share.map_err(|cause| anyhow!("{location}: {cause}"))?);
 
-    let is_all = |index: usize| groups[index].scoring == GroupScoring::All;
-    let is_all_or_nothing = |folder: &&str| group_at(folder).is_some_and(is_all);
-    let other_share = (points - group_total).max(0.0) / others as f64;
-    let scoring = |(case, scored_group): (&&str, &Option<usize>)| CaseScoring {
-        points: scored_group.map_or(other_share, |index| shares[index]),
+    let is_all_or_nothing = |folder: &&str| {
+        groups.iter().any(|group| group.name == *folder && group.scoring == GroupScoring::All)
+    };
+    let scoring = |(case, own): &(&str, OwnScoring)| CaseScoring {
+        points: own.points.unwrap_or(shares[pool_of(case)]),
         all_or_nothing: folders(case).find(is_all_or_nothing).map(str::to_owned),
-        is_hidden: is_hidden(groups, case),
+        is_hidden: own.hidden.unwrap_or_else(|| is_hidden(groups, case)),
         reject_credit: None,
     };
-    Ok(cases.iter().zip(&scored_groups).map(scoring).collect())
+    Ok(cases.iter().map(scoring).collect())
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
+use super::config_advice::config_advice;
 use super::groups::is_hidden_name;
 use super::numbered::is_input_folder;
 use super::package::is_package;
@@ -21,6 +22,14 @@ const GUESSING_DEPTH: usize = 3;
 pub struct ProblemFolder {
     pub id: String,
     pub path: PathBuf,
+    /// Its `inputs` say where its cases are, and `path` is only the config's folder.
+    pub is_listed_by_patterns: bool,
+}
+
+impl ProblemFolder {
+    fn new(id: String, path: PathBuf) -> Self {
+        Self { id, path, is_listed_by_patterns: false }
+    }
 }
 
 /// Whether the name is a group's, such as `sample` or `secret`. The folder around it is a problem.
@@ -46,9 +55,8 @@ pub fn find_default(root: &Path) -> Result<PathBuf> {
     if is_package(root) {
         return Ok(root.to_owned());
     }
-    let named = ["cases", "tests", "test"].map(|name| (root.join(name), usize::MAX));
-    let mut choices = named.into_iter().chain([(root.to_owned(), GUESSING_DEPTH)]);
-    if let Some((folder, _)) = choices.find(|(folder, depth)| holds_cases(folder, *depth)) {
+    let guess = || holds_cases(root, GUESSING_DEPTH).then(|| root.to_owned());
+    if let Some(folder) = find_by_name(root).or_else(guess) {
         return Ok(folder);
     }
     let below = WalkDir::new(root).min_depth(1).max_depth(1).sort_by_file_name();
@@ -56,7 +64,14 @@ pub fn find_default(root: &Path) -> Result<PathBuf> {
         bail!("no cases in {}, but {fix}", text::path(root));
     }
     let fix = "Give the folder with --cases, or start a suite with `grader init`";
-    bail!("{}. None is in cases/, tests/ or test/ either. {fix}", no_cases_in(root))
+    let (cause, advice) = (no_cases_in(root), config_advice(root, root));
+    bail!("{cause}. None is in cases/, tests/ or test/ either. {fix}{advice}")
+}
+
+/// The first folder with a usual name that holds cases.
+pub fn find_by_name(root: &Path) -> Option<PathBuf> {
+    let mut named = ["cases", "tests", "test"].map(|name| root.join(name)).into_iter();
+    named.find(|folder| holds_cases(folder, usize::MAX))
 }
 
 /// Advice for someone who ran grader outside this folder, if it holds a `grader.toml`.
@@ -77,7 +92,7 @@ fn holds_cases(folder: &Path, depth: usize) -> bool {
 
 /// Returns the folders that are problems, and the folders that hold no case.
 pub fn problem_folders(cases: &Path) -> Result<(Vec<ProblemFolder>, Vec<ProblemFolder>)> {
-    let one_problem = |id| Ok((vec![ProblemFolder { id, path: cases.to_owned() }], Vec::new()));
+    let one_problem = |id| Ok((vec![ProblemFolder::new(id, cases.to_owned())], Vec::new()));
     if is_package(cases) {
         return one_problem(files::name(cases));
     }
@@ -99,7 +114,7 @@ pub fn problem_folders(cases: &Path) -> Result<(Vec<ProblemFolder>, Vec<ProblemF
             return one_problem(single_problem_id(cases));
         }
         if is_folder {
-            folders.push(ProblemFolder { id, path });
+            folders.push(ProblemFolder::new(id, path));
         }
     }
     folders.sort_by(|a, b| alphanumeric_sort::compare_str(&a.id, &b.id));
@@ -109,12 +124,13 @@ pub fn problem_folders(cases: &Path) -> Result<(Vec<ProblemFolder>, Vec<ProblemF
     Ok(folders.into_iter().partition(|found| is_problem(&found.path)))
 }
 
-/// Adds the problems that have no case yet, because theirs are still to be generated.
+/// Adds the problems that have no case file yet, because theirs are still to be generated, or are
+/// written in the config.
 pub fn add_planned(folders: &mut Vec<ProblemFolder>, cases: &Path, ids: &[&str]) {
     let is_one_name = |id: &str| !id.is_empty() && !id.contains('/');
     for &id in ids.iter().filter(|id| is_one_name(id) && !files::is_ignored_name(id.as_ref())) {
         if folders.iter().all(|found| found.id != id) {
-            folders.push(ProblemFolder { id: id.to_owned(), path: cases.join(id) });
+            folders.push(ProblemFolder::new(id.to_owned(), cases.join(id)));
         }
     }
     folders.sort_by(|a, b| alphanumeric_sort::compare_str(&a.id, &b.id));

@@ -48,7 +48,9 @@ impl ProblemInfo {
     /// Each `NAME.err`, `NAME.toml`, `NAME.files/` and `NAME.expected/` that belongs to no case,
     /// whether existing or yet to be generated.
     pub fn leftovers(&self) -> Vec<PathBuf> {
-        let Ok(found) = self.find_cases() else { return Vec::new() };
+        // Listed inputs lie among a project's other files.
+        let found = self.find_cases().ok().filter(|_| !self.has_listed_inputs());
+        let Some(found) = found else { return Vec::new() };
         let names = found.cases.iter().map(|case| &case.name).chain(self.authoring.case_names());
         let names: HashSet<&Path> = names.map(Path::new).collect();
         let groups: HashSet<_> = names.iter().flat_map(|name| name.ancestors().skip(1)).collect();

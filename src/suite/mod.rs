@@ -1,28 +1,43 @@
-//! Folders of cases, read into problems and cases.
+//! Reads a suite into problems and cases, from folders, patterns, packages and the config.
 
 mod authoring;
 mod case;
+mod case_reader;
 mod catalog;
 mod checker;
+mod config_advice;
 mod encoding;
+mod expectation;
 mod groups;
+mod inline;
+mod inputs;
+mod invocation;
 mod layout;
 mod leftovers;
+mod levels;
 mod numbered;
 mod package;
 mod pairing;
+mod patterns;
 mod problem;
 mod problem_info;
+mod problem_keys;
 mod select;
 #[cfg(test)]
 mod tests;
 
 pub use self::authoring::{MAX_SEED, case_name};
-pub use self::case::{Case, CaseOptions, CasePart, ScoreRules};
+pub use self::case::{Case, CaseOptions, CasePart, ScoreRules, StdinSource};
 pub use self::catalog::Catalog;
 pub use self::checker::Checker;
-pub use self::encoding::{EncodingFlaw, GIT_ATTRIBUTES, ScanDepth, as_plain_text, encoding_faults};
+pub use self::config_advice::config_advice;
+pub use self::encoding::{
+    EncodingFlaw, GIT_ATTRIBUTES, ScanDepth, as_plain_text, encoding_faults, encoding_faults_of,
+};
+pub use self::expectation::{Content, Expectation};
 pub use self::groups::is_hidden_name;
+pub use self::inline::with_inline_output;
+pub use self::invocation::{Invocation, StoredCommand};
 pub use self::layout::{is_group_name, suite_in};
 pub use self::leftovers::{leftover_warning, unused_settings_warning};
 pub use self::package::{GroupResult, NAME_RULE, is_allowed_name, read_yaml};

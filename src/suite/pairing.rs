@@ -2,17 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use walkdir::WalkDir;
 
-use super::case::{Case, CaseOptions, NOT_A_FILE, target_outside};
-use super::groups::CaseScoring;
+use super::case::{CaseOptions, NOT_A_FILE, target_outside};
+use super::expectation::Expectation;
 use super::numbered;
 use super::package::{self, PackageCase};
-use crate::config::{self, Settings};
 use crate::util::{files, text};
 
 /// What a file is to its case. Only the first two make a case exist.
@@ -60,17 +58,19 @@ fn folder_role(path: &Path) -> Option<FileRole> {
 }
 
 /// The files that share one name, such as `1.in`, `1.out` and `1.toml`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct CaseFiles {
     pub name: String,
-    inputs: Vec<PathBuf>,
-    expected: Vec<PathBuf>,
-    settings: Option<PathBuf>,
-    expected_target: Option<PathBuf>,
-    options: CaseOptions,
+    pub inputs: Vec<PathBuf>,
+    pub expected: Vec<PathBuf>,
+    pub settings: Option<PathBuf>,
+    pub expected_target: Option<PathBuf>,
+    /// Where the files would be of a case that is written in the config.
+    pub written_stem: Option<PathBuf>,
+    pub options: CaseOptions,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct FoundCases {
     /// In natural order.
     pub cases: Vec<CaseFiles>,
@@ -146,12 +146,28 @@ impl CaseFiles {
         Self { name: name.to_owned(), ..Self::default() }
     }
 
+    pub fn of_input(name: &str, input: &Path) -> Self {
+        Self { inputs: vec![input.to_owned()], ..Self::named(name) }
+    }
+
+    /// Takes a file or a folder that has the input's stem, if its extension gives it a role.
+    pub fn adopt(&mut self, extension: &str, path: PathBuf, is_folder: bool) {
+        match (extension, is_folder) {
+            ("out" | "ans", false) => self.add(FileRole::Expected, path),
+            ("err", false) => self.add(FileRole::Stderr, path),
+            ("toml", false) => self.add(FileRole::Settings, path),
+            ("files", true) => self.add(FileRole::GivenFolder, path),
+            ("expected", true) => self.add(FileRole::ExpectedFolder, path),
+            _ => {}
+        }
+    }
+
     fn add(&mut self, role: FileRole, path: PathBuf) {
         match role {
             FileRole::Input => self.inputs.push(path),
             FileRole::Expected => self.expected.push(path),
             FileRole::Settings => self.settings = Some(path),
-            FileRole::Stderr => self.options.stderr = Some(path),
+            FileRole::Stderr => self.options.stderr = Expectation::Files(vec![path]),
             FileRole::GivenFolder => self.options.files = Some(path),
             FileRole::ExpectedFolder => self.options.expected_files = Some(path),
         }
@@ -163,11 +179,13 @@ impl CaseFiles {
 
     /// Fills in the paths of a case that is yet to be written, and adopts a `NAME.toml` or
     /// `NAME.files/` that is already there.
-    pub fn complete(&mut self, stem: PathBuf, expected_extension: &OsStr) {
+    pub fn complete(&mut self, input: PathBuf, expected_extension: &OsStr) {
+        let stem = input.with_extension("");
         if self.inputs.is_empty() {
-            self.inputs.push(stem.with_added_extension("in"));
             let [toml, folder] = ["toml", "files"].map(|kind| stem.with_added_extension(kind));
-            self.settings = self.settings.take().or(toml.is_file().then_some(toml));
+            self.settings =
+                self.settings.take().or((toml != input && toml.is_file()).then_some(toml));
+            self.inputs.push(input);
             self.options.files = self.options.files.take().or(folder.is_dir().then_some(folder));
         }
         self.expected_target.get_or_insert_with(|| stem.with_added_extension(expected_extension));
@@ -185,87 +203,8 @@ impl CaseFiles {
             expected: entry.answer.exists().then(|| entry.answer.clone()).into_iter().collect(),
             settings: Some(entry.input.with_extension("toml")).filter(|path| path.is_file()),
             expected_target: Some(entry.answer.clone()),
+            written_stem: None,
             options,
         }
-    }
-
-    /// `flags` override the case's own settings, which override `problem`. The error says what is
-    /// wrong with the case and how to fix it.
-    pub fn into_case(
-        mut self,
-        scoring: CaseScoring,
-        flags: &Settings,
-        problem: &Settings,
-        needs_expected: bool,
-        has_solver: bool,
-    ) -> Result<Case> {
-        self.inputs.sort();
-        self.expected.sort();
-        let first = self.inputs.first().or(self.expected.first());
-        let stem = first.map(|path| path.with_extension("")).unwrap_or_default();
-        self.check_pairing(&stem, needs_expected, has_solver)?;
-        let table = self.settings.as_deref().map(config::read_case_table).transpose();
-        let table = table.map_err(|error| anyhow!("{error:#}"))?.unwrap_or_default();
-        let own = table.settings();
-        let settings = flags.over(&own.over(problem)).resolve();
-        self.check_expected(if needs_expected { settings.output_bytes } else { u64::MAX })?;
-        let options = CaseOptions {
-            args: if table.args.0.is_empty() { self.options.args } else { table.args.0 },
-            env: table.env.into_iter().map(|(name, value)| (name, value.0)).collect(),
-            exit: table.exit.into(),
-            skips_checker: own.mode().is_some(),
-            ..self.options
-        };
-        Ok(Case {
-            name: self.name,
-            scoring,
-            stem,
-            expected_target: self.expected_target,
-            input: self.inputs.pop(),
-            expected: self.expected,
-            settings,
-            options,
-        })
-    }
-
-    fn check_pairing(&self, stem: &Path, needs_expected: bool, has_solver: bool) -> Result<()> {
-        let with = |extension| text::path(stem.with_added_extension(extension));
-        match self.inputs.as_slice() {
-            [] if self.settings.is_none() => {
-                let expected = text::path(&self.expected[0]);
-                let is_numbered = numbered::recognise(&self.expected[0]).is_some();
-                let input = if is_numbered { "the input of that number" } else { &with("in") };
-                bail!("{expected} has no input: add {input}, or remove it")
-            }
-            [input] if needs_expected && self.expected.is_empty() => {
-                let output = self.expected_target.as_ref().map_or_else(|| with("out"), text::path);
-                let bless = if has_solver { "grader bless" } else { "grader bless PROGRAM" };
-                let input = text::path(input);
-                bail!("{input} has no expected output: add {output}, or run `{bless}`")
-            }
-            [] | [_] => Ok(()),
-            several => {
-                let paths = text::list(several.iter().map(text::path), 4);
-                bail!("{paths} are inputs of one case: keep one")
-            }
-        }
-    }
-
-    fn check_expected(&self, max_bytes: u64) -> Result<()> {
-        let Some((first, others)) = self.expected.split_first() else { return Ok(()) };
-        let shown = || text::path(first);
-        let unreadable = |error| anyhow!("cannot read {}: {error}", shown());
-        let metadata = fs::metadata(first).map_err(unreadable)?;
-        ensure!(metadata.is_file(), "{}: {NOT_A_FILE}", shown());
-        if metadata.len() > max_bytes {
-            let (size, limit) = (text::size(metadata.len()), text::size(max_bytes));
-            let cause = format!("{} is {size}, over the output limit of {limit}", shown());
-            bail!("{cause}, so no program could pass: raise `output_limit` or --output-limit");
-        }
-        for other in others {
-            let is_same = files::have_same_bytes(first, other).map_err(unreadable)?;
-            ensure!(is_same, "{} and {} differ: keep the right one", shown(), text::path(other));
-        }
-        Ok(())
     }
 }

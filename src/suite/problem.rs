@@ -1,6 +1,6 @@
 //! A problem with its cases, ready to be judged.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::mem;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,7 +8,9 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::case::Case;
+use super::case_reader::CaseReader;
 use super::checker::Checker;
+use super::expectation::Expectation;
 use super::groups::CaseScoring;
 use super::package::GroupResult;
 use super::pairing::{self, CaseFiles};
@@ -21,6 +23,8 @@ pub struct Problem {
     pub info: Arc<ProblemInfo>,
     /// The problem's checker, unless a flag has chosen a comparison.
     pub checker: Option<Checker>,
+    /// The points of all its cases, even those that a filter left out.
+    pub points: f64,
     /// Never empty.
     pub cases: Vec<Case>,
     /// Whether a filter left some of its cases out.
@@ -34,22 +38,41 @@ pub struct Problem {
 impl Problem {
     /// Where `bless` writes a case's expected output.
     pub fn expected_paths(&self, case: &Case) -> Vec<PathBuf> {
-        if !case.expected.is_empty() {
-            return case.expected.clone();
+        match &case.expected {
+            Expectation::AnyOf { first, .. } => return vec![first.to_path_buf()],
+            Expectation::Files(paths) if !paths.is_empty() => return paths.clone(),
+            _ => {}
         }
         if let Some(path) = &case.expected_target {
             return vec![path.clone()];
         }
-        let alike = self.cases.iter().filter(|other| other.expected_target.is_none());
-        let neighbour = alike.flat_map(|other| &other.expected).next();
+        let alike = self.cases.iter().filter(|other| {
+            other.expected_target.is_none() && matches!(other.expected, Expectation::Files(_))
+        });
+        let neighbour = alike.flat_map(|other| other.expected.files()).next();
         let extension = neighbour.and_then(|path| path.extension()).unwrap_or("out".as_ref());
         vec![case.stem.with_added_extension(extension)]
     }
 
+    /// Where a file with this extension, such as `toml`, would be found as a part of the case.
+    pub fn path_beside(&self, case: &Case, extension: &str) -> PathBuf {
+        // In a numbered layout, such as `input1.txt`, the case's name is not its input's.
+        let is_by_stem = self.info.has_listed_inputs() || self.info.is_package();
+        let stem = if is_by_stem { case.stem.clone() } else { self.info.folder.join(&case.name) };
+        stem.with_added_extension(extension)
+    }
+
+    /// Whether `grader.toml` has a table with exactly this case's name.
+    pub fn has_table_for(&self, case: &Case) -> bool {
+        self.info.levels.has_table(&case.name)
+    }
+
+    /// A skipped case has no points, and the problem has that many fewer.
     pub fn rubric(&self) -> Rubric {
         let row = |case: &Case| RubricCase {
             name: case.name.clone(),
-            points: case.scoring.points,
+            labels: case.labels(),
+            points: if case.is_skipped() { 0.0 } else { case.scoring.points },
             group: case.scoring.all_or_nothing.clone(),
             hidden: case.scoring.is_hidden,
             reject_credit: case.scoring.reject_credit,
@@ -59,9 +82,9 @@ impl Problem {
         };
         let cases: Vec<RubricCase> = self.cases.iter().map(row).collect();
         let selected = cases.iter().map(|case| case.points);
-        let points = if self.is_partial { selected.sum() } else { self.info.points };
-        let has_nominal_shares =
-            !self.is_partial && cases.iter().any(|case| case.max_credit.is_some());
+        let is_whole = !self.is_partial && !self.cases.iter().any(Case::is_skipped);
+        let points = if is_whole { self.points } else { selected.sum() };
+        let has_nominal_shares = is_whole && cases.iter().any(|case| case.max_credit.is_some());
         Rubric { id: self.info.id.clone(), points, cases, has_nominal_shares }
     }
 
@@ -92,7 +115,8 @@ impl Problem {
         let case = |entry| {
             let files = CaseFiles::of_package(entry, self.info.uses_package_checker);
             let settings = self.info.settings_in_package(entry);
-            files.into_case(CaseScoring::default(), flags, &settings, false, false)
+            let keys = self.info.levels.keys_of(&files.name, &[], files.settings.as_deref())?;
+            self.info.case_reader(flags, false).read(files, keys, CaseScoring::default(), &settings)
         };
         package.validator_tests.iter().map(case).collect()
     }
@@ -113,25 +137,41 @@ impl Problem {
 }
 
 impl ProblemInfo {
+    pub(super) fn case_reader<'a>(
+        &'a self,
+        flags: &'a Settings,
+        needs_expected: bool,
+    ) -> CaseReader<'a> {
+        let (has_solver, has_inline_output) = (self.solver().is_some(), false.into());
+        CaseReader { levels: &self.levels, flags, needs_expected, has_solver, has_inline_output }
+    }
+
     /// The problem with only these cases, which need not exist yet. Each keeps the files that it
     /// has, and gets paths for its input and expected output.
     pub fn planned(self: &Arc<Self>, names: &[&str], flags: &Settings) -> Result<Problem> {
         let mut existing = self.find_cases()?.cases;
         let extension = pairing::usual_extension(&existing);
-        let has_solver = self.solver().is_some();
-        let case = |name: &&str| {
+        let reader = self.case_reader(flags, false);
+        // With the other names, a table for one of them is not taken for a pattern.
+        let all_names = names.iter().copied().chain(existing.iter().map(|old| old.name.as_str()));
+        let mut seen = HashSet::new();
+        let tables =
+            self.levels.tables_for(&Vec::from_iter(all_names.filter(|it| seen.insert(*it))));
+        let case = |(name, tables): (&&str, &Vec<usize>)| {
             let index = existing.iter().position(|old| old.name == *name);
             let (mut files, settings) = match index {
                 Some(at) => (mem::take(&mut existing[at]), self.settings_of_case(at).into_owned()),
                 None => self.new_case_files(name),
             };
-            files.complete(self.cases_folder().join(name), &extension);
-            files.into_case(CaseScoring::default(), flags, &settings, false, has_solver)
+            files.complete(self.new_input_path(name), &extension);
+            let keys = self.levels.keys_of(name, tables, files.settings.as_deref())?;
+            reader.read(files, keys, CaseScoring::default(), &settings)
         };
         Ok(Problem {
             info: Arc::clone(self),
             checker: self.checker_with_flags(flags),
-            cases: names.iter().map(case).collect::<Result<Vec<Case>>>()?,
+            points: 0.0,
+            cases: names.iter().zip(&tables).map(case).collect::<Result<Vec<Case>>>()?,
             is_partial: true,
             linked: Vec::new(),
             unused_settings: Vec::new(),

@@ -4,16 +4,21 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use globset::{GlobBuilder, GlobMatcher};
+use globset::GlobMatcher;
 use toml::Spanned;
 
 use super::authoring::Authoring;
 use super::checker::Checker;
-use super::groups::{self, CaseScoring, Group};
+use super::config_advice::config_advice;
+use super::groups::{self, CaseScoring, Group, OwnScoring};
+use super::inputs::Inputs;
+use super::invocation::StoredCommand;
 use super::layout::{self, ProblemFolder};
+use super::levels::Levels;
 use super::package::{self, NAME_RULE, Package, PackageCase, TimeMargins};
 use super::pairing::{self, CaseFiles, FoundCases};
-use crate::config::{Config, GroupScoring, GroupTable, ProgramName, Settings};
+use super::problem_keys::{check_keys, compile_glob, sets_a_time_factor, setup_line};
+use crate::config::{self, Config, GroupScoring, GroupTable, ProgramName, Settings};
 use crate::reference;
 use crate::util::text::{self, words};
 
@@ -23,12 +28,20 @@ pub struct ProblemInfo {
     pub id: String,
     pub number: Option<String>,
     pub title: Option<String>,
-    pub points: f64,
+    /// `None` if neither the config nor a package states them.
+    stated_points: Option<f64>,
+    /// "FILE:LINE" of its table, or else its folder, for errors.
+    location: String,
     pub reference: Option<ProgramName>,
     /// With no config file, the built-in solver that has this problem's name.
     pub builtin_solver: Option<ProgramName>,
     pub folder: PathBuf,
     pub authoring: Authoring,
+    /// The shell line that runs before the user's own command does.
+    pub setup: Option<String>,
+    pub(super) levels: Levels,
+    /// Present if patterns name its inputs.
+    listed_inputs: Option<Inputs>,
     checker: Option<Checker>,
     pub interactor: Option<Checker>,
     settings: Settings,
@@ -53,7 +66,15 @@ impl ProblemInfo {
     /// `unlisted` are the ids of the problems that have no table in the config.
     pub(super) fn new(folder: &ProblemFolder, unlisted: &[&str], config: &Config) -> Result<Self> {
         let table = &config.problems.get(folder.id.as_str()).cloned().unwrap_or_default();
-        let package = package::read(&folder.path);
+        let levels = Levels::new(&folder.id, table, config)?;
+        let find_inputs = |key| {
+            Inputs::find(table, key, &levels, config, || config_advice(&config.root, &config.root))
+        };
+        let listed_inputs = table.inputs.as_ref().filter(|_| folder.is_listed_by_patterns);
+        let listed_inputs = listed_inputs.map(find_inputs).transpose()?;
+        let package = if listed_inputs.is_some() { None } else { package::read(&folder.path) };
+        check_keys(table, package.is_some(), config)?;
+        let table_key = config.problems.get_key_value(folder.id.as_str());
         let readable = package.as_ref().and_then(|package| package.as_ref().ok());
         let (own, defaults) = (table.settings(), config.defaults.settings());
         let inherited_checker = match &config.defaults.checker {
@@ -85,11 +106,15 @@ impl ProblemInfo {
         package_settings.exact_time = ignores_time_factors && !has_assumed_time;
         Ok(Self {
             id: folder.id.clone(),
-            folder: folder.path.clone(),
+            folder: listed_inputs.as_ref().map_or(&folder.path, Inputs::folder).clone(),
+            location: table_key.map_or(text::path(&folder.path), |(id, _)| config.location(id)),
+            setup: setup_line(table, config)?,
+            levels,
+            listed_inputs,
             authoring: Authoring::read(table, solver, readable, config)?,
             number: table.number.clone().map(|number| number.0),
             title: table.title.clone().or_else(|| readable?.title.clone()),
-            points: points.unwrap_or(DEFAULT_POINTS),
+            stated_points: points,
             reference,
             builtin_solver,
             checker: checker.transpose()?.or(inherited_checker),
@@ -120,6 +145,29 @@ impl ProblemInfo {
     /// The reference, or the built-in that takes its place.
     pub fn solver(&self) -> Option<&ProgramName> {
         self.reference.as_ref().or(self.builtin_solver.as_ref())
+    }
+
+    /// The command that the suite stores for it, as messages show it.
+    pub fn stored_command(&self) -> Option<String> {
+        self.levels.usual_command().or_else(|| {
+            let files = self.find_cases().ok()?.cases.into_iter().filter_map(|case| case.settings);
+            let mut tables = files.flat_map(|path| config::read_case_table(&path));
+            tables.find_map(|keys| StoredCommand::of(&keys)).map(|command| command.to_string())
+        })
+    }
+
+    /// The words of its usual stored command, some of which may be files.
+    pub fn command_words(&self) -> Vec<String> {
+        shell_words::split(&self.levels.usual_command().unwrap_or_default()).unwrap_or_default()
+    }
+
+    pub fn has_command_in_config(&self) -> bool {
+        self.levels.usual_command().is_some()
+    }
+
+    /// Whether patterns name its inputs, which may then lie among any other files.
+    pub fn has_listed_inputs(&self) -> bool {
+        self.listed_inputs.is_some()
     }
 
     /// The paths of its checker and interactor.
@@ -176,7 +224,25 @@ impl ProblemInfo {
         self.readable_package().map(|package| package.margins).unwrap_or_default()
     }
 
+    /// The cases that are files, and those that are written in the config.
     pub(super) fn find_cases(&self) -> Result<FoundCases> {
+        let mut found = self.find_case_files()?;
+        for name in &self.levels.written {
+            if found.cases.iter().all(|case| case.name != *name) {
+                let written_stem = Some(self.folder.join(name));
+                found.cases.push(CaseFiles { written_stem, ..CaseFiles::named(name) });
+            }
+        }
+        if !self.levels.written.is_empty() {
+            found.cases.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
+        }
+        Ok(found)
+    }
+
+    fn find_case_files(&self) -> Result<FoundCases> {
+        if let Some(inputs) = &self.listed_inputs {
+            return Ok(inputs.found());
+        }
         match &self.package {
             None if !self.folder.exists() => Ok(FoundCases::default()),
             None => pairing::find(&self.folder),
@@ -194,23 +260,27 @@ impl ProblemInfo {
         self.checker.clone().filter(|_| flags.mode().is_none())
     }
 
-    /// Each case's points and visibility. `names` are all the problem's cases, in order.
-    pub(super) fn scorings(&self, names: &[&str]) -> Result<Vec<CaseScoring>> {
-        let mut scorings = groups::share_points(self.points, &self.groups, names)?;
-        let Some(package) = self.readable_package() else { return Ok(scorings) };
+    /// The problem's points, and each case's points and visibility. `cases` are all, in order.
+    pub(super) fn scorings(&self, cases: &[(&str, OwnScoring)]) -> Result<(f64, Vec<CaseScoring>)> {
+        let points =
+            self.stated_points.or_else(|| groups::sum_of_stated_points(&self.groups, cases));
+        let points = points.unwrap_or(DEFAULT_POINTS);
+        let mut scorings = groups::share_points((points, &self.location), &self.groups, cases)?;
+        let Some(package) = self.readable_package() else { return Ok((points, scorings)) };
         let scores = |group: &Group| group.points.is_some() || group.scoring == GroupScoring::All;
-        let table_scores = self.groups.iter().any(scores);
+        let table_scores =
+            self.groups.iter().any(scores) || cases.iter().any(|(_, own)| own.points.is_some());
         let table_hides = self.groups.iter().any(|group| group.hidden.is_some());
-        let scale = package.points().filter(|_| !table_scores).map(|total| self.points / total);
-        for (scoring, entry) in scorings.iter_mut().zip(&package.cases) {
-            scoring.is_hidden |= entry.is_hidden && !table_hides;
+        let scale = package.points().filter(|_| !table_scores).map(|total| points / total);
+        for ((scoring, entry), (_, own)) in scorings.iter_mut().zip(&package.cases).zip(cases) {
+            scoring.is_hidden |= entry.is_hidden && !table_hides && own.hidden.is_none();
             if let Some(scale) = scale {
                 scoring.points = entry.points * scale;
                 scoring.reject_credit = entry.reject_credit;
                 scoring.all_or_nothing.clone_from(&entry.all_or_nothing);
             }
         }
-        Ok(scorings)
+        Ok((points, scorings))
     }
 
     /// A case's settings, before its `NAME.toml` and the flags are applied.
@@ -241,6 +311,9 @@ impl ProblemInfo {
 
     /// Fails if a case of this name would not be found once it is written.
     pub fn check_new_case_name(&self, name: &str) -> Result<()> {
+        if let Some(inputs) = &self.listed_inputs {
+            return inputs.check_new_input(name);
+        }
         let Some(package) = self.readable_package() else { return Ok(()) };
         let cause = "lists its own tests, so a case cannot be added to it; add it in Polygon";
         ensure!(package.data.is_some(), "{} {cause}", text::path(&self.folder));
@@ -261,6 +334,12 @@ impl ProblemInfo {
         self.readable_package().and_then(|package| package.data.as_ref()).unwrap_or(&self.folder)
     }
 
+    /// Where the input of a case that does not exist yet would be.
+    pub(super) fn new_input_path(&self, name: &str) -> PathBuf {
+        let usual = || self.cases_folder().join(name).with_added_extension("in");
+        self.listed_inputs.as_ref().map_or_else(usual, |inputs| inputs.new_input(name))
+    }
+
     /// The files and settings of a case that does not exist yet. In a package, it is judged like
     /// the last case in its folder, or else like the last of all.
     pub(super) fn new_case_files(&self, name: &str) -> (CaseFiles, Settings) {
@@ -279,16 +358,4 @@ impl ProblemInfo {
         let files = CaseFiles::of_package(&entry, self.uses_package_checker);
         (files, self.settings_of_case(index).into_owned())
     }
-}
-
-fn sets_a_time_factor(config: &Config) -> bool {
-    let written = config.as_written().unwrap_or_default();
-    let languages = written.get("languages").and_then(toml::Value::as_table);
-    languages.is_some_and(|all| all.values().any(|language| language.get("time_factor").is_some()))
-}
-
-fn compile_glob(pattern: &Spanned<String>, config: &Config) -> Result<GlobMatcher> {
-    let mut builder = GlobBuilder::new(pattern.get_ref().trim_end_matches('/'));
-    let glob = builder.case_insensitive(true).literal_separator(true).build();
-    Ok(glob.map_err(|error| config.error_at(pattern, error))?.compile_matcher())
 }

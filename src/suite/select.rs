@@ -1,15 +1,22 @@
 //! Reads the cases that the user asked for.
 
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
-use globset::Glob;
 
 use super::case::Case;
+use super::expectation::Expectation;
+use super::groups::OwnScoring;
+use super::levels::CaseKeys;
+use super::pairing::CaseFiles;
+use super::patterns::matching;
 use super::problem::Problem;
 use super::problem_info::ProblemInfo;
 use crate::config::Settings;
-use crate::util::text;
+use crate::model::StreamRule;
+use crate::util::{files, text};
 
 const FAULTS_SHOWN: usize = 12;
 
@@ -54,11 +61,9 @@ impl CaseFilter<'_> {
 
     /// Leaves out a problem with no case that matches. Only a pattern that matches nothing is an error.
     pub fn load_with_faults(&self, problems: &[Arc<ProblemInfo>]) -> Result<LoadedProblems> {
-        let mut loaded = LoadedProblems { unmatched: self.cases.to_vec(), ..Default::default() };
-        for info in problems {
-            if let Err(error) = self.add(info, &mut loaded) {
-                loaded.unreadable.push((info.id.clone(), format!("{error:#}")));
-            }
+        let mut loaded = self.load_all(problems, &[]);
+        if !loaded.unmatched.is_empty() {
+            loaded = self.load_all(problems, &loaded.unmatched);
         }
         let unmatched = loaded.unmatched.first().filter(|_| loaded.unreadable.is_empty());
         let Some(pattern) = unmatched else { return Ok(loaded) };
@@ -68,40 +73,94 @@ impl CaseFilter<'_> {
         bail!("no case matches --case `{}`; {advice}", text::visible(pattern))
     }
 
-    fn add(&self, info: &Arc<ProblemInfo>, loaded: &mut LoadedProblems) -> Result<()> {
+    /// `paths` are the patterns that name no case, and so may be a path or `PROBLEM/CASE`.
+    fn load_all(&self, problems: &[Arc<ProblemInfo>], paths: &[String]) -> LoadedProblems {
+        let mut loaded = LoadedProblems { unmatched: self.cases.to_vec(), ..Default::default() };
+        for info in problems {
+            if let Err(error) = self.add(info, paths, &mut loaded) {
+                loaded.unreadable.push((info.id.clone(), format!("{error:#}")));
+            }
+        }
+        loaded
+    }
+
+    fn add(
+        &self,
+        info: &Arc<ProblemInfo>,
+        paths: &[String],
+        loaded: &mut LoadedProblems,
+    ) -> Result<()> {
         let found = info.find_cases()?;
         let names: Vec<&str> = found.cases.iter().map(|case| case.name.as_str()).collect();
         ensure!(!names.is_empty(), info.no_cases_message());
         loaded.example.get_or_insert_with(|| names[0].to_owned());
-        let is_wanted = pick(self.cases, &names, &mut loaded.unmatched);
-        let needs_expected = self.needs_expected && info.interactor.is_none();
-        let mut cases = Vec::new();
+        let is_wanted = pick(self.cases, names.len(), &mut loaded.unmatched, |pattern| match paths
+            .contains(pattern)
+        {
+            true => matching_by_path(pattern, &info.id, &found.cases),
+            false => matching(pattern, &names),
+        });
+        let to_generate = info.authoring.case_names().map(String::as_str);
+        info.levels.ensure_all_match(&Vec::from_iter(names.iter().copied().chain(to_generate)))?;
+        // Even the cases that are left out, since their points decide those of the others.
+        let tables = found.cases.iter().zip(info.levels.tables_for(&names));
+        let keys = Vec::from_iter(tables.map(|(files, tables)| {
+            info.levels.keys_of(&files.name, &tables, files.settings.as_deref())
+        }));
+        let own_scorings =
+            keys.iter().map(|keys| keys.as_ref().map(own_scoring).unwrap_or_default());
+        let (points, scorings) =
+            info.scorings(&Vec::from_iter(names.into_iter().zip(own_scorings)))?;
+
+        let reader = info.case_reader(self.flags, self.needs_expected && info.interactor.is_none());
+        let mut cases = Vec::with_capacity(is_wanted.iter().filter(|it| **it).count());
         let mut faults = info.readable_package().map_or(vec![], |package| package.faults.clone());
-        let scorings = info.scorings(&names)?;
-        let all = found.cases.into_iter().zip(scorings).enumerate();
-        for (index, (files, scoring)) in all.filter(|(index, _)| is_wanted[*index]) {
-            let (settings, has_solver) = (info.settings_of_case(index), info.solver().is_some());
-            match files.into_case(scoring, self.flags, &settings, needs_expected, has_solver) {
+        let all = found.cases.into_iter().zip(keys).zip(scorings).enumerate();
+        for (index, ((files, keys), scoring)) in all.filter(|(index, _)| is_wanted[*index]) {
+            let settings = info.settings_of_case(index);
+            match keys.and_then(|keys| reader.read(files, keys, scoring, &settings)) {
                 Ok(case) if info.interactor.is_some() && expects_more_than_output(&case) => {
                     faults.push(format!("{} is interactive, so its .err or .expected/ would not be judged: remove it", text::path(&case.stem)));
                 }
                 Ok(case) => cases.push(case),
-                Err(fault) => faults.push(fault.to_string()),
+                Err(fault) => faults.push(format!("{fault:#}")),
             }
+        }
+        let is_partial = is_wanted.contains(&false);
+        if let Some(location) = info.levels.inline_location.as_ref().filter(|_| !is_partial) {
+            let cause = "the `inline` pattern for stdout matches no line of any input; correct it";
+            ensure!(reader.has_inline_output.get() || !faults.is_empty(), "{location}: {cause}");
         }
         loaded.faults.extend(faults.into_iter().map(|fault| (info.id.clone(), fault)));
         if !cases.is_empty() {
+            let mut linked = found.linked;
+            linked.extend(named_folders(&cases));
             loaded.problems.push(Problem {
                 info: Arc::clone(info),
                 checker: info.checker_with_flags(self.flags),
+                points,
                 cases,
-                is_partial: is_wanted.contains(&false),
-                linked: found.linked,
+                is_partial,
+                linked,
                 unused_settings: found.unused_settings,
             });
         }
         Ok(())
     }
+}
+
+fn own_scoring(found: &CaseKeys) -> OwnScoring {
+    OwnScoring { points: found.keys.points.map(|points| points.0), hidden: found.keys.hidden }
+}
+
+/// The real folders of the files that `expected` and `expected_stderr` name, wherever those are.
+fn named_folders(cases: &[Case]) -> BTreeSet<PathBuf> {
+    let all = cases.iter().flat_map(|case| [&case.expected, &case.options.stderr]);
+    let named = all.filter(|expected| matches!(expected, Expectation::AnyOf { .. }));
+    let (links, plain): (Vec<_>, Vec<_>) =
+        named.flat_map(Expectation::files).partition(|it| it.is_symlink());
+    let folders = BTreeSet::from_iter(plain.into_iter().filter_map(|path| path.parent()));
+    folders.into_iter().chain(links.into_iter().map(PathBuf::as_path)).map(files::resolve).collect()
 }
 
 fn describe(mut faults: Vec<String>) -> String {
@@ -123,32 +182,53 @@ fn refuse_extension(pattern: &str) -> Result<()> {
     bail!("no case matches --case `{pattern}`; a case's name has no ending, so try `{name}`")
 }
 
-/// For each name, whether the patterns pick it. A pattern that matches is removed from `unmatched`.
-///
-/// A case's full name picks only that case, which rerun commands rely on. Any other pattern is
-/// also tried on the parts before and after each `/`, so `secret` picks `secret/big`.
-fn pick(patterns: &[String], names: &[&str], unmatched: &mut Vec<String>) -> Vec<bool> {
-    let mut is_wanted = vec![patterns.is_empty(); names.len()];
+/// For each of `count` cases, whether a pattern picks it. One that does is removed from `unmatched`.
+fn pick(
+    patterns: &[String],
+    count: usize,
+    unmatched: &mut Vec<String>,
+    matching: impl Fn(&String) -> Vec<usize>,
+) -> Vec<bool> {
+    let mut is_wanted = vec![patterns.is_empty(); count];
     for pattern in patterns {
-        // A name such as `a[` is not a valid glob, but can still match exactly.
-        let glob = Glob::new(pattern.trim_end_matches('/')).map(|glob| glob.compile_matcher());
-        let is_match = |part| glob.as_ref().is_ok_and(|glob| glob.is_match(part));
-        let is_exact = names.contains(&pattern.as_str());
-        for (&name, is_wanted) in names.iter().zip(&mut is_wanted) {
-            let parts = name.match_indices('/').flat_map(|(at, _)| [&name[..at], &name[at + 1..]]);
-            if name == pattern || (!is_exact && parts.chain([name]).any(is_match)) {
-                *is_wanted = true;
-                unmatched.retain(|other| other != pattern);
-            }
-        }
+        let picked = matching(pattern);
+        unmatched.retain(|other| picked.is_empty() || other != pattern);
+        picked.into_iter().for_each(|index| is_wanted[index] = true);
     }
     is_wanted
+}
+
+/// The cases that `typed` picks as `PROBLEM/CASE`, or as the path of a case's file or of a folder.
+fn matching_by_path(typed: &str, problem: &str, cases: &[CaseFiles]) -> Vec<usize> {
+    let names = Vec::from_iter(cases.iter().map(|case| case.name.as_str()));
+    let below = typed.strip_prefix(problem).and_then(|rest| rest.strip_prefix('/'));
+    let mut picked = below.map(|pattern| matching(pattern, &names)).unwrap_or_default();
+    // Only the folder is resolved, since a case's file may be a link to another case's.
+    let real = |path: &Path| match path.parent().zip(path.file_name()) {
+        Some((folder, name)) if !path.is_dir() => {
+            files::resolve(&Path::new(".").join(folder)).join(name)
+        }
+        _ => files::resolve(path),
+    };
+    let path = real(typed.as_ref());
+    let (stem, is_file) = (path.with_extension(""), path.is_file());
+    let is_meant = |case: &CaseFiles| {
+        let file = case.input().or(case.expected.first()).map(|file| real(file));
+        file.is_some_and(|file| {
+            let own_stem = file.with_extension("");
+            file.starts_with(&path)
+                || own_stem == path
+                || (is_file && [&file, &own_stem].contains(&&stem))
+        })
+    };
+    picked.extend((0..cases.len()).filter(|&index| !typed.is_empty() && is_meant(&cases[index])));
+    picked
 }
 
 /// For each of these case names, whether the `--case` patterns pick it.
 pub fn select_case_names(patterns: &[String], names: &[&str]) -> Result<Vec<bool>> {
     let mut unmatched = patterns.to_vec();
-    let is_wanted = pick(patterns, names, &mut unmatched);
+    let is_wanted = pick(patterns, names.len(), &mut unmatched, |one| matching(one, names));
     let Some(pattern) = unmatched.first() else { return Ok(is_wanted) };
     refuse_extension(pattern)?;
     let names = text::list(names.iter().map(text::visible), 4);
@@ -156,5 +236,7 @@ pub fn select_case_names(patterns: &[String], names: &[&str]) -> Result<Vec<bool
 }
 
 fn expects_more_than_output(case: &Case) -> bool {
-    case.options.stderr.is_some() || case.options.expected_files.is_some()
+    case.options.stderr.is_judged()
+        || matches!(case.expected, Expectation::Rule(StreamRule::Text(_)))
+        || case.options.expected_files.is_some()
 }

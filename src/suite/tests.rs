@@ -9,9 +9,11 @@ use proptest::sample::select;
 use tempfile::TempDir;
 
 use super::case::Case;
+use super::case_reader::CaseReader;
 use super::groups::{Group, share_points};
+use super::levels::Levels;
 use super::{layout, pairing};
-use crate::config::{GroupScoring, Settings};
+use crate::config::{Config, GroupScoring, Settings};
 use crate::reference::testing::{joined, seeded};
 
 /// An input's and an expected output's path, with `#` for the case's number.
@@ -39,7 +41,15 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> std::io::Result<()> {
 fn discover(folder: &Path) -> Vec<anyhow::Result<Case>> {
     let unset = Settings::default();
     let found = pairing::find(folder).unwrap().cases.into_iter();
-    found.map(|files| files.into_case(Default::default(), &unset, &unset, true, true)).collect()
+    let levels = &Levels::new("p", &Default::default(), &Config::without_file().unwrap()).unwrap();
+    let (flags, has_inline_output) = (&unset, false.into());
+    let reader =
+        CaseReader { levels, flags, needs_expected: true, has_solver: true, has_inline_output };
+    let read = |files: pairing::CaseFiles| {
+        let keys = levels.keys_of(&files.name, &[], files.settings.as_deref())?;
+        reader.read(files, keys, Default::default(), &unset)
+    };
+    found.map(read).collect()
 }
 
 proptest! {
@@ -60,7 +70,7 @@ proptest! {
         }
         junk.iter().try_for_each(|name| write(&home.path().join(name), ""))?;
         let found = discover(home.path()).into_iter().map(Result::unwrap);
-        prop_assert_eq!(found.map(|case| (case.name, case.input, case.expected)).collect::<Vec<_>>(), wanted);
+        prop_assert_eq!(found.map(|case| (case.name, case.input, case.expected.files().to_vec())).collect::<Vec<_>>(), wanted);
     }
 
     #[test]
@@ -79,7 +89,7 @@ proptest! {
             prop_assert!(mentions.count() >= 1, "{:?}", input);
             prop_assert_eq!(problems.iter().filter(|problem| input.starts_with(&problem.path)).count(), 1);
         }
-        let used: Vec<_> = found.iter().flatten().flat_map(|case| case.input.iter().chain(&case.expected)).collect();
+        let used: Vec<_> = found.iter().flatten().flat_map(|case| case.input.iter().chain(case.expected.files())).collect();
         prop_assert_eq!(used.iter().collect::<BTreeSet<_>>().len(), used.len());
     }
 }
@@ -101,7 +111,7 @@ proptest! {
             hidden: None,
             location: "grader.toml:1".to_owned(),
         }).collect();
-        match share_points(100.0, &groups, &names.iter().map(String::as_str).collect::<Vec<_>>()) {
+        match share_points((100.0, ""), &groups, &names.iter().map(|name| (name.as_str(), Default::default())).collect::<Vec<_>>()) {
             Err(error) => prop_assert!(error.to_string().starts_with("grader.toml:1: ")),
             Ok(scorings) => {
                 let cases = || names.iter().zip(&scorings);

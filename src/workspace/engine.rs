@@ -10,8 +10,8 @@ use super::hidden::hidden_paths;
 use super::open::{Workspace, max_memory_limit};
 use crate::build::{BuildCache, Builder, SandboxPolicy};
 use crate::config::{Config, SandboxChoice};
-use crate::judge::Judge;
-use crate::model::{Program, SandboxLevel};
+use crate::judge::{Judge, OutputOptions, Setups};
+use crate::model::{Program, SandboxLevel, Submission};
 use crate::sandbox::{Limits, RunError, RunPolicy, Runner, Session, low_ulimits, ulimits_in_words};
 use crate::suite::Problem;
 
@@ -19,6 +19,8 @@ pub struct Engine<'a> {
     session: Session,
     pub builder: Builder,
     checker_programs: HashMap<PathBuf, Program>,
+    setups: Setups,
+    pub output_options: OutputOptions,
     jobs: usize,
     listener: &'a dyn Listener,
 }
@@ -44,7 +46,21 @@ impl<'a> Engine<'a> {
         for path in problems.iter().flat_map(|problem| problem.info.checker_programs()) {
             checker_programs.insert(path.clone(), workspace.setter_program(path)?);
         }
-        Ok(Self { session, builder, checker_programs, jobs: request.jobs(), listener })
+        let setups = Setups::new(workspace.config.root.clone(), listener.cancel_token().clone());
+        let (output_options, jobs) = (OutputOptions::default(), request.jobs());
+        Ok(Self { session, builder, checker_programs, setups, output_options, jobs, listener })
+    }
+
+    /// Runs the `setup` lines for a command now, so that none rebuilds what a case is running.
+    pub fn set_up(&self, problems: &[Problem], submission: &Submission) {
+        let on_start =
+            |line: &str| self.listener.notify(Event::Note(&format!("setup: {}", line.trim())));
+        for (problem, _) in
+            problems.iter().zip(&submission.entries).filter(|(_, it)| it.is_command())
+        {
+            // A failure is kept, and reported with the problem.
+            let _ = self.setups.run(&problem.info, on_start);
+        }
     }
 
     /// Does one stage of the work, which runs about this many cases, and reports its progress.
@@ -59,6 +75,8 @@ impl<'a> Engine<'a> {
             session: &self.session,
             builder: &self.builder,
             checker_programs: &self.checker_programs,
+            setups: &self.setups,
+            output_options: self.output_options,
             threads: self.jobs,
             on_case_done: &|| self.listener.notify(Event::CaseDone),
         });
@@ -115,6 +133,12 @@ pub enum Trust {
     OneProgram,
     /// Never unconfined, unless the user says so.
     Students,
+}
+
+impl Trust {
+    pub fn in_programs_of(submission: &Submission) -> Self {
+        if submission.is_command() { Self::OwnCommand } else { Self::OneProgram }
+    }
 }
 
 fn start_session(choice: SandboxChoice, trust: Trust, listener: &dyn Listener) -> Result<Session> {

@@ -8,10 +8,12 @@ use anyhow::{Result, anyhow, bail, ensure};
 use super::events::{Event, Listener};
 use super::request::SuiteRequest;
 use super::solutions::Solutions;
-use crate::config::{self, Config, ProgramName};
+use crate::config::{self, Config, ProgramName, SandboxChoice};
 use crate::detect::Detector;
 use crate::model::{Program, SourceProgram};
-use crate::suite::{CaseFilter, Catalog, LoadedProblems, Problem, ProblemInfo, suite_in};
+use crate::suite::{
+    CaseFilter, Catalog, LoadedProblems, Problem, ProblemInfo, config_advice, suite_in,
+};
 use crate::util::{files, text};
 
 pub struct Workspace<'a> {
@@ -86,8 +88,15 @@ impl<'a> Workspace<'a> {
         problems: &[Arc<ProblemInfo>],
         needs_expected: bool,
     ) -> Result<Vec<Problem>> {
-        self.load_with_faults(problems, &self.request.case_patterns, needs_expected)?
-            .into_problems()
+        let loaded =
+            self.load_with_faults(problems, &self.request.case_patterns, needs_expected)?;
+        // With more faults than cases, the files most likely follow another convention.
+        let is_foreign = loaded.faults.len() > case_count(&loaded.problems)
+            && problems.iter().all(|problem| !problem.has_listed_inputs() && !problem.is_package());
+        loaded.into_problems().map_err(|error| match is_foreign {
+            true => anyhow!("{error:#}{}", config_advice(&self.catalog.folder, &self.config.root)),
+            false => error,
+        })
     }
 
     /// Reads what it can of the cases that match, and lists the faults of the others.
@@ -101,8 +110,13 @@ impl<'a> Workspace<'a> {
         let loaded = filter.load_with_faults(problems)?;
         for exposed in self.config.readable.iter().map(|path| files::resolve(path)) {
             let cases = loaded.problems.iter().flat_map(|problem| &problem.cases);
-            let mut answers = cases.flat_map(|case| &case.expected);
-            if self.secrets.iter().any(|secret| exposed.starts_with(secret))
+            let mut answers = cases.flat_map(|case| {
+                let inline =
+                    case.input.iter().filter(|_| case.options.input_without_answers.is_some());
+                case.expected.files().iter().chain(inline)
+            });
+            let linked = loaded.problems.iter().flat_map(|problem| &problem.linked);
+            if self.secrets.iter().chain(linked).any(|secret| exposed.starts_with(secret))
                 && answers.any(|answer| files::resolve(answer).starts_with(&exposed))
             {
                 bail!(
@@ -132,10 +146,27 @@ impl<'a> Workspace<'a> {
         usable(path, self.detector().setter_program(path))
     }
 
-    /// The problem's reference. If there is none, the error suggests naming a program instead.
+    /// The problem's reference, or else the command that the suite stores for it.
+    pub fn own_program(&self, problem: &ProblemInfo) -> Option<Result<Program>> {
+        problem.solver().map(|name| self.program(name)).or_else(|| self.stored_command(problem))
+    }
+
+    pub fn stored_command(&self, problem: &ProblemInfo) -> Option<Result<Program>> {
+        let shown = problem.stored_command()?;
+        if matches!(self.request.sandbox, SandboxChoice::Full | SandboxChoice::Basic) {
+            let id = text::visible(&problem.id);
+            let fix = "drop --sandbox, or give a program's file or folder";
+            return Some(Err(anyhow!(
+                "the command of {id} is your own and is never confined; {fix}"
+            )));
+        }
+        Some(Ok(Program::StoredCommand(shown)))
+    }
+
+    /// Like [`Self::own_program`], but having none is an error, which suggests naming a program.
     pub fn reference(&self, problem: &ProblemInfo) -> Result<Program> {
-        if let Some(reference) = problem.solver() {
-            return self.program(reference);
+        if let Some(own) = self.own_program(problem) {
+            return own;
         }
         let example = match self.solutions(problem).unwrap_or_default().fallback_reference() {
             Some(solution) => format!(", such as {}", text::path(&solution.path)),
@@ -149,7 +180,8 @@ impl<'a> Workspace<'a> {
         let is_guessed = self.config.path().is_none() && self.request.cases.is_none();
         let fix = suite_in(&problem.folder).filter(|_| is_guessed);
         let fix = fix.unwrap_or_else(|| {
-            format!("{other_fix}set `reference` under [problems.{id}] in {}", config::FILE_NAME)
+            let file = config::FILE_NAME;
+            format!("{other_fix}set `reference` under [problems.{id}] in {file}, or `command` for a tool of your own")
         });
         format!("the problem {id} has no reference; {fix}")
     }
@@ -160,8 +192,8 @@ impl<'a> Workspace<'a> {
         problem: &ProblemInfo,
         solutions: &Solutions,
     ) -> Result<Program> {
-        if let Some(reference) = problem.solver() {
-            return self.program(reference);
+        if let Some(own) = self.own_program(problem) {
+            return own;
         }
         let Some(fallback_reference) = solutions.fallback_reference() else {
             let lack =

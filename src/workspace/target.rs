@@ -6,31 +6,32 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-use super::engine::Trust;
 use super::open::{Workspace, infos};
 use crate::config::ProgramName;
 use crate::detect::problem_named_by;
-use crate::model::{Entry, Program, Subject, Submission};
+use crate::model::{Entry, Placeholder, Program, Subject, Submission};
 use crate::suite::{Problem, ProblemInfo};
 use crate::util::{files, text};
 
-/// What to run: a program, a command, or with neither, each problem's reference.
+/// What to run: a program, a command, or with neither, each problem's reference or stored command.
 pub struct Target {
     pub program: Option<PathBuf>,
     pub command: Vec<OsString>,
 }
 
 impl Target {
-    pub fn subject(&self) -> Subject {
+    /// `submission` is what [`Self::submission`] has found.
+    pub fn subject(&self, submission: &Submission) -> Subject {
         match &self.program {
             Some(_) => Subject::Program,
-            None if self.command.is_empty() => Subject::Reference,
-            None => Subject::Command,
+            None if submission.is_command() => Subject::Command,
+            None => Subject::Reference,
         }
     }
 
-    pub fn trust(&self) -> Trust {
-        if self.subject() == Subject::Command { Trust::OwnCommand } else { Trust::OneProgram }
+    /// Whether the user named neither a program nor a command.
+    pub fn is_default(&self) -> bool {
+        self.program.is_none() && self.command.is_empty()
     }
 
     /// Reads the cases that the target is for, and finds its program for each of their problems.
@@ -71,7 +72,12 @@ impl Target {
             Some(path) => {
                 each(&files::stem(path), &|_| workspace.program(&ProgramName::Path(path.clone())))
             }
-            None if self.command.is_empty() => each("reference", &|one| workspace.reference(one)),
+            None if self.command.is_empty() => {
+                let are_commands = selected.iter().all(|problem| problem.solver().is_none());
+                each(if are_commands { "command" } else { "reference" }, &|one| {
+                    workspace.reference(one)
+                })
+            }
             None => each("command", &|problem| self.command_for(problem)),
         }
     }
@@ -101,8 +107,10 @@ impl Target {
         };
         let words: Vec<OsString> = self.command.iter().map(fill).collect();
         let first = Path::new(&words[0]);
-        let executable = files::find_on_path(first).with_context(|| no_such_command(first))?;
-        Ok(Program::Command { executable, words })
+        let has_placeholder = |word: &str| Placeholder::ALL.iter().any(|known| known.is_in(word));
+        let may_appear = problem.setup.is_some() || first.to_str().is_some_and(has_placeholder);
+        ensure!(may_appear || files::find_on_path(first).is_some(), no_such_command(first));
+        Ok(Program::Command(words))
     }
 }
 

@@ -8,11 +8,14 @@ use crate::support::{Folder, Ran};
 
 /// The keys that decide names, points, or what other commands do, but never a run's outcome.
 #[rustfmt::skip]
-const HARMLESS: [&str; 12] = [
-    "format", "cases", "problems.p.number", "problems.p.title", "problems.p.points", "problems.p.groups",
-    "problems.p.files", "problems.p.reference", "problems.p.solutions", "problems.p.generator",
-    "problems.p.validator", "problems.p.generate",
+const HARMLESS: [&str; 18] = [
+    "format", "number", "title", "points", "hidden", "hint", "known_failure", "skip", "files",
+    "reference", "solutions", "generator", "validator", "generate", "setup", "cwd",
+    // These only hold keys, or pick files, whose effect is tested.
+    "groups", "cases",
 ];
+/// These need a suite of their own, and have a test of their own.
+const LAYOUT: [&str; 3] = ["inputs", "exclude", "inline"];
 
 fn logged(folder: &Folder, arguments: &str) -> Ran {
     Ran::of(folder.command(arguments).env("GRADER_LOG", "debug"))
@@ -28,7 +31,11 @@ fn settings(root: &Value, node: &Value, path: &str, found: &mut Vec<(String, Val
     let below = |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
     let has_type = |name: &str| node["type"] == name || node["type"][0] == name;
     let value = match (path.rsplit('.').next().unwrap(), kind) {
-        _ if HARMLESS.contains(&path) => Value::Null,
+        (key, _) if HARMLESS.contains(&key) && !path.starts_with("languages.") => Value::Null,
+        (key, _) if LAYOUT.contains(&key) => return,
+        ("stdout" | "stderr", _) => json!({"contains": "ok"}),
+        ("expected" | "expected_stderr" | "stdin", _) => json!("other.sh"),
+        ("scrub", _) => json!([["a", "b"]]),
         ("problems", _) => {
             return settings(root, &node["additionalProperties"], &below("p"), found);
         }
@@ -81,7 +88,7 @@ fn every_setting_in_the_schemas_changes_the_key_unless_it_is_harmless() {
         assert_eq!(plain, key_with(&folder, file, &[]));
         for (path, value) in all {
             if value.is_null() {
-                harmless.insert(path);
+                harmless.insert(path.rsplit('.').next().unwrap().to_owned());
                 continue;
             }
             // A checker's keys need a checker to change.
@@ -103,6 +110,24 @@ fn every_setting_in_the_schemas_changes_the_key_unless_it_is_harmless() {
     }
     assert_eq!(harmless, HARMLESS.map(str::to_owned).into());
     assert!(changed > 80, "only {changed} settings were found");
+}
+
+#[test]
+fn the_files_that_placeholders_name_and_the_inline_values_are_in_the_key() {
+    let folder = Folder::new();
+    folder
+        .write("class/ann/p.sh", "cat \"$2\"")
+        .write("t/a.x", "# expect: ok\n")
+        .write("t/a.data", "ok\n");
+    let config = "[problems.p]\ninputs = 't/*.x'\nargs = '{input} {stem}.data'\ninline.stdout = '# expect: (.*)'";
+    let grade = || folder.judged("grade class --sandbox off");
+    folder.write("grader.toml", config);
+    grade().gives("AC");
+    assert_eq!(grade().cases()[0]["reused"], true);
+    folder.write("t/a.data", "no\n");
+    grade().gives("WA");
+    folder.write("t/a.x", "# expect: no\n");
+    grade().gives("AC");
 }
 
 #[test]

@@ -94,7 +94,10 @@ fn the_printed_command_reruns_just_that_case() {
         .case("it's $p/-a b*", "in\n", "5\n")
         .case("it's $p/-a bc", "", "6\n")
         .write("-my {a,b}.sh", "echo 6; echo oops >&2");
-    for target in ["'./-my {a,b}.sh'", "-- sh -c 'echo 6; echo oops >&2'"] {
+    for (target, total) in [
+        ("'./-my {a,b}.sh'", "0 of 1 case passed (1 WA)"),
+        ("-- sh -c 'echo 6; echo oops >&2'", "0 of 1 test passed (1 failed)"),
+    ] {
         let ran = folder
             .judged(&format!("run --time 1.5s {target}"))
             .exits(1)
@@ -102,7 +105,7 @@ fn the_printed_command_reruns_just_that_case() {
             .says("stderr: oops");
         let rerun = ran.cases()[0]["failure"]["rerun"].as_str().unwrap().to_owned();
         assert!(rerun.contains("--time 1.5s"), "{rerun}");
-        folder.shell(&rerun).exits(1).says("0 of 1 case passed (1 WA)");
+        folder.shell(&rerun).exits(1).says(total);
     }
 }
 

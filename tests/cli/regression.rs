@@ -92,7 +92,7 @@ fn named_files_can_stand_in_for_the_standard_streams() {
 }
 
 #[test]
-fn bless_needs_the_expected_status_and_updates_stderr_and_files() {
+fn bless_needs_overwrite_for_another_status_and_updates_stderr_and_files() {
     let folder = with_files();
     folder.write("cases/p/1.err", "old\n").write("cases/p/1.toml", "exit = 4");
     let bless = |flag, status| {
@@ -102,7 +102,7 @@ fn bless_needs_the_expected_status_and_updates_stderr_and_files() {
     };
     let held =
         || ["cases/p/1.err", "cases/p/1.expected/data/sorted.out"].map(|file| folder.read(file));
-    bless("--overwrite", 0).exits(2);
+    bless("", 0).exits(2).says("--overwrite");
     bless("--check", 4).exits(1);
     assert_eq!(held(), ["old\n", "a\nb\n"]);
     bless("--overwrite", 4).exits(0);

@@ -144,7 +144,7 @@ fn a_command_gets_the_problem_and_keeps_the_folder_and_environment() {
     folder
         .shell("MARK=kept grader run -- sh -c 'cat {problem}.txt; echo $MARK'")
         .exits(0)
-        .says("2 of 2 cases passed");
+        .says("2 of 2 tests passed");
     folder.grader("run -- no-such-tool").exits(2).says("there is no command `no-such-tool`");
     folder.grader("run").exits(2).says("has no reference");
 }

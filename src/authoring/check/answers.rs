@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::finding::{Finding, Severity, file_of};
+use super::finding::{Finding, Severity};
 use super::problem::CheckedProblem;
 use super::reference::not_built;
 use super::validator_tests::ValidatorTest;
@@ -37,10 +37,10 @@ pub fn check(
         if problem.info.interactor.is_some() {
             let message = format!("{}, since the problem is interactive", text::path(path));
             findings.push(Severity::NotChecked.of(message).folded_case("interactive", case));
-        } else if case.expected.is_empty() || !path.is_file() {
+        } else if case.expected.is_missing() || !path.is_file() {
             let message = format!(
                 "{} needs both an .ans and an .out file: add them, or remove it",
-                file_of(case)
+                case.shown()
             );
             findings.push(Severity::Fault.of(message));
         } else {
@@ -76,7 +76,7 @@ pub fn check(
 
 /// The file that shows a right output for the case, unless it passes by being compared with itself.
 fn answer<'a>(problem: &Problem, case: &'a Case) -> Option<KnownOutput<'a>> {
-    let expected = case.expected.first().filter(|_| problem.info.interactor.is_none())?;
+    let expected = case.expected.files().first().filter(|_| problem.info.interactor.is_none())?;
     let is_sample = problem.info.is_package() && !case.scoring.is_hidden;
     // In 2025-09, other files can take the answer's place in the statement.
     let replacement = |extension| {

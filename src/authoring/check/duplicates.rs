@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::finding::{Finding, Severity, file_of, unreadable};
-use crate::compare::compare_files;
+use super::finding::{Finding, Severity, unreadable};
+use crate::compare::{ComparedOutput, DiffDetail};
 use crate::judge::{RunSpec, files_below};
-use crate::suite::{Case, Problem};
+use crate::model::ExitRule;
+use crate::suite::{Case, Content, Expectation, Problem};
 use crate::util::{digest, text};
 
 /// Digests of the parts of a case's [`RunSpec`].
@@ -16,7 +17,7 @@ struct Fingerprint<'a> {
     /// All that the program is given.
     given: String,
     /// The expected output and exit status, unless the output is missing.
-    answer: Option<(String, i32)>,
+    answer: Option<(String, &'a ExitRule)>,
     /// All but the answer.
     rest: String,
 }
@@ -33,19 +34,26 @@ impl<'a> Fingerprint<'a> {
         unscored.options.score_rules = None;
         let mut spec = RunSpec::without_programs(problem, &unscored);
         // An empty input or folder gives the program as much as none.
-        spec.given.input.take_if(|input| input.0.metadata().is_ok_and(|file| file.len() == 0));
-        spec.given.files.take_if(|folder| has_no_files(folder.0));
+        spec.given.input.take_if(|input| input.head(1).is_ok_and(|start| start.is_empty()));
+        spec.given
+            .files
+            .take_if(|folder| matches!(folder, Content::File(path) if has_no_files(path)));
         let given =
             digest::of(&(&spec.given, &case.settings.input_file, &case.settings.output_file));
-        let exit = std::mem::take(&mut spec.expected.exit);
-        let answer = spec.expected.output.take().map(|output| (digest::of(&output), exit));
+        // Cases with rules may each check another part of one output.
+        let output = spec.expected.output.take_if(|output| !matches!(output, Expectation::Rule(_)));
+        spec.expected.exit = if output.is_some() { &ExitRule::Any } else { spec.expected.exit };
+        let answer = output.map(|output| (digest::of(&output), &case.options.exit));
         Ok(Self { problem, case, given, answer, rest: digest::of(&spec) })
     }
 
     /// Whether its output is compared with an expected file, and not judged by a program.
     fn is_compared(&self) -> bool {
         let is_checked = self.problem.checker.is_some() && !self.case.options.skips_checker;
-        self.answer.is_some() && self.problem.info.interactor.is_none() && !is_checked
+        let is_plain = !self.case.allows_variation()
+            && self.case.keys.scrub.is_none()
+            && matches!(self.case.options.exit, ExitRule::Status(_));
+        self.answer.is_some() && self.problem.info.interactor.is_none() && !is_checked && is_plain
     }
 
     fn contradiction(&self, earlier: &[Self]) -> Option<Finding> {
@@ -53,7 +61,7 @@ impl<'a> Fingerprint<'a> {
             let differs = self.is_compared() && other.is_compared() && self.answer != other.answer;
             differs && !accepts(self.case, other.case) && !accepts(other.case, self.case)
         })?;
-        let (file, other) = (file_of(self.case), file_of(other.case));
+        let (file, other) = (self.case.shown(), other.case.shown());
         let message = format!(
             "{file} has the same input as {other}, but expects something else: correct the one that is wrong, and remove the other"
         );
@@ -66,7 +74,7 @@ impl<'a> Fingerprint<'a> {
         let alike = earlier.iter().filter(|other| ignores_answer || other.answer == self.answer);
         let mut twins = alike.filter(|other| other.rest == self.rest).map(|other| other.case);
         let in_group = twins.clone().find(|other| group(other) == group(self.case));
-        let (file, twin) = (file_of(self.case), file_of(in_group.or(twins.next())?));
+        let (file, twin) = (self.case.shown(), in_group.or(twins.next())?.shown());
         let finding = match in_group {
         Some(_) => Severity::Fault.of(format!(
                 "{file} repeats {twin}, so it counts twice: remove or change one"
@@ -102,8 +110,11 @@ pub fn find(problem: &Problem) -> Vec<Finding> {
 
 /// Whether a program passes the case's comparison by printing what the other expects.
 fn accepts(case: &Case, other: &Case) -> bool {
-    let compare =
-        || compare_files(&case.expected[0], &other.expected[0], &case.settings.comparison);
+    let compare = || {
+        let [expected, actual] = [case, other].map(|one| one.expected.choices()[0].open());
+        ComparedOutput::of(Some(expected?), actual?)?
+            .difference(&case.settings.comparison, DiffDetail::First)
+    };
     case.options.exit == other.options.exit && matches!(compare(), Ok(None))
 }
 

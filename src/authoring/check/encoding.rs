@@ -23,6 +23,8 @@ use crate::util::{Interrupted, files, text};
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum KeepReason {
     ReferenceNeedsIt,
+    /// The case's input and its expected output both have the flaw, and there is nothing to run.
+    MayBeTheTest,
     /// This and the next apply only to an input's missing final newline.
     ValidatorAcceptsIt,
     ValidatorIsBroken,
@@ -77,11 +79,17 @@ impl EncodingCheck<'_> {
     fn scan(&self, errors: &mut Vec<Finding>) -> Vec<FlawedFile<'_>> {
         let all = &self.problem.whole.cases;
         let inputs_have_newline = mostly_end_in_newline(all, |case| case.input.as_ref());
-        let outputs_have_newline = mostly_end_in_newline(all, |case| case.expected.first());
+        let outputs_have_newline = mostly_end_in_newline(all, |case| case.expected.files().first());
         let judged = self.problem.judged.iter().flat_map(|problem| &problem.cases);
         let runs = if let ReferenceRuns::Ran(_, runs) = self.runs { &runs[..] } else { &[] };
         let runs: HashMap<&String, &CaseRun> = judged.map(|case| &case.name).zip(runs).collect();
-        let mut flawed = Vec::new();
+        // A flaw in every case is an editor's or git's doing.
+        let is_everywhere = |flaw| all.len() > 1 && all.iter().all(|case| is_echoed(case, &[flaw]));
+        let may_be_a_tool = self.problem.has_no_programs()
+            && ![EncodingFlaw::Crlf, EncodingFlaw::Bom, EncodingFlaw::Utf16]
+                .into_iter()
+                .any(is_everywhere);
+        let (mut flawed, mut untouchable) = (Vec::new(), HashSet::new());
         for (case, part, path) in self.problem.listed.cases.iter().flat_map(text_files) {
             let (run, is_input) = (runs.get(&case.name), part == CasePart::Input);
             let output =
@@ -97,9 +105,16 @@ impl EncodingCheck<'_> {
             let Some(flaws) = flaws.ok().filter(|flaws| !flaws.is_empty()) else { continue };
             let validity = self.validation.cases.get(&case.name).copied().filter(|_| is_input);
             let has_passed = run.is_some_and(|run| run.outcome.verdict == Verdict::Ac);
+            // A command's own tests may be about just this.
+            if self.problem.has_command() && (has_passed || case.keys.known_failure.is_some()) {
+                untouchable.insert(files::resolve(&path));
+            }
+            let may_be_the_test = may_be_a_tool && is_echoed(case, &flaws);
+            let needed =
+                output.filter(|one| one.is_identical).map(|_| KeepReason::ReferenceNeedsIt);
             let file = FlawedFile {
                 is_working_input: is_input && has_passed && validity != Some(Validity::Invalid),
-                keep: output.filter(|one| one.is_identical).map(|_| KeepReason::ReferenceNeedsIt),
+                keep: needed.or(may_be_the_test.then_some(KeepReason::MayBeTheTest)),
                 is_generated: self.problem.is_generated(&path),
                 case,
                 path,
@@ -108,6 +123,7 @@ impl EncodingCheck<'_> {
             };
             flawed.push(file.with_validity(validity));
         }
+        flawed.retain(|file| !untouchable.contains(&files::resolve(&file.path)));
         flawed
     }
 
@@ -141,6 +157,18 @@ fn text_files(case: &Case) -> impl Iterator<Item = (&Case, CasePart, PathBuf)> {
         }
         CasePart::Input | CasePart::Expected | CasePart::Stderr => vec![(case, part, path.clone())],
     })
+}
+
+/// Whether the case's input and its expected output both have one of these flaws.
+fn is_echoed(case: &Case, flaws: &[EncodingFlaw]) -> bool {
+    let both = case.input.as_ref().zip(case.expected.files().first());
+    let [of_input, of_output] = match both {
+        Some((input, expected)) => {
+            [input, expected].map(|path| flaws_of(path, false).unwrap_or_default())
+        }
+        None => return false,
+    };
+    flaws.iter().any(|flaw| of_input.contains(flaw) && of_output.contains(flaw))
 }
 
 /// Whether at least half of these cases' files that hold anything end with a newline.
@@ -190,7 +218,7 @@ impl FlawedFile<'_> {
 
     fn finding(&self, problem: &Problem) -> Option<Finding> {
         let (shown, causes) = (text::path(&self.path), self.causes());
-        let is_forgiven = self.case.expected.contains(&self.path)
+        let is_forgiven = self.case.expected.files().contains(&self.path)
             && self.flaws.iter().all(|flaw| flaw.is_forgiven_in_output(problem, self.case));
         let regenerate = self.is_generated.then_some(match (self.is_input, self.keep) {
             (true, _) => "mend the generator and run `grader generate`",
@@ -215,6 +243,9 @@ impl FlawedFile<'_> {
                 "but the validator accepts it so, and --fix leaves it: if that is not meant, {}",
                 regenerate.unwrap_or("add one")
             ),
+            Some(KeepReason::MayBeTheTest) => {
+                "in both the input and the expected output, which may be what the case tests, so it stays as it is: a `reference` or a `command` would tell".to_owned()
+            }
             Some(KeepReason::ValidatorIsBroken) => {
                 "and --fix leaves it until the validator can say whether that is allowed".to_owned()
             }

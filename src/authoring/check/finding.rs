@@ -54,11 +54,6 @@ impl Finding {
     }
 }
 
-/// The file by which a message names a case.
-pub fn file_of(case: &Case) -> String {
-    text::path(case.input.as_ref().or(case.expected.first()).unwrap_or(&case.stem))
-}
-
 pub fn unreadable(path: &Path, error: &std::io::Error) -> Finding {
     let shown = text::path(path);
     Severity::Error.of(format!("cannot read {shown}: {error}")).folded("unreadable", shown)

@@ -41,12 +41,15 @@ pub struct CheckedProblem<'a> {
 impl<'a> CheckedSuite<'a> {
     pub fn read(workspace: &'a Workspace<'a>) -> Result<Self> {
         let (selected, patterns) = (workspace.selected()?, &workspace.request.case_patterns);
-        Ok(Self {
-            workspace,
-            listed: workspace.load_with_faults(&selected, patterns, false)?,
-            judged: workspace.load_with_faults(&selected, patterns, true)?,
-            whole: workspace.load_with_faults(&selected, &[], false)?,
-        })
+        let load = |patterns, needs_expected| {
+            let mut loaded = workspace.load_with_faults(&selected, patterns, needs_expected)?;
+            loaded.problems.iter_mut().for_each(|one| one.cases.retain(|case| !case.is_skipped()));
+            loaded.problems.retain(|problem| !problem.cases.is_empty());
+            anyhow::Ok(loaded)
+        };
+        let (listed, judged, whole) =
+            (load(patterns, false)?, load(patterns, true)?, load(&[], false)?);
+        Ok(Self { workspace, listed, judged, whole })
     }
 
     /// Why some or all of the problem's cases could not be loaded.
@@ -79,7 +82,7 @@ impl<'a> CheckedSuite<'a> {
             judged,
             whole,
             validator_tests: tests.unwrap_or(Ok(Vec::new())),
-            reference: info.solver().map(|name| workspace.program(name)),
+            reference: workspace.own_program(info),
             toolkit: Toolkit::of(workspace, info),
             solutions,
             record: has_entries.then(|| GeneratedFiles::read(info.cases_folder())),
@@ -93,6 +96,20 @@ impl CheckedProblem<'_> {
     pub fn fallback_reference(&self) -> Option<&Program> {
         let solutions = self.solutions.as_ref().filter(|_| self.reference.is_none())?;
         solutions.fallback_reference().map(|solution| &solution.program)
+    }
+
+    /// Whether its own command takes the place of a reference.
+    pub fn has_command(&self) -> bool {
+        self.reference.iter().flatten().any(Program::is_command)
+    }
+
+    /// Whether nothing shows that it is a contest's or a course's problem, and not a tool's tests.
+    pub fn has_no_programs(&self) -> bool {
+        let has_validator = !self.toolkit.as_ref().is_ok_and(|kit| kit.validators.is_empty());
+        self.reference.is_none()
+            && self.solutions.is_none()
+            && !has_validator
+            && !self.listed.info.is_package()
     }
 
     pub fn is_generated(&self, path: &Path) -> bool {

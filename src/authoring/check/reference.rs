@@ -5,15 +5,15 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::finding::{Finding, Severity, file_of};
+use super::finding::{Finding, Severity};
 use super::problem::CheckedProblem;
 use crate::authoring::parallel::build_and_run;
 
-use crate::judge::{BuiltPrograms, CapturedOutput, Judge, NotBuilt, RunResult};
-use crate::model::{Entry, Outcome, Verdict};
+use crate::judge::{BuiltPrograms, CapturedOutput, Ending, Judge, NotBuilt, OutputKind, RunResult};
+use crate::model::{Entry, Outcome, Standing, Verdict};
 use crate::sandbox::Limits;
 use crate::scoring::score_problem;
-use crate::suite::{Case, Problem};
+use crate::suite::{Case, Expectation, Problem};
 use crate::util::{Interrupted, digest, text};
 
 /// What is kept of one stream or file that the reference wrote.
@@ -76,14 +76,18 @@ fn summarize(case: &Case, result: RunResult) -> CaseRun {
     let summary = |output: &CapturedOutput| {
         let content = output.outputs.actual();
         io::Result::Ok(OutputSummary {
-            expected: output.expected.clone().map_or(case.expected.clone(), |path| vec![path]),
+            expected: match (&output.kind, &case.expected) {
+                (OutputKind::Main, Expectation::Files(copies)) => copies.clone(),
+                _ => output.expected_file().cloned().into_iter().collect(),
+            },
             is_identical: output.outputs.are_identical(),
             ends_in_newline: content.before(content.len(), 1) == b"\n",
             bytes: content.len(),
             digest: digest::of_reader(content)?,
         })
     };
-    let (outcome, outputs) = match result.outputs.iter().flatten().map(summary).collect() {
+    let outputs = result.outputs.iter().filter(|_| result.ending == Ending::AsExpected);
+    let (outcome, outputs) = match outputs.map(summary).collect() {
         Ok(outputs) => (result.outcome(), outputs),
         Err(error) => (Outcome::error(format!("Its output cannot be read: {error}")), Vec::new()),
     };
@@ -119,7 +123,11 @@ impl ReferenceRuns {
     pub fn report(&self, checked: &CheckedProblem<'_>, invalid: &HashSet<String>) -> Vec<Finding> {
         let id = text::visible(&checked.listed.info.id);
         let is_stand_in = checked.fallback_reference().is_some();
-        let role = if is_stand_in { "stand-in reference" } else { "reference" };
+        let role = match (is_stand_in, checked.has_command()) {
+            (true, _) => "stand-in reference",
+            (_, true) => "command",
+            _ => "reference",
+        };
         let question = match is_stand_in {
             true => "whether the stand-in for a reference is steady and well within the limits",
             false => "whether the expected outputs are right",
@@ -140,14 +148,23 @@ impl ReferenceRuns {
         let mut findings = Vec::new();
         for (case, run) in problem.cases.iter().zip(runs) {
             let verdict = run.outcome.verdict;
-            let mut own = Vec::from_iter(failure(&title, case, run, checked));
-            own.extend(run.varies.then(|| variation(&title, problem, case)));
+            let mut own = match Standing::of(&case.labels(), &run.outcome) {
+                Standing::KnownFailure => continue,
+                Standing::UnexpectedPass => vec![Severity::Fault.of(format!(
+                    "{title} passes {}, which is marked as a known failure: remove its `known_failure`",
+                    case.shown()
+                ))],
+                _ => Vec::from_iter(failure(&title, case, run, checked)),
+            };
+            own.extend(
+                (run.varies && !case.allows_variation()).then(|| variation(&title, problem, case)),
+            );
             if verdict == Verdict::Ac {
                 let limits = programs.runnable.limits(&case.settings);
                 own.extend(tight_limits(&title, case, run, &limits));
             }
             let postponed = |why: &str| {
-                let message = format!("{title} on {}, {why}", file_of(case));
+                let message = format!("{title} on {}, {why}", case.shown());
                 vec![Severity::NotChecked.of(message).folded_case(why, case)]
             };
             if !own.is_empty() && verdict != Verdict::Error && invalid.contains(&case.name) {
@@ -161,9 +178,10 @@ impl ReferenceRuns {
             findings.extend(own);
         }
         if findings.is_empty() {
-            let alike =
-                if problem.info.interactor.is_some() { "" } else { " with the same output" };
-            let cases = text::count(problem.cases.len(), "case");
+            let is_steady = problem.info.interactor.is_none() && !runs.iter().any(|run| run.varies);
+            let alike = if is_steady { " with the same output" } else { "" };
+            let passed = runs.iter().filter(|run| run.outcome.verdict == Verdict::Ac);
+            let cases = text::count(passed.count(), "case");
             let message = format!("{title} passes {cases} twice{alike}, within half of each limit");
             findings.push(Severity::Passed.of(message));
         }
@@ -172,7 +190,8 @@ impl ReferenceRuns {
 }
 
 fn failure(title: &str, case: &Case, run: &CaseRun, owner: &CheckedProblem<'_>) -> Option<Finding> {
-    let (outcome, file) = (&run.outcome, file_of(case));
+    let (outcome, file) = (&run.outcome, case.shown());
+    let role = if owner.has_command() { "command" } else { "reference" };
     let finding = match outcome.verdict {
         Verdict::Ac => return None,
         Verdict::Error => Severity::Error.of(format!("{title} could not be judged on {file}")),
@@ -182,10 +201,12 @@ fn failure(title: &str, case: &Case, run: &CaseRun, owner: &CheckedProblem<'_>) 
             let is_generated = expected.is_some_and(|path| owner.is_generated(path));
             let command = if is_generated { "generate" } else { "bless --overwrite" };
             Severity::Fault.of(format!(
-                "{title} does not reproduce {}: correct the reference, or the file with `grader {command}`",
+                "{title} does not reproduce {}: correct the {role}, or the file with `grader {command}`",
                 expected.map_or(file, text::path)
             ))
         }
+        _ if owner.has_command() => Severity::Fault
+            .of(format!("{title} fails {file}: correct the command, the case or its settings")),
         verdict => Severity::Fault.of(format!(
             "{title} gets {verdict} on {file}: correct the reference, the case or its settings"
         )),
@@ -198,7 +219,7 @@ fn variation(title: &str, problem: &Problem, case: &Case) -> Finding {
     let is_checked = problem.checker.is_some() && !case.options.skips_checker;
     let severity = if is_checked { Severity::Warning } else { Severity::Fault };
     let advice = "look for a random seed, the clock, an address or a variable that is never set";
-    let message = format!("{title} varies between runs on {}: {advice}", file_of(case));
+    let message = format!("{title} varies between runs on {}: {advice}", case.shown());
     severity.of(message).folded_case("varies", case)
 }
 
@@ -206,7 +227,7 @@ fn tight_limits(title: &str, case: &Case, run: &CaseRun, limits: &Limits) -> Vec
     let mut findings = Vec::new();
     let mut check = |key: &str, used: u64, limit: u64, show: fn(u64) -> String| {
         if used > limit / 2 {
-            let (used, limit, file) = (show(used), show(limit), file_of(case));
+            let (used, limit, file) = (show(used), show(limit), case.shown());
             let message = format!(
                 "{title} uses {used} on {file}, over half of the limit of {limit}, so a correct program could fail: raise `{key}`, or make the case smaller"
             );

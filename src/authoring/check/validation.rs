@@ -5,7 +5,7 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::finding::{Finding, Severity, file_of};
+use super::finding::{Finding, Severity};
 use super::problem::CheckedProblem;
 use crate::authoring::parallel::build_and_run;
 use crate::authoring::tools::Validators;
@@ -41,7 +41,8 @@ enum ValidatorReply {
 }
 
 pub fn run(judge: &Judge<'_>, problem: &CheckedProblem<'_>) -> Result<Validation, Interrupted> {
-    let cases: Vec<_> = problem.listed.cases.iter().filter(|case| case.input.is_some()).collect();
+    let cases: Vec<_> =
+        problem.listed.cases.iter().filter(|case| case.input_content().is_some()).collect();
     let mut validation = Validation::default();
     let broken = |error: &anyhow::Error| Severity::Error.of(format!("{error:#}"));
     let toolkit = match &problem.toolkit {
@@ -79,7 +80,7 @@ pub fn run(judge: &Judge<'_>, problem: &CheckedProblem<'_>) -> Result<Validation
     if let Some(reason) = common_reason(&replies).filter(|_| !is_one_of_many) {
         let names = toolkit.validators.iter().map(|(own, _)| text::visible(own.to_string()));
         let (names, files) =
-            (text::list(names, 4), text::list(cases.iter().copied().map(file_of), 3));
+            (text::list(names, 4), text::list(cases.iter().copied().map(Case::shown), 3));
         let message = format!(
             "every input is rejected in the same words, so the validator may be at fault: correct {names}, or else {files}\n{reason}"
         );
@@ -109,7 +110,7 @@ impl Validation {
     }
 
     fn add(&mut self, case: &Case, reply: Result<ValidatorReply>) {
-        let (file, advice) = (file_of(case), "correct it, or the validator");
+        let (file, advice) = (case.shown(), "correct it, or the validator");
         let (validity, finding) = match reply {
             Ok(ValidatorReply::Accepted) => (Validity::Valid, None),
             Ok(ValidatorReply::Rejected { reason, .. }) => {
@@ -142,6 +143,6 @@ pub fn try_fixed<T>(case: &Case, adds_newline: bool, run: impl FnOnce(&Case) -> 
     let mut copy = tempfile::NamedTempFile::new().ok()?;
     copy.write_all(&fixed).ok()?;
     let mut case = case.clone();
-    case.input = Some(copy.path().to_owned());
+    case.replace_input(copy.path().to_owned());
     Some(run(&case))
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::finding::{Finding, Severity, file_of};
+use super::finding::{Finding, Severity};
 use super::problem::CheckedProblem;
 use crate::authoring::parallel::build_and_run;
 use crate::authoring::tools::Validators;
@@ -66,7 +66,7 @@ pub fn check_inputs(
     let before = findings.len();
     for (case, reply) in known.iter().zip(replies) {
         let (file, is_invalid) =
-            (file_of(case), ValidatorTest::of(case) == Some(ValidatorTest::InvalidInput));
+            (case.shown(), ValidatorTest::of(case) == Some(ValidatorTest::InvalidInput));
         let finding = match reply {
             Err(cause) => Severity::Error.of(format!("{file} was not validated: {cause}")),
             Ok(Some(reason)) if !is_invalid => Severity::Fault.of(format!("{file} is not a valid input: correct it, or the validator\n{reason}")),

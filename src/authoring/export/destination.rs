@@ -116,7 +116,7 @@ fn write_file(path: &Path, file: &KitFile) -> io::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
     match file {
         KitFile::Folder => fs::create_dir_all(path),
-        KitFile::Text(text) => fs::write(path, text),
+        KitFile::Bytes(bytes) => fs::write(path, bytes),
         KitFile::CopyOf(original) => fs::copy(original, path).map(drop),
     }
 }

@@ -15,7 +15,7 @@ use crate::workspace::Workspace;
 pub const CASES: &str = "cases";
 
 pub enum KitFile {
-    Text(String),
+    Bytes(Vec<u8>),
     CopyOf(PathBuf),
     Folder,
 }

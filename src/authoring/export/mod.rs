@@ -2,6 +2,7 @@
 //!
 //! Only what this module names goes into a kit, so a key or file that is added later cannot leak.
 
+mod case;
 mod destination;
 mod kit;
 mod problem;
@@ -39,6 +40,7 @@ impl<'a> Kit<'a> {
         };
         let mut tables = Table::new();
         for mut problem in problems {
+            problem.cases.retain(|case| !case.is_skipped());
             kit.hidden_cases += problem.cases.extract_if(.., |case| case.scoring.is_hidden).count();
             if problem.cases.is_empty() {
                 let id = text::visible(&problem.info.id);
@@ -85,8 +87,8 @@ impl<'a> Kit<'a> {
         ]);
         let sections = [vec![top], self.add_toolchain_config()?].concat();
         let sections: Vec<String> = sections.iter().map(Table::to_string).collect();
-        self.files.insert(config::FILE_NAME.into(), KitFile::Text(sections.join("\n")));
-        let attributes = KitFile::Text(suite::GIT_ATTRIBUTES.to_owned());
+        self.files.insert(config::FILE_NAME.into(), KitFile::Bytes(sections.join("\n").into()));
+        let attributes = KitFile::Bytes(suite::GIT_ATTRIBUTES.into());
         self.files.insert(Path::new(CASES).join(".gitattributes"), attributes);
         Ok(())
     }

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail};
 use toml::{Table, Value};
 
-use super::kit::{CASES, Kit, KitFile};
+use super::kit::{CASES, Kit};
 use super::settings::{SharedKeys, table, unless_empty};
 
 use crate::config::ProgramName;
 use crate::model::Time;
-use crate::suite::{self, Case, CasePart, Checker, Problem};
-use crate::util::{files, text};
+use crate::suite::{self, Case, Checker, Problem};
+use crate::util::text;
 
 impl Kit<'_> {
     /// Returns the problem's table for the kit's config.
@@ -53,25 +53,6 @@ impl Kit<'_> {
             }
         }
         Ok(keys)
-    }
-
-    fn add_case(&mut self, folder: &Path, case: &Case, keys: Table) -> Result<()> {
-        let place = |extension| folder.join(&case.name).with_added_extension(extension);
-        let mut parts: Vec<_> = case.parts().collect();
-        parts.dedup_by_key(|(part, _)| *part);
-        for (part, path) in parts {
-            let is_an_answer = part == CasePart::Expected && files::extension(path) == "ans";
-            let extension = if is_an_answer { "ans" } else { part.extension() };
-            self.copy(path, &place(extension), |secrets, file| {
-                let Some(secret) = secrets.why_case_file_is_secret(file, part) else { return Ok(true) };
-                let (link, target) = (text::path(file), text::path(files::resolve(file)));
-                bail!("{link} belongs to a visible case, but a link leads it to {target}, which is {secret}; replace the link with a copy of only what students may see")
-            })?;
-        }
-        if !keys.is_empty() || case.input.is_none() {
-            self.files.insert(place("toml"), KitFile::Text(keys.to_string()));
-        }
-        Ok(())
     }
 
     /// Copies a checker's or interactor's sources, and returns its path in the kit.

@@ -88,13 +88,7 @@ impl SharedKeys {
         if names_its_comparison {
             keys.extend(comparison_keys(comparison));
         }
-        let env = Table::from_iter(options.env.iter().cloned().map(|(key, to)| (key, to.into())));
-        keys.extend(table([
-            ("ignore_case", differs.then_some(comparison.ignore_case.into())),
-            ("args", unless_empty(options.args.clone())),
-            ("env", (!env.is_empty()).then(|| env.into())),
-            ("exit", (options.exit != 0).then_some(options.exit.into())),
-        ]));
+        keys.extend(table([("ignore_case", differs.then_some(comparison.ignore_case.into()))]));
         keys
     }
 }

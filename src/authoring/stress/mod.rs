@@ -26,7 +26,7 @@ use crate::model::Entry;
 use crate::report::Style;
 
 use crate::util::{Interrupted, text};
-use crate::workspace::{Engine, Event, Stage, TempFolder, Workspace};
+use crate::workspace::{Engine, Event, Stage, TempFolder, Trust, Workspace};
 
 /// Inputs come from the generator, unless `--from` gives one.
 enum InputSource<'a> {
@@ -39,7 +39,8 @@ impl StressRequest {
     pub fn run(&self, workspace: &Workspace<'_>, printer: Printer) -> Result<Conclusion> {
         let (setup, source, new_case) = self.prepare(workspace)?;
         let problems = std::slice::from_ref(&setup.problem);
-        let engine = Engine::start(workspace, problems, &[], self.target.trust())?;
+        let trust = if setup.program.is_command() { Trust::OwnCommand } else { Trust::OneProgram };
+        let engine = Engine::start(workspace, problems, &[], trust)?;
         let (scratch, began) = (TempFolder::new()?, Instant::now());
         let (result, is_interrupted) = engine.run_stage(Stage::TryingInputs, 0, |judge| {
             let runner = StressRunner::build(judge, &setup, &scratch.path);
@@ -76,10 +77,22 @@ impl StressRequest {
             (self.target.problems(workspace)?, &workspace.request.overrides);
         let ids = text::list(selected.iter().map(|problem| text::visible(&problem.id)), 12);
         ensure!(selected.len() == 1, "stress works on one problem; pick one of {ids} with -p");
-        let (info, mut submission) = (&selected[0], self.target.submission(workspace, &selected)?);
+        let info = &selected[0];
         let notify = |note: &String| workspace.listener.notify(Event::Note(note));
-        submission.notes.iter().for_each(notify);
-        let reference = Entry::Program(stand_in::reference(workspace, info)?);
+        let (program, reference) = if self.target.is_default() {
+            let advice = "name the program to test, as in `grader stress sol.cpp -p ID`";
+            let command = workspace.stored_command(info).context(advice)??;
+            let reference = info.solver().map(|name| workspace.program(name)).transpose()?;
+            if reference.is_none() {
+                notify(&summary::NO_REFERENCE.to_owned());
+            }
+            (Entry::Program(command), reference)
+        } else {
+            let mut submission = self.target.submission(workspace, &selected)?;
+            submission.notes.iter().for_each(notify);
+            (submission.entries.remove(0), Some(stand_in::reference(workspace, info)?))
+        };
+        let reference = reference.map(Entry::Program);
         let mut toolkit = Toolkit::of(workspace, info)?;
         // If there is no validator at all, the report says so.
         if !toolkit.unsupported.is_empty() {
@@ -100,7 +113,6 @@ impl StressRequest {
             (_, Some(name)) => (info.planned(&[name], overrides)?, search()?),
             _ => (info.with_a_new_case(overrides)?, search()?),
         };
-        let program = submission.entries.remove(0);
         Ok((StressSetup { problem, toolkit, reference, program }, source, new_case))
     }
 }

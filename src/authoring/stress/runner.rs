@@ -25,7 +25,8 @@ pub struct StressSetup {
     /// Has one case, whose limits and comparison hold for every input.
     pub problem: Problem,
     pub toolkit: Toolkit,
-    pub reference: Entry,
+    /// `None` if a stored command is tried by itself.
+    pub reference: Option<Entry>,
     pub program: Entry,
 }
 
@@ -96,8 +97,8 @@ struct StressPrograms<'a> {
     template: &'a Case,
     generator: Option<Tool>,
     validators: Validators,
-    reference: BuiltPrograms,
-    reference_with_checker: BuiltPrograms,
+    reference: Option<BuiltPrograms>,
+    reference_with_checker: Option<BuiltPrograms>,
     program: BuiltPrograms,
     shortcuts: InProcessBuiltins,
     validating: MeanDuration,
@@ -127,8 +128,9 @@ impl<'a> StressRunner<'a> {
         let (worker, not_built) = (&mut threads[0].program, AuthoringError::not_built);
         let has_generator = toolkit.generator.is_some();
         let program = judge.build(worker, program, problem).map_err(not_built("program"))?;
-        let unchecked = judge.build_for_output(worker, reference, problem);
-        let checked = judge.build(worker, reference, problem);
+        let unchecked =
+            reference.as_ref().map(|it| judge.build_for_output(worker, it, problem)).transpose();
+        let checked = reference.as_ref().map(|it| judge.build(worker, it, problem)).transpose();
         let programs = StressPrograms {
             judge,
             template: &problem.cases[0],
@@ -137,7 +139,7 @@ impl<'a> StressRunner<'a> {
             reference_with_checker: checked.map_err(not_built("reference"))?,
             generator: has_generator.then(|| toolkit.build_generator(judge, worker)).transpose()?,
             validators: Validators::build(judge, worker, toolkit)?,
-            shortcuts: InProcessBuiltins::new(problem, toolkit, reference),
+            shortcuts: InProcessBuiltins::new(problem, toolkit, reference.as_ref()),
             validating: MeanDuration::default(),
             comparing: MeanDuration::default(),
         };
@@ -208,9 +210,10 @@ impl<'a> StressRunner<'a> {
     /// Judges the reference in the program's place. The program is to blame only if that passes.
     pub fn check_reference(&mut self, origin: &str, failure: &FailingInput) -> AuthoringResult<()> {
         let (programs, thread) = (&self.programs, &mut self.threads[0]);
+        let Some(reference) = &programs.reference_with_checker else { return Ok(()) };
         let mut case = thread.temp.with_input(programs.template, &failure.input)?;
         thread.temp.set_expected(&mut case, failure.expected.as_deref())?;
-        let spec = programs.reference_with_checker.spec(&case);
+        let spec = reference.spec(&case);
         for _ in 0..REFERENCE_RUNS {
             let mut outcome = programs.judge.run(&mut thread.reference, &spec, &|| false).outcome();
             if outcome.verdict.is_failure() {
@@ -242,9 +245,8 @@ impl StressPrograms<'_> {
         };
         let compare = || {
             let mut expected = self.shortcuts.answer(input, case.settings.output_bytes);
-            if expected.is_none() {
-                match main_output(self.judge.run(reference, &self.reference.spec(&case), &|| false))
-                {
+            if let Some(built) = self.reference.as_ref().filter(|_| expected.is_none()) {
+                match main_output(self.judge.run(reference, &built.spec(&case), &|| false)) {
                     Ok(output) => expected = output.as_ref().map(bytes_of).transpose()?,
                     Err(outcome) => return Ok(Trial::ReferenceFailed(outcome)),
                 }

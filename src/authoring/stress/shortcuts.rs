@@ -27,17 +27,17 @@ fn is_plain(problem: &Problem) -> bool {
     (spec.given.env, spec.given.files) = (&[], None);
     (spec.expected.stderr, spec.expected.files) = (None, None);
     let mut plain = problem.cases[0].clone();
-    (plain.options, plain.settings.output_file) = Default::default();
+    (plain.options, plain.keys, plain.settings.output_file) = Default::default();
     let plain = RunSpec::new(&plain, (), None, None);
     problem.info.interactor.is_none() && digest::of(&spec) == digest::of(&plain)
 }
 
 impl InProcessBuiltins {
-    pub fn new(problem: &Problem, toolkit: &Toolkit, reference: &Entry) -> Self {
+    pub fn new(problem: &Problem, toolkit: &Toolkit, reference: Option<&Entry>) -> Self {
         let validator =
             if let [(only, _)] = &toolkit.validators[..] { builtin(only) } else { None };
         let reference = match reference {
-            Entry::Program(program) => builtin(program).filter(|_| is_plain(problem)),
+            Some(Entry::Program(program)) => builtin(program).filter(|_| is_plain(problem)),
             _ => None,
         };
         Self { generator: toolkit.generator.as_ref().and_then(builtin), validator, reference }

@@ -100,8 +100,9 @@ impl NewCase {
         if let Some(expected) = failure.expected.as_deref() {
             drafts.push((PendingFile::new(&self.expected, expected)?, self.expected.clone()));
         }
-        let settings = template.stem.with_added_extension("toml");
-        let mut copies = vec![(settings, self.input.with_extension("toml"))];
+        let settings = template.settings_file.clone();
+        let mut copies =
+            Vec::from_iter(settings.map(|path| (path, self.input.with_extension("toml"))));
         if let Some(folder) = &template.options.files {
             for name in files_below(folder, true)? {
                 copies.push((folder.join(&name), self.input.with_extension("files").join(name)));

@@ -11,6 +11,7 @@ use crate::util::text::{self, count};
 
 const INPUT_LINES: usize = 40;
 pub const SEED_IGNORED: &str = "the generator printed the same input every time; it must use the seed, which is its last argument";
+pub const NO_REFERENCE: &str = "with no reference to compare with, only a crash, a broken limit, a wrong exit status or a broken rule is a failure";
 const NOTHING_TO_SHRINK: &str = "\
 The program agrees with the reference on that input, so there is nothing to shrink.
 If it fails the stored case, that expects something else (`grader check` tells), or has an .err or .expected/, which are not compared here.

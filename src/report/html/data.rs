@@ -1,6 +1,6 @@
 //! Packs results for the page. `script/data.js` describes the same shapes, and unpacks them.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
 use serde::Serialize;
@@ -10,6 +10,7 @@ use crate::model::{
     CaseResult, Failure, Insights, ProblemResult, Results, Subject, SubmissionResult, Verdict,
 };
 use crate::report::usage::peak_usage;
+use crate::report::wording::{OutcomeLabel, Wording, standing_note};
 use crate::util::text::{rounded, visible};
 
 /// The fields of a failure or an outcome, by name.
@@ -39,7 +40,11 @@ struct PackedEntry {
 
 pub fn json(results: &Results) -> Result<String> {
     let includes_case_usage = results.subject != Subject::Class;
-    let mut packer = Packer { pool: ValuePool::default(), includes_case_usage };
+    let mut packer = Packer {
+        pool: ValuePool::default(),
+        wording: Wording::of(results.subject),
+        includes_case_usage,
+    };
     let students = results.submissions.iter().map(|submission| packer.student(submission));
     let students: Vec<_> = students.collect::<Result<_>>()?;
     let summary = json!({
@@ -54,18 +59,28 @@ pub fn json(results: &Results) -> Result<String> {
     Ok(format!(r#"{{"summary":{summary},"students":{students},"shared":{shared}}}"#))
 }
 
-/// Describes the verdicts that occur, so that the script needs no list of its own.
+/// Describes the outcomes that occur, so that the script needs no list of its own.
 fn verdicts(results: &Results) -> Vec<Value> {
-    let mut seen = BTreeSet::new();
+    let (wording, mut seen) = (Wording::of(results.subject), BTreeMap::new());
+    let mut add = |label: OutcomeLabel, verdict: Verdict, is_failure: bool| {
+        // A command's failures share one code, whatever their verdicts.
+        let meaning = if label.code == "FAIL" { "failed" } else { label.meaning };
+        seen.entry(label.code).or_insert((verdict, meaning, is_failure));
+    };
     for (_, problem) in results.entries() {
-        seen.insert(problem.verdict);
-        seen.extend(problem.cases.iter().map(|case| case.outcome.verdict));
+        for case in &problem.cases {
+            add(wording.case(case), case.outcome.verdict, case.standing().fails_the_run());
+        }
+        let has_failed = problem.cases.iter().any(|case| case.standing().fails_the_run());
+        add(wording.problem(problem), problem.verdict, has_failed);
     }
-    let describe = |verdict: Verdict| {
+    let mut seen = Vec::from_iter(seen);
+    seen.sort_by_key(|(_, (verdict, ..))| *verdict);
+    let describe = |(code, (verdict, meaning, is_failure)): (String, (Verdict, &str, bool))| {
         json!({
-            "code": verdict,
-            "meaning": verdict.meaning(),
-            "isFailure": verdict.is_failure(),
+            "code": code,
+            "meaning": meaning,
+            "isFailure": is_failure,
             "needsReview": verdict.needs_review(),
         })
     };
@@ -78,8 +93,10 @@ fn problems(results: &Results) -> Vec<Value> {
     let described = results.problems.iter().enumerate().map(|(index, problem)| {
         let all = results.submissions.iter().filter_map(|one| one.problems.get(index));
         let cases = all.map(|result| &result.cases).max_by_key(|cases| cases.len());
-        let column =
-            |case: &CaseResult| json!({"name": visible(&case.name), "hidden": case.hidden});
+        let column = |case: &CaseResult| {
+            let title = case.labels.title.as_ref().map(visible);
+            json!({"name": visible(&case.name), "title": title, "hidden": case.hidden})
+        };
         json!({
             "id": visible(&problem.id),
             "number": problem.number.as_ref().map(visible),
@@ -139,6 +156,7 @@ impl ValuePool {
 
 struct Packer {
     pool: ValuePool,
+    wording: Wording,
     /// False for a class, where times would make every outcome distinct and the pool huge.
     includes_case_usage: bool,
 }
@@ -160,7 +178,11 @@ impl Packer {
     fn entry(&mut self, problem: &ProblemResult) -> Result<PackedEntry> {
         let rerun = rerun_start(problem);
         let mut fields = self.failure(problem.failure.as_ref(), rerun)?;
-        let grade = (problem.verdict, problem.score.map(rounded), rounded(problem.max_score));
+        let grade = (
+            self.wording.problem(problem).code,
+            problem.score.map(rounded),
+            rounded(problem.max_score),
+        );
         fields.insert("grade".into(), self.pool.intern(&grade)?);
         let cases = problem.cases.iter().map(|case| self.case(case, rerun));
         Ok(PackedEntry {
@@ -174,7 +196,10 @@ impl Packer {
 
     fn case(&mut self, case: &CaseResult, rerun_start: &str) -> Result<PoolIndex> {
         let mut fields = self.failure(case.outcome.failure.as_deref(), rerun_start)?;
-        let grade = (case.outcome.verdict, rounded(case.score), rounded(case.max_score));
+        if let Some(note) = standing_note(case) {
+            fields.insert("note".into(), self.pool.intern(&visible(note))?);
+        }
+        let grade = (self.wording.case(case).code, rounded(case.score), rounded(case.max_score));
         fields.insert("grade".into(), self.pool.intern(&grade)?);
         if let Some(mismatch) = &case.outcome.mismatch {
             fields.insert("mismatch".into(), self.pool.intern(mismatch)?);
@@ -193,6 +218,14 @@ impl Packer {
             let shared = match name.as_str() {
                 "rerun" => self.pool.intern(&&failure.rerun[rerun_start.len()..])?,
                 "diff" => self.diff(failure)?,
+                "also" => {
+                    let others = failure.also.iter().map(|other| {
+                        let fields = self.failure(Some(other), "")?;
+                        self.pool.intern(&fields)
+                    });
+                    let others: Vec<PoolIndex> = others.collect::<Result<_>>()?;
+                    self.pool.intern(&others)?
+                }
                 _ => self.pool.intern(value)?,
             };
             fields.insert(name.clone(), shared);
@@ -203,7 +236,14 @@ impl Packer {
     /// Pools each row separately, since different wrong outputs share their expected rows.
     fn diff(&mut self, failure: &Failure) -> Result<PoolIndex> {
         let rows = failure.diff.iter().map(|row| {
-            self.pool.intern(&(row.side, row.line, &row.before, &row.changed, &row.after))
+            self.pool.intern(&(
+                row.side,
+                row.line,
+                &row.before,
+                &row.changed,
+                &row.after,
+                u8::from(row.starts_hunk),
+            ))
         });
         let rows: Vec<PoolIndex> = rows.collect::<Result<_>>()?;
         self.pool.intern(&rows)

@@ -7,15 +7,16 @@
  * @typedef {{case: string, students: number[], cause: string, suspect: boolean}} Group
  * @typedef {{rates: Rate[], groups: Group[], whiteSpaceOnly: number[]}} Insights
  * @typedef {{id: string, number: ?string, title: string, users: Rate, runs: Rate,
- *   cases: {name: string, hidden: boolean}[], insights: ?Insights}} Problem
+ *   cases: {name: string, title: ?string, hidden: boolean}[], insights: ?Insights}} Problem
  * @typedef {{outcome: Shared, program: string, rerun: string, usage: string, cases: Shared[]}} Entry
  * @typedef {{id: string, name: string, late: ?boolean, score: ?number, max: number,
  *   notes: string[], entries: Entry[]}} Student
  * @typedef {{subject: string, sandbox: string, partial: boolean, notes: string[],
  *   verdicts: Verdict[], problems: Problem[]}} Summary
- * @typedef {[side: string, line: number, before: string, changed: string, after: string]} DiffRow
+ * @typedef {[side: string, line: number, before: string, changed: string, after: string,
+ *   startsHunk: number]} DiffRow
  * @typedef {{cause?: string, hints?: string[], diff?: Shared[], rerun?: string, usage?: string,
- *   exit_status?: number, signal?: number,
+ *   exit_status?: number, signal?: number, note?: string, more_differences?: number, also?: Shared[],
  *   mismatch?: {kind: string, line: number, column: number}} & Record<string, unknown>} Outcome
  */
 
@@ -23,6 +24,7 @@
 const { summary, students, shared } = JSON.parse(document.getElementById("data")?.textContent ?? "");
 const problems = summary.problems;
 const isClass = summary.subject === "class";
+const isCommand = summary.subject === "command";
 const verdicts = new Map(summary.verdicts.map((verdict) => [verdict.code, verdict]));
 
 /** @param {Shared} outcome */

@@ -7,7 +7,7 @@ const EXCERPTS = new Map([
   ["stdout", "Standard output"],
   ["stderr", "Standard error"],
 ]);
-const NOT_EXCERPTS = new Set(["cause", "rerun", "usage"]);
+const NOT_EXCERPTS = new Set(["cause", "note", "rerun", "usage"]);
 const SIDE_LABELS = new Map([["expected", "expected"], ["actual", "got"]]);
 
 /**
@@ -21,8 +21,8 @@ function labelled(label, content) {
 /** @param {Shared[]} rows */
 function diffTable(rows) {
   const drawn = rows.map((row) => {
-    const [side, line, before, changed, after] = /** @type {DiffRow} */ (shared[row]);
-    return element("tr", { class: side },
+    const [side, line, before, changed, after, startsHunk] = /** @type {DiffRow} */ (shared[row]);
+    return element("tr", { class: startsHunk ? `${side} hunk` : side },
       element("th", { scope: "row" }, SIDE_LABELS.get(side)),
       element("td", { class: "quiet" }, String(line)),
       element("td", {}, before, changed && element("mark", {}, changed), after));
@@ -40,18 +40,28 @@ function excerpts(outcome) {
   });
 }
 
+/** @param {Outcome} outcome */
+function differences({ diff, more_differences: more }) {
+  return [
+    diff && labelled("Difference", diffTable(diff)),
+    more !== undefined && element("p", {}, `And ${counted(more, "more difference")}.`),
+  ];
+}
+
 /**
  * @param {Entry} entry
  * @param {Shared} packed
  */
 function explanation(entry, packed) {
   const outcome = unpack(packed);
-  const { cause, mismatch, diff, hints = [], rerun } = outcome;
+  const { note, cause, mismatch, also = [], hints = [], rerun } = outcome;
   return present([
+    note && element("p", { class: "banner" }, note),
     cause && element("p", { class: "cause" }, cause),
     mismatch && mismatch.kind !== "no-output" &&
       element("p", {}, `The first difference is at line ${mismatch.line}, column ${mismatch.column}.`),
-    diff && labelled("Difference", diffTable(diff)),
+    ...differences(outcome),
+    ...also.map(unpack).flatMap((other) => [element("p", { class: "cause" }, other.cause), ...differences(other)]),
     ...hints.map((hint) => element("p", { class: "banner" }, element("strong", {}, "Hint: "), hint)),
     ...excerpts(outcome),
     rerun !== undefined && labelled("Run it again", element("pre", {}, entry.rerun + rerun)),
@@ -64,8 +74,13 @@ function explanation(entry, packed) {
  */
 function verdictLine(outcome, facts) {
   const grade = gradeOf(outcome);
-  const all = [`score ${scoreText(grade)}`, ...facts].filter(Boolean);
+  const all = [!isCommand && `score ${scoreText(grade)}`, ...facts].filter(Boolean);
   return element("p", {}, badge(grade.verdict), grade.verdict.meaning, quiet(` · ${all.join(" · ")}`));
+}
+
+/** @param {{name: string, title: ?string}} column */
+function caseName({ name, title }) {
+  return title ? `${name}: ${title}` : name;
 }
 
 /**
@@ -78,9 +93,10 @@ function entryDetails(student, problemIndex) {
   const whole = explanation(entry, entry.outcome);
   const failures = entry.cases.flatMap((outcome, index) => {
     const { verdict } = gradeOf(outcome);
-    if (whole.length > 0 || !verdict.isFailure) return [];
-    const cause = unpack(outcome).cause?.split("\n")[0];
-    const line = [badge(verdict), problem.cases[index].name];
+    const facts = verdict.isFailure || "note" in fieldsOf(outcome) ? unpack(outcome) : undefined;
+    if (whole.length > 0 || !facts) return [];
+    const cause = (facts.note ?? facts.cause)?.split("\n")[0];
+    const line = [badge(verdict), caseName(problem.cases[index])];
     if (!cause) return [/** @type {HTMLElement} */ (element("p", {}, ...line))];
     return [element("details", {},
       element("summary", {}, ...line, " ", quiet(cause)),
@@ -123,8 +139,8 @@ function openCase(student, problemIndex, caseIndex) {
   const [entry, problem] = [student.entries[problemIndex], problems[problemIndex]];
   const outcome = entry.cases[caseIndex];
   if (outcome === undefined) return;
-  const { name, hidden } = problem.cases[caseIndex];
-  const { usage, cause, signal, exit_status: exitStatus } = unpack(outcome);
+  const [name, { hidden }] = [caseName(problem.cases[caseIndex]), problem.cases[caseIndex]];
+  const { usage, note, cause, signal, exit_status: exitStatus } = unpack(outcome);
   openDialog(`${fullName(student)} · ${problem.title} · ${name}`,
     verdictLine(outcome, [
       entry.program,
@@ -134,7 +150,7 @@ function openCase(student, problemIndex, caseIndex) {
       hidden && "hidden from students",
     ]),
     // Where no case could run, the failure is the problem's.
-    ...explanation(entry, cause === undefined ? entry.outcome : outcome));
+    ...explanation(entry, (cause ?? note) === undefined ? entry.outcome : outcome));
 }
 
 function connectDialog() {

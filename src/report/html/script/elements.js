@@ -3,7 +3,7 @@
 /** @typedef {Node | string | false | null | undefined} Child */
 
 /** Any other verdict is shown by its first letter. */
-const SYMBOLS = new Map([["AC", "✓"], ["MISSING", "–"], ["UNCLEAR", "?"], ["ERROR", "!"]]);
+const SYMBOLS = new Map([["AC", "✓"], ["PASS", "✓"], ["FLAKY", "~"], ["MISSING", "–"], ["UNCLEAR", "?"], ["ERROR", "!"]]);
 
 /** @param {Child[]} children */
 function present(children) {

@@ -1,6 +1,14 @@
 // What comes above the heat map: the figures, the pass rates, the scores and the unscored work.
 
 const HISTOGRAM_STEPS = 10;
+const PASSED = isCommand ? "Tests passed" : "Cases passed";
+/** The outcomes that are counted beside the passes, by their codes. */
+const NOTED = new Map([
+  ["UNEXPECTED", "Known failures that passed"],
+  ["KNOWN", "Known failures"],
+  ["FLAKY", "Flaky"],
+  ["SKIPPED", "Skipped"],
+]);
 
 /** The scores that are known, lowest first. */
 function settledScores() {
@@ -36,9 +44,16 @@ function classFigures() {
 function programFigures() {
   /** @param {0 | 1} part */
   const sum = (part) => problems.reduce((total, problem) => total + problem.runs[part], 0);
+  const codes = students.flatMap(({ entries }) => entries.flatMap(({ cases }) => cases))
+    .map((outcome) => gradeOf(outcome).verdict.code);
+  /** @type {[string, number][]} */
+  const noted = [...NOTED].map(([code, label]) => [label, codes.filter((other) => other === code).length]);
+  const others = noted.filter(([, count]) => count > 0);
+  if (isCommand) return [[PASSED, `${sum(0)} / ${sum(1)}`], ...others];
   return [
     ["Score", students.map(scoreText).join(", ")],
-    ["Cases passed", `${sum(0)} / ${sum(1)}`],
+    [PASSED, `${sum(0)} / ${sum(1)}`],
+    ...others,
     ["Sandbox", summary.sandbox],
   ];
 }
@@ -55,7 +70,7 @@ function passRates() {
     element("th", { scope: "row" }, problem.title),
     isClass && element("td", {}, rateBar(problem.users)),
     element("td", {}, rateBar(problem.runs))));
-  const headings = ["#", "Problem", ...(isClass ? ["Passed users / total users"] : []), "Cases passed"];
+  const headings = ["#", "Problem", ...(isClass ? ["Passed users / total users"] : []), PASSED];
   return card("Pass rates",
     rateTable(headings, element("tbody", {}, ...rows)),
     isClass && quiet("A user passes with every case accepted. The total counts those who handed something in."));

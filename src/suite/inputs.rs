@@ -1,0 +1,218 @@
+//! Finds the cases of a problem that lists its `inputs` by patterns.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use globset::{GlobBuilder, GlobMatcher};
+use toml::Spanned;
+use walkdir::{DirEntry, WalkDir};
+
+use super::case::target_outside;
+use super::levels::Levels;
+use super::pairing::{CaseFiles, FoundCases};
+use crate::config::{self, Config, ProblemTable};
+use crate::model::OneOrMore;
+use crate::util::{files, text};
+
+/// The endings of the files and folders that belong to an input with the same stem.
+const COMPANIONS: [&str; 6] = ["out", "ans", "err", "toml", "files", "expected"];
+
+struct FilePattern {
+    written: String,
+    /// The folder that the pattern's fixed part names.
+    folder: PathBuf,
+    /// Matches the paths below `folder`.
+    glob: GlobMatcher,
+    depth: usize,
+}
+
+impl FilePattern {
+    fn new(written: &str, root: &Path) -> Result<Self, globset::Error> {
+        let plain = written.replace('\\', "/");
+        let plain = plain.trim_end_matches('/');
+        let fixed = &plain[..plain.find(['*', '?', '[', '{']).unwrap_or(plain.len())];
+        let (fixed, rest) = plain.split_at(fixed.rfind('/').map_or(0, |slash| slash + 1));
+        let glob = GlobBuilder::new(rest).literal_separator(true).build()?.compile_matcher();
+        let depth = if rest.contains("**") { usize::MAX } else { rest.split('/').count() };
+        let folder = root.join(fixed).components().collect();
+        Ok(Self { written: text::visible(written), folder, glob, depth })
+    }
+
+    fn all(key: &Spanned<OneOrMore<String>>, config: &Config) -> Result<Vec<Self>> {
+        let compile = |written: &String| {
+            let invalid = |error: globset::Error| format!("`{written}`: {}", error.kind());
+            Self::new(written, &config.root).map_err(|error| config.error_at(key, invalid(error)))
+        };
+        key.get_ref().0.iter().map(compile).collect()
+    }
+
+    fn matches(&self, path: &Path) -> bool {
+        path.strip_prefix(&self.folder).is_ok_and(|below| self.glob.is_match(below))
+    }
+
+    /// Whether it matches the path or a folder above it. A bare name matches at any depth.
+    fn excludes(&self, path: &Path, root: &Path) -> bool {
+        let is_bare = !self.written.contains('/');
+        let is_named =
+            |part: &Path| is_bare && self.glob.is_match(part.file_name().unwrap_or_default());
+        let mut parts = path.ancestors().take_while(|part| *part != root);
+        parts.any(|part| self.matches(part) || is_named(part))
+    }
+
+    /// All that is in reach of the pattern, whether it matches or not.
+    fn walk(&self) -> impl Iterator<Item = Result<DirEntry, walkdir::Error>> {
+        let walk = WalkDir::new(&self.folder).follow_links(true).min_depth(1).max_depth(self.depth);
+        let walk =
+            walk.into_iter().filter_entry(|entry| !files::is_ignored_name(entry.file_name()));
+        // A dead link that the pattern does not match cannot have been a case.
+        let is_harmless = move |path: &Path| {
+            let is_ignored = path.file_name().is_some_and(files::is_ignored_name);
+            !path.exists() && (is_ignored || !self.matches(path))
+        };
+        walk.filter(move |entry| {
+            !entry.as_ref().is_err_and(|it| it.path().is_some_and(is_harmless))
+        })
+    }
+}
+
+pub struct Inputs {
+    patterns: Vec<FilePattern>,
+    found: FoundCases,
+}
+
+impl Inputs {
+    /// `no_match_advice` is called only if a pattern matches nothing.
+    pub fn find(
+        table: &ProblemTable,
+        key: &Spanned<OneOrMore<String>>,
+        levels: &Levels,
+        config: &Config,
+        no_match_advice: impl Fn() -> String,
+    ) -> Result<Self> {
+        let patterns = FilePattern::all(key, config)?;
+        let mut found = FoundCases::default();
+        // Whether each path is a folder.
+        let mut seen: HashMap<PathBuf, bool> = HashMap::new();
+        let mut names: BTreeMap<PathBuf, String> = BTreeMap::new();
+        for pattern in &patterns {
+            let mut has_matched = false;
+            found.linked.extend(target_outside(&pattern.folder, &config.root));
+            for entry in pattern.walk() {
+                let unreadable = |error| format!("cannot read the inputs: {error}");
+                let entry = entry.map_err(|error| config.error_at(key, unreadable(error)))?;
+                let (path, kind) = (entry.path(), entry.file_type());
+                if entry.path_is_symlink() {
+                    found.linked.extend(target_outside(path, &config.root));
+                }
+                if kind.is_file() && pattern.matches(path) && Some(path) != config.path() {
+                    has_matched = true;
+                    let name = path.strip_prefix(&pattern.folder)?.with_extension("");
+                    names.entry(path.to_owned()).or_insert(name.to_string_lossy().into_owned());
+                }
+                seen.insert(entry.into_path(), kind.is_dir());
+            }
+            if !has_matched {
+                bail!("{}{}", config.error_at(key, no_match(pattern)), no_match_advice());
+            }
+        }
+        if let Some(exclude) = &table.exclude {
+            for pattern in FilePattern::all(exclude, config)? {
+                let is_excluded = |path: &PathBuf| pattern.excludes(path, &config.root);
+                let cause =
+                    format!("`{}` excludes nothing; correct it or remove it", pattern.written);
+                ensure!(seen.keys().any(is_excluded), config.error_at(exclude, cause));
+                seen.retain(|path, _| !is_excluded(path));
+            }
+            names.retain(|path, _| seen.contains_key(path));
+            ensure!(!names.is_empty(), config.error_at(exclude, "this excludes every input"));
+        }
+        found.cases = cases(&names, &seen, levels).map_err(|cause| config.error_at(key, cause))?;
+        Ok(Self { patterns, found })
+    }
+
+    /// The folder that the first pattern's case names are relative to.
+    pub fn folder(&self) -> &PathBuf {
+        &self.patterns[0].folder
+    }
+
+    pub fn found(&self) -> FoundCases {
+        self.found.clone()
+    }
+
+    /// Where the input of a new case goes.
+    pub fn new_input(&self, name: &str) -> PathBuf {
+        let first = self.found.cases.iter().find_map(CaseFiles::input);
+        let extension = first.and_then(|path| path.extension()).unwrap_or_default();
+        self.folder().join(name).with_added_extension(extension)
+    }
+
+    /// Fails if a new case of this name would not be found once it is written.
+    pub fn check_new_input(&self, name: &str) -> Result<()> {
+        let path = self.new_input(name);
+        let is_found = self.patterns.iter().any(|pattern| pattern.matches(&path));
+        ensure!(is_found, "`inputs` would not match {}; give another name", text::path(&path));
+        Ok(())
+    }
+}
+
+fn no_match(pattern: &FilePattern) -> String {
+    let written = &pattern.written;
+    let mut entries = pattern.walk().flatten();
+    let fix = match entries.find(|entry| pattern.matches(entry.path())) {
+        Some(folder) if folder.file_type().is_dir() => {
+            format!("a folder is no input, so name the files in it, as in `{written}/*.txt`")
+        }
+        _ if !pattern.folder.is_dir() => format!("{} does not exist", text::path(&pattern.folder)),
+        _ => {
+            "patterns are relative to this file, letter case counts, and only ** goes into folders"
+                .to_owned()
+        }
+    };
+    format!("no file matches `{written}`; {fix}")
+}
+
+/// Pairs each input with the files beside it. One that belongs to another input is no case itself.
+fn cases(
+    names: &BTreeMap<PathBuf, String>,
+    seen: &HashMap<PathBuf, bool>,
+    levels: &Levels,
+) -> Result<Vec<CaseFiles>, String> {
+    let keys = &levels.problem;
+    let expected = [&keys.expected, &keys.expected_stderr].into_iter().flatten();
+    let templates = expected.flat_map(|paths| &paths.get_ref().0);
+    let templates = Vec::from_iter(templates.chain(keys.stdin.as_ref().map(Spanned::get_ref)));
+    let (mut cases, mut companions) = (Vec::new(), HashSet::new());
+    for (input, name) in names {
+        let paths = levels.paths(name, input.clone());
+        let named = Vec::from_iter(templates.iter().map(|it| paths.path(it)));
+        let mut case = CaseFiles::of_input(name, input);
+        for extension in COMPANIONS {
+            let path = input.with_extension(extension);
+            if let Some(&is_folder) = seen.get(&path).filter(|_| path != *input) {
+                // What a key names is not also taken for a `NAME.toml` or a `NAME.err`.
+                if !named.contains(&path) && !path.ends_with(config::FILE_NAME) {
+                    case.adopt(extension, path.clone(), is_folder);
+                }
+                // An input such as `a.toml` must not be lost because `a.out` matches too.
+                companions.extend((!is_answer(input)).then_some(path));
+            }
+        }
+        companions.extend(named.into_iter().filter(|path| path != input));
+        cases.push(case);
+    }
+    let is_companion = |input: &PathBuf| input.ancestors().any(|path| companions.contains(path));
+    cases.retain(|case| !case.input().is_some_and(is_companion));
+    cases
+        .sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name).then(a.name.cmp(&b.name)));
+    let Some(twins) = cases.windows(2).find(|pair| pair[0].name == pair[1].name) else {
+        return Ok(cases);
+    };
+    let paths = text::list(twins.iter().filter_map(CaseFiles::input).map(text::path), 2);
+    let fix = "narrow the pattern, add `exclude`, or give each folder a problem of its own";
+    Err(format!("{paths} would both be the case `{}`; {fix}", twins[0].name))
+}
+
+fn is_answer(path: &Path) -> bool {
+    matches!(files::extension(path).as_str(), "out" | "ans" | "err")
+}
