@@ -11,5 +11,5 @@ jobs:
       - run: cargo install --locked --git "$GRADER_REPOSITORY" grader
         env:
           GRADER_REPOSITORY: ${{ vars.GRADER_REPOSITORY }}
-      - run: make my-tool # your own build
-      - run: grader run --markdown "$GITHUB_STEP_SUMMARY" -- ./my-tool
+      # grader.toml has the build in `setup`, and your tool in `command`.
+      - run: grader run --markdown "$GITHUB_STEP_SUMMARY"

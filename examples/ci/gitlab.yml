@@ -3,8 +3,8 @@ cases:
   image: rust:latest
   script:
     - cargo install --locked --git "$GRADER_REPOSITORY" grader
-    - make my-tool # your own build
-    - grader run --junit junit.xml -- ./my-tool
+    # grader.toml has the build in `setup`, and your tool in `command`.
+    - grader run --junit junit.xml
   artifacts:
     when: always
     reports:

@@ -164,7 +164,7 @@ impl ProblemGenerator {
             draft.expected.clone_from(&case.expected);
         }
         let output = main_output(judge.run(worker, &programs.reference.spec(&draft), &|| false))
-            .map_err(|outcome| AuthoringError::reference_failed(&call.origin(), outcome))?;
+            .map_err(|outcome| AuthoringError::reference_failed(&call.origin(), *outcome))?;
 
         let mut contents: Vec<NewFile<'_>> = Vec::new();
         if !has_same_input {

@@ -61,12 +61,12 @@ fn unwritable(error: io::Error) -> Error {
 }
 
 /// A run's main output, which an interactive problem does not have. The error is a failed run.
-pub fn main_output(result: RunResult) -> Result<Option<CapturedOutput>, Outcome> {
+pub fn main_output(result: RunResult) -> Result<Option<CapturedOutput>, Box<Outcome>> {
     let outcome = result.outcome();
     match result.outputs.into_iter().next() {
         Some(output) if output.exists && result.ending == Ending::AsExpected => Ok(Some(output)),
         None if outcome.verdict == Verdict::Ac => Ok(None),
-        _ => Err(outcome),
+        _ => Err(Box::new(outcome)),
     }
 }
 

@@ -68,7 +68,7 @@ pub fn repeat(
 /// not start another. A file that changes during a run counts as an edit only the first time.
 fn forgive_own_writes(before: &mut Snapshot, after: Snapshot, written: &mut BTreeSet<PathBuf>) {
     let stamp = |(path, now): (PathBuf, Stamp)| match before.get(&path) {
-        Some(then) if *then != now && written.insert(path.clone()) => (path, then.clone()),
+        Some(then) if *then != now && written.insert(path.clone()) => (path, *then),
         Some(_) => (path, now),
         None => {
             written.insert(path.clone());

@@ -26,7 +26,8 @@ impl TomlFile {
             let line = line_number(error.as_bytes(), error.utf8_error().valid_up_to());
             anyhow!("{shown}:{line}: this line is not UTF-8; save the file as UTF-8")
         })?;
-        Ok(Self { path: path.to_owned(), text })
+        // Or a multi-line `output` would expect CRLF wherever Git or an editor saves the file so.
+        Ok(Self { path: path.to_owned(), text: text.replace("\r\n", "\n") })
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {

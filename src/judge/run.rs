@@ -61,7 +61,7 @@ impl CaseRunner<'_> {
         let mut unjudged = StreamExcerpt::default();
         let stdout: &mut dyn Write =
             if spec.settings.output_file.is_some() { &mut unjudged } else { main.sink() };
-        let mut io = Io::new(open_or_empty(self.stdin())?, stdout);
+        let mut io = Io::new(self.stdin().open()?, stdout);
         (io.stderr, io.merges_stderr) =
             (stderr.as_mut().map(OutputCapture::sink), spec.merges_stderr());
         let mut execution = runners.0.run(&launch, limits, io, is_cancelled)?;
@@ -90,13 +90,10 @@ impl CaseRunner<'_> {
         Ok((execution, RunOutput { outputs, unjudged_stdout, interaction: None }))
     }
 
-    fn stdin(&self) -> Option<Content<'_>> {
+    fn stdin(&self) -> Content<'_> {
         let given = &self.spec.given;
-        let gets_a_file = match &self.command {
-            Some(command) => command.names(Placeholder::Input),
-            None => given.invocation.is_some_and(|invocation| invocation.copies_input),
-        };
-        given.stdin.or(given.input.filter(|_| !gets_a_file))
+        let names_input = |command: &CaseCommand<'_>| command.names(Placeholder::Input);
+        given.standard_input(self.command.as_ref().map_or(given.copies_input(), names_input))
     }
 
     /// A command may print the paths of its fresh folder and of the checkout, which both vary.
@@ -175,12 +172,11 @@ fn working_folder(runner: &mut Runner, spec: &RunSpec<'_>) -> Result<WorkFolder,
         folder.put(name, open_or_empty(spec.given.input)?)?;
     }
     // A command reads the files that its placeholders name where they are.
-    if let Some(invocation) = spec.given.invocation.filter(|_| !spec.program.is_command()) {
-        let input = (&invocation.paths.input, spec.given.input.unwrap_or(Content::EMPTY));
-        let others = invocation.copied_files.iter().map(|path| (path, Content::File(path)));
-        for (path, content) in others.chain(invocation.copies_input.then_some(input)) {
-            folder.put_copy(&invocation.paths.name_of_copy(path), content)?;
-        }
+    if !spec.program.is_command() {
+        spec.given
+            .copies()
+            .iter()
+            .try_for_each(|(name, content)| folder.put_copy(name, *content))?;
     }
     if !spec.program.data().is_empty() {
         let mut judged = match spec.expected.files {

@@ -26,8 +26,8 @@ pub struct Setups {
     /// The config's folder.
     root: PathBuf,
     cancel: CancelToken,
-    /// By their words, so that problems can share one.
-    done: Mutex<HashMap<Vec<OsString>, Result<(), Failure>>>,
+    /// The failure of each line that has run, if any. They go by their words, so that problems share one.
+    done: Mutex<HashMap<Vec<OsString>, Option<Failure>>>,
     started: Mutex<Vec<ProcessGroup>>,
 }
 
@@ -55,32 +55,26 @@ impl Setups {
             _ => self.root.clone().into(),
         };
         let mut done = self.done.lock();
-        let outcome =
+        let failure =
             done.entry(shell_words(line, value_of, Vec::new())).or_insert_with_key(|words| {
                 on_start(line);
-                let shown = text::visible(line.trim());
-                match self.execute(words) {
-                    Ok((status, _)) if status.exit_status() == Some(0) => Ok(()),
-                    Ok((status, printed)) => {
-                        let end = status
-                            .exit_status()
-                            .map_or("was ended by a signal".to_owned(), |status| {
-                                format!("ended with exit status {status}")
-                            });
-                        let stdout = text::excerpt(&printed, 10, 20, 200);
-                        Err(Failure {
-                            stdout,
-                            ..Failure::because(format!("The setup `{shown}` {end}"))
-                        })
-                    }
-                    Err(error) => Err(Failure::because(format!(
-                        "The setup `{shown}` could not be run: {error}"
-                    ))),
-                }
+                self.failure_of(line, words)
             });
-        outcome
-            .clone()
-            .map_err(|failure| NotBuilt { verdict: Verdict::Error, failure: Box::new(failure) })
+        let Some(failure) = failure.clone() else { return Ok(()) };
+        Err(NotBuilt { verdict: Verdict::Error, failure: Box::new(failure) })
+    }
+
+    fn failure_of(&self, line: &str, words: &[OsString]) -> Option<Failure> {
+        let (end, printed) = match self.execute(words) {
+            Ok((status, printed)) => match status.exit_status() {
+                Some(0) => return None,
+                Some(status) => (format!("ended with exit status {status}"), printed),
+                None => ("was ended by a signal".to_owned(), printed),
+            },
+            Err(error) => (format!("could not be run: {error}"), Vec::new()),
+        };
+        let cause = format!("The setup `{}` {end}", text::visible(line.trim()));
+        Some(Failure { stdout: text::excerpt(&printed, 10, 20, 200), ..Failure::because(cause) })
     }
 
     /// Also returns the start and the end of what it printed. A file takes that, since a pipe would

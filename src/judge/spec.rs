@@ -131,6 +131,27 @@ impl<'a, P> RunSpec<'a, P> {
     }
 }
 
+impl<'a> Given<'a> {
+    /// What a program reads. `gets_input_file` says that it is given the input by its path.
+    pub fn standard_input(&self, gets_input_file: bool) -> Content<'a> {
+        self.stdin.or(self.input.filter(|_| !gets_input_file)).unwrap_or(Content::EMPTY)
+    }
+
+    /// Whether a confined program finds a copy of the input in its working folder.
+    pub fn copies_input(&self) -> bool {
+        self.invocation.is_some_and(|invocation| invocation.copies_input)
+    }
+
+    /// The files that placeholders name, by their paths in a confined program's working folder.
+    pub fn copies(&self) -> Vec<(PathBuf, Content<'a>)> {
+        let Some(invocation) = self.invocation else { return Vec::new() };
+        let input = (&invocation.paths.input, self.input.unwrap_or(Content::EMPTY));
+        let others = invocation.copied_files.iter().map(|path| (path, Content::File(path)));
+        let all = others.chain(self.copies_input().then_some(input));
+        all.map(|(path, content)| (invocation.paths.name_of_copy(path), content)).collect()
+    }
+}
+
 fn stdin<'a>(case: &'a Case, input: Option<Content<'a>>) -> Option<Content<'a>> {
     match &case.options.stdin {
         StdinSource::Usual => None,
@@ -153,10 +174,7 @@ impl RunSpec<'_> {
     }
 
     pub fn needs_a_folder(&self) -> bool {
-        let has_copies = |one: &Invocation| one.copies_input || !one.copied_files.is_empty();
-        self.has_files()
-            || self.given.invocation.is_some_and(has_copies)
-            || !self.program.data().is_empty()
+        self.has_files() || !self.given.copies().is_empty() || !self.program.data().is_empty()
     }
 }
 

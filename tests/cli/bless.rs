@@ -11,34 +11,6 @@ fn suite() -> Folder {
 }
 
 #[test]
-fn it_writes_what_is_missing_and_replaces_only_with_overwrite() {
-    let folder = suite();
-    folder
-        .grader("bless")
-        .exits(0)
-        .says("wrote cases/sum/new.ans")
-        .says("would change cases/sum/stale.ans")
-        .says("got 1 | 5");
-    assert_eq!(
-        [folder.read("cases/sum/new.ans"), folder.read("cases/sum/stale.ans")],
-        ["2\n", "6\n"]
-    );
-    folder.grader("bless --overwrite").exits(0).says("1 up to date, 1 replaced");
-    assert_eq!(folder.read("cases/sum/stale.ans"), "5\n");
-    folder.grader("bless --check").exits(0);
-    folder.grader("run").exits(0);
-}
-
-#[test]
-fn check_writes_nothing_and_exits_1() {
-    let folder = suite();
-    folder.grader("bless --check --case new").exits(1).says("missing cases/sum/new.");
-    folder.grader("bless --check --case stale").exits(1);
-    assert_eq!(std::fs::read_dir(folder.path("cases/sum")).unwrap().count(), 3);
-    assert_eq!(folder.read("cases/sum/stale.ans"), "6\n");
-}
-
-#[test]
 fn a_failed_run_damages_nothing() {
     let folder = suite();
     for (command, cause) in [

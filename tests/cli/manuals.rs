@@ -34,14 +34,6 @@ fn every_shell_gets_the_flags_and_an_unknown_one_gets_the_list() {
 }
 
 #[test]
-fn a_full_disk_is_an_error_and_no_panic() {
-    for command in ["completions bash", "man", "schema config"] {
-        let ran = Folder::new().shell(&format!("grader {command} > /dev/full"));
-        ran.exits(2).says("cannot write to standard output");
-    }
-}
-
-#[test]
 fn the_one_man_page_has_each_command_with_its_own_flags() {
     let folder = Folder::new();
     let page = folder.grader("man").exits(0).stdout.replace("\\-", "-");

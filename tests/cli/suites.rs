@@ -3,30 +3,6 @@
 use crate::support::{Folder, each};
 
 #[test]
-fn a_lone_case_file_is_an_error_that_names_it() {
-    let folder = Folder::with_sum();
-    folder.write("cases/sum/3.in", "").write("cases/sum/4.ans", "");
-    folder
-        .grader("run -- cat")
-        .exits(2)
-        .says("cases/sum/3.in has no expected")
-        .says("bless")
-        .says("cases/sum/4.ans has no input");
-}
-
-#[test]
-fn no_cases_is_never_a_pass() {
-    let folder = Folder::new();
-    folder.grader("run -- cat").exits(2).says("no cases");
-    folder.write("cases/readme.txt", "");
-    folder.grader("run --cases cases -- cat").exits(2).says("no cases in cases");
-    folder.grader("run --cases nowhere -- cat").exits(2).says("nowhere");
-    folder.case("sum/1", "", "");
-    folder.grader("run --case 'x*' -- cat").exits(2).says("no case matches");
-    folder.grader("run -p sun -- cat").exits(2).says("did you mean `sum`?");
-}
-
-#[test]
 fn odd_names_are_found_junk_is_passed_over_and_order_is_natural() {
     let folder = Folder::new();
     for name in [

@@ -7,8 +7,9 @@ use toml::{Table, Value};
 
 use super::kit::{Kit, KitFile};
 use super::settings::table;
+use crate::judge::RunSpec;
 use crate::model::ExitRule;
-use crate::suite::{Case, CasePart, Content, Expectation, StdinSource};
+use crate::suite::{Case, CasePart, Content, Expectation};
 use crate::util::{files, text};
 
 impl Kit<'_> {
@@ -16,8 +17,9 @@ impl Kit<'_> {
     pub(super) fn add_case(&mut self, folder: &Path, case: &Case, mut keys: Table) -> Result<()> {
         let (options, stem) = (&case.options, folder.join(&case.name));
         let place = |extension: &str| stem.with_added_extension(extension);
-        let without_answers = options.input_without_answers.as_deref().map(Content::Text);
-        let input = without_answers.or(case.input_content());
+        let mut spec = RunSpec::new(case, (), None, None);
+        spec.hide_answers(case);
+        let (given, input) = (&spec.given, spec.given.input);
         if let Some(input) = input {
             self.add_part(input, CasePart::Input, &place("in"))?;
         }
@@ -28,22 +30,12 @@ impl Kit<'_> {
                 self.add_part(Content::File(path), part, &place(part.extension()))?;
             }
         }
-        let mut stdin = options.stdin.clone();
-        if let Some(invocation) = &options.invocation {
-            let own = (&invocation.paths.input, input.unwrap_or(Content::EMPTY));
-            let others = invocation.copied_files.iter().map(|path| (path, Content::File(path)));
-            for (path, content) in others.chain(invocation.copies_input.then_some(own)) {
-                let copy = place("files").join(invocation.paths.name_of_copy(path));
-                self.add_part(content, CasePart::Input, &copy)?;
-            }
-            if invocation.copies_input && matches!(stdin, StdinSource::Usual) {
-                stdin = StdinSource::Empty;
-            }
+        for (name, content) in given.copies() {
+            self.add_part(content, CasePart::Input, &place("files").join(name))?;
         }
-        if let StdinSource::File(path) = &stdin {
-            self.add_part(Content::File(path), CasePart::Input, &place("stdin"))?;
-        }
-        if matches!(stdin, StdinSource::File(_) | StdinSource::Empty) {
+        if given.stdin.is_some() || given.copies_input() {
+            let stdin = given.standard_input(given.copies_input());
+            self.add_part(stdin, CasePart::Input, &place("stdin"))?;
             keys.insert("stdin".to_owned(), "{stem}.stdin".into());
         }
         keys.extend(self.add_expectation(&case.expected, CasePart::Expected, &stem)?);

@@ -1,6 +1,6 @@
 //! Writes a kit whole, or not at all.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::ErrorKind::AlreadyExists;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
@@ -10,8 +10,8 @@ use anyhow::{Context, Result, bail, ensure};
 use super::kit::{Kit, KitFile};
 use super::settings::expressible;
 use crate::config::{Config, Settings};
-use crate::judge::RunSpec;
-use crate::suite::{CaseFilter, Catalog, Problem};
+use crate::judge::{RunSpec, files_below};
+use crate::suite::{CaseFilter, Catalog, Content, Problem};
 use crate::util::{digest, files, text};
 
 impl Kit<'_> {
@@ -89,8 +89,23 @@ fn digests(problems: &[Problem]) -> BTreeMap<(String, String), String> {
             // A kit gives points to whole groups, so one case's share may be rounded differently.
             (case.settings, case.scoring.points) = (expressible(&case.settings), 0.0);
             case.options.score_rules = None;
-            let spec = RunSpec::without_programs(problem, &case);
-            let digest = digest::of(&(spec, case.scoring.is_hidden));
+            let mut spec = RunSpec::without_programs(problem, &case);
+            spec.hide_answers(&case);
+            // A kit has in `NAME.files/` and `NAME.stdin` what placeholders gave.
+            let (given, folder) = (&mut spec.given, case.options.files.as_deref());
+            let stdin = given.standard_input(given.copies_input());
+            let names =
+                folder.iter().flat_map(|folder| files_below(folder, true).unwrap_or_default());
+            let own = names
+                .filter_map(|name| Some((digest::of(&Content::File(&folder?.join(&name))), name)));
+            let copies =
+                given.copies().into_iter().map(|(name, content)| (digest::of(&content), name));
+            let files = BTreeSet::from_iter(
+                own.chain(copies).map(|(digest, name)| (digest, name.into_os_string())),
+            );
+            (given.stdin, given.files, given.invocation) = (Some(stdin), None, None);
+            given.input.get_or_insert(Content::EMPTY);
+            let digest = digest::of(&(spec, files, case.scoring.is_hidden));
             digests.insert((problem.info.id.clone(), case.name), digest);
         }
     }

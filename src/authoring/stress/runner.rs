@@ -248,7 +248,7 @@ impl StressPrograms<'_> {
             if let Some(built) = self.reference.as_ref().filter(|_| expected.is_none()) {
                 match main_output(self.judge.run(reference, &built.spec(&case), &|| false)) {
                     Ok(output) => expected = output.as_ref().map(bytes_of).transpose()?,
-                    Err(outcome) => return Ok(Trial::ReferenceFailed(outcome)),
+                    Err(outcome) => return Ok(Trial::ReferenceFailed(*outcome)),
                 }
             }
             let mut case = case.clone();

@@ -57,7 +57,9 @@ pub fn prepare_streams(level: SandboxLevel, input: File, pipes: &[BorrowedFd]) -
         fchmod(&input, Mode::from_raw_mode(0o444))?;
         return Ok(input);
     }
-    if metadata.len() > MAX_COPIED_INPUT {
+    // The helper cannot offer a file that has no name, such as a text from the config.
+    let has_a_name = std::os::unix::fs::MetadataExt::nlink(&metadata) > 0;
+    if metadata.len() > MAX_COPIED_INPUT && has_a_name {
         return Ok(input);
     }
     let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;
