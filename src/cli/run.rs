@@ -11,7 +11,9 @@ use super::watch;
 use crate::grading::{ProgramRun, RunRequest};
 use crate::model::{ShardIndex, Standing, Verdict};
 use crate::report::terminal::Verbosity;
-use crate::suite::{ScanDepth, encoding_faults, encoding_faults_of, unused_settings_warning};
+use crate::suite::{
+    Problem, ScanDepth, encoding_faults, encoding_faults_of, unused_settings_warning,
+};
 use crate::util::files;
 
 const EXAMPLES: &str = "\
@@ -80,16 +82,18 @@ impl RunArgs {
             self.warn_about_encodings(encoding_faults(&run.problems, ScanDepth::Start)?, console);
         }
         if !self.reports.is_for_students() {
-            unused_settings_warning(&run.problems).iter().for_each(|warning| console.warn(warning));
+            let warnings = run.problems.iter().flat_map(|problem| problem.warnings.clone());
+            warnings.chain(unused_settings_warning(&run.problems)).for_each(|it| console.warn(&it));
         }
         let results = run.run(failed)?;
         if run.is_command() {
             // A command's tests may be about line endings, so only those that fail are suspect.
-            let cases = run.problems.iter().flat_map(|one| std::iter::repeat(one).zip(&one.cases));
+            let cases = run.problems.iter().flat_map(Problem::with_each_case);
             let failing =
                 cases.zip(results.cases()).filter(|(_, it)| it.standing() == Standing::Failed);
             let faults = encoding_faults_of(failing.map(|(case, _)| case), ScanDepth::Start)?;
-            self.warn_about_encodings(faults, console);
+            let caveat = " Leave a file as it is if that is what its case tests.";
+            self.warn_about_encodings(faults.map(|faults| faults + caveat), console);
         }
         reports.annotate(&results, &run.problems);
         reports.deliver(&results, console)?;

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-/// The most pairs of items that are weighed against each other. It bounds the time and the memory.
-const MAX_CELLS: usize = 4_000_000;
 const SIMILAR_COST: u32 = 2;
 const REPLACE_COST: u32 = 3;
 /// Above a replacement, or an item beside a wildcard would be called missing when it has changed.
@@ -26,20 +24,22 @@ pub enum Likeness {
     Different,
 }
 
-pub fn can_afford(pattern: &Range<usize>, text: &Range<usize>) -> bool {
-    (pattern.len() + 1).saturating_mul(text.len() + 1) <= MAX_CELLS
+pub fn pair_count(pattern: &Range<usize>, text: &Range<usize>) -> usize {
+    (pattern.len() + 1).saturating_mul(text.len() + 1)
 }
 
 pub struct Aligner<W, L> {
     /// Whether this item of the pattern stands for any number of items.
     pub is_wildcard: W,
     pub likeness: L,
+    /// How many pairs of items may be weighed against each other. It bounds the time and the memory.
+    pub most_pairs: usize,
 }
 
 impl<W: Fn(usize) -> bool, L: Fn(usize, usize) -> Likeness> Aligner<W, L> {
     /// Where the best alignment costs too much to find, items are paired in order.
     pub fn align(&self, pattern: Range<usize>, text: Range<usize>) -> Vec<AlignedItem> {
-        if !can_afford(&pattern, &text) {
+        if pair_count(&pattern, &text) > self.most_pairs {
             return self.in_order(pattern, text);
         }
         let columns = text.len() + 1;

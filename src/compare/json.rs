@@ -221,3 +221,7 @@ impl<'de> Visitor<'de> for Members<'de> {
         Ok(self)
     }
 }
+
+pub fn is_json(bytes: &[u8]) -> bool {
+    parse(bytes).is_ok()
+}

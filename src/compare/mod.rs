@@ -19,9 +19,12 @@ mod position;
 mod rules;
 #[cfg(test)]
 mod tests;
+mod wildcard_diff;
 mod wildcards;
 
 pub use self::capture::{ComparedOutput, OutputComparer};
 pub use self::filter::{PathMask, filtered};
 pub use self::held::{DiffDetail, with_kept_wildcards};
+pub use self::json::is_json;
 pub use self::rules::broken_rules;
+pub use self::wildcards::count_wildcards;

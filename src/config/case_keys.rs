@@ -126,6 +126,8 @@ pub struct InlineTable {
     pub shell: Option<LineRegex>,
     /// Finds the expected exit status.
     pub exit: Option<LineRegex>,
+    /// Pairs of a pattern and an exit status. The first whose pattern matches any line counts.
+    pub exit_if: Vec<(LineRegex, ExitRule)>,
     /// Texts to replace in the arguments and the command, such as { "%s" = "{input}" }.
     pub replace: BTreeMap<String, String>,
 }
@@ -172,13 +174,17 @@ impl CaseTable {
         for (name, value) in wider.env.iter().flatten() {
             self.env.get_or_insert_default().entry(name.clone()).or_insert_with(|| value.clone());
         }
+        // An empty reason takes a wider level's back.
+        for reason in [&mut self.skip, &mut self.known_failure] {
+            reason.take_if(|reason| reason.is_empty());
+        }
         self.input = self.input.take().or_else(|| wider.input.clone());
         self.title = self.title.take().or_else(|| wider.title.clone());
         (self.points, self.hidden) = (self.points.or(wider.points), self.hidden.or(wider.hidden));
     }
 
-    /// What is wrong that no single key can show, and where.
-    pub(super) fn fault(&self) -> Option<(Range<usize>, String)> {
+    /// What is wrong that no single key can show, and where in the text of its `file`.
+    pub(super) fn fault(&self, file: &str) -> Option<(Range<usize>, String)> {
         fn find<T>(
             key: &Option<Spanned<T>>,
             fault: impl Fn(&T) -> Option<String>,
@@ -194,6 +200,12 @@ impl CaseTable {
                 _ if self.shell.is_some() => Some("give `command` or `shell`, not both".to_owned()),
                 [] => Some("the command is empty; write it like \"./tool {input}\"".to_owned()),
                 words => words.iter().find_map(misspelt),
+            }),
+            self.command.as_ref().and_then(|command| {
+                let operator = shell_operator(command.get_ref(), &file[command.span()])?;
+                let cause =
+                    format!("no shell runs `command`, so its {operator} would be an argument");
+                Some((command.span(), cause + "; call the key `shell`, or quote the word"))
             }),
             find(&self.shell, |line| match line.trim() {
                 "" => Some("the line is empty; write it like \"./tool {input} | sort\"".to_owned()),
@@ -221,6 +233,18 @@ impl CaseTable {
         ];
         faults.into_iter().flatten().next()
     }
+}
+
+/// A bare word such as `|` in a command that is `written` as one string.
+fn shell_operator(command: &Words, written: &str) -> Option<&'static str> {
+    let is_used = |operator: &&str| {
+        command.0.iter().any(|word| word == operator)
+            && written.trim_matches(['"', '\'']).split(' ').any(|word| word == *operator)
+    };
+    ["|", ">", "<", "2>&1", "&&", "||"]
+        .into_iter()
+        .find(is_used)
+        .filter(|_| !written.starts_with('['))
 }
 
 impl InlineTable {

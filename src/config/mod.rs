@@ -15,7 +15,7 @@ use anyhow::{Context, Result};
 use toml::Spanned;
 
 pub use self::case_keys::{CaseTable, InlineTable};
-pub use self::editing::set_key;
+pub use self::editing::EditedToml;
 pub use self::languages::Languages;
 pub use self::settings::{HELD_OUTPUT_LIMIT, Settings};
 pub use self::tables::{
@@ -206,7 +206,7 @@ pub fn read_case_table(path: &Path) -> Result<CaseTable> {
 
 /// Also notes where the keys are in `file`.
 fn checked(mut keys: CaseTable, file: &TomlFile) -> Result<CaseTable> {
-    if let Some((span, cause)) = keys.fault() {
+    if let Some((span, cause)) = keys.fault(&file.text) {
         return Err(file.error_at(Some(span), &cause));
     }
     let locate = |span: std::ops::Range<usize>| file.location(span.start);

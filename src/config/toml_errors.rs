@@ -62,5 +62,7 @@ fn right_table_for(key: &str, known: &[&str]) -> Option<String> {
 fn is_unquoted_text(line: &str) -> bool {
     let code = line.split('#').next().unwrap_or_default();
     let (_, value) = code.split_once('=').unwrap_or_default();
-    !value.contains(['"', '\'']) && value.contains(char::is_alphabetic)
+    !value.contains(['"', '\''])
+        && !value.trim().starts_with('{')
+        && value.contains(char::is_alphabetic)
 }

@@ -15,7 +15,9 @@ const MAX_BYTES: u64 = 4 << 20;
 
 pub struct TomlFile {
     pub(super) path: PathBuf,
-    text: String,
+    pub(super) text: String,
+    /// The offset of each newline.
+    newlines: Vec<usize>,
 }
 
 impl TomlFile {
@@ -23,11 +25,14 @@ impl TomlFile {
         let shown = text::path(path);
         let bytes = files::read_within(path, MAX_BYTES).context(format!("cannot read {shown}"))?;
         let text = String::from_utf8(files::without_bom(bytes)).map_err(|error| {
-            let line = line_number(error.as_bytes(), error.utf8_error().valid_up_to());
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let line = valid.split(|&byte| byte == b'\n').count();
             anyhow!("{shown}:{line}: this line is not UTF-8; save the file as UTF-8")
         })?;
         // Or a multi-line `output` would expect CRLF wherever Git or an editor saves the file so.
-        Ok(Self { path: path.to_owned(), text: text.replace("\r\n", "\n") })
+        let text = text.replace("\r\n", "\n");
+        let newlines = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+        Ok(Self { path: path.to_owned(), text, newlines })
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
@@ -53,20 +58,20 @@ impl TomlFile {
     pub fn error_at(&self, span: Option<Range<usize>>, cause: &str) -> anyhow::Error {
         let (path, cause) = (text::path(&self.path), text::visible(cause.trim_end()));
         let Some(Range { start, .. }) = span else { return anyhow!("{path}: {cause}") };
-        let number = line_number(self.text.as_bytes(), start);
+        let number = self.line_number(start);
         let line = text::clip(text::visible(self.line_at(start).trim()), 100);
         anyhow!("{path}:{number}: {cause}\n  {number} | {line}")
     }
 
     pub fn location(&self, offset: usize) -> String {
-        format!("{}:{}", text::path(&self.path), line_number(self.text.as_bytes(), offset))
+        format!("{}:{}", text::path(&self.path), self.line_number(offset))
     }
 
     fn line_at(&self, offset: usize) -> &str {
-        self.text.split('\n').nth(line_number(self.text.as_bytes(), offset) - 1).unwrap_or_default()
+        self.text.split('\n').nth(self.line_number(offset) - 1).unwrap_or_default()
     }
-}
 
-fn line_number(text: &[u8], offset: usize) -> usize {
-    text.iter().take(offset).filter(|&&byte| byte == b'\n').count() + 1
+    fn line_number(&self, offset: usize) -> usize {
+        self.newlines.partition_point(|&newline| newline < offset) + 1
+    }
 }

@@ -28,6 +28,8 @@ pub struct Batch<'a> {
     pub submissions: &'a [Submission],
     /// Skips every case after the first that fails.
     pub fail_fast: bool,
+    /// That the suite's own program is known to fail a case excuses no student.
+    pub is_students_work: bool,
     /// Cases to run before the others, by problem and name. Results keep the usual order.
     pub priority_cases: &'a HashSet<(String, String)>,
     pub rerun: &'a ReproduceCommand,
@@ -182,8 +184,7 @@ impl Batch<'_> {
         for (CaseResult { name, outcome, labels, .. }, case) in
             result.cases.iter_mut().zip(&problem.cases)
         {
-            // That the suite's own program fails a case excuses no student.
-            labels.known_failure.take_if(|_| self.subject == Subject::Class);
+            labels.known_failure.take_if(|_| self.is_students_work);
             if let Some(failure) = &mut outcome.failure {
                 failure.rerun = rerun(Some(name));
                 let hint = case.keys.hint.as_ref().filter(|_| outcome.verdict != Verdict::Error);

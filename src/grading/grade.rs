@@ -17,9 +17,9 @@ use crate::config::Settings;
 use crate::judge::OutcomeCache;
 use crate::model::{Entry, Results, Shard, ShardIndex, Standing, Subject, Submission};
 use crate::store::OutFolder;
-use crate::suite::{Case, CaseFilter, Problem, ScanDepth, encoding_faults};
+use crate::suite::{Case, CaseFilter, Problem, ScanDepth, encoding_faults, grading_warnings};
 use crate::util::{files, text};
-use crate::workspace::{Engine, Listener, Stage, Trust, Workspace, infos, max_memory_limit};
+use crate::workspace::{Engine, Event, Listener, Stage, Trust, Workspace, infos, max_memory_limit};
 
 /// A grading that has passed every check that can be made before it starts.
 pub struct Grading<'a> {
@@ -52,6 +52,14 @@ impl<'a> Grading<'a> {
             bail!(
                 "every case of {id} has a `skip`, so there is nothing to grade; pick the other problems with -p"
             );
+        }
+        // They may name hidden cases.
+        for problem in problems.iter().filter(|_| !request.is_for_students) {
+            for warning in
+                problem.warnings.iter().chain(&grading_warnings(&problem.info.id, &problem.cases))
+            {
+                listener.notify(Event::Warning(warning));
+            }
         }
         let destination = open_destination(request, &problems)?;
         let outputs = request.out.iter().chain(request.gradebook.iter().map(|book| &book.file));
@@ -113,6 +121,7 @@ impl<'a> Grading<'a> {
             problems,
             submissions,
             fail_fast: false,
+            is_students_work: true,
             priority_cases: &HashSet::new(),
             rerun: &ReproduceCommand::for_a_class(
                 workspace,
@@ -143,7 +152,8 @@ impl<'a> Grading<'a> {
             let entries = vec![Entry::Program(self.workspace.program(reference)?)];
             let submissions = &[Submission::new("reference", None, entries)];
             let problems = std::slice::from_ref(problem);
-            let batch = Batch { subject: Subject::Reference, problems, submissions, ..*like };
+            let (subject, is_students_work) = (Subject::Reference, false);
+            let batch = Batch { subject, is_students_work, problems, submissions, ..*like };
             let results = batch.run(engine, Stage::CheckingReference)?;
             let has_failed = results.cases().any(|case| case.standing() == Standing::Failed);
             ensure!(!has_failed, FaultySuite::Reference(Box::new(results)));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::folder::WorkFolder;
-use super::shell::{SHELL, shell_words};
+use super::shell::{SHELL, can_take_args, shell_words};
 use super::spec::RunSpec;
 use crate::build::Runnable;
 use crate::model::{PathTemplate, Placeholder};
@@ -129,6 +129,10 @@ impl<'a> CaseCommand<'a> {
         let variables: Vec<(OsString, OsString)> = env.collect();
         let (executable, arguments) = match self.form {
             CommandForm::Stored(StoredCommand::Shell(line)) => {
+                if !args.is_empty() && !can_take_args(line) {
+                    let cause = "it is unclear where its `args` go in the shell line";
+                    return Err(io::Error::other(format!("{cause}; write {{args}} there")));
+                }
                 (SHELL.into(), shell_words(line, value_of, args))
             }
             _ => {

@@ -13,7 +13,8 @@ use crate::compare::PathMask;
 use crate::model::Placeholder;
 use crate::sandbox::{Execution, Io, Launch, Limits, RunError, Runner, Stop, StreamExcerpt};
 use crate::suite::{Content, Expectation};
-use crate::util::{IsCancelled, files};
+use crate::util::files::{self, Stamp};
+use crate::util::{IsCancelled, text};
 
 #[derive(Default)]
 pub struct RunOutput {
@@ -64,7 +65,14 @@ impl CaseRunner<'_> {
         let mut io = Io::new(self.stdin().open()?, stdout);
         (io.stderr, io.merges_stderr) =
             (stderr.as_mut().map(OutputCapture::sink), spec.merges_stderr());
+        let stamps = self.stamps_of_expected_files();
         let mut execution = runners.0.run(&launch, limits, io, is_cancelled)?;
+        if let Some((path, _)) = stamps.iter().find(|(path, before)| stamp(path) != *before) {
+            let cause = format!("the command changed {}, which it is judged by", text::path(path));
+            return Err(
+                io::Error::other(cause + "; restore that, and let it write to {tmp}").into()
+            );
+        }
 
         let filter = self.filter(folder.as_ref());
         let mut reader = FileReader {
@@ -90,6 +98,13 @@ impl CaseRunner<'_> {
         Ok((execution, RunOutput { outputs, unjudged_stdout, interaction: None }))
     }
 
+    /// A placeholder, as in `-o {stem}.out`, can lead a command to write its own expected output.
+    fn stamps_of_expected_files(&self) -> Vec<(&PathBuf, Option<Stamp>)> {
+        let streams = [self.spec.expected.output, self.spec.expected.stderr].into_iter().flatten();
+        let paths = streams.filter(|_| self.command.is_some()).flat_map(Expectation::files);
+        paths.map(|path| (path, stamp(path))).collect()
+    }
+
     fn stdin(&self) -> Content<'_> {
         let given = &self.spec.given;
         let names_input = |command: &CaseCommand<'_>| command.names(Placeholder::Input);
@@ -107,6 +122,10 @@ impl CaseRunner<'_> {
         masks.extend(root.map(|root| PathMask::new(root, "{config_dir}")));
         OutputFilter { masks, scrub: self.spec.scrub }
     }
+}
+
+fn stamp(path: &Path) -> Option<Stamp> {
+    path.metadata().ok().map(|file| Stamp::of(&file))
 }
 
 /// Reads what a program left in its working folder.

@@ -29,12 +29,25 @@ pub fn shell_words(
             TemplatePiece::Value(one) => script += &expansion(one, quotes.is_in_single_quotes()),
         }
     }
-    let places_args = Placeholder::Args.is_in(line) || line.contains("\"$@\"");
-    if !args.is_empty() && !places_args {
+    if !args.is_empty() && !places_args(line) {
         script += " \"$@\"";
     }
     let start = ["sh", "-c", &script, "sh"].map(OsString::from);
     start.into_iter().chain(used.into_iter().map(value_of)).chain(args).collect()
+}
+
+fn places_args(line: &str) -> bool {
+    Placeholder::Args.is_in(line) || line.contains("\"$@\"")
+}
+
+/// Whether the line says where arguments go, or is one line that ends in a plain command.
+pub fn can_take_args(line: &str) -> bool {
+    let (line, mut quotes) = (line.trim(), QuoteState::default());
+    quotes.pass(line);
+    let last_word = line.rsplit([' ', '\t', ';']).next().unwrap_or_default();
+    let ends_otherwise =
+        matches!(last_word, "" | "}" | "done" | "fi" | "esac") || last_word.ends_with(['&', ')']);
+    places_args(line) || !(line.contains('\n') || quotes.is_in_a_comment() || ends_otherwise)
 }
 
 /// `${name+"$name"}` is one word both inside double quotes and outside them.
@@ -57,6 +70,10 @@ struct QuoteState {
 impl QuoteState {
     fn is_in_single_quotes(&self) -> bool {
         self.open.last() == Some(&'\'')
+    }
+
+    fn is_in_a_comment(&self) -> bool {
+        self.open.last() == Some(&'#')
     }
 
     fn pass(&mut self, text: &str) {

@@ -146,7 +146,7 @@ impl<'a> Given<'a> {
     pub fn copies(&self) -> Vec<(PathBuf, Content<'a>)> {
         let Some(invocation) = self.invocation else { return Vec::new() };
         let input = (&invocation.paths.input, self.input.unwrap_or(Content::EMPTY));
-        let others = invocation.copied_files.iter().map(|path| (path, Content::File(path)));
+        let others = invocation.copied_files.iter().map(|file| (&file.path, file.content()));
         let all = others.chain(self.copies_input().then_some(input));
         all.map(|(path, content)| (invocation.paths.name_of_copy(path), content)).collect()
     }

@@ -15,13 +15,19 @@ const TOO_BUSY: &str =
 
 const NO_COMMAND_HINT: &str = "A shell ends so when it cannot start a command. In a case that \
     starts in a fresh folder, write a file of the project as {config_dir}/NAME.";
-/// The exit status of an uncaught exception or a panic, and what the runtime prints with it.
-const UNCAUGHT: [(i32, &str); 5] = [
-    (1, "Traceback (most recent call last)"),
-    (1, "Exception in thread \"main\""),
-    (1, "\nNode.js v"),
-    (2, "\ngoroutine "),
-    (101, " panicked at "),
+/// The exit status of an uncaught exception, a panic or a script that could not start, and the
+/// texts that the runtime prints with it.
+const UNCAUGHT: [(i32, &[&str]); 10] = [
+    (1, &["Traceback (most recent call last)"]),
+    (1, &["  File \"", "\nSyntaxError: "]),
+    (1, &["  File \"", "\nIndentationError: "]),
+    (1, &["  File \"", "\nTabError: "]),
+    (2, &["python", ": can't open file '"]),
+    (1, &["Exception in thread \"main\""]),
+    (1, &["Could not find or load main class"]),
+    (1, &["\nNode.js v"]),
+    (2, &["\ngoroutine "]),
+    (101, &[" panicked at "]),
 ];
 const CRASH_SIGNALS: [i32; 8] = [
     libc::SIGSEGV,
@@ -67,7 +73,8 @@ fn exceeded_limit(facts: &RunFacts<'_>) -> Option<Diagnosis> {
     let RunFacts { execution, limits, .. } = facts;
     let mut signs = facts.language.into_iter().flat_map(|language| &language.out_of_memory);
     let is_meant = |status| {
-        facts.expected_exit.accepts(status) && (status == 0 || !facts.expected_exit.is_open())
+        facts.expected_exit.accepts(status)
+            && (status == 0 || !facts.expected_exit.names_no_status())
     };
     let has_run_out = !matches!(execution.termination, Termination::Exit(status) if is_meant(status))
         && signs.any(|sign| memchr::memmem::find(facts.stderr, sign.as_bytes()).is_some());
@@ -128,7 +135,7 @@ fn bad_termination(facts: &RunFacts<'_>) -> Option<Diagnosis> {
     let expected = facts.expected_exit;
     let (cause, hint) = match facts.execution.termination {
         Termination::Signal(signal) => crash("The program", signal),
-        Termination::Exit(status) if expected.accepts(status) && !expected.is_open() => {
+        Termination::Exit(status) if expected.accepts(status) && !expected.names_no_status() => {
             return None;
         }
         Termination::Exit(status) if expected.accepts(status) => {
@@ -158,16 +165,17 @@ fn bad_termination(facts: &RunFacts<'_>) -> Option<Diagnosis> {
 /// The cause and a hint, if this exit status is not one that the program chose.
 pub fn disguised_crash(facts: &RunFacts<'_>, status: i32) -> Option<(String, &'static str)> {
     let is_printed = |sign: &str| memchr::memmem::find(facts.stderr, sign.as_bytes()).is_some();
-    let own_signs = facts.language.into_iter().flat_map(|language| &language.uncaught);
-    let mut signs = own_signs.map(|sign| (1, sign.as_str())).chain(UNCAUGHT);
+    let mut own_signs = facts.language.into_iter().flat_map(|language| &language.uncaught);
+    let is_uncaught = (status == 1 && own_signs.any(|sign| is_printed(sign)))
+        || UNCAUGHT
+            .iter()
+            .any(|(of, texts)| *of == status && texts.iter().all(|it| is_printed(it)));
     if CRASH_SIGNALS.contains(&(status - 128)) {
         Some(crash(&format!("Exit status {status} means that a program"), status - 128))
     } else if facts.is_a_shell_line && matches!(status, 126 | 127) {
         let cause = format!("Exit status {status} means that the shell could not start a command");
         Some((cause, NO_COMMAND_HINT))
-    } else if *facts.expected_exit != ExitRule::Any
-        && signs.any(|(of, sign)| of == status && is_printed(sign))
-    {
+    } else if *facts.expected_exit != ExitRule::Any && is_uncaught {
         let cause = format!(
             "The program ended in an uncaught exception or a panic, with exit status {status}"
         );

@@ -25,7 +25,7 @@ impl Default for ExitRule {
 
 impl ExitRule {
     /// Whether it names no status, so that a crash could pass for one.
-    pub fn is_open(&self) -> bool {
+    pub fn names_no_status(&self) -> bool {
         matches!(self, Self::Any | Self::Nonzero)
     }
 

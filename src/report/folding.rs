@@ -28,6 +28,13 @@ fn sameness(case: &CaseResult, wording: Wording) -> String {
     // What a program had printed by the time it was stopped, and how long it took, are chance.
     let is_stopped = matches!(outcome.verdict, Verdict::Tle | Verdict::Mle | Verdict::Ole);
     let is_a_crash = wording == Wording::Verdicts && outcome.verdict == Verdict::Re;
+    // Of the differences that are only counted, the digest covers those in the main output.
+    let has_more = |one: &Failure| one.more_differences.is_some();
+    let is_partly_unknown =
+        failure.also.iter().any(has_more) || (has_more(failure) && outcome.output_digest.is_none());
+    if is_partly_unknown && !is_a_crash {
+        return case.name.clone();
+    }
     let mut shown = Failure { input: String::new(), rerun: String::new(), ..failure.clone() };
     if is_stopped || is_a_crash {
         (shown.stdout, shown.also) = Default::default();

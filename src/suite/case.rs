@@ -124,7 +124,7 @@ impl Case {
     }
 
     /// Whether the config holds all of it.
-    pub fn is_written(&self) -> bool {
+    pub fn is_only_in_config(&self) -> bool {
         self.input.is_none() && self.settings_file.is_none() && self.expected.files().is_empty()
     }
 

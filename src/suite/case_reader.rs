@@ -1,6 +1,6 @@
 //! Makes a case from its files and its keys, and checks that the two fit together.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,10 +12,11 @@ use super::case::{Case, CaseOptions, NOT_A_FILE, StdinSource};
 use super::expectation::Expectation;
 use super::groups::CaseScoring;
 use super::inline::{self, InlineValues};
-use super::invocation::{CasePaths, Invocation, StoredCommand};
+use super::invocation::{CasePaths, CopiedFile, Invocation, StoredCommand};
 use super::levels::{CaseKeys, Levels};
 use super::numbered;
 use super::pairing::CaseFiles;
+use super::warnings::KeyUses;
 use crate::config::{CaseTable, HELD_OUTPUT_LIMIT, Settings};
 use crate::model::{OneOrMore, PathTemplate, Placeholder, RunSettings, StreamRule};
 use crate::util::{files, text};
@@ -27,8 +28,7 @@ pub struct CaseReader<'a> {
     pub needs_expected: bool,
     /// Whether plain `grader bless` has a program to run.
     pub has_solver: bool,
-    /// Set once `inline.stdout` has matched a line of any case.
-    pub has_inline_output: Cell<bool>,
+    pub uses: RefCell<KeyUses>,
 }
 
 impl CaseReader<'_> {
@@ -52,6 +52,7 @@ impl CaseReader<'_> {
             self.levels.paths(&files.name, input)
         };
         let mut inline = self.read_inline(&found, input.as_deref())?;
+        let beside = [files.expected.clone(), files.options.stderr.files().to_vec()];
         let expected = expected_stdout(keys, inline.stdout.take(), files.expected, paths);
         let stderr = std::mem::take(&mut files.options.stderr);
         let stderr = expected_stderr(keys, inline.stderr.take(), stderr, paths);
@@ -91,6 +92,7 @@ impl CaseReader<'_> {
         if let Some(paths) = paths {
             self.add_invocation(&mut case, paths, command);
         }
+        self.uses.borrow_mut().note_case(&case, beside);
         self.check_expected(&case).map(|()| case)
     }
 
@@ -116,7 +118,7 @@ impl CaseReader<'_> {
         let read = inline::read(table.get_ref(), &source);
         let mut values =
             read.map_err(|(line, cause)| anyhow!("{shown}:{line}: {}", text::visible(cause)))?;
-        self.has_inline_output.update(|has_any| has_any || values.stdout.is_some());
+        self.uses.borrow_mut().note_inline(&values);
         if let Some(own) = &found.own {
             values.stdout.take_if(|_| own.names_stdout());
             values.stderr.take_if(|_| own.names_stderr());
@@ -144,6 +146,14 @@ impl CaseReader<'_> {
         let answers = [case.expected.files(), options.stderr.files()].concat();
         copied_files.retain(|file| !answers.contains(file));
         let keys = Arc::clone(&case.keys);
+        let copy = |path: PathBuf| {
+            let blanked = keys.inline.as_ref().and_then(|table| {
+                let source = files::read_within(&path, HELD_OUTPUT_LIMIT.0).ok()?;
+                inline::without_answers(table.get_ref(), &source)
+            });
+            CopiedFile { path, without_answers: blanked.map(Into::into) }
+        };
+        let copied_files = copied_files.into_iter().map(copy).collect();
         let invocation =
             Invocation { paths, keys, command, args, fills_args, copies_input, copied_files };
         options.invocation = Some(Box::new(invocation));
@@ -179,7 +189,7 @@ impl CaseReader<'_> {
         let bless = if has_program { "grader bless" } else { "grader bless PROGRAM" };
         let output = match (&case.expected, &case.expected_target) {
             (Expectation::AnyOf { first, .. }, _) => text::path(first),
-            _ if case.is_written() => "`output`".to_owned(),
+            _ if case.is_only_in_config() => "`output`".to_owned(),
             (_, Some(target)) => text::path(target),
             (_, None) => text::path(case.stem.with_added_extension("out")),
         };

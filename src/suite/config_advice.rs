@@ -20,6 +20,7 @@ const EXPECTED: [&str; 16] = [
     "out", "ans", "ok", "expected", "expect", "exp", "golden", "gold", "stdout", "output",
     "result", "ref", "snap", "good", "right", "check",
 ];
+const DOCUMENTS: [&str; 4] = ["html", "json", "xml", "txt"];
 const STDERR: [&str; 2] = ["err", "stderr"];
 
 /// How the inputs with one ending state their output: the key and its value.
@@ -43,6 +44,9 @@ pub fn config_advice(folder: &Path, root: &Path) -> String {
     let paths: BTreeSet<PathBuf> = paths.filter(|path| path.to_str().is_some()).collect();
     let mut conventions = paired_files(&paths);
     conventions.extend(inline_comments(&paths, root));
+    if conventions.is_empty() {
+        conventions = paired_documents(&paths);
+    }
     // Of two with as many inputs, `max_by_key` takes the later, and `*.in` is the likelier.
     let rank =
         |(how, inputs): &(Convention, Vec<&PathBuf>)| (inputs.len(), how.name_pattern == "*.in");
@@ -118,6 +122,22 @@ fn paired_files(paths: &BTreeSet<PathBuf>) -> BTreeMap<Convention, Vec<&PathBuf>
             }
         }
     }
+    conventions
+}
+
+/// As in `a.md` with `a.html`. Such pairs are common outside suites too, so it takes three.
+fn paired_documents(paths: &BTreeSet<PathBuf>) -> BTreeMap<Convention, Vec<&PathBuf>> {
+    let mut conventions: BTreeMap<Convention, Vec<&PathBuf>> = BTreeMap::new();
+    for input in paths.iter().filter(|path| path.extension().is_some()) {
+        // Of two documents, the later in the list is the input.
+        let mut endings = DOCUMENTS.iter().take_while(|ending| **ending != files::extension(input));
+        if let Some(ending) = endings.find(|ending| paths.contains(&input.with_extension(ending))) {
+            let (name_pattern, value) = (same_extension(input), format!("{{stem}}.{ending}"));
+            let convention = Convention { name_pattern, key: "expected", value };
+            conventions.entry(convention).or_default().push(input);
+        }
+    }
+    conventions.retain(|_, inputs| inputs.len() >= 3);
     conventions
 }
 

@@ -111,8 +111,7 @@ fn is_binary(bytes: &[u8]) -> bool {
 
 /// A message that lists the flawed files by cause and says how to fix them, if there are any.
 pub fn encoding_faults(problems: &[Problem], depth: ScanDepth) -> Result<Option<String>> {
-    let cases = problems.iter().flat_map(|problem| std::iter::repeat(problem).zip(&problem.cases));
-    encoding_faults_of(cases, depth)
+    encoding_faults_of(problems.iter().flat_map(Problem::with_each_case), depth)
 }
 
 /// Like [`encoding_faults`], for only some of the cases.

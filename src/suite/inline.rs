@@ -73,6 +73,8 @@ pub fn read(table: &InlineTable, source: &[u8]) -> Result<InlineValues, (usize, 
             return Err((number, format!("an earlier line gives exit status {other}; keep one")));
         }
     }
+    let is_marked = |(marker, _): &&(LineRegex, _)| !find(Some(marker), source).is_empty();
+    found.exit = found.exit.or_else(|| Some(table.exit_if.iter().find(is_marked)?.1.clone()));
     found.shell = joined_commands(texts(&table.shell)?.into_iter().map(|(_, line)| line));
     Ok(found)
 }
@@ -105,9 +107,10 @@ fn joined_commands(lines: impl Iterator<Item = String>) -> Option<String> {
     Some(Vec::from_iter(commands.iter().map(|line| format!("{{ {line}\n}}"))).join(" && "))
 }
 
-fn without_answers(table: &InlineTable, source: &[u8]) -> Option<Vec<u8>> {
+pub fn without_answers(table: &InlineTable, source: &[u8]) -> Option<Vec<u8>> {
     let patterns = [&table.stdout, &table.stderr, &table.exit].into_iter();
-    let answers = Vec::from_iter(patterns.flat_map(|pattern| find(pattern.as_ref(), source)));
+    let patterns = patterns.flatten().chain(table.exit_if.iter().map(|(marker, _)| marker));
+    let answers = Vec::from_iter(patterns.flat_map(|pattern| find(Some(pattern), source)));
     let mut is_kept = vec![true; source.len()];
     answers.iter().for_each(|(_, value)| is_kept[value.clone()].fill(false));
     let kept = source.iter().zip(is_kept).filter_map(|(byte, is_kept)| is_kept.then_some(*byte));

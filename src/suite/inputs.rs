@@ -1,6 +1,6 @@
 //! Finds the cases of a problem that lists its `inputs` by patterns.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -9,6 +9,7 @@ use toml::Spanned;
 use walkdir::{DirEntry, WalkDir};
 
 use super::case::target_outside;
+use super::groups::is_hidden_name;
 use super::levels::Levels;
 use super::pairing::{CaseFiles, FoundCases};
 use crate::config::{self, Config, ProblemTable};
@@ -24,6 +25,7 @@ struct FilePattern {
     folder: PathBuf,
     /// Matches the paths below `folder`.
     glob: GlobMatcher,
+    glob_in_any_case: GlobMatcher,
     depth: usize,
 }
 
@@ -33,10 +35,12 @@ impl FilePattern {
         let plain = plain.trim_end_matches('/');
         let fixed = &plain[..plain.find(['*', '?', '[', '{']).unwrap_or(plain.len())];
         let (fixed, rest) = plain.split_at(fixed.rfind('/').map_or(0, |slash| slash + 1));
-        let glob = GlobBuilder::new(rest).literal_separator(true).build()?.compile_matcher();
+        let mut builder = GlobBuilder::new(rest);
+        let glob = builder.literal_separator(true).build()?.compile_matcher();
+        let glob_in_any_case = builder.case_insensitive(true).build()?.compile_matcher();
         let depth = if rest.contains("**") { usize::MAX } else { rest.split('/').count() };
         let folder = root.join(fixed).components().collect();
-        Ok(Self { written: text::visible(written), folder, glob, depth })
+        Ok(Self { written: text::visible(written), folder, glob, glob_in_any_case, depth })
     }
 
     fn all(key: &Spanned<OneOrMore<String>>, config: &Config) -> Result<Vec<Self>> {
@@ -51,6 +55,10 @@ impl FilePattern {
         path.strip_prefix(&self.folder).is_ok_and(|below| self.glob.is_match(below))
     }
 
+    fn matches_in_any_case(&self, path: &Path) -> bool {
+        path.strip_prefix(&self.folder).is_ok_and(|below| self.glob_in_any_case.is_match(below))
+    }
+
     /// Whether it matches the path or a folder above it. A bare name matches at any depth.
     fn excludes(&self, path: &Path, root: &Path) -> bool {
         let is_bare = !self.written.contains('/');
@@ -63,16 +71,13 @@ impl FilePattern {
     /// All that is in reach of the pattern, whether it matches or not.
     fn walk(&self) -> impl Iterator<Item = Result<DirEntry, walkdir::Error>> {
         let walk = WalkDir::new(&self.folder).follow_links(true).min_depth(1).max_depth(self.depth);
-        let walk =
-            walk.into_iter().filter_entry(|entry| !files::is_ignored_name(entry.file_name()));
-        // A dead link that the pattern does not match cannot have been a case.
-        let is_harmless = move |path: &Path| {
-            let is_ignored = path.file_name().is_some_and(files::is_ignored_name);
-            !path.exists() && (is_ignored || !self.matches(path))
-        };
-        walk.filter(move |entry| {
-            !entry.as_ref().is_err_and(|it| it.path().is_some_and(is_harmless))
-        })
+        walk.into_iter().filter_entry(|entry| !files::is_ignored_name(entry.file_name()))
+    }
+
+    /// Whether this is a dead link that cannot have been an input.
+    fn is_harmless_dead_link(&self, path: &Path) -> bool {
+        let is_ignored = path.file_name().is_some_and(files::is_ignored_name);
+        !path.exists() && (is_ignored || !self.matches(path))
     }
 }
 
@@ -100,7 +105,19 @@ impl Inputs {
             found.linked.extend(target_outside(&pattern.folder, &config.root));
             for entry in pattern.walk() {
                 let unreadable = |error| format!("cannot read the inputs: {error}");
-                let entry = entry.map_err(|error| config.error_at(key, unreadable(error)))?;
+                let entry = match entry {
+                    Ok(entry) => entry,
+                    Err(error) => {
+                        match error.path().filter(|path| pattern.is_harmless_dead_link(path)) {
+                            // If it belongs to a case, reading that case reports it.
+                            Some(link) => {
+                                seen.insert(link.to_owned(), false);
+                                continue;
+                            }
+                            None => return Err(config.error_at(key, unreadable(error))),
+                        }
+                    }
+                };
                 let (path, kind) = (entry.path(), entry.file_type());
                 if entry.path_is_symlink() {
                     found.linked.extend(target_outside(path, &config.root));
@@ -128,6 +145,14 @@ impl Inputs {
             ensure!(!names.is_empty(), config.error_at(exclude, "this excludes every input"));
         }
         found.cases = cases(&names, &seen, levels).map_err(|cause| config.error_at(key, cause))?;
+        for case in &mut found.cases {
+            case.is_below_a_hidden_folder = is_below_a_hidden_folder(case, &config.root);
+        }
+        let others = seen.keys().filter(|path| !names.contains_key(*path));
+        let near_misses = near_misses(&patterns, others);
+        found
+            .warnings
+            .extend(near_misses.map(|cause| format!("{}: {cause}", config.location(key))));
         Ok(Self { patterns, found })
     }
 
@@ -154,6 +179,27 @@ impl Inputs {
         ensure!(is_found, "`inputs` would not match {}; give another name", text::path(&path));
         Ok(())
     }
+}
+
+fn is_below_a_hidden_folder(case: &CaseFiles, root: &Path) -> bool {
+    let input = case.input().and_then(|path| path.strip_prefix(root).ok());
+    let fixed = input.and_then(|path| path.ancestors().nth(case.name.split('/').count()));
+    fixed.into_iter().flatten().any(|name| is_hidden_name(&name.to_string_lossy()))
+}
+
+/// A warning if only their letter case keeps some of these files from being inputs.
+fn near_misses<'a>(
+    patterns: &[FilePattern],
+    others: impl Iterator<Item = &'a PathBuf>,
+) -> Option<String> {
+    let is_near = |path: &&PathBuf| {
+        patterns.iter().any(|it| it.matches_in_any_case(path) && !it.matches(path))
+            && path.is_file()
+    };
+    let paths = text::list(BTreeSet::from_iter(others.filter(is_near)).iter().map(text::path), 4);
+    let fix = "add a pattern, or `exclude`";
+    (!paths.is_empty())
+        .then(|| format!("letter case counts, so `inputs` leaves out {paths}; {fix}"))
 }
 
 fn no_match(pattern: &FilePattern) -> String {

@@ -128,7 +128,20 @@ pub struct Invocation {
     /// Whether the arguments or the environment give a confined program a copy of the input.
     pub copies_input: bool,
     /// The other files that they name, of which it gets copies too.
-    pub copied_files: Vec<PathBuf>,
+    pub copied_files: Vec<CopiedFile>,
+}
+
+#[derive(Clone, Debug)]
+pub struct CopiedFile {
+    pub path: PathBuf,
+    /// It may be another case's input, and state that case's output.
+    pub(super) without_answers: Option<Arc<[u8]>>,
+}
+
+impl CopiedFile {
+    pub fn content(&self) -> Content<'_> {
+        self.without_answers.as_deref().map_or(Content::File(&self.path), Content::Text)
+    }
 }
 
 /// Leaves the config's folder out, so that two checkouts agree.
@@ -137,7 +150,7 @@ impl Serialize for Invocation {
         let fill = |template: &String| self.paths.fill_for_program(template);
         let templates = self.command.iter().flat_map(StoredCommand::templates);
         let cwd = self.keys.cwd.as_ref().map(|cwd| fill(&cwd.get_ref().0));
-        let copies = Vec::from_iter(self.copied_files.iter().map(|path| Content::File(path)));
+        let copies = Vec::from_iter(self.copied_files.iter().map(CopiedFile::content));
         (Vec::from_iter(templates.map(fill)), cwd, self.copies_input, copies).serialize(serializer)
     }
 }

@@ -1,5 +1,6 @@
 //! Applies the levels of the config to a case: defaults, problem, groups, `cases` tables and its own.
 
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,8 +11,8 @@ use toml::Spanned;
 use super::authoring::case_name;
 use super::invocation::{CasePaths, StoredCommand};
 use super::patterns::matching;
-use crate::config::{self, CaseTable, Config, ProblemTable, Settings};
-use crate::model::Placeholder;
+use crate::config::{self, CaseTable, Config, InlineTable, ProblemTable, Settings};
+use crate::model::{PathTemplate, Placeholder};
 use crate::util::text;
 
 /// A group's table, or a `cases."PATTERN"` table.
@@ -35,7 +36,11 @@ pub struct Levels {
     /// In the order of the file.
     cases: Vec<NamedTable>,
     /// The names of the cases that need no files.
-    pub written: Vec<String>,
+    pub written: BTreeSet<String>,
+    /// The names of the `cases` tables.
+    table_names: HashSet<String>,
+    /// The problem's own keys that look for a file or a line, each with its "FILE:LINE".
+    pub searching_keys: Vec<(&'static str, String)>,
     /// "FILE:LINE" of the problem's `inline.stdout` pattern, if it has one.
     pub inline_location: Option<String>,
 }
@@ -72,7 +77,10 @@ impl Levels {
             return Err(config.error_at(name, "give `output` or `stdout`, not both"));
         }
         let mut problem = config.checked(table.case_keys())?;
-        problem.inherit(&config.checked(config.defaults.case_keys())?);
+        let searching_keys = searching_keys(&problem, config);
+        let mut defaults = config.checked(config.defaults.case_keys())?;
+        defaults.stdout.take_if(|_| table.checker.is_some());
+        problem.inherit(&defaults);
         let inline = problem.inline.as_ref().filter(|inline| inline.get_ref().stdout.is_some());
         let levels = Self {
             root: config.root.as_path().into(),
@@ -83,6 +91,12 @@ impl Levels {
             groups: groups.collect::<Result<_>>()?,
             cases: cases.collect::<Result<_>>()?,
             written: written.collect::<Result<_>>()?,
+            table_names: table
+                .cases
+                .keys()
+                .map(|name| name.get_ref().trim_matches('/').into())
+                .collect(),
+            searching_keys,
         };
         for args in levels.tables().filter_map(|keys| keys.args.as_ref()) {
             let words = args.get_ref().0.iter().filter(|_| levels.has_inputs);
@@ -113,16 +127,27 @@ impl Levels {
 
     /// Whether a table has exactly this case's name.
     pub fn has_table(&self, case: &str) -> bool {
-        self.cases.iter().any(|table| table.name == case)
+        self.table_names.contains(case)
+    }
+
+    /// Each `cases` table, with the indices of the names that it matches.
+    fn matches(&self, names: &[&str]) -> impl Iterator<Item = (&NamedTable, Vec<usize>)> {
+        // `bless` may have given each of thousands of cases a table.
+        let exact = names.iter().copied().zip(0..).filter(|(name, _)| self.has_table(name));
+        let exact: HashMap<&str, usize> = exact.collect();
+        self.cases.iter().map(move |table| match exact.get(&*table.name) {
+            Some(&index) => (table, vec![index]),
+            None => (table, matching(&table.name, names)),
+        })
     }
 
     /// For each case, the indices of the `cases` tables that apply, the weakest first.
     pub fn tables_for(&self, names: &[&str]) -> Vec<Vec<usize>> {
         let mut tables = vec![Vec::new(); names.len()];
-        for (index, table) in self.cases.iter().enumerate() {
+        for (index, (table, matched)) in self.matches(names).enumerate() {
             // A written case is never a pattern, even where `names` lacks it.
             let is_written = self.written.contains(&table.name);
-            for case in matching(&table.name, names) {
+            for case in matched {
                 tables[case].extend((!is_written || names[case] == table.name).then_some(index));
             }
         }
@@ -134,8 +159,8 @@ impl Levels {
 
     /// Fails if a `cases` table matches none of these names, since its keys would silently do nothing.
     pub fn ensure_all_match(&self, names: &[&str]) -> Result<()> {
-        let unmatched = self.cases.iter().find(|table| matching(&table.name, names).is_empty());
-        let Some(NamedTable { name, location, .. }) = unmatched else { return Ok(()) };
+        let unmatched = self.matches(names).find(|(_, matched)| matched.is_empty());
+        let Some((NamedTable { name, location, keys, .. }, _)) = unmatched else { return Ok(()) };
         if let Err(error) = Glob::new(name) {
             bail!("{location}: {}", text::visible(error.to_string()));
         }
@@ -143,6 +168,9 @@ impl Levels {
         let fix = match stem.filter(|stem| !matching(stem, names).is_empty()) {
             Some(stem) => {
                 format!("a case's name has no ending, so write `{}`", text::visible(stem))
+            }
+            None if keys.input.is_some() || keys.output.is_some() => {
+                "it is read as a pattern, so give a new case a name without * ? [ and {".to_owned()
             }
             None => {
                 let hint = text::suggestion(name, names.iter().copied());
@@ -173,4 +201,23 @@ impl Levels {
         let has_table = tables.last().is_some_and(|&index| self.cases[index].name == case);
         Ok(CaseKeys { keys, settings, own, has_table })
     }
+}
+
+fn searching_keys(keys: &CaseTable, config: &Config) -> Vec<(&'static str, String)> {
+    let mut found = Vec::new();
+    let is_a_search = |path: &&Spanned<PathTemplate>| path.get_ref().0 != "/dev/null";
+    found.extend(keys.stdin.iter().filter(is_a_search).map(|key| ("stdin", config.location(key))));
+    found.extend(keys.expected_stderr.iter().map(|key| ("expected_stderr", config.location(key))));
+    if let Some(table) = &keys.inline {
+        let InlineTable { stderr, args, shell, exit, .. } = table.get_ref();
+        let patterns = [
+            ("inline.stderr", stderr),
+            ("inline.args", args),
+            ("inline.shell", shell),
+            ("inline.exit", exit),
+        ];
+        let given = patterns.into_iter().filter(|(_, pattern)| pattern.is_some());
+        found.extend(given.map(|(key, _)| (key, config.location(table))));
+    }
+    found
 }

@@ -25,6 +25,7 @@ mod problem_keys;
 mod select;
 #[cfg(test)]
 mod tests;
+mod warnings;
 
 pub use self::authoring::{MAX_SEED, case_name};
 pub use self::case::{Case, CaseOptions, CasePart, ScoreRules, StdinSource};
@@ -45,3 +46,4 @@ pub use self::pairing::is_case_file;
 pub use self::problem::Problem;
 pub use self::problem_info::ProblemInfo;
 pub use self::select::{CaseFilter, LoadedProblems, select_case_names};
+pub use self::warnings::grading_warnings;

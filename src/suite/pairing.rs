@@ -67,6 +67,8 @@ pub struct CaseFiles {
     pub expected_target: Option<PathBuf>,
     /// Where the files would be of a case that is written in the config.
     pub written_stem: Option<PathBuf>,
+    /// Whether the fixed part of its pattern, which its name lacks, has a folder such as `secret`.
+    pub is_below_a_hidden_folder: bool,
     pub options: CaseOptions,
 }
 
@@ -77,6 +79,7 @@ pub struct FoundCases {
     pub linked: Vec<PathBuf>,
     /// Each `NAME.toml` with no input or expected output beside it.
     pub unused_settings: Vec<PathBuf>,
+    pub warnings: Vec<String>,
 }
 
 pub fn find(folder: &Path) -> Result<FoundCases> {
@@ -203,8 +206,8 @@ impl CaseFiles {
             expected: entry.answer.exists().then(|| entry.answer.clone()).into_iter().collect(),
             settings: Some(entry.input.with_extension("toml")).filter(|path| path.is_file()),
             expected_target: Some(entry.answer.clone()),
-            written_stem: None,
             options,
+            ..Self::default()
         }
     }
 }

@@ -1,9 +1,11 @@
 //! A problem with its cases, ready to be judged.
 
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
 use std::mem;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 
@@ -31,6 +33,10 @@ pub struct Problem {
     pub is_partial: bool,
     /// Case files that links lead to outside the problem's folder.
     pub linked: Vec<PathBuf>,
+    /// What its keys and files say to no effect. Empty if `is_partial`.
+    pub warnings: Vec<String>,
+    /// The ending of a new expected output, once it has been looked for.
+    pub(super) usual_extension: OnceLock<OsString>,
     /// TOML files in its folder that belong to no case.
     pub(super) unused_settings: Vec<PathBuf>,
 }
@@ -46,12 +52,26 @@ impl Problem {
         if let Some(path) = &case.expected_target {
             return vec![path.clone()];
         }
-        let alike = self.cases.iter().filter(|other| {
-            other.expected_target.is_none() && matches!(other.expected, Expectation::Files(_))
+        let extension = self.usual_extension.get_or_init(|| {
+            let alike = self.cases.iter().filter(|other| {
+                other.expected_target.is_none() && matches!(other.expected, Expectation::Files(_))
+            });
+            let neighbour = alike.flat_map(|other| other.expected.files()).next();
+            neighbour.and_then(|path| path.extension()).unwrap_or("out".as_ref()).to_owned()
         });
-        let neighbour = alike.flat_map(|other| other.expected.files()).next();
-        let extension = neighbour.and_then(|path| path.extension()).unwrap_or("out".as_ref());
         vec![case.stem.with_added_extension(extension)]
+    }
+
+    pub fn expected_stderr_paths(&self, case: &Case) -> Vec<PathBuf> {
+        match &case.options.stderr {
+            Expectation::AnyOf { first, .. } => vec![first.to_path_buf()],
+            Expectation::Files(paths) if !paths.is_empty() => paths.clone(),
+            _ => vec![self.path_beside(case, "err")],
+        }
+    }
+
+    pub fn with_each_case(&self) -> impl Iterator<Item = (&Self, &Case)> {
+        std::iter::repeat(self).zip(&self.cases)
     }
 
     /// Where a file with this extension, such as `toml`, would be found as a part of the case.
@@ -142,8 +162,8 @@ impl ProblemInfo {
         flags: &'a Settings,
         needs_expected: bool,
     ) -> CaseReader<'a> {
-        let (has_solver, has_inline_output) = (self.solver().is_some(), false.into());
-        CaseReader { levels: &self.levels, flags, needs_expected, has_solver, has_inline_output }
+        let (has_solver, uses) = (self.solver().is_some(), RefCell::default());
+        CaseReader { levels: &self.levels, flags, needs_expected, has_solver, uses }
     }
 
     /// The problem with only these cases, which need not exist yet. Each keeps the files that it
@@ -174,6 +194,8 @@ impl ProblemInfo {
             cases: names.iter().zip(&tables).map(case).collect::<Result<Vec<Case>>>()?,
             is_partial: true,
             linked: Vec::new(),
+            warnings: Vec::new(),
+            usual_extension: OnceLock::new(),
             unused_settings: Vec::new(),
         })
     }

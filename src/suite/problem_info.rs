@@ -17,7 +17,9 @@ use super::layout::{self, ProblemFolder};
 use super::levels::Levels;
 use super::package::{self, NAME_RULE, Package, PackageCase, TimeMargins};
 use super::pairing::{self, CaseFiles, FoundCases};
-use super::problem_keys::{check_keys, compile_glob, sets_a_time_factor, setup_line};
+use super::problem_keys::{
+    check_keys, check_placeholders, compile_glob, sets_a_time_factor, setup_line,
+};
 use crate::config::{self, Config, GroupScoring, GroupTable, ProgramName, Settings};
 use crate::reference;
 use crate::util::text::{self, words};
@@ -75,6 +77,10 @@ impl ProblemInfo {
         let package = if listed_inputs.is_some() { None } else { package::read(&folder.path) };
         check_keys(table, package.is_some(), config)?;
         let table_key = config.problems.get_key_value(folder.id.as_str());
+        if let Some((id, _)) = table_key.filter(|_| table.inputs.is_some()) {
+            check_placeholders(&levels.problem, &table.settings())
+                .map_err(|cause| config.error_at(id, cause))?;
+        }
         let readable = package.as_ref().and_then(|package| package.as_ref().ok());
         let (own, defaults) = (table.settings(), config.defaults.settings());
         let inherited_checker = match &config.defaults.checker {
@@ -227,12 +233,14 @@ impl ProblemInfo {
     /// The cases that are files, and those that are written in the config.
     pub(super) fn find_cases(&self) -> Result<FoundCases> {
         let mut found = self.find_case_files()?;
-        for name in &self.levels.written {
-            if found.cases.iter().all(|case| case.name != *name) {
-                let written_stem = Some(self.folder.join(name));
-                found.cases.push(CaseFiles { written_stem, ..CaseFiles::named(name) });
-            }
+        let mut without_files = self.levels.written.clone();
+        for case in &found.cases {
+            without_files.remove(&case.name);
         }
+        found.cases.extend(without_files.iter().map(|name| CaseFiles {
+            written_stem: Some(self.folder.join(name)),
+            ..CaseFiles::named(name)
+        }));
         if !self.levels.written.is_empty() {
             found.cases.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
         }

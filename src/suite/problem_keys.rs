@@ -4,7 +4,7 @@ use anyhow::Result;
 use globset::{GlobBuilder, GlobMatcher};
 use toml::Spanned;
 
-use crate::config::{Config, ProblemTable};
+use crate::config::{CaseTable, Config, ProblemTable, Settings};
 use crate::model::Placeholder;
 
 /// Refuses keys that would do nothing in this problem.
@@ -21,6 +21,20 @@ pub fn check_keys(table: &ProblemTable, is_package: bool, config: &Config) -> Re
         Some(name) => Err(config.error_at(name, "a package's cases are files; add this one there")),
         None => Ok(()),
     }
+}
+
+/// For a problem with `inputs`, where braces are not just text.
+pub fn check_placeholders(keys: &CaseTable, settings: &Settings) -> Result<(), String> {
+    for (name, value) in keys.env.iter().flatten() {
+        Placeholder::check_spelling(&value.0)
+            .map_err(|cause| format!("in `env.{name}`, {cause}"))?;
+    }
+    let mut names = settings.input_file.iter().chain(&settings.output_file);
+    if names.any(|name| Placeholder::ALL.iter().any(|known| known.is_in(&name.0))) {
+        let fix = "give a fixed name, such as out.txt";
+        return Err(format!("`input_file` and `output_file` take no placeholders; {fix}"));
+    }
+    Ok(())
 }
 
 pub fn setup_line(table: &ProblemTable, config: &Config) -> Result<Option<String>> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, bail, ensure};
 
@@ -107,12 +107,17 @@ impl CaseFilter<'_> {
         let keys = Vec::from_iter(tables.map(|(files, tables)| {
             info.levels.keys_of(&files.name, &tables, files.settings.as_deref())
         }));
-        let own_scorings =
-            keys.iter().map(|keys| keys.as_ref().map(own_scoring).unwrap_or_default());
+        let own_scorings = found.cases.iter().zip(&keys).map(|(files, keys)| {
+            keys.as_ref().map(|keys| own_scoring(files, keys)).unwrap_or_default()
+        });
         let (points, scorings) =
             info.scorings(&Vec::from_iter(names.into_iter().zip(own_scorings)))?;
 
         let reader = info.case_reader(self.flags, self.needs_expected && info.interactor.is_none());
+        let checker = info.checker_with_flags(self.flags);
+        let has_several_answers = |case: &Case| {
+            checker.is_some() && !case.options.skips_checker && case.expected.choices().len() > 1
+        };
         let mut cases = Vec::with_capacity(is_wanted.iter().filter(|it| **it).count());
         let mut faults = info.readable_package().map_or(vec![], |package| package.faults.clone());
         let all = found.cases.into_iter().zip(keys).zip(scorings).enumerate();
@@ -122,26 +127,36 @@ impl CaseFilter<'_> {
                 Ok(case) if info.interactor.is_some() && expects_more_than_output(&case) => {
                     faults.push(format!("{} is interactive, so its .err or .expected/ would not be judged: remove it", text::path(&case.stem)));
                 }
+                Ok(case) if has_several_answers(&case) => {
+                    let paths = text::list(case.expected.files().iter().map(text::path), 4);
+                    faults.push(format!(
+                        "a checker reads only one expected output: keep one of {paths}"
+                    ));
+                }
                 Ok(case) => cases.push(case),
                 Err(fault) => faults.push(format!("{fault:#}")),
             }
         }
-        let is_partial = is_wanted.contains(&false);
+        let (is_partial, uses) = (is_wanted.contains(&false), reader.uses.take());
         if let Some(location) = info.levels.inline_location.as_ref().filter(|_| !is_partial) {
             let cause = "the `inline` pattern for stdout matches no line of any input; correct it";
-            ensure!(reader.has_inline_output.get() || !faults.is_empty(), "{location}: {cause}");
+            ensure!(uses.has_used("inline.stdout") || !faults.is_empty(), "{location}: {cause}");
         }
         loaded.faults.extend(faults.into_iter().map(|fault| (info.id.clone(), fault)));
         if !cases.is_empty() {
-            let mut linked = found.linked;
+            let (mut linked, mut warnings) = (found.linked, found.warnings);
+            warnings.extend(uses.warnings(&info.id, &info.levels, &cases));
+            warnings.retain(|_| !is_partial);
             linked.extend(named_folders(&cases));
             loaded.problems.push(Problem {
                 info: Arc::clone(info),
-                checker: info.checker_with_flags(self.flags),
+                checker,
                 points,
                 cases,
                 is_partial,
                 linked,
+                warnings,
+                usual_extension: OnceLock::new(),
                 unused_settings: found.unused_settings,
             });
         }
@@ -149,8 +164,9 @@ impl CaseFilter<'_> {
     }
 }
 
-fn own_scoring(found: &CaseKeys) -> OwnScoring {
-    OwnScoring { points: found.keys.points.map(|points| points.0), hidden: found.keys.hidden }
+fn own_scoring(files: &CaseFiles, found: &CaseKeys) -> OwnScoring {
+    let hidden = found.keys.hidden.or(files.is_below_a_hidden_folder.then_some(true));
+    OwnScoring { points: found.keys.points.map(|points| points.0), hidden }
 }
 
 /// The real folders of the files that `expected` and `expected_stderr` name, wherever those are.

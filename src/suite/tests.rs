@@ -42,9 +42,8 @@ fn discover(folder: &Path) -> Vec<anyhow::Result<Case>> {
     let unset = Settings::default();
     let found = pairing::find(folder).unwrap().cases.into_iter();
     let levels = &Levels::new("p", &Default::default(), &Config::without_file().unwrap()).unwrap();
-    let (flags, has_inline_output) = (&unset, false.into());
-    let reader =
-        CaseReader { levels, flags, needs_expected: true, has_solver: true, has_inline_output };
+    let (flags, uses) = (&unset, Default::default());
+    let reader = CaseReader { levels, flags, needs_expected: true, has_solver: true, uses };
     let read = |files: pairing::CaseFiles| {
         let keys = levels.keys_of(&files.name, &[], files.settings.as_deref())?;
         reader.read(files, keys, Default::default(), &unset)

@@ -172,6 +172,71 @@ fn the_config_that_is_printed_for_a_foreign_layout_works() {
 }
 
 #[test]
+fn three_pairs_of_documents_get_a_config_too() {
+    let folder = Folder::new();
+    for name in ["a.text", "a.html", "b.text", "b.html", "c.text", "c.html"] {
+        folder.write(format!("pages/{name}"), "x\n");
+    }
+    let advice = folder.grader("run -- cat").exits(2).says("inputs = \"pages/*.text\"").stderr;
+    folder.write("grader.toml", &advice[advice.find("[problems.").unwrap()..]);
+    folder.judged("run -- cat").gives("AC AC AC");
+}
+
+#[test]
+fn what_has_no_effect_gets_a_warning() {
+    let folder = Folder::new();
+    folder.write("t/a.x", "").write("t/a.out", "").write("class/ann.sh", "cat");
+    let run = |line: &str, arguments: &str| {
+        let config = format!("[problems.p]\n{line}\ninputs = 't/*.x'\ncommand = 'cat {{input}}'");
+        folder.write("grader.toml", config).grader(arguments).exits(0)
+    };
+    run("", "run").never_says("warning");
+    for (line, said) in [
+        ("stdin = '{stem}.inn'", "grader.toml:2: `stdin` finds nothing"),
+        ("expected_stderr = '{stem}.sterr'", "grader.toml:2: `expected_stderr` finds nothing"),
+        ("inline.exit = 'exti: (.*)'", "grader.toml:2: `inline.exit` finds nothing"),
+        ("stdout.lacks = 'x'", "nothing is compared with t/a.out"),
+        ("skip = 'later'", "every case of p has a `skip`"),
+    ] {
+        run(line, "run").says(said);
+    }
+    let graded = run("known_failure = 'bug'", "grade class --sandbox off");
+    graded.says("move {input} to `args`").says("they lose points for a of p");
+    folder.write("t/b.X", "");
+    run("", "check").says("`inputs` leaves out t/b.X");
+    run("exclude = 'b.X'", "run").never_says("warning");
+}
+
+#[test]
+fn a_secret_folder_in_the_fixed_part_of_a_pattern_hides_its_cases() {
+    let folder = Folder::new();
+    let config = "[problems.p]\ninputs = ['t/sample/*.x', 't/secret/*.x']\ninline.stdout = '=(.*)'\n\
+        cases.a.args = '{config_dir}/t/secret/b.x'";
+    folder.write("grader.toml", config).write("t/sample/a.x", "=open\n");
+    folder.write("t/secret/b.x", "=classified\n").write("p.sh", "cat \"$@\"");
+    folder.judged("run p.sh --redact").gives("WA WA").says("open").never_says("classified");
+}
+
+#[test]
+fn a_marker_in_the_input_stands_for_an_exit_status() {
+    let folder = Folder::new();
+    let config = "[problems.p]\ninputs = 't/*.sh'\ncommand = 'sh {input}'\nstdout = 'ignore'\n\
+        inline.exit_if = [['# runtime error', 70], ['# .*error', 65]]";
+    folder.write("grader.toml", config).write("t/a.sh", "exit 65 # syntax error");
+    folder.write("t/b.sh", "exit 70 # runtime error").write("t/c.sh", "exit 65");
+    folder.write("t/d.sh", "# syntax error").judged("run").gives("AC AC RE RE");
+}
+
+#[test]
+fn a_dead_link_beside_an_input_is_an_error_only_if_it_is_a_part_of_the_case() {
+    let folder = Folder::new();
+    folder.write("grader.toml", "[problems.p]\ninputs = 't/*.x'\ncommand = 'cat'");
+    folder.write("t/a.x", "").write("t/a.out", "");
+    folder.shell("ln -s gone t/other.err; grader run").exits(0);
+    folder.shell("ln -s gone t/a.err; grader run").exits(2).says("cannot read t/a.err");
+}
+
+#[test]
 fn a_bad_pattern_placeholder_or_path_gets_its_line() {
     let folder = Folder::new();
     folder.write("t/a.x", "").write("t/a.out", "").write("u/a.x", "");
@@ -188,6 +253,8 @@ fn a_bad_pattern_placeholder_or_path_gets_its_line() {
         ("cases.'../b'.input = ''", "cannot name a case"),
         ("command = 'cat {inptu}'", "did you mean {input}?"),
         ("command = './absent'", "there is no command `./absent`"),
+        ("command = 'cat | sort'", "call the key `shell`"),
+        ("cases.'x[1]'.input = ''", "it is read as a pattern"),
         ("args = '{Stem}'", "did you mean {stem}?"),
         ("expected = '{name}.ok'", "no placeholder {name}"),
         ("cwd = 'nowhere'", "is no folder"),

@@ -39,6 +39,28 @@ fn only_a_status_that_the_program_chose_is_nonzero_or_any() {
 }
 
 #[test]
+fn a_script_that_cannot_start_has_not_failed_as_expected() {
+    for complaint in [
+        "printf '  File \"t.py\", line 1\\nSyntaxError: invalid syntax\\n' >&2; exit 1",
+        "echo \"python3: can't open file 't.py'\" >&2; exit 2",
+    ] {
+        judged("exit = 'nonzero'", "", complaint).gives("RE");
+    }
+    judged("exit = 'nonzero'", "", "printf 'a\\nSyntaxError: b\\n' >&2; exit 1").gives("AC");
+}
+
+#[test]
+fn a_problems_own_checker_outranks_a_default_rule_and_takes_one_expected_output() {
+    let folder = Folder::new();
+    let config = "defaults.stdout = 'ignore'\n\
+        [problems.p]\ncommand = 'cat'\nchecker = { program = 'no.sh', protocol = 'simple' }";
+    folder.case("p/1", "", "").write("no.sh", "exit 1").write("grader.toml", config);
+    folder.judged("run").gives("WA");
+    folder.write("cases/p/1.toml", "expected = ['{stem}.out', '{stem}.alt']");
+    folder.write("cases/p/1.alt", "").grader("run").exits(2).says("reads only one expected output");
+}
+
+#[test]
 fn rules_take_the_place_of_expected_files() {
     let line = "echo Usage: tool; echo version 1.2; echo warning >&2";
     for (keys, verdict, said) in [

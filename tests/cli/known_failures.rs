@@ -103,3 +103,18 @@ fn a_student_is_not_excused_and_a_skipped_case_leaves_the_total() {
         .exits(2)
         .says("nothing to grade");
 }
+
+#[test]
+fn an_empty_reason_takes_a_wider_one_back() {
+    let folder = Folder::new();
+    let config = "[problems.p]\ncommand = 'cat'\nskip = 'slow'\ncases.a.skip = ''";
+    folder.case("p/a", "", "").case("p/b", "", "").write("grader.toml", config);
+    folder.judged("run").gives("AC SKIPPED");
+}
+
+#[test]
+fn nor_is_a_student_excused_on_gradescope() {
+    let folder = suite();
+    folder.write("p.sh", "cat").grader("run p.sh --sandbox off").exits(0);
+    folder.grader("run p.sh --sandbox off --gradescope g.json").exits(1).never_says("bug <7>");
+}

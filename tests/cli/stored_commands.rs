@@ -162,3 +162,20 @@ fn keep_never_replaces_a_file_of_a_case() {
     folder.grader("run --keep .").exits(2).says("would replace t/a.stdout");
     assert_eq!(folder.read("t/a.stdout"), "old\n");
 }
+
+#[test]
+fn arguments_with_no_clear_place_in_a_shell_line_are_an_error() {
+    for line in ["echo a # note", "echo a;", "(echo a)", "for n in a; do echo a; done", "echo a\n:"]
+    {
+        let folder = with_inputs(&format!("args = 'b'\nshell = '''{line}'''"));
+        folder.write("t/a.x", "").write("t/a.out", "a\n");
+        folder.judged("run").exits(2).gives("ERROR").says("write {args} there");
+    }
+}
+
+#[test]
+fn a_command_that_writes_its_own_expected_file_never_passes() {
+    let folder = with_inputs("shell = ': > {stem}.out'");
+    folder.write("t/a.x", "").write("t/a.out", "right\n");
+    folder.judged("run").exits(2).gives("ERROR").says("the command changed t/a.out");
+}

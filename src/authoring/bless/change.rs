@@ -1,5 +1,6 @@
 //! One change to what a suite expects, and how it is made.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::PathBuf;
@@ -11,7 +12,7 @@ use tempfile::{NamedTempFile, TempPath};
 use crate::authoring::parallel::JobResult;
 use crate::authoring::record::CaseWriter;
 use crate::compare::ComparedOutput;
-use crate::config;
+use crate::config::EditedToml;
 use crate::judge::{BuiltPrograms, NotBuilt};
 use crate::model::{Failure, LineRegex, Mismatch};
 use crate::suite::{Catalog, with_inline_output};
@@ -103,7 +104,9 @@ impl SuiteChange {
         Self { edit: Some(Box::new(edit)), ..self }
     }
 
-    pub fn explained(self, mismatch: Option<Mismatch>, failure: Failure) -> Self {
+    /// Keeps any advice that it has already.
+    pub fn explained(mut self, mismatch: Option<Mismatch>, mut failure: Failure) -> Self {
+        failure.hints.extend(self.explanation.take().into_iter().flat_map(|old| old.1.hints));
         Self { explanation: Some(Box::new((mismatch, failure))), ..self }
     }
 
@@ -135,13 +138,13 @@ impl SuiteChange {
 
 pub struct Editor {
     writer: CaseWriter,
-    /// Held while a file is read and written back, since many cases share `grader.toml`.
-    editing: Mutex<()>,
+    /// The files with unsaved keys. Thousands of cases may share `grader.toml`.
+    edited: Mutex<BTreeMap<PathBuf, EditedToml>>,
 }
 
 impl Editor {
     pub fn new(catalog: &Catalog) -> Self {
-        Self { writer: CaseWriter::new(catalog), editing: Mutex::new(()) }
+        Self { writer: CaseWriter::new(catalog), edited: Mutex::default() }
     }
 
     pub fn apply(&self, change: &mut SuiteChange) {
@@ -166,8 +169,9 @@ impl Editor {
                 let _ = folders.try_for_each(fs::remove_dir);
             }
             SuiteEdit::SetKey { file, table, key, value } => {
-                let _editing = self.editing.lock();
-                config::set_key(&file, &table, key, value)?;
+                let mut edited = self.edited.lock();
+                let toml = edited.remove(&file).map_or_else(|| EditedToml::open(&file), Ok)?;
+                edited.entry(file).or_insert(toml).set(&table, key, value)?;
             }
             SuiteEdit::RewriteInline { path, pattern, lines } => {
                 let edited = with_inline_output(&fs::read(&path)?, &pattern, &lines);
@@ -178,6 +182,7 @@ impl Editor {
     }
 
     pub fn save(&self) -> Result<()> {
-        self.writer.save()
+        let edited = std::mem::take(&mut *self.edited.lock());
+        edited.into_values().try_for_each(EditedToml::save).and(self.writer.save())
     }
 }

@@ -1,7 +1,10 @@
 //! `grader bless`: makes the suite expect what a program does.
 
 mod change;
+mod content;
+mod file_uses;
 mod plan;
+mod renames;
 mod review;
 mod summary;
 
@@ -56,8 +59,8 @@ impl BlessRequest {
                     if case.is_skipped() || case.keys.known_failure.is_some() {
                         return vec![SuiteChange::new(case.shown(), ChangeKind::Excused)];
                     }
-                    let result = judge.run(worker, &programs.spec(case), &|| false);
-                    let mut changes = planner.changes(problem, case, &programs.runnable, result);
+                    let run = || judge.run(worker, &programs.spec(case), &|| false);
+                    let mut changes = planner.changes(problem, case, &programs.runnable, run);
                     changes.iter_mut().for_each(|change| self.settle(change, &editor));
                     changes
                 },

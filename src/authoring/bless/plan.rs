@@ -1,15 +1,17 @@
 //! Works out what has to change in the suite for a run to pass.
 
-use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use super::change::{ChangeKind, NewContent, SuiteChange, SuiteEdit};
+use super::content::change_for;
+use super::file_uses::FileUses;
+use super::renames::{is_new_file, is_successor};
 use crate::build::Runnable;
-use crate::compare::with_kept_wildcards;
 use crate::config::InlineTable;
-use crate::judge::{CapturedOutput, DiffDetail, Ending, JudgedBy, OutputKind, RunResult};
-use crate::model::{CompareMode, Comparison, ExitRule, Failure, LineRegex, Mismatch};
+use crate::judge::{CapturedOutput, DiffDetail, Ending, OutputKind, RunResult};
+use crate::model::{ExitRule, Failure, LineRegex};
 use crate::suite::{Case, Expectation, Problem, with_inline_output};
 use crate::util::text;
 
@@ -25,8 +27,9 @@ pub struct Planner<'a> {
     mode: BlessMode,
     detail: DiffDetail,
     config: Option<&'a Path>,
-    /// How many cases name each file in `expected` or `expected_stderr`.
-    users: HashMap<&'a Path, usize>,
+    problems: &'a [Problem],
+    /// Worked out when the first file is to be written.
+    uses: OnceLock<FileUses>,
 }
 
 impl<'a> Planner<'a> {
@@ -36,23 +39,22 @@ impl<'a> Planner<'a> {
         config: Option<&'a Path>,
         problems: &'a [Problem],
     ) -> Self {
-        let cases = problems.iter().flat_map(|problem| &problem.cases);
-        let mut users = HashMap::new();
-        for expected in cases.flat_map(|case| [&case.expected, &case.options.stderr]) {
-            if let Expectation::AnyOf { first, .. } = expected {
-                *users.entry(&**first).or_default() += 1;
-            }
-        }
-        Self { mode, detail, config, users }
+        Self { mode, detail, config, problems, uses: OnceLock::new() }
     }
 
+    fn is_review(&self) -> bool {
+        self.mode == BlessMode::Review
+    }
+
+    /// `run` runs the case, and may be called twice.
     pub fn changes(
         &self,
         problem: &Problem,
         case: &Case,
         program: &Runnable,
-        result: RunResult,
+        mut run: impl FnMut() -> RunResult,
     ) -> Vec<SuiteChange> {
+        let mut result = run();
         // Otherwise the suite has a program that defines what is right, and this one may be wrong.
         let is_own_command = program.is_command() && problem.info.solver().is_none();
         let plan = CasePlan { planner: self, problem, case, is_own_command };
@@ -66,11 +68,13 @@ impl<'a> Planner<'a> {
                     .fold(failed, |it, advice| it.refused(ChangeKind::Failed, advice)),
             ];
         }
+        result.outputs.retain(|output| {
+            let is_new_stderr = output.kind == OutputKind::Stderr && !output.is_judged();
+            !is_new_stderr || plan.wants_new_stderr(output, &mut run)
+        });
         plan.changes(result).unwrap_or_else(|error| {
-            vec![failed.explained(
-                None,
-                Failure::because(format!("The output could not be read: {error}")),
-            )]
+            let failure = Failure::because(format!("The output could not be read: {error}"));
+            vec![SuiteChange::new(failed.subject, ChangeKind::Failed).explained(None, failure)]
         })
     }
 }
@@ -85,14 +89,10 @@ struct CasePlan<'a> {
 /// Picks one of the patterns.
 type InlinePattern = fn(&InlineTable) -> &Option<LineRegex>;
 
-fn is_new_file(output: &CapturedOutput) -> bool {
-    matches!(output.kind, OutputKind::File(_)) && !output.is_judged()
-}
-
 impl CasePlan<'_> {
     fn main_subject(&self) -> String {
         match self.case.expected {
-            Expectation::Files(_) if self.case.is_written() => self.case.shown(),
+            Expectation::Files(_) if self.case.is_only_in_config() => self.case.shown(),
             Expectation::Files(_) | Expectation::AnyOf { .. } => {
                 text::path(&self.problem.expected_paths(self.case)[0])
             }
@@ -113,8 +113,9 @@ impl CasePlan<'_> {
         let lacks_a_file = outputs.iter().any(|output| !output.exists);
         let may_change_status =
             self.is_own_command || self.case.options.exit != ExitRule::default();
-        let is_plausible = (may_change_status || !is_new_status)
-            && (!lacks_a_file || outputs.iter().any(is_new_file));
+        let is_there =
+            |old: &CapturedOutput| old.exists || outputs.iter().any(|new| is_successor(new, old));
+        let is_plausible = (may_change_status || !is_new_status) && outputs.iter().all(is_there);
         match mode {
             _ if !is_new_status && !lacks_a_file => Ok(()),
             BlessMode::Review => Ok(()),
@@ -135,12 +136,17 @@ impl CasePlan<'_> {
             changes.push(self.new_status(status));
         }
         // An `.expected/` may list only some of the files, so others count only in place of one.
-        let mut listed = outputs
-            .iter()
-            .filter(|it| matches!(it.kind, OutputKind::File(_)) && it.is_judged())
-            .peekable();
-        let takes_new_files = listed.peek().is_none() || listed.any(|output| !output.exists);
-        outputs.retain(|output| takes_new_files || !is_new_file(output));
+        let is_listed =
+            |it: &CapturedOutput| matches!(it.kind, OutputKind::File(_)) && it.is_judged();
+        let takes_all = !outputs.iter().any(is_listed)
+            || (self.planner.is_review() && outputs.iter().any(|it| !it.exists));
+        let is_taken = |output| {
+            takes_all
+                || !is_new_file(output)
+                || outputs.iter().any(|gone| is_successor(output, gone))
+        };
+        let mut is_taken = Vec::from_iter(outputs.iter().map(is_taken)).into_iter();
+        outputs.retain(|_| is_taken.next() == Some(true));
         // A file goes before a folder can take its name.
         outputs.sort_by_key(|output| output.exists);
         for output in outputs {
@@ -162,7 +168,7 @@ impl CasePlan<'_> {
             }
             false => self.key_change("exit", i64::from(status).into(), ChangeKind::Replace),
         };
-        with_explanation(change, Some((None, Failure::because(cause))))
+        change.explained(None, Failure::because(cause))
     }
 
     /// Sets a key for this case alone, and so never edits a table that other cases share.
@@ -209,7 +215,7 @@ impl CasePlan<'_> {
                 ChangeKind::ByHand,
                 "Edit those lines by hand, since the new ones do not fit in their places.",
             ),
-            Some(_) if self.planner.mode != BlessMode::Review => change.refused(
+            Some(_) if !self.planner.is_review() => change.refused(
                 ChangeKind::ByHand,
                 "Edit the file, or let `grader bless --review` do it.",
             ),
@@ -225,66 +231,85 @@ impl CasePlan<'_> {
         expected: &Expectation,
     ) -> io::Result<Option<SuiteChange>> {
         let is_main = output.kind == OutputKind::Main;
-        let paths = match expected {
-            _ if is_main => self.problem.expected_paths(self.case),
-            Expectation::AnyOf { first, .. } => vec![first.to_path_buf()],
-            Expectation::Files(paths) if !paths.is_empty() => paths.clone(),
-            _ => vec![self.problem.path_beside(self.case, "err")],
+        let paths = match is_main {
+            true => self.problem.expected_paths(self.case),
+            false => self.problem.expected_stderr_paths(self.case),
         };
-        if !(output.is_judged()
-            || (expected.is_missing() && (is_main || self.wants_new_stderr(&output))))
-        {
+        if !(output.is_judged() || expected.is_missing()) {
             return Ok(None);
         }
         let is_a_key =
-            is_main && self.case.is_written() && matches!(expected, Expectation::Files(_));
+            is_main && self.case.is_only_in_config() && matches!(expected, Expectation::Files(_));
         let what = if is_main { "output" } else { "standard error" };
-        self.change_for(output, |kind, content| match expected {
-            Expectation::Rule(_) => {
-                let subject = format!("the rule for the {what} of {}", self.case.shown());
-                Ok(SuiteChange::new(subject, kind)
-                    .refused(ChangeKind::ByHand, "Only you can tell what the rule should be now."))
-            }
-            Expectation::Inline(_) => {
-                let pattern: InlinePattern =
-                    if is_main { |it| &it.stdout } else { |it| &it.stderr };
-                Ok(self.inline_change(what, pattern, content.into_bytes()?))
-            }
-            _ if is_a_key || matches!(expected, Expectation::Key(_)) => {
-                Ok(match String::from_utf8(content.into_bytes()?) {
-                    Ok(text) => self.key_change("output", text.into(), kind),
-                    Err(_) => SuiteChange::new(self.case.shown(), kind).refused(
+        change_for(output, self.planner.is_review(), self.planner.detail, |kind, content| {
+            match expected {
+                Expectation::Rule(_) => {
+                    let subject = format!("the rule for the {what} of {}", self.case.shown());
+                    Ok(SuiteChange::new(subject, kind).refused(
                         ChangeKind::ByHand,
-                        "TOML holds only UTF-8, so give the case a file in `expected`.",
-                    ),
-                })
-            }
-            _ => {
-                // `generate` makes only the main output, so a `.err` or `.expected/` stays the user's.
-                let input = self.case.input.clone().filter(|_| is_main);
-                let change = SuiteChange::new(text::path(&paths[0]), kind);
-                Ok(match self.planner.users.get(&*paths[0]).filter(|users| **users > 1) {
-                    Some(users) => change.refused(
-                        ChangeKind::ByHand,
-                        format!(
-                            "{users} cases share this file; pick the one to write it with --case."
+                        "Only you can tell what the rule should be now.",
+                    ))
+                }
+                Expectation::Inline(_) => {
+                    let pattern: InlinePattern =
+                        if is_main { |it| &it.stdout } else { |it| &it.stderr };
+                    Ok(self.inline_change(what, pattern, content.into_bytes()?))
+                }
+                _ if is_a_key || matches!(expected, Expectation::Key(_)) => {
+                    Ok(match String::from_utf8(content.into_bytes()?) {
+                        Ok(text) => self.key_change("output", text.into(), kind),
+                        Err(_) => SuiteChange::new(self.case.shown(), kind).refused(
+                            ChangeKind::ByHand,
+                            "TOML holds only UTF-8, so give the case a file in `expected`.",
                         ),
-                    ),
-                    None => change.with_edit(SuiteEdit::Write { paths, content, input }),
-                })
+                    })
+                }
+                _ => {
+                    // `generate` makes only the main output, so a `.err` or `.expected/` stays the user's.
+                    let input = self.case.input.clone().filter(|_| is_main);
+                    Ok(self.file_change(kind, paths, content, input))
+                }
             }
         })
     }
 
+    fn file_change(
+        &self,
+        kind: ChangeKind,
+        paths: Vec<PathBuf>,
+        content: NewContent,
+        input: Option<PathBuf>,
+    ) -> SuiteChange {
+        let uses = self.planner.uses.get_or_init(|| FileUses::new(self.planner.problems));
+        let change = SuiteChange::new(text::path(&paths[0]), kind);
+        match uses.sharers(&paths[0]) {
+            count @ 2.. => change.refused(
+                ChangeKind::ByHand,
+                format!("{count} outputs share this file; give each its own, or pick one with --case or -p."),
+            ),
+            _ if uses.is_an_input(&paths[0]) && !self.planner.is_review() => change.refused(
+                ChangeKind::ByHand,
+                "It is also an input. Edit it, or let `grader bless --review` do it.",
+            ),
+            _ => change.with_edit(SuiteEdit::Write { paths, content, input }),
+        }
+    }
+
     /// Standard error is not judged until it has a file, and gets one only where it is likely meant.
-    fn wants_new_stderr(&self, output: &CapturedOutput) -> bool {
+    fn wants_new_stderr(&self, output: &CapturedOutput, run: impl FnOnce() -> RunResult) -> bool {
         let Self { planner, problem, case, is_own_command } = self;
-        let is_declared = case.keys.expected_stderr.is_some();
-        let has_a_place = !case.is_written() && !problem.info.is_package();
+        let has_a_place = !case.is_only_in_config() && !problem.info.is_package();
         let is_asked = matches!(planner.mode, BlessMode::Overwrite | BlessMode::Review)
             || (case.expected.is_missing() && case.stored_command().is_some());
-        output.outputs.actual().len() > 0
-            && (is_declared || (*is_own_command && has_a_place && is_asked))
+        // A log with times in it would make a file that the very next run fails on.
+        let is_steady = || {
+            let again = run().outputs.into_iter().find(|it| it.kind == OutputKind::Stderr);
+            again.is_some_and(|again| again.outputs.digest().ok() == output.outputs.digest().ok())
+        };
+        case.options.stderr.is_missing()
+            && output.outputs.actual().len() > 0
+            && (case.keys.expected_stderr.is_some()
+                || (*is_own_command && has_a_place && is_asked && is_steady()))
     }
 
     fn of_file(&self, output: CapturedOutput, name: &Path) -> io::Result<Option<SuiteChange>> {
@@ -295,7 +320,7 @@ impl CasePlan<'_> {
             let change = SuiteChange::new(subject, ChangeKind::Remove);
             return Ok(Some(change.with_edit(SuiteEdit::Remove { path, below: folder.clone() })));
         }
-        self.change_for(output, |kind, content| {
+        change_for(output, self.planner.is_review(), self.planner.detail, |kind, content| {
             Ok(SuiteChange::new(subject, kind).with_edit(SuiteEdit::Write {
                 paths: vec![path],
                 content,
@@ -303,57 +328,4 @@ impl CasePlan<'_> {
             }))
         })
     }
-
-    /// `make` says where the new content goes. It is called only if the output is new or differs.
-    fn change_for(
-        &self,
-        mut output: CapturedOutput,
-        make: impl FnOnce(ChangeKind, NewContent) -> io::Result<SuiteChange>,
-    ) -> io::Result<Option<SuiteChange>> {
-        if !output.is_judged() {
-            // A review shows a new file as a diff from nothing.
-            (output.judged_by, output.comparison) =
-                (JudgedBy::Comparison(None), Comparison::default());
-            let is_shown = self.planner.mode == BlessMode::Review;
-            let diff = is_shown.then(|| output.failure(self.planner.detail)).transpose()?.flatten();
-            let new = diff.map(|(_, it)| {
-                (None, Failure { cause: "It is new".to_owned(), hints: Vec::new(), ..it })
-            });
-            return Ok(Some(with_explanation(
-                make(ChangeKind::Create, NewContent::Output(output.outputs))?,
-                new,
-            )));
-        }
-        let difference = match output.failure(self.planner.detail) {
-            Ok(None) => return Ok(Some(SuiteChange::new(String::new(), ChangeKind::UpToDate))),
-            // The old file cannot be compared with, as when it is not JSON.
-            Err(error) if error.kind() == io::ErrorKind::InvalidData => {
-                Some((None, Failure::because(error.to_string())))
-            }
-            other => other?,
-        };
-        let (mut content, mut dropped) = (None, 0);
-        if output.comparison.mode == CompareMode::Wildcards {
-            let (old, new) =
-                (output.outputs.expected().to_vec()?, output.outputs.actual().to_vec()?);
-            let (kept, count) = with_kept_wildcards(&old, &new, output.comparison.ignore_case);
-            (content, dropped) = (Some(NewContent::Bytes(kept)), count);
-        }
-        let mut change =
-            make(ChangeKind::Replace, content.unwrap_or(NewContent::Output(output.outputs)))?;
-        change.warning = (dropped > 0).then(|| {
-            format!("This drops {} that no longer matched.", text::count(dropped, "wildcard"))
-        });
-        Ok(Some(with_explanation(change, difference)))
-    }
-}
-
-/// Keeps any advice that the change has already.
-fn with_explanation(
-    mut change: SuiteChange,
-    explanation: Option<(Option<Mismatch>, Failure)>,
-) -> SuiteChange {
-    let Some((mismatch, mut failure)) = explanation else { return change };
-    failure.hints.extend(change.explanation.take().into_iter().flat_map(|old| old.1.hints));
-    change.explained(mismatch, failure)
 }

@@ -47,7 +47,8 @@ pub fn review(
         (printer.print)(block)?;
         match answer(ask)? {
             Some(ReviewAnswer::Accept) => {
-                changes.iter_mut().for_each(|change| editor.apply(change))
+                changes.iter_mut().for_each(|change| editor.apply(change));
+                editor.save()?;
             }
             Some(ReviewAnswer::Leave) => {}
             Some(ReviewAnswer::Quit) => break,

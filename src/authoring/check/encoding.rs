@@ -25,6 +25,8 @@ enum KeepReason {
     ReferenceNeedsIt,
     /// The case's input and its expected output both have the flaw, and there is nothing to run.
     MayBeTheTest,
+    /// It is an input of the suite's own command, which may have to cope with just this.
+    InputOfACommand,
     /// This and the next apply only to an input's missing final newline.
     ValidatorAcceptsIt,
     ValidatorIsBroken,
@@ -112,6 +114,8 @@ impl EncodingCheck<'_> {
             let may_be_the_test = may_be_a_tool && is_echoed(case, &flaws);
             let needed =
                 output.filter(|one| one.is_identical).map(|_| KeepReason::ReferenceNeedsIt);
+            let of_command = is_input && self.problem.has_command();
+            let needed = needed.or(of_command.then_some(KeepReason::InputOfACommand));
             let file = FlawedFile {
                 is_working_input: is_input && has_passed && validity != Some(Validity::Invalid),
                 keep: needed.or(may_be_the_test.then_some(KeepReason::MayBeTheTest)),
@@ -234,7 +238,10 @@ impl FlawedFile<'_> {
             fix += ". If it is meant, give the problem a `validator` that accepts it";
         }
         let rest = match self.keep {
-            Some(KeepReason::ReferenceNeedsIt) if lacks_only_newline => return None,
+            Some(KeepReason::ReferenceNeedsIt | KeepReason::InputOfACommand) if lacks_only_newline => return None,
+            Some(KeepReason::InputOfACommand) => {
+                "which may be what the case tests, so --fix leaves it: if it is not, convert it".to_owned()
+            }
             Some(KeepReason::ReferenceNeedsIt) => format!(
                 "but a correct program passes only with it so, and --fix leaves it: if that is meant, give `grader grade` --no-check; if not, {}",
                 regenerate.unwrap_or("convert it and run `grader bless --overwrite`")

@@ -77,6 +77,7 @@ fn review_problem(
 ) -> Result<(), Interrupted> {
     let findings = &mut review.findings;
     findings.extend(duplicates::find(problem.listed));
+    findings.extend(problem.listed.warnings.iter().map(|warning| Severity::Warning.of(warning)));
     if !problem.listed.is_partial {
         for path in problem.listed.info.leftovers() {
             let warning = Severity::Warning.of(leftover_warning(&path));

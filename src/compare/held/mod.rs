@@ -11,7 +11,8 @@ use super::diff::Width;
 use super::explain::{self, Difference};
 use super::hunks::{HeldLines, LineChange, count_unshown, plain_highlights};
 use super::json::{self, JsonChange, JsonDiff};
-use super::wildcards::{self, WildcardDiff};
+use super::wildcard_diff::WildcardDiff;
+use super::wildcards;
 use crate::model::{Comparison, DiffLine, Mismatch, MismatchKind, Side};
 use crate::util::text;
 

@@ -6,8 +6,8 @@ grader bless --overwrite -- sh -c 'echo 1 > one'
 #> wrote tests/a.expected/one
 #> 3 expected outputs: 1 up to date, 1 written, 1 removed.
 
-# With nothing in its place, the file more likely went by mistake.
-grader bless --overwrite -- true || echo "exit $?"
+# With nothing like it in its place, the file more likely went by mistake.
+grader bless --overwrite -- sh -c 'echo crashed > log' || echo "exit $?"
 #> not written tests/a.out
 #>   The program did not write the file one.
 #>       hint: If that is meant, `grader bless --review` accepts it.

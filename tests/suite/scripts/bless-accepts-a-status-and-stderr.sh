@@ -18,9 +18,12 @@ grader bless --overwrite; tail -n 5 grader.toml; cat t/b.err; tr '\r' R < t/c.to
 #> replaced `exit` of b in grader.toml
 #>   The exit status is 3, where 0 was expected.
 #> wrote t/b.err
+#>   It is new.
+#>   [..]got 1 | oops[..]
 #> replaced `exit` in t/c.toml
 #>   The exit status is 4, where 0 was expected.
 #> wrote t/c.err
+#> ...
 #> 7 expected outputs: 3 up to date, 2 written, 2 replaced.
 #> [problems.p.cases."*"]
 #> exit = 0 # shared

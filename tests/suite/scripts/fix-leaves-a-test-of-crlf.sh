@@ -8,3 +8,8 @@ echo 'defaults.command = "cat"' > grader.toml
 grader check --fix -q --sandbox off; tr '\r' R < tests/a.in
 #> 1 problem, 1 case: no faults found[..]
 #> aR
+
+# A command's input stays even while its case fails.
+echo b > tests/a.out
+grader check --fix -q --sandbox off > /dev/null || tr '\r' R < tests/a.in
+#> aR
