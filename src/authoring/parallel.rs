@@ -40,9 +40,9 @@ pub fn run_solutions(
     build_and_run(
         judge,
         &vec![problem.cases.len(); solutions.len()],
-        |worker, job| judge.build(worker, &entry(job), problem),
+        |worker, job| judge.build_and_run_tests(worker, &entry(job), problem),
         |worker, _, programs, index| {
-            let result = judge.run(worker, &programs.spec(&problem.cases[index]), &|| false);
+            let result = judge.run_case(worker, programs, &problem.cases[index], &|| false);
             (result.outcome(), false)
         },
     )

@@ -22,6 +22,14 @@ pub fn attempts(
     names: &[&str],
     is_shared: bool,
 ) -> Vec<BuildAttempt> {
+    if sources.skips_compile {
+        let command = Words::default();
+        return vec![BuildAttempt {
+            command,
+            executables: Vec::new(),
+            takes_any_executable: false,
+        }];
+    }
     let makefile = if language.compile.mentions(MAKE_ARGS) {
         Makefile::parse(&sources.files[&sources.main])
     } else {

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 
 use super::attempt::{BuildAttempt, attempts};
 use super::cache::BuildCache;
-use super::compile::{Compilation, copy_build, low_build_ulimits};
+use super::compile::{Compilation, CompilerOutput, low_build_ulimits};
 use super::entry_point::EntryPoint;
 use super::error::{BuildFailure, Rejection};
 use super::policy::SandboxPolicy;
@@ -25,7 +25,7 @@ use crate::model::{Language, Program, SourceProgram, Words};
 use crate::sandbox::{Launch, Worker, program_folder};
 use crate::util::files::{self, Stamp};
 use crate::util::machine::Machine;
-use crate::util::text;
+use crate::util::{digest, text};
 
 /// Computes each value once, however many threads ask. The others wait for it.
 struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
@@ -175,6 +175,15 @@ impl Builder {
         Err(failure)
     }
 
+    /// Runs a test of the machine's tools once, however many programs depend on it.
+    pub fn check_once(
+        &self,
+        key: String,
+        test: impl FnOnce() -> Result<(), String>,
+    ) -> Result<(), String> {
+        self.health.get(key, test)
+    }
+
     /// The first line that the language's tool prints about its version.
     pub fn version(&self, language: &Language) -> Result<String, BuildFailure> {
         Ok(text::visible(self.toolchain(language)?.version.lines().next().unwrap_or_default()))
@@ -185,11 +194,18 @@ impl Builder {
         if language.hello.is_empty() {
             return Ok(());
         }
-        self.health.get(language.id.clone(), || {
-            let built = self.build_sources(worker, language, &Sources::hello(language), &[], false);
-            let built = built.map(|built| Runnable::Built(Box::new(built)));
-            let built = built.map_err(|failure| failure.to_string());
-            let outcome = built.and_then(|hello| machine_faults::check_hello(worker, &hello));
+        self.health.get(digest::of(language), || {
+            let mut try_hello = |language: &Language| {
+                let built =
+                    self.build_sources(worker, language, &Sources::hello(language), &[], false);
+                let built = built.map(|built| Runnable::Built(Box::new(built)));
+                machine_faults::check_hello(worker, &built.map_err(|failure| failure.to_string())?)
+            };
+            let outcome = try_hello(language).or_else(|details| {
+                let readable = &self.environment.sandbox.readable;
+                let plain = machine_faults::without_driver(language, readable, &details);
+                plain.map_or(Err(details), |plain| try_hello(&plain))
+            });
             if outcome.is_err() && !worker.session().is_interrupted() {
                 // A toolchain that turns out broken may have rejected good programs.
                 self.cache.forget_rejections();
@@ -201,7 +217,7 @@ impl Builder {
     fn toolchain(&self, language: &Language) -> Result<Arc<Toolchain>, BuildFailure> {
         let (sandbox, folder) = (&self.environment.sandbox, &self.trusted_folder);
         let locate = || Ok(Arc::new(Toolchain::locate(language, sandbox, folder)?));
-        self.toolchains.get(language.id.clone(), locate)
+        self.toolchains.get(digest::of(language), locate)
     }
 
     /// Takes the first attempt that builds, or else reports the first one's failure.
@@ -241,7 +257,7 @@ impl Builder {
                 _ => self.compile(worker, compilation, key),
             })
         };
-        let folder = match &sources.cargo.library {
+        let folder = match sources.cargo.library.as_ref().filter(|_| !sources.skips_compile) {
             None => build(&attempt.command, sources)?,
             Some((name, root)) => {
                 let library =
@@ -309,8 +325,8 @@ impl Builder {
         self.store(key, &outcome?)
     }
 
-    fn store(&self, key: &str, built: &Path) -> Result<PathBuf, BuildFailure> {
-        Ok(self.cache.store(key, |folder| copy_build(built, folder))?)
+    fn store(&self, key: &str, built: &CompilerOutput) -> Result<PathBuf, BuildFailure> {
+        Ok(self.cache.store(key, |folder| built.copy_to(folder))?)
     }
 
     fn precompile_header(&self, worker: &mut Worker<'_>, like: Compilation<'_>) -> Option<PathBuf> {

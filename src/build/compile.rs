@@ -17,7 +17,7 @@ use super::machine_faults::{
     check_compiler, check_disk_is_writable, check_disk_space, compiler_excerpt,
 };
 use super::precompiled::SEARCH_VARIABLE;
-use super::runnable::Environment;
+use super::runnable::{Environment, MESSAGES};
 use super::sources::Sources;
 use super::template::Placeholders;
 use super::toolchain::Toolchain;
@@ -55,9 +55,7 @@ impl Compilation<'_> {
         digest::of(&(toolchain, environment, command, sources.digest()))
     }
 
-    /// Returns the folder with the sources and all that was made of them. It lasts until the
-    /// worker's next build.
-    pub fn run(&self, worker: &mut Worker<'_>) -> Result<PathBuf, BuildFailure> {
+    pub fn run(&self, worker: &mut Worker<'_>) -> Result<CompilerOutput, BuildFailure> {
         let session = worker.session();
         let (time, memory) = self.environment.build_limits;
         let limits = Limits::new(time.0, memory.0, MESSAGE_BYTES);
@@ -78,7 +76,9 @@ impl Compilation<'_> {
         let (execution, (folder, messages)) = outcome.context("The compiler could not be run")?;
         let Some(cause) = failure(&execution, &limits)? else {
             // A Makefile can overlook a failed write, and what it left would be cached for good.
-            return check_disk_is_writable().map(|()| folder).map_err(Broken);
+            return check_disk_is_writable()
+                .map(|()| CompilerOutput { folder, messages })
+                .map_err(Broken);
         };
         check_disk_space().map_err(Broken)?;
         check_ulimits(&execution, &limits, Some(&build_policy(RunPolicy::default())))
@@ -157,8 +157,25 @@ fn failure(execution: &Execution, limits: &Limits) -> Result<Option<Rejection>, 
     Ok(Some(Rejection::OverLimit(limit)))
 }
 
+pub struct CompilerOutput {
+    /// Has the sources and all that was made of them. It lasts until the worker's next build.
+    folder: PathBuf,
+    messages: Vec<u8>,
+}
+
+impl CompilerOutput {
+    pub fn copy_to(&self, folder: &Path) -> io::Result<()> {
+        copy_build(&self.folder, folder)?;
+        if self.messages.is_empty() {
+            Ok(())
+        } else {
+            files::write_and_sync(&File::create(folder.join(MESSAGES))?, &*self.messages)
+        }
+    }
+}
+
 /// Copies the ordinary files of a finished build. Links could lead anywhere, so are left out.
-pub fn copy_build(from: &Path, to: &Path) -> io::Result<()> {
+fn copy_build(from: &Path, to: &Path) -> io::Result<()> {
     let mut bytes_left = DISK_BYTES;
     for entry in WalkDir::new(from).min_depth(1) {
         let entry = entry?;

@@ -31,6 +31,9 @@ impl EntryPoint<'_> {
         let run = &self.language.run;
         let main = self.inside.join(self.sources.launcher.as_ref().unwrap_or(&self.sources.main));
         let mut values = Placeholders::default().with("{dir}", self.inside).with("{main}", main);
+        if self.sources.skips_compile {
+            return Ok(values);
+        }
         if run.mentions("{exe}") {
             values = values.with("{exe}", self.inside.join(self.executable()?));
         }

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use regex::bytes::Regex;
 
@@ -99,6 +100,25 @@ pub fn check_hello(worker: &mut Worker<'_>, hello: &Runnable) -> Result<(), Stri
     printed.extend(execution.stderr.into_bytes());
     let excerpt = text::excerpt(&printed, 8, 2, 200);
     Err(format!("It did not print hello and exit, but said:\n{excerpt}"))
+}
+
+/// The language without the staff's sources that its commands name, since a driver needs more of a
+/// program than `hello` has. `None` if the sandbox hides one, or if `failure` is an error inside one.
+pub fn without_driver(
+    language: &Language,
+    readable: &[PathBuf],
+    failure: &str,
+) -> Option<Language> {
+    let is_sound = |driver: &String| {
+        let mut folders =
+            readable.iter().map(PathBuf::as_path).chain(language.read.iter().map(Path::new));
+        let error = format!(r"{}:\d+:\d+: error|SyntaxError", regex::escape(driver));
+        Path::new(driver).is_file()
+            && folders.any(|folder| Path::new(driver).starts_with(folder))
+            && Regex::new(&error).is_ok_and(|error| !error.is_match(failure.as_bytes()))
+    };
+    let mut drivers = language.staff_sources().peekable();
+    (drivers.peek().is_some() && drivers.all(is_sound)).then(|| language.without_staff_sources())
 }
 
 pub fn broken_toolchain(language: &Language, details: &str) -> String {

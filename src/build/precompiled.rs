@@ -19,10 +19,10 @@ pub fn worthwhile_languages<'a>(programs: impl Iterator<Item = &'a Program>) -> 
     let mut users: HashMap<&String, HashSet<Vec<u8>>> = HashMap::new();
     for program in programs {
         let Program::Source(SourceProgram { recipes, .. }) = program else { continue };
-        let BuildRecipe { language, folder, main, .. } = &recipes[0];
+        let recipe @ BuildRecipe { language, main, .. } = &recipes[0];
         let distinct = users.entry(&language.id).or_default();
         if !language.precompile.is_empty() && distinct.len() < MIN_SOURCES {
-            let head = files::head(&folder.join(main), 1 << 20).unwrap_or_default();
+            let head = files::head(&recipe.path_of(main), 1 << 20).unwrap_or_default();
             let text = files::without_bom(head);
             distinct.extend(Some(text).filter(|text| starts_with_header(language, text)));
         }

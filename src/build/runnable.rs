@@ -1,6 +1,7 @@
 //! A program that is ready to run.
 
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -10,10 +11,13 @@ use serde::{Serialize, Serializer};
 use super::policy::SandboxPolicy;
 use super::template::Placeholders;
 use super::toolchain::Toolchain;
-use crate::model::{DataFile, Language, RunSettings, Size, Time};
+use crate::model::{DataFile, Language, RunSettings, Size, Time, Words};
 use crate::sandbox::{Launch, Limits};
 use crate::util::digest;
 use crate::util::files::Stamp;
+
+/// The file in a finished build that has the compiler's messages, if there were any.
+pub(super) const MESSAGES: &str = ".compiler-messages";
 
 pub enum Runnable {
     /// The user's own command. Nothing tells whether it has changed, so its outcomes are not cached.
@@ -66,6 +70,17 @@ impl Runnable {
         if let Self::Built(built) = self { &built.data } else { &[] }
     }
 
+    /// The folder with its sources and all that was built of them.
+    pub fn folder(&self) -> Option<&Path> {
+        if let Self::Built(built) = self { Some(&built.folder) } else { None }
+    }
+
+    /// What the compiler said although it succeeded.
+    pub fn compiler_messages(&self) -> io::Result<Vec<u8>> {
+        let file = self.folder().map(|folder| folder.join(MESSAGES));
+        file.filter(|file| file.exists()).map_or(Ok(Vec::new()), std::fs::read)
+    }
+
     pub fn is_fallback(&self) -> bool {
         matches!(self, Self::Built(built) if built.is_fallback)
     }
@@ -95,6 +110,18 @@ impl Runnable {
             Self::Built(built) => built.launch(settings.memory_bytes),
         }
     }
+
+    /// `None` if the language starts its programs at a terminal as it does elsewhere.
+    pub fn launch_at_terminal(&self, settings: &RunSettings) -> Option<Arc<Launch>> {
+        let words = &self.language()?.terminal_run;
+        self.launch_of(words, settings).filter(|_| !words.0.is_empty()).map(Arc::new)
+    }
+
+    /// Another command, with the program's placeholders and in its sandbox.
+    pub fn launch_of(&self, words: &Words, settings: &RunSettings) -> Option<Launch> {
+        let Self::Built(built) = self else { return None };
+        Some(built.launch_of(words, settings.memory_bytes))
+    }
 }
 
 impl BuiltProgram {
@@ -102,14 +129,17 @@ impl BuiltProgram {
         let mut last = self.last_launch.lock();
         last.take_if(|(memory, _)| *memory != memory_bytes);
         let (_, launch) = last.get_or_insert_with(|| {
-            let Self { toolchain, environment, folder, placeholders, .. } = self;
-            let extra_memory = toolchain.language.extra_memory_bytes();
-            let values = placeholders.clone().with_memory(memory_bytes, extra_memory);
-            let arguments = toolchain.command(&toolchain.language.run, &values);
-            let policy = toolchain.run_policy(&environment.sandbox, folder, &values);
-            (memory_bytes, Arc::new(Launch::new(arguments, Some(policy))))
+            (memory_bytes, Arc::new(self.launch_of(&self.toolchain.language.run, memory_bytes)))
         });
         Arc::clone(launch)
+    }
+
+    fn launch_of(&self, words: &Words, memory_bytes: u64) -> Launch {
+        let Self { toolchain, environment, folder, placeholders, .. } = self;
+        let extra_memory = toolchain.language.extra_memory_bytes();
+        let values = placeholders.clone().with_memory(memory_bytes, extra_memory);
+        let policy = toolchain.run_policy(&environment.sandbox, folder, &values);
+        Launch::new(toolchain.command(words, &values), Some(policy))
     }
 }
 
@@ -139,7 +169,7 @@ impl Serialize for Runnable {
 
 /// What a program would find in its working folder, without the paths that it comes from.
 pub fn data_digests(data: &[DataFile]) -> Vec<String> {
-    let describe = |DataFile { name, path, is_script }: &DataFile| {
+    let describe = |DataFile { name, path, is_script, .. }: &DataFile| {
         format!("{:?}", (name, is_script, digest::of_file(path).ok()))
     };
     data.iter().map(describe).collect()

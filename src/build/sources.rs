@@ -7,7 +7,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use super::error::BuildFailure;
-use crate::model::{BuildRecipe, CargoPackage, Language, Program, SourceProgram};
+use crate::model::{BuildRecipe, CargoPackage, FileOrigin, Language, Program, SourceProgram};
 use crate::util::files::{self, Decoded};
 use crate::util::{digest, text};
 
@@ -23,6 +23,7 @@ pub struct Sources {
     pub launcher: Option<PathBuf>,
     pub compiles_c_as_c: bool,
     pub cargo: CargoPackage,
+    pub skips_compile: bool,
 }
 
 impl Sources {
@@ -30,25 +31,30 @@ impl Sources {
         let mut sources = Self {
             compiles_c_as_c: source.compiles_c_as_c,
             cargo: source.cargo.clone(),
+            skips_compile: source.skips_compile,
             ..Self::default()
         };
         let package_folder = source.package_folder.clone().unwrap_or_default();
         let mut bytes_left = MAX_BYTES;
         for (index, name) in source.files().enumerate() {
-            let path = source.folder.join(name);
-            let bytes = files::read_within(&path, bytes_left).map_err(|error| {
+            let path = source.path_of(name);
+            let read = match source.origins.get(name) {
+                Some(FileOrigin::Embedded(text)) => Ok(text.as_bytes().to_vec()),
+                _ => files::read_within(&path, bytes_left),
+            };
+            let bytes = read.map_err(|error| {
                 BuildFailure::Unclear(if error.kind() == io::ErrorKind::FileTooLarge {
                     format!("The program's files are over the limit of {}", text::size(MAX_BYTES))
                 } else {
                     format!("{} cannot be read: {error}", text::path(&path))
                 })
             })?;
-            bytes_left -= bytes.len() as u64;
+            bytes_left = bytes_left.saturating_sub(bytes.len() as u64);
             sources.add(
                 &source.language,
                 &package_folder.join(name),
                 bytes,
-                index <= source.compiled.len(),
+                index <= source.compiled.len() && !source.skips_compile,
             );
         }
         let (language, main) = (&source.language, &sources.files[&sources.main]);
@@ -178,7 +184,7 @@ pub fn encoding_notes(program: &Program) -> Vec<String> {
     let recipe @ BuildRecipe { language, .. } = &recipes[0];
     let is_code = |name: &&PathBuf| **name == recipe.main || language.uses(&files::extension(name));
     let note = |name: &PathBuf| {
-        let bytes = files::read_within(&recipe.folder.join(name), MAX_BYTES).ok()?;
+        let bytes = files::read_within(&recipe.path_of(name), MAX_BYTES).ok()?;
         let guess = decode_by_guess(language, &files::without_bom(bytes))?.encoding.name();
         let name = text::path(name);
         Some(format!(

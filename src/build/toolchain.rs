@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use log::debug;
 use serde::Serialize;
 
@@ -104,7 +104,13 @@ fn find_tools(language: &Language, folder: &Path) -> Result<Vec<(String, PathBuf
         let found = files::find_on_path(name).or(in_suite.filter(|own| files::is_executable(own)));
         Ok((name.to_owned(), found.with_context(|| not_installed(name, language))?))
     };
-    [&language.compile, &language.run].into_iter().filter_map(Words::tool).map(find).collect()
+    let own = [&language.compile, &language.run].into_iter().filter_map(Words::tool);
+    let find_other = |name: &String| {
+        find(name).map_err(|_: anyhow::Error| {
+            anyhow!("`{name}` is not installed, or not on PATH: install it")
+        })
+    };
+    own.map(find).chain(language.other_tools.iter().map(find_other)).collect()
 }
 
 /// Runs a command about the first tool. Returns its standard output and error, or nothing if it fails.

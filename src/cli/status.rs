@@ -20,7 +20,9 @@ impl Status {
     pub fn of_one_program(results: &Results) -> Self {
         if results.has(Verdict::needs_review) {
             Self::Error
-        } else if results.cases().any(|case| case.standing().fails_the_run()) {
+        } else if results.cases().any(|case| case.standing().fails_the_run())
+            || results.entries().any(|(_, problem)| !problem.deductions.is_empty())
+        {
             Self::Failure
         } else {
             Self::Success

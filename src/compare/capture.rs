@@ -99,8 +99,11 @@ impl ComparedOutput {
         if comparison.mode.holds_output() {
             let (expected, actual) = &read()?;
             let held = HeldOutputs { expected, actual, comparison, detail };
-            let is_json = comparison.mode == CompareMode::Json;
-            return if is_json { held.json_difference() } else { Ok(held.wildcard_difference()) };
+            return match comparison.mode {
+                CompareMode::Json => held.json_difference(),
+                CompareMode::Numbers => Ok(held.number_difference()),
+                _ => Ok(held.wildcard_difference()),
+            };
         }
         let Some(mut first) = self.first_difference(comparison)? else { return Ok(None) };
         if self.expected_bytes.max(self.actual_bytes) <= detail.most_bytes() {

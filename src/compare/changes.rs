@@ -79,7 +79,9 @@ fn units(bytes: &[u8], mode: CompareMode) -> Vec<DiffUnit<'_>> {
             };
             lines.flat_map(split).filter(|(token, _)| !token.is_empty()).collect()
         }
-        CompareMode::Exact | CompareMode::Wildcards | CompareMode::Json => lines.collect(),
+        CompareMode::Exact | CompareMode::Wildcards | CompareMode::Json | CompareMode::Numbers => {
+            lines.collect()
+        }
     }
 }
 

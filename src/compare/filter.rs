@@ -1,9 +1,10 @@
-//! Rewrites an output before it is compared: paths that differ between runs, and then `scrub`.
+//! Rewrites an output before it is compared: paths that differ between runs, `scrub` and `extract`.
 
 use std::borrow::Cow;
 use std::path::Path;
 
 use memchr::memmem;
+use regex::bytes::Regex;
 
 use crate::model::Scrub;
 
@@ -61,4 +62,15 @@ pub fn filtered<'a>(output: &'a [u8], masks: &[&PathMask], scrub: &[Scrub]) -> C
         }
     }
     output
+}
+
+/// Each match on a line of its own, or its first group if it has one.
+pub fn extracted(output: &[u8], pattern: &Regex) -> Vec<u8> {
+    let mut lines = Vec::new();
+    for groups in pattern.captures_iter(output).filter(|groups| !groups.get_match().is_empty()) {
+        let value = groups.iter().skip(1).flatten().next().unwrap_or(groups.get_match()).as_bytes();
+        lines.extend(value.strip_suffix(b"\n").unwrap_or(value));
+        lines.push(b'\n');
+    }
+    lines
 }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::modes::are_close_numbers;
+use super::numbers::is_same_number;
 use crate::model::Comparison;
 use crate::util::text;
 
@@ -104,8 +104,7 @@ impl<'a> JsonDiff<'a> {
             return wanted == got
                 || (self.comparison.ignore_case && wanted.eq_ignore_ascii_case(&got));
         }
-        exact_number(expected).is_some_and(|wanted| Some(wanted) == exact_number(actual))
-            || are_close_numbers(expected.as_bytes(), actual.as_bytes(), &self.comparison)
+        is_same_number(expected, actual, &self.comparison)
     }
 
     fn objects(
@@ -179,23 +178,6 @@ pub fn compact(value: &str) -> String {
         is_in_string || !c.is_ascii_whitespace()
     };
     value.chars().filter(is_kept).collect()
-}
-
-/// The sign, the significant digits and the power of ten, so that `1.50` and `15e-1` are equal.
-fn exact_number(written: &str) -> Option<(bool, String, i128)> {
-    let unsigned = written.strip_prefix('-').unwrap_or(written);
-    let number = Some(unsigned).filter(|it| it.starts_with(|c: char| c.is_ascii_digit()))?;
-    let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
-    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let digits = [whole, fraction].concat();
-    let significant = digits.trim_matches('0');
-    if significant.is_empty() {
-        return Some((false, String::new(), 0));
-    }
-    let trailing_zeros = digits.len() - digits.trim_end_matches('0').len();
-    let power =
-        i128::from(exponent.parse::<i64>().ok()?) + trailing_zeros as i128 - fraction.len() as i128;
-    Some((unsigned != written, significant.to_owned(), power))
 }
 
 /// An object's keys and values, in order, and with any key that is repeated.

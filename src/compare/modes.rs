@@ -18,9 +18,11 @@ pub struct Violation {
 pub fn is_exact(comparison: &Comparison) -> bool {
     match comparison.mode {
         CompareMode::Exact => *comparison == Comparison::default(),
-        CompareMode::Lines | CompareMode::Tokens | CompareMode::Wildcards | CompareMode::Json => {
-            false
-        }
+        CompareMode::Lines
+        | CompareMode::Tokens
+        | CompareMode::Wildcards
+        | CompareMode::Json
+        | CompareMode::Numbers => false,
     }
 }
 
@@ -53,7 +55,7 @@ pub fn first_violation(pair: &OutputPair, comparison: &Comparison) -> Option<Vio
                 here.numbers.is_some_and(|(wanted, got)| is_close(wanted, got, comparison))
             }
             // These hold the output, and never come here.
-            CompareMode::Wildcards | CompareMode::Json => false,
+            CompareMode::Wildcards | CompareMode::Json | CompareMode::Numbers => false,
         };
         if !is_allowed {
             return Some(here);

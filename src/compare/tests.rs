@@ -150,7 +150,9 @@ fn plainly_passes(expected: &str, actual: &str, comparison: &Comparison) -> bool
                 && wanted.zip(got).all(|(a, b)| a == b || is_close(a, b) == Some(true))
                 && (!comparison.exact_spacing || gaps(&expected) == gaps(&actual))
         }
-        CompareMode::Wildcards | CompareMode::Json => unreachable!("these have tests of their own"),
+        CompareMode::Wildcards | CompareMode::Json | CompareMode::Numbers => {
+            unreachable!("these have tests of their own")
+        }
     }
 }
 

@@ -9,8 +9,8 @@ use toml::Spanned;
 
 use super::settings::{Settings, table_with_settings};
 use crate::model::{
-    Amount, CompareMode, ExitRule, FileName, LineRegex, OneOrMore, PathTemplate, Placeholder,
-    Scrub, Size, StdoutRule, StreamRule, StringOrNumber, Time, Words,
+    Amount, CompareMode, ExitRule, Extract, FileName, LineRegex, OneOrMore, PathTemplate,
+    Placeholder, Scrub, Size, StdoutRule, StreamRule, StringOrNumber, Time, Typing, Words,
 };
 
 const MAX_RETRIES: u8 = 100;
@@ -54,6 +54,11 @@ macro_rules! table_with_case_keys {
             stderr: StreamRule,
             /// Pairs of a regular expression and its replacement, applied to what the program writes.
             scrub: Vec<Scrub>,
+            /// A regular expression. Only its matches, or their first group, are compared, on both sides.
+            #[schemars(with = "Option<LineRegex>")]
+            extract: Extract,
+            /// Runs the program at a terminal, and types each line of input when it waits for one.
+            typing: Typing,
             /// Why the case is known to fail. The run then fails only once the case passes.
             known_failure: String,
             /// Why the case is not run.
@@ -174,10 +179,11 @@ impl CaseTable {
         for (name, value) in wider.env.iter().flatten() {
             self.env.get_or_insert_default().entry(name.clone()).or_insert_with(|| value.clone());
         }
-        // An empty reason takes a wider level's back.
+        // An empty value takes a wider level's back.
         for reason in [&mut self.skip, &mut self.known_failure] {
             reason.take_if(|reason| reason.is_empty());
         }
+        self.extract.take_if(|extract| extract.regex(false).as_str().is_empty());
         self.input = self.input.take().or_else(|| wider.input.clone());
         self.title = self.title.take().or_else(|| wider.title.clone());
         (self.points, self.hidden) = (self.points.or(wider.points), self.hidden.or(wider.hidden));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use crate::model::{Language, LanguageTable};
+use crate::model::{Language, LanguageTable, Words};
 use crate::util::text;
 
 /// Languages from the config come first, so they win if two have the same extension.
@@ -46,6 +46,9 @@ impl Languages {
                 text::suggestion(id, self.0.iter().map(|known| known.id.as_str()))
             ),
         };
+        if table.compile.as_ref().is_some_and(Words::asks_for_a_sanitizer) {
+            language.allow_leak_checks();
+        }
         if let Some(added) = &mut table.env {
             *added = language.env.clone().into_iter().chain(std::mem::take(added)).collect();
         }
@@ -53,6 +56,9 @@ impl Languages {
         // If the table picks another tool, the built-in advice on what to install is wrong.
         if commands.iter().any(|(new, old)| new.iter().any(|new| new.tool() != old.tool())) {
             language.install.clear();
+        }
+        if table.run.is_some() {
+            language.terminal_run.0.clear();
         }
         language.has_own_commands |= table.compile.is_some() || table.run.is_some();
         language.apply(table);

@@ -1,5 +1,6 @@
 //! `grader.toml`: finding it, reading it and checking it.
 
+mod assignment_tables;
 mod case_keys;
 mod editing;
 mod languages;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use toml::Spanned;
 
+pub use self::assignment_tables::{Framework, MemoryTool, RuleTable, TestsTable};
 pub use self::case_keys::{CaseTable, InlineTable};
 pub use self::editing::EditedToml;
 pub use self::languages::Languages;

@@ -30,7 +30,7 @@ macro_rules! table_with_settings {
             pub compare: Option<CompareMode>,
             /// Whether to forgive the case of ASCII letters.
             pub ignore_case: Option<bool>,
-            /// Accepts a number within this absolute or relative error, and implies `tokens` unless `json` is chosen.
+            /// Accepts a number within this absolute or relative error, and implies `tokens` unless `json` or `numbers` is chosen.
             pub tolerance: Option<Amount>,
             /// Accepts a number within this absolute error.
             pub absolute_tolerance: Option<Amount>,
@@ -93,7 +93,7 @@ impl Settings {
     }
 
     fn rules_out_tolerance(&self) -> bool {
-        self.compare.is_some_and(|mode| !matches!(mode, CompareMode::Tokens | CompareMode::Json))
+        self.compare.is_some_and(|mode| mode != CompareMode::Tokens && !mode.finds_numbers())
     }
 
     pub fn check(&self) -> Result<(), &'static str> {
@@ -109,13 +109,13 @@ impl Settings {
         // accept what a strict one on the command line rejects.
         let has_own_tolerances = self.has_tolerance() || self.rules_out_tolerance();
         let tolerances = if has_own_tolerances { self } else { lower };
-        let json = lower.compare.filter(|mode| *mode == CompareMode::Json);
+        let numeric = lower.compare.filter(|mode| mode.finds_numbers());
         let is_exact = self.compare == Some(CompareMode::Exact);
         Self {
             time: self.time.or(lower.time),
             memory: self.memory.or(lower.memory),
             output_limit: self.output_limit.or(lower.output_limit),
-            compare: self.compare.or(json).or(self.mode()).or(lower.mode()),
+            compare: self.compare.or(numeric).or(self.mode()).or(lower.mode()),
             ignore_case: self.ignore_case.or(lower.ignore_case.filter(|_| !is_exact)),
             tolerance: tolerances.tolerance,
             absolute_tolerance: tolerances.absolute_tolerance,

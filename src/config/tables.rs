@@ -8,11 +8,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
+use super::assignment_tables::{RuleTable, TestsTable};
 use super::case_keys::{CaseTable, InlineTable, table_with_case_keys};
 use super::settings::{Settings, table_with_settings};
 use crate::model::{
-    Amount, CompareMode, ExitRule, FileName, LanguageTable, OneOrMore, PathTemplate, Scrub, Size,
-    StdoutRule, StreamRule, StringOrNumber, Time, Words,
+    Amount, CompareMode, ExitRule, Extract, FileName, LanguageTable, LineRegex, OneOrMore,
+    PathTemplate, Scrub, Size, StdoutRule, StreamRule, StringOrNumber, Time, Typing, Words,
 };
 
 /// Raise this only when an older grader would misread a new `grader.toml`.
@@ -52,6 +53,17 @@ table_with_case_keys! {
         /// A shell line that runs once, in the config's folder, before your own command does.
         #[schemars(with = "Option<String>")]
         setup: Option<Spanned<String>>,
+        /// The languages that students may use. A Makefile counts only if `make` is among them.
+        #[schemars(with = "Option<OneOrMore<String>>")]
+        language: Option<Spanned<OneOrMore<String>>>,
+        /// A folder of staff files, laid over the student's for the build and put in the working folder.
+        #[schemars(with = "Option<String>")]
+        provided: Option<Spanned<String>>,
+        /// Words added to the compile command.
+        compile_flags: Option<Words>,
+        /// What costs points besides failing a case.
+        #[schemars(with = "Option<Vec<RuleTable>>")]
+        rules: Option<Vec<Spanned<RuleTable>>>,
     }
 }
 
@@ -63,7 +75,11 @@ impl ProblemTable {
 
     /// Whether it has cases that no folder of `NAME.in` files holds.
     pub fn has_own_layout(&self) -> bool {
-        self.inputs.is_some() || self.written_cases().next().is_some()
+        self.inputs.is_some() || self.has_cases_without_files()
+    }
+
+    pub fn has_cases_without_files(&self) -> bool {
+        self.tests.is_some() || self.written_cases().next().is_some()
     }
 
     /// The names of the cases that are written here, and need no files.
@@ -127,6 +143,26 @@ table_with_case_keys! {
         /// Patterns such as `q1.*` that name the problem's files in a submission.
         #[schemars(with = "Vec<String>")]
         files: Vec<Spanned<String>>,
+        /// The languages that students may use. A Makefile counts only if `make` is among them.
+        #[schemars(with = "Option<OneOrMore<String>>")]
+        language: Option<Spanned<OneOrMore<String>>>,
+        /// A folder of staff files, laid over the student's for the build and put in the working folder.
+        #[schemars(with = "Option<String>")]
+        provided: Option<Spanned<String>>,
+        /// Words added to the compile command.
+        compile_flags: Option<Words>,
+        /// What costs points besides failing a case.
+        #[schemars(with = "Option<Vec<RuleTable>>")]
+        rules: Option<Vec<Spanned<RuleTable>>>,
+        /// The files to take from a submission, and no others.
+        #[schemars(with = "Option<OneOrMore<String>>")]
+        submit: Option<Spanned<OneOrMore<String>>>,
+        /// The file to start from: a provided one, or one in `submit`.
+        #[schemars(with = "Option<String>")]
+        main: Option<Spanned<String>>,
+        /// Unit tests, each of which is a case.
+        #[schemars(with = "Option<TestsTable>")]
+        tests: Option<Spanned<TestsTable>>,
         /// Patterns such as "tests/**/*.c". Each file that matches is a case.
         #[schemars(with = "Option<OneOrMore<String>>")]
         inputs: Option<Spanned<OneOrMore<String>>>,

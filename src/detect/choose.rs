@@ -51,14 +51,24 @@ impl Detector<'_> {
 
     fn choose(&self, all: FileSet<'_>, selected: &[Arc<ProblemInfo>]) -> DetectedEntries {
         let files = MatchedFiles::new(all, self.problems);
-        let ids = self.problems.iter().map(|problem| problem.id.as_str());
-        let mut found: FoundPrograms =
-            ids.filter_map(|id| Some((id, files.program_named(id)?))).collect();
+        let only = if let [only] = selected { Some(only.id.as_str()) } else { None };
+        let mut found = FoundPrograms::new();
+        for problem in self.problems {
+            let program = match problem.assignment.submit.is_empty() {
+                true => files
+                    .for_assignment(problem, self.problems, |view| view.program_named(&problem.id)),
+                false => self.submitted(problem, &files.all, only == Some(&problem.id)),
+            };
+            found.extend(program.map(|program| (problem.id.as_str(), program)));
+        }
         let mut unused = self.unused_files(&files, &found);
         // With one problem to grade, a program of any name is taken for it.
         if let [only] = selected
             && !found.contains_key(only.id.as_str())
-            && let Some(program) = program_of_any_name(only, &files, &unused)
+            && only.assignment.submit.is_empty()
+            && let Some(program) = files.for_assignment(only, self.problems, |view| {
+                program_of_any_name(only, view, &unused)
+            })
         {
             found.insert(&only.id, program);
             unused = self.unused_files(&files, &found);
@@ -74,6 +84,9 @@ impl Detector<'_> {
                 Entry::Program(Program::Source(self.with_cpp_fallback(found.source)))
             }
             Some(Err(cause)) => Entry::Unclear(cause),
+            None if !problem.assignment.submit.is_empty() => {
+                none_submitted(problem, &files, &unused)
+            }
             None => missing_or_unclear(&problem.id, &files, &unused),
         };
         let entries: Vec<Entry> = selected.iter().map(entry).collect();
@@ -85,8 +98,13 @@ impl Detector<'_> {
     fn unused_files<'f>(&self, files: &MatchedFiles<'f>, found: &FoundPrograms) -> FileSet<'f> {
         let MatchedFiles { all, unmatched, matches } = files;
         let nothing_matched = matches.is_empty() && found.is_empty();
+        let is_found = |problem: &&Arc<ProblemInfo>| found.contains_key(problem.id.as_str());
+        let is_replaced = |item: &FileInfo| {
+            self.problems.iter().filter(is_found).any(|it| it.assignment.replaces(&item.path))
+        };
         all.filtered(|item| {
-            !found.values().flatten().any(|program| program.used.contains(item))
+            !is_replaced(item)
+                && !found.values().flatten().any(|program| program.used.contains(item))
                 && !matches.iter().any(|matched| matched.by == item.path)
                 && (unmatched.contains(item)
                     || (item.is_source() && all.has_main(item) != Some(false)))
@@ -134,6 +152,20 @@ fn missing_or_unclear(problem: &str, files: &MatchedFiles<'_>, unused: &FileSet<
     let named = FileSet::new(unused.root, files.matches_of(problem).map(|matched| matched.item));
     let meant = if named.is_empty() { unused } else { &named };
     if meant.is_empty() { Entry::Missing } else { Entry::Unclear(meant.why_nothing_runs()) }
+}
+
+/// The entry for a problem of whose `submit` no file was found.
+fn none_submitted(problem: &ProblemInfo, files: &MatchedFiles<'_>, unused: &FileSet<'_>) -> Entry {
+    let named = files.matches_of(&problem.id).map(|matched| matched.item);
+    let meant = FileSet::new(unused.root, named.chain(unused.iter()));
+    if meant.is_empty() {
+        return Entry::Missing;
+    }
+    let wanted = text::list(problem.assignment.submit.iter().map(text::path), 8);
+    Entry::Unclear(format!(
+        "The problem asks for {wanted}, but the submission has {}",
+        meant.names()
+    ))
 }
 
 fn ignored_file_notes(

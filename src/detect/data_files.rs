@@ -128,7 +128,12 @@ impl<'a> DataFiles<'a> {
                 bytes_left -= bytes;
                 placed.insert(
                     name.to_owned(),
-                    DataFile { name: name.to_owned(), path, is_script: item.is_source() },
+                    DataFile {
+                        name: name.to_owned(),
+                        path,
+                        is_script: item.is_source(),
+                        is_provided: false,
+                    },
                 );
             }
         }

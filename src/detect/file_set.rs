@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::file_kind::{FileInfo, FileKind};
 use super::source_text::SourceText;
-use crate::model::Language;
+use crate::model::{CodeFile, Language};
 use crate::util::{files, text};
 
 #[derive(Clone)]
@@ -73,6 +73,25 @@ impl<'a> FileSet<'a> {
 
     pub fn sources(&self) -> Self {
         self.filtered(FileInfo::is_source)
+    }
+
+    /// The sources among these, and the headers that go with them.
+    pub fn code_files(&self) -> Vec<CodeFile> {
+        let sources = self.sources();
+        let code_file = |item: &FileInfo| {
+            let extension = files::extension(&item.path);
+            let user = || sources.iter().find(|source| source.language().uses(&extension));
+            let language = if item.is_source() { item } else { user()? }.language().clone();
+            Some(CodeFile {
+                name: files::name(&item.path),
+                path: self.root.join(&item.path),
+                language,
+            })
+        };
+        let mut code = Vec::from_iter(self.iter().filter_map(code_file));
+        code.sort_by(|a, b| a.path.cmp(&b.path));
+        code.dedup_by(|a, b| a.path == b.path);
+        code
     }
 
     /// `None` for a language in which any file can be run.

@@ -11,6 +11,7 @@ use super::recipes::CandidateFiles;
 use super::source_text::SourceText;
 use crate::config;
 use crate::model::{BuildRecipe, SourceProgram};
+use crate::suite::ProblemInfo;
 use crate::util::{files, text};
 
 /// Deep enough for a header in `include/lib/`.
@@ -32,6 +33,47 @@ impl Detector<'_> {
         let all = FileSet::new(path, &items);
         let (own, available) = (all.clone(), all.clone());
         Ok(CandidateFiles { own, available, all, names: Vec::new() }.one_program(None)?.source)
+    }
+
+    /// A file or folder that is known to answer this problem, whose `submit` may say more.
+    pub fn answer(&self, path: &Path, problem: &ProblemInfo) -> Result<SourceProgram, String> {
+        let assignment = &problem.assignment;
+        if assignment.submit.is_empty() {
+            return self.program(path);
+        }
+        let folder = if path.is_dir() {
+            path
+        } else {
+            path.parent().filter(|it| *it != "").unwrap_or(Path::new("."))
+        };
+        let mut items = match path.is_dir() {
+            true => self.list_all(folder)?,
+            false if assignment.submit.len() > 1 => {
+                self.list(folder, IMPORT_DEPTH, |_| true).unwrap_or_default()
+            }
+            false => Vec::new(),
+        };
+        if !path.is_dir() {
+            let given = self.single_file(path);
+            let is_a_part = |item: &FileInfo| {
+                assignment.lists(&item.path)
+                    && files::extension(&item.path) != files::extension(path)
+            };
+            items.retain(|item| {
+                if assignment.lists(path) {
+                    assignment.lists(&item.path) && item.path != given.path
+                } else {
+                    is_a_part(item)
+                }
+            });
+            items.insert(0, given);
+        }
+        match self.submitted(problem, &FileSet::new(folder, &items), true) {
+            Some(found) if path.is_dir() || found.iter().all(|it| it.used.contains(&items[0])) => {
+                Ok(found?.source)
+            }
+            _ => self.program(path),
+        }
     }
 
     /// Like [`Self::program`], but a folder may also have `build` and `run` scripts, as Kattis's

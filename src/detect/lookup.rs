@@ -32,6 +32,25 @@ impl<'a> MatchedFiles<'a> {
         self.matches.iter().filter(move |matched| matched.problem.id == problem)
     }
 
+    /// Looks among the files that the problem allows, and that no staff file replaces. If it finds
+    /// nothing it looks among all, so that the work is not taken for missing.
+    pub fn for_assignment(
+        &self,
+        problem: &ProblemInfo,
+        problems: &'a [Arc<ProblemInfo>],
+        find: impl Fn(&Self) -> Option<Lookup<'a>>,
+    ) -> Option<Lookup<'a>> {
+        let assignment = &problem.assignment;
+        if assignment.is_empty() {
+            return find(self);
+        }
+        let counts = |item: &FileInfo| {
+            !assignment.replaces(&item.path)
+                && (!item.is_runnable() || assignment.may_hold(item.language(), &item.path))
+        };
+        find(&Self::new(self.all.filtered(counts), problems)).or_else(|| find(self))
+    }
+
     /// `None` if nothing that can run has the problem's name.
     pub fn program_named(&self, problem: &str) -> Option<Lookup<'a>> {
         // `test_sum.py` is not the answer to `sum` if another file could be.

@@ -10,11 +10,14 @@ mod given_path;
 mod lookup;
 mod main_file;
 mod naming;
+mod overlay;
 mod packages;
 mod program;
 mod recipes;
 mod source_text;
+mod submitted;
 mod uploads;
 
 pub use self::detector::Detector;
 pub use self::naming::{is_problem_file, problem_named_by};
+pub use self::overlay::{Overlay, check_language};

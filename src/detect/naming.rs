@@ -89,6 +89,16 @@ pub fn matches_of_file<'a>(item: &'a FileInfo, problems: &'a Problems) -> Vec<Na
     }
 }
 
+/// The problem that a folder around the file has exactly the name of.
+pub fn problem_of_folder<'a>(
+    item: &FileInfo,
+    problems: &'a Problems,
+) -> Option<&'a Arc<ProblemInfo>> {
+    let mut named =
+        item.folder().iter().filter_map(|name| match_name(&name.to_string_lossy(), problems));
+    named.find(|(_, quality)| *quality == Exact).map(|(problem, _)| problem)
+}
+
 /// Whether the file has exactly a problem's name, or a problem's `files` list it.
 pub fn is_problem_file(file: &Path, problems: &Problems) -> bool {
     match_name(&files::stem(file), problems).is_some_and(|(_, quality)| quality == Exact)

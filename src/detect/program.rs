@@ -56,7 +56,7 @@ impl<'a> CandidateFiles<'a> {
         let may_have_a_driver = is_library
             && quality.is_some_and(|quality| quality != Loose)
             && main.language().has_own_commands
-            && !is_script(main.language());
+            && !main.language().is_script();
         Ok(match other {
             Some(other) if may_have_a_driver => self.program(main).or_else(other, true),
             Some(other) => other,
@@ -151,7 +151,7 @@ impl<'a> CandidateFiles<'a> {
         let is_declared =
             quality == Some(Listed) || (quality == Some(Exact) && runs_a_driver(language));
         let callers = match peers.has_main(file) {
-            _ if is_declared && is_script(language) => return None,
+            _ if is_declared && language.is_script() => return None,
             Some(true) => return None,
             Some(false) => peers.entry_points(),
             None if files::stem(&file.path) == "__init__" => peers.entry_points(),
@@ -192,10 +192,6 @@ impl FoundProgram<'_> {
         self.source.fallback = Some(Box::new(Fallback { program, reports_failure }));
         self
     }
-}
-
-fn is_script(language: &Language) -> bool {
-    language.run.mentions("{main}") || language.compile.0.is_empty()
 }
 
 /// Whether the run command names a script of the staff's, as in `python3 driver.py {main}`.

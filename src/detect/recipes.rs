@@ -51,8 +51,9 @@ impl<'a> CandidateFiles<'a> {
         used.items.extend(data.named.iter());
         let doubts =
             cargo.and_then(|project| project.doubt).into_iter().chain(data.doubts).collect();
+        let code = used.code_files();
         let source =
-            SourceProgram { data: data.files, doubts, ..SourceProgram::new(shown, recipes) };
+            SourceProgram { data: data.files, doubts, code, ..SourceProgram::new(shown, recipes) };
         let rivals = FileSet::new(root, []);
         FoundProgram { source, used, rivals, is_a_guess: false, notes: data.notes }
     }
@@ -82,14 +83,14 @@ impl<'a> CandidateFiles<'a> {
             imported.items.extend(more.iter().chain([file]).filter(|item| item.path != main.path));
             imports.extend(more_imports);
         }
-        let (language, compile) = (main.language(), &main.language().compile);
+        let language = main.language();
         let is_native = language.run.mentions("{exe}");
         // A compiled program cannot find data files, and leaving them out lets more builds be shared.
         let is_code = |at: &Path| language.uses(&files::extension(at)) || at.ends_with("go.mod");
         let is_needed = |item| self.available.contains(item) && (!is_native || is_code(&item.path));
         let present = self.all.filtered(|item| imported.contains(item) || is_needed(item));
         let present = present.filtered(|item| self.can_be_copied(item));
-        let takes_several = compile.mentions("{sources}") || compile.mentions("{siblings}");
+        let takes_several = language.takes_several_files();
         let linkable = present.filtered(|item| {
             takes_several
                 && item.path != main.path

@@ -122,5 +122,6 @@ fn main_file_within(source: &SourceProgram, upload: &Path) -> PathBuf {
     let folder = if upload.is_dir() { upload } else { upload.parent().unwrap_or(upload) };
     // The first recipe may be a Makefile that several problems share.
     let recipe = &source.recipes[source.recipes.len() - 1];
-    recipe.folder.strip_prefix(folder).unwrap_or(&recipe.folder).join(&recipe.main)
+    let main = recipe.path_of(&recipe.main);
+    main.strip_prefix(folder).unwrap_or(&main).to_owned()
 }

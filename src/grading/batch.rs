@@ -16,7 +16,7 @@ use crate::model::{
     SandboxLevel, SourceProgram, Standing, Subject, Submission, SubmissionPath, Symptom, Verdict,
 };
 use crate::sandbox::Worker;
-use crate::scoring::{apply_doubt, score_problem, score_submission, update_summaries};
+use crate::scoring::{apply_doubt, apply_rules, score_problem, score_submission, update_summaries};
 use crate::suite::{Case, Problem};
 use crate::util::machine::Machine;
 use crate::util::{Interrupted, text};
@@ -114,7 +114,19 @@ impl Batch<'_> {
                 return (Err(NotBuilt::new(Verdict::Skipped, "")), None);
             }
             let built = judge.build(worker, jobs[job].entry, jobs[job].problem);
-            let cached = built.as_ref().ok().and_then(|built| self.cache?.of(&built.runnable));
+            let cached = built.as_ref().ok().and_then(|built| self.cache?.of(built.runnable()));
+            if let Ok(built) = &built {
+                let is_saved =
+                    |case: &Case| cached.as_ref().is_some_and(|it| it.has(&built.spec(case)));
+                let is_due = |case: &&Case| {
+                    case.options.test.is_some() && !case.is_skipped() && !is_saved(case)
+                };
+                judge.run_tests_ahead(
+                    worker,
+                    built,
+                    &Vec::from_iter(jobs[job].problem.cases.iter().filter(is_due)),
+                );
+            }
             (built, cached)
         };
         let run_case = |worker: &mut Worker<'_>, job: usize, ready: &BuiltJob<'_>, index: usize| {
@@ -129,7 +141,7 @@ impl Batch<'_> {
                 Ok(built) => {
                     let spec = built.spec(case);
                     let run = || {
-                        let result = judge.run(worker, &spec, &is_unwanted);
+                        let result = judge.run_case(worker, built, case, &is_unwanted);
                         self.kept.inspect(|kept| kept.save(problem, case, &result.outputs));
                         result.outcomes
                     };
@@ -142,6 +154,19 @@ impl Batch<'_> {
             (outcome, is_reused)
         };
         let finished = judge.distribute(&case_counts(&jobs), build, run_case)?;
+        let check_rules = |worker: &mut Worker<'_>, job: usize| {
+            let ((built, _), outcomes) = &finished[job];
+            let verdicts =
+                restore_order(&order.cases[job], outcomes.iter().map(|(it, _)| it.verdict));
+            let built = built.as_ref().ok().filter(|_| !first_failure.is_before((job, 0)));
+            built.map_or(Ok(Vec::new()), |built| {
+                judge.check_rules(worker, built, jobs[job].problem, &verdicts, self.cache)
+            })
+        };
+        let has_rules =
+            self.problems.iter().any(|problem| !problem.info.assignment.rules.is_empty());
+        let mut rule_outcomes =
+            judge.for_each(if has_rules { jobs.len() } else { 0 }, check_rules)?.into_iter();
         // A case that ran ahead of the first failure counts as skipped, as with one worker.
         let by_job = finished.into_iter().enumerate().map(|(job, ((built, _), mut outcomes))| {
             let is_skipped = first_failure.is_before((job, 0));
@@ -151,14 +176,14 @@ impl Batch<'_> {
                 }
             }
             let source =
-                jobs[job].source(built.as_ref().is_ok_and(|one| one.runnable.is_fallback()));
+                jobs[job].source(built.as_ref().is_ok_and(|one| one.runnable().is_fallback()));
             let not_built = built.err().filter(|_| !is_skipped);
-            self.problem_result(
-                jobs[job],
-                source,
-                not_built,
-                restore_order(&order.cases[job], outcomes),
-            )
+            let outcomes = restore_order(&order.cases[job], outcomes);
+            let mut result = self.problem_result(jobs[job], source, not_built, outcomes);
+            if let Some(outcome) = rule_outcomes.next().filter(|_| result.score.is_some()) {
+                apply_rules(&mut result, outcome);
+            }
+            result
         });
         Ok(restore_order(&order.jobs, by_job))
     }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::request::GradeRequest;
 use crate::detect::{Detector, is_problem_file, problem_named_by};
-use crate::intake::{Assignment, Downloads, Intake};
+use crate::intake::{Downloads, FileClassifier, Intake};
 use crate::model::Submission;
 use crate::suite::Problem;
 use crate::util::files;
@@ -40,7 +40,7 @@ impl Class {
     }
 }
 
-impl Assignment for Detector<'_> {
+impl FileClassifier for Detector<'_> {
     fn is_problem_file(&self, name: &str) -> bool {
         is_problem_file(name.as_ref(), self.problems)
     }

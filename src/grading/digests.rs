@@ -20,7 +20,10 @@ pub fn of_suite(workspace: &Workspace<'_>, problems: &[Problem]) -> String {
         let checkers = problem.checker.iter().chain(&problem.info.interactor);
         let found = checkers.map(|checker| workspace.setter_program(&checker.program).ok());
         let programs: Vec<_> = found.map(|program| program.as_ref().map(of_program)).collect();
-        (problem.rubric(), problem.is_partial, cases, programs)
+        // Without an assignment, the digest stays what it was in released results.
+        let programs =
+            programs.into_iter().chain(problem.info.assignment.digest().map(|it| Some(it.into())));
+        (problem.rubric(), problem.is_partial, cases, Vec::from_iter(programs))
     };
     digest::of(&(tables, problems.iter().map(describe).collect::<Vec<_>>()))
 }
@@ -55,7 +58,7 @@ pub fn describe_shard(
 
 fn of_program(program: &Program) -> Value {
     let of_recipe = |recipe: &BuildRecipe| {
-        let files = recipe.files().map(|name| (name.to_string_lossy(), recipe.folder.join(name)));
+        let files = recipe.files().map(|name| (name.to_string_lossy(), recipe.path_of(name)));
         let files = files.map(|(name, path)| json!([name, Content::File(&path)]));
         json!([recipe.language.id, Value::from_iter(files)])
     };

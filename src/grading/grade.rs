@@ -15,7 +15,9 @@ use super::sources::{SourceCopy, plan_copies};
 use super::{digests, legacy_digest};
 use crate::config::Settings;
 use crate::judge::OutcomeCache;
-use crate::model::{Entry, Results, Shard, ShardIndex, Standing, Subject, Submission};
+use crate::model::{
+    Deduction, Entry, Results, RuleKind, Shard, ShardIndex, Standing, Subject, Submission,
+};
 use crate::store::OutFolder;
 use crate::suite::{Case, CaseFilter, Problem, ScanDepth, encoding_faults, grading_warnings};
 use crate::util::{files, text};
@@ -149,14 +151,26 @@ impl<'a> Grading<'a> {
     fn check_references(&self, engine: &Engine<'_>, like: &Batch<'_>) -> Result<()> {
         for problem in &self.problems {
             let Some(reference) = &problem.info.reference else { continue };
-            let entries = vec![Entry::Program(self.workspace.program(reference)?)];
+            let entries =
+                vec![Entry::Program(self.workspace.reference_program(reference, &problem.info)?)];
             let submissions = &[Submission::new("reference", None, entries)];
             let problems = std::slice::from_ref(problem);
             let (subject, is_students_work) = (Subject::Reference, false);
             let batch = Batch { subject, is_students_work, problems, submissions, ..*like };
             let results = batch.run(engine, Stage::CheckingReference)?;
             let has_failed = results.cases().any(|case| case.standing() == Standing::Failed);
-            ensure!(!has_failed, FaultySuite::Reference(Box::new(results)));
+            let deductions = || results.entries().flat_map(|(_, problem)| &problem.deductions);
+            // A leak in the staff's own driver would cost every student.
+            let has_leak = deductions().any(|deduction| deduction.check == RuleKind::Memory);
+            ensure!(!has_failed && !has_leak, FaultySuite::Reference(Box::new(results)));
+            for Deduction { check, reason, .. } in deductions() {
+                let (id, reason) =
+                    (text::visible(&problem.info.id), reason.lines().next().unwrap_or_default());
+                let warning = format!(
+                    "the reference of {id} breaks the `{check}` rule, so check that the rule is meant: {reason}"
+                );
+                self.workspace.listener.notify(Event::Warning(&warning));
+            }
         }
         Ok(())
     }

@@ -24,7 +24,8 @@ pub fn cases_digest(workspace: &Workspace<'_>, problems: &[Problem]) -> Option<S
         lines.push(format!("{facts:?}"));
     }
     for problem in problems {
-        if !problem.cases.iter().all(is_of_the_first_release) {
+        if !problem.cases.iter().all(is_of_the_first_release) || !problem.info.assignment.is_empty()
+        {
             return None;
         }
         lines.push(format!("{:?}", (&problem.info.id, problem.points, problem.is_partial)));
@@ -54,6 +55,8 @@ fn is_of_the_first_release(case: &Case) -> bool {
             keys.stdin.is_none(),
             keys.input.is_none(),
             keys.scrub.is_none(),
+            keys.extract.is_none(),
+            keys.typing.is_none(),
             keys.skip.is_none(),
             keys.retries.is_none(),
         ]

@@ -9,7 +9,7 @@ use crate::model::{
     Outcome, ProblemResult, Results, Rubric, SandboxLevel, Shard, ShardIndex, Standing, Subject,
     SubmissionResult, Verdict,
 };
-use crate::scoring::{apply_doubt, score_problem, score_submission, update_summaries};
+use crate::scoring::{apply_doubt, apply_rules, score_problem, score_submission, update_summaries};
 use crate::store::read_results;
 use crate::util::text;
 use crate::workspace::{Event, Listener};
@@ -229,6 +229,11 @@ fn join_problem(
         doubt: first.doubt.clone().filter(|_| is_in_doubt),
         ..score_problem(rubric.clone(), outcomes)
     };
+    // Each shard has checked the rules on its own cases.
+    let mut deductions = Vec::from_iter(pieces.iter().flat_map(|piece| piece.deductions.clone()));
+    deductions.sort_by_key(|deduction| deduction.rule);
+    deductions.dedup_by_key(|deduction| deduction.rule);
+    apply_rules(&mut whole, Ok(deductions));
     apply_doubt(&mut whole);
     Ok(whole)
 }

@@ -165,6 +165,7 @@ impl RunRequest {
                 let typed = command.iter().filter_map(|word| word.to_str());
                 words.extend(typed.map(|word| word.replace("{problem}", &problem.id).into()));
                 paths.extend(problem.checker_programs().cloned());
+                paths.extend(problem.assignment.staff_files().map(|file| file.path.clone()));
                 paths.extend(problem.reference.as_ref().and_then(ProgramName::path).cloned());
             }
             paths.push(catalog.folder);

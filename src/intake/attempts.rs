@@ -8,7 +8,7 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use super::archive;
-use super::assignment::Assignment;
+use super::file_classifier::FileClassifier;
 use super::imports::{imports, read_start};
 use super::unpack::Unpacker;
 use crate::util::{files, text};
@@ -19,7 +19,7 @@ use crate::util::{files, text};
 pub fn carry_over(
     earlier: &Path,
     later: &mut Unpacker,
-    assignment: &dyn Assignment,
+    assignment: &dyn FileClassifier,
 ) -> io::Result<()> {
     let (old, new) = (names_in(earlier), names_in(&later.folder));
     let mut others = Vec::from_iter(old.difference(&new));

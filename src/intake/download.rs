@@ -8,8 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
 use super::archive::{self, Visitor};
-use super::assignment::Assignment;
 use super::attempts::carry_over;
+use super::file_classifier::FileClassifier;
 use super::label::EntryLabel;
 use super::owners::{EntryOwners, LmsCandidates};
 use super::top_level::TopLevel;
@@ -20,7 +20,7 @@ use crate::util::files::{self, archive_stem};
 use crate::util::text;
 
 pub struct Intake<'a> {
-    assignment: &'a dyn Assignment,
+    assignment: &'a dyn FileClassifier,
     /// Gives the folder to unpack into, the same each time. Not called if nothing is unpacked.
     temporary_folder: &'a mut dyn FnMut() -> Result<PathBuf>,
     candidates: LmsCandidates,
@@ -48,7 +48,7 @@ type PendingUploads<'a> = BTreeMap<(String, String), PendingUpload<'a>>;
 
 impl<'a> Intake<'a> {
     pub fn new(
-        assignment: &'a dyn Assignment,
+        assignment: &'a dyn FileClassifier,
         choice: LmsChoice,
         temporary_folder: &'a mut dyn FnMut() -> Result<PathBuf>,
     ) -> Self {

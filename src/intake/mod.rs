@@ -1,9 +1,9 @@
 //! Reads a class's downloads, which are folders or archives, into each student's files.
 
 mod archive;
-mod assignment;
 mod attempts;
 mod download;
+mod file_classifier;
 mod imports;
 mod label;
 mod lms;
@@ -15,5 +15,5 @@ mod top_level;
 mod unpack;
 mod wrapper;
 
-pub use self::assignment::Assignment;
 pub use self::download::{Downloads, Intake};
+pub use self::file_classifier::FileClassifier;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 
-use super::assignment::Assignment;
+use super::file_classifier::FileClassifier;
 use super::label::{EntryLabel, EntryLabels, two_alike};
 use super::lms::{self, LmsFormat};
 use super::plain;
@@ -67,7 +67,7 @@ impl LmsCandidates {
     pub fn assign(
         &mut self,
         top_level: &TopLevel<'_>,
-        assignment: &dyn Assignment,
+        assignment: &dyn FileClassifier,
     ) -> Result<EntryOwners> {
         let is_a_guess = self.choice == LmsChoice::Guess;
         let Some((index, mut labels)) = self.best_fit(top_level) else {
@@ -113,7 +113,7 @@ fn unlabelled<'a>(top_level: &'a TopLevel<'_>, labels: &EntryLabels) -> Vec<&'a 
 
 fn plain_owners(
     top_level: &TopLevel<'_>,
-    assignment: &dyn Assignment,
+    assignment: &dyn FileClassifier,
     is_a_guess: bool,
 ) -> Result<EntryOwners> {
     let labels = plain::label(top_level);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use regex::regex;
 
-use super::assignment::Assignment;
+use super::file_classifier::FileClassifier;
 use super::label::{EntryLabel, EntryLabels, two_alike};
 use super::top_level::{TopLevel, is_staff_file};
 use crate::util::files::{self, archive_stem};
@@ -37,7 +37,7 @@ fn short_id(name: &str, is_folder: bool) -> String {
 /// Two entries that look like one student's: `ann` and `ann_v2`, or `ann_sum.c` and `ann_sort.c`.
 pub fn two_entries_of_one_student<'a>(
     labels: &'a EntryLabels,
-    assignment: &dyn Assignment,
+    assignment: &dyn FileClassifier,
 ) -> Option<[&'a str; 2]> {
     let id_of = |entry: &str, label: &EntryLabel| short_id(entry, label.file.is_empty());
     let owner_of = |id: &str| {
@@ -82,7 +82,7 @@ fn without_attempt(name: &str) -> String {
 }
 
 /// The name without a problem's name at its start or end.
-fn without_problem(name: String, assignment: &dyn Assignment) -> String {
+fn without_problem(name: String, assignment: &dyn FileClassifier) -> String {
     // A short problem name, such as `a` or `1`, is just as likely to be a part of a student's id.
     let is_problem = |part: &str| part.len() > 2 && assignment.is_problem_file(part);
     let owner = name.match_indices(['_', '-', ' ']).find_map(|(at, _)| {

@@ -6,7 +6,7 @@ use std::{fs, io};
 use anyhow::{Result, bail};
 
 use super::archive;
-use super::assignment::Assignment;
+use super::file_classifier::FileClassifier;
 use super::owners::LmsCandidates;
 use super::top_level::{TopLevel, is_junk};
 use crate::util::files::{self, archive_stem};
@@ -21,7 +21,7 @@ const PROJECT_NAMES: [&str; 5] = ["src", "include", "lib", "main", "makefile"];
 pub fn find_students<'a>(
     download: &'a Path,
     candidates: &LmsCandidates,
-    assignment: &dyn Assignment,
+    assignment: &dyn FileClassifier,
     is_known: impl Fn(&String) -> bool,
 ) -> Result<TopLevel<'a>> {
     let names = list_names(download, assignment)?;
@@ -45,7 +45,7 @@ pub fn find_students<'a>(
 fn was_zipped_with_its_folder(
     inner: &TopLevel<'_>,
     folder: &str,
-    assignment: &dyn Assignment,
+    assignment: &dyn FileClassifier,
 ) -> bool {
     let is_project_file = |name: &String| {
         let stem = files::stem(name.as_ref()).to_lowercase();
@@ -58,7 +58,7 @@ fn was_zipped_with_its_folder(
     may_guess && (has_the_archives_name || looks_like_a_class)
 }
 
-fn list_names(download: &Path, assignment: &dyn Assignment) -> Result<Vec<String>> {
+fn list_names(download: &Path, assignment: &dyn FileClassifier) -> Result<Vec<String>> {
     if download.is_dir() {
         return Ok(shallow_names(download, assignment)?);
     }
@@ -72,7 +72,7 @@ fn list_names(download: &Path, assignment: &dyn Assignment) -> Result<Vec<String
 
 /// Lists the top level, and goes deeper only into a lone folder, which may be a wrapper. Links
 /// are followed, since at this level they are the staff's.
-fn shallow_names(folder: &Path, assignment: &dyn Assignment) -> io::Result<Vec<String>> {
+fn shallow_names(folder: &Path, assignment: &dyn FileClassifier) -> io::Result<Vec<String>> {
     let mut names = Vec::new();
     let mut pending = vec![PathBuf::new()];
     while let Some(inside) = pending.pop() {

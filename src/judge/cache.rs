@@ -106,6 +106,10 @@ impl OutcomeCache {
 }
 
 impl CachedOutcomes<'_> {
+    pub fn has(&self, spec: &RunSpec<'_>) -> bool {
+        self.by_key.contains_key(&digest::of(spec))
+    }
+
     /// Returns the run's outcomes, and whether they were reused. `owner` and `case` are for the log.
     pub fn reuse_or(
         &self,

@@ -59,6 +59,7 @@ pub fn apply(
     let outcomes = match &spec.check {
         Check::Output => of_outputs(worker, spec, None, &run.outputs, detail)?,
         Check::Checker(checker) => of_outputs(worker, spec, Some(checker), &run.outputs, detail)?,
+        Check::NotBuilt(outcome) => return Ok(CheckOutcomes::single(outcome.clone())),
         Check::Interaction { checker, .. } => {
             let missing = || io::Error::other("the interactor did not run");
             let interaction = run.interaction.as_ref().ok_or_else(missing)?;

@@ -60,6 +60,10 @@ impl WorkFolder {
         Ok(file)
     }
 
+    pub fn put_executable(&mut self, name: &Path, from: &Path) -> io::Result<()> {
+        self.put(name, Content::File(from).open()?)?.set_permissions(Permissions::from_mode(0o777))
+    }
+
     /// Adds a file that a placeholder names.
     pub fn put_copy(&mut self, name: &Path, content: Content<'_>) -> io::Result<()> {
         self.copies.push(name.to_owned());
@@ -91,15 +95,18 @@ impl WorkFolder {
             return Ok(());
         }
         let (own, judged) = (comparable(name), judged.iter().map(|name| comparable(name)));
-        if let Some(other) =
-            judged.into_iter().find(|it| it.starts_with(&own) || own.starts_with(it))
+        if let Some(other) = judged
+            .into_iter()
+            .find(|it| !data.is_provided && (it.starts_with(&own) || own.starts_with(it)))
         {
             // The program may count on the folder that it writes in.
             return if other == own { self.make_folder(parent) } else { Ok(()) };
         }
         let mut content = Content::File(&data.path).open()?;
         if !data.is_script {
-            return self.put(name, content).map(drop);
+            let mode =
+                if data.is_provided && files::is_executable(&data.path) { 0o777 } else { 0o666 };
+            return self.put(name, content)?.set_permissions(Permissions::from_mode(mode));
         }
         let mut script = Vec::new();
         content.read_to_end(&mut script)?;

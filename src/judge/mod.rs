@@ -7,16 +7,22 @@ mod command;
 mod dialogue;
 mod folder;
 mod interaction;
+mod not_built;
+mod other_settings;
 mod outcome;
 mod output;
 mod pool;
 mod programs;
 mod protocol;
+mod rules;
 mod run;
 mod sandbox_hints;
 mod setup;
 mod shell;
 mod spec;
+mod staff_command;
+mod typing;
+mod unit_tests;
 mod verdict;
 
 use std::collections::HashMap;
@@ -25,16 +31,21 @@ use std::path::PathBuf;
 pub use self::cache::{CachedOutcomes, OutcomeCache};
 pub use self::check::{CheckOutcomes, check_file};
 pub use self::folder::{files_below, open_or_empty};
+pub use self::not_built::NotBuilt;
 pub use self::outcome::{Ending, RunResult};
 pub use self::output::{CapturedOutput, JudgedBy, OutputKind, OutputOptions};
-pub use self::programs::{BuildResult, BuiltPrograms, NotBuilt};
+use self::programs::{Build, BuildKind};
+pub use self::programs::{BuildResult, BuiltPrograms};
+pub use self::rules::RuleOutcome;
 pub use self::setup::Setups;
+use self::spec::Check;
 pub use self::spec::RunSpec;
+use self::unit_tests::TestRun;
 use crate::build::{Builder, Runnable};
 pub use crate::compare::DiffDetail;
 use crate::model::{Entry, Outcome, Program, Verdict};
 use crate::sandbox::{Session, Worker};
-use crate::suite::{Checker, Problem};
+use crate::suite::{Case, Checker, ListedTest, Problem, ProblemInfo};
 use crate::util::{Interrupted, IsCancelled, text};
 
 pub struct Judge<'a> {
@@ -52,10 +63,11 @@ pub struct Judge<'a> {
 impl Judge<'_> {
     /// Builds a program, with the problem's checker and interactor.
     pub fn build(&self, worker: &mut Worker<'_>, entry: &Entry, problem: &Problem) -> BuildResult {
+        let programs = BuiltPrograms::new(self.build_entry(worker, entry, problem)?);
         Ok(BuiltPrograms {
-            runnable: self.build_entry(worker, entry, problem)?,
             checker: self.build_checker(worker, &problem.checker, "checker")?,
             interactor: self.build_checker(worker, &problem.info.interactor, "interactor")?,
+            ..programs
         })
     }
 
@@ -70,8 +82,7 @@ impl Judge<'_> {
         if problem.info.interactor.is_some() {
             return self.build(worker, entry, problem);
         }
-        let runnable = self.build_entry(worker, entry, problem)?;
-        Ok(BuiltPrograms { runnable, checker: None, interactor: None })
+        self.build_entry(worker, entry, problem).map(BuiltPrograms::new)
     }
 
     fn build_entry(
@@ -79,7 +90,7 @@ impl Judge<'_> {
         worker: &mut Worker<'_>,
         entry: &Entry,
         problem: &Problem,
-    ) -> Result<Runnable, NotBuilt> {
+    ) -> Result<Vec<Build>, NotBuilt> {
         if entry.is_command() {
             self.setups.run(&problem.info, |_| ())?;
         }
@@ -114,13 +125,19 @@ impl Judge<'_> {
         let is_cancelled = || self.session.is_interrupted() || is_unwanted();
         let mut earlier_failures = Vec::new();
         loop {
-            let result = outcome::run_and_judge(
-                worker,
-                self.builder,
-                spec,
-                self.output_options,
-                &is_cancelled,
-            );
+            let result = match (&spec.check, spec.given.test) {
+                (Check::NotBuilt(outcome), _) => return RunResult::of(outcome.clone()),
+                (_, Some(test)) => {
+                    TestRun::new(spec, test, &is_cancelled).alone(worker).map(RunResult::of)
+                }
+                (_, None) => outcome::run_and_judge(
+                    worker,
+                    self.builder,
+                    spec,
+                    self.output_options,
+                    &is_cancelled,
+                ),
+            };
             let mut result = result.unwrap_or_else(|error| {
                 RunResult::error(text::visible(format!("The case could not be run: {error}")))
             });
@@ -137,6 +154,141 @@ impl Judge<'_> {
                 }
             }
         }
+    }
+
+    /// Runs these cases' unit tests in one process for each build, for [`Self::run_case`] to use. A
+    /// test that this does not settle will run by itself.
+    pub fn run_tests_ahead(
+        &self,
+        worker: &mut Worker<'_>,
+        programs: &BuiltPrograms,
+        cases: &[&Case],
+    ) {
+        let is_cancelled = || self.session.is_interrupted();
+        for build in programs.builds.iter().filter(|it| it.kind.has_tests && it.runnable.is_ok()) {
+            let own = cases.iter().filter(|case| std::ptr::eq(programs.build_for(case), build));
+            let specs = Vec::from_iter(own.map(|case| programs.spec(case)));
+            programs.tests_ahead.lock().extend(unit_tests::run_together(
+                worker,
+                &specs,
+                &is_cancelled,
+            ));
+        }
+    }
+
+    /// [`Self::build`], and then [`Self::run_tests_ahead`] for every test.
+    pub fn build_and_run_tests(
+        &self,
+        worker: &mut Worker<'_>,
+        entry: &Entry,
+        problem: &Problem,
+    ) -> BuildResult {
+        let tests = Vec::from_iter(problem.cases.iter().filter(|case| case.options.test.is_some()));
+        self.build(worker, entry, problem)
+            .inspect(|built| self.run_tests_ahead(worker, built, &tests))
+    }
+
+    /// Runs a reference's unit tests, to see which there are. `like` has the problem's settings.
+    pub fn list_tests(
+        &self,
+        worker: &mut Worker<'_>,
+        reference: &Entry,
+        problem: &ProblemInfo,
+        like: &Case,
+    ) -> Result<Vec<ListedTest>, NotBuilt> {
+        let (program, mut listed) =
+            (programs::program_of(reference, problem)?, Vec::<ListedTest>::new());
+        let Some(suite) = &problem.assignment.tests else { return Ok(listed) };
+        let mut failure = NotBuilt::new(Verdict::Error, "It reported no test");
+        for has_hidden_files in [false, true] {
+            let has_own_files = suite.all_files().any(|file| file.is_hidden == has_hidden_files);
+            if !has_own_files && (has_hidden_files || suite.has_hidden_files()) {
+                continue;
+            }
+            let kind = BuildKind { has_hidden_files, has_tests: true };
+            let runnable =
+                programs::build_one(self.builder, worker, &program, problem, kind).runnable?;
+            let spec = RunSpec::new(like, &runnable, None, None);
+            let run = TestRun {
+                spec: &spec,
+                suite,
+                has_hidden_files,
+                wanted: Vec::new(),
+                is_cancelled: &|| self.session.is_interrupted(),
+            };
+            match run.list(worker) {
+                Ok(mut found) => {
+                    // A command may well run the visible tests with the hidden ones.
+                    found.retain(|test| {
+                        suite.framework().is_some()
+                            || listed.iter().all(|it| it.own_name != test.own_name)
+                    });
+                    listed.extend(found);
+                }
+                // A command that names a hidden file can do nothing without it.
+                Err(cause)
+                    if !has_hidden_files
+                        && suite
+                            .command()
+                            .is_some_and(|it| it.files.iter().any(|file| file.is_hidden)) =>
+                {
+                    failure = cause
+                }
+                Err(cause) => return Err(cause),
+            }
+        }
+        if listed.is_empty() { Err(failure) } else { Ok(listed) }
+    }
+
+    /// What the problem's rules make of a program. `verdicts` has one for each of its cases.
+    pub fn check_rules(
+        &self,
+        worker: &mut Worker<'_>,
+        programs: &BuiltPrograms,
+        problem: &Problem,
+        verdicts: &[Verdict],
+        cache: Option<&OutcomeCache>,
+    ) -> RuleOutcome {
+        rules::RuleCheck { builder: self.builder, programs, problem, verdicts, cache }.run(worker)
+    }
+
+    /// Like [`Self::run`], but it uses [`Self::run_tests_ahead`], and a failure also names
+    /// the settings under which the case would pass.
+    pub fn run_case(
+        &self,
+        worker: &mut Worker<'_>,
+        programs: &BuiltPrograms,
+        case: &Case,
+        is_unwanted: IsCancelled<'_>,
+    ) -> RunResult {
+        let spec = programs.spec(case);
+        let is_final = |outcome: &Outcome| outcome.verdict == Verdict::Ac || spec.retries.is_none();
+        if let Some(outcome) = programs.tests_ahead.lock().remove(&case.name).filter(is_final) {
+            return RunResult::of(outcome);
+        }
+        let mut result = self.run(worker, &spec, is_unwanted);
+        // A command's output is meant to stay as it is, and a second run may have effects.
+        if !spec.program.is_command() {
+            other_settings::note_other_settings(&spec, &mut result, |typing| {
+                let mut other = programs.spec(case);
+                (other.given.typing, other.retries) = (Some(typing), None);
+                self.run(worker, &other, is_unwanted).outcome().verdict == Verdict::Ac
+            });
+        }
+        result
+    }
+
+    /// Does this many jobs, which count as no cases, on the workers.
+    pub fn for_each<O: Send + Sync>(
+        &self,
+        count: usize,
+        work: impl Fn(&mut Worker<'_>, usize) -> O + Sync,
+    ) -> Result<Vec<O>, Interrupted> {
+        if count == 0 {
+            return Ok(Vec::new());
+        }
+        let work = |worker: &mut Worker<'_>, _, (): &(), job| work(worker, job);
+        Ok(pool::distribute(self.session, self.threads, &[count], |_, _| (), work)?.remove(0).1)
     }
 
     /// Prepares each job once, and then runs its cases on any worker. The results are in the order

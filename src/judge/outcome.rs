@@ -24,6 +24,8 @@ pub struct RunResult {
     pub ending: Ending,
     /// The main output comes first. They may be cut short, unless the program ended by itself.
     pub outputs: Vec<CapturedOutput>,
+    /// The start and the end of standard error.
+    pub stderr: Vec<u8>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,8 +40,13 @@ pub enum Ending {
 
 impl RunResult {
     pub fn error(cause: String) -> Self {
-        let outcomes = CheckOutcomes::single(Outcome::error(cause));
-        Self { outcomes, ending: Ending::Abnormal, outputs: Vec::new() }
+        Self::of(Outcome::error(cause))
+    }
+
+    /// For a case that has no outputs to look at.
+    pub fn of(outcome: Outcome) -> Self {
+        let outcomes = CheckOutcomes::single(outcome);
+        Self { outcomes, ending: Ending::Abnormal, outputs: Vec::new(), stderr: Vec::new() }
     }
 
     /// The case's outcome.
@@ -125,7 +132,7 @@ pub fn run_and_judge(
     if let Some(cause) = &low_ulimits {
         outcomes.0.iter_mut().for_each(|(_, outcome)| blame_ulimits(outcome, cause));
     }
-    Ok(RunResult { outcomes, ending, outputs: run.outputs })
+    Ok(RunResult { outcomes, ending, outputs: run.outputs, stderr })
 }
 
 /// Shows what else is wrong with a run that has the wrong exit status.

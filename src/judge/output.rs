@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::compare::{
-    ComparedOutput, DiffDetail, OutputComparer, PathMask, broken_rules, filtered,
+    ComparedOutput, DiffDetail, Difference, OutputComparer, PathMask, broken_rules, extracted,
+    filtered,
 };
 use crate::config::HELD_OUTPUT_LIMIT;
 use crate::model::{
-    CompareMode, Comparison, Failure, Mismatch, MismatchKind, Scrub, StreamRule, TextRule,
+    CompareMode, Comparison, Extract, Failure, Mismatch, MismatchKind, Scrub, StreamRule, TextRule,
 };
 use crate::suite::{Content, Expectation};
 use crate::util::text;
@@ -44,6 +45,7 @@ pub struct CapturedOutput {
     pub name: String,
     pub judged_by: JudgedBy,
     pub comparison: Comparison,
+    extract: Option<Extract>,
     /// False for a file that the program should have written, and did not.
     pub exists: bool,
     pub outputs: ComparedOutput,
@@ -53,6 +55,8 @@ pub struct CapturedOutput {
 pub struct OutputFilter<'a> {
     pub masks: Vec<PathMask>,
     pub scrub: &'a [Scrub],
+    /// For the main output alone.
+    pub extract: Option<&'a Extract>,
 }
 
 /// An output that is still arriving. It is compared with the first of its `choices` as it does.
@@ -98,8 +102,12 @@ impl<'a> OutputCapture<'a> {
         };
         let mut chosen = self.choices.first().copied();
         let mut outputs = filter.apply(self.comparer.finish(), chosen)?;
+        let extract = filter.extract.filter(|_| self.kind == OutputKind::Main).cloned();
         let passes = |outputs: &ComparedOutput| {
-            matches!(outputs.difference(&comparison, DiffDetail::First), Ok(None))
+            matches!(
+                difference(outputs, extract.as_ref(), &comparison, DiffDetail::First),
+                Ok(None)
+            )
         };
         if self.choices.len() > 1 && !passes(&outputs) {
             for choice in &self.choices[1..] {
@@ -120,7 +128,15 @@ impl<'a> OutputCapture<'a> {
             OutputKind::Stderr => "standard error".to_owned(),
             OutputKind::File(name) => format!("the file {}", name.display()),
         };
-        Ok(CapturedOutput { kind: self.kind, name, judged_by, comparison, exists: true, outputs })
+        Ok(CapturedOutput {
+            kind: self.kind,
+            name,
+            judged_by,
+            comparison,
+            extract,
+            exists: true,
+            outputs,
+        })
     }
 }
 
@@ -145,7 +161,41 @@ impl OutputFilter<'_> {
     }
 }
 
+fn difference(
+    outputs: &ComparedOutput,
+    extract: Option<&Extract>,
+    comparison: &Comparison,
+    detail: DiffDetail,
+) -> io::Result<Option<Difference>> {
+    let Some(extract) = extract.filter(|_| !outputs.are_identical()) else {
+        return outputs.difference(comparison, detail);
+    };
+    let (pattern, whole) = (extract.regex(comparison.ignore_case), outputs.actual().to_vec()?);
+    let (wanted, got) =
+        (extracted(&outputs.expected().to_vec()?, pattern), extracted(&whole, pattern));
+    let matches = ComparedOutput::of(Some(Content::Text(&wanted).open()?), &*got)?;
+    let Some(found) = matches.difference(comparison, detail)? else { return Ok(None) };
+    let pattern = text::visible(extract.regex(false).as_str());
+    let cause = match (whole.is_empty(), got.is_empty()) {
+        (true, _) => return Ok(Some(found)),
+        (_, true) => "The output has no answer in the form that is looked for".to_owned(),
+        _ => format!("In the answers that were found: {}", found.cause),
+    };
+    let hint = format!("Only what matches `{pattern}` counts. Each match is shown as a line.");
+    Ok(Some(Difference { cause, hint: Some(hint), ..found }))
+}
+
 impl CapturedOutput {
+    /// Makes it differ from nothing, byte for byte, so that all of it shows as a diff.
+    pub fn compare_exactly(&mut self) {
+        (self.judged_by, self.comparison) = (JudgedBy::Comparison(None), Comparison::default());
+        self.extract = None;
+    }
+
+    pub fn named(self, name: String, exists: bool) -> Self {
+        Self { name, exists, ..self }
+    }
+
     pub fn is_judged(&self) -> bool {
         !matches!(self.judged_by, JudgedBy::Nothing)
     }
@@ -166,7 +216,9 @@ impl CapturedOutput {
         let difference = match &self.judged_by {
             JudgedBy::Nothing => return Ok(None),
             JudgedBy::Rule(rule) => return Ok(self.broken_rule(rule)?.map(|found| (None, found))),
-            JudgedBy::Comparison(_) => self.outputs.difference(&self.comparison, detail),
+            JudgedBy::Comparison(_) => {
+                difference(&self.outputs, self.extract.as_ref(), &self.comparison, detail)
+            }
         };
         let difference = match difference {
             // Under `json`, a case may well write other kinds of files too.
@@ -189,7 +241,9 @@ impl CapturedOutput {
             more_differences: (found.more > 0).then_some(found.more),
             ..Failure::because(place + &found.cause)
         };
-        Ok(Some((Some(found.mismatch), failure)))
+        // A place among the matches is none in the output, which is shown instead.
+        let is_located = self.extract.is_none() || self.outputs.actual().len() == 0;
+        Ok(Some((is_located.then_some(found.mismatch), failure)))
     }
 
     fn broken_rule(&self, rule: &TextRule) -> io::Result<Option<Failure>> {

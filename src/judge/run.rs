@@ -9,6 +9,7 @@ use super::folder::{WorkFolder, files_below, open_or_empty};
 use super::interaction::{Interaction, interact};
 use super::output::{CapturedOutput, OutputCapture, OutputFilter, OutputKind, OutputOptions};
 use super::spec::{Check, RunSpec};
+use super::typing::type_input;
 use crate::compare::PathMask;
 use crate::model::Placeholder;
 use crate::sandbox::{Execution, Io, Launch, Limits, RunError, Runner, Stop, StreamExcerpt};
@@ -66,7 +67,10 @@ impl CaseRunner<'_> {
         (io.stderr, io.merges_stderr) =
             (stderr.as_mut().map(OutputCapture::sink), spec.merges_stderr());
         let stamps = self.stamps_of_expected_files();
-        let mut execution = runners.0.run(&launch, limits, io, is_cancelled)?;
+        let mut execution = match spec.given.typing {
+            None => runners.0.run(&launch, limits, io, is_cancelled)?,
+            Some(typing) => type_input(runners.0, (launch, limits), io, typing, is_cancelled)?,
+        };
         if let Some((path, _)) = stamps.iter().find(|(path, before)| stamp(path) != *before) {
             let cause = format!("the command changed {}, which it is judged by", text::path(path));
             return Err(
@@ -120,7 +124,7 @@ impl CaseRunner<'_> {
         }
         let root = self.command.as_ref().map(|command| &command.invocation.paths.root);
         masks.extend(root.map(|root| PathMask::new(root, "{config_dir}")));
-        OutputFilter { masks, scrub: self.spec.scrub }
+        OutputFilter { masks, scrub: self.spec.scrub, extract: self.spec.extract }
     }
 }
 
@@ -146,7 +150,7 @@ impl FileReader<'_> {
             self.is_over |= io::copy(&mut file.take(self.most + 1), capture.sink())? > self.most;
         }
         let output = capture.finish(self.filter, self.spec.settings.comparison)?;
-        Ok(CapturedOutput { name: format!("the file {}", name.display()), exists, ..output })
+        Ok(output.named(format!("the file {}", name.display()), exists))
     }
 
     fn add_expected_files(&mut self, outputs: &mut Vec<CapturedOutput>) -> io::Result<()> {
@@ -210,7 +214,8 @@ fn working_folder(runner: &mut Runner, spec: &RunSpec<'_>) -> Result<WorkFolder,
 
 fn launch(spec: &RunSpec<'_>, folder: Option<&WorkFolder>) -> Arc<Launch> {
     let RunSpec { program, given, settings, .. } = spec;
-    let mut shared = program.launch(settings);
+    let at_terminal = given.typing.and_then(|_| program.launch_at_terminal(settings));
+    let mut shared = at_terminal.unwrap_or_else(|| program.launch(settings));
     if folder.is_some() || !given.args.is_empty() || !given.env.is_empty() {
         let launch = Arc::make_mut(&mut shared);
         launch.arguments.extend(given.args.iter().map(Into::into));

@@ -13,7 +13,7 @@ use rustix::process::{
     Pid, Signal, WaitId, WaitIdOptions, WaitIdStatus, kill_process_group, waitid,
 };
 
-use super::programs::NotBuilt;
+use super::not_built::NotBuilt;
 use super::shell::{SHELL, shell_words};
 use crate::model::{Failure, Placeholder, Verdict};
 use crate::sandbox::StreamExcerpt;

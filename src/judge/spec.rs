@@ -10,9 +10,9 @@ use serde::Serialize;
 
 use crate::build::Runnable;
 use crate::config::Protocol;
-use crate::model::{ExitRule, RunSettings, Scrub};
+use crate::model::{ExitRule, Extract, Outcome, RunSettings, Scrub, Typing};
 use crate::suite::{
-    Case, Checker, Content, Expectation, Invocation, Problem, ScoreRules, StdinSource,
+    Case, Checker, Content, Expectation, Invocation, Problem, ScoreRules, StdinSource, UnitTest,
 };
 
 /// `P` is how a program is given: built, to run it, or `()`, to compare cases with each other.
@@ -28,6 +28,8 @@ pub struct RunSpec<'a, P = &'a Runnable> {
     pub scrub: &'a [Scrub],
     #[serde(skip_serializing_if = "Option::is_none")]
     pub retries: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub extract: Option<&'a Extract>,
 }
 
 #[derive(Serialize)]
@@ -42,6 +44,11 @@ pub struct Given<'a> {
     pub stdin: Option<Content<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub invocation: Option<&'a Invocation>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub typing: Option<Typing>,
+    /// The unit test that is run in place of the program's own start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<&'a UnitTest>,
 }
 
 #[derive(Serialize)]
@@ -63,6 +70,8 @@ pub enum Check<P> {
     Checker(CheckerSpec<P>),
     /// The program talks to an interactor, and a checker may judge what the interactor wrote down.
     Interaction { interactor: CheckerSpec<P>, checker: Option<CheckerSpec<P>> },
+    /// The build that this case needs has failed, although another has succeeded.
+    NotBuilt(Outcome),
 }
 
 /// How a checker or an interactor is run on one case.
@@ -101,6 +110,8 @@ impl<'a, P> RunSpec<'a, P> {
                 files: options.files.as_ref().map(file),
                 stdin: stdin(case, case.input_content()),
                 invocation: options.invocation.as_deref(),
+                typing: case.keys.typing,
+                test: options.test.as_deref(),
             },
             settings: &case.settings,
             expected: Expected {
@@ -119,6 +130,7 @@ impl<'a, P> RunSpec<'a, P> {
             },
             scrub: case.keys.scrub.as_deref().unwrap_or_default(),
             retries: Some(case.retries()).filter(|retries| *retries > 0),
+            extract: case.keys.extract.as_ref(),
         }
     }
 

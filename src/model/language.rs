@@ -11,7 +11,7 @@ use serde::de::{Deserializer, Error, SeqAccess, Visitor};
 use serde::{Deserialize, Serialize};
 
 use super::units::{Amount, Size, StringOrNumber};
-use crate::util::{CommentSyntax, text};
+use crate::util::{CommentSyntax, files, text};
 
 const COMPILE_PLACEHOLDERS: &str =
     "sources siblings header_dirs main exe dir config_dir make_args edition";
@@ -27,13 +27,17 @@ impl Words {
         self.0.iter().any(|word| word.contains(placeholder))
     }
 
+    pub fn asks_for_a_sanitizer(&self) -> bool {
+        self.mentions("-fsanitize=")
+    }
+
     /// The command to look for on `PATH`, unless the first word is a placeholder.
     pub fn tool(&self) -> Option<&str> {
         self.0.first().map(String::as_str).filter(|word| !word.starts_with('{'))
     }
 
     /// `known` lists the allowed names, with spaces between them.
-    fn check_placeholders(&self, key: &str, known: &str) -> Result<()> {
+    pub fn check_placeholders(&self, key: &str, known: &str) -> Result<()> {
         let splits =
             self.0.iter().flat_map(|word| word.match_indices('{').map(|(at, _)| word.split_at(at)));
         // `${name}` belongs to a shell.
@@ -108,6 +112,8 @@ macro_rules! language_keys {
             /// The config has replaced `compile` or `run`, which may then bring a main function.
             #[serde(skip)]
             pub has_own_commands: bool,
+            /// More tools to look for, such as a linter.
+            pub other_tools: Vec<String>,
             $(pub $key: $type,)*
         }
 
@@ -146,6 +152,8 @@ language_keys! {
     compile: Words,
     /// The command that runs, with placeholders such as {exe} or {main}.
     run: Words,
+    /// Takes the place of `run` under `typing`, with the same tool.
+    terminal_run: Words,
     /// A command whose output is part of the cache key.
     version: Words,
     /// A command that prints the toolchain's folders, one a line.
@@ -156,6 +164,14 @@ language_keys! {
     env: BTreeMap<String, String>,
     /// How comments open, or open and end, such as ["//", "/* */"].
     comments: Vec<String>,
+    /// Matches a comment or a string, for `forbid` and `require`. In a match of the group `template`, what stands in braces is code.
+    not_code: Pattern,
+    /// Added to `compile` for a `warnings` rule, unless it chooses warnings already.
+    warning_flags: Words,
+    /// Finds a warning in the compiler's messages, with the groups `file`, `line` and `text`.
+    warning: Pattern,
+    /// Added to `compile` for a `memory` rule.
+    memory_flags: Words,
     /// Matches an unindented line that only defines something. A script of such lines is a library.
     definition: Pattern,
     /// Finds a main function.
@@ -215,6 +231,49 @@ impl Language {
         self.compiles(extension) || self.companions.iter().any(|known| known == extension)
     }
 
+    /// Whether its programs run from their source.
+    pub fn is_script(&self) -> bool {
+        self.run.mentions("{main}") || self.compile.0.is_empty()
+    }
+
+    /// Whether its compiler is given a list of files, and not only the main one.
+    pub fn takes_several_files(&self) -> bool {
+        self.compile.mentions("{sources}") || self.compile.mentions("{siblings}")
+    }
+
+    /// They go last, where a linker needs its libraries. Go takes none after its files.
+    pub fn with_flags(&self, flags: &[String]) -> Self {
+        let mut changed = self.clone();
+        let words = &mut changed.compile.0;
+        let end = words.len() - usize::from(words.last().is_some_and(|it| it == "{siblings}"));
+        words.splice(end..end, flags.iter().cloned());
+        if Words(flags.to_vec()).asks_for_a_sanitizer() {
+            changed.allow_leak_checks();
+        }
+        changed
+    }
+
+    /// The sources that its commands name by their full paths, such as a driver.
+    pub fn staff_sources(&self) -> impl Iterator<Item = &String> {
+        let is_source = |word: &&String| {
+            word.starts_with('/') && self.compiles(&files::extension(word.as_ref()))
+        };
+        self.compile.0.iter().chain(&self.run.0).filter(is_source)
+    }
+
+    pub fn without_staff_sources(&self) -> Self {
+        let mut plain = self.clone();
+        for Words(words) in [&mut plain.compile, &mut plain.run] {
+            words.retain(|word| self.staff_sources().all(|source| source != word));
+        }
+        plain
+    }
+
+    /// The built-in languages turn leak checks off, lest a student's own Makefile fail a program.
+    pub fn allow_leak_checks(&mut self) {
+        self.env.retain(|name, value| name != "ASAN_OPTIONS" || value != "detect_leaks=0");
+    }
+
     /// Without `comments`, the common forms count, but for those that its patterns look for.
     pub fn comment_syntax(&self) -> CommentSyntax<'_> {
         if !self.comments.is_empty() {
@@ -231,6 +290,7 @@ impl Language {
         self.compile.check_placeholders("compile", COMPILE_PLACEHOLDERS)?;
         self.also_apart.check_placeholders("also_apart", "sources")?;
         self.run.check_placeholders("run", RUN_PLACEHOLDERS)?;
+        self.terminal_run.check_placeholders("terminal_run", RUN_PLACEHOLDERS)?;
         let is_a_form = |form: &String| matches!(form.split_whitespace().count(), 1 | 2);
         ensure!(
             self.comments.iter().all(is_a_form),
@@ -238,6 +298,8 @@ impl Language {
         );
         for (key, pattern) in [
             ("definition", &self.definition),
+            ("not_code", &self.not_code),
+            ("warning", &self.warning),
             ("main", &self.main),
             ("imports", &self.imports),
             ("tests", &self.tests),

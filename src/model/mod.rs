@@ -1,5 +1,6 @@
 //! The plain data that the other folders pass to each other, and the saved format of results.
 
+mod deduction;
 mod exit_rule;
 mod language;
 mod mismatch;
@@ -17,22 +18,26 @@ mod student;
 mod submission;
 mod units;
 
+pub use self::deduction::{Deduction, RuleKind};
 pub use self::exit_rule::ExitRule;
 pub use self::language::{Language, LanguageTable, Words};
 pub use self::mismatch::{DiffLine, Mismatch, MismatchKind, Side};
 pub use self::outcome::{Failure, Outcome, Verdict};
-pub use self::output_rules::{LineRegex, OneOrMore, Scrub, StdoutRule, StreamRule, TextRule};
+pub use self::output_rules::{
+    Extract, LineRegex, OneOrMore, Scrub, StdoutRule, StreamRule, TextRule,
+};
 pub use self::placeholder::{PathTemplate, Placeholder, TemplatePiece};
 pub use self::program::{
-    BuildRecipe, CargoPackage, DataFile, Doubt, Fallback, Program, SourceProgram, Symptom,
+    BuildRecipe, CargoPackage, CodeFile, CompileClue, DataFile, Doubt, Fallback, FileOrigin,
+    Program, SourceProgram, Symptom,
 };
 pub use self::refusal::Refusal;
 pub use self::results::{
     CaseRate, CaseResult, FORMAT, Insights, ProblemResult, ProblemSummary, Results, SharedOutput,
-    Standing, Subject, SubmissionResult,
+    Standing, Subject, SubmissionResult, WouldPass,
 };
 pub use self::rubric::{CaseLabels, Rubric, RubricCase};
-pub use self::settings::{CompareMode, Comparison, RunSettings, SandboxLevel};
+pub use self::settings::{CompareMode, Comparison, RunSettings, SandboxLevel, Typing};
 pub use self::shard::{Shard, ShardIndex};
 pub use self::student::{Lms, LmsChoice, Student};
 pub use self::submission::{Entry, MAX_DEPTH, MAX_FILES, Submission, SubmissionPath, Upload};

@@ -99,6 +99,9 @@ pub struct Failure {
     /// staff alone.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub refused: Vec<Refusal>,
+    /// The settings under which the case would pass, as lines of a config. For staff alone.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub passes_with: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub exit_status: Option<i32>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -111,6 +114,9 @@ pub struct Failure {
     /// What else was wrong with the run, such as its standard error or a file.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub also: Vec<Failure>,
+    /// The lines of code that a unit test failed in, the innermost last.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub trace: String,
     /// What the compiler printed.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub messages: String,

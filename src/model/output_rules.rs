@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use regex::bytes::{Regex, RegexBuilder};
 use schemars::JsonSchema;
@@ -74,6 +74,26 @@ impl TryFrom<String> for LineRegex {
 impl Serialize for LineRegex {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.0.as_str())
+    }
+}
+
+/// The `extract` key, which follows `ignore_case`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Extract {
+    pattern: LineRegex,
+    #[serde(skip)]
+    in_any_case: Arc<OnceLock<Regex>>,
+}
+
+impl Extract {
+    pub fn regex(&self, ignore_case: bool) -> &Regex {
+        let LineRegex(plain) = &self.pattern;
+        let folded = || {
+            LineRegex::try_from(format!("(?i){plain}"))
+                .map_or(Regex::clone(plain), |it| Regex::clone(&it.0))
+        };
+        if ignore_case { self.in_any_case.get_or_init(folded) } else { plain }
     }
 }
 

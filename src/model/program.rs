@@ -1,10 +1,11 @@
 //! A program to judge, before it is built.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::language::Language;
+use super::language::{Language, Pattern};
 use crate::util::text;
 
 #[derive(Clone)]
@@ -35,6 +36,27 @@ pub struct SourceProgram {
     pub data: Vec<DataFile>,
     pub doubts: Vec<Doubt>,
     pub fallback: Option<Box<Fallback>>,
+    /// The author's own files of code that it is known to use, which rules look at.
+    pub code: Vec<CodeFile>,
+    pub compile_clues: Vec<CompileClue>,
+    /// A reference need not be in the language that students must use.
+    pub is_reference: bool,
+}
+
+#[derive(Clone)]
+pub struct CodeFile {
+    /// Its name in the build, without folders.
+    pub name: String,
+    pub path: PathBuf,
+    pub language: Arc<Language>,
+}
+
+/// What it means if a compiler's messages have this in them.
+#[derive(Clone)]
+pub struct CompileClue {
+    pub sign: Pattern,
+    pub cause: String,
+    pub blames_staff: bool,
 }
 
 /// Another program, which is judged if the first does not build.
@@ -53,6 +75,8 @@ pub struct DataFile {
     pub path: PathBuf,
     /// A script gets LF line endings and a run bit.
     pub is_script: bool,
+    /// It is the staff's, so it cannot be meant to pass for a file that the program has to write.
+    pub is_provided: bool,
 }
 
 /// Why a failure may be the grader's doing, such as a wrong choice of file. It turns the failure
@@ -73,7 +97,23 @@ pub enum Symptom {
 
 impl SourceProgram {
     pub fn new(shown: String, recipes: Vec<BuildRecipe>) -> Self {
-        Self { shown, recipes, data: Vec::new(), doubts: Vec::new(), fallback: None }
+        Self {
+            shown,
+            recipes,
+            data: Vec::new(),
+            doubts: Vec::new(),
+            fallback: None,
+            code: Vec::new(),
+            compile_clues: Vec::new(),
+            is_reference: false,
+        }
+    }
+
+    /// The same files, built and run by a changed language.
+    pub fn with_language(&self, change: impl Fn(&Language) -> Language) -> Self {
+        let mut changed = self.clone();
+        changed.recipes.iter_mut().for_each(|it| it.language = Arc::new(change(&it.language)));
+        changed
     }
 
     /// This program, and then its fallback.
@@ -109,6 +149,19 @@ pub struct BuildRecipe {
     /// Set if the program imports through the folders above its main file. Its files are then put
     /// in this folder, which may be empty, and the language's launcher starts it.
     pub package_folder: Option<PathBuf>,
+    /// The files that are not in `folder` under their names.
+    pub origins: BTreeMap<PathBuf, FileOrigin>,
+    /// The files are only put in place, for a command that does with them what it likes.
+    pub skips_compile: bool,
+}
+
+#[derive(Clone)]
+pub enum FileOrigin {
+    /// The author's own, from another place.
+    Moved(PathBuf),
+    Staff(PathBuf),
+    /// A part of the grader, such as what runs unit tests.
+    Embedded(&'static str),
 }
 
 impl BuildRecipe {
@@ -124,11 +177,21 @@ impl BuildRecipe {
             compiles_c_as_c: false,
             cargo: CargoPackage::default(),
             package_folder: None,
+            origins: BTreeMap::new(),
+            skips_compile: false,
         }
     }
 
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         std::iter::once(&self.main).chain(&self.compiled).chain(&self.others)
+    }
+
+    /// Where one of its files is, unless that is embedded.
+    pub fn path_of(&self, name: &Path) -> PathBuf {
+        match self.origins.get(name) {
+            Some(FileOrigin::Moved(path) | FileOrigin::Staff(path)) => path.clone(),
+            Some(FileOrigin::Embedded(_)) | None => self.folder.join(name),
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::deduction::Deduction;
 use super::outcome::{Failure, Outcome, Verdict, rounded, rounded_if_any};
 use super::rubric::CaseLabels;
 use super::settings::SandboxLevel;
@@ -99,6 +100,12 @@ pub struct ProblemResult {
     /// Null, never 0, after `ERROR` or `UNCLEAR`.
     #[serde(serialize_with = "rounded_if_any")]
     pub score: Option<f64>,
+    /// The score before `deductions`. Results of the first release lack it.
+    #[serde(default, serialize_with = "rounded_if_any", skip_serializing_if = "Option::is_none")]
+    pub raw_score: Option<f64>,
+    /// One for each rule that the program breaks.
+    #[serde(default)]
+    pub deductions: Vec<Deduction>,
     #[serde(serialize_with = "rounded")]
     pub max_score: f64,
     pub program: Option<String>,
@@ -228,6 +235,19 @@ pub struct Insights {
     pub shared_outputs: Vec<SharedOutput>,
     /// The students whose every failure is one of white space.
     pub white_space_only: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub would_pass: Vec<WouldPass>,
+}
+
+/// A setting under which cases that failed would pass.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct WouldPass {
+    /// As a line of a config.
+    pub setting: String,
+    /// Those who would pass more cases.
+    pub students: Vec<String>,
+    /// How many of them would pass all.
+    pub passing_all: usize,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -41,6 +41,9 @@ pub struct CaseLabels {
     /// What the case tests.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
+    /// Its `points` key.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub points: Option<f64>,
     /// Why it is known to fail. It then fails the run only if it passes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub known_failure: Option<String>,

@@ -20,13 +20,32 @@ pub enum CompareMode {
     Wildcards,
     /// The same JSON values, whatever the spacing and the order of keys
     Json,
+    /// Only the numbers count, in their order, whatever stands around them
+    Numbers,
 }
 
 impl CompareMode {
     /// Whether it needs both outputs in memory.
     pub fn holds_output(self) -> bool {
-        matches!(self, Self::Wildcards | Self::Json)
+        matches!(self, Self::Wildcards | Self::Json | Self::Numbers)
     }
+
+    /// Whether it finds numbers by itself, so that a tolerance does not turn it into `tokens`.
+    pub fn finds_numbers(self) -> bool {
+        matches!(self, Self::Json | Self::Numbers)
+    }
+}
+
+/// What is judged of a program that runs at a terminal, where each line is typed when it waits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Typing {
+    /// What it prints.
+    Plain,
+    /// What it prints and the typed lines, as on the screen.
+    Echo,
+    /// What it prints, without the unfinished line that stands whenever it waits.
+    IgnorePrompts,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -35,7 +54,7 @@ pub struct Comparison {
     /// Whether to ignore the case of ASCII letters.
     pub ignore_case: bool,
     /// A number passes if it is within the absolute or the relative tolerance. Both apply only to
-    /// tokens and JSON.
+    /// tokens, JSON and numbers.
     pub absolute_tolerance: Option<f64>,
     pub relative_tolerance: Option<f64>,
     pub exact_spacing: bool,

@@ -80,7 +80,7 @@ impl Submission {
             _ => None,
         });
         let recipes = sources.flatten().flat_map(|source| &source.recipes);
-        recipes.flat_map(|recipe| recipe.files().map(|file| recipe.folder.join(file)))
+        recipes.flat_map(|recipe| recipe.files().map(|file| recipe.path_of(file)))
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::failure;
 use super::redact::redacted;
 use super::style::Style;
 use super::wording::Wording;
+use super::{deductions, failure};
 use crate::model::Results;
 use crate::suite::Problem;
 use crate::util::{files, text};
@@ -28,6 +28,10 @@ pub fn render(results: &Results, problems: &[Problem], workspace: &Path, redact:
             lines.push(error(None, &title, failure::details(found, None, Style::PLAIN)));
             continue;
         }
+        lines.extend(result.deductions.iter().map(|one| {
+            let title = format!("{} breaks {}", result.id, deductions::title(one));
+            error(None, &title, deductions::reason(one))
+        }));
         let cases = result.cases.iter().zip(&problem.cases);
         let failed = cases.filter(|(case, _)| case.standing().fails_the_run());
         for (case, source) in failed.take(MAX_ERRORS) {

@@ -26,7 +26,14 @@ fn labelled_heading(label: &OutcomeLabel, subject: &str, style: Style) -> String
 
 pub fn case_heading(subject: &str, case: &CaseResult, wording: Wording, style: Style) -> String {
     let title = case.labels.title.as_ref().map(|title| format!(": {title}")).unwrap_or_default();
-    labelled_heading(&wording.case(case), &format!("{subject} {}{title}", case.name), style)
+    let subject = format!("{subject} {}{title}{}", case.name, points(case));
+    labelled_heading(&wording.case(case), &subject, style)
+}
+
+/// As in ", 0 of 5 points", for a case that was given points of its own.
+pub fn points(case: &CaseResult) -> String {
+    let [score, most] = [case.score, case.max_score].map(text::number);
+    case.labels.points.map(|_| format!(", {score} of {most} points")).unwrap_or_default()
 }
 
 /// Explains a failure that kept every case from running, such as a compile error.
@@ -72,6 +79,7 @@ pub fn details(failure: &Failure, mismatch: Option<Mismatch>, style: Style) -> S
         block += &format!("  {}\n{}", sentence(other), differences(other, style));
     }
     let texts = [
+        ("at", &failure.trace),
         ("compiler", &failure.messages),
         ("checker", &failure.checker),
         ("staff", &failure.judge_message),
@@ -81,6 +89,10 @@ pub fn details(failure: &Failure, mismatch: Option<Mismatch>, style: Style) -> S
         ("stderr", &failure.stderr),
     ];
     let hints = failure.hints.iter().map(|hint| ("hint", hint));
+    let settings =
+        failure.passes_with.iter().map(|setting| format!("It would pass with {setting}."));
+    let settings = Vec::from_iter(settings).join("\n");
+    let hints = hints.chain([("hint", &settings)]);
     for (label, text) in texts.into_iter().chain(hints).chain([("rerun", &failure.rerun)]) {
         block += &labelled(label, text, style);
     }

@@ -3,7 +3,7 @@
 use super::redact::for_student;
 use super::style::Style;
 use super::wording::Wording;
-use super::{failure, folding};
+use super::{deductions, failure, folding};
 use crate::model::{CaseResult, ProblemResult, ProblemSummary, Results, SubmissionResult, Verdict};
 use crate::util::text;
 
@@ -50,11 +50,15 @@ fn of_problem(summary: &ProblemSummary, problem: &ProblemResult, style: Style) -
     for block in folding::failures(&problem.id, &problem.cases, Wording::Verdicts, style) {
         section += &format!("\n{block}");
     }
+    for block in deductions::blocks(&problem.id, problem, style) {
+        section += &format!("\n{block}");
+    }
     let hidden = problem.cases.iter().filter(|case| case.hidden && case.labels.skip.is_none());
     if !hidden.clone().all(has_passed) {
         section.push('\n');
-        for CaseResult { name, outcome, .. } in hidden {
-            section += &format!("{name}: {} ({})\n", outcome.verdict, outcome.verdict.meaning());
+        for case @ CaseResult { name, outcome, .. } in hidden {
+            let (verdict, points) = (outcome.verdict, failure::points(case));
+            section += &format!("{name}: {verdict} ({}){points}\n", verdict.meaning());
         }
     }
     section

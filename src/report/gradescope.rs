@@ -3,9 +3,9 @@
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::failure;
 use super::redact::for_student;
 use super::style::Style;
+use super::{deductions, failure};
 use crate::model::{CaseResult, ProblemResult, Results, Verdict};
 use crate::util::text;
 
@@ -32,6 +32,10 @@ pub fn render(results: &Results) -> Result<Vec<u8>> {
             let counted = problem.cases.iter().filter(|case| case.labels.skip.is_none());
             tests.extend(counted.map(|case| case_test(problem, case)));
         }
+        tests.extend(problem.deductions.iter().map(|one| {
+            let name = format!("{}: {}", problem.id, deductions::title(one));
+            entry(&name, false, deductions::reason(one))
+        }));
     }
     let output = match submission.score {
         None => {
@@ -71,15 +75,20 @@ fn case_test(problem: &ProblemResult, case: &CaseResult) -> Value {
     let details =
         failure::case_details(case, Style::PLAIN).filter(|_| case.outcome.failure.is_some());
     let name = case.labels.title.as_ref().unwrap_or(&case.name);
-    test(&format!("{}: {name}", problem.id), case.outcome.verdict, &details.unwrap_or_default())
+    let name = format!("{}: {name}{}", problem.id, failure::points(case));
+    test(&name, case.outcome.verdict, &details.unwrap_or_default())
 }
 
 fn test(name: &str, verdict: Verdict, details: &str) -> Value {
+    entry(name, verdict == Verdict::Ac, format!("{verdict} ({})\n{details}", verdict.meaning()))
+}
+
+fn entry(name: &str, has_passed: bool, output: String) -> Value {
     json!({
         "name": text::visible(name),
         "name_format": "text",
-        "status": if verdict == Verdict::Ac { "passed" } else { "failed" },
-        "output": format!("{verdict} ({})\n{details}", verdict.meaning()),
+        "status": if has_passed { "passed" } else { "failed" },
+        "output": output,
         "output_format": "text",
         "visibility": "visible",
     })

@@ -4,7 +4,7 @@ use colored::Color;
 
 use super::style::Style;
 use super::table::{Cell, Table};
-use crate::model::{Insights, Results};
+use crate::model::{Insights, Results, WouldPass};
 use crate::util::text::{count, list, number, visible};
 
 const CASES_SHOWN: usize = 5;
@@ -36,6 +36,7 @@ fn of_problem(id: &str, insights: &Insights, lists_all: bool, style: Style) -> S
         let (students, names) = (count(who.len(), "student"), list(who.iter().map(visible), 6));
         section += &format!("Failing on white space alone: {students} ({names}).\n");
     }
+    section.extend(insights.would_pass.iter().map(|one| would_pass(one) + "\n"));
     for group in insights.shared_outputs.iter().take(most(GROUPS_SHOWN)) {
         let students = count(group.students.len(), "student");
         let names = list(group.students.iter().map(visible), 4);
@@ -53,6 +54,14 @@ fn of_problem(id: &str, insights: &Insights, lists_all: bool, style: Style) -> S
         section += &format!("The same goes for {others}; -v lists them.\n");
     }
     section
+}
+
+pub fn would_pass(WouldPass { setting, students, passing_all }: &WouldPass) -> String {
+    let (number, names) = (count(students.len(), "student"), list(students.iter().map(visible), 6));
+    let setting = visible(setting);
+    format!(
+        "With {setting}, {number} would pass more cases ({names}), and {passing_all} would pass all."
+    )
 }
 
 /// Warns about problems that nobody handed in, since they still count towards every total.

@@ -5,9 +5,9 @@ use std::time::Duration;
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestRerun, TestSuite};
 
-use super::failure;
 use super::style::Style;
 use super::wording::standing_note;
+use super::{deductions, failure};
 use crate::model::{CaseResult, ProblemResult, Results, Standing, Subject};
 use crate::util::text;
 
@@ -24,8 +24,24 @@ pub fn render(results: &Results) -> Result<Vec<u8>> {
             let status = status(problem, case, index == 0);
             let mut test = TestCase::new(text::visible(&case.name), status);
             test.set_classname(&name).set_time(case.outcome.wall());
+            if let Some(title) = &case.labels.title {
+                test.add_property(("title", text::visible(title).as_str()));
+            }
+            if case.labels.points.is_some() {
+                test.add_property(("points", text::number(case.score).as_str()));
+                test.add_property(("max_points", text::number(case.max_score).as_str()));
+            }
             suite.add_test_case(test);
             total = total.saturating_add(case.outcome.wall());
+        }
+        for deduction in &problem.deductions {
+            let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+            status.set_type("RULE").set_message(deductions::title(deduction));
+            status.set_description(deductions::reason(deduction));
+            let mut test =
+                TestCase::new(format!("rule {}: {}", deduction.rule, deduction.check), status);
+            test.set_classname(&name);
+            suite.add_test_case(test);
         }
         suite.set_time(total);
         report.add_test_suite(suite);

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::style::Style;
 use super::terminal::{self, Verbosity};
 use super::wording::Wording;
-use super::{failure, folding};
+use super::{deductions, failure, folding};
 use crate::model::{ProblemResult, Results, Subject};
 use crate::util::text;
 
@@ -42,6 +42,7 @@ pub fn render(results: &Results) -> Result<Vec<u8>> {
 fn explain(subject: &str, problem: &ProblemResult, wording: Wording) -> Vec<String> {
     let cases = folding::failures(subject, &problem.cases, wording, Style::PLAIN);
     let blocks = failure::of_problem(subject, problem, Style::PLAIN).into_iter().chain(cases);
+    let blocks = blocks.chain(deductions::blocks(subject, problem, Style::PLAIN));
     let notes = Some(folding::notes(subject, &problem.cases, true, Style::PLAIN))
         .filter(|it| !it.is_empty());
     blocks.map(|block| collapsed(&block)).chain(notes.as_deref().map(fenced)).collect()

@@ -2,6 +2,7 @@
 
 pub mod annotations;
 pub mod csv;
+pub mod deductions;
 pub mod failure;
 pub mod feedback;
 mod folding;

@@ -57,7 +57,10 @@ fn redact_submission(submission: &SubmissionResult) -> SubmissionResult {
             problem.failure = Some(Failure::because(ERROR_CAUSE));
         }
         problem.doubt = None;
-        problem.failure.iter_mut().for_each(|failure| failure.refused.clear());
+        if let Some(failure) = &mut problem.failure {
+            failure.refused.clear();
+            failure.judge_message.clear();
+        }
         let mut number = 0;
         for case in &mut problem.cases {
             if case.hidden {
@@ -67,13 +70,15 @@ fn redact_submission(submission: &SubmissionResult) -> SubmissionResult {
                 let blank = |reason: &Option<String>| reason.as_ref().map(|_| "hidden".to_owned());
                 let (known_failure, skip) =
                     (blank(&case.labels.known_failure), blank(&case.labels.skip));
-                let labels = CaseLabels { title: None, known_failure, skip };
+                let labels =
+                    CaseLabels { title: None, points: case.labels.points, known_failure, skip };
                 let name = format!("hidden case {number}");
                 *case = CaseResult { name, labels, outcome, flaky: false, ..*case };
             } else if case.outcome.verdict == Verdict::Error && case.outcome.failure.is_some() {
                 case.outcome = Outcome::error(ERROR_CAUSE);
             } else if let Some(failure) = &mut case.outcome.failure {
                 failure.judge_message.clear();
+                failure.passes_with.clear();
                 failure.refused.clear();
             }
         }

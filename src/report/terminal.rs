@@ -8,7 +8,7 @@ use super::style::Style;
 use super::table::{Cell, Table};
 use super::usage::peak_usage;
 use super::wording::{OutcomeLabel, Wording};
-use super::{failure, folding, insights, refusals};
+use super::{deductions, failure, folding, insights, refusals};
 use crate::model::{
     CaseResult, ProblemResult, ProblemSummary, Results, Standing, Subject, Verdict,
 };
@@ -131,7 +131,7 @@ impl TerminalReport<'_> {
     }
 
     fn failures(&self, subject: &str, problem: &ProblemResult) -> Vec<String> {
-        if let Some(block) = failure::of_problem(subject, problem, self.style) {
+        let failures = if let Some(block) = failure::of_problem(subject, problem, self.style) {
             vec![block]
         } else if self.verbosity == Verbosity::Verbose && !self.is_class {
             let cases = problem.cases.iter();
@@ -140,28 +140,36 @@ impl TerminalReport<'_> {
                 .collect()
         } else {
             folding::failures(subject, &problem.cases, self.wording, self.style)
-        }
+        };
+        [failures, deductions::blocks(subject, problem, self.style)].concat()
     }
 
-    /// One line for each program that failed.
+    /// One line for each program that failed, and for each rule that it breaks.
     fn causes(&self) -> String {
         let is_listed = |verdict: Verdict| {
             verdict.is_failure() && !verdict.needs_review() && verdict != Verdict::Missing
         };
         let mut table =
             Table::new(["Student", "Problem", "Verdict", "First failure (-v explains them all)"]);
-        let listed = self.results.entries().filter(|(_, problem)| is_listed(problem.verdict));
-        for (submission, problem) in listed {
-            let student = submission.student.to_string().into();
-            let cause = first_cause(problem).lines().next().unwrap_or_default().into();
-            table.push([
-                student,
-                (&problem.id).into(),
-                outcome_cell(self.wording.problem(problem), ""),
-                cause,
-            ]);
+        let mut rows = Vec::new();
+        for (submission, problem) in self.results.entries() {
+            let failed = is_listed(problem.verdict)
+                .then(|| (outcome_cell(self.wording.problem(problem), ""), first_cause(problem)));
+            let broken = problem
+                .deductions
+                .iter()
+                .map(|one| (Cell::colored("RULE", Color::Red), one.reason.clone()));
+            for (verdict, cause) in failed.into_iter().chain(broken) {
+                let student = submission.student.to_string().into();
+                let cause = cause.lines().next().unwrap_or_default().into();
+                rows.push([student, (&problem.id).into(), verdict, cause]);
+            }
         }
-        if self.results.has(is_listed) { table.render(self.style) } else { String::new() }
+        if rows.is_empty() {
+            return String::new();
+        }
+        rows.into_iter().for_each(|row| table.push(row));
+        table.render(self.style)
     }
 
     fn students(&self) -> String {
@@ -170,7 +178,8 @@ impl TerminalReport<'_> {
         for submission in &self.results.submissions {
             let mut row = vec![Cell::from(submission.student.to_string())];
             for problem in &submission.problems {
-                let passed = format!("{}/{}", problem.passed_cases(), problem.total_cases());
+                let passed = format!("{}/{}", problem.passed_cases(), problem.total_cases())
+                    + &deductions::total(problem);
                 let suffix = if problem.failure.is_some() { "" } else { &passed };
                 row.push(outcome_cell(self.wording.problem(problem), suffix));
             }
@@ -273,7 +282,11 @@ impl TerminalReport<'_> {
         if !rest.is_empty() {
             line += &format!(" ({})", rest.join(", "));
         }
-        let has_failed = counts.keys().any(|(standing, _)| standing.fails_the_run());
+        let broken: usize = problems().map(|problem| problem.deductions.len()).sum();
+        if broken > 0 {
+            line += &format!(", with {} broken", text::count(broken, "rule"));
+        }
+        let has_failed = broken > 0 || counts.keys().any(|(standing, _)| standing.fails_the_run());
         self.style.strong(&format!("{line}."), if has_failed { Color::Red } else { Color::Green })
             + "\n"
     }

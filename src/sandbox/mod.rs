@@ -16,6 +16,8 @@ mod session;
 mod spec;
 mod streams;
 mod system_paths;
+mod terminal;
+mod typist;
 mod ulimits;
 mod usage;
 
@@ -28,11 +30,12 @@ mod os;
 
 pub use captured::StreamExcerpt;
 pub use helper::{HELPER_ARGUMENT, helper_main};
-pub use os::landlock_version;
+pub use os::{CAN_TYPE, landlock_version};
 pub use posix::is_signal_ignored;
 pub use runner::{RunError, Runner};
 pub use session::{Session, Worker};
 pub use spec::{Execution, Launch, Limits, RunPolicy, Stop, Termination, program_folder};
 pub use streams::Io;
 pub use system_paths::{SYSTEM_PATH, is_system_path};
+pub use typist::Exchange;
 pub use ulimits::{check_ulimits, lift_ulimits, low_ulimits, ulimits_in_words};

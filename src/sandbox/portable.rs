@@ -27,6 +27,8 @@ use crate::model::{Refusal, SandboxLevel};
 pub const SEND_FLAGS: SendFlags = SendFlags::empty();
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::empty();
 
+pub const CAN_TYPE: bool = false;
+
 const EXIT_CHECK_INTERVAL: Duration = Duration::from_millis(1);
 
 pub fn landlock_version() -> Option<i32> {
@@ -61,6 +63,19 @@ pub fn fork_server(level: SandboxLevel) -> Result<Option<Pid>> {
     match unsafe { libc::fork() } {
         -1 => Err(io::Error::last_os_error()).context("cannot fork"),
         pid => Ok(Pid::from_raw(pid)),
+    }
+}
+
+/// POSIX has no way to see whether a program waits for input.
+pub struct InputWatcher;
+
+impl InputWatcher {
+    pub fn new(_: u32, _: &File) -> io::Result<Self> {
+        Err(io::Error::other("`typing` needs Linux"))
+    }
+
+    pub fn is_waiting(&mut self) -> io::Result<bool> {
+        Ok(false)
     }
 }
 

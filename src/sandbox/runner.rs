@@ -80,7 +80,6 @@ impl Runner {
         is_cancelled: &dyn Fn() -> bool,
     ) -> Result<Execution, RunError> {
         let command = || text::command_line(&launch.arguments);
-        log::debug!("running {} (sandbox {})", command(), self.level);
         let mut stderr = StreamExcerpt::default();
         let mut stdout_sinks: Vec<&mut dyn Write> = vec![io.stdout];
         let mut stderr_sinks = Vec::from_iter(io.stderr.map(|sink| sink as &mut dyn Write));
@@ -92,13 +91,8 @@ impl Runner {
             used.iter().flat_map(|stream| &stream.writer).map(AsFd::as_fd).collect();
         let input = os::prepare_streams(self.level, io.input, &pipes)?;
 
-        // An error drops the helper, which kills the program and leaves no stale reply.
-        let mut helper = self.take_helper()?;
-        let is_new =
-            !helper.loaded.replace(launch.clone()).is_some_and(|it| Arc::ptr_eq(&it, launch));
-        let launch_to_load = is_new.then(|| Box::new(Launch::clone(launch)));
-        let files = [&[input.as_fd()], &pipes[..]].concat();
-        helper.send(&Request::Run { launch: launch_to_load, limits }, &files)?;
+        let helper =
+            self.start_program(launch, limits, &[&[input.as_fd()], &pipes[..]].concat())?;
         // Close our copy, so that a writer to this pipe sees it break when the program exits.
         drop(input);
         streams[0].writer.take_if(|_| io.flushes_on_close);
@@ -117,12 +111,38 @@ impl Runner {
         Ok(Execution { stderr, ..execution })
     }
 
+    pub(super) fn level(&self) -> SandboxLevel {
+        self.level
+    }
+
+    /// An error after this drops the helper, which kills the program and leaves no stale reply.
+    pub(super) fn start_program(
+        &mut self,
+        launch: &Arc<Launch>,
+        limits: Limits,
+        streams: &[BorrowedFd],
+    ) -> Result<Helper, RunError> {
+        log::debug!("running {} (sandbox {})", text::command_line(&launch.arguments), self.level);
+        let mut helper = self.take_helper()?;
+        let is_new =
+            !helper.loaded.replace(launch.clone()).is_some_and(|it| Arc::ptr_eq(&it, launch));
+        let launch = is_new.then(|| Box::new(Launch::clone(launch)));
+        helper.send(&Request::Run { launch, limits }, streams).map(|()| helper)
+    }
+
+    /// Waits for the program's end, and keeps the helper for the next.
+    pub(super) fn finish_program(&mut self, helper: Helper) -> Result<Execution, RunError> {
+        let execution = helper.receive()?;
+        self.helper = Some(helper);
+        Ok(execution)
+    }
+
     fn take_helper(&mut self) -> Result<Helper, RunError> {
         self.helper.take().map_or_else(|| Helper::start(self.level), Ok)
     }
 }
 
-struct Helper {
+pub(super) struct Helper {
     process: Child,
     channel: Channel,
     home: PathBuf,
@@ -152,7 +172,16 @@ impl Helper {
         Ok(helper)
     }
 
-    fn send(&self, request: &Request, files: &[BorrowedFd]) -> Result<(), RunError> {
+    pub(super) fn id(&self) -> u32 {
+        self.process.id()
+    }
+
+    /// It becomes readable when the program has ended.
+    pub(super) fn channel(&self) -> BorrowedFd<'_> {
+        self.channel.0.as_fd()
+    }
+
+    pub(super) fn send(&self, request: &Request, files: &[BorrowedFd]) -> Result<(), RunError> {
         self.channel.send(request, files).map_err(|_| RunError::HelperDied)
     }
 

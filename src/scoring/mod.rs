@@ -6,4 +6,4 @@ mod points;
 mod tests;
 
 pub use self::pass_rates::update_summaries;
-pub use self::points::{apply_doubt, score_problem, score_submission};
+pub use self::points::{apply_doubt, apply_rules, score_problem, score_submission};

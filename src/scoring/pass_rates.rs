@@ -1,11 +1,11 @@
 //! Pass rates, and what a class's failures have in common.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::{
     CaseRate, Insights, MismatchKind, Outcome, ProblemResult, Results, SharedOutput, Student,
-    Subject, Verdict,
+    Subject, Verdict, WouldPass,
 };
 
 /// Works out each problem's summary afresh from the submissions.
@@ -37,7 +37,27 @@ fn insights(handed_in: &[(&Student, &ProblemResult)]) -> Insights {
     shared_outputs.sort_by_key(|group| Reverse((group.suspect, group.students.len())));
     let nearly_right = ran.iter().filter(|(_, result)| fails_on_white_space_only(result));
     let white_space_only = nearly_right.map(|(student, _)| student.id.clone()).collect();
-    Insights { cases, shared_outputs, white_space_only }
+    Insights { cases, shared_outputs, white_space_only, would_pass: would_pass(handed_in) }
+}
+
+fn would_pass(handed_in: &[(&Student, &ProblemResult)]) -> Vec<WouldPass> {
+    let mut by_setting: BTreeMap<&String, (Vec<String>, usize)> = BTreeMap::new();
+    for (student, result) in handed_in {
+        let failures = result.cases.iter().filter_map(|case| case.outcome.failure.as_ref());
+        let settings = Vec::from_iter(failures.flat_map(|failure| &failure.passes_with));
+        for setting in BTreeSet::from_iter(&settings) {
+            let mended = settings.iter().filter(|one| *one == setting).count();
+            let (students, passing_all) = by_setting.entry(setting).or_default();
+            students.push(student.id.clone());
+            *passing_all += usize::from(result.passed_cases() + mended == result.total_cases());
+        }
+    }
+    let entry = |(setting, (students, passing_all)): (&String, _)| WouldPass {
+        setting: setting.clone(),
+        students,
+        passing_all,
+    };
+    by_setting.into_iter().map(entry).collect()
 }
 
 fn same_wrong_outputs(

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use crate::model::{
-    CaseResult, Outcome, ProblemResult, Rubric, RubricCase, Standing, Student, SubmissionResult,
-    Verdict,
+    CaseResult, Deduction, Failure, Outcome, ProblemResult, Rubric, RubricCase, Standing, Student,
+    SubmissionResult, Verdict,
 };
 
 /// The relative error that a checker's printed scores may have.
@@ -56,6 +56,8 @@ pub fn score_problem(rubric: Rubric, mut outcomes: Vec<(Outcome, bool)>) -> Prob
         id: rubric.id,
         verdict,
         score: (!verdict.needs_review()).then_some(score),
+        raw_score: (!verdict.needs_review()).then_some(score),
+        deductions: Vec::new(),
         max_score: rubric.points,
         program: None,
         language: None,
@@ -99,12 +101,28 @@ fn overall(verdicts: impl Iterator<Item = Verdict> + Clone) -> Verdict {
 
 /// Makes a problem `UNCLEAR` if, with all of its cases in, it has earned nothing and is still in doubt.
 pub fn apply_doubt(problem: &mut ProblemResult) {
-    let has_earned_nothing = problem.score == Some(0.0) && problem.verdict.is_failure();
+    let has_earned_nothing = problem.raw_score == Some(0.0) && problem.verdict.is_failure();
     let Some(doubt) = problem.doubt.take().filter(|_| has_earned_nothing) else { return };
-    (problem.verdict, problem.score, problem.failure) = (Verdict::Unclear, None, Some(doubt));
+    withhold_score(problem, Verdict::Unclear, doubt);
+}
+
+/// Takes the points for the rules that were broken. A rule that could not be checked is an `ERROR`.
+pub fn apply_rules(problem: &mut ProblemResult, outcome: Result<Vec<Deduction>, String>) {
+    match outcome {
+        Err(cause) => withhold_score(problem, Verdict::Error, Failure::because(cause)),
+        Ok(deductions) => {
+            let total: f64 = deductions.iter().map(|deduction| deduction.points).sum();
+            problem.score = problem.raw_score.map(|raw| (raw - total).max(0.0));
+            problem.deductions = deductions;
+        }
+    }
+}
+
+fn withhold_score(problem: &mut ProblemResult, verdict: Verdict, failure: Failure) {
+    (problem.verdict, problem.failure) = (verdict, Some(failure));
+    (problem.score, problem.raw_score, problem.deductions) = (None, None, Vec::new());
     for case in problem.cases.iter_mut().filter(|case| case.labels.skip.is_none()) {
-        (case.outcome, case.score, case.reused) =
-            (Outcome::with_verdict(Verdict::Unclear), 0.0, false);
+        (case.outcome, case.score, case.reused) = (Outcome::with_verdict(verdict), 0.0, false);
     }
 }
 

@@ -8,8 +8,9 @@ use serde::Serialize;
 use super::expectation::{Content, Expectation};
 use super::groups::CaseScoring;
 use super::invocation::{Invocation, StoredCommand};
+use super::unit_tests::UnitTest;
 use crate::config::CaseTable;
-use crate::model::{CaseLabels, CompareMode, ExitRule, RunSettings};
+use crate::model::{CaseLabels, ExitRule, RunSettings};
 use crate::util::text;
 
 pub const NOT_A_FILE: &str = "it is not an ordinary file; put one in its place";
@@ -54,6 +55,8 @@ pub struct CaseOptions {
     pub args: Vec<String>,
     pub env: Vec<(String, String)>,
     pub invocation: Option<Box<Invocation>>,
+    /// Present if the case is a unit test, which has no input and no expected output.
+    pub test: Option<Box<UnitTest>>,
     /// The `input` key, which takes the place of a file.
     pub input_text: Option<Arc<[u8]>>,
     /// What a confined program gets of an input that states its own output.
@@ -131,7 +134,8 @@ impl Case {
     /// How messages name it: by a file, if it has one.
     pub fn shown(&self) -> String {
         let file = self.input.as_ref().or(self.expected.files().first());
-        file.map_or_else(|| format!("the case `{}`", text::visible(&self.name)), text::path)
+        let noun = if self.options.test.is_some() { "test" } else { "case" };
+        file.map_or_else(|| format!("the {noun} `{}`", text::visible(&self.name)), text::path)
     }
 
     pub fn stored_command(&self) -> Option<&StoredCommand> {
@@ -141,7 +145,8 @@ impl Case {
     pub fn labels(&self) -> CaseLabels {
         let CaseTable { title, known_failure, skip, .. } = &*self.keys;
         CaseLabels {
-            title: title.clone(),
+            title: title.clone().or_else(|| self.options.test.as_ref()?.listed.title.clone()),
+            points: self.keys.points.map(|points| points.0),
             known_failure: known_failure.clone(),
             skip: skip.clone(),
         }
@@ -161,7 +166,8 @@ impl Case {
             matches!(expected, Expectation::Rule(_) if !expected.is_merged())
                 || expected.choices().len() > 1
         };
-        matches!(self.settings.comparison.mode, CompareMode::Wildcards | CompareMode::Json)
+        self.settings.comparison.mode.holds_output()
+            || self.keys.extract.is_some()
             || self.retries() > 0
             || is_open(&self.expected)
             || (self.options.stderr.is_judged() && is_open(&self.options.stderr))

@@ -53,10 +53,15 @@ impl CaseReader<'_> {
         };
         let mut inline = self.read_inline(&found, input.as_deref())?;
         let beside = [files.expected.clone(), files.options.stderr.files().to_vec()];
-        let expected = expected_stdout(keys, inline.stdout.take(), files.expected, paths);
+        let expected = match files.options.test {
+            Some(_) => Expectation::Rule(StreamRule::Ignore),
+            None => expected_stdout(keys, inline.stdout.take(), files.expected, paths),
+        };
         let stderr = std::mem::take(&mut files.options.stderr);
         let stderr = expected_stderr(keys, inline.stderr.take(), stderr, paths);
         let is_held = keys.scrub.as_ref().is_some_and(|pairs| !pairs.is_empty())
+            || keys.extract.is_some()
+            || keys.typing.is_some()
             || matches!(expected, Expectation::Rule(StreamRule::Text(_)));
         let args = keys.args.as_ref().map(|args| args.get_ref().0.clone());
         // An empty list in a `NAME.toml` never took a package's own arguments away.
@@ -71,6 +76,7 @@ impl CaseReader<'_> {
             input_without_answers: inline.without_answers.map(Into::into),
             stdin: stdin_source(keys, paths)?,
             skips_checker: found.settings.iter().any(|level| level.mode().is_some())
+                || keys.extract.is_some()
                 || matches!(expected, Expectation::Rule(_)),
             stderr,
             ..files.options

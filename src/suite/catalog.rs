@@ -32,7 +32,7 @@ impl Catalog {
         let listed = ids_where(|table| table.inputs.is_some());
         // These need no folder yet.
         let planned = ids_where(|table| {
-            table.inputs.is_none() && (table.generates_cases() || table.written_cases().count() > 0)
+            table.inputs.is_none() && (table.generates_cases() || table.has_cases_without_files())
         });
         let has_own_layout = !ids_where(ProblemTable::has_own_layout).is_empty();
         let folder = match cases.or(config.cases.as_deref()) {

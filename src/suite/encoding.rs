@@ -53,7 +53,7 @@ impl EncodingFlaw {
         let comparison = &case.settings.comparison;
         let ignores_line_endings = match comparison.mode {
             CompareMode::Exact | CompareMode::Wildcards => false,
-            CompareMode::Json => true,
+            CompareMode::Json | CompareMode::Numbers => true,
             // Only an LF ends a line there.
             CompareMode::Lines if self == (Self::Cr { is_one_line: false }) => false,
             CompareMode::Lines | CompareMode::Tokens => !comparison.exact_spacing,

@@ -4,11 +4,10 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use globset::{GlobBuilder, GlobMatcher};
 use toml::Spanned;
-use walkdir::{DirEntry, WalkDir};
 
 use super::case::target_outside;
+use super::file_pattern::{FilePattern, no_match};
 use super::groups::is_hidden_name;
 use super::levels::Levels;
 use super::pairing::{CaseFiles, FoundCases};
@@ -18,68 +17,6 @@ use crate::util::{files, text};
 
 /// The endings of the files and folders that belong to an input with the same stem.
 const COMPANIONS: [&str; 6] = ["out", "ans", "err", "toml", "files", "expected"];
-
-struct FilePattern {
-    written: String,
-    /// The folder that the pattern's fixed part names.
-    folder: PathBuf,
-    /// Matches the paths below `folder`.
-    glob: GlobMatcher,
-    glob_in_any_case: GlobMatcher,
-    depth: usize,
-}
-
-impl FilePattern {
-    fn new(written: &str, root: &Path) -> Result<Self, globset::Error> {
-        let plain = written.replace('\\', "/");
-        let plain = plain.trim_end_matches('/');
-        let fixed = &plain[..plain.find(['*', '?', '[', '{']).unwrap_or(plain.len())];
-        let (fixed, rest) = plain.split_at(fixed.rfind('/').map_or(0, |slash| slash + 1));
-        let mut builder = GlobBuilder::new(rest);
-        let glob = builder.literal_separator(true).build()?.compile_matcher();
-        let glob_in_any_case = builder.case_insensitive(true).build()?.compile_matcher();
-        let depth = if rest.contains("**") { usize::MAX } else { rest.split('/').count() };
-        let folder = root.join(fixed).components().collect();
-        Ok(Self { written: text::visible(written), folder, glob, glob_in_any_case, depth })
-    }
-
-    fn all(key: &Spanned<OneOrMore<String>>, config: &Config) -> Result<Vec<Self>> {
-        let compile = |written: &String| {
-            let invalid = |error: globset::Error| format!("`{written}`: {}", error.kind());
-            Self::new(written, &config.root).map_err(|error| config.error_at(key, invalid(error)))
-        };
-        key.get_ref().0.iter().map(compile).collect()
-    }
-
-    fn matches(&self, path: &Path) -> bool {
-        path.strip_prefix(&self.folder).is_ok_and(|below| self.glob.is_match(below))
-    }
-
-    fn matches_in_any_case(&self, path: &Path) -> bool {
-        path.strip_prefix(&self.folder).is_ok_and(|below| self.glob_in_any_case.is_match(below))
-    }
-
-    /// Whether it matches the path or a folder above it. A bare name matches at any depth.
-    fn excludes(&self, path: &Path, root: &Path) -> bool {
-        let is_bare = !self.written.contains('/');
-        let is_named =
-            |part: &Path| is_bare && self.glob.is_match(part.file_name().unwrap_or_default());
-        let mut parts = path.ancestors().take_while(|part| *part != root);
-        parts.any(|part| self.matches(part) || is_named(part))
-    }
-
-    /// All that is in reach of the pattern, whether it matches or not.
-    fn walk(&self) -> impl Iterator<Item = Result<DirEntry, walkdir::Error>> {
-        let walk = WalkDir::new(&self.folder).follow_links(true).min_depth(1).max_depth(self.depth);
-        walk.into_iter().filter_entry(|entry| !files::is_ignored_name(entry.file_name()))
-    }
-
-    /// Whether this is a dead link that cannot have been an input.
-    fn is_harmless_dead_link(&self, path: &Path) -> bool {
-        let is_ignored = path.file_name().is_some_and(files::is_ignored_name);
-        !path.exists() && (is_ignored || !self.matches(path))
-    }
-}
 
 pub struct Inputs {
     patterns: Vec<FilePattern>,
@@ -200,22 +137,6 @@ fn near_misses<'a>(
     let fix = "add a pattern, or `exclude`";
     (!paths.is_empty())
         .then(|| format!("letter case counts, so `inputs` leaves out {paths}; {fix}"))
-}
-
-fn no_match(pattern: &FilePattern) -> String {
-    let written = &pattern.written;
-    let mut entries = pattern.walk().flatten();
-    let fix = match entries.find(|entry| pattern.matches(entry.path())) {
-        Some(folder) if folder.file_type().is_dir() => {
-            format!("a folder is no input, so name the files in it, as in `{written}/*.txt`")
-        }
-        _ if !pattern.folder.is_dir() => format!("{} does not exist", text::path(&pattern.folder)),
-        _ => {
-            "patterns are relative to this file, letter case counts, and only ** goes into folders"
-                .to_owned()
-        }
-    };
-    format!("no file matches `{written}`; {fix}")
 }
 
 /// Pairs each input with the files beside it. One that belongs to another input is no case itself.

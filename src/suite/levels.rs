@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use globset::Glob;
 use toml::Spanned;
 
@@ -79,7 +79,11 @@ impl Levels {
         let mut problem = config.checked(table.case_keys())?;
         let searching_keys = searching_keys(&problem, config);
         let mut defaults = config.checked(config.defaults.case_keys())?;
-        defaults.stdout.take_if(|_| table.checker.is_some());
+        if let Some(checker) = &table.checker {
+            let cause = "the checker would not be asked, since `extract` compares; keep one";
+            ensure!(table.extract.is_none(), config.error_at(&checker.program, cause));
+            (defaults.stdout, defaults.extract) = (None, None);
+        }
         problem.inherit(&defaults);
         let inline = problem.inline.as_ref().filter(|inline| inline.get_ref().stdout.is_some());
         let levels = Self {

@@ -1,5 +1,6 @@
 //! Reads a suite into problems and cases, from folders, patterns, packages and the config.
 
+mod assignment;
 mod authoring;
 mod case;
 mod case_reader;
@@ -8,6 +9,7 @@ mod checker;
 mod config_advice;
 mod encoding;
 mod expectation;
+mod file_pattern;
 mod groups;
 mod inline;
 mod inputs;
@@ -23,10 +25,13 @@ mod problem;
 mod problem_info;
 mod problem_keys;
 mod select;
+mod staff_files;
 #[cfg(test)]
 mod tests;
+mod unit_tests;
 mod warnings;
 
+pub use self::assignment::{Assignment, Rule};
 pub use self::authoring::{MAX_SEED, case_name};
 pub use self::case::{Case, CaseOptions, CasePart, ScoreRules, StdinSource};
 pub use self::catalog::Catalog;
@@ -46,4 +51,6 @@ pub use self::pairing::is_case_file;
 pub use self::problem::Problem;
 pub use self::problem_info::ProblemInfo;
 pub use self::select::{CaseFilter, LoadedProblems, select_case_names};
+pub use self::staff_files::{StaffCommand, StaffFile, is_in_a_hidden_folder};
+pub use self::unit_tests::{ListedTest, TestRunner, TestSuite, UnitTest};
 pub use self::warnings::grading_warnings;

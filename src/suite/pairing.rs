@@ -11,6 +11,7 @@ use super::case::{CaseOptions, NOT_A_FILE, target_outside};
 use super::expectation::Expectation;
 use super::numbered;
 use super::package::{self, PackageCase};
+use super::unit_tests::UnitTest;
 use crate::util::{files, text};
 
 /// What a file is to its case. Only the first two make a case exist.
@@ -151,6 +152,12 @@ impl CaseFiles {
 
     pub fn of_input(name: &str, input: &Path) -> Self {
         Self { inputs: vec![input.to_owned()], ..Self::named(name) }
+    }
+
+    pub fn of_test(test: UnitTest, folder: &Path) -> Self {
+        let name = test.listed.case_name();
+        let options = CaseOptions { test: Some(Box::new(test)), ..CaseOptions::default() };
+        Self { written_stem: Some(folder.join(&name)), name, options, ..Self::default() }
     }
 
     /// Takes a file or a folder that has the input's stem, if its extension gives it a role.

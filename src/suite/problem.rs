@@ -185,7 +185,8 @@ impl ProblemInfo {
             };
             files.complete(self.new_input_path(name), &extension);
             let keys = self.levels.keys_of(name, tables, files.settings.as_deref())?;
-            reader.read(files, keys, CaseScoring::default(), &settings)
+            let is_hidden = keys.keys.hidden.unwrap_or(!self.is_visible_case(name));
+            reader.read(files, keys, CaseScoring { is_hidden, ..CaseScoring::default() }, &settings)
         };
         Ok(Problem {
             info: Arc::clone(self),

@@ -7,6 +7,7 @@ use anyhow::{Result, bail, ensure};
 use globset::GlobMatcher;
 use toml::Spanned;
 
+use super::assignment::Assignment;
 use super::authoring::Authoring;
 use super::checker::Checker;
 use super::config_advice::config_advice;
@@ -39,6 +40,7 @@ pub struct ProblemInfo {
     pub builtin_solver: Option<ProgramName>,
     pub folder: PathBuf,
     pub authoring: Authoring,
+    pub assignment: Assignment,
     /// The shell line that runs before the user's own command does.
     pub setup: Option<String>,
     pub(super) levels: Levels,
@@ -118,6 +120,7 @@ impl ProblemInfo {
             levels,
             listed_inputs,
             authoring: Authoring::read(table, solver, readable, config)?,
+            assignment: Assignment::read(table, readable, config)?,
             number: table.number.clone().map(|number| number.0),
             title: table.title.clone().or_else(|| readable?.title.clone()),
             stated_points: points,
@@ -187,12 +190,14 @@ impl ProblemInfo {
     }
 
     /// Whether a pattern in `files` matches this path or a folder above it, at any depth: `q1`
-    /// matches `hw/q1/main.c`.
+    /// matches `hw/q1/main.c`. A file in `submit` counts too.
     pub fn owns_file(&self, path: &Path) -> bool {
         let is_match = |tail: PathBuf| self.files.iter().any(|glob| glob.is_match(&tail));
         let is_listed =
             |path: &Path| (0..path.iter().count()).any(|n| is_match(path.iter().skip(n).collect()));
-        !self.files.is_empty() && path.ancestors().any(is_listed)
+        self.assignment.lists(path)
+            || self.assignment.is_own_main(path)
+            || (!self.files.is_empty() && path.ancestors().any(is_listed))
     }
 
     /// Letter case and punctuation are ignored.
@@ -230,7 +235,7 @@ impl ProblemInfo {
         self.readable_package().map(|package| package.margins).unwrap_or_default()
     }
 
-    /// The cases that are files, and those that are written in the config.
+    /// The cases that are files, those that are written in the config, and the unit tests.
     pub(super) fn find_cases(&self) -> Result<FoundCases> {
         let mut found = self.find_case_files()?;
         let mut without_files = self.levels.written.clone();
@@ -243,6 +248,9 @@ impl ProblemInfo {
         }));
         if !self.levels.written.is_empty() {
             found.cases.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
+        }
+        for test in self.assignment.tests.iter().flat_map(|suite| suite.tests()) {
+            found.cases.push(CaseFiles::of_test(test, &self.folder));
         }
         Ok(found)
     }

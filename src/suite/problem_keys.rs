@@ -17,6 +17,11 @@ pub fn check_keys(table: &ProblemTable, is_package: bool, config: &Config) -> Re
         let cause = "`generate` writes to a folder of cases; drop `inputs`, or use another problem";
         return Err(config.error_at(&entry.name, cause));
     }
+    if let Some(tests) = table.tests.as_ref().filter(|_| is_package) {
+        return Err(
+            config.error_at(tests, "a package has no unit tests; give them a problem of their own")
+        );
+    }
     match table.written_cases().next().filter(|_| is_package) {
         Some(name) => Err(config.error_at(name, "a package's cases are files; add this one there")),
         None => Ok(()),

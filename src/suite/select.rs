@@ -14,6 +14,7 @@ use super::pairing::CaseFiles;
 use super::patterns::matching;
 use super::problem::Problem;
 use super::problem_info::ProblemInfo;
+use super::warnings::has_nothing_to_compare;
 use crate::config::Settings;
 use crate::model::StreamRule;
 use crate::util::{files, text};
@@ -127,6 +128,12 @@ impl CaseFilter<'_> {
                 Ok(case) if info.interactor.is_some() && expects_more_than_output(&case) => {
                     faults.push(format!("{} is interactive, so its .err or .expected/ would not be judged: remove it", text::path(&case.stem)));
                 }
+                Ok(case) if info.interactor.is_some() && case.keys.typing.is_some() => {
+                    faults.push(format!(
+                        "{} is interactive, so nothing can be typed: remove `typing`",
+                        case.shown()
+                    ));
+                }
                 Ok(case) if has_several_answers(&case) => {
                     let paths = text::list(case.expected.files().iter().map(text::path), 4);
                     faults.push(format!(
@@ -142,6 +149,13 @@ impl CaseFilter<'_> {
             let cause = "the `inline` pattern for stdout matches no line of any input; correct it";
             ensure!(uses.has_used("inline.stdout") || !faults.is_empty(), "{location}: {cause}");
         }
+        let mut compared = cases.iter().filter(|case| case.options.test.is_none()).peekable();
+        let is_judged = self.needs_expected && !is_partial && compared.peek().is_some();
+        ensure!(
+            !(is_judged && compared.all(has_nothing_to_compare)),
+            "`extract` or `numbers` finds nothing in any expected output of {}, so every program would pass; correct it",
+            text::visible(&info.id)
+        );
         loaded.faults.extend(faults.into_iter().map(|fault| (info.id.clone(), fault)));
         if !cases.is_empty() {
             let (mut linked, mut warnings) = (found.linked, found.warnings);

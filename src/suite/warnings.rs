@@ -7,7 +7,8 @@ use super::case::{Case, StdinSource};
 use super::expectation::Expectation;
 use super::inline::InlineValues;
 use super::levels::Levels;
-use crate::model::{Placeholder, StreamRule};
+use crate::config::HELD_OUTPUT_LIMIT;
+use crate::model::{CompareMode, Comparison, Placeholder, StreamRule};
 use crate::util::text;
 
 /// What the cases of one problem have made of its keys and files.
@@ -68,11 +69,32 @@ impl KeyUses {
                 "nothing is compared with {paths}, since `stdout`, `stderr`, `output` or `inline` says what to expect; remove the one that is not meant"
             ));
         }
+        let vacuous = Vec::from_iter(cases.iter().filter(|case| has_nothing_to_compare(case)));
+        if !vacuous.is_empty() {
+            let names = text::list(vacuous.iter().map(|case| case.shown()), 4);
+            warnings.push(format!(
+                "`extract` or `numbers` finds nothing in the expected output of {names}, so a program that prints nothing passes there"
+            ));
+        }
         if cases.iter().all(Case::is_skipped) {
             warnings.push(format!("every case of {} has a `skip`", text::visible(id)));
         }
         warnings
     }
+}
+
+/// Whether only a part of the expected output counts, and it has no such part.
+pub fn has_nothing_to_compare(case: &Case) -> bool {
+    let Comparison { mode, ignore_case, .. } = case.settings.comparison;
+    if (case.keys.extract.is_none() && mode != CompareMode::Numbers) || case.is_skipped() {
+        return false;
+    }
+    let expected =
+        case.expected.choices().first().and_then(|it| it.head(HELD_OUTPUT_LIMIT.0 as usize).ok());
+    expected.filter(|text| !text.is_empty()).is_some_and(|text| match &case.keys.extract {
+        Some(extract) => extract.regex(ignore_case).find_iter(&text).all(|found| found.is_empty()),
+        None => !text.iter().any(u8::is_ascii_digit),
+    })
 }
 
 /// What holds for the suite's own command, and not for a submission.

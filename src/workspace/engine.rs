@@ -33,7 +33,17 @@ impl<'a> Engine<'a> {
         private: &[PathBuf],
         trust: Trust,
     ) -> Result<Self> {
-        let Workspace { request, listener, .. } = *workspace;
+        Self::start_for(workspace.listener, workspace, problems, private, trust)
+    }
+
+    pub(super) fn start_for(
+        listener: &'a dyn Listener,
+        workspace: &Workspace<'_>,
+        problems: &[Problem],
+        private: &[PathBuf],
+        trust: Trust,
+    ) -> Result<Self> {
+        let request = workspace.request;
         warn_of_ulimits(&workspace.config, problems, listener);
         let session = start_session(request.sandbox, trust, listener)?;
         if session.lacks_supervisor() {

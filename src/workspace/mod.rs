@@ -9,6 +9,7 @@ mod request;
 mod solution_labels;
 mod solutions;
 mod target;
+mod test_listing;
 
 pub use self::engine::{Engine, TempFolder, Trust, new_builder};
 pub use self::events::{Event, Listener, LostShard, SlurmProgress, Stage};

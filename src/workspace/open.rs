@@ -72,7 +72,8 @@ impl<'a> Workspace<'a> {
             let reference = problem.reference.as_ref().and_then(ProgramName::path);
             let programs = problem.checker_programs().chain(problem.authoring.paths());
             let paths = reference.into_iter().chain(programs).chain([&problem.folder]);
-            secrets.extend(paths.map(|path| files::resolve(path)));
+            let staff = problem.assignment.staff_files().map(|file| &file.path);
+            secrets.extend(paths.chain(staff).map(|path| files::resolve(path)));
         }
         Ok(Self { request, listener, config, catalog, secrets })
     }
@@ -106,6 +107,7 @@ impl<'a> Workspace<'a> {
         cases: &[String],
         needs_expected: bool,
     ) -> Result<LoadedProblems> {
+        problems.iter().try_for_each(|problem| self.list_tests(problem))?;
         let filter = CaseFilter { cases, flags: &self.request.overrides, needs_expected };
         let loaded = filter.load_with_faults(problems)?;
         for exposed in self.config.readable.iter().map(|path| files::resolve(path)) {
@@ -137,18 +139,33 @@ impl<'a> Workspace<'a> {
     pub fn program(&self, name: &ProgramName) -> Result<Program> {
         match name {
             ProgramName::Builtin(id) => Ok(Program::Builtin(id)),
-            ProgramName::Path(path) => usable(path, self.detector().program(path)),
+            ProgramName::Path(path) => {
+                usable(path, self.detector().program(path)).map(Program::Source)
+            }
         }
+    }
+
+    /// A file or folder that is known to be a program for this problem.
+    pub fn answer(&self, path: &Path, problem: &ProblemInfo) -> Result<SourceProgram> {
+        usable(path, self.detector().answer(path, problem))
+    }
+
+    pub fn reference_program(&self, name: &ProgramName, problem: &ProblemInfo) -> Result<Program> {
+        let Some(path) = name.path() else { return self.program(name) };
+        Ok(Program::Source(SourceProgram { is_reference: true, ..self.answer(path, problem)? }))
     }
 
     /// A checker, generator or validator, which may be a folder that builds itself.
     pub fn setter_program(&self, path: &Path) -> Result<Program> {
-        usable(path, self.detector().setter_program(path))
+        usable(path, self.detector().setter_program(path)).map(Program::Source)
     }
 
     /// The problem's reference, or else the command that the suite stores for it.
     pub fn own_program(&self, problem: &ProblemInfo) -> Option<Result<Program>> {
-        problem.solver().map(|name| self.program(name)).or_else(|| self.stored_command(problem))
+        problem
+            .solver()
+            .map(|name| self.reference_program(name, problem))
+            .or_else(|| self.stored_command(problem))
     }
 
     pub fn stored_command(&self, problem: &ProblemInfo) -> Option<Result<Program>> {
@@ -213,8 +230,8 @@ impl<'a> Workspace<'a> {
     }
 }
 
-fn usable(path: &Path, found: Result<SourceProgram, String>) -> Result<Program> {
-    found.map(Program::Source).map_err(|cause| anyhow!("cannot use {}: {cause}", text::path(path)))
+fn usable(path: &Path, found: Result<SourceProgram, String>) -> Result<SourceProgram> {
+    found.map_err(|cause| anyhow!("cannot use {}: {cause}", text::path(path)))
 }
 
 pub fn infos(problems: &[Problem]) -> Vec<Arc<ProblemInfo>> {

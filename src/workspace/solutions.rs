@@ -77,7 +77,11 @@ impl Solutions {
             Ok(labels) => {
                 let is_kattis =
                     problem.is_package() && *folder == problem.folder.join("submissions");
-                found.collect(folder, &labels, is_kattis, detector);
+                let read = |path: &Path| match problem.assignment.submit.is_empty() {
+                    true => detector.setter_program(path),
+                    false => detector.answer(path, problem),
+                };
+                found.collect(folder, &labels, is_kattis, read);
             }
             Err(cause) => found.errors.push(cause),
         }
@@ -99,7 +103,7 @@ impl Solutions {
         folder: &Path,
         labels: &Labels,
         is_kattis: bool,
-        detector: &Detector<'_>,
+        read: impl Fn(&Path) -> Result<SourceProgram, String>,
     ) {
         if !labels.unread.is_empty() {
             self.skipped.push(format!(
@@ -118,7 +122,7 @@ impl Solutions {
             for path in self.entries(&group) {
                 let name = format!("{label}/{}", files::name(&path));
                 let expectations = labels.expectations(&label, &name);
-                match detector.setter_program(&path) {
+                match read(&path) {
                     _ if is_kattis && !name.split('/').all(is_allowed_name) => misnamed.push(name),
                     _ if expectations.is_empty() => unlabelled.push(name),
                     Ok(source) if !has_foreign_interpreter(&path, &source) => {

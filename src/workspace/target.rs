@@ -7,7 +7,6 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 
 use super::open::{Workspace, infos};
-use crate::config::ProgramName;
 use crate::detect::problem_named_by;
 use crate::model::{Entry, Placeholder, Program, Subject, Submission};
 use crate::suite::{Problem, ProblemInfo};
@@ -69,9 +68,9 @@ impl Target {
                 let submission = Submission::new(&id, Some(path), choice.entries);
                 Ok(Submission { notes: choice.notes, ..submission })
             }
-            Some(path) => {
-                each(&files::stem(path), &|_| workspace.program(&ProgramName::Path(path.clone())))
-            }
+            Some(path) => each(&files::stem(path), &|problem| {
+                workspace.answer(path, problem).map(Program::Source)
+            }),
             None if self.command.is_empty() => {
                 let are_commands = selected.iter().all(|problem| problem.solver().is_none());
                 each(if are_commands { "command" } else { "reference" }, &|one| {

@@ -8,14 +8,14 @@ use crate::support::{Folder, Ran};
 
 /// The keys that decide names, points, or what other commands do, but never a run's outcome.
 #[rustfmt::skip]
-const HARMLESS: [&str; 18] = [
+const HARMLESS: [&str; 20] = [
     "format", "number", "title", "points", "hidden", "hint", "known_failure", "skip", "files",
-    "reference", "solutions", "generator", "validator", "generate", "setup", "cwd",
+    "reference", "solutions", "generator", "validator", "generate", "setup", "cwd", "language", "rules",
     // These only hold keys, or pick files, whose effect is tested.
     "groups", "cases",
 ];
 /// These need a suite of their own, and have a test of their own.
-const LAYOUT: [&str; 3] = ["inputs", "exclude", "inline"];
+const LAYOUT: [&str; 5] = ["inputs", "exclude", "inline", "tests", "compile_flags"];
 
 fn logged(folder: &Folder, arguments: &str) -> Ran {
     Ran::of(folder.command(arguments).env("GRADER_LOG", "debug"))
@@ -47,6 +47,11 @@ fn settings(root: &Value, node: &Value, path: &str, found: &mut Vec<(String, Val
             return properties.for_each(|(key, node)| settings(root, node, &below(key), found));
         }
         ("program", _) => json!("other.sh"),
+        ("provided", _) => json!("library"),
+        ("submit", _) => json!(["other.sh"]),
+        ("main", _) if path.starts_with("problems.") => json!("p.sh"),
+        ("extract", _) => json!("o"),
+        (_, "Typing") => json!("plain"),
         ("read", _) => json!(["library"]),
         ("extensions" | "interpreters", _) => json!(["sh"]),
         ("run", _) => json!("sh {main}"),

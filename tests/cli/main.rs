@@ -14,6 +14,7 @@ mod comparison;
 mod config;
 #[cfg(not(portable_sandbox))]
 mod confinement;
+mod course;
 mod data_files;
 mod export;
 mod formats;
@@ -38,10 +39,12 @@ mod package_checks;
 mod package_scores;
 mod packages;
 mod projects;
+mod prompts;
 mod redaction;
 mod regrade;
 mod regression;
 mod reports;
+mod rules;
 mod schemas;
 mod scoring;
 mod shards;
@@ -49,6 +52,7 @@ mod shipped;
 mod shipped_stress;
 mod slips;
 mod slurm;
+mod staff_files;
 mod stored_commands;
 mod stress;
 mod submissions;
@@ -58,5 +62,6 @@ mod supervised;
 #[cfg(not(portable_sandbox))]
 mod ulimits;
 #[cfg(not(portable_sandbox))]
+mod unit_tests;
 mod valid_programs;
 mod watch;

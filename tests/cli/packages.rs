@@ -140,7 +140,6 @@ fn what_we_lack_is_refused_by_name_and_stops_no_other_package() {
         ("problem.yaml", "a: [", "problem.yaml"),
         (".timelimit", "-1", "no time limit"),
         ("data/testdata.yaml", "grading: custom", "custom graders"),
-        ("include/c/main.c", "", "included"),
         ("problem.yaml", "type: scoring\ngrading: {acept_score: 5}", "`acept_score`"),
         ("problem.yaml", "type: scoring\ngrading: {on_reject: skip}", "`on_reject: skip`"),
         ("problem.yaml", "type: scoring\ngrading: {reject_score: -1}", "`reject_score`"),

@@ -118,7 +118,7 @@ fn the_config_schema_takes_and_refuses_what_the_grader_does() {
 #[ignore = "needs check-jsonschema"]
 fn the_case_schema_takes_and_refuses_what_the_grader_does() {
     let right = ["args = 'a b'", "args = ['a', 1]", "env = { A = 1, B = 'b' }", "exit = 255"];
-    let wrong = ["arg = 'a'", "args = 1", "env = ['A']", "exit = 256", "points = 1"];
+    let wrong = ["arg = 'a'", "args = 1", "env = ['A']", "exit = 256", "points = 'a'"];
     assert_agreement("case", "cases/sum/1.toml", &right, &wrong);
 }
 

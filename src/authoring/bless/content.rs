@@ -5,7 +5,7 @@ use std::io;
 use super::change::{ChangeKind, NewContent, SuiteChange};
 use crate::compare::{count_wildcards, is_json, with_kept_wildcards};
 use crate::judge::{CapturedOutput, DiffDetail, JudgedBy, OutputKind};
-use crate::model::{CompareMode, Comparison, Failure, Mismatch};
+use crate::model::{CompareMode, Failure, Mismatch};
 use crate::util::text;
 
 const OWN_WILDCARDS: &str = "The output itself has `...` or `[..]`, which count as wildcards now.";
@@ -70,7 +70,7 @@ fn as_new(
     output: &mut CapturedOutput,
     detail: DiffDetail,
 ) -> io::Result<Option<(Option<Mismatch>, Failure)>> {
-    (output.judged_by, output.comparison) = (JudgedBy::Comparison(None), Comparison::default());
+    output.compare_exactly();
     let reworded = |diff| Failure { cause: "It is new".to_owned(), hints: Vec::new(), ..diff };
     Ok(output.failure(detail)?.map(|(_, diff)| (None, reworded(diff))))
 }

@@ -55,12 +55,15 @@ impl BlessRequest {
                 |worker, job| judge.build_for_output(worker, &found.entries[job], &problems[job]),
                 |worker, job, programs, index| {
                     let (problem, case) = (&problems[job], &problems[job].cases[index]);
+                    if case.options.test.is_some() {
+                        return Vec::new();
+                    }
                     // What a known failure prints is wrong, and must not become what is expected.
                     if case.is_skipped() || case.keys.known_failure.is_some() {
                         return vec![SuiteChange::new(case.shown(), ChangeKind::Excused)];
                     }
                     let run = || judge.run(worker, &programs.spec(case), &|| false);
-                    let mut changes = planner.changes(problem, case, &programs.runnable, run);
+                    let mut changes = planner.changes(problem, case, programs.runnable(), run);
                     changes.iter_mut().for_each(|change| self.settle(change, &editor));
                     changes
                 },

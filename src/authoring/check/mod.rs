@@ -9,6 +9,7 @@ mod problem;
 mod ranges;
 mod reference;
 mod report;
+mod rules;
 mod solutions;
 mod time_limit;
 mod validation;
@@ -95,6 +96,7 @@ fn review_problem(
     findings.extend(runs.report(problem, &bad_inputs));
     // The progress bar does not count these runs.
     let uncounted = Judge { on_case_done: &|| (), ..*judge };
+    findings.extend(rules::check(&uncounted, problem, &runs)?);
     findings.extend(validator_tests::check_inputs(&uncounted, problem)?);
     findings.extend(answers::check(&uncounted, problem, &bad_inputs)?);
     let mut ranges = RangeCheck::default();

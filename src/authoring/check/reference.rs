@@ -50,10 +50,10 @@ pub fn run(judge: &Judge<'_>, checked: &CheckedProblem<'_>) -> Result<ReferenceR
     let mut jobs = build_and_run(
         judge,
         &[problem.cases.len()],
-        |worker, _| judge.build(worker, &Entry::Program(program.clone()), problem),
+        |worker, _| judge.build_and_run_tests(worker, &Entry::Program(program.clone()), problem),
         |worker, _, programs, index| {
             let case = &problem.cases[index];
-            twice(|| summarize(case, judge.run(worker, &programs.spec(case), &|| false)))
+            twice(|| summarize(case, judge.run_case(worker, programs, case, &|| false)))
         },
     )?;
     Ok(match jobs.remove(0) {
@@ -160,7 +160,7 @@ impl ReferenceRuns {
                 (run.varies && !case.allows_variation()).then(|| variation(&title, problem, case)),
             );
             if verdict == Verdict::Ac {
-                let limits = programs.runnable.limits(&case.settings);
+                let limits = programs.runnable().limits(&case.settings);
                 own.extend(tight_limits(&title, case, run, &limits));
             }
             let postponed = |why: &str| {

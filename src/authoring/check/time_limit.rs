@@ -39,11 +39,13 @@ impl SlowestCase {
         outcomes: impl Iterator<Item = &'a Outcome>,
     ) -> Option<Self> {
         let usual = usual_limit(problem);
-        let language = programs.runnable.language().filter(|_| !problem.info.ignores_time_factors);
+        let language =
+            programs.runnable().language().filter(|_| !problem.info.ignores_time_factors);
         let factor = language.map_or(1.0, |language| language.time_factor());
         let runs = problem.cases.iter().zip(outcomes);
         let times = runs.filter(|(case, _)| case.settings.time == usual).map(|(case, outcome)| {
-            let (limits, cpu) = (programs.runnable.limits(&case.settings), outcome.cpu_ms / 1000.0);
+            let (limits, cpu) =
+                (programs.runnable().limits(&case.settings), outcome.cpu_ms / 1000.0);
             let (limit, at_kill) = (limits.cpu.as_secs_f64(), limits.cpu_at_kill().as_secs_f64());
             // A TLE with less CPU time than the limit was stopped by the wall clock.
             let was_stopped = outcome.verdict == Verdict::Tle && !(limit..at_kill).contains(&cpu);

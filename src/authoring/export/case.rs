@@ -102,7 +102,7 @@ impl Kit<'_> {
 }
 
 /// The staff's own command, and what is known of its failures, stay out of a kit.
-fn other_keys(case: &Case) -> Table {
+pub fn other_keys(case: &Case) -> Table {
     let Case { options, keys, .. } = case;
     let env = Table::from_iter(options.env.iter().cloned().map(|(key, to)| (key, to.into())));
     table([
@@ -113,9 +113,11 @@ fn other_keys(case: &Case) -> Table {
             Value::try_from(&options.exit).ok().filter(|_| options.exit != ExitRule::default()),
         ),
         ("scrub", keys.scrub.as_ref().and_then(|pairs| Value::try_from(pairs).ok())),
+        ("extract", Value::try_from(&keys.extract).ok()),
+        ("typing", Value::try_from(keys.typing).ok()),
         ("retries", keys.retries.as_ref().map(|retries| (*retries.get_ref()).into())),
         ("points", keys.points.map(|points| points.0.into())),
-        ("title", keys.title.clone().map(Into::into)),
+        ("title", case.labels().title.map(Into::into)),
         ("hint", keys.hint.clone().map(Into::into)),
     ])
 }

@@ -2,6 +2,7 @@
 //!
 //! Only what this module names goes into a kit, so a key or file that is added later cannot leak.
 
+mod assignment;
 mod case;
 mod destination;
 mod kit;
@@ -40,6 +41,7 @@ impl<'a> Kit<'a> {
         };
         let mut tables = Table::new();
         for mut problem in problems {
+            assignment::ensure_hidden_tests_are_apart(&problem)?;
             problem.cases.retain(|case| !case.is_skipped());
             kit.hidden_cases += problem.cases.extract_if(.., |case| case.scoring.is_hidden).count();
             if problem.cases.is_empty() {

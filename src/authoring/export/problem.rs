@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail};
 use toml::{Table, Value};
 
+use super::case::other_keys;
 use super::kit::{CASES, Kit};
 use super::settings::{SharedKeys, table, unless_empty};
 
@@ -18,8 +19,15 @@ impl Kit<'_> {
     /// Returns the problem's table for the kit's config.
     pub(super) fn add_problem(&mut self, problem: &Problem) -> Result<Table> {
         let (info, shared) = (&problem.info, SharedKeys::of(problem));
+        let mut tests = Table::new();
         for case in &problem.cases {
-            self.add_case(&Path::new(CASES).join(&info.id), case, shared.case_keys(case))?;
+            let mut keys = shared.case_keys(case);
+            if case.options.test.is_none() {
+                self.add_case(&Path::new(CASES).join(&info.id), case, keys)?;
+                continue;
+            }
+            keys.extend(other_keys(case));
+            tests.extend((!keys.is_empty()).then(|| (case.name.clone(), keys.into())));
         }
         if problem.cases.iter().any(|case| case.settings.exact_time) {
             self.warnings.push(format!(
@@ -41,7 +49,9 @@ impl Kit<'_> {
             ("points", Some(points(&problem.cases))),
             ("files", unless_empty(patterns.map(|pattern| pattern.get_ref().clone()).collect())),
             ("groups", (!groups.is_empty()).then(|| groups.into())),
+            ("cases", (!tests.is_empty()).then(|| tests.into())),
         ]);
+        keys.extend(self.add_assignment(problem)?);
         keys.extend(shared.problem_keys());
         for (role, checker) in [("checker", &problem.checker), ("interactor", &info.interactor)] {
             if let Some(checker) = checker {

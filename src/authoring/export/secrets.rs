@@ -45,6 +45,9 @@ impl Secrets {
         for info in &catalog.problems {
             let reference = info.reference.as_ref().and_then(ProgramName::path);
             always.extend(reference.map(|path| (path.clone(), "a reference")));
+            let hidden = info.assignment.staff_files().filter(|file| file.is_hidden);
+            always
+                .extend(hidden.map(|file| (file.path.clone(), "one of the staff's hidden files")));
             let tools = info.authoring.paths();
             always.extend(tools.map(|path| (path.clone(), "a generator, validator or solution")));
             problem_folders.push((files::resolve(&info.folder), AMONG_CASES));
@@ -85,7 +88,11 @@ impl Secrets {
 
     /// Goes by the path alone, since a case with a fault is not among those that were read.
     fn is_a_case(&self, real: &Path) -> bool {
-        real.starts_with(&self.cases_folder) && suite::is_case_file(real)
+        self.is_among_cases(real) && suite::is_case_file(real)
+    }
+
+    pub fn is_among_cases(&self, real: &Path) -> bool {
+        real.starts_with(&self.cases_folder)
     }
 
     fn is_owned_by_visible(&self, real: &Path) -> bool {

@@ -11,6 +11,7 @@ use super::settings::{table, unless_empty};
 
 use crate::build::expand;
 use crate::config::Config;
+use crate::suite::is_in_a_hidden_folder;
 use crate::util::{files, text};
 
 const BUILD_KEYS: [&str; 2] = ["time", "memory"];
@@ -43,7 +44,9 @@ impl Kit<'_> {
                     text::path(&real)
                 )),
             }
-            readable.push(below.unwrap_or(&real).to_string_lossy().into_owned());
+            if below.is_none_or(|below| self.files.contains_key(below)) {
+                readable.push(below.unwrap_or(&real).to_string_lossy().into_owned());
+            }
         }
         let mut sandbox = allowed(written.get("sandbox"), SANDBOX_KEYS);
         sandbox.extend(table([("read", unless_empty(readable))]));
@@ -73,11 +76,17 @@ impl Kit<'_> {
     fn add_readable(&mut self, path: &Path, below: &Path) -> Result<()> {
         let (shown, named) = (text::path(path), &self.workspace.config.readable);
         let fix = "move what programs need to a folder of its own beside the config, and name that in `read`";
-        let mut omitted = Vec::new();
+        let (root, mut omitted, mut hidden) = (&self.workspace.config.root, Vec::new(), Vec::new());
         self.copy(path, below, |secrets, file| {
             let is_named = file == path || named.iter().any(|named| named == file);
             if !is_named && file.file_name().is_some_and(files::is_ignored_name) {
                 omitted.push(text::path(file));
+                return Ok(false);
+            }
+            let real = files::resolve(file);
+            let own = [file, &real].map(|path| path.strip_prefix(root).unwrap_or(Path::new("")));
+            if !secrets.is_among_cases(&real) && own.into_iter().any(is_in_a_hidden_folder) {
+                hidden.push(text::path(file));
                 return Ok(false);
             }
             let Some(secret) = secrets.in_a_readable_path(file) else { return Ok(true) };
@@ -86,6 +95,11 @@ impl Kit<'_> {
         })?;
         ensure!(!below.starts_with(CASES), "the kit keeps its cases where {shown} would go; {fix}");
         self.warnings.push(format!("the kit holds a copy of {shown}, since programs may read it"));
+        if !hidden.is_empty() {
+            let hidden = text::list(hidden, 12);
+            self.warnings
+                .push(format!("the kit leaves out what is below secret/ or hidden/: {hidden}"));
+        }
         if !omitted.is_empty() {
             self.warnings.push(format!(
                 "the kit leaves out hidden and backup files: {}; name any that programs need in [sandbox] read",

@@ -82,7 +82,8 @@ impl StressRequest {
         let (program, reference) = if self.target.is_default() {
             let advice = "name the program to test, as in `grader stress sol.cpp -p ID`";
             let command = workspace.stored_command(info).context(advice)??;
-            let reference = info.solver().map(|name| workspace.program(name)).transpose()?;
+            let reference =
+                info.solver().map(|name| workspace.reference_program(name, info)).transpose()?;
             if reference.is_none() {
                 notify(&summary::NO_REFERENCE.to_owned());
             }

@@ -1,9 +1,11 @@
-//! Judges and explains outputs that are held in memory: all their differences, wildcards and JSON.
+//! Judges and explains outputs that are held in memory: all their differences, wildcards, JSON
+//! and numbers.
 
 #[cfg(test)]
 mod tests;
 
 use std::io;
+use std::ops::Range;
 
 use super::bytes::is_continuation;
 use super::changes::changed_lines;
@@ -11,6 +13,7 @@ use super::diff::Width;
 use super::explain::{self, Difference};
 use super::hunks::{HeldLines, LineChange, count_unshown, plain_highlights};
 use super::json::{self, JsonChange, JsonDiff};
+use super::numbers::{find_numbers, is_same_number, plain_number};
 use super::wildcard_diff::WildcardDiff;
 use super::wildcards;
 use crate::model::{Comparison, DiffLine, Mismatch, MismatchKind, Side};
@@ -142,6 +145,65 @@ impl HeldOutputs<'_> {
         }))
     }
 
+    pub fn number_difference(&self) -> Option<Difference> {
+        let outputs = [self.expected, self.actual];
+        let [wanted, got] = outputs.map(|text| find_numbers(text).map(Some).chain([None]));
+        let is_wrong =
+            |(_, places): &(usize, (Option<Range<usize>>, Option<Range<usize>>))| match places {
+                (Some(one), Some(other)) => {
+                    let (one, other) = (&self.expected[one.clone()], &self.actual[other.clone()]);
+                    one != other
+                        && !is_same_number(
+                            &plain_number(one),
+                            &plain_number(other),
+                            self.comparison,
+                        )
+                }
+                (one, other) => one != other,
+            };
+        let (index, (wanted, got)) = wanted.zip(got).enumerate().find(is_wrong)?;
+        if self.actual.is_empty() {
+            return Some(explain::explain_bytes(self.expected, self.actual));
+        }
+        let shown = |text: &[u8], place: &Option<Range<usize>>| {
+            place.clone().map(|place| text::clip(text::visible(&text[place]), 40))
+        };
+        let (so_far, number) = (text::count(index, "number"), index + 1);
+        let cause = match (shown(self.expected, &wanted), shown(self.actual, &got)) {
+            (Some(wanted), Some(got)) => {
+                format!("Number {number} of the output is {got}, where {wanted} was expected")
+            }
+            (Some(wanted), None) => {
+                format!("The output has {so_far}, and lacks the next, {wanted}")
+            }
+            (None, got) => format!("The output should have {so_far}, but goes on with {}", got?),
+        };
+        let [in_expected, in_actual] = outputs.map(LineIndex::new);
+        let (wanted, got) =
+            (wanted.map(|it| in_expected.in_line(it)), got.map(|it| in_actual.in_line(it)));
+        let lines = HeldLines::new(self.expected, self.actual);
+        let [expected, actual] = [&wanted, &got].map(|it| it.as_ref().map(|(line, _)| *line));
+        let change =
+            LineChange { expected, actual, position: actual.unwrap_or(lines.actual.len()) };
+        let marked = [wanted, got].map(|it| it.map_or(0..0, |(_, place)| place));
+        let before =
+            lines.actual.get(change.position).map_or(&[][..], |line| &line[..marked[1].start]);
+        let column = before.iter().filter(|byte| !is_continuation(**byte)).count() as u64 + 1;
+        Some(Difference {
+            mismatch: Mismatch {
+                kind: MismatchKind::Content,
+                line: change.position as u64 + 1,
+                column,
+            },
+            cause,
+            hint: Some(
+                "Only the numbers count, but all of them do, even those in a prompt.".to_owned(),
+            ),
+            diff: lines.rows(&[change], self.detail.width(), |_, _| marked.clone()),
+            more: 0,
+        })
+    }
+
     fn not_json(&self, error: &serde_json::Error) -> Difference {
         let lines = HeldLines::new(b"", self.actual);
         let index = error.line().clamp(1, lines.actual.len()) - 1;
@@ -191,6 +253,13 @@ impl<'a> LineIndex<'a> {
     /// Counts from 0.
     fn line_of(&self, part: &str) -> usize {
         self.newlines.partition_point(|&newline| newline < self.offset_of(part))
+    }
+
+    /// The line that holds these bytes, from 0, and where they are in it.
+    fn in_line(&self, place: Range<usize>) -> (usize, Range<usize>) {
+        let line = self.newlines.partition_point(|&newline| newline < place.start);
+        let start = line.checked_sub(1).map_or(0, |before| self.newlines[before] + 1);
+        (line, place.start - start..place.end - start)
     }
 
     /// Both count from 1.

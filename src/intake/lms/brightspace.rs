@@ -7,7 +7,7 @@ use anyhow::Result;
 use regex::regex;
 
 use super::format::{LmsFormat, captured, label_each};
-use crate::intake::assignment::Assignment;
+use crate::intake::file_classifier::FileClassifier;
 use crate::intake::label::{EntryLabel, EntryLabels, two_that_differ};
 use crate::intake::top_level::TopLevel;
 use crate::model::Lms;
@@ -43,7 +43,7 @@ impl LmsFormat for BrightspaceFormat {
         &mut self,
         labels: &mut EntryLabels,
         _: &TopLevel<'_>,
-        _: &dyn Assignment,
+        _: &dyn FileClassifier,
     ) -> Result<()> {
         let mut attempts: BTreeMap<String, BTreeSet<(bool, String)>> = BTreeMap::new();
         for EntryLabel { student, attempt, .. } in labels.values() {

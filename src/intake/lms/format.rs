@@ -3,7 +3,7 @@
 use anyhow::Result;
 use regex::Regex;
 
-use crate::intake::assignment::Assignment;
+use crate::intake::file_classifier::FileClassifier;
 use crate::intake::label::{EntryLabel, EntryLabels};
 use crate::intake::top_level::TopLevel;
 use crate::model::Lms;
@@ -26,7 +26,7 @@ pub trait LmsFormat {
         &mut self,
         _: &mut EntryLabels,
         _: &TopLevel<'_>,
-        _: &dyn Assignment,
+        _: &dyn FileClassifier,
     ) -> Result<()> {
         Ok(())
     }

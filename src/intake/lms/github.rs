@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::format::{LmsFormat, label_each};
-use crate::intake::assignment::Assignment;
+use crate::intake::file_classifier::FileClassifier;
 use crate::intake::label::{EntryLabel, EntryLabels};
 use crate::intake::top_level::TopLevel;
 use crate::model::Lms;
@@ -64,7 +64,7 @@ impl LmsFormat for GitHubFormat {
         &mut self,
         _: &mut EntryLabels,
         top_level: &TopLevel<'_>,
-        _: &dyn Assignment,
+        _: &dyn FileClassifier,
     ) -> Result<()> {
         self.known_prefix = self.prefix(top_level).filter(|prefix| !prefix.is_empty());
         Ok(())

@@ -7,7 +7,7 @@ use regex::regex;
 use serde::Deserialize;
 
 use super::format::{LmsFormat, captured, label_each};
-use crate::intake::assignment::Assignment;
+use crate::intake::file_classifier::FileClassifier;
 use crate::intake::label::{EntryLabel, EntryLabels};
 use crate::intake::top_level::TopLevel;
 
@@ -38,7 +38,7 @@ impl LmsFormat for GradescopeFormat {
         &mut self,
         labels: &mut EntryLabels,
         top_level: &TopLevel<'_>,
-        _: &dyn Assignment,
+        _: &dyn FileClassifier,
     ) -> Result<()> {
         let mut metadata = None;
         let read = top_level.read_files(|entry, content| {

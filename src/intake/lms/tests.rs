@@ -14,7 +14,7 @@ use walkdir::WalkDir;
 
 use super::gradescope;
 use crate::intake::tests::zipped;
-use crate::intake::{Assignment, Intake};
+use crate::intake::{FileClassifier, Intake};
 use crate::model::{Lms, LmsChoice, Upload};
 use crate::reference::testing::{joined, seeded, spliced};
 use crate::util::files;
@@ -35,7 +35,7 @@ const YAML_PIECES: &[&str] =
 
 struct NoProblems;
 
-impl Assignment for NoProblems {
+impl FileClassifier for NoProblems {
     fn is_problem_file(&self, _: &str) -> bool {
         false
     }

@@ -9,6 +9,8 @@ use serde_json::{Value, json};
 use crate::model::{
     CaseResult, Failure, Insights, ProblemResult, Results, Subject, SubmissionResult, Verdict,
 };
+use crate::report::deductions;
+use crate::report::insights::would_pass;
 use crate::report::usage::peak_usage;
 use crate::report::wording::{OutcomeLabel, Wording, standing_note};
 use crate::util::text::{rounded, visible};
@@ -127,6 +129,7 @@ fn insights(insights: &Insights, indices: &HashMap<&str, usize>) -> Value {
     json!({
         "rates": rates.collect::<Vec<_>>(),
         "groups": groups.collect::<Vec<_>>(),
+        "wouldPass": insights.would_pass.iter().map(would_pass).collect::<Vec<_>>(),
         "whiteSpaceOnly": students(&insights.white_space_only),
     })
 }
@@ -184,6 +187,10 @@ impl Packer {
             rounded(problem.max_score),
         );
         fields.insert("grade".into(), self.pool.intern(&grade)?);
+        if !problem.deductions.is_empty() {
+            let broken = problem.deductions.iter().map(|one| (deductions::title(one), &one.reason));
+            fields.insert("deductions".into(), self.pool.intern(&Vec::from_iter(broken))?);
+        }
         let cases = problem.cases.iter().map(|case| self.case(case, rerun));
         Ok(PackedEntry {
             cases: cases.collect::<Result<_>>()?,

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, IsTerminal, Read};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -44,6 +44,8 @@ pub struct Executor {
     loaded: Option<LoadedProgram>,
     /// The case file that the program may read, when its input was too large to copy.
     input: Option<PathBuf>,
+    /// The program's terminal, which it may reopen as `/dev/stdin` or `/dev/stdout`.
+    terminal: Option<PathBuf>,
     /// The stack that a child uses until it execs.
     child_stack: Vec<u8>,
     child_exits: File,
@@ -71,6 +73,7 @@ impl Executor {
             supervisor: None,
             loaded: None,
             input: None,
+            terminal: None,
             child_stack: Vec::new(),
             child_exits: child_exits()?,
             tree: ProcessTree::default(),
@@ -160,6 +163,7 @@ impl Executor {
         self.tree.reset();
         if self.level != SandboxLevel::Off {
             self.allow_input(&mut streams[0])?;
+            self.allow_terminal(&streams[0]);
         }
         self.renew_scratch()?;
         let started = Instant::now();
@@ -186,6 +190,21 @@ impl Executor {
             loaded.scratch = None;
         }
         Ok(())
+    }
+
+    /// Revokes access to the previous terminal, as the next to be made may get its name.
+    fn allow_terminal(&mut self, stdin: &OwnedFd) {
+        let path = || format!("/proc/self/fd/{}", stdin.as_raw_fd()).into();
+        let previous = std::mem::replace(&mut self.terminal, stdin.is_terminal().then(path));
+        if self.terminal.is_some() {
+            // If this fails, the program can still use the streams that it is given.
+            let _ = fchown(stdin, Some(self.identity.ids().0), None);
+        }
+        if let Some(loaded) =
+            self.loaded.as_mut().filter(|_| previous.is_some() || self.terminal.is_some())
+        {
+            loaded.scratch = None;
+        }
     }
 
     fn given_folder(&self) -> Option<&Path> {
@@ -230,6 +249,7 @@ impl Executor {
         let mut grants = Grants::default();
         grants.write.push(scratch.path.clone());
         grants.write.extend(DEVICES.map(PathBuf::from));
+        grants.write.extend(self.terminal.clone());
         let program = self.program_folder(policy);
         if let Some((_, root)) = &self.jail {
             grants.read.push(root.path.clone());

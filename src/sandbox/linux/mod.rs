@@ -11,6 +11,7 @@ mod seccomp;
 mod spawn;
 mod supervisor;
 mod tree;
+mod waiting;
 
 use std::fs::File;
 use std::io::{self, Seek};
@@ -25,11 +26,15 @@ use rustix::process::{Pid, geteuid, getpid, set_child_subreaper};
 pub use self::executor::Executor;
 pub use self::landlock::landlock_version;
 pub use self::tree::most_tasks_started;
+pub use self::waiting::InputWatcher;
 use super::usage::ReapedUsage;
 use crate::model::SandboxLevel;
 
 pub const SEND_FLAGS: SendFlags = SendFlags::NOSIGNAL;
 pub const RECEIVE_FLAGS: RecvFlags = RecvFlags::CMSG_CLOEXEC;
+
+/// Whether programs can run at a terminal here.
+pub const CAN_TYPE: bool = true;
 
 const MAX_COPIED_INPUT: u64 = 1 << 20;
 const WIDE_PIPE_BYTES: usize = 256 << 10;

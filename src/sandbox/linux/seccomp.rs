@@ -28,8 +28,12 @@ const F_SETOWN_EX: i32 = 15;
 /// As an error number, zero makes a call do nothing and report success.
 const FAKE_SUCCESS: i32 = 0;
 
-/// Any other request could change a file's flags or reach a driver.
-const HARMLESS_IOCTLS: [Ioctl; 6] = [TCGETS, TIOCGWINSZ, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX];
+/// Any other request could change a file's flags or reach a driver. The only terminal whose modes a
+/// program can set is the one that `typing` makes for it.
+const HARMLESS_IOCTLS: [Ioctl; 13] = [
+    TCGETS, TCSETS, TCSETSW, TCSETSF, TCGETS2, TCSETS2, TCSETSW2, TCSETSF2, TIOCGWINSZ, FIONREAD,
+    FIONBIO, FIOCLEX, FIONCLEX,
+];
 
 /// An argument's position, and how its low 32 bits compare with a value.
 type ArgumentTest = (u8, SeccompCmpOp, i32);

@@ -21,11 +21,13 @@ fn numbered_inodes(folder: &str) -> impl Iterator<Item = (i32, u64)> + use<> {
     entries.filter_map(|entry| Some((entry.file_name().to_str()?.parse().ok()?, entry.ino())))
 }
 
-struct Process {
-    pid: i32,
-    parent: i32,
+pub struct Process {
+    pub pid: i32,
+    pub parent: i32,
     is_runnable: bool,
-    own_ticks: u64,
+    /// It is runnable, or waits for a disk.
+    pub is_at_work: bool,
+    pub own_ticks: u64,
     waited_for_ticks: u64,
     threads: u32,
     started: u64,
@@ -45,6 +47,7 @@ impl Process {
             pid,
             parent: field(4)? as i32,
             is_runnable: fields[0] == "R",
+            is_at_work: matches!(fields[0], "R" | "D"),
             own_ticks: field(14)? + field(15)?,
             waited_for_ticks: field(16)? + field(17)?,
             threads: field(20)? as u32,
@@ -53,7 +56,7 @@ impl Process {
         })
     }
 
-    fn threads(&self) -> impl Iterator<Item = Self> {
+    pub fn threads(&self) -> impl Iterator<Item = Self> {
         let folder = format!("/proc/{}/task", self.pid);
         numbered_entries(&folder).filter_map(move |thread| Self::read(&folder, thread))
     }
@@ -114,12 +117,21 @@ impl ProcessTree {
         self.last_total_bytes = 0;
     }
 
+    /// The descendants of another process.
+    pub fn below(&mut self, root: i32) -> &[Process] {
+        self.scan_below(root);
+        &self.members
+    }
+
     fn scan(&mut self) {
-        let own_pid = getpid().as_raw_pid();
+        self.scan_below(getpid().as_raw_pid());
+    }
+
+    fn scan_below(&mut self, root: i32) {
         let (known, unknown): (HashSet<_>, _) =
             numbered_inodes("/proc").partition(|entry| self.unrelated.contains(entry));
         self.unrelated = known;
-        let mut unknown: Vec<_> = unknown.into_iter().filter(|&(pid, _)| pid != own_pid).collect();
+        let mut unknown: Vec<_> = unknown.into_iter().filter(|&(pid, _)| pid != root).collect();
         // Parents first, so that a child reaped meanwhile is missed rather than counted twice.
         unknown.sort_unstable();
         let mut children: HashMap<i32, Vec<(Process, u64)>> = HashMap::new();
@@ -138,7 +150,7 @@ impl ProcessTree {
             }
             found.into_iter()
         };
-        self.members = descendants(vec![own_pid]).map(|(process, _)| process).collect();
+        self.members = descendants(vec![root]).map(|(process, _)| process).collect();
         // A process whose parent vanished during the scan may be ours, so it stays unclassified.
         let others = descendants(self.unrelated.iter().map(|&(pid, _)| pid).chain([0]).collect());
         self.unrelated.extend(others.map(|(process, inode)| (process.pid, inode)));

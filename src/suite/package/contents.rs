@@ -48,6 +48,19 @@ pub struct Package {
     /// The groups, if Kattis's default grader gives their verdicts.
     pub groups: Option<GradedGroup>,
     pub max_source_bytes: Option<u64>,
+    /// The folder with the files that go with each submission.
+    pub include: Option<PathBuf>,
+    /// The ids of the only languages that submissions may use. Empty for any.
+    pub languages: Vec<&'static str>,
+}
+
+/// The built-in language that one of Kattis's codes stands for.
+pub fn language_of_code(code: &str) -> Option<&'static str> {
+    match code {
+        "python3" => Some("python"),
+        "bash" => Some("shell"),
+        _ => ["c", "cpp", "go", "java", "javascript", "rust"].into_iter().find(|id| *id == code),
+    }
 }
 
 impl Package {

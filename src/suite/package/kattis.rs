@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use walkdir::WalkDir;
 
-use super::contents::{Package, TimeMargins};
+use super::contents::{Package, TimeMargins, language_of_code};
 use super::data::{self, DataReader, Dialect};
 use super::default_grader::GradedGroup;
 use super::reading::{MAX_FILE_BYTES, Yaml, file_error, read_text, seconds, unsupported};
@@ -99,6 +99,8 @@ pub fn read(folder: &Path) -> Result<Package> {
         validator_tests,
         ignored: reader.ignored,
         max_source_bytes: code_limit(&limits)?,
+        include: Some(folder.join("include")).filter(|path| path.is_dir()),
+        languages: languages(&yaml)?,
         is_legacy,
         margins: margins(&limits, is_legacy),
         data: Some(folder.join("data")),
@@ -171,18 +173,24 @@ fn unused_validator(folder: &Path, kind: &ProblemType) -> Option<String> {
     is_unused.then(|| file_error(&location, cause).to_string())
 }
 
+fn languages(yaml: &Yaml) -> Result<Vec<&'static str>> {
+    let codes = yaml.words("languages")?;
+    let known = Vec::from_iter(codes.iter().filter_map(|code| language_of_code(code)));
+    let allows_some = !known.is_empty() || codes.iter().all(|code| code == "all");
+    ensure!(allows_some, unsupported(&yaml.path, "`languages` of which none is built in"));
+    Ok(known)
+}
+
 fn refuse_unsupported_features(folder: &Path, yaml: &Yaml) -> Result<()> {
-    let included = ("include", "code that is included with submissions");
-    for (name, feature) in [included, ("static_validator", "static validators")] {
-        let path = folder.join(name);
-        ensure!(!path.is_dir() || data::entries(&path)?.is_empty(), unsupported(&path, feature));
-    }
+    let path = folder.join("static_validator");
+    ensure!(
+        !path.is_dir() || data::entries(&path)?.is_empty(),
+        unsupported(&path, "static validators")
+    );
     for key in ["grading", "scoring"] {
         let is_max = yaml.table(key)?.text("objective")?.is_none_or(|objective| objective == "max");
         ensure!(is_max, unsupported(&yaml.path, "an `objective` other than `max`"));
     }
-    let allows_all = yaml.words("languages")?.iter().all(|language| language == "all");
-    ensure!(allows_all, unsupported(&yaml.path, "a restriction of the `languages`"));
     refuse_constants_in_use(folder, &yaml.table("constants")?)
 }
 

@@ -15,7 +15,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-pub use self::contents::{ASSUMED_TIME, Package, PackageCase, TimeMargins};
+pub use self::contents::{ASSUMED_TIME, Package, PackageCase, TimeMargins, language_of_code};
 pub use self::data::{NAME_RULE, is_allowed_name};
 pub use self::default_grader::GroupResult;
 use self::reading::file_error;

@@ -35,4 +35,4 @@ grader bless -q --case b -- echo 'a[..]'
 
 # Standard error gets a file only if it is the same twice.
 grader bless -q --overwrite --case a -- sh -c 'echo 1; echo $$ >&2'; find t -name '*.err'
-#> 1 expected output: 1 up to date.
+#> 1 expected output: 1 replaced.

@@ -12,7 +12,7 @@ use regex::regex;
 
 use self::receipt::Receipt;
 use super::format::{LmsFormat, captured, label_each};
-use crate::intake::assignment::Assignment;
+use crate::intake::file_classifier::FileClassifier;
 use crate::intake::imports::read_start;
 use crate::intake::label::{EntryLabel, EntryLabels};
 use crate::intake::top_level::TopLevel;
@@ -56,7 +56,7 @@ impl LmsFormat for BlackboardFormat {
         &mut self,
         labels: &mut EntryLabels,
         top_level: &TopLevel<'_>,
-        _: &dyn Assignment,
+        _: &dyn FileClassifier,
     ) -> Result<()> {
         let mut receipts = Receipts::new();
         top_level.read_files(|entry, content| {

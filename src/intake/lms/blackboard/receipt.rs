@@ -3,7 +3,7 @@
 //!
 //! ```text
 //! Name: Ann Abel (aabel)
-//! Assignment: Lab 1
+//! FileClassifier: Lab 1
 //!
 //! Files:
 //!     Original filename: my sum.c

@@ -10,7 +10,7 @@ use anyhow::Result;
 use regex::regex;
 
 use super::format::{LmsFormat, captured, label_each};
-use crate::intake::assignment::Assignment;
+use crate::intake::file_classifier::FileClassifier;
 use crate::intake::label::{EntryLabel, EntryLabels, two_alike, two_that_differ};
 use crate::intake::top_level::TopLevel;
 use crate::model::Lms;
@@ -64,7 +64,7 @@ impl LmsFormat for CanvasFormat {
         &mut self,
         labels: &mut EntryLabels,
         top_level: &TopLevel<'_>,
-        assignment: &dyn Assignment,
+        assignment: &dyn FileClassifier,
     ) -> Result<()> {
         reuploads::restore_names(labels, top_level, assignment)?;
         keep_questions_apart(labels);

@@ -6,7 +6,7 @@ use std::io;
 
 use regex::regex;
 
-use crate::intake::assignment::Assignment;
+use crate::intake::file_classifier::FileClassifier;
 use crate::intake::imports::{imports, read_start};
 use crate::intake::label::{EntryLabel, EntryLabels};
 use crate::intake::lms::format::captured;
@@ -17,7 +17,7 @@ use crate::util::text;
 pub fn restore_names(
     labels: &mut EntryLabels,
     top_level: &TopLevel<'_>,
-    assignment: &dyn Assignment,
+    assignment: &dyn FileClassifier,
 ) -> io::Result<()> {
     let in_use = names_in_use(labels, top_level, assignment)?;
     let taken = BTreeSet::from_iter(
@@ -80,7 +80,7 @@ fn possible_names(file: &str) -> Vec<String> {
 fn names_in_use(
     labels: &EntryLabels,
     top_level: &TopLevel<'_>,
-    assignment: &dyn Assignment,
+    assignment: &dyn FileClassifier,
 ) -> io::Result<BTreeSet<(String, String)>> {
     let mut renamed: BTreeMap<&String, Vec<Vec<String>>> = BTreeMap::new();
     for label in labels.values() {

@@ -5,7 +5,7 @@
  * @typedef {[passed: number, total: number]} Rate
  * @typedef {{code: string, meaning: string, isFailure: boolean, needsReview: boolean}} Verdict
  * @typedef {{case: string, students: number[], cause: string, suspect: boolean}} Group
- * @typedef {{rates: Rate[], groups: Group[], whiteSpaceOnly: number[]}} Insights
+ * @typedef {{rates: Rate[], groups: Group[], whiteSpaceOnly: number[], wouldPass: string[]}} Insights
  * @typedef {{id: string, number: ?string, title: string, users: Rate, runs: Rate,
  *   cases: {name: string, title: ?string, hidden: boolean}[], insights: ?Insights}} Problem
  * @typedef {{outcome: Shared, program: string, rerun: string, usage: string, cases: Shared[]}} Entry
@@ -17,6 +17,7 @@
  *   startsHunk: number]} DiffRow
  * @typedef {{cause?: string, hints?: string[], diff?: Shared[], rerun?: string, usage?: string,
  *   exit_status?: number, signal?: number, note?: string, more_differences?: number, also?: Shared[],
+ *   passes_with?: string[], deductions?: [title: string, reason: string][],
  *   mismatch?: {kind: string, line: number, column: number}} & Record<string, unknown>} Outcome
  */
 
@@ -53,8 +54,9 @@ function gradeOf(outcome) {
  */
 function firstCause(entry) {
   const { code } = gradeOf(entry.outcome).verdict;
+  const broken = unpack(entry.outcome).deductions?.[0];
   const decisive = entry.cases.find((outcome) => gradeOf(outcome).verdict.code === code);
-  return unpack(entry.outcome).cause ?? unpack(decisive ?? entry.outcome).cause ?? "";
+  return unpack(entry.outcome).cause ?? unpack(decisive ?? entry.outcome).cause ?? broken?.[1] ?? "";
 }
 
 /** @param {Student} student */

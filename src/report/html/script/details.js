@@ -2,6 +2,7 @@
 
 /** A failure's excerpts, in order. A text field that is not here comes after, under its own name. */
 const EXCERPTS = new Map([
+  ["trace", "Where"],
   ["messages", "Compiler messages"],
   ["input", "Input"],
   ["stdout", "Standard output"],
@@ -54,7 +55,8 @@ function differences({ diff, more_differences: more }) {
  */
 function explanation(entry, packed) {
   const outcome = unpack(packed);
-  const { note, cause, mismatch, also = [], hints = [], rerun } = outcome;
+  const { note, cause, mismatch, also = [], hints = [], passes_with: settings = [], rerun } = outcome;
+  const advice = [...hints, ...settings.map((setting) => `It would pass with ${setting}.`)];
   return present([
     note && element("p", { class: "banner" }, note),
     cause && element("p", { class: "cause" }, cause),
@@ -62,7 +64,7 @@ function explanation(entry, packed) {
       element("p", {}, `The first difference is at line ${mismatch.line}, column ${mismatch.column}.`),
     ...differences(outcome),
     ...also.map(unpack).flatMap((other) => [element("p", { class: "cause" }, other.cause), ...differences(other)]),
-    ...hints.map((hint) => element("p", { class: "banner" }, element("strong", {}, "Hint: "), hint)),
+    ...advice.map((hint) => element("p", { class: "banner" }, element("strong", {}, "Hint: "), hint)),
     ...excerpts(outcome),
     rerun !== undefined && labelled("Run it again", element("pre", {}, entry.rerun + rerun)),
   ]);
@@ -105,7 +107,9 @@ function entryDetails(student, problemIndex) {
   return element("div", { class: "stack tight" },
     element("h3", {}, problem.title),
     verdictLine(entry.outcome, [entry.program, entry.usage && `at most ${entry.usage}`]),
-    ...whole, ...failures);
+    ...whole, ...failures,
+    ...(unpack(entry.outcome).deductions ?? []).map(([title, reason]) =>
+      labelled(`Breaks ${title}`, element("pre", {}, reason))));
 }
 
 /**

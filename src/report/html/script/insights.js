@@ -45,6 +45,7 @@ function problemInsights({ title, cases, insights }, problemIndex) {
   const spacing = insights.whiteSpaceOnly.map((place) => students[place]);
   return card(`Insights: ${title}`,
     element("div", {}, rateTable(["Case, hardest first", "Passed, of the programs that ran"], body), more),
+    ...insights.wouldPass.map((sentence) => element("p", { class: "banner" }, sentence)),
     spacing.length > 0 && element("div", {},
       element("h3", {}, `Failing on white space alone: ${counted(spacing.length, "student")}`),
       studentLinks(spacing, `White space alone on ${title}`, (student) => openStudent(student, [problemIndex]))),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-pub trait Assignment {
+pub trait FileClassifier {
     /// Whether the file has exactly a problem's name, or a problem's `files` list it.
     fn is_problem_file(&self, name: &str) -> bool;
 

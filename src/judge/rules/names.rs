@@ -1,0 +1,139 @@
+//! The `forbid` and `require` rules: finds names in code, outside its comments and strings.
+
+use regex::bytes::Regex;
+
+use super::check::{RuleBreach, quoted_line, read_code, with_places};
+use crate::model::{CodeFile, Language};
+use crate::util::text;
+
+/// The strings of a language that declares only its comments.
+const USUAL_STRINGS: &str = r#""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#;
+const MAX_USES: usize = 1000;
+
+pub fn forbidden(code: &[CodeFile], names: &[String]) -> RuleBreach {
+    let uses = uses_of(code, names)?;
+    let used = names.iter().zip(&uses).filter(|(_, places)| !places.is_empty());
+    let used = text::list(used.map(|(name, _)| format!("`{}`", text::visible(name))), 8);
+    let mut places = uses.concat();
+    places.dedup();
+    Ok((!places.is_empty())
+        .then(|| with_places(format!("The code uses {used}, which this problem forbids"), places)))
+}
+
+pub fn required(code: &[CodeFile], names: &[String]) -> RuleBreach {
+    let unused = names.iter().zip(uses_of(code, names)?).filter(|(_, places)| places.is_empty());
+    let unused = text::list(unused.map(|(name, _)| format!("`{}`", text::visible(name))), 8);
+    Ok((!unused.is_empty())
+        .then(|| format!("The code does not use {unused}, which this problem requires")))
+}
+
+/// For each name, the lines that use it.
+fn uses_of(code: &[CodeFile], names: &[String]) -> Result<Vec<Vec<String>>, String> {
+    if code.is_empty() {
+        return Err("the submission has no source code to look at".to_owned());
+    }
+    let mut uses = vec![Vec::new(); names.len()];
+    for file in code {
+        let text = read_code(file)?;
+        let bare = only_code(text.as_bytes(), &not_code(&file.language)?);
+        for (name, places) in names.iter().zip(&mut uses) {
+            let lines = lines_using(&bare, name).into_iter().take(MAX_USES);
+            places.extend(lines.filter_map(|number| quoted_line(file, &text, number)));
+        }
+    }
+    Ok(uses)
+}
+
+pub(super) fn not_code(language: &Language) -> Result<Regex, String> {
+    if let Some(pattern) = language.not_code.regex() {
+        return Ok(pattern.clone());
+    }
+    let comment = |form: &String| match Vec::from_iter(form.split_whitespace().map(regex::escape))[..]
+    {
+        [ref open, ref close] => format!("{open}(?s:.*?){close}"),
+        ref open => format!(r"{}[^\n]*", open.concat()),
+    };
+    // Lua's `--[[` must be tried before its `--`.
+    let mut forms = language.comments.clone();
+    forms.sort_by_key(|form| std::cmp::Reverse(form.len()));
+    let pattern = forms.iter().map(comment).chain([USUAL_STRINGS.to_owned()]).collect::<Vec<_>>();
+    Regex::new(&pattern.join("|")).ok().filter(|_| !forms.is_empty()).ok_or_else(|| {
+        format!(
+            "it cannot tell code from comments in {}; set `comments` under [languages.{}]",
+            language.name, language.id
+        )
+    })
+}
+
+/// The text with spaces in place of its comments and strings. Lines keep their numbers.
+pub(super) fn only_code(text: &[u8], not_code: &Regex) -> Vec<u8> {
+    let mut bare = text.to_vec();
+    for found in not_code.captures_iter(text) {
+        let (start, whole) = (found.get_match().start(), found.get_match().as_bytes());
+        // The name of a file that C includes is no string.
+        if text[..start].trim_ascii_end().ends_with(b"#include") {
+            continue;
+        }
+        let blanked = &mut bare[start..][..whole.len()];
+        blanked.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
+        for part in found.name("template").into_iter().flat_map(|_| interpolations(whole)) {
+            blanked[part.clone()].copy_from_slice(&only_code(&whole[part], not_code));
+        }
+    }
+    bare
+}
+
+/// Where a template has code: in `{}` if a letter starts it, as Python's `f` does, or else in `${}`
+/// and `$()`.
+fn interpolations(template: &[u8]) -> Vec<std::ops::Range<usize>> {
+    let needs_dollar = !template[0].is_ascii_alphabetic();
+    let (mut parts, mut open, mut at) = (Vec::new(), Vec::new(), 0);
+    while let Some(&byte) = template.get(at) {
+        at += 1;
+        let follows_dollar = template[..at - 1].ends_with(b"$");
+        match byte {
+            b'{' if open.is_empty() && !needs_dollar && template.get(at) == Some(&b'{') => at += 1,
+            b'{' if !open.is_empty() || !needs_dollar || follows_dollar => open.push(at),
+            b'(' if !open.is_empty() || (follows_dollar && template[0] == b'"') => open.push(at),
+            b'}' | b')' => {
+                parts.extend(open.pop().filter(|_| open.is_empty()).map(|start| start..at - 1))
+            }
+            _ => {}
+        }
+    }
+    parts
+}
+
+/// The numbers of the lines on which the name starts. Spaces may stand around its punctuation.
+pub(super) fn lines_using(code: &[u8], name: &str) -> Vec<usize> {
+    let is_in_a_word = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
+    let (mut pattern, mut previous) = (String::new(), None);
+    for c in name.trim().chars() {
+        let is_inside =
+            previous.replace(c).is_none_or(|before| is_in_a_word(before) && is_in_a_word(c));
+        pattern += if is_inside { "" } else { r"\s*" };
+        pattern += &if c.is_whitespace() {
+            r"\s".to_owned()
+        } else {
+            regex::escape(c.encode_utf8(&mut [0; 4]))
+        };
+    }
+    let Ok(regex) = Regex::new(&pattern) else { return Vec::new() };
+    let joins = |one: Option<&u8>, other: Option<&u8>| {
+        [one, other].iter().all(|byte| byte.is_some_and(|&it| it > 0x7F || is_in_a_word(it.into())))
+    };
+    let (mut numbers, mut line, mut counted) = (Vec::new(), 1, 0);
+    for found in regex.find_iter(code) {
+        let (before, after) = (code[..found.start()].last(), code.get(found.end()));
+        if !joins(before, found.as_bytes().first()) && !joins(found.as_bytes().last(), after) {
+            line += memchr::memchr_iter(
+                b'\n',
+                &code[std::mem::replace(&mut counted, found.start())..found.start()],
+            )
+            .count();
+            numbers.push(line);
+        }
+    }
+    numbers.dedup();
+    numbers
+}
