@@ -59,3 +59,32 @@ fn exact_number(written: &str) -> Option<(bool, String, i128)> {
         i128::from(exponent.parse::<i64>().ok()?) + trailing_zeros as i128 - fraction.len() as i128;
     Some((unsigned != written, significant.to_owned(), power))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::find_numbers;
+
+    fn found(text: &str) -> Vec<&str> {
+        find_numbers(text.as_bytes()).map(|place| &text[place]).collect()
+    }
+
+    #[test]
+    fn a_sign_or_a_point_counts_only_at_the_start_of_a_word() {
+        assert_eq!(
+            found("(1.50,-2) 3-4 No.5 -.5 --6 7. 1e-3m"),
+            ["1.50", "-2", "3", "4", "5", "-.5", "6", "7", "1e-3"]
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::reference::testing::seeded(2000))]
+
+        #[test]
+        fn the_words_around_numbers_change_nothing(parts in prop::collection::vec(("[a-z .-]{0,6}[ =(:,]", "-?[0-9]{1,4}([.][0-9]{1,3})?"), 0..6)) {
+            let text = String::from_iter(parts.iter().map(|(words, number)| format!("{words}{number} ")));
+            prop_assert_eq!(found(&text), Vec::from_iter(parts.iter().map(|(_, number)| number)));
+        }
+    }
+}

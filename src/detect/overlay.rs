@@ -102,8 +102,9 @@ impl Overlay<'_> {
         let is_staffs_makefile = assignment.main_language.iter().any(|it| !it.markers.is_empty())
             && staff.iter().any(|file| Some(&file.name) == assignment.main.as_ref());
         let is_kept = |name: &&PathBuf| {
-            !is_shadowed(name, &staff, assignment)
-                && !(is_staffs_makefile && language.markers.contains(&files::name(name)))
+            let is_own_makefile =
+                is_staffs_makefile && language.markers.contains(&files::name(name));
+            !is_own_makefile && !is_shadowed(name, &staff, assignment)
         };
         let kept = Vec::from_iter(own.files().filter(is_kept).cloned());
         if kept.is_empty() {
@@ -124,63 +125,12 @@ impl Overlay<'_> {
             staff.iter().map(|file| (base.join(&file.name), FileOrigin::Staff(file.path.clone()))),
         );
         let staff_names = Vec::from_iter(staff.iter().map(|file| base.join(&file.name)));
-        let code = |name: &Path| SourceText::read(&recipe.path_of(name), language);
-        let is_source = |name: &Path| language.compiles(&files::extension(name));
-        let has_main = |name: &Path| is_source(name) && code(name).has_main() == Some(true);
-        let own_mains = Vec::from_iter(
-            kept.iter().take(1).chain(&own.compiled).filter(|it| kept.contains(it) && has_main(it)),
-        );
-
-        let staff_mains =
-            Vec::from_iter(staff_names.iter().zip(&staff).filter(|(name, _)| has_main(name)));
-        let in_tests =
-            staff_mains.iter().find(|(_, file)| self.extra.iter().any(|it| it.name == file.name));
-        let is_called_main = |name: &&PathBuf| {
-            is_source(name)
-                && name.parent() == Some(base)
-                && ["main", "__main__"].contains(&&*files::stem(name).to_lowercase())
-                && code(name).has_main() != Some(false)
-        };
-        let main = match (in_tests, &assignment.main, &staff_mains[..]) {
-            (Some((name, _)), ..) => *name,
-            (None, Some(declared), _) => {
-                let found = staff_names.iter().chain(&kept).find(|name| name.ends_with(declared));
-                found.ok_or_else(|| {
-                    format!("The program has no {} to start from", text::path(declared))
-                })?
-            }
-            (None, None, mains) => match (staff_names.iter().find(is_called_main), mains) {
-                (Some(name), _) => name,
-                _ if language.several_mains && !own_mains.is_empty() => own_mains[0],
-                (None, [(name, _)]) => *name,
-                (None, [_, _, ..]) if own_mains.is_empty() && self.extra.is_empty() => {
-                    return Err(
-                        "Several provided files have a main function; staff must set `main`"
-                            .to_owned(),
-                    );
-                }
-                (None, _) => &kept[0],
-            },
-        };
-        let imports = Vec::from_iter(
-            staff_names
-                .iter()
-                .chain(&kept)
-                .filter(|it| is_source(it))
-                .flat_map(|it| code(it).imports()),
-        );
-        let is_included = |name: &Path| {
-            imports.iter().any(|it| Some(files::name(it.as_ref()).as_ref()) == name.file_name())
-        };
-        let is_linked = |name: &PathBuf| {
-            let is_wanted = match staff_names.contains(name) {
-                true => language.several_mains || !has_main(name),
-                false => *name == own.main || own.compiled.contains(name),
-            };
-            is_wanted && language.takes_several_files() && is_source(name) && !is_included(name)
-        };
-        let rest = staff_names.iter().chain(&kept).filter(|name| *name != main).cloned();
-        let (compiled, others): (Vec<_>, Vec<_>) = rest.partition(is_linked);
+        let laid = LaidFiles { recipe: &recipe, kept: &kept, staff: &staff_names };
+        let own_mains = kept.iter().take(1).chain(&own.compiled);
+        let own_mains =
+            Vec::from_iter(own_mains.filter(|it| kept.contains(it) && laid.has_main(it)));
+        let main = self.choose_main(&laid, &staff, base, own_mains.first().copied())?;
+        let (compiled, others) = laid.linked_and_others(main);
         let starts_from_staff = staff_names.contains(main);
         let leftover = own_mains.first().filter(|_| starts_from_staff && !language.several_mains);
         program.compile_clues.extend(leftover.map(|own| CompileClue {
@@ -192,20 +142,7 @@ impl Overlay<'_> {
             ),
             blames_staff: false,
         }));
-        // An error in a file that takes nothing from the student's cannot be the student's.
-        let is_apart = kept
-            .iter()
-            .all(|name| compiled.contains(name) || !language.uses(&files::extension(name)));
-        let units =
-            compiled.iter().chain([main]).filter(|name| is_apart && staff_names.contains(name));
-        program.compile_clues.extend(
-            units.filter(|_| language.compile.mentions("{header_dirs}")).map(|name| CompileClue {
-                sign: format!(r"(?m)^\./{}:\d+:\d+: error", regex::escape(&name.to_string_lossy()))
-                    .into(),
-                cause: format!("The staff's {} does not compile", text::path(name)),
-                blames_staff: true,
-            }),
-        );
+        program.compile_clues.extend(laid.staff_fault_clues(main, &compiled));
         // A student's own driver, in a file by itself, need not be in the way.
         let without_mains =
             Vec::from_iter(compiled.iter().filter(|name| !own_mains.contains(name)).cloned());
@@ -213,11 +150,60 @@ impl Overlay<'_> {
             leftover.is_some() && without_mains.iter().any(|name| kept.contains(name));
         let package_folder =
             own.package_folder.clone().filter(|_| !starts_from_staff && self.extra.is_empty());
-        let laid =
+        let whole =
             BuildRecipe { main: main.clone(), compiled, others, package_folder, ..recipe.clone() };
-        let spare = has_other_code.then(|| BuildRecipe { compiled: without_mains, ..laid.clone() });
-        program.recipes.extend([laid].into_iter().chain(spare));
+        let spare =
+            has_other_code.then(|| BuildRecipe { compiled: without_mains, ..whole.clone() });
+        program.recipes.extend([whole].into_iter().chain(spare));
         Ok(())
+    }
+
+    /// A test's main function comes first, then `main`, and then the staff's.
+    fn choose_main<'a>(
+        &self,
+        laid: &LaidFiles<'a>,
+        staff: &[&StaffFile],
+        base: &Path,
+        own_main: Option<&'a PathBuf>,
+    ) -> Result<&'a PathBuf, String> {
+        let mains =
+            Vec::from_iter(laid.staff.iter().zip(staff).filter(|(name, _)| laid.has_main(name)));
+        let mut in_tests =
+            mains.iter().filter(|(_, file)| self.extra.iter().any(|it| it.name == file.name));
+        if let Some((name, file)) = in_tests.next() {
+            let command = self.assignment.tests.as_ref().and_then(|tests| tests.command());
+            let is_one_program = command.is_some_and(|it| it.words.mentions("{exe}"));
+            return match in_tests
+                .find(|(_, other)| is_one_program && other.is_hidden == file.is_hidden)
+            {
+                Some((other, _)) => Err(format!(
+                    "The test files {} and {} both have a main function, and only one would run; staff must join them",
+                    text::path(name),
+                    text::path(other)
+                )),
+                None => Ok(name),
+            };
+        } else if let Some(declared) = &self.assignment.main {
+            let found = laid.all().find(|name| name.ends_with(declared));
+            return found.ok_or_else(|| {
+                format!("The program has no {} to start from", text::path(declared))
+            });
+        }
+        let is_called_main = |name: &&PathBuf| {
+            laid.is_source(name)
+                && name.parent() == Some(base)
+                && ["main", "__main__"].contains(&&*files::stem(name).to_lowercase())
+                && laid.code(name).has_main() != Some(false)
+        };
+        match (laid.staff.iter().find(is_called_main), own_main, &mains[..]) {
+            (Some(name), ..) => Ok(name),
+            (None, Some(own), _) if laid.recipe.language.several_mains => Ok(own),
+            (None, _, [(name, _)]) => Ok(name),
+            (None, None, [_, _, ..]) if self.extra.is_empty() => {
+                Err("Several provided files have a main function; staff must set `main`".to_owned())
+            }
+            _ => Ok(&laid.kept[0]),
+        }
     }
 
     fn language_with_flags(
@@ -235,6 +221,70 @@ impl Overlay<'_> {
             changed.allow_leak_checks();
         }
         Arc::new(changed)
+    }
+}
+
+/// The names of one build's files.
+struct LaidFiles<'a> {
+    /// Knows where each file is, but still starts from the student's own main file.
+    recipe: &'a BuildRecipe,
+    /// The student's.
+    kept: &'a [PathBuf],
+    staff: &'a [PathBuf],
+}
+
+impl<'a> LaidFiles<'a> {
+    fn all(&self) -> impl Iterator<Item = &'a PathBuf> + use<'a> {
+        self.staff.iter().chain(self.kept)
+    }
+
+    fn code(&self, name: &Path) -> SourceText<'a> {
+        SourceText::read(&self.recipe.path_of(name), &self.recipe.language)
+    }
+
+    fn is_source(&self, name: &Path) -> bool {
+        self.recipe.language.compiles(&files::extension(name))
+    }
+
+    fn has_main(&self, name: &Path) -> bool {
+        self.is_source(name) && self.code(name).has_main() == Some(true)
+    }
+
+    /// Splits the files besides `main` into those for the compiler's command line, and the rest.
+    fn linked_and_others(&self, main: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
+        let BuildRecipe { language, main: own_main, compiled, .. } = self.recipe;
+        let sources = self.all().filter(|name| self.is_source(name));
+        let imports = Vec::from_iter(sources.flat_map(|name| self.code(name).imports()));
+        let is_included = |name: &Path| {
+            imports.iter().any(|it| Some(files::name(it.as_ref()).as_ref()) == name.file_name())
+        };
+        self.all().filter(|name| *name != main).cloned().partition(|name| {
+            let is_wanted = match self.staff.contains(name) {
+                true => language.several_mains || !self.has_main(name),
+                false => name == own_main || compiled.contains(name),
+            };
+            is_wanted
+                && language.takes_several_files()
+                && self.is_source(name)
+                && !is_included(name)
+        })
+    }
+
+    /// An error in a file that takes nothing from the student's cannot be the student's.
+    fn staff_fault_clues(&self, main: &PathBuf, compiled: &[PathBuf]) -> Vec<CompileClue> {
+        let language = &self.recipe.language;
+        let is_own_unit =
+            |name: &PathBuf| compiled.contains(name) || !language.uses(&files::extension(name));
+        if !language.compile.mentions("{header_dirs}") || !self.kept.iter().all(is_own_unit) {
+            return Vec::new();
+        }
+        let clue = |name: &PathBuf| CompileClue {
+            sign: format!(r"(?m)^\./{}:\d+:\d+: error", regex::escape(&name.to_string_lossy()))
+                .into(),
+            cause: format!("The staff's {} does not compile", text::path(name)),
+            blames_staff: true,
+        };
+        compiled.iter().chain([main]).filter(|name| self.staff.contains(name)).map(clue).collect()
     }
 }
 

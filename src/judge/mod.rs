@@ -21,6 +21,7 @@ mod setup;
 mod shell;
 mod spec;
 mod staff_command;
+mod test_listing;
 mod typing;
 mod unit_tests;
 mod verdict;
@@ -34,7 +35,7 @@ pub use self::folder::{files_below, open_or_empty};
 pub use self::not_built::NotBuilt;
 pub use self::outcome::{Ending, RunResult};
 pub use self::output::{CapturedOutput, JudgedBy, OutputKind, OutputOptions};
-use self::programs::{Build, BuildKind};
+use self::programs::Build;
 pub use self::programs::{BuildResult, BuiltPrograms};
 pub use self::rules::RuleOutcome;
 pub use self::setup::Setups;
@@ -170,7 +171,7 @@ impl Judge<'_> {
             let specs = Vec::from_iter(own.map(|case| programs.spec(case)));
             programs.tests_ahead.lock().extend(unit_tests::run_together(
                 worker,
-                &specs,
+                specs,
                 &is_cancelled,
             ));
         }
@@ -196,48 +197,7 @@ impl Judge<'_> {
         problem: &ProblemInfo,
         like: &Case,
     ) -> Result<Vec<ListedTest>, NotBuilt> {
-        let (program, mut listed) =
-            (programs::program_of(reference, problem)?, Vec::<ListedTest>::new());
-        let Some(suite) = &problem.assignment.tests else { return Ok(listed) };
-        let mut failure = NotBuilt::new(Verdict::Error, "It reported no test");
-        for has_hidden_files in [false, true] {
-            let has_own_files = suite.all_files().any(|file| file.is_hidden == has_hidden_files);
-            if !has_own_files && (has_hidden_files || suite.has_hidden_files()) {
-                continue;
-            }
-            let kind = BuildKind { has_hidden_files, has_tests: true };
-            let runnable =
-                programs::build_one(self.builder, worker, &program, problem, kind).runnable?;
-            let spec = RunSpec::new(like, &runnable, None, None);
-            let run = TestRun {
-                spec: &spec,
-                suite,
-                has_hidden_files,
-                wanted: Vec::new(),
-                is_cancelled: &|| self.session.is_interrupted(),
-            };
-            match run.list(worker) {
-                Ok(mut found) => {
-                    // A command may well run the visible tests with the hidden ones.
-                    found.retain(|test| {
-                        suite.framework().is_some()
-                            || listed.iter().all(|it| it.own_name != test.own_name)
-                    });
-                    listed.extend(found);
-                }
-                // A command that names a hidden file can do nothing without it.
-                Err(cause)
-                    if !has_hidden_files
-                        && suite
-                            .command()
-                            .is_some_and(|it| it.files.iter().any(|file| file.is_hidden)) =>
-                {
-                    failure = cause
-                }
-                Err(cause) => return Err(cause),
-            }
-        }
-        if listed.is_empty() { Err(failure) } else { Ok(listed) }
+        test_listing::list(self.builder, worker, reference, problem, like)
     }
 
     /// What the problem's rules make of a program. `verdicts` has one for each of its cases.

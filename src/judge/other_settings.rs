@@ -6,7 +6,7 @@ use super::outcome::RunResult;
 use super::spec::{Check, RunSpec};
 use super::typing::typed_lines;
 use crate::compare::{DiffDetail, find_numbers};
-use crate::model::{CompareMode, Comparison, Typing, Verdict};
+use crate::model::{CompareMode, Comparison, MismatchKind, Typing, Verdict};
 
 /// What a person types and reads is short.
 const MAX_BYTES: u64 = 16 << 10;
@@ -14,6 +14,8 @@ const MAX_LINES: usize = 200;
 const SCANNER_SIGN: &str = "java.util.Scanner";
 const SCANNER_HINT: &str = "A second Scanner on System.in finds nothing, since the first has \
     read ahead. Make one Scanner, and use it everywhere.";
+const PROMPT_HINT: &str = "A line that is unfinished when the program waits for input counts as a \
+    prompt, and is left out. End your answer with a newline.";
 
 /// Adds what it finds to the failure. `passes` runs the case again, where that looks promising.
 pub fn note_other_settings(
@@ -44,7 +46,15 @@ pub fn note_other_settings(
         spec.given.standard_input(spec.given.copies_input()).head(MAX_BYTES as usize).ok()?;
     let lines = typed_lines(&input).ok().filter(|lines| (1..=MAX_LINES).contains(&lines.len()))?;
     let (typing, name) = match outcome.verdict {
-        _ if spec.given.typing.is_some() => return None,
+        _ if spec.given.typing.is_some() => {
+            let may_be_dropped =
+                spec.given.typing == Some(Typing::IgnorePrompts) && actual.len() < expected.len();
+            let is_cut = outcome.mismatch.is_some_and(|it| {
+                matches!(it.kind, MismatchKind::NoOutput | MismatchKind::TooShort)
+            });
+            failure.hints.extend((may_be_dropped && is_cut).then(|| PROMPT_HINT.to_owned()));
+            return None;
+        }
         Verdict::Re if failure.stderr.contains(SCANNER_SIGN) && lines.len() > 1 => {
             (Typing::Plain, "plain")
         }

@@ -107,15 +107,14 @@ pub fn build_entry(
     let mut build = |kind| build_one(builder, worker, &program, info, kind);
     let mut builds = Vec::from_iter(kinds.iter().map(|kind| build(*kind)));
     let first = kinds.first().copied().unwrap_or_default();
+    let provides_hidden_files = info.assignment.provided.iter().any(|it| it.is_hidden);
     let is_rejected =
         |build: &Build| build.runnable.as_ref().is_err_and(|it| it.verdict == Verdict::Ce);
     // Students may need the messages, but those of a hidden build could quote a hidden file.
     if builds.iter().all(|build| build.runnable.is_err()) {
         let visible =
             first.has_hidden_files.then(|| build(BuildKind { has_hidden_files: false, ..first }));
-        let has_hidden = !first.has_hidden_files
-            && !first.has_tests
-            && info.assignment.provided.iter().any(|it| it.is_hidden);
+        let has_hidden = provides_hidden_files && !first.has_hidden_files && !first.has_tests;
         if has_hidden
             && is_rejected(&builds[0])
             && build(BuildKind { has_hidden_files: true, ..first }).runnable.is_ok()
@@ -136,7 +135,7 @@ pub fn build_entry(
         };
         !visible.kind.has_hidden_files && is_rejected(visible) && builds.iter().any(is_its_twin)
     };
-    if builds.iter().any(needs_hidden_files) {
+    if provides_hidden_files && builds.iter().any(needs_hidden_files) {
         return Err(NotBuilt::for_lack_of_hidden_files());
     }
     Ok(builds)

@@ -270,8 +270,9 @@ impl Language {
     }
 
     /// The built-in languages turn leak checks off, lest a student's own Makefile fail a program.
+    /// They spell it `no`, so that a config's `detect_leaks=0` stays.
     pub fn allow_leak_checks(&mut self) {
-        self.env.retain(|name, value| name != "ASAN_OPTIONS" || value != "detect_leaks=0");
+        self.env.retain(|name, value| name != "ASAN_OPTIONS" || value != "detect_leaks=no");
     }
 
     /// Without `comments`, the common forms count, but for those that its patterns look for.

@@ -105,6 +105,7 @@ pub struct ProblemResult {
     pub raw_score: Option<f64>,
     /// One for each rule that the program breaks.
     #[serde(default)]
+    #[schemars(skip_serializing_if = "Vec::is_empty")]
     pub deductions: Vec<Deduction>,
     #[serde(serialize_with = "rounded")]
     pub max_score: f64,

@@ -242,11 +242,13 @@ impl Assignment {
             .chain(linters)
     }
 
-    /// Whether a student's file has the name of one that the staff's copy replaces.
+    /// Whether a student's file has the name of one that the staff hand out, whose copy replaces it.
     pub fn replaces(&self, path: &Path) -> bool {
         !self.lists(path)
             && !path.ends_with("__init__.py")
-            && self.staff_files().any(|file| file.name.file_name() == path.file_name())
+            && self
+                .staff_files()
+                .any(|file| !file.is_hidden && file.name.file_name() == path.file_name())
     }
 
     /// Whether `submit` has a file of this name.

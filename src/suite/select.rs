@@ -134,6 +134,10 @@ impl CaseFilter<'_> {
                         case.shown()
                     ));
                 }
+                Ok(case) if is_shown_unlike_its_file(&case) => faults.push(format!(
+                    "the test {} is hidden and its file is not, or the reverse; keep hidden tests in files below secret/, and drop `hidden`",
+                    text::visible(&case.name)
+                )),
                 Ok(case) if has_several_answers(&case) => {
                     let paths = text::list(case.expected.files().iter().map(text::path), 4);
                     faults.push(format!(
@@ -263,6 +267,14 @@ pub fn select_case_names(patterns: &[String], names: &[&str]) -> Result<Vec<bool
     refuse_extension(pattern)?;
     let names = text::list(names.iter().map(text::visible), 4);
     bail!("--case `{}` matches none of {names}", text::visible(pattern))
+}
+
+/// A compiler's messages and a kit show whole files.
+fn is_shown_unlike_its_file(case: &Case) -> bool {
+    case.options
+        .test
+        .as_ref()
+        .is_some_and(|it| it.listed.is_in_a_hidden_file != case.scoring.is_hidden)
 }
 
 fn expects_more_than_output(case: &Case) -> bool {

@@ -106,6 +106,14 @@ impl TestSuite {
             listed: OnceLock::new(),
         };
         suite.check_names_differ()?;
+        let is_submitted =
+            |file: &&StaffFile| submit.iter().any(|it| it.file_name() == file.name.file_name());
+        if let Some(file) = suite.files.iter().find(is_submitted) {
+            return Err(format!(
+                "{} has a name in `submit`, and would be tested in place of the student's file; keep it elsewhere",
+                text::path(&file.path)
+            ));
+        }
         if !table.names.is_empty() {
             suite.set_listed(table.names.0.iter().map(|name| suite.test_named(name)).collect());
         }
@@ -160,6 +168,12 @@ impl TestSuite {
 
     pub fn count(&self) -> usize {
         self.listed.get().map_or(0, Vec::len)
+    }
+
+    /// The names of the tests in the hidden files, or in the others.
+    pub fn own_names(&self, are_hidden: bool) -> Vec<&str> {
+        let listed = self.listed.get().into_iter().flatten();
+        listed.filter(|it| it.is_in_a_hidden_file == are_hidden).map(|it| &*it.own_name).collect()
     }
 
     pub fn set_listed(&self, tests: Vec<ListedTest>) {

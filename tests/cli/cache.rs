@@ -49,7 +49,7 @@ fn settings(root: &Value, node: &Value, path: &str, found: &mut Vec<(String, Val
         ("program", _) => json!("other.sh"),
         ("provided", _) => json!("library"),
         ("submit", _) => json!(["other.sh"]),
-        ("main", _) if path.starts_with("problems.") => json!("p.sh"),
+        ("main", _) if path.starts_with("problems.") => return,
         ("extract", _) => json!("o"),
         (_, "Typing") => json!("plain"),
         ("read", _) => json!(["library"]),

@@ -99,6 +99,16 @@ mod typing {
     }
 
     #[test]
+    fn an_answer_that_is_taken_for_a_prompt_gets_a_hint() {
+        let folder = with_keys("typing = \"ignore-prompts\"", "2\n", "5\n");
+        folder
+            .write("sum.sh", "read a; printf 5; read pause; true")
+            .grader("run sum.sh")
+            .exits(1)
+            .says("counts as a prompt");
+    }
+
+    #[test]
     fn a_transcript_without_typing_gets_a_hint() {
         let folder = with_keys("", "2\n3\n", FORMS[1].1);
         folder

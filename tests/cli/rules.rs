@@ -118,3 +118,48 @@ fn every_report_has_the_deduction_and_the_cases_title_hint_and_points() {
     }
     folder.grader("run class/ann --case 1").exits(1).says("with 1 rule broken");
 }
+
+#[test]
+fn flags_that_turn_no_warning_on_leave_the_usual_ones() {
+    let folder = with_rules("{ check = \"warnings\", deduct = 5 }");
+    folder.write(
+        "grader.toml",
+        folder.read("grader.toml") + "compile_flags = \"-Werror -Wno-unused-result\"",
+    );
+    folder.write("class/sloppy/sum.c", sum_after("int unused;"));
+    assert_scores(&folder, "", &[("sloppy", 95.0)]);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn warnings_are_found_in_a_module_behind_a_driver() {
+    let folder = with_rules("{ check = \"warnings\", deduct = 5 }");
+    folder.write(
+        "grader.toml",
+        folder.read("grader.toml") + "provided = \"staff\"\nmain = \"driver.py\"",
+    );
+    folder.write("staff/driver.py", "from sum import five\nprint(five)\n");
+    folder.write("class/clean/sum.py", "five = 5\n").write("class/broken/sum.py", "five = (\n");
+    folder.write("class/sloppy/sum.py", "five = 5\nfive is 5\n");
+    assert_scores(&folder, "", &[("clean", 100.0), ("sloppy", 95.0), ("broken", 0.0)]);
+}
+
+#[test]
+#[ignore = "needs AddressSanitizer"]
+fn the_memory_rule_copes_with_an_inline_function_and_a_test_that_hangs() {
+    let folder = with_rules("{ check = \"memory\", deduct = 10 }");
+    let inline = "inline int zero(void) { return 0; }\n".to_owned();
+    folder.write("class/ann/sum.c", inline + &sum_after("if (zero()) return 1;"));
+    assert_scores(&folder, "", &[("ann", 100.0)]);
+
+    let folder = Folder::new();
+    let keys = "time = \"50ms\"\nrules = [{ check = \"memory\", deduct = 10 }]\nsubmit = [\"f.c\"]";
+    let tests = "tests = { command = \"{exe}\", files = [\"t.c\"], names = [\"a\", \"b\"] }";
+    folder.write("grader.toml", format!("[problems.f]\n{keys}\n{tests}"));
+    folder.write("t.c", "#include <stdio.h>\nvoid f(void);\nint main(void) { puts(\"ok 1 - a\"); fflush(stdout); f(); puts(\"ok 2 - b\"); }");
+    folder.write(
+        "class/ann/f.c",
+        "#include <time.h>\nvoid f(void) { while (clock() < 60L * CLOCKS_PER_SEC); }",
+    );
+    assert_scores(&folder, "", &[("ann", 50.0)]);
+}

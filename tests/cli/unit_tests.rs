@@ -60,7 +60,9 @@ fn a_hidden_test_reaches_no_feedback_and_no_kit() {
 
     let hidden = "groups.\"test_half/T\".hidden = true\n";
     folder.write("grader.toml", folder.read("grader.toml") + hidden);
-    folder.grader("export other").exits(2).says("its file would be in the kit");
+    for command in ["export other", "grade class"] {
+        folder.grader(command).exits(2).says("is hidden and its file is not");
+    }
 }
 
 #[test]
@@ -142,4 +144,100 @@ fn a_command_may_print_tap_or_write_junit_xml() {
         .write("tests.sh", xml);
     folder.write("half.sh", "echo $(($1 / 2))").judged("run half.sh").exits(0).gives("AC");
     folder.write("half.sh", "echo 3").judged("run half.sh").exits(1).gives("WA").says("not 4");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn state_that_a_program_keeps_gives_the_same_verdict_however_the_tests_are_picked() {
+    let folder = python("unittest");
+    folder.write(
+        "class/ann/half.py",
+        "def half(n, seen=[]):\n    seen.append(n)\n    return seen[0] // 2\n",
+    );
+    folder.judged("grade class --case test_half/T/test_b").gives("WA");
+    folder.judged("grade class").gives("AC WA WA");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn no_staff_file_stands_in_for_a_students_module() {
+    let folder = python("unittest");
+    folder
+        .write("tests/half.py", RIGHT)
+        .grader("run solution")
+        .exits(2)
+        .says("has a name in `submit`");
+
+    let folder = python("unittest");
+    folder.write("grader.toml", folder.read("grader.toml").replace("submit = [\"half.py\"]", ""));
+    folder.write("tests/secret/helpers.py", "").write("tests/secret/test_more.py", HIDDEN);
+    folder.write("ann/half.py", "from helpers import half\n").write("ann/helpers.py", RIGHT);
+    folder.grader("run ann --case 'test_half/*'").exits(0);
+}
+
+#[test]
+fn every_c_test_counts_or_the_suite_is_refused() {
+    let tap = |call: &str| {
+        format!(
+            "#include <stdio.h>\nint half(int), other(void);\nint main(void) {{ printf(\"%s 1 - halves\\n\", {call} ? \"ok\" : \"not ok\"); }}\n"
+        )
+    };
+    let folder = Folder::new();
+    let keys = "submit = [\"half.c\"]\nreference = \"solution\"\nrules = [{ check = \"forbid\", names = [\"goto\"], deduct = 1 }]";
+    folder.write(
+        "grader.toml",
+        format!(
+            "[problems.half]\n{keys}\ntests = {{ command = \"{{exe}}\", files = [\"checks\"] }}"
+        ),
+    );
+    folder
+        .write("checks/open.c", tap("half(2) == other()"))
+        .write("checks/secret/more.c", tap("half(8) == 4"));
+    let other = "#include <stdio.h>\nint other(void) { return 1; }\n";
+    folder.write("solution/half.c", format!("{other}int half(int n) {{ return n / 2; }}"));
+    for (code, verdicts) in [
+        (format!("{other}int half(int n) {{ return 1; }}"), "AC WA"),
+        (format!("{other}int half(int n) {{ printf(\"n=%d\", n); return n / 2; }}"), "AC AC"),
+        (format!("{other}int half(int n) {{ printf(\"n=%d\", n); return 0; }}"), "WA WA"),
+        ("int half(int n) { return n / 2; }".to_owned(), "CE AC"),
+    ] {
+        folder.write("half.c", code).judged("run half.c").gives(verdicts);
+    }
+    folder
+        .write("checks/second.c", tap("1"))
+        .grader("run half.c")
+        .exits(2)
+        .says("both have a main function");
+}
+
+#[test]
+#[ignore = "needs Node.js"]
+fn each_subtest_is_a_case_with_its_own_message() {
+    let folder = Folder::new();
+    let tests =
+        "tests = { command = \"node --test-reporter=tap {files}\", files = [\"half.test.js\"] }";
+    folder.write(
+        "grader.toml",
+        format!("[problems.half]\nsubmit = [\"half.js\"]\nreference = \"solution\"\n{tests}"),
+    );
+    let start = "const { describe, it } = require('node:test'), assert = require('assert'), half = require('./half');";
+    let both = "it('a', () => assert.equal(half(2), 1)); it('b', () => assert.equal(half(8), 4));";
+    folder.write("half.test.js", format!("{start}\ndescribe('half', () => {{ {both} }});"));
+    folder
+        .write("solution/half.js", "module.exports = (n) => n / 2;")
+        .write("half.js", "module.exports = () => 1;");
+    let ran = folder.judged("run half.js").exits(1).gives("AC WA").says("The test failed: 1 == 4");
+    assert_eq!(each(&ran.cases(), "name"), ["half/a", "half/b"]);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_program_that_runs_when_imported_is_told_so() {
+    for framework in ["unittest", "pytest"] {
+        for (code, verdicts) in [("input()", "RE RE RE"), ("while True: pass", "TLE TLE TLE")] {
+            let folder = python(framework);
+            let ran = folder.write("half.py", format!("{RIGHT}{code}")).judged("run half.py");
+            ran.gives(verdicts).says("if __name__ ==").never_says("`-s`");
+        }
+    }
 }

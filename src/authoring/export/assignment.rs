@@ -14,24 +14,6 @@ fn written(path: &Path) -> String {
     path.to_string_lossy().into_owned()
 }
 
-/// A kit has whole files, so it cannot hold only some of a file's tests.
-pub fn ensure_hidden_tests_are_apart(problem: &Problem) -> Result<()> {
-    for case in &problem.cases {
-        let Some(test) = &case.options.test else { continue };
-        let (name, id) = (text::visible(&case.name), text::visible(&problem.info.id));
-        match (case.scoring.is_hidden, test.listed.is_in_a_hidden_file) {
-            (true, false) => bail!(
-                "the test {name} of {id} is hidden, but its file would be in the kit; move it to a file below secret/"
-            ),
-            (false, true) => bail!(
-                "the test {name} of {id} is visible, but its file is hidden; move it to a file outside secret/ and hidden/"
-            ),
-            _ => {}
-        }
-    }
-    Ok(())
-}
-
 impl Kit<'_> {
     /// Returns keys for the problem's table.
     pub(super) fn add_assignment(&mut self, problem: &Problem) -> Result<Table> {

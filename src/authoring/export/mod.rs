@@ -41,7 +41,6 @@ impl<'a> Kit<'a> {
         };
         let mut tables = Table::new();
         for mut problem in problems {
-            assignment::ensure_hidden_tests_are_apart(&problem)?;
             problem.cases.retain(|case| !case.is_skipped());
             kit.hidden_cases += problem.cases.extract_if(.., |case| case.scoring.is_hidden).count();
             if problem.cases.is_empty() {

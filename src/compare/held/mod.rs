@@ -146,21 +146,17 @@ impl HeldOutputs<'_> {
     }
 
     pub fn number_difference(&self) -> Option<Difference> {
+        type Place = Option<Range<usize>>;
         let outputs = [self.expected, self.actual];
         let [wanted, got] = outputs.map(|text| find_numbers(text).map(Some).chain([None]));
-        let is_wrong =
-            |(_, places): &(usize, (Option<Range<usize>>, Option<Range<usize>>))| match places {
-                (Some(one), Some(other)) => {
-                    let (one, other) = (&self.expected[one.clone()], &self.actual[other.clone()]);
-                    one != other
-                        && !is_same_number(
-                            &plain_number(one),
-                            &plain_number(other),
-                            self.comparison,
-                        )
-                }
-                (one, other) => one != other,
-            };
+        let is_wrong = |(_, places): &(usize, (Place, Place))| match places {
+            (Some(one), Some(other)) => {
+                let (one, other) = (&self.expected[one.clone()], &self.actual[other.clone()]);
+                one != other
+                    && !is_same_number(&plain_number(one), &plain_number(other), self.comparison)
+            }
+            (one, other) => one != other,
+        };
         let (index, (wanted, got)) = wanted.zip(got).enumerate().find(is_wrong)?;
         if self.actual.is_empty() {
             return Some(explain::explain_bytes(self.expected, self.actual));

@@ -85,7 +85,7 @@ pub fn check(rules: &RuleCheck<'_>, worker: &mut Worker<'_>, linter: &StaffComma
                 .to_owned(),
         )),
         (None, _) => Err(format!(
-            "`{name}` crashed or could not start; install it, or correct the command\n{said}"
+            "`{name}` crashed or could not start; install it, expose it with [sandbox] read, or correct the command or the linter\n{said}"
         )),
         (Some(_), _) => Err(format!(
             "`{name}` was stopped at a limit, such as {} or {}",

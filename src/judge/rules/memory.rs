@@ -73,9 +73,23 @@ pub fn check(
         let tool = tool.unwrap_or(usual);
         check_tool(rules, worker, with_tool(language, tool))?;
         let checked = rules.build(worker, source.with_language(|it| with_tool(it, tool)));
+        // Without optimisation, a function that is only declared `inline` does not link.
+        let checked = checked.or_else(|_| {
+            let optimised =
+                source.with_language(|it| with_tool(it, tool).with_flags(&["-O2".to_owned()]));
+            rules.build(worker, optimised)
+        });
         let checked = checked.map_err(|failure| failure.to_string())?;
         let cases = rules.problem.cases.iter().zip(rules.verdicts.iter().copied());
-        // A program that was stopped would only be stopped again.
+        // A program that was stopped would only be stopped again, and one test stops the others.
+        let mut stopped = cases
+            .clone()
+            .filter(|(_, verdict)| matches!(verdict, Verdict::Tle | Verdict::Mle | Verdict::Ole));
+        if build.kind.has_tests
+            && stopped.any(|(case, _)| std::ptr::eq(rules.programs.build_for(case), build))
+        {
+            continue;
+        }
         let mut cases = Vec::from_iter(cases.filter(|(case, verdict)| {
             matches!(verdict, Verdict::Ac | Verdict::Partial | Verdict::Wa | Verdict::Re)
                 && std::ptr::eq(rules.programs.build_for(case), build)

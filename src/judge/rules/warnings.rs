@@ -1,10 +1,10 @@
 //! The `warnings` rule: what the compiler says about the student's own files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::check::{RuleBreach, RuleCheck, with_places};
 use crate::build::BuildFailure;
-use crate::model::Language;
+use crate::model::{Language, SourceProgram};
 use crate::sandbox::Worker;
 use crate::util::{files, text};
 
@@ -13,12 +13,25 @@ fn applies_to(language: &Language) -> bool {
 }
 
 /// The language's `warning_flags` are added unless the staff have chosen warnings themselves.
-fn with_warnings(language: &Language) -> Language {
+fn with_warnings(language: &Language, source: &SourceProgram) -> Language {
     let chooses = |word: &String| {
-        (word.starts_with("-W") && !word.starts_with("-Wl,")) || word.starts_with("-Xlint")
+        let is_no_choice = ["-Wl,", "-Wno-", "-Werror"].iter().any(|it| word.starts_with(it));
+        (word.starts_with("-W") && !is_no_choice) || word.starts_with("-Xlint")
     };
     let has_chosen = language.compile.0.iter().any(chooses);
-    language.with_flags(if has_chosen { &[] } else { &language.warning_flags.0 })
+    let mut changed = language.with_flags(if has_chosen { &[] } else { &language.warning_flags.0 });
+    if !has_chosen {
+        changed.compile.0.retain(|word| word != "-Werror");
+    }
+    // A script's check reads only the main file, which may be the staff's driver.
+    if language.is_script() && applies_to(language) {
+        let is_own = |name: &&PathBuf| {
+            source.code.iter().any(|it| it.path == source.recipes[0].path_of(name))
+        };
+        let own = source.recipes[0].files().skip(1).filter(is_own);
+        changed.compile.0.extend(own.map(|name| format!("./{}", name.display())));
+    }
+    changed
 }
 
 pub fn check(rules: &RuleCheck<'_>, worker: &mut Worker<'_>) -> RuleBreach {
@@ -26,8 +39,17 @@ pub fn check(rules: &RuleCheck<'_>, worker: &mut Worker<'_>) -> RuleBreach {
     if source.recipes[0].skips_compile {
         return Err("the grader compiles nothing for a test command that has no {exe}".to_owned());
     }
-    let built = rules.build(worker, source.with_language(with_warnings));
-    let built = built.map_err(|failure: BuildFailure| failure.to_string())?;
+    let built = match rules.build(worker, source.with_language(|it| with_warnings(it, source))) {
+        Ok(built) => built,
+        // A module with a syntax error has failed the cases that need it.
+        Err(failure)
+            if source.recipes[0].language.is_script()
+                && !matches!(failure, BuildFailure::Broken(_)) =>
+        {
+            return Ok(None);
+        }
+        Err(failure) => return Err(failure.to_string()),
+    };
     let Some(language) = built.language() else { return Ok(None) };
     let Some(pattern) = language.warning.regex() else {
         return rules.not_applicable(language, applies_to);

@@ -8,8 +8,11 @@ use super::report::{TestReport, TestResult, TestStatus};
 pub fn parse(text: &str) -> TestReport {
     let Ok(document) = Document::parse(text) else { return TestReport::default() };
     let tests = document.descendants().filter(|node| node.has_tag_name("testcase"));
-    let mut report =
-        TestReport { results: tests.map(result).collect(), is_complete: true, broken: None };
+    let mut report = TestReport {
+        results: tests.map(result).collect(),
+        is_complete: true,
+        ..TestReport::default()
+    };
     report.number_namesakes();
     report
 }

@@ -14,6 +14,8 @@ use crate::util::{files, text};
 const MAX_FRAMES: usize = 6;
 const MAX_SOURCE_BYTES: usize = 4 << 20;
 const NOT_REPORTED: &str = "The test never reported a result";
+const IMPORT_HINT: &str = "This happened while the code was imported. Start your program under \
+    `if __name__ == \"__main__\":`, so that importing it runs nothing.";
 
 pub struct FinishedRun<'a> {
     pub spec: &'a RunSpec<'a>,
@@ -102,9 +104,18 @@ impl FinishedRun<'_> {
         let message = text::excerpt(result.message.trim().as_bytes(), 12, 3, 200);
         let cause = if message.is_empty() { what.to_owned() } else { format!("{what}: {message}") };
         let stdout = text::excerpt(result.printed.as_bytes(), 5, 0, 100);
+        let has_run_its_program =
+            ["EOFError", "SystemExit"].iter().any(|it| message.starts_with(it));
+        let hint =
+            (has_run_its_program && result.name.ends_with('/')).then(|| IMPORT_HINT.to_owned());
         Outcome::failed(
             verdict,
-            Failure { trace: self.trace(&result.frames), stdout, ..Failure::because(cause) },
+            Failure {
+                trace: self.trace(&result.frames),
+                stdout,
+                hints: Vec::from_iter(hint),
+                ..Failure::because(cause)
+            },
         )
     }
 
@@ -145,6 +156,7 @@ impl FinishedRun<'_> {
                 )),
             ),
         };
+        failure.hints.extend(self.report.importing.as_ref().map(|_| IMPORT_HINT.to_owned()));
         failure.stdout = text::excerpt(&self.stdout, 5, 3, 100);
         failure.stderr = text::excerpt(&stderr, 6, 3, 200);
         Outcome::failed(verdict, failure)

@@ -36,6 +36,8 @@ pub struct TestReport {
     pub is_complete: bool,
     /// Why the framework cannot run on this machine.
     pub broken: Option<String>,
+    /// What the tests' names start with, if the run ended while it imported their file.
+    pub importing: Option<String>,
 }
 
 /// A line from one of the grader's own runners.
@@ -44,6 +46,7 @@ pub struct TestReport {
 enum RunnerEvent {
     Result(TestResult),
     Broken(String),
+    Importing(Option<String>),
     Done(bool),
 }
 
@@ -55,6 +58,7 @@ impl TestReport {
             match event {
                 RunnerEvent::Result(result) => report.results.push(result),
                 RunnerEvent::Broken(cause) => report.broken = Some(cause),
+                RunnerEvent::Importing(file) => report.importing = file,
                 RunnerEvent::Done(is_complete) => report.is_complete = is_complete,
             }
         }

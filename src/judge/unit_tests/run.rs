@@ -41,23 +41,35 @@ pub struct TestRun<'a> {
 /// Returns the outcomes that need no second run, by case. `specs` are of tests that share a build.
 pub fn run_together(
     worker: &mut Worker<'_>,
-    specs: &[RunSpec<'_>],
+    mut specs: Vec<RunSpec<'_>>,
     is_cancelled: IsCancelled<'_>,
 ) -> Vec<(String, Outcome)> {
-    let Some((spec, first)) = specs.iter().find_map(|spec| Some((spec, spec.given.test?))) else {
-        return Vec::new();
-    };
-    let mut run = TestRun::new(spec, first, is_cancelled);
-    let is_alike =
-        |other: &&RunSpec<'_>| other.settings == spec.settings && other.given.env == spec.given.env;
-    let tests = Vec::from_iter(specs.iter().filter(is_alike).filter_map(|spec| spec.given.test));
-    run.wanted = tests.iter().map(|test| test.listed.own_name.as_str()).collect();
+    let mut outcomes = Vec::new();
+    while let Some(first) = specs.pop() {
+        let is_alike =
+            |it: &mut RunSpec<'_>| it.settings == first.settings && it.given.env == first.given.env;
+        let others = specs.extract_if(.., is_alike).map(|spec| spec.given.test);
+        let tests = Vec::from_iter(others.chain([first.given.test]).flatten());
+        outcomes.extend(run_alike(worker, &first, &tests, is_cancelled).into_iter().flatten());
+    }
+    outcomes
+}
+
+/// All of the build's tests run, whichever are asked for. A program may keep state from one test to
+/// the next, and its verdicts must not depend on what is cached or in this shard.
+fn run_alike(
+    worker: &mut Worker<'_>,
+    spec: &RunSpec<'_>,
+    tests: &[&UnitTest],
+    is_cancelled: IsCancelled<'_>,
+) -> Option<Vec<(String, Outcome)>> {
+    let mut run = TestRun::new(spec, tests.first()?, is_cancelled);
+    run.wanted = run.suite.own_names(run.has_hidden_files);
     let (own, can_run_one) = (run.limits(1), run.can_run_one());
     // With a command that can only run them all, there is nothing to gain by stopping early.
     let patience = (can_run_one && run.suite.framework().is_some()).then_some(own.cpu);
-    let Ok(finished) = run.start(worker, run.limits(tests.len()), patience) else {
-        return Vec::new();
-    };
+    let finished = run.start(worker, run.limits(run.wanted.len()), patience).ok()?;
+    // After a stop, the peak is that of the test that was running, which has not reported.
     let is_within_memory =
         finished.execution.stop.is_some() || finished.execution.memory_bytes <= own.memory_bytes;
     let outcome = |test: &&UnitTest| {
@@ -65,7 +77,18 @@ pub fn run_together(
         let is_sound = is_within_memory && finished.is_within_time(name);
         (is_sound || !can_run_one).then(|| (test.listed.case_name(), finished.outcome_of(name)))
     };
-    tests.iter().filter_map(outcome).collect()
+    let mut outcomes = Vec::from_iter(tests.iter().filter_map(outcome));
+    // An import that hangs would hang again for each test of its file. One run alone settles them all.
+    if let Some(file) = &finished.report.importing
+        && let in_file = tests.iter().filter(|test| test.listed.own_name.starts_with(file))
+        && let Some(first) = in_file.clone().next()
+        && let Ok(alone) = TestRun::new(spec, first, is_cancelled).start(worker, own, None)
+        && alone.report.importing.is_some()
+    {
+        let outcome = alone.outcome_of(&first.listed.own_name);
+        outcomes.extend(in_file.map(|test| (test.listed.case_name(), outcome.clone())));
+    }
+    Some(outcomes)
 }
 
 impl<'a> TestRun<'a> {

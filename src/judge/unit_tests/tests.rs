@@ -17,7 +17,7 @@ fn tap_is_read_with_or_without_numbers_names_and_dashes() {
         ("a # b", Failed),
         ("c", Skipped),
         ("test 5", Skipped),
-        ("c (2)", Passed),
+        ("c/inner", Failed),
     ];
     assert_eq!(statuses(&report), expected);
     assert_eq!((&*report.results[2].message, report.is_complete), ("got: 4\n", true));

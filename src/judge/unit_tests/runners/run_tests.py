@@ -43,7 +43,9 @@ class Report:
             self.write(self.descriptor, self.encode(event).encode() + b"\n")
 
     def result(self, name: str, **fields: object) -> None:
-        cpu, wall = (1000 * (now() - then) for now, then in zip(self.clocks, self.started))
+        cpu, wall = (
+            1000 * (now() - then) for now, then in zip(self.clocks, self.started)
+        )
         self.send(result={"name": name, "cpu_ms": cpu, "wall_ms": wall, **fields})
 
 
@@ -62,15 +64,25 @@ def first_line(doc: str | None) -> str | None:
 
 def describe(error: BaseException, is_assertion: bool) -> dict[str, object]:
     """The fields of a result. Only the frames in the working folder are kept."""
-    places = [(it.filename, it.lineno) for it in traceback.extract_tb(error.__traceback__)]
+    places = [
+        (it.filename, it.lineno) for it in traceback.extract_tb(error.__traceback__)
+    ]
     if isinstance(error, SyntaxError):
         places.append((error.filename or "", error.lineno))
-    names = ((os.path.relpath(os.path.join(FOLDER, file), FOLDER), line) for file, line in places)
-    frames = [(text(name), line) for name, line in names if line and not name.startswith(".")]
+    names = (
+        (os.path.relpath(os.path.join(FOLDER, file), FOLDER), line)
+        for file, line in places
+    )
+    frames = [
+        (text(name), line) for name, line in names if line and not name.startswith(".")
+    ]
     try:
         message = str(error).replace(FOLDER + "/", "")
-    except Exception:
+    except Exception:  # noqa: BLE001 - a student may define __str__.
         message = ""
+    if "reading from stdin while output is captured" in message:
+        # pytest's own advice is a flag that students cannot give.
+        error, message = EOFError(), "EOF when reading a line"
     if not (is_assertion and message):
         message = f"{type(error).__name__}: {message}".rstrip(": ")
     return {
@@ -92,11 +104,20 @@ class PytestPlugin:
         path, *parts = base.split("::")
         return "/".join([stem(path), *parts]) + bracket + parameters
 
+    def pytest_collectstart(self, collector: Any) -> None:
+        if collector.nodeid.endswith(".py"):
+            self.report.send(importing=self.name(collector.nodeid) + "/")
+
     def pytest_collection_modifyitems(self, items: list[Any]) -> None:
-        items[:] = [it for it in items if not self.wanted or self.name(it.nodeid) in self.wanted]
+        self.report.send(importing=None)
+        items[:] = [
+            it for it in items if not self.wanted or self.name(it.nodeid) in self.wanted
+        ]
         for item in items:
             function = getattr(item, "function", None)
-            self.titles[item.nodeid] = first_line(function.__doc__ if function else None)
+            self.titles[item.nodeid] = first_line(
+                function.__doc__ if function else None
+            )
 
     def pytest_runtest_logstart(self) -> None:
         self.fields = {}
@@ -117,7 +138,9 @@ class PytestPlugin:
         self.fields["printed"] = text(report.capstdout)
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
-        self.report.result(self.name(nodeid), title=self.titles.get(nodeid), **self.fields)
+        self.report.result(
+            self.name(nodeid), title=self.titles.get(nodeid), **self.fields
+        )
 
 
 def run_pytest(report: Report, files: list[str], wanted: set[str]) -> bool:
@@ -129,7 +152,14 @@ def run_pytest(report: Report, files: list[str], wanted: set[str]) -> bool:
     # Only now, so that no student's module stands in for a part of pytest.
     sys.path.insert(0, FOLDER)
     plugin = PytestPlugin(report, wanted, (AssertionError, pytest.fail.Exception))
-    flags = ["-c", os.devnull, "--rootdir=.", "--confcutdir=.", "-p", "no:cacheprovider"]
+    flags = [
+        "-c",
+        os.devnull,
+        "--rootdir=.",
+        "--confcutdir=.",
+        "-p",
+        "no:cacheprovider",
+    ]
     flags += ["--continue-on-collection-errors", "--tb=no", "-qq", "-rN"]
     # The other statuses mean that it was interrupted, or could not start.
     return pytest.main([*flags, *files], plugins=[plugin]) in (0, 1, 5)
@@ -191,15 +221,20 @@ def run_unittest(report: Report, files: list[str], wanted: set[str]) -> bool:
     sys.path.insert(0, FOLDER)
     for path in files:
         sys.path.append(os.path.join(FOLDER, os.path.dirname(path)))
-        spec = importlib.util.spec_from_file_location(stem(path), os.path.join(FOLDER, path))
+        spec = importlib.util.spec_from_file_location(
+            stem(path), os.path.join(FOLDER, path)
+        )
         assert spec and spec.loader
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        report.send(importing=spec.name + "/")
         try:
             spec.loader.exec_module(module)
-        except BaseException as error:
+        except BaseException as error:  # noqa: BLE001 - sys.exit() counts too.
             report.start()
             report.result(spec.name + "/", **describe(error, False))
             continue
+        finally:
+            report.send(importing=None)
         tests = each_test(unittest.defaultTestLoader.loadTestsFromModule(module))
         picked = [it for it in tests if not wanted or UnittestResult.name(it) in wanted]
         unittest.TestSuite(picked).run(UnittestResult(report))
