@@ -38,9 +38,10 @@ pub fn type_input(
 /// The input's lines, without their line endings.
 pub fn typed_lines(input: &[u8]) -> Result<Vec<&[u8]>, String> {
     let lines = input.split_inclusive(|&byte| byte == b'\n');
-    let lines = Vec::from_iter(
-        lines.map(|line| line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")).unwrap_or(line)),
-    );
+    let lines = lines.map(|line| line.strip_suffix(b"\n").unwrap_or(line));
+    let lines = lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+    // At a terminal a lone CR is the Enter key too.
+    let lines = Vec::from_iter(lines.flat_map(|line| line.split(|&byte| byte == b'\r')));
     let is_typable = |line: &&[u8]| line.len() <= MAX_LINE_BYTES && !line.contains(&END_OF_FILE);
     if lines.len() > MAX_LINES || !lines.iter().all(is_typable) {
         return Err(format!(

@@ -94,7 +94,7 @@ mod typing {
 
     #[test]
     fn a_program_that_wants_more_gets_the_end_of_the_input() {
-        let folder = with_keys("typing = \"plain\"", "2\n3\n", "2\n3\nend\n");
+        let folder = with_keys("typing = \"plain\"", "2\r3\r", "2\n3\nend\n");
         folder.write("sum.sh", "cat; cat; echo end").judged("run sum.sh").exits(0).gives("AC");
     }
 

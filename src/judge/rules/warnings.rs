@@ -30,6 +30,7 @@ fn with_warnings(language: &Language, source: &SourceProgram) -> Language {
         };
         let own = source.recipes[0].files().skip(1).filter(is_own);
         changed.compile.0.extend(own.map(|name| format!("./{}", name.display())));
+        changed.hello.clear();
     }
     changed
 }
