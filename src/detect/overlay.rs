@@ -202,7 +202,17 @@ impl Overlay<'_> {
             (None, None, [_, _, ..]) if self.extra.is_empty() => {
                 Err("Several provided files have a main function; staff must set `main`".to_owned())
             }
-            _ => Ok(&laid.kept[0]),
+            _ => {
+                match Vec::from_iter(
+                    laid.staff.iter().filter(|it| self.extra.is_empty() && laid.is_a_driver(it)),
+                )[..]
+                {
+                    [] => Ok(&laid.kept[0]),
+                    [driver] => Ok(driver),
+                    _ => Err("Several provided files import the program; staff must set `main`"
+                        .to_owned()),
+                }
+            }
         }
     }
 
@@ -248,6 +258,17 @@ impl<'a> LaidFiles<'a> {
 
     fn has_main(&self, name: &Path) -> bool {
         self.is_source(name) && self.code(name).has_main() == Some(true)
+    }
+
+    /// Whether it is a script that does something by itself, and imports a student's file.
+    fn is_a_driver(&self, name: &Path) -> bool {
+        if !self.recipe.language.is_script() || !self.is_source(name) {
+            return false;
+        }
+        let code = self.code(name);
+        let imports = code.imports();
+        let mut words = imports.iter().flat_map(|it| it.split([' ', ',', '.', '/', '\r']));
+        !code.is_library() && words.any(|word| self.kept.iter().any(|own| files::stem(own) == word))
     }
 
     /// Splits the files besides `main` into those for the compiler's command line, and the rest.

@@ -108,3 +108,14 @@ fn a_packages_include_folder_is_laid_over_each_program() {
     folder.write("sum/data/secret/1.in", "2 3\n").write("sum/data/secret/1.ans", "5\n");
     folder.write("add.c", ADD).judged("run add.c --cases sum").exits(0).gives("AC");
 }
+
+#[test]
+#[ignore = "needs Python"]
+fn a_provided_script_that_imports_the_program_is_its_driver() {
+    let folder = Folder::with_sum();
+    folder.write("grader.toml", "[problems.sum]\nprovided = \"staff\"");
+    folder.write("staff/start.py", "import sum\nprint(sum.add(*map(int, input().split())))\n");
+    folder.write("sum.py", "def add(a, b):\n    return a + b\n").judged("run sum.py").gives("AC");
+    folder.write("staff/other.py", folder.read("staff/start.py"));
+    folder.judged("run sum.py").gives("UNCLEAR").says("staff must set `main`");
+}
