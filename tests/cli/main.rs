@@ -61,7 +61,7 @@ mod suites;
 mod supervised;
 #[cfg(not(portable_sandbox))]
 mod ulimits;
-#[cfg(not(portable_sandbox))]
 mod unit_tests;
+#[cfg(not(portable_sandbox))]
 mod valid_programs;
 mod watch;
