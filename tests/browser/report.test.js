@@ -205,3 +205,79 @@ pageTest("follows the dark theme, and fits a narrow window", theClass, async (pa
   await page.setViewportSize({ width: 360, height: 700 });
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
 });
+
+const twoProblems = () => {
+  const results = savedResults();
+  results.problems.push({ ...results.problems[0], id: "again", insights: undefined });
+  const passed = results.submissions[2].problems[0];
+  for (const student of results.submissions) {
+    student.problems.push({ ...(student.id === "broken" ? student.problems[0] : passed), id: "again" });
+  }
+  Object.assign(results.submissions[3], { name: "Łucja O’Søren-Đinh" });
+  results.problems[0].insights.white_space_only = ["<b>", "broken", "spacey", "times-1", "times-2"];
+  return folder.drawResults("two", results);
+};
+
+pageTest("the filter and the links heed the problem", twoProblems, async (page) => {
+  await page.selectOption("#filter", "With a failure");
+  assert.equal((await listed(page)).length, 5);
+  await page.selectOption("#problem", "again");
+  assert.deepEqual(await listed(page), ["broken"]);
+  await page.getByRole("button", { name: "all 5 in the heat map" }).click();
+  assert.deepEqual(await page.locator("#heatmap th.problem").allTextContents(), ["sum"]);
+});
+
+pageTest("finds a name as people type it", twoProblems, async (page) => {
+  await page.fill("#search", "o'soren-dinh, lucja");
+  assert.deepEqual(await listed(page), ["spacey"]);
+});
+
+pageTest("starts with the cases that may be wrong", theClass, async (page) => {
+  assert.match(await page.innerText("#overview > :first-child"), /the expected output may be wrong/);
+});
+
+pageTest("says why a passed case has no points", () => {
+  const results = savedResults();
+  results.submissions[5].problems[0].cases[0].score = 0;
+  return folder.drawResults("group", results);
+}, async (page) => {
+  await cellsOf(page, "times-1").first().click();
+  assert.doesNotMatch(await dialogText(page), /whole group/);
+  await press(page, "Escape");
+  await cellsOf(page, "times-2").first().click();
+  assert.match(await dialogText(page), /only if its whole group passes/);
+});
+
+test("Back closes the dialog, and a reload keeps the controls", async (context) => {
+  const page = await browser.newPage();
+  context.after(() => page.close());
+  await page.goto(pathToFileURL(twoProblems()).href);
+  await page.selectOption("#filter", "With a failure");
+  await page.selectOption("#problem", "sum");
+  await cellsOf(page, "times-1").first().click();
+  await page.goBack();
+  await page.waitForSelector("dialog", { state: "hidden" });
+  await page.fill("#search", "t");
+  await page.reload();
+  assert.deepEqual(await listed(page), ["times-1", "times-2"]);
+  assert.equal(await page.inputValue("#problem"), "sum");
+});
+
+pageTest("prints every cell of the heat map", () => folder.drawResults("wide", syntheticResults(50, 90)), async (page) => {
+  await page.setViewportSize({ width: 700, height: 900 });
+  await page.emulateMedia({ media: "print" });
+  const [cell, frame] = await Promise.all(["#heatmap tbody tr:last-child > :last-child", "#scroller"]
+    .map((selector) => page.locator(selector).boundingBox()));
+  assert.ok(cell && frame && cell.x + cell.width <= 700 && cell.y + cell.height <= frame.y + frame.height + 1);
+});
+
+pageTest("keeps the names in sight on a phone", () => {
+  const results = syntheticResults(5, 90);
+  Object.assign(results.submissions[0], { name: "Ada Example" });
+  return folder.drawResults("phone", results);
+}, async (page) => {
+  await page.setViewportSize({ width: 375, height: 700 });
+  await page.locator("#scroller").evaluate((scroller) => scroller.scrollTo(900, 0));
+  const box = await page.locator("#heatmap td.name", { hasText: "Ada" }).boundingBox();
+  assert.ok(box && box.x >= 0 && box.x < 100, JSON.stringify(box));
+});

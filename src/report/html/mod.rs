@@ -21,6 +21,7 @@ const SCRIPT: &str = concat!(
     include_str!("script/roster.js"),
     include_str!("script/heatmap.js"),
     include_str!("script/navigation.js"),
+    include_str!("script/history.js"),
     include_str!("script/main.js"),
 );
 

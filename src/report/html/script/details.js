@@ -122,6 +122,7 @@ function openDialog(title, ...children) {
   byId("dialog-title", HTMLElement).textContent = title;
   body.replaceChildren(...present(children));
   byId("dialog", HTMLDialogElement).showModal();
+  addHistoryEntry();
   body.focus();
   body.scrollTop = 0;
 }
@@ -144,6 +145,7 @@ function openCase(student, problemIndex, caseIndex) {
   const outcome = entry.cases[caseIndex];
   if (outcome === undefined) return;
   const [name, { hidden }] = [caseName(problem.cases[caseIndex]), problem.cases[caseIndex]];
+  const { verdict, score, max } = gradeOf(outcome);
   const { usage, note, cause, signal, exit_status: exitStatus } = unpack(outcome);
   openDialog(`${fullName(student)} · ${problem.title} · ${name}`,
     verdictLine(outcome, [
@@ -153,6 +155,8 @@ function openCase(student, problemIndex, caseIndex) {
       signal !== undefined && `signal ${signal}`,
       hidden && "hidden from students",
     ]),
+    verdict.code === "AC" && score !== null && score < max && element("p", { class: "banner" },
+      "This case passed, but it earns its points only if its whole group passes."),
     // Where no case could run, the failure is the problem's.
     ...explanation(entry, (cause ?? note) === undefined ? entry.outcome : outcome));
 }

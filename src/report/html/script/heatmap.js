@@ -172,14 +172,24 @@ function drawPage(page) {
   }
 }
 
+function chosenRows() {
+  const filter = view.filters[byId("filter", HTMLSelectElement).selectedIndex];
+  const matching = matchingStudents(byId("search", HTMLInputElement).value, filter, view.problemIndexes);
+  return sortedStudents(matching, view.sortedBy.sortKey, view.isDescending);
+}
+
+/** Drawing is the slow part, and many keys leave the same students. */
+function onSearch() {
+  const rows = chosenRows();
+  if (rows.length !== view.rows.length || rows.some((one, index) => one !== view.rows[index])) refreshHeatmap();
+}
+
 /** Reads the controls, and starts again from the first page. */
 function refreshHeatmap() {
   const chosen = byId("problem", HTMLSelectElement).selectedIndex;
   view.problemIndexes = chosen > 0 ? [chosen - 1] : [...problems.keys()];
   view.columns = [...studentColumns, ...view.problemIndexes.flatMap((index) => problemColumns[index])];
-  const filter = view.filters[byId("filter", HTMLSelectElement).selectedIndex];
-  const matching = matchingStudents(byId("search", HTMLInputElement).value, filter);
-  view.rows = sortedStudents(matching, view.sortedBy.sortKey, view.isDescending);
+  view.rows = chosenRows();
   cursor.row = Math.min(cursor.row, 0, view.rows.length - 1);
   cursor.column = Math.min(cursor.column, view.columns.length - 1);
   drawPage(0);
@@ -197,14 +207,17 @@ function sortBy(column) {
  * Narrows the heat map to a group, which becomes the last choice under "Show".
  * @param {Student[]} who
  * @param {string} label
+ * @param {number} problemIndex
  */
-function showOnly(who, label) {
+function showOnly(who, label, problemIndex) {
   const [members, select] = [new Set(who), byId("filter", HTMLSelectElement)];
   view.filters = [...FILTERS, { label, keeps: (student) => members.has(student) }];
   select.options[FILTERS.length] = new Option(label);
   select.selectedIndex = FILTERS.length;
   byId("search", HTMLInputElement).value = "";
+  byId("problem", HTMLSelectElement).selectedIndex = problemIndex + 1;
   refreshHeatmap();
+  rememberControls();
   select.focus();
   select.scrollIntoView();
 }
@@ -214,6 +227,7 @@ function connectControls() {
     element("li", {}, badge(verdict, symbolOf(verdict)), `${verdict.meaning} (${verdict.code})`)));
   byId("filter", HTMLElement).append(...FILTERS.map(({ label }) => new Option(label)));
   byId("problem", HTMLElement).append(new Option("All"), ...problems.map(({ title }) => new Option(title)));
-  for (const id of ["search", "filter", "problem"]) byId(id, HTMLElement).addEventListener("input", refreshHeatmap);
+  byId("search", HTMLElement).addEventListener("input", onSearch);
+  for (const id of ["filter", "problem"]) byId(id, HTMLElement).addEventListener("input", refreshHeatmap);
   for (const id of ["search-label", "filter-label"]) byId(id, HTMLElement).hidden = !isClass;
 }

@@ -6,12 +6,13 @@ const STUDENTS_NAMED = 4;
  * The first few students by name, and a way to see them all in the heat map.
  * @param {Student[]} who
  * @param {string} description
- * @param {(student: Student) => void} openOne
+ * @param {number} problemIndex
+ * @param {(student: Student) => void} [openOne]
  */
-function studentLinks(who, description, openOne) {
+function studentLinks(who, description, problemIndex, openOne = (one) => openStudent(one, [problemIndex])) {
   const links = who.slice(0, STUDENTS_NAMED).map((one) => linkButton(fullName(one), () => openOne(one)));
   if (who.length > STUDENTS_NAMED) {
-    links.push(linkButton(`all ${who.length} in the heat map`, () => showOnly(who, description)));
+    links.push(linkButton(`all ${who.length} in the heat map`, () => showOnly(who, description, problemIndex)));
   }
   return element("p", {}, ...links.flatMap((link, index) => [index > 0 && ", ", link]));
 }
@@ -27,7 +28,7 @@ function sharedOutput(group, problemIndex) {
     element("p", {}, `${counted(who.length, "student")} on `, element("strong", {}, group.case), " ", quiet(group.cause)),
     group.suspect && element("p", {}, "They outnumber those who pass: ",
       element("strong", {}, "the expected output may be wrong.")),
-    studentLinks(who, `Same output on ${group.case}`, (student) => openCase(student, problemIndex, caseIndex)))];
+    studentLinks(who, `Same output on ${group.case}`, problemIndex, (student) => openCase(student, problemIndex, caseIndex)))];
 }
 
 /**
@@ -48,10 +49,18 @@ function problemInsights({ title, cases, insights }, problemIndex) {
     ...insights.wouldPass.map((sentence) => element("p", { class: "banner" }, sentence)),
     spacing.length > 0 && element("div", {},
       element("h3", {}, `Failing on white space alone: ${counted(spacing.length, "student")}`),
-      studentLinks(spacing, `White space alone on ${title}`, (student) => openStudent(student, [problemIndex]))),
+      studentLinks(spacing, `White space alone on ${title}`, problemIndex)),
     insights.groups.length > 0 && element("div", {},
       element("h3", {}, "The same wrong output"),
       gradualList(insights.groups, (group) => sharedOutput(group, problemIndex))));
+}
+
+/** A wrong expected output changes every score, so the page starts with it. */
+function suspectCases() {
+  const suspects = problems.flatMap(({ insights }, problemIndex) =>
+    (insights?.groups ?? []).filter((group) => group.suspect).map((group) => ({ group, problemIndex })));
+  return suspects.length > 0 && card("Check these cases", gradualList(suspects, ({ group, problemIndex }) =>
+    [element("h3", {}, problems[problemIndex].title), ...sharedOutput(group, problemIndex)]));
 }
 
 function notes() {

@@ -6,4 +6,5 @@ byId("findings", HTMLElement).append(...findings());
 connectDialog();
 connectControls();
 connectNavigation();
+connectHistory();
 refreshHeatmap();

@@ -116,13 +116,13 @@ function openQuestions() {
     quiet("These have no score until a person has looked."),
     gradualList([...byCause.values()], ({ verdict, cause, problemIndex, who }) => [
       element("p", {}, badge(verdict), element("strong", {}, `${problems[problemIndex].title}: `), cause),
-      studentLinks(who, `${verdict.code} on ${problems[problemIndex].title}`,
-        (student) => openStudent(student, [problemIndex])),
+      studentLinks(who, `${verdict.code} on ${problems[problemIndex].title}`, problemIndex),
     ]));
 }
 
 function overview() {
   return present([
+    suspectCases(),
     figures(),
     element("div", { class: "columns" }, passRates(), isClass && histogram()),
     openQuestions(),

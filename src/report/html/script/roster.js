@@ -2,26 +2,36 @@
 
 /**
  * @typedef {(student: Student) => string | number | null} SortKey
- * @typedef {{label: string, keeps: (student: Student) => boolean}} Filter
+ * @typedef {{label: string, keeps: (student: Student, problemIndexes: number[]) => boolean}} Filter
  */
 
 /** @type {Filter[]} */
 const FILTERS = [
   { label: "Everybody", keeps: () => true },
-  { label: "With a failure", keeps: ({ entries }) => entries.some((one) => gradeOf(one.outcome).verdict.isFailure) },
-  { label: "Needs a person", keeps: ({ score }) => score === null },
+  {
+    label: "With a failure",
+    keeps: ({ entries }, shown) => shown.some((index) =>
+      gradeOf(entries[index].outcome).verdict.isFailure || "deductions" in fieldsOf(entries[index].outcome)),
+  },
+  { label: "Needs a person", keeps: ({ entries }, shown) => shown.some((index) => gradeOf(entries[index].outcome).score === null) },
   { label: "Late", keeps: ({ late }) => late === true },
   { label: "With a note", keeps: (student) => student.notes.length > 0 },
 ];
 
 const collator = new Intl.Collator(undefined, { numeric: true });
+/** What people type for the letters and marks that Unicode does not take apart. */
+const PLAIN_SPELLINGS = new Map(Object.entries({
+  "ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "ß": "ss", "æ": "ae", "œ": "oe", "þ": "th",
+  "’": "'", "‘": "'", "ʼ": "'", "ʻ": "'",
+}));
 
 /**
  * Without case or accents, so that "zoe" finds "Zoë".
  * @param {string} text
  */
 function searchable(text) {
-  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  const bare = text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+  return [...bare].map((letter) => PLAIN_SPELLINGS.get(letter) ?? letter).join("");
 }
 
 const searchTexts = new Map(students.map((student) => [student, searchable(fullName(student))]));
@@ -29,11 +39,12 @@ const searchTexts = new Map(students.map((student) => [student, searchable(fullN
 /**
  * @param {string} query
  * @param {Filter} filter
+ * @param {number[]} problemIndexes
  */
-function matchingStudents(query, filter) {
-  const words = searchable(query).split(/\s+/);
+function matchingStudents(query, filter, problemIndexes) {
+  const words = searchable(query).split(/[\s,]+/);
   return students.filter((student) =>
-    filter.keeps(student) && words.every((word) => searchTexts.get(student)?.includes(word)));
+    filter.keeps(student, problemIndexes) && words.every((word) => searchTexts.get(student)?.includes(word)));
 }
 
 /**
