@@ -35,7 +35,7 @@ fn staff_hear_of_a_setting_that_would_help_and_students_do_not() {
     folder
         .write("class/ann/sum.sh", "echo 'It is 5.'")
         .write("class/bob/sum.sh", "echo 'It is 6.'");
-    let ran = folder.grader("grade class --out results").exits(0);
+    let ran = folder.grader("grade class --sandbox off --out results").exits(0);
     ran.says(
         "With compare = \"numbers\", 1 student would pass more cases (ann), and 1 would pass all.",
     );

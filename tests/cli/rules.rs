@@ -59,7 +59,7 @@ fn names_in_comments_strings_and_longer_names_do_not_count() {
     );
     folder.write("class/twice/sum.c", sum_after("free(0); (void)abs(1); goto on; on:;"));
     folder.write("class/both/sum.c", sum_after("/* free(0) */ (void)abs(1);"));
-    assert_scores(&folder, "", &[("good", 100.0), ("twice", 30.0), ("both", 0.0)]);
+    assert_scores(&folder, "--sandbox off", &[("good", 100.0), ("twice", 30.0), ("both", 0.0)]);
 }
 
 #[test]
@@ -67,10 +67,16 @@ fn a_warning_costs_points_also_on_a_regrade_and_in_shards() {
     let folder = with_rules("{ check = \"warnings\", deduct = 5 }");
     folder.write("class/clean/sum.c", SUM_C).write("class/sloppy/sum.c", sum_after("int unused;"));
     for _ in 0..2 {
-        assert_scores(&folder, "--out results", &[("clean", 100.0), ("sloppy", 95.0)]);
+        assert_scores(
+            &folder,
+            "--sandbox off --out results",
+            &[("clean", 100.0), ("sloppy", 95.0)],
+        );
     }
     for shard in [1, 2] {
-        folder.grader(&format!("grade class --shard {shard}/2 --json {shard}.json")).exits(0);
+        folder
+            .grader(&format!("grade class --sandbox off --shard {shard}/2 --json {shard}.json"))
+            .exits(0);
     }
     let problem = folder.judged("report 1.json 2.json").student("sloppy")["problems"][0].take();
     assert_eq!([&problem["raw_score"], &problem["score"]], [100.0, 95.0]);
@@ -82,10 +88,17 @@ fn a_linter_decides_by_its_status_and_one_that_is_missing_is_an_error() {
     let folder = with_rules("{ check = \"command\", command = \"sh style.sh\", deduct = 5 }");
     folder.write("style.sh", "! grep -n TODO \"$@\"");
     folder.write("class/done/sum.c", SUM_C).write("class/open/sum.c", sum_after("// TODO"));
-    assert!(assert_scores(&folder, "", &[("done", 100.0), ("open", 95.0)]).contains("4:// TODO"));
+    assert!(
+        assert_scores(&folder, "--sandbox off", &[("done", 100.0), ("open", 95.0)])
+            .contains("4:// TODO")
+    );
     folder
         .write("grader.toml", folder.read("grader.toml").replace("sh style.sh", "no-such-linter"));
-    folder.judged("grade class").exits(2).grades("done", "ERROR").says("no-such-linter");
+    folder
+        .judged("grade class --sandbox off")
+        .exits(2)
+        .grades("done", "ERROR")
+        .says("no-such-linter");
 }
 
 #[test]
@@ -107,7 +120,11 @@ fn every_report_has_the_deduction_and_the_cases_title_hint_and_points() {
     folder.write("grader.toml", folder.read("grader.toml") + case);
     folder.write("class/ann/sum.c", sum_after("(void)abs(1);"));
     let flags = "-v --out results --junit a.xml --markdown a.md --html a.html --gradescope a.json";
-    let terminal = folder.grader(&format!("grade class {flags}")).exits(0).says("70 / 100").stdout;
+    let terminal = folder
+        .grader(&format!("grade class --sandbox off {flags}"))
+        .exits(0)
+        .says("70 / 100")
+        .stdout;
     let files = ["a.xml", "a.md", "a.html", "a.json", "results/feedback/ann.txt"];
     for report in files.map(|file| folder.read(file)).into_iter().chain([terminal]) {
         for words in ["the forbid rule, -5 points", "sum.c:4", "Use ", "One more", "Count again."] {
@@ -127,7 +144,7 @@ fn flags_that_turn_no_warning_on_leave_the_usual_ones() {
         folder.read("grader.toml") + "compile_flags = \"-Werror -Wno-unused-result\"",
     );
     folder.write("class/sloppy/sum.c", sum_after("int unused;"));
-    assert_scores(&folder, "", &[("sloppy", 95.0)]);
+    assert_scores(&folder, "--sandbox off", &[("sloppy", 95.0)]);
 }
 
 #[test]

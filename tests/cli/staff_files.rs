@@ -20,7 +20,11 @@ fn the_staffs_copy_wins_and_a_students_slip_is_the_students() {
     folder.write("class/cheat/driver.c", "#include <stdio.h>\nint main(void) { puts(\"5\"); }\n");
     folder.write("class/typo/add.c", ADD.replace("add", "ad"));
     folder.write("class/leftover/add.c", format!("{ADD}int main(void) {{}}\n"));
-    let ran = folder.judged("grade class").exits(0).grades("plain", "AC").grades("renamed", "AC");
+    let ran = folder
+        .judged("grade class --sandbox off")
+        .exits(0)
+        .grades("plain", "AC")
+        .grades("renamed", "AC");
     let ran = ran.grades("cheat", "WA").grades("typo", "CE").grades("leftover", "CE");
     assert!(ran.student("renamed")["notes"].to_string().contains("add.c"));
     assert!(ran.student("leftover").to_string().contains("add.c has a main function"));
@@ -35,7 +39,7 @@ fn a_typo_is_a_compile_error_when_the_compile_command_names_the_driver() {
     );
     folder.write("grader.toml", config).write("staff/driver.c", DRIVER);
     folder.write("class/right/add.c", ADD).write("class/typo/add.c", ADD.replace("add", "ad"));
-    folder.judged("grade class").exits(0).grades("right", "AC").grades("typo", "CE");
+    folder.judged("grade class --sandbox off").exits(0).grades("right", "AC").grades("typo", "CE");
 }
 
 #[test]
@@ -51,7 +55,8 @@ fn no_makefile_or_other_language_gets_round_the_flags() {
         .write("class/make/sum.c", &sloppy)
         .write("class/make/Makefile", "sum: sum.c\n\tcc -o sum sum.c\n");
     folder.write("class/shell/sum.sh", SUM_SH);
-    let ran = folder.judged("grade class").grades("clean", "AC").grades("sloppy", "CE");
+    let ran =
+        folder.judged("grade class --sandbox off").grades("clean", "AC").grades("sloppy", "CE");
     ran.grades("make", "CE").grades("shell", "UNCLEAR");
 }
 
@@ -59,14 +64,14 @@ fn no_makefile_or_other_language_gets_round_the_flags() {
 fn a_regrade_sees_a_change_to_the_staffs_files_or_flags() {
     let folder = with_a_driver("");
     folder.write("class/ann/add.c", ADD);
-    folder.judged("grade class --out results").exits(0).grades("ann", "AC");
+    folder.judged("grade class --sandbox off --out results").exits(0).grades("ann", "AC");
     folder.write("staff/driver.c", DRIVER.replace("add(a, b)", "add(a, a)"));
-    folder.judged("grade class --out results").exits(0).grades("ann", "WA");
+    folder.judged("grade class --sandbox off --out results").exits(0).grades("ann", "WA");
     folder.write(
         "grader.toml",
         folder.read("grader.toml") + "compile_flags = \"-Werror=missing-prototypes\"",
     );
-    folder.judged("grade class --out results").grades("ann", "CE");
+    folder.judged("grade class --sandbox off --out results").grades("ann", "CE");
 }
 
 #[test]
