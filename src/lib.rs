@@ -18,6 +18,7 @@ mod model;
 #[path = "../reference/mod.rs"]
 mod reference;
 mod report;
+mod review;
 mod sandbox;
 mod scoring;
 mod store;

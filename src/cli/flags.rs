@@ -51,10 +51,9 @@ pub struct JudgeFlags {
     /// Compare tokens, and accept a number within this absolute or relative error, such as 1e-6
     #[arg(long, value_name = "ERROR")]
     tolerance: Option<Amount>,
-    /// How strongly to confine programs
-    #[arg(long, value_name = "LEVEL", default_value = "auto")]
-    #[arg(value_parser = choice::<SandboxChoice>())]
-    sandbox: SandboxChoice,
+    /// How strongly to confine programs [default: auto]
+    #[arg(long, value_name = "LEVEL", value_parser = choice::<SandboxChoice>())]
+    pub sandbox: Option<SandboxChoice>,
 }
 
 #[derive(clap::Args)]
@@ -83,7 +82,7 @@ impl SuiteFlags {
             problems: self.problem.clone(),
             case_patterns: self.case.clone(),
             overrides: Settings { time, memory, output_limit, compare, tolerance, ..unset },
-            sandbox,
+            sandbox: sandbox.unwrap_or_default(),
             jobs,
         }
     }

@@ -9,9 +9,7 @@ use super::flags::{JudgeFlags, SuiteFlags};
 use super::out::{self, OutFlags};
 use super::reports::{ReportFlags, case_file_faults};
 use super::status::Status;
-use crate::grading::{
-    ColumnChoice, Distribution, FaultySuite, GradeRequest, GradebookRequest, Grading,
-};
+use crate::grading::{Distribution, FaultySuite, GradeRequest, Grading, Rulings, TypedExtras};
 use crate::model::{Lms, LmsChoice, Results, ShardIndex};
 use crate::report::terminal::{self, Verbosity};
 use crate::report::{gradescope, redacted};
@@ -22,15 +20,19 @@ const EXAMPLES: &str = "\
 Examples:
   grader grade class/ --csv grades.csv
   grader grade submissions.zip late.zip --gradebook export.csv --column \"Quiz 1\" --out results
+  grader grade --out results --add late.zip
   grader grade submissions.zip --slurm 16 --sbatch-arg=--time=30 --out results";
 
 /// Grade a class, from folders or from the downloads of Canvas, Moodle and other systems
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, override_usage = "grader grade [OPTIONS] <SUBMISSIONS>...")]
 pub struct GradeArgs {
-    /// Folders or archives with one entry for each student; the last that holds a problem counts
-    #[arg(required_unless_present = "request")]
+    /// Folders or archives with one entry for each student; the last that holds a problem counts [default: those that --out remembers]
+    #[arg(required_unless_present_any = ["request", "out"])]
     submissions: Vec<SavedPath>,
+    /// One more download, after those that --out remembers; with --student, a correction; may be repeated
+    #[arg(long, value_name = "PATH", requires = "out")]
+    add: Vec<SavedPath>,
     /// The system that the downloads come from; with `none`, each file or folder is a student [default: told from the names]
     #[arg(long, value_name = "NAME", value_parser = lms_parser(), ignore_case = true)]
     lms: Option<LmsChoice>,
@@ -59,7 +61,7 @@ pub struct GradeArgs {
 #[command(next_help_heading = "On several machines")]
 struct ClusterFlags {
     /// Grade only the Kth of N shares of the class; save each with --json, and merge them with `grader report`
-    #[arg(long, value_name = "K/N", conflicts_with_all = ["out", "student", "gradescope"])]
+    #[arg(long, value_name = "K/N", conflicts_with_all = ["out", "student", "gradescope", "adjust"])]
     shard: Option<ShardIndex>,
     /// Grade as a Slurm job array of N shards, wait for it, and merge
     #[arg(long, value_name = "N", conflicts_with_all = ["shard", "student"])]
@@ -81,7 +83,7 @@ struct ClusterFlags {
 impl GradeArgs {
     pub fn execute(&self, console: &Console) -> Result<Status> {
         self.out.refuse_redaction(&self.reports)?;
-        let request = self.request()?;
+        let request = self.request(console)?;
         let explain = |error| explain(error, request.is_for_students, console);
         let grading = Grading::prepare(&request, console).map_err(explain)?;
         let reports =
@@ -97,7 +99,7 @@ impl GradeArgs {
         out::finish(graded, summary, &reports, console)
     }
 
-    fn request(&self) -> Result<GradeRequest> {
+    fn request(&self, console: &Console) -> Result<GradeRequest> {
         let (cluster, sbatch_args) = (&self.cluster, self.cluster.sbatch_arg.clone());
         let distribution = match (cluster.slurm, cluster.shard) {
             (Some(shards), _) => Distribution::Slurm { shards, sbatch_args },
@@ -109,9 +111,7 @@ impl GradeArgs {
             request.suite.jobs = self.judging.jobs;
             return Ok(request);
         }
-        let only_hidden =
-            |file| GradebookRequest { file, columns: ColumnChoice::default(), overwrite: false };
-        Ok(GradeRequest {
+        let request = GradeRequest {
             suite: self.suite.request(&self.judging),
             downloads: self.submissions.clone(),
             lms: self.lms.unwrap_or_default(),
@@ -120,9 +120,18 @@ impl GradeArgs {
             checks_suite: !self.no_check,
             is_for_students: self.reports.is_for_students(),
             out: self.out.out.clone().or(cluster.for_out.clone()),
-            gradebook: self.out.gradebook().or(cluster.for_gradebook.clone().map(only_hidden)),
+            gradebook: None,
+            adjust: self.out.adjust.clone(),
+            rulings: Rulings::default(),
+            is_recalled: false,
             distribution,
-        })
+        };
+        let mut gradebook = self.out.gradebook();
+        gradebook.file = gradebook.file.or(cluster.for_gradebook.clone());
+        request.recall(
+            TypedExtras { added: self.add.clone(), sandbox: self.judging.sandbox, gradebook },
+            console,
+        )
     }
 }
 

@@ -15,6 +15,7 @@ mod man;
 mod out;
 mod report;
 mod reports;
+mod review;
 mod run;
 mod schema;
 mod signals;
@@ -58,6 +59,7 @@ enum Command {
     Run(run::RunArgs),
     Grade(Box<grade::GradeArgs>),
     Report(report::ReportArgs),
+    Review(review::ReviewArgs),
     Bless(bless::BlessArgs),
     Generate(generate::GenerateArgs),
     Stress(stress::StressArgs),
@@ -94,6 +96,7 @@ pub fn main() -> ExitCode {
         Command::Run(command) => command.execute(&console),
         Command::Grade(command) => command.execute(&console),
         Command::Report(command) => command.execute(&console),
+        Command::Review(command) => command.execute(&console),
         Command::Bless(command) => command.execute(&console),
         Command::Generate(command) => command.execute(&console),
         Command::Stress(command) => command.execute(&console),

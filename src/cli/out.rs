@@ -7,9 +7,9 @@ use anyhow::{Result, ensure};
 use super::console::Console;
 use super::reports::{ReportFlags, Reports};
 use super::status::Status;
-use crate::grading::{ColumnChoice, GradebookRequest, Graded, SaveSummary, ScoreChange};
+use crate::grading::{ColumnChoice, FillOptions, Graded, SaveSummary, ScoreChange, TypedGradebook};
 use crate::store::{GRADEBOOK, HTML_REPORT, OUTDATED_GRADEBOOK, UpdateSummary};
-use crate::util::text;
+use crate::util::{sheet, text};
 use crate::workspace::SavedPath;
 
 #[derive(clap::Args)]
@@ -22,28 +22,40 @@ pub struct OutFlags {
     #[arg(long, value_name = "FILE", requires = "out")]
     gradebook: Option<SavedPath>,
     /// The gradebook's column to fill
-    #[arg(long, value_name = "NAME", requires = "gradebook")]
+    #[arg(long, value_name = "NAME", requires = "out")]
     column: Option<String>,
     /// The gradebook's column of student ids, or of groups [default: found from its headings and the ids]
-    #[arg(long, value_name = "NAME", requires = "gradebook")]
+    #[arg(long, value_name = "NAME", requires = "out")]
     id_column: Option<String>,
     /// The maximum of the column to fill, where the gradebook does not clearly state it
-    #[arg(long, value_name = "POINTS", requires = "gradebook", value_parser = parse_points)]
+    #[arg(long, value_name = "POINTS", requires = "out", value_parser = parse_points)]
     out_of: Option<f64>,
     /// Replace a different mark that is in the gradebook already
-    #[arg(long, requires = "gradebook")]
+    #[arg(long, requires = "out")]
     overwrite: bool,
+    /// Add the feedback to the gradebook's comments, for Moodle and Blackboard
+    #[arg(long, requires = "out")]
+    comments: bool,
+    /// The gradebook's mark for those who handed nothing in, such as 0
+    #[arg(long, value_name = "MARK", requires = "out", value_parser = parse_mark)]
+    missing: Option<String>,
+    /// Staff's marks, extensions and comments, as CSV or .xlsx [default: adjustments.csv in --out]
+    #[arg(long, value_name = "FILE")]
+    pub adjust: Option<SavedPath>,
 }
 
 impl OutFlags {
-    pub fn gradebook(&self) -> Option<GradebookRequest> {
-        let (file, overwrite) = (self.gradebook.clone()?, self.overwrite);
+    pub fn gradebook(&self) -> TypedGradebook {
         let (marks, ids) = (self.column.clone(), self.id_column.clone());
-        Some(GradebookRequest {
-            file,
+        TypedGradebook {
+            file: self.gradebook.clone(),
             columns: ColumnChoice { marks, ids, out_of: self.out_of },
-            overwrite,
-        })
+            options: FillOptions {
+                overwrite: self.overwrite,
+                comments: self.comments,
+                missing: self.missing.clone(),
+            },
+        }
     }
 
     pub fn refuse_redaction(&self, reports: &ReportFlags) -> Result<()> {
@@ -58,6 +70,14 @@ impl OutFlags {
 fn parse_points(typed: &str) -> Result<f64, &'static str> {
     let points = typed.parse().ok().filter(|points: &f64| points.is_finite() && *points > 0.0);
     points.ok_or("write a number above 0, such as 10 or 7.5")
+}
+
+fn parse_mark(typed: &str) -> Result<String, &'static str> {
+    let is_word = !typed.is_empty() && typed.chars().all(|c| c.is_ascii_alphabetic());
+    let is_mark = is_word || sheet::decimal(typed).is_some_and(|points| points >= 0.0);
+    is_mark
+        .then(|| typed.to_owned())
+        .ok_or("write a number such as 0, or a word that the gradebook takes, such as EX")
 }
 
 /// Writes the reports, says what was saved, and gives the exit status.
@@ -75,7 +95,7 @@ pub fn finish(
     error.map_or(Ok(Status::of_a_class(&results)), Err)
 }
 
-fn describe(saved: &SaveSummary) -> String {
+pub fn describe(saved: &SaveSummary) -> String {
     let mut lines = Vec::new();
     if saved.has_outdated_gradebook {
         lines.push(format!(
@@ -94,6 +114,7 @@ fn describe(saved: &SaveSummary) -> String {
         let path = text::path(saved.folder.join(GRADEBOOK));
         lines.push(format!("{}The filled gradebook is {path}.", filled.summary));
     }
+    lines.extend(saved.advice.iter().cloned());
     let UpdateSummary { history, moved_edits, edits_in_place } = &saved.kept;
     if let Some(folder) = history.as_ref().map(text::path) {
         lines.push(format!("The files that were replaced or removed are in {folder}."));

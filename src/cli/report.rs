@@ -6,7 +6,7 @@ use super::console::Console;
 use super::out::{self, OutFlags};
 use super::reports::{ReportFlags, Reports};
 use super::status::Status;
-use crate::grading::{Graded, read_and_merge, save_loaded_results};
+use crate::grading::{Graded, read_and_merge, save_loaded_results, update_marks};
 use crate::model::Results;
 use crate::report::{feedback, for_student};
 use crate::store::find_results;
@@ -39,11 +39,15 @@ impl ReportArgs {
         self.out.refuse_redaction(&self.reports)?;
         let paths =
             self.results.iter().map(|path| find_results(path)).collect::<Result<Vec<_>>>()?;
-        let results = read_and_merge(&paths, console)?;
-        let gradebook = self.out.gradebook();
-        let reports =
-            self.reports.check(&Vec::from_iter(gradebook.iter().map(|book| &*book.file)), None)?;
+        let mut results = read_and_merge(&paths, console)?;
+        let (gradebook, adjust) = (self.out.gradebook(), self.out.adjust.as_deref());
+        let reports = self
+            .reports
+            .check(&Vec::from_iter(gradebook.file.as_deref().into_iter().chain(adjust)), None)?;
         paths.iter().try_for_each(|path| reports.refuse_to_replace(&files::resolve(path)))?;
+        if self.out.out.is_none() {
+            update_marks(&mut results, &paths, adjust)?;
+        }
         if let Some(id) = &self.student {
             return show_feedback(&results, id, &reports, console);
         }
@@ -53,7 +57,7 @@ impl ReportArgs {
             results.submissions.len()
         );
         let graded = match &self.out.out {
-            Some(out) => save_loaded_results(results, &paths, out, gradebook.as_ref(), console)?,
+            Some(out) => save_loaded_results(results, &paths, out, (gradebook, adjust), console)?,
             None => Graded::unsaved(results),
         };
         out::finish(graded, String::new(), &reports, console)

@@ -4,6 +4,8 @@ mod assignment_tables;
 mod case_keys;
 mod editing;
 mod languages;
+mod policy;
+mod policy_tables;
 mod settings;
 mod tables;
 mod toml_errors;
@@ -25,7 +27,7 @@ pub use self::tables::{
     ProblemTable, Protocol, SandboxChoice, SandboxTable,
 };
 pub use self::toml_file::TomlFile;
-use crate::model::LanguageTable;
+use crate::model::{LanguageTable, MarkingPolicy};
 use crate::reference;
 use crate::util::{files, text};
 
@@ -56,6 +58,8 @@ pub struct Config {
     /// The `[sandbox] read` folders, resolved.
     pub readable: Vec<PathBuf>,
     pub build: BuildTable,
+    pub title: Option<String>,
+    pub policy: MarkingPolicy,
 }
 
 impl Config {
@@ -82,7 +86,10 @@ impl Config {
     }
 
     fn assemble(tables: FileTable, file: Option<TomlFile>, root: PathBuf) -> Result<Self> {
+        let policy = file.as_ref().map(|file| policy::read(tables.late, tables.manual, file));
         let mut config = Self {
+            title: tables.title,
+            policy: policy.transpose()?.unwrap_or_default(),
             file,
             root,
             cases: None,

@@ -82,6 +82,10 @@ table_with_settings! {
 }
 
 impl Settings {
+    pub fn is_unset(&self) -> bool {
+        toml::Table::try_from(self).is_ok_and(|keys| keys.is_empty())
+    }
+
     fn has_tolerance(&self) -> bool {
         self.tolerance.or(self.absolute_tolerance).or(self.relative_tolerance).is_some()
     }

@@ -10,6 +10,7 @@ use toml::Spanned;
 
 use super::assignment_tables::{RuleTable, TestsTable};
 use super::case_keys::{CaseTable, InlineTable, table_with_case_keys};
+use super::policy_tables::{CriterionTable, LateTable};
 use super::settings::{Settings, table_with_settings};
 use crate::model::{
     Amount, CompareMode, ExitRule, Extract, FileName, LanguageTable, LineRegex, OneOrMore,
@@ -28,6 +29,8 @@ pub struct FileTable {
     #[serde(rename = "format")]
     #[schemars(range(min = 1, max = NEWEST_FORMAT))]
     _format: Option<u32>,
+    /// The assignment's name, for the web page; by default that of this file's folder.
+    pub title: Option<String>,
     /// The folder of cases; by default the first of cases/, tests/, test/ and this one that holds any.
     #[schemars(with = "Option<String>")]
     pub cases: Option<Spanned<String>>,
@@ -44,6 +47,11 @@ pub struct FileTable {
     pub sandbox: SandboxTable,
     /// The limits of one build.
     pub build: BuildTable,
+    /// The deadline, and what it costs to miss it.
+    pub late: Option<LateTable>,
+    /// The criteria that a person marks, by name.
+    #[schemars(with = "BTreeMap<String, CriterionTable>")]
+    pub manual: BTreeMap<Spanned<String>, CriterionTable>,
 }
 
 table_with_case_keys! {

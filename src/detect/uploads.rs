@@ -96,6 +96,7 @@ fn merged_student(uploads: &[Upload], is_used: impl Fn(usize) -> bool) -> Studen
             && (counting.is_empty() || counting.iter().any(|student| student.late_unknown)),
         submitted_at: counting.last().and_then(|student| student.submitted_at.clone()),
         lms: students.iter().find_map(|student| student.lms),
+        upload: students.iter().rev().find_map(|student| student.upload.clone()),
     }
 }
 

@@ -7,9 +7,8 @@ use anyhow::{Context, Result, ensure};
 use super::headings;
 use super::layout::{BookKind, Layout};
 use super::mark_column::{ColumnChoice, MarkColumn};
-use super::marks::is_digits;
 use super::moodle;
-use super::sheet::{CsvFile, CsvRow};
+use crate::util::sheet::{CsvFile, CsvRow, bare_id};
 use crate::util::{files, text};
 
 const MAX_BYTES: u64 = 16 << 20;
@@ -52,7 +51,7 @@ impl Gradebook {
         &self.sheet.rows[self.layout.header]
     }
 
-    pub(super) fn is_canvas(&self) -> bool {
+    pub fn is_canvas(&self) -> bool {
         matches!(self.layout.kind, BookKind::Canvas { .. })
     }
 
@@ -63,19 +62,9 @@ impl Gradebook {
         (headings::is_name(heading) && !is_a_teams) || is_canvas_student
     }
 
-    /// The id in a cell, without formatting such as `="007"`, `'007`, `7.0` or Brightspace's
-    /// `#007`.
     pub(super) fn id_in(&self, row: usize, column: usize) -> &str {
         let cell = self.sheet.rows[row].cell(column);
-        if self.holds_participants(column) {
-            return moodle::participant_id(cell);
-        }
-        let as_formula = cell.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"'));
-        let as_number = || {
-            let (whole, fraction) = cell.split_once(['.', ','])?;
-            (is_digits(whole) && matches!(fraction, "0" | "00")).then_some(whole)
-        };
-        as_formula.or_else(|| cell.strip_prefix(['\'', '#'])).or_else(as_number).unwrap_or(cell)
+        if self.holds_participants(column) { moodle::participant_id(cell) } else { bare_id(cell) }
     }
 
     pub(super) fn holds_participants(&self, column: usize) -> bool {

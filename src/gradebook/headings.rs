@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use regex::regex;
 
-use super::sheet::CsvRow;
+use crate::util::sheet::CsvRow;
 use crate::util::text;
 
 pub fn normalized(heading: &str) -> String {

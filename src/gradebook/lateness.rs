@@ -22,7 +22,7 @@ impl Gradebook {
             return;
         }
         // Filling the gradebook reports why no rows are found.
-        let Ok(matches) = self.find_rows(&results.submissions) else { return };
+        let Ok(matches) = self.find_rows(results.students()) else { return };
         let statuses = worksheet.and_then(|worksheet| self.status_column(worksheet, &matches));
         for (&index, rows) in &matches.rows {
             if rows.len() > 1 && !matches.groups.contains(&index) {

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::headings::{self, normalized};
 use super::moodle::Worksheet;
-use super::sheet::{CsvFile, CsvRow};
+use crate::util::sheet::{CsvFile, CsvRow};
 
 const MAX_TITLE_ROWS: usize = 30;
 /// The headings of Canvas's columns that say who a student is.

@@ -9,10 +9,10 @@ use super::headings::{self, is_id, is_name, quoted};
 use super::layout::{BookKind, Layout, is_canvas_identity};
 use super::marks::{self, Mark};
 use super::moodle::Worksheet;
-use super::sheet::{CsvFile, CsvRow};
+use crate::util::sheet::{self, CsvFile, CsvRow};
 
 /// What the user said about the gradebook's columns.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ColumnChoice {
     /// The heading of the column to fill.
     pub marks: Option<String>,
@@ -155,10 +155,10 @@ fn agreed_maximum(stated: Vec<(usize, &str)>, kind: BookKind, shown: &str) -> Re
     for (line, cell) in stated.into_iter().filter(|(_, cell)| !cell.is_empty()) {
         let written_as = quoted(cell);
         let value = match kind {
-            BookKind::Moodle(_) => marks::decimal(cell).with_context(|| format!(
+            BookKind::Moodle(_) => sheet::decimal(cell).with_context(|| format!(
                 "line {line} has {written_as} as its maximum grade, which is a scale or no plain number; have Moodle grade the assignment in points, and download it again"
             ))?,
-            _ => marks::number(cell).with_context(|| format!(
+            _ => sheet::number(cell).with_context(|| format!(
                 "line {line} gives {shown} the maximum {written_as}, which is not clearly one number; write it like 1000 or 7.5"
             ))?,
         };

@@ -7,10 +7,10 @@ use anyhow::{Result, bail, ensure};
 use super::book::Gradebook;
 use super::headings::{self, quoted};
 use super::layout::BookKind;
-use super::marks::is_digits;
 use super::matches::{Matches, Students};
+use crate::util::sheet::is_digits;
 
-use crate::model::{Lms, Student, SubmissionResult};
+use crate::model::{Lms, Student};
 
 /// Where an id comes from. All ids of one kind are looked up in the same column.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -40,8 +40,11 @@ impl IdKind {
 }
 
 impl Gradebook {
-    pub(super) fn find_rows(&self, submissions: &[SubmissionResult]) -> Result<Matches> {
-        let everyone: Vec<_> = submissions.iter().map(|one| &one.student).enumerate().collect();
+    pub(super) fn find_rows<'a>(
+        &self,
+        class: impl Iterator<Item = &'a Student>,
+    ) -> Result<Matches> {
+        let everyone: Vec<_> = class.enumerate().collect();
         let mut by_kind: BTreeMap<IdKind, Vec<(usize, &Student)>> = BTreeMap::new();
         for &(index, student) in &everyone {
             by_kind.entry(IdKind::of(student)).or_default().push((index, student));

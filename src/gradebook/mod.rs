@@ -1,6 +1,7 @@
 //! Fills one column of a gradebook with scores.
 
 mod book;
+mod comments;
 mod fill;
 mod groups;
 mod heading_maximum;
@@ -14,10 +15,10 @@ mod matching;
 mod moodle;
 mod names;
 mod repositories;
-mod sheet;
+mod roster;
 #[cfg(test)]
 mod tests;
 
 pub use self::book::Gradebook;
-pub use self::fill::Filled;
+pub use self::fill::{FillOptions, Filled};
 pub use self::mark_column::ColumnChoice;

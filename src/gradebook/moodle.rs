@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::headings::normalized;
-use super::marks::{Mark, decimal, is_digits};
-use super::sheet::CsvRow;
+use super::marks::Mark;
+use crate::util::sheet::{CsvRow, decimal, is_digits};
 
 /// "No" in Moodle's commonest languages, with spaces between.
 const WORDS_FOR_NO: &str =

@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::book::Gradebook;
 use super::headings;
-use super::marks::is_digits;
 use super::matches::{Matches, Students};
 use crate::model::Student;
+use crate::util::sheet::is_digits;
 
 impl Gradebook {
     pub(super) fn is_from_github(&self) -> bool {

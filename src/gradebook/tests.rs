@@ -6,11 +6,11 @@ use proptest::sample::select;
 use serde_json::json;
 
 use super::book::Gradebook;
+use super::fill::FillOptions;
 use super::heading_maximum::{self, HeadingMaximum};
 use super::mark_column::ColumnChoice;
-use super::marks;
-use super::sheet::CsvFile;
 use crate::model::Results;
+use crate::util::sheet::{CsvFile, number};
 
 const SAMPLES: &[&str] = &[
     "Student,ID,Section,Quiz (12)\n Points Possible,,,10.00\n\"Example, Ann\",101,A,\nBo,102,A,EX\n",
@@ -44,10 +44,10 @@ fn results() -> Results {
 #[test]
 fn numbers_are_read_only_when_they_are_clear() {
     for (cell, value) in [("7,5", 7.5), ("1,000.00", 1e3), ("1.000,00", 1e3), ("0.125", 0.125)] {
-        assert_eq!(marks::number(cell), Some(value), "{cell}");
+        assert_eq!(number(cell), Some(value), "{cell}");
     }
     for cell in ["1,000", "1.000", "1.2.3", "1,2.5", "inf", "1e3", "50%", "-", "."] {
-        assert_eq!(marks::number(cell), None, "{cell}");
+        assert_eq!(number(cell), None, "{cell}");
     }
 }
 
@@ -118,7 +118,7 @@ proptest! {
     #[test]
     fn a_copy_without_marks_is_the_file(bytes in mangled()) {
         if let Ok(sheet) = CsvFile::parse(bytes.clone(), "") {
-            prop_assert_eq!(sheet.copy(0, |_| true, 0, &BTreeMap::new()), bytes);
+            prop_assert_eq!(sheet.copy(0, |_| true, &BTreeMap::new()), bytes);
         }
     }
 
@@ -128,7 +128,7 @@ proptest! {
         let fill = |gradebook: Gradebook| {
             let mut results = results();
             gradebook.add_times(&mut results);
-            gradebook.fill(&results, overwrite)
+            gradebook.fill(&results, &FillOptions { overwrite, ..FillOptions::default() }, |_| String::new())
         };
         match gradebook.and_then(fill) {
             Ok(filled) => prop_assert!(filled.summary.starts_with("Filled ")),
@@ -169,6 +169,6 @@ proptest! {
         let mut results = results();
         results.submissions.truncate(1);
         let gradebook = Gradebook::parse(Path::new("book.csv"), roster(""), &ColumnChoice::default()).unwrap();
-        prop_assert_eq!(cells(&gradebook.fill(&results, false).unwrap().bytes), cells(&roster("2")));
+        prop_assert_eq!(cells(&gradebook.fill(&results, &FillOptions::default(), |_| String::new()).unwrap().bytes), cells(&roster("2")));
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use log::debug;
 
+use super::code_digest::code_digest;
 use super::keep::KeptOutputs;
 use super::order::{FirstFailure, RunOrder, restore_order};
 use super::rerun::ReproduceCommand;
@@ -12,8 +13,9 @@ use crate::judge::{
     BuildResult, CachedOutcomes, CheckOutcomes, Judge, NotBuilt, OutcomeCache, RunSpec,
 };
 use crate::model::{
-    CaseResult, Entry, FORMAT, Failure, MismatchKind, Outcome, ProblemResult, Program, Results,
-    SandboxLevel, SourceProgram, Standing, Subject, Submission, SubmissionPath, Symptom, Verdict,
+    CaseResult, Entry, FORMAT, Failure, MarkingPolicy, MismatchKind, Outcome, ProblemResult,
+    Program, Results, SandboxLevel, SourceProgram, Standing, Subject, Submission, SubmissionPath,
+    Symptom, Verdict,
 };
 use crate::sandbox::Worker;
 use crate::scoring::{apply_doubt, apply_rules, score_problem, score_submission, update_summaries};
@@ -75,6 +77,12 @@ impl Batch<'_> {
             sandbox,
             partial: self.problems.iter().any(|problem| problem.is_partial),
             redacted: false,
+            title: None,
+            date: None,
+            rerun_folder: self.rerun.folder(),
+            policy: MarkingPolicy::default(),
+            adjustments: Vec::new(),
+            roster: Vec::new(),
             cases_digest: None,
             machines: vec![Machine::this().clone()],
             shard: None,
@@ -227,6 +235,8 @@ impl Batch<'_> {
             let own = source.recipes.iter().find(|recipe| !recipe.is_shared);
             result.language = Some(own.map_or(String::new(), |own| own.language.id.clone()));
             result.program = Some(source.shown.clone());
+            result.code_digest =
+                (self.subject == Subject::Class).then(|| code_digest(&source.code)).flatten();
         } else if let Entry::Program(program) = entry {
             result.program = Some(program.to_string());
         }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::corrections::Corrections;
 use super::request::GradeRequest;
 use crate::detect::{Detector, is_problem_file, problem_named_by};
 use crate::intake::{Downloads, FileClassifier, Intake};
@@ -16,6 +17,7 @@ pub struct Class {
     /// In the natural order of their ids.
     pub submissions: Vec<Submission>,
     pub notes: Vec<String>,
+    pub corrections: Corrections,
     /// Holds the unpacked archives, if there were any.
     _unpacked: Option<TempFolder>,
 }
@@ -32,11 +34,13 @@ impl Class {
             None => Ok(unpacked.insert(TempFolder::new()?).path.clone()),
         };
         let paths: Vec<PathBuf> = request.downloads.iter().map(|path| path.to_path_buf()).collect();
-        let Downloads { uploads, notes } =
+        let Downloads { mut uploads, mut notes } =
             Intake::new(detector, request.lms, &mut temporary_folder).read(&paths)?;
+        let mut corrections = Corrections::find(request, &mut uploads, detector);
+        notes.append(&mut corrections.notes);
         let problems = infos(problems);
         let submissions = uploads.iter().map(|own| detector.merge_uploads(own, &problems));
-        Ok(Self { submissions: submissions.collect(), notes, _unpacked: unpacked })
+        Ok(Self { submissions: submissions.collect(), notes, corrections, _unpacked: unpacked })
     }
 }
 

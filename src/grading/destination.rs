@@ -5,25 +5,27 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 
+use super::marks::MarkSources;
 use super::regrade::{
     Regrade, ScoreChange, SubmittedProblems, omitted_downloads, score_changes, work_in_results,
 };
 use super::request::GradebookRequest;
 use super::sources::removal_of;
-use crate::gradebook::{Filled, Gradebook};
-use crate::model::Results;
+use crate::gradebook::{FillOptions, Filled, Gradebook};
+use crate::model::{Lms, Results};
 use crate::report::{self, Style};
+use crate::scoring::clear_marking;
 use crate::store::{
-    Change, GRADEBOOK, GRADES, HTML_REPORT, OUTDATED_GRADEBOOK, OutFolder, RESULTS, SOURCES,
-    UpdateSummary,
+    Change, FEEDBACK_ZIP, GRADEBOOK, GRADES, HTML_REPORT, History, OUTDATED_GRADEBOOK, OutFolder,
+    RESULTS, UpdateSummary,
 };
-use crate::util::{files, text};
-use crate::workspace::{Event, Listener};
+use crate::util::text;
 
 pub struct Destination {
     pub folder: OutFolder,
-    /// The `bool` is `--overwrite`.
-    gradebook: Option<(Gradebook, bool)>,
+    pub sources: MarkSources,
+    /// `None` unless the gradebook is to be filled.
+    fill: Option<FillOptions>,
 }
 
 /// Finished results, of which reports may be written even if saving them in `--out` failed.
@@ -42,6 +44,8 @@ pub struct SaveSummary {
     pub omitted_downloads: Vec<String>,
     pub has_outdated_gradebook: bool,
     pub gradebook: Option<Filled>,
+    /// Lines about the feedback archive, and about what to check before uploading.
+    pub advice: Vec<String>,
     pub kept: UpdateSummary,
 }
 
@@ -60,13 +64,17 @@ impl Destination {
     pub fn open(
         out: &Path,
         gradebook: Option<&GradebookRequest>,
+        adjust: Option<&Path>,
         inputs: &[&Path],
         is_partial: bool,
     ) -> Result<Self> {
         ensure!(!(is_partial && gradebook.is_some()), NEVER_PARTIAL);
         let read = |book: &GradebookRequest| {
-            Gradebook::read(&book.file, &book.columns).map(|read| (read, book.overwrite))
+            let read = Gradebook::read(&book.file, &book.columns)?;
+            book.options.comments.then(|| read.comment_column()).transpose()?;
+            anyhow::Ok(read)
         };
+        let fill = gradebook.map(|book| book.options.clone());
         let (gradebook, folder) = (gradebook.map(read).transpose()?, OutFolder::at(out));
         folder.check(inputs)?;
         ensure!(
@@ -74,10 +82,10 @@ impl Destination {
             "{} holds complete results, which these partial ones would replace; give another folder, or drop --out",
             text::path(out)
         );
-        Ok(Self { folder, gradebook })
+        Ok(Self { sources: MarkSources::of(&folder, gradebook, adjust)?, folder, fill })
     }
 
-    /// With `--gradebook` or `--student`, fails if this run would drop work that `--out` holds, as
+    /// With `--gradebook`, `--student` or remembered downloads, fails if this run would drop work that `--out` holds, as
     /// when a download is forgotten or `-p` is added.
     pub fn ensure_nothing_dropped(
         &self,
@@ -93,7 +101,7 @@ impl Destination {
         regrade: &Regrade<'_>,
         work: SubmittedProblems<'_>,
     ) -> Result<()> {
-        let is_guarded = self.gradebook.is_some() || !regrade.students.is_empty();
+        let is_guarded = self.fill.is_some() || !regrade.students.is_empty() || regrade.is_recalled;
         let earlier = earlier.filter(|_| is_guarded);
         let lost = earlier.map_or(Vec::new(), |earlier| regrade.lost_work(earlier, &work));
         ensure!(
@@ -104,38 +112,69 @@ impl Destination {
         Ok(())
     }
 
-    /// An error is a refusal, after which nothing has been written. `sources` is called with the lock held.
+    /// An error is a refusal, after which nothing has been written. `other_files` is called with the
+    /// lock held.
     pub fn save(
         &self,
-        mut results: Results,
+        results: Results,
         regrade: &Regrade<'_>,
-        sources: impl FnOnce() -> Vec<(PathBuf, Change)>,
+        history: History,
+        other_files: impl FnOnce() -> Result<Vec<(PathBuf, Change)>>,
     ) -> Result<Graded> {
         // Taking the lock creates the folder, which a refusal must not leave behind.
-        if !self.folder.path.exists() {
-            self.fill_gradebook(&results, regrade)?;
+        if !self.folder.path.exists() && self.fill.is_some() {
+            self.complete(results.clone(), None, regrade)?;
         }
         let _lock = self.folder.lock()?;
-        let earlier = self.folder.results()?;
+        self.save_locked(results, self.folder.results()?, regrade, history, other_files)
+    }
+
+    /// `earlier` are the folder's results, read with the lock held.
+    pub fn save_locked(
+        &self,
+        results: Results,
+        earlier: Option<Results>,
+        regrade: &Regrade<'_>,
+        history: History,
+        other_files: impl FnOnce() -> Result<Vec<(PathBuf, Change)>>,
+    ) -> Result<Graded> {
         // Another grader may have written here since the first check.
         self.ensure_keeps(earlier.as_ref(), regrade, work_in_results(&results))?;
-        earlier.iter().try_for_each(|earlier| regrade.keep_others(&mut results, earlier))?;
-        results.partial |= !regrade.has_everybody(&results);
-        self.gradebook.iter().for_each(|(gradebook, _)| gradebook.add_times(&mut results));
-        let filled = self.fill_gradebook(&results, regrade)?;
-        let is_unfilled = self.gradebook.is_some() && filled.is_none();
-        let unfilled = is_unfilled.then(|| anyhow!(PARTIAL_AFTER_MERGE));
-        Ok(match self.write(&results, earlier.as_ref(), filled, sources()) {
+        let (results, filled) = self.complete(results, earlier.as_ref(), regrade)?;
+        let unfilled =
+            (self.fill.is_some() && filled.is_none()).then(|| anyhow!(PARTIAL_AFTER_MERGE));
+        let written = other_files()
+            .and_then(|files| self.write(&results, earlier.as_ref(), filled, files, history));
+        Ok(match written {
             Ok(saved) => Graded { results, saved: Some(saved), error: unfilled },
             Err(error) => Graded { results, saved: None, error: Some(error) },
         })
     }
 
-    /// `None` without a gradebook, or if the results are partial after earlier ones were merged in.
-    fn fill_gradebook(&self, results: &Results, regrade: &Regrade<'_>) -> Result<Option<Filled>> {
-        let Some((gradebook, overwrite)) = &self.gradebook else { return Ok(None) };
-        ensure!(regrade.has_everybody(results), NEVER_PARTIAL);
-        (!results.partial).then(|| gradebook.fill(results, *overwrite)).transpose()
+    /// Adds the students that are kept, works out the marks, and fills the gradebook, unless the
+    /// results turn out to be partial.
+    fn complete(
+        &self,
+        mut results: Results,
+        earlier: Option<&Results>,
+        regrade: &Regrade<'_>,
+    ) -> Result<(Results, Option<Filled>)> {
+        if let Some(earlier) = earlier.filter(|_| !regrade.students.is_empty()) {
+            let mut as_graded = earlier.clone();
+            clear_marking(&mut as_graded);
+            regrade.keep_others(&mut results, &as_graded)?;
+        }
+        results.partial |= !regrade.has_everybody(&results);
+        self.sources.apply(&mut results, earlier, &regrade.everybody)?;
+        let Some((gradebook, options)) = self.sources.gradebook.as_ref().zip(self.fill.as_ref())
+        else {
+            return Ok((results, None));
+        };
+        ensure!(regrade.has_everybody(&results), NEVER_PARTIAL);
+        let feedback = |one: &_| report::feedback::render(&results, one, Style::PLAIN);
+        let filled =
+            (!results.partial).then(|| gradebook.fill(&results, options, feedback)).transpose()?;
+        Ok((results, filled))
     }
 
     fn write(
@@ -144,6 +183,7 @@ impl Destination {
         earlier: Option<&Results>,
         gradebook: Option<Filled>,
         mut files: Vec<(PathBuf, Change)>,
+        history: History,
     ) -> Result<SaveSummary> {
         let (out, path) = (&self.folder, |name| self.folder.path.join(name));
         let changes = earlier.map(|earlier| score_changes(results, earlier));
@@ -166,6 +206,13 @@ impl Destination {
             files.extend(removal_of(&out.feedback_of(&gone.student.id)));
             files.extend(removal_of(&out.sources_of(&gone.student.id)));
         }
+        let mut advice = self.advice(results, earlier);
+        let archive = report::feedback_zip::render(results)?;
+        advice.extend(archive.iter().map(|it| it.summary.clone()).filter(|it| !it.is_empty()));
+        files.push((
+            path(FEEDBACK_ZIP),
+            archive.and_then(|it| it.bytes).map_or(Change::Remove, Change::Write),
+        ));
         files.push((path(GRADES), Change::Write(report::csv::render(results)?)));
         files.push((path(HTML_REPORT), Change::Write(report::html::render(results)?)));
         // Last, so that after a crash the next run still tells whose score changed.
@@ -173,33 +220,35 @@ impl Destination {
         let forgotten =
             earlier.filter(|_| has_changed).map(|earlier| omitted_downloads(results, earlier));
         Ok(SaveSummary {
-            kept: out.update(files)?,
+            kept: out.update(files, history)?,
             folder: out.path.clone(),
             changes,
             omitted_downloads: forgotten.unwrap_or_default(),
             has_outdated_gradebook,
             gradebook,
+            advice,
         })
     }
-}
 
-/// Saves results that were read from the files in `inputs`, as `grader report --out` does.
-pub fn save_loaded_results(
-    results: Results,
-    inputs: &[PathBuf],
-    out: &Path,
-    gradebook: Option<&GradebookRequest>,
-    listener: &dyn Listener,
-) -> Result<Graded> {
-    let gradebook_file = Vec::from_iter(gradebook.map(|book| &*book.file));
-    let destination = Destination::open(out, gradebook, &gradebook_file, results.partial)?;
-    let (regrade, folder) = (Regrade::default(), &destination.folder.path);
-    destination.ensure_nothing_dropped(&regrade, work_in_results(&results))?;
-    let is_from_here = inputs.iter().all(|path| files::resolve(path) == folder.join(RESULTS));
-    if folder.join(SOURCES).exists() && !is_from_here {
-        let warning = "sources/ in --out is from an earlier `grade`, and may not be what these \
-            results are for; `report` cannot renew it";
-        listener.notify(Event::Warning(warning));
+    fn advice(&self, results: &Results, earlier: Option<&Results>) -> Vec<String> {
+        let mut lines = Vec::new();
+        let had_rows = earlier.is_some_and(|earlier| !earlier.adjustments.is_empty());
+        if let Some(path) = self
+            .sources
+            .adjustments
+            .as_ref()
+            .filter(|it| had_rows && results.adjustments.is_empty() && !it.exists())
+        {
+            lines.push(format!(
+                "The last run had adjustments, but {} is gone, so none counts now.",
+                text::path(path)
+            ));
+        }
+        let is_for_canvas = results.students().any(|student| student.lms == Some(Lms::Canvas))
+            || self.sources.gradebook.as_ref().is_some_and(Gradebook::is_canvas);
+        if is_for_canvas && results.policy.late.is_some() {
+            lines.push("Canvas may take a late penalty of its own from these marks. Turn its late policy off, or remove [late].".to_owned());
+        }
+        lines
     }
-    destination.save(results, &regrade, Vec::new)
 }

@@ -50,21 +50,13 @@ pub fn merge(mut files: ResultFiles, listener: &dyn Listener) -> Result<Results>
     warnings.extend(differences(&parts));
     if whole.subject == Subject::Class {
         whole.submissions = parts.into_iter().flat_map(|part| part.results.submissions).collect();
-        sort_students(&mut whole);
+        whole.sort_students();
     } else {
         join_cases(&mut whole, &parts)?;
     }
     update_summaries(&mut whole);
     warnings.iter().for_each(|warning| listener.notify(Event::Warning(warning)));
     Ok(whole)
-}
-
-/// Sorts in natural order, so that `s2` comes before `s10`, as when a class is read.
-pub fn sort_students(results: &mut Results) {
-    results.submissions.sort_by(|a, b| {
-        let (a, b) = (&a.student.id, &b.student.id);
-        alphanumeric_sort::compare_str(a, b).then_with(|| a.cmp(b))
-    });
 }
 
 fn join_cases(whole: &mut Results, parts: &[ShardFile]) -> Result<()> {

@@ -2,24 +2,33 @@
 
 mod batch;
 mod class;
+mod code_digest;
+mod corrections;
 mod destination;
 mod digests;
 mod grade;
+mod inputs;
 mod keep;
 mod legacy_digest;
+mod marks;
 mod merge;
 mod order;
+mod recall;
 mod regrade;
+mod reporting;
 mod request;
 mod rerun;
 mod run;
 mod slurm;
 mod sources;
 
-pub use self::destination::{Graded, SaveSummary, save_loaded_results};
+pub use self::destination::{Graded, SaveSummary};
 pub use self::grade::{FaultySuite, Grading};
+pub use self::marks::MarkSources;
 pub use self::merge::read_and_merge;
+pub use self::recall::{TypedExtras, TypedGradebook};
 pub use self::regrade::ScoreChange;
-pub use self::request::{Distribution, GradeRequest, GradebookRequest};
+pub use self::reporting::{refresh_folder, save_loaded_results, update_marks};
+pub use self::request::{Distribution, GradeRequest, Rulings};
 pub use self::run::{ProgramRun, RunRequest, WatchedPaths};
-pub use crate::gradebook::ColumnChoice;
+pub use crate::gradebook::{ColumnChoice, FillOptions};

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use anyhow::{Result, bail, ensure};
 
-use super::merge::sort_students;
 use crate::model::{
     Entry, ProblemResult, Results, SandboxLevel, Student, Submission, SubmissionResult, Verdict,
 };
@@ -17,8 +16,10 @@ use crate::util::text;
 pub struct Regrade<'a> {
     /// Empty for everybody.
     pub students: &'a [String],
-    /// The ids of the whole class.
-    pub everybody: Vec<String>,
+    /// The whole class.
+    pub everybody: Vec<Student>,
+    /// Whether the downloads were not typed, so that nobody can have meant to leave one out.
+    pub is_recalled: bool,
     /// The suite's digest as the first release wrote it, which earlier results may have.
     pub legacy_digest: Option<String>,
 }
@@ -36,23 +37,25 @@ pub struct ScoreChange {
 impl<'a> Regrade<'a> {
     /// Keeps only the submissions of these students, if any are named.
     pub fn pick(students: &'a [String], submissions: &mut Vec<Submission>) -> Result<Self> {
-        let everybody: Vec<String> = submissions.iter().map(|one| one.student.id.clone()).collect();
-        if let Some(unknown) = students.iter().find(|id| !everybody.contains(id)) {
+        let everybody = Vec::from_iter(submissions.iter().map(|one| one.student.clone()));
+        let ids = everybody.iter().map(|student| student.id.as_str());
+        if let Some(unknown) = students.iter().find(|id| !ids.clone().any(|known| known == *id)) {
             let is_named = |one: &&Submission| {
                 one.student.name.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(unknown))
             };
             let fix = match submissions.iter().find(is_named) {
                 Some(one) => format!("give the id, `{}`", one.student.id),
-                None => text::suggestion(unknown, everybody.iter().map(String::as_str)),
+                None => text::suggestion(unknown, ids),
             };
             bail!("no submission has the id `{}`; {fix}", text::visible(unknown));
         }
         submissions.retain(|one| students.is_empty() || students.contains(&one.student.id));
-        Ok(Self { students, everybody, legacy_digest: None })
+        Ok(Self { students, everybody, ..Self::default() })
     }
 
     pub fn has_everybody(&self, results: &Results) -> bool {
-        self.students.is_empty() || self.everybody.iter().all(|id| results.student(id).is_some())
+        self.students.is_empty()
+            || self.everybody.iter().all(|it| results.student(&it.id).is_some())
     }
 
     /// What was handed in according to the earlier results, and would be gone after this run.
@@ -67,6 +70,14 @@ impl<'a> Regrade<'a> {
 
     /// After `--student`, adds the other students from the earlier results.
     pub fn keep_others(&self, results: &mut Results, earlier: &Results) -> Result<()> {
+        for one in results.submissions.iter_mut().filter(|one| one.student.lms.is_none()) {
+            // A correction by hand has no time, so it keeps that of the upload that it corrects.
+            if let Some(before) =
+                earlier.student(&one.student.id).filter(|it| it.student.lms.is_some())
+            {
+                one.student = before.student.clone();
+            }
+        }
         let is_kept = |other: &&SubmissionResult| {
             !self.students.is_empty() && results.student(&other.student.id).is_none()
         };
@@ -95,7 +106,7 @@ impl<'a> Regrade<'a> {
         note_sandbox(&mut others, earlier.sandbox);
         results.submissions.append(&mut others);
         name_weakest_sandbox(results);
-        sort_students(results);
+        results.sort_students();
         update_summaries(results);
         Ok(())
     }
@@ -134,7 +145,10 @@ pub fn work_in_submissions<'a>(
 }
 
 fn handed_in(results: &Results) -> impl Iterator<Item = (&SubmissionResult, &ProblemResult)> {
-    results.entries().filter(|(_, problem)| problem.verdict != Verdict::Missing)
+    let own = results.submissions.iter().flat_map(|one| {
+        std::iter::repeat(one).zip(one.own_problems.as_ref().unwrap_or(&one.problems))
+    });
+    own.filter(|(_, problem)| problem.verdict != Verdict::Missing)
 }
 
 pub fn work_in_results(results: &Results) -> SubmittedProblems<'_> {

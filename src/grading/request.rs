@@ -1,12 +1,14 @@
 //! All that `grader grade` is asked to do. A Slurm shard starts from a saved copy of it.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::gradebook::ColumnChoice;
+use crate::config::Settings;
+use crate::gradebook::{ColumnChoice, FillOptions};
 use crate::model::{LmsChoice, ShardIndex};
 use crate::util::{files, text};
 use crate::workspace::{SavedPath, SuiteRequest};
@@ -27,14 +29,32 @@ pub struct GradeRequest {
     /// A shard does not write this or the gradebook, but hides them from programs.
     pub out: Option<SavedPath>,
     pub gradebook: Option<GradebookRequest>,
+    /// The file of adjustments, in place of the one in `out`.
+    pub adjust: Option<SavedPath>,
+    pub rulings: Rulings,
+    /// Whether the downloads are those that `out` remembers.
+    pub is_recalled: bool,
     pub distribution: Distribution,
+}
+
+/// What staff have decided about how single students are graded.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Rulings {
+    /// The settings that replace the class's, by student.
+    pub limits: BTreeMap<String, Settings>,
+    /// The downloads that count over all the others.
+    pub corrections: Vec<SavedPath>,
+    /// The downloads that become corrections if they hold only the students that are named.
+    pub new_downloads: Vec<SavedPath>,
+    /// The version of each corrected student's own work when the correction was made.
+    pub corrected: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct GradebookRequest {
     pub file: SavedPath,
     pub columns: ColumnChoice,
-    pub overwrite: bool,
+    pub options: FillOptions,
 }
 
 /// Where the programs run.
@@ -57,6 +77,6 @@ impl GradeRequest {
     /// The files and folders that the grading reads, besides the suite.
     pub fn inputs(&self) -> Vec<&Path> {
         let gradebook = self.gradebook.iter().map(|book| &book.file);
-        self.downloads.iter().chain(gradebook).map(|path| &**path).collect()
+        self.downloads.iter().chain(gradebook).chain(&self.adjust).map(|path| &**path).collect()
     }
 }

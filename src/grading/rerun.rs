@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::config::SandboxChoice;
+use crate::config::{SandboxChoice, Settings};
 use crate::model::SubmissionPath;
 use crate::util::{files, text};
 use crate::workspace::{SavedPath, SuiteRequest, Workspace};
@@ -19,19 +19,31 @@ pub struct ReproduceCommand {
     command: Vec<OsString>,
     /// The class, for a submission that exists only inside an archive.
     downloads: Vec<OsString>,
+    works_anywhere: bool,
 }
 
 impl ReproduceCommand {
     pub fn new(request: &SuiteRequest, command: &[OsString]) -> Self {
         let flags = flags(request, request.config.as_deref(), request.cases.as_deref());
-        Self { grader: own_name(), flags, command: command.to_vec(), downloads: Vec::new() }
+        Self {
+            grader: own_name(),
+            flags,
+            command: command.to_vec(),
+            downloads: Vec::new(),
+            works_anywhere: false,
+        }
     }
 
     /// Saved commands name everything in full, so that they work from any folder.
-    pub fn for_a_class(workspace: &Workspace<'_>, downloads: &[SavedPath], is_saved: bool) -> Self {
-        let Workspace { request, config, catalog, .. } = workspace;
+    pub fn for_a_class(
+        workspace: &Workspace<'_>,
+        request: &SuiteRequest,
+        downloads: &[SavedPath],
+        is_saved: bool,
+    ) -> Self {
+        let Workspace { config, catalog, .. } = workspace;
         let downloads = downloads.iter().map(|path| path.as_os_str().to_owned()).collect();
-        let mut rerun = Self { downloads, ..Self::new(request, &[]) };
+        let mut rerun = Self { downloads, works_anywhere: is_saved, ..Self::new(request, &[]) };
         if is_saved {
             let names_cases = config.path().is_none() || request.cases.is_some();
             rerun.flags = flags(request, config.path(), names_cases.then_some(&catalog.folder));
@@ -40,6 +52,12 @@ impl ReproduceCommand {
             }
         }
         rerun
+    }
+
+    /// The folder that the commands must be run in, if they need one.
+    pub fn folder(&self) -> Option<String> {
+        let folder = std::env::current_dir().ok().filter(|_| !self.works_anywhere)?;
+        Some(text::command_line([folder]))
     }
 
     pub fn line(
@@ -76,15 +94,21 @@ impl ReproduceCommand {
     }
 }
 
-/// The flags that repeat this request. An override with the key `a_b` becomes `--a-b`.
+/// The flags that repeat this request.
 fn flags(request: &SuiteRequest, config: Option<&Path>, cases: Option<&Path>) -> Vec<OsString> {
     let mut words: Vec<OsString> = Vec::new();
     for (flag, path) in [("--config", config), ("--cases", cases)] {
         words.extend(path.into_iter().flat_map(|path| [flag.into(), path.into()]));
     }
-    let mut values = json!(request.overrides);
-    if request.sandbox != SandboxChoice::Auto {
-        values["sandbox"] = json!(request.sandbox);
+    words.extend(as_flags(&request.overrides, request.sandbox));
+    words
+}
+
+/// A setting with the key `a_b` becomes `--a-b`.
+pub fn as_flags(settings: &Settings, sandbox: SandboxChoice) -> Vec<OsString> {
+    let (mut values, mut words) = (json!(settings), Vec::new());
+    if sandbox != SandboxChoice::Auto {
+        values["sandbox"] = json!(sandbox);
     }
     let all = values.as_object().into_iter().flatten();
     for (key, value) in all.filter(|(_, value)| !value.is_null()) {

@@ -61,6 +61,7 @@ impl<'a> Intake<'a> {
         for download in downloads {
             let unreadable = || format!("cannot read the class in {}", text::path(download));
             for mut upload in self.read_download(download).with_context(unreadable)? {
+                upload.download.clone_from(download);
                 upload.fault = upload.fault.take().or_else(|| self.fault_if_a_whole_class(&upload));
                 self.add(upload)?;
             }
@@ -227,9 +228,14 @@ impl PendingUpload<'_> {
         let upload = |student: &Student| Upload {
             student: Student {
                 late: labels.iter().any(|label| label.student.late),
+                upload: student
+                    .upload
+                    .clone()
+                    .or_else(|| labels.iter().find_map(|label| label.student.upload.clone())),
                 ..student.clone()
             },
             origin: origin.clone(),
+            download: download.to_owned(),
             path: unpacker.folder.clone(),
             is_in_place: false,
             fault: labels.iter().find_map(|label| label.fault.clone()).or(unpacker.fault.clone()),

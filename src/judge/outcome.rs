@@ -17,6 +17,8 @@ use crate::util::{IsCancelled, text};
 
 const EXCERPT_BYTES: usize = 8 << 10;
 const EXCERPT_LINES: usize = 5;
+/// An input of at most this many lines and bytes is kept whole, for the web page.
+const SHORT_INPUT: (usize, usize) = (40, 2 << 10);
 const EXCERPT_WIDTH: usize = 100;
 
 pub struct RunResult {
@@ -219,7 +221,11 @@ fn explain(
     if let Some(interaction) = &run.interaction {
         failure.dialogue.clone_from(&interaction.transcript);
     } else if let Some(input) = spec.given.input {
-        failure.input = excerpt(&input.head(EXCERPT_BYTES)?);
+        let (head, (lines, bytes)) = (input.head(EXCERPT_BYTES)?, SHORT_INPUT);
+        let is_short =
+            head.len() <= bytes && head.trim_ascii_end().split(|&it| it == b'\n').count() <= lines;
+        failure.input =
+            if is_short { text::excerpt(&head, lines, 0, bytes) } else { excerpt(&head) };
     }
     if let Some(policy) = facts.policy {
         let output = format!("{}\n{}", String::from_utf8_lossy(facts.stderr), failure.stdout);

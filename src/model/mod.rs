@@ -2,11 +2,15 @@
 
 mod deduction;
 mod exit_rule;
+mod insights;
 mod language;
+mod lexing;
+mod marking;
 mod mismatch;
 mod outcome;
 mod output_rules;
 mod placeholder;
+mod policy;
 mod program;
 mod refusal;
 mod results;
@@ -20,21 +24,25 @@ mod units;
 
 pub use self::deduction::{Deduction, RuleKind};
 pub use self::exit_rule::ExitRule;
+pub use self::insights::{CaseRate, Insights, SharedOutput, WouldPass};
 pub use self::language::{Language, LanguageTable, Words};
+pub use self::marking::{
+    ADJUSTMENT_COLUMNS, Adjustment, Marking, RosterEntry, ScoreStep, SourceFile,
+};
 pub use self::mismatch::{DiffLine, Mismatch, MismatchKind, Side};
 pub use self::outcome::{Failure, Outcome, Verdict};
 pub use self::output_rules::{
     Extract, LineRegex, OneOrMore, Scrub, StdoutRule, StreamRule, TextRule,
 };
 pub use self::placeholder::{PathTemplate, Placeholder, TemplatePiece};
+pub use self::policy::{Criterion, DailyPenalty, LatePolicy, MarkingPolicy, Period};
 pub use self::program::{
     BuildRecipe, CargoPackage, CodeFile, CompileClue, DataFile, Doubt, Fallback, FileOrigin,
     Program, SourceProgram, Symptom,
 };
 pub use self::refusal::Refusal;
 pub use self::results::{
-    CaseRate, CaseResult, FORMAT, Insights, ProblemResult, ProblemSummary, Results, SharedOutput,
-    Standing, Subject, SubmissionResult, WouldPass,
+    CaseResult, FORMAT, ProblemResult, ProblemSummary, Results, Standing, Subject, SubmissionResult,
 };
 pub use self::rubric::{CaseLabels, Rubric, RubricCase};
 pub use self::settings::{CompareMode, Comparison, RunSettings, SandboxLevel, Typing};

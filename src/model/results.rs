@@ -4,7 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::deduction::Deduction;
+use super::insights::Insights;
+use super::marking::{Adjustment, Marking, RosterEntry, SourceFile};
 use super::outcome::{Failure, Outcome, Verdict, rounded, rounded_if_any};
+use super::policy::MarkingPolicy;
 use super::rubric::CaseLabels;
 use super::settings::SandboxLevel;
 use super::shard::Shard;
@@ -22,6 +25,16 @@ pub struct Results {
     #[schemars(range(min = 1, max = FORMAT))]
     pub format: u32,
     pub subject: Subject,
+    /// The suite's `title`, or else the name of its folder. Only `grade` writes it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    /// The day of the grading, such as `2026-10-05`. Only `grade` writes it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub date: Option<String>,
+    /// The folder that the rerun commands must be run in, if they need one. It is not saved, since
+    /// it would make results differ from one checkout to the next.
+    #[serde(skip)]
+    pub rerun_folder: Option<String>,
     /// The weakest sandbox level that was used.
     pub sandbox: SandboxLevel,
     /// Whether cases were left out or skipped, so that the scores are not final.
@@ -44,6 +57,15 @@ pub struct Results {
     /// Guesses about a download as a whole, and files that belong to no student.
     #[serde(default)]
     pub notes: Vec<String>,
+    /// The suite's deadline and criteria.
+    #[serde(default, skip_serializing_if = "MarkingPolicy::is_empty")]
+    pub policy: MarkingPolicy,
+    /// The adjustments that the scores have in them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub adjustments: Vec<Adjustment>,
+    /// The students in the gradebook.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub roster: Vec<RosterEntry>,
     pub problems: Vec<ProblemSummary>,
     pub submissions: Vec<SubmissionResult>,
 }
@@ -78,18 +100,41 @@ pub struct ProblemSummary {
 pub struct SubmissionResult {
     #[serde(flatten)]
     pub student: Student,
-    /// The total score. Null if any problem's score is null.
+    /// The total score. Null until a person has settled all that is open.
     #[serde(serialize_with = "rounded_if_any")]
     pub score: Option<f64>,
     #[serde(serialize_with = "rounded")]
     pub max_score: f64,
     /// Saved so that a gradebook filled from the file scales the score before it is rounded.
     pub unrounded_score: Option<f64>,
+    /// The cases' points, before rules, adjustments and lateness.
+    #[serde(default, serialize_with = "rounded_if_any", skip_serializing_if = "Option::is_none")]
+    pub raw_score: Option<f64>,
+    /// The points that lateness took.
+    #[serde(default, serialize_with = "rounded_if_any", skip_serializing_if = "Option::is_none")]
+    pub late_penalty: Option<f64>,
+    #[serde(flatten)]
+    pub marking: Marking,
+    /// How this student was graded differently, such as with more time.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rulings: Vec<String>,
+    /// A short digest of the student's files.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
+    /// The `version` that staff had before them when they last gave points by hand.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub marked_version: Option<String>,
     /// This submission's sandbox level, if it is stronger than the top-level `sandbox`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sandbox: Option<SandboxLevel>,
     pub notes: Vec<String>,
     pub problems: Vec<ProblemResult>,
+    /// The problems as graded, while `problems` holds the work of another member of the group.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub own_problems: Option<Vec<ProblemResult>>,
+    /// The student's files. Only `grade` writes them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<SourceFile>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -97,12 +142,15 @@ pub struct ProblemResult {
     pub id: String,
     /// `ERROR` if any case has it, or else the verdict of the first failing case.
     pub verdict: Verdict,
-    /// Null, never 0, after `ERROR` or `UNCLEAR`.
+    /// Null, never 0, after `ERROR` or `UNCLEAR`, until an adjustment settles it.
     #[serde(serialize_with = "rounded_if_any")]
     pub score: Option<f64>,
     /// The score before `deductions`. Results of the first release lack it.
     #[serde(default, serialize_with = "rounded_if_any", skip_serializing_if = "Option::is_none")]
     pub raw_score: Option<f64>,
+    /// The score before adjustments, not rounded. Results of the first release lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub measured_score: Option<f64>,
     /// One for each rule that the program breaks.
     #[serde(default)]
     #[schemars(skip_serializing_if = "Vec::is_empty")]
@@ -111,6 +159,9 @@ pub struct ProblemResult {
     pub max_score: f64,
     pub program: Option<String>,
     pub language: Option<String>,
+    /// A digest of the code without comments, spacing and names. A tiny program has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code_digest: Option<String>,
     /// Why no case could run. The cases then have the problem's verdict and no failure of their own.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub failure: Option<Failure>,
@@ -198,12 +249,47 @@ impl Results {
         self.cases().any(|case| case.standing() == Standing::Skipped && case.labels.skip.is_none())
     }
 
+    /// The problems that a person must still look at.
+    pub fn unsettled(&self) -> impl Iterator<Item = (&SubmissionResult, &ProblemResult)> {
+        self.entries().filter(|(one, problem)| {
+            let is_settled =
+                problem.score.or(one.score).is_some() && !one.marking.breakdown.is_empty();
+            problem.verdict.needs_review() && !is_settled
+        })
+    }
+
     pub fn has_errors(&self) -> bool {
-        self.has(|verdict| verdict == Verdict::Error)
+        self.unsettled().any(|(_, problem)| problem.verdict == Verdict::Error)
+    }
+
+    /// Those on the roster who handed nothing in.
+    pub fn absent(&self) -> impl Iterator<Item = &RosterEntry> {
+        self.roster
+            .iter()
+            .filter(|entry| self.submission_of(entry).is_none_or(SubmissionResult::is_empty))
+    }
+
+    pub fn submission_of(&self, entry: &RosterEntry) -> Option<&SubmissionResult> {
+        match &entry.submission {
+            Some(id) => self.student(id),
+            None => self.student(&entry.id).filter(|one| one.marking.is_added),
+        }
+    }
+
+    /// Sorts in natural order, so that `s2` comes before `s10`, as when a class is read.
+    pub fn sort_students(&mut self) {
+        self.submissions.sort_by(|a, b| {
+            let (a, b) = (&a.student.id, &b.student.id);
+            alphanumeric_sort::compare_str(a, b).then_with(|| a.cmp(b))
+        });
     }
 
     pub fn has(&self, matches: impl Fn(Verdict) -> bool) -> bool {
         self.entries().any(|(_, problem)| matches(problem.verdict))
+    }
+
+    pub fn students(&self) -> impl Iterator<Item = &Student> + Clone {
+        self.submissions.iter().map(|submission| &submission.student)
     }
 
     pub fn student(&self, id: &str) -> Option<&SubmissionResult> {
@@ -214,6 +300,15 @@ impl Results {
 impl SubmissionResult {
     pub fn score_text(&self) -> String {
         text::score(self.score, self.max_score)
+    }
+
+    pub fn has_work(&self) -> bool {
+        self.problems.iter().any(|problem| problem.verdict != Verdict::Missing)
+    }
+
+    /// Whether nothing was handed in, and staff gave no points either.
+    pub fn is_empty(&self) -> bool {
+        !self.has_work() && self.marking.breakdown.is_empty()
     }
 }
 
@@ -226,44 +321,4 @@ impl ProblemResult {
     pub fn total_cases(&self) -> usize {
         self.cases.iter().filter(|case| case.labels.skip.is_none()).count()
     }
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct Insights {
-    /// Counts the programs that ran, so a compile error lowers no case's rate.
-    pub cases: Vec<CaseRate>,
-    /// The largest groups first.
-    pub shared_outputs: Vec<SharedOutput>,
-    /// The students whose every failure is one of white space.
-    pub white_space_only: Vec<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub would_pass: Vec<WouldPass>,
-}
-
-/// A setting under which cases that failed would pass.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct WouldPass {
-    /// As a line of a config.
-    pub setting: String,
-    /// Those who would pass more cases.
-    pub students: Vec<String>,
-    /// How many of them would pass all.
-    pub passing_all: usize,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct CaseRate {
-    pub name: String,
-    pub passed_users: usize,
-    pub total_users: usize,
-}
-
-/// Two or more students who print the same wrong output on one case.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-pub struct SharedOutput {
-    pub case: String,
-    pub students: Vec<String>,
-    pub cause: String,
-    /// They outnumber those who pass, so the expected output may be wrong.
-    pub suspect: bool,
 }

@@ -7,6 +7,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use super::exit_rule::ExitRule;
 use super::language::{Pattern, Words};
 use super::output_rules::{LineRegex, OneOrMore, Scrub, StdoutRule, StreamRule, TextRule};
+use super::policy::{DailyPenalty, Period};
 use super::units::{Amount, FileName, MAX_AMOUNT, MAX_TIME, MIN_TIME, Size, StringOrNumber, Time};
 
 const NUMBER: &str = r"\+?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?";
@@ -44,6 +45,18 @@ schemas! {
         "minimum": MIN_TIME.as_secs_f64(),
         "maximum": MAX_TIME.as_secs(),
         "examples": ["2s", "500ms"],
+    }
+    Period => {
+        "description": "A time of up to 366d, such as \"15m\" or \"3d\". A day is a calendar day.",
+        "type": "string",
+        "examples": ["15m", "3d"],
+    }
+    DailyPenalty => {
+        "description": "A share of the maximum, such as \"10%\", or a number of points.",
+        "type": ["string", "number"],
+        "pattern": full_match(&format!("{NUMBER} *%?")),
+        "minimum": 0,
+        "examples": ["10%", 5],
     }
     Size => {
         "description": "A size with a unit, up to 1TiB. MiB is 2^20 bytes and MB is 10^6.",

@@ -51,7 +51,7 @@ impl Lms {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Student {
     pub id: String,
     pub name: Option<String>,
@@ -65,6 +65,9 @@ pub struct Student {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub submitted_at: Option<String>,
     pub lms: Option<Lms>,
+    /// What the LMS calls the upload: Canvas's number for a file, or the name of its folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub upload: Option<String>,
 }
 
 impl Student {

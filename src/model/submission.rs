@@ -9,7 +9,8 @@ use super::student::Student;
 #[derive(Default)]
 pub struct Upload {
     pub student: Student,
-    /// The download that it came from, for messages.
+    pub download: PathBuf,
+    /// The download and the attempt, for messages.
     pub origin: String,
     pub path: PathBuf,
     /// Whether `path` is the user's own, and so outlasts this run.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-use serde::de::{Deserializer, Error, Visitor};
+use serde::de::{Error, Visitor};
 use serde::{Deserialize, Serialize, Serializer};
 
 pub const MIN_TIME: Duration = Duration::from_millis(1);
@@ -97,7 +97,7 @@ impl FromStr for StringOrNumber {
 }
 
 /// Reads a string or a number through `FromStr`, so that a file and a flag agree.
-struct FromStrVisitor<T>(&'static str, std::marker::PhantomData<T>);
+pub struct FromStrVisitor<T>(pub &'static str, pub std::marker::PhantomData<T>);
 
 impl<T: FromStr<Err = String>> Visitor<'_> for FromStrVisitor<T> {
     type Value = T;
@@ -126,12 +126,13 @@ impl<T: FromStr<Err = String>> Visitor<'_> for FromStrVisitor<T> {
 macro_rules! deserialize_from_str {
     ($($unit:ty => $example:literal),*) => {$(
         impl<'de> Deserialize<'de> for $unit {
-            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                deserializer.deserialize_any(FromStrVisitor($example, std::marker::PhantomData))
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                deserializer.deserialize_any(super::units::FromStrVisitor($example, std::marker::PhantomData))
             }
         }
     )*};
 }
+pub(super) use deserialize_from_str;
 
 deserialize_from_str!(
     Time => "a time such as \"2s\"",

@@ -78,13 +78,14 @@ pub fn details(failure: &Failure, mismatch: Option<Mismatch>, style: Style) -> S
     for other in &failure.also {
         block += &format!("  {}\n{}", sentence(other), differences(other, style));
     }
+    let input = first_lines(&failure.input);
     let texts = [
         ("at", &failure.trace),
         ("compiler", &failure.messages),
         ("checker", &failure.checker),
         ("staff", &failure.judge_message),
         ("dialogue", &failure.dialogue),
-        ("input", &failure.input),
+        ("input", &input),
         ("printed", &failure.stdout),
         ("stderr", &failure.stderr),
     ];
@@ -97,6 +98,16 @@ pub fn details(failure: &Failure, mismatch: Option<Mismatch>, style: Style) -> S
         block += &labelled(label, text, style);
     }
     block
+}
+
+/// The results hold the whole of a short input, which is too much for a list of failures.
+fn first_lines(input: &str) -> String {
+    const LINES: usize = 5;
+    let mut lines = Vec::from_iter(input.lines().map(|line| text::clip(line.to_owned(), 100)));
+    if lines.len() > LINES + 1 {
+        lines.splice(LINES.., ["…".to_owned()]);
+    }
+    lines.join("\n")
 }
 
 /// Lines of text, the first with a label in the margin.

@@ -3,7 +3,7 @@
 use super::redact::for_student;
 use super::style::Style;
 use super::wording::Wording;
-use super::{deductions, failure, folding};
+use super::{deductions, failure, folding, marking};
 use crate::model::{CaseResult, ProblemResult, ProblemSummary, Results, SubmissionResult, Verdict};
 use crate::util::text;
 
@@ -20,12 +20,20 @@ pub fn render(results: &Results, submission: &SubmissionResult, style: Style) ->
         own.student.submitted_at.iter().map(|time| format!("Handed in: {}\n", text::visible(time))),
     );
     if own.student.late {
-        page += "Handed in late. The score has no penalty in it.\n";
+        let has_none = own.late_penalty.is_none_or(|it| it == 0.0) && own.score.is_some()
+            || results.policy.late.is_none();
+        page += if has_none {
+            "Handed in late. The score has no penalty in it.\n"
+        } else {
+            "Handed in late.\n"
+        };
     }
+    page.extend(marking::circumstances(own).into_iter().map(|line| line + "\n"));
     if results.partial {
         page += "Only some of the grading is done, so the score is not final.\n";
     }
     page.extend(own.notes.iter().map(|note| format!("Note: {}\n", text::visible(note))));
+    page += &marking::for_feedback(own, style);
     for (summary, problem) in results.problems.iter().zip(&own.problems) {
         page += &of_problem(summary, problem, style);
     }

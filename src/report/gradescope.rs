@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::redact::for_student;
 use super::style::Style;
-use super::{deductions, failure};
+use super::{deductions, failure, marking};
 use crate::model::{CaseResult, ProblemResult, Results, Verdict};
 use crate::util::text;
 
@@ -44,9 +44,10 @@ pub fn render(results: &Results) -> Result<Vec<u8>> {
         Some(_) if own.partial => "Some cases were not run, so this score is not final.",
         Some(_) => "",
     };
+    let output = output.to_owned() + &marking::for_feedback(&own.submissions[0], Style::PLAIN);
     let mut report = json!({
         "extra_data": {"written_by": "grader"},
-        "output": output,
+        "output": output.trim(),
         "output_format": "text",
         "stdout_visibility": "hidden",
         "tests": tests,

@@ -13,7 +13,11 @@ const GROUPS_SHOWN: usize = 3;
 /// One section for each problem. `lists_all` lifts the limits on the length of its lists.
 pub fn render(results: &Results, lists_all: bool, style: Style) -> impl Iterator<Item = String> {
     results.problems.iter().filter_map(move |problem| {
-        Some(of_problem(&problem.id, problem.insights.as_ref()?, lists_all, style))
+        let insights = problem.insights.as_ref()?;
+        Some(
+            of_problem(&problem.id, insights, lists_all, style)
+                + &same_code(&problem.id, insights, lists_all),
+        )
     })
 }
 
@@ -54,6 +58,23 @@ fn of_problem(id: &str, insights: &Insights, lists_all: bool, style: Style) -> S
         section += &format!("The same goes for {others}; -v lists them.\n");
     }
     section
+}
+
+fn same_code(id: &str, insights: &Insights, lists_all: bool) -> String {
+    if insights.same_code.is_empty() {
+        return String::new();
+    }
+    let shown = insights.same_code.iter().take(if lists_all { usize::MAX } else { CASES_SHOWN });
+    let mut section = format!(
+        "The same code for {}, apart from comments, spacing and names. It costs no points:\n",
+        visible(id)
+    );
+    section
+        .extend(shown.clone().map(|group| format!("  {}\n", list(group.iter().map(visible), 12))));
+    match insights.same_code.len() - shown.count() {
+        0 => section,
+        rest => section + &format!("  and {}; -v lists them\n", count(rest, "more group")),
+    }
 }
 
 pub fn would_pass(WouldPass { setting, students, passing_all }: &WouldPass) -> String {

@@ -44,6 +44,12 @@ fn with_submissions(results: &Results, submissions: Vec<SubmissionResult>) -> Re
         shard: None,
         downloads: Vec::new(),
         cases_digest: None,
+        title: results.title.clone(),
+        date: results.date.clone(),
+        rerun_folder: None,
+        policy: results.policy.clone(),
+        adjustments: Vec::new(),
+        roster: Vec::new(),
         ..*results
     };
     update_summaries(&mut redacted);
@@ -52,7 +58,12 @@ fn with_submissions(results: &Results, submissions: Vec<SubmissionResult>) -> Re
 
 fn redact_submission(submission: &SubmissionResult) -> SubmissionResult {
     let mut redacted = submission.clone();
+    // These are for staff.
+    (redacted.sources, redacted.own_problems) = (Vec::new(), None);
+    (redacted.version, redacted.marked_version, redacted.marking.has_changed) = (None, None, false);
+    (redacted.marking.warnings, redacted.marking.awaiting) = (Vec::new(), Vec::new());
     for problem in &mut redacted.problems {
+        problem.code_digest = None;
         if problem.verdict == Verdict::Error && problem.failure.is_some() {
             problem.failure = Some(Failure::because(ERROR_CAUSE));
         }

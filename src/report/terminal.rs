@@ -8,7 +8,7 @@ use super::style::Style;
 use super::table::{Cell, Table};
 use super::usage::peak_usage;
 use super::wording::{OutcomeLabel, Wording};
-use super::{deductions, failure, folding, insights, refusals};
+use super::{deductions, failure, folding, insights, marking, refusals};
 use crate::model::{
     CaseResult, ProblemResult, ProblemSummary, Results, Standing, Subject, Verdict,
 };
@@ -84,10 +84,15 @@ impl TerminalReport<'_> {
             sections.push(self.causes());
         }
         if self.verbosity > Verbosity::Quiet {
-            sections.extend([self.notes(), self.students()]);
+            sections.extend([
+                self.notes(),
+                self.students(),
+                marking::adjusted(self.results, self.style),
+            ]);
             sections.extend(insights::render(self.results, is_verbose, self.style));
         }
         sections.extend([self.user_rates(), insights::unattempted(self.results), self.unscored()]);
+        sections.push(marking::open_questions(self.results, self.style));
         sections.push(self.labelled(&refusals::notes(self.results)));
         sections
     }
@@ -193,8 +198,7 @@ impl TerminalReport<'_> {
     /// Lists the work that has no score until a person has looked, grouped by cause.
     fn unscored(&self) -> String {
         let mut by_cause: Vec<(Verdict, String, Vec<String>)> = Vec::new();
-        let entries = self.results.entries();
-        for (submission, problem) in entries.filter(|(_, it)| it.verdict.needs_review()) {
+        for (submission, problem) in self.results.unsettled() {
             let cause = first_cause(problem);
             let who = text::visible(format!("{} ({})", submission.student, problem.id));
             match by_cause.iter_mut().find(|(_, known, _)| *known == cause) {

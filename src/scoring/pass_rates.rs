@@ -12,7 +12,11 @@ use crate::model::{
 pub fn update_summaries(results: &mut Results) {
     let Results { problems, submissions: class, subject, .. } = results;
     for (index, summary) in problems.iter_mut().enumerate() {
-        let all = class.iter().filter_map(|one| Some((&one.student, one.problems.get(index)?)));
+        // A group's work counts once.
+        let all = class
+            .iter()
+            .filter(|one| one.marking.shared_from.is_none())
+            .filter_map(|one| Some((&one.student, one.problems.get(index)?)));
         let handed_in = Vec::from_iter(all.filter(|(_, one)| one.verdict != Verdict::Missing));
         let problems = || handed_in.iter().map(|(_, result)| *result);
         summary.passed_users = problems().filter(|result| result.verdict == Verdict::Ac).count();
@@ -37,7 +41,31 @@ fn insights(handed_in: &[(&Student, &ProblemResult)]) -> Insights {
     shared_outputs.sort_by_key(|group| Reverse((group.suspect, group.students.len())));
     let nearly_right = ran.iter().filter(|(_, result)| fails_on_white_space_only(result));
     let white_space_only = nearly_right.map(|(student, _)| student.id.clone()).collect();
-    Insights { cases, shared_outputs, white_space_only, would_pass: would_pass(handed_in) }
+    Insights {
+        cases,
+        shared_outputs,
+        white_space_only,
+        would_pass: would_pass(handed_in),
+        same_code: same_code(handed_in),
+    }
+}
+
+fn same_code(handed_in: &[(&Student, &ProblemResult)]) -> Vec<Vec<String>> {
+    let mut by_digest: BTreeMap<&String, Vec<&Student>> = BTreeMap::new();
+    for (student, result) in handed_in {
+        if let Some(digest) = &result.code_digest {
+            by_digest.entry(digest).or_default().push(student);
+        }
+    }
+    // The members of a team have one upload between them.
+    let is_several_uploads = |group: &Vec<&Student>| {
+        group[1..].iter().any(|other| other.upload.is_none() || other.upload != group[0].upload)
+    };
+    let groups = by_digest.into_values().filter(is_several_uploads);
+    let mut groups =
+        Vec::from_iter(groups.map(|group| Vec::from_iter(group.iter().map(|it| it.id.clone()))));
+    groups.sort_by_key(|group| (Reverse(group.len()), group.clone()));
+    groups
 }
 
 fn would_pass(handed_in: &[(&Student, &ProblemResult)]) -> Vec<WouldPass> {

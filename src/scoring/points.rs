@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use crate::model::{
-    CaseResult, Deduction, Failure, Outcome, ProblemResult, Rubric, RubricCase, Standing, Student,
-    SubmissionResult, Verdict,
+    CaseResult, Deduction, Failure, Marking, Outcome, ProblemResult, Rubric, RubricCase, Standing,
+    Student, SubmissionResult, Verdict,
 };
 
 /// The relative error that a checker's printed scores may have.
@@ -57,10 +57,12 @@ pub fn score_problem(rubric: Rubric, mut outcomes: Vec<(Outcome, bool)>) -> Prob
         verdict,
         score: (!verdict.needs_review()).then_some(score),
         raw_score: (!verdict.needs_review()).then_some(score),
+        measured_score: (!verdict.needs_review()).then_some(score),
         deductions: Vec::new(),
         max_score: rubric.points,
         program: None,
         language: None,
+        code_digest: None,
         failure: None,
         doubt: None,
         cases,
@@ -113,14 +115,15 @@ pub fn apply_rules(problem: &mut ProblemResult, outcome: Result<Vec<Deduction>, 
         Ok(deductions) => {
             let total: f64 = deductions.iter().map(|deduction| deduction.points).sum();
             problem.score = problem.raw_score.map(|raw| (raw - total).max(0.0));
-            problem.deductions = deductions;
+            (problem.measured_score, problem.deductions) = (problem.score, deductions);
         }
     }
 }
 
-fn withhold_score(problem: &mut ProblemResult, verdict: Verdict, failure: Failure) {
+pub(super) fn withhold_score(problem: &mut ProblemResult, verdict: Verdict, failure: Failure) {
     (problem.verdict, problem.failure) = (verdict, Some(failure));
-    (problem.score, problem.raw_score, problem.deductions) = (None, None, Vec::new());
+    (problem.score, problem.raw_score, problem.measured_score) = (None, None, None);
+    problem.deductions.clear();
     for case in problem.cases.iter_mut().filter(|case| case.labels.skip.is_none()) {
         (case.outcome, case.score, case.reused) = (Outcome::with_verdict(verdict), 0.0, false);
     }
@@ -131,10 +134,28 @@ pub fn score_submission(
     notes: Vec<String>,
     problems: Vec<ProblemResult>,
 ) -> SubmissionResult {
-    let sum: Option<f64> = problems.iter().map(|problem| problem.score).sum();
+    let score = total(problems.iter().map(|problem| problem.score));
+    SubmissionResult {
+        student,
+        score,
+        max_score: problems.iter().map(|problem| problem.max_score).sum(),
+        unrounded_score: score,
+        raw_score: total(problems.iter().map(|problem| problem.raw_score)),
+        late_penalty: Some(0.0),
+        marking: Marking::default(),
+        rulings: Vec::new(),
+        version: None,
+        marked_version: None,
+        sandbox: None,
+        notes,
+        problems,
+        own_problems: None,
+        sources: Vec::new(),
+    }
+}
+
+/// `None` if any of the scores is.
+pub(super) fn total(scores: impl Iterator<Item = Option<f64>>) -> Option<f64> {
     // The sum of nothing is -0.
-    let score = sum.map(|sum| sum + 0.0);
-    let max_score = problems.iter().map(|problem| problem.max_score).sum();
-    let (unrounded_score, sandbox) = (score, None);
-    SubmissionResult { student, score, unrounded_score, max_score, sandbox, notes, problems }
+    scores.sum::<Option<f64>>().map(|sum| sum + 0.0)
 }

@@ -16,14 +16,27 @@ pub const HTML_REPORT: &str = "report.html";
 pub const GRADEBOOK: &str = "gradebook.csv";
 pub const OUTDATED_GRADEBOOK: &str = "gradebook.outdated.csv";
 const FEEDBACK: &str = "feedback";
+pub const FEEDBACK_ZIP: &str = "feedback.zip";
+pub const INPUTS: &str = "inputs.toml";
+/// Staff's own files, of which the first that exists counts.
+const ADJUSTMENTS: [&str; 2] = ["adjustments.csv", "adjustments.xlsx"];
 pub const SOURCES: &str = "sources";
 pub const HISTORY: &str = "history";
 pub const MANIFEST: &str = ".grader-files.json";
 /// Also marks the folder as the grader's.
 const LOCK: &str = ".grader-lock";
 /// What each run may replace.
-const REPLACED: [&str; 7] =
-    [RESULTS, GRADES, HTML_REPORT, GRADEBOOK, OUTDATED_GRADEBOOK, FEEDBACK, SOURCES];
+const REPLACED: [&str; 9] = [
+    INPUTS,
+    FEEDBACK_ZIP,
+    RESULTS,
+    GRADES,
+    HTML_REPORT,
+    GRADEBOOK,
+    OUTDATED_GRADEBOOK,
+    FEEDBACK,
+    SOURCES,
+];
 
 pub struct OutFolder {
     pub path: PathBuf,
@@ -62,13 +75,25 @@ impl OutFolder {
     pub fn contents(&self) -> Vec<PathBuf> {
         let has = |name| self.path.join(name).exists();
         let is_ours = has(LOCK) || (has(RESULTS) && has(FEEDBACK));
-        let names = REPLACED.into_iter().chain([HISTORY, MANIFEST, LOCK]);
+        let names = REPLACED.into_iter().chain(ADJUSTMENTS).chain([HISTORY, MANIFEST, LOCK]);
         names.filter(|name| is_ours && has(name)).map(|name| self.path.join(name)).collect()
     }
 
     pub fn results(&self) -> Result<Option<Results>> {
         let path = self.path.join(RESULTS);
         path.exists().then(|| read_results(&path)).transpose()
+    }
+
+    /// The file of adjustments here. It need not exist.
+    pub fn adjustments(&self) -> Result<PathBuf> {
+        let [csv, workbook] = ADJUSTMENTS.map(|name| self.path.join(name));
+        ensure!(
+            !(csv.exists() && workbook.exists()),
+            "both {} and {} exist, so one of them would not count; remove one, or name one with --adjust",
+            text::path(&csv),
+            text::path(&workbook)
+        );
+        Ok(if workbook.exists() { workbook } else { csv })
     }
 
     pub fn sources_of(&self, student: &str) -> PathBuf {

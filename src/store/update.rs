@@ -10,13 +10,21 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::out_folder::{HISTORY, MANIFEST, OutFolder};
+use super::out_folder::{HISTORY, INPUTS, MANIFEST, OutFolder};
 use crate::util::{digest, files, text};
 
 pub enum Change {
     Write(Vec<u8>),
     CopyOf(PathBuf),
     Remove,
+}
+
+/// Which of the files that get new content have their old content kept.
+#[derive(Clone, Copy, PartialEq)]
+pub enum History {
+    All,
+    /// Only what a person has edited, for updates that come every few seconds.
+    Edits,
 }
 
 /// Where the earlier files are now.
@@ -43,7 +51,11 @@ struct PlannedChange {
 
 impl OutFolder {
     /// Makes the removals, and then the other changes in their order. Call it with the lock held.
-    pub fn update(&self, changes: Vec<(PathBuf, Change)>) -> Result<UpdateSummary> {
+    pub fn update(
+        &self,
+        changes: Vec<(PathBuf, Change)>,
+        history: History,
+    ) -> Result<UpdateSummary> {
         // Without a manifest nothing is known to be edited, but everything is still kept.
         let bytes = fs::read(self.path.join(MANIFEST)).unwrap_or_default();
         let known: Option<Manifest> = serde_json::from_slice(&bytes).ok();
@@ -65,7 +77,9 @@ impl OutFolder {
             if old == new {
                 continue;
             }
-            if is_edited && recorded == new.as_slice() && change.replaces_content_of(&path) {
+            // An edit to the inputs has been read, so what is written now has it in it.
+            let has_nothing_new = recorded == new.as_slice() && name != INPUTS;
+            if is_edited && has_nothing_new && change.replaces_content_of(&path) {
                 kept.edits_in_place.push(path);
                 continue;
             }
@@ -77,16 +91,22 @@ impl OutFolder {
             self.save_manifest(&during)?;
         }
         for planned in planned {
-            self.apply(&planned, &mut kept)
+            self.apply(&planned, history, &mut kept)
                 .with_context(|| format!("cannot write {}", text::path(&planned.path)))?;
         }
         self.save_manifest(&after).map(|()| kept)
     }
 
-    fn apply(&self, planned: &PlannedChange, kept: &mut UpdateSummary) -> io::Result<()> {
+    fn apply(
+        &self,
+        planned: &PlannedChange,
+        history: History,
+        kept: &mut UpdateSummary,
+    ) -> io::Result<()> {
         let PlannedChange { path, change, is_edited } = planned;
+        let is_kept = history == History::All || *is_edited || !change.replaces_content_of(path);
         // A pipe or a device stays where it is, and writing to it then fails.
-        if files::is_taken(path) && !files::is_special(path) {
+        if is_kept && files::is_taken(path) && !files::is_special(path) {
             let history = kept.history.get_or_insert_with(|| self.new_history_folder());
             let copy = history.join(self.relative(path));
             if change.replaces_content_of(path) {
@@ -112,7 +132,7 @@ impl OutFolder {
         path.strip_prefix(&self.path).unwrap_or(path)
     }
 
-    fn new_history_folder(&self) -> PathBuf {
+    pub fn new_history_folder(&self) -> PathBuf {
         let history = self.path.join(HISTORY);
         let entries = fs::read_dir(&history).into_iter().flatten().flatten();
         let last = entries.filter_map(|entry| files::name(&entry.path()).parse::<u32>().ok()).max();

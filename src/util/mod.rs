@@ -1,4 +1,4 @@
-//! Helpers for text, files and digests, which import no other folder.
+//! Helpers for text, files, spreadsheets and digests, which import no other folder.
 
 mod cancel;
 mod comments;
@@ -6,6 +6,7 @@ pub mod digest;
 pub mod files;
 pub mod machine;
 mod makefile;
+pub mod sheet;
 mod source_code;
 pub mod text;
 pub mod time;

@@ -1,6 +1,9 @@
-//! Reads the times that LMSs write in names and cells.
+//! Reads the times that LMSs write in names and cells, and those that staff type.
 
+use jiff::ZonedDateTime;
 use jiff::civil::DateTime;
+use jiff::fmt::temporal::Pieces;
+use jiff::tz::{Offset, TimeZone};
 use regex::{Captures, regex};
 
 /// The months' names in English, German, Dutch, French, Spanish and Portuguese.
@@ -52,6 +55,53 @@ pub fn to_iso(text: &str) -> Option<String> {
         (_, Some(hours)) => format!("{time}{}:{}", hours.as_str(), &clock["offset_minutes"]),
         _ => time.to_string(),
     })
+}
+
+/// Like [`to_iso`], but also reads a date in numbers that has only one reading, as a spreadsheet may
+/// save it. `is_deadline` allows a date alone, for the end of that day.
+pub fn typed_to_iso(typed: &str, is_deadline: bool) -> Result<String, &'static str> {
+    let numbers = regex!(r"^([0-9]{1,2})([-./])([0-9]{1,2})[-./](?:20)?([0-9]{2})\b(.*)$");
+    let typed = match numbers.captures(typed).map(|found| found.extract().1) {
+        None => typed.to_owned(),
+        Some([first, separator, second, year, rest]) => {
+            let [first, second] = [first, second].map(|it| it.parse::<u8>().unwrap_or_default());
+            let (month, day) = match () {
+                () if separator == "." || first > 12 || first == second => (second, first),
+                () if second > 12 => (first, second),
+                () => return Err("could have the day or the month first"),
+            };
+            format!("20{year}-{month}-{day}{rest}")
+        }
+    };
+    match (to_iso(&typed), to_iso(&format!("{typed} 23:59:59"))) {
+        (Some(time), _) => Ok(time),
+        (_, Some(end_of_day)) if is_deadline => Ok(end_of_day),
+        (_, Some(_)) => Err("has no time of day"),
+        (None, None) => Err("is not a date and time"),
+    }
+}
+
+pub fn has_offset(iso: &str) -> bool {
+    Pieces::parse(iso).is_ok_and(|pieces| pieces.offset().is_some())
+}
+
+/// The earliest and the latest moment that `iso` can mean. They differ for a local time when the
+/// clocks change, and for one whose `zone` is not known.
+pub fn bounds(iso: &str, zone: Option<&TimeZone>) -> Option<[ZonedDateTime; 2]> {
+    let pieces = Pieces::parse(iso).ok()?;
+    let local = pieces.date().to_datetime(pieces.time()?);
+    let at = |offset: Offset| {
+        let moment = offset.to_timestamp(local).ok()?;
+        Some(moment.to_zoned_datetime(zone.cloned().unwrap_or(offset.to_time_zone())))
+    };
+    match (pieces.to_numeric_offset(), zone) {
+        (Some(offset), _) => Some([at(offset)?, at(offset)?]),
+        (None, Some(zone)) => {
+            let readings = zone.to_ambiguous_zoned_datetime(local);
+            Some([readings.clone().earlier().ok()?, readings.later().ok()?])
+        }
+        (None, None) => Some([at(Offset::constant(14))?, at(Offset::constant(-12))?]),
+    }
 }
 
 /// The month whose name starts with `word`, if only one does.

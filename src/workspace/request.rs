@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +34,12 @@ pub struct SavedPath(OsString);
 impl From<OsString> for SavedPath {
     fn from(path: OsString) -> Self {
         Self(path)
+    }
+}
+
+impl From<PathBuf> for SavedPath {
+    fn from(path: PathBuf) -> Self {
+        Self(path.into())
     }
 }
 

@@ -25,6 +25,8 @@ impl LmsFormat for BrightspaceFormat {
             let [id, _, name, written_time, file] = parts(entry, is_folder)?;
             let mut label = EntryLabel::new(Some(Lms::Brightspace), id, name, file);
             label.student.submitted_at = time::to_iso(written_time);
+            let folder = entry.strip_suffix(file).unwrap_or(entry);
+            label.student.upload = Some(folder.trim_end_matches([' ', '-']).to_owned());
             label.attempt =
                 label.student.submitted_at.as_deref().unwrap_or(written_time).to_owned();
             Some(label)

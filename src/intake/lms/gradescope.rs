@@ -102,7 +102,15 @@ pub fn submitters(metadata: &[u8]) -> Result<HashMap<String, Vec<Student>>> {
             let id = sid.or(non_blank(&person.email)).unwrap_or(folder).to_owned();
             let submitted_at = record.created_at.as_deref().and_then(time::to_iso);
             let (name, lms) = (person.name.clone(), Some(Lms::Gradescope));
-            Student { id, name, late: false, late_unknown: true, submitted_at, lms }
+            Student {
+                id,
+                name,
+                late: false,
+                late_unknown: true,
+                submitted_at,
+                lms,
+                upload: Some(folder.clone()),
+            }
         };
         students.insert(folder.clone(), record.submitters.iter().map(student).collect());
     }

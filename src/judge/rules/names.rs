@@ -3,11 +3,9 @@
 use regex::bytes::Regex;
 
 use super::check::{RuleBreach, quoted_line, read_code, with_places};
-use crate::model::{CodeFile, Language};
+use crate::model::CodeFile;
 use crate::util::text;
 
-/// The strings of a language that declares only its comments.
-const USUAL_STRINGS: &str = r#""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#;
 const MAX_USES: usize = 1000;
 
 pub fn forbidden(code: &[CodeFile], names: &[String]) -> RuleBreach {
@@ -35,34 +33,13 @@ fn uses_of(code: &[CodeFile], names: &[String]) -> Result<Vec<Vec<String>>, Stri
     let mut uses = vec![Vec::new(); names.len()];
     for file in code {
         let text = read_code(file)?;
-        let bare = only_code(text.as_bytes(), &not_code(&file.language)?);
+        let bare = only_code(text.as_bytes(), &file.language.comments_and_strings()?);
         for (name, places) in names.iter().zip(&mut uses) {
             let lines = lines_using(&bare, name).into_iter().take(MAX_USES);
             places.extend(lines.filter_map(|number| quoted_line(file, &text, number)));
         }
     }
     Ok(uses)
-}
-
-pub(super) fn not_code(language: &Language) -> Result<Regex, String> {
-    if let Some(pattern) = language.not_code.regex() {
-        return Ok(pattern.clone());
-    }
-    let comment = |form: &String| match Vec::from_iter(form.split_whitespace().map(regex::escape))[..]
-    {
-        [ref open, ref close] => format!("{open}(?s:.*?){close}"),
-        ref open => format!(r"{}[^\n]*", open.concat()),
-    };
-    // Lua's `--[[` must be tried before its `--`.
-    let mut forms = language.comments.clone();
-    forms.sort_by_key(|form| std::cmp::Reverse(form.len()));
-    let pattern = forms.iter().map(comment).chain([USUAL_STRINGS.to_owned()]).collect::<Vec<_>>();
-    Regex::new(&pattern.join("|")).ok().filter(|_| !forms.is_empty()).ok_or_else(|| {
-        format!(
-            "it cannot tell code from comments in {}; set `comments` under [languages.{}]",
-            language.name, language.id
-        )
-    })
 }
 
 /// The text with spaces in place of its comments and strings. Lines keep their numbers.

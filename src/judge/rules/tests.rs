@@ -1,14 +1,14 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::names::{lines_using, not_code, only_code};
+use super::names::{lines_using, only_code};
 use crate::config::Config;
 use crate::reference::testing::seeded;
 
 fn uses(language: &str, code: &str, name: &str) -> Vec<usize> {
     static CONFIG: std::sync::LazyLock<Config> =
         std::sync::LazyLock::new(|| Config::without_file().unwrap());
-    let pattern = not_code(CONFIG.languages.by_id(language).unwrap()).unwrap();
+    let pattern = CONFIG.languages.by_id(language).unwrap().comments_and_strings().unwrap();
     lines_using(&only_code(code.as_bytes(), &pattern), name)
 }
 

@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::marks::{self, PackedMark};
 use crate::model::{
     CaseResult, Failure, Insights, ProblemResult, Results, Subject, SubmissionResult, Verdict,
 };
@@ -13,7 +14,7 @@ use crate::report::deductions;
 use crate::report::insights::would_pass;
 use crate::report::usage::peak_usage;
 use crate::report::wording::{OutcomeLabel, Wording, standing_note};
-use crate::util::text::{rounded, visible};
+use crate::util::text::{rounded, visible, visible_lines};
 
 /// The fields of a failure or an outcome, by name.
 type Fields = BTreeMap<String, PoolIndex>;
@@ -22,9 +23,10 @@ type Fields = BTreeMap<String, PoolIndex>;
 struct PackedStudent {
     id: String,
     name: String,
-    late: Option<bool>,
-    score: Option<f64>,
-    max: f64,
+    #[serde(flatten)]
+    mark: PackedMark,
+    /// Each file's name, language and text, and whether that is cut.
+    sources: PoolIndex,
     notes: Vec<String>,
     entries: Vec<PackedEntry>,
 }
@@ -47,10 +49,16 @@ pub fn json(results: &Results) -> Result<String> {
         wording: Wording::of(results.subject),
         includes_case_usage,
     };
-    let students = results.submissions.iter().map(|submission| packer.student(submission));
+    let students = results.submissions.iter().map(|submission| packer.student(results, submission));
     let students: Vec<_> = students.collect::<Result<_>>()?;
     let summary = json!({
         "subject": results.subject,
+        "title": results.title.as_ref().map(visible),
+        "date": results.date.as_ref().map(visible),
+        "rerunFolder": results.rerun_folder,
+        "absent": Vec::from_iter(results.absent().map(|entry| {
+            visible(format!("{} {}", entry.id, entry.name.as_deref().filter(|name| *name != entry.id).unwrap_or_default()).trim_end())
+        })),
         "sandbox": results.sandbox,
         "partial": results.partial,
         "notes": results.notes.iter().chain(&crate::report::refusals::notes(results)).map(visible).collect::<Vec<_>>(),
@@ -130,6 +138,7 @@ fn insights(insights: &Insights, indices: &HashMap<&str, usize>) -> Value {
         "rates": rates.collect::<Vec<_>>(),
         "groups": groups.collect::<Vec<_>>(),
         "wouldPass": insights.would_pass.iter().map(would_pass).collect::<Vec<_>>(),
+        "sameCode": insights.same_code.iter().map(|group| students(group)).collect::<Vec<_>>(),
         "whiteSpaceOnly": students(&insights.white_space_only),
     })
 }
@@ -165,14 +174,27 @@ struct Packer {
 }
 
 impl Packer {
-    fn student(&mut self, submission: &SubmissionResult) -> Result<PackedStudent> {
+    fn student(
+        &mut self,
+        results: &Results,
+        submission: &SubmissionResult,
+    ) -> Result<PackedStudent> {
+        let author = submission.marking.shared_from.as_ref().and_then(|id| results.student(id));
+        let files = author.unwrap_or(submission).sources.iter().map(|file| {
+            (
+                visible(&file.name),
+                &file.language,
+                file.text.as_deref().map(visible_lines),
+                file.is_cut,
+            )
+        });
+        let sources = self.pool.intern(&Vec::from_iter(files))?;
         let entries = submission.problems.iter().map(|problem| self.entry(problem));
         Ok(PackedStudent {
             id: visible(&submission.student.id),
-            name: submission.student.name.as_ref().map(visible).unwrap_or_default(),
-            late: submission.student.lateness(),
-            score: submission.score.map(rounded),
-            max: rounded(submission.max_score),
+            name: marks::name(results, submission),
+            mark: PackedMark::of(submission),
+            sources,
             notes: submission.notes.iter().map(visible).collect(),
             entries: entries.collect::<Result<_>>()?,
         })

@@ -68,6 +68,9 @@ impl LmsFormat for CanvasFormat {
     ) -> Result<()> {
         reuploads::restore_names(labels, top_level, assignment)?;
         keep_questions_apart(labels);
+        for label in labels.values_mut().filter(|it| it.question == 0 && it.upload_number > 0) {
+            label.student.upload = Some(label.upload_number.to_string());
+        }
         Ok(())
     }
 }

@@ -5,14 +5,17 @@
  * @typedef {[passed: number, total: number]} Rate
  * @typedef {{code: string, meaning: string, isFailure: boolean, needsReview: boolean}} Verdict
  * @typedef {{case: string, students: number[], cause: string, suspect: boolean}} Group
- * @typedef {{rates: Rate[], groups: Group[], whiteSpaceOnly: number[], wouldPass: string[]}} Insights
+ * @typedef {{rates: Rate[], groups: Group[], whiteSpaceOnly: number[], wouldPass: string[],
+ *   sameCode: number[][]}} Insights
  * @typedef {{id: string, number: ?string, title: string, users: Rate, runs: Rate,
  *   cases: {name: string, title: ?string, hidden: boolean}[], insights: ?Insights}} Problem
  * @typedef {{outcome: Shared, program: string, rerun: string, usage: string, cases: Shared[]}} Entry
- * @typedef {{id: string, name: string, late: ?boolean, score: ?number, max: number,
- *   notes: string[], entries: Entry[]}} Student
- * @typedef {{subject: string, sandbox: string, partial: boolean, notes: string[],
- *   verdicts: Verdict[], problems: Problem[]}} Summary
+ * @typedef {[name: string, language: ?string, text: ?string, isCut: boolean]} SourceFile
+ * @typedef {{late: ?boolean, score: ?number, max: number, steps: [label: string, points: string][],
+ *   facts: string[], comments: string[], unmarked: string[], awaiting: string[], warnings: string[]}} Mark
+ * @typedef {{id: string, name: string, notes: string[], sources: Shared, entries: Entry[]} & Mark} Student
+ * @typedef {{subject: string, title: ?string, date: ?string, rerunFolder: ?string, absent: string[],
+ *   sandbox: string, partial: boolean, notes: string[], verdicts: Verdict[], problems: Problem[]}} Summary
  * @typedef {[side: string, line: number, before: string, changed: string, after: string,
  *   startsHunk: number]} DiffRow
  * @typedef {{cause?: string, hints?: string[], diff?: Shared[], rerun?: string, usage?: string,
@@ -21,8 +24,9 @@
  *   mismatch?: {kind: string, line: number, column: number}} & Record<string, unknown>} Outcome
  */
 
-/** @type {{summary: Summary, students: Student[], shared: unknown[]}} */
-const { summary, students, shared } = JSON.parse(document.getElementById("data")?.textContent ?? "");
+/** @type {{summary: Summary, students: Student[], shared: unknown[], marks: ClassMarks}} Only `review` has `marks`. */
+const pageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
+const { summary, students, shared } = pageData;
 const problems = summary.problems;
 const isClass = summary.subject === "class";
 const isCommand = summary.subject === "command";

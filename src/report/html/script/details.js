@@ -19,6 +19,13 @@ function labelled(label, content) {
   return element("div", { class: "excerpt" }, element("h3", {}, label), content);
 }
 
+/** @param {string} command */
+function rerunLabel(command) {
+  if (summary.rerunFolder) return `Run it again, in ${summary.rerunFolder}`;
+  // The commands of an `--out` folder name everything in full.
+  return /--(config|cases) \$?'?\//.test(command) ? "Run it again" : "Run it again, in the folder where the grader was run";
+}
+
 /** @param {Shared[]} rows */
 function diffTable(rows) {
   const drawn = rows.map((row) => {
@@ -64,9 +71,9 @@ function explanation(entry, packed) {
       element("p", {}, `The first difference is at line ${mismatch.line}, column ${mismatch.column}.`),
     ...differences(outcome),
     ...also.map(unpack).flatMap((other) => [element("p", { class: "cause" }, other.cause), ...differences(other)]),
-    ...advice.map((hint) => element("p", { class: "banner" }, element("strong", {}, "Hint: "), hint)),
+    ...advice.map((hint) => banner("Hint", hint)),
     ...excerpts(outcome),
-    rerun !== undefined && labelled("Run it again", element("pre", {}, entry.rerun + rerun)),
+    rerun !== undefined && labelled(rerunLabel(entry.rerun + rerun), element("pre", {}, entry.rerun + rerun)),
   ]);
 }
 
@@ -130,9 +137,10 @@ function openDialog(title, ...children) {
 /** @param {Student} student */
 function openStudent(student, problemIndexes = [...problems.keys()]) {
   openDialog(fullName(student),
-    element("p", {}, `Total score ${scoreText(student)}`, student.late && element("span", { class: "tag" }, "late")),
-    ...student.notes.map((note) => element("p", { class: "banner" }, element("strong", {}, "Note: "), note)),
-    ...problemIndexes.map((index) => entryDetails(student, index)));
+    ...markDetails(student),
+    ...student.comments.map((comment) => labelled("Comment", element("pre", {}, comment))),
+    ...problemIndexes.map((index) => entryDetails(student, index)),
+    ...sourceFiles(student));
 }
 
 /**

@@ -28,7 +28,7 @@ const idColumn = {
   sortKey: (student) => student.id,
   cell: (student) => element("th", { scope: "row", class: "who" }, ...clipped(student.id,
     student.late && element("span", { class: "tag" }, "late"),
-    student.notes.length > 0 && element("span", { class: "tag" }, "note"))),
+    student.notes.length + student.warnings.length > 0 && element("span", { class: "tag" }, "note"))),
   open: openStudent,
 };
 /** @type {Column} */

@@ -6,7 +6,7 @@ const STUDENTS_NAMED = 4;
  * The first few students by name, and a way to see them all in the heat map.
  * @param {Student[]} who
  * @param {string} description
- * @param {number} problemIndex
+ * @param {number} problemIndex -1 for all.
  * @param {(student: Student) => void} [openOne]
  */
 function studentLinks(who, description, problemIndex, openOne = (one) => openStudent(one, [problemIndex])) {
@@ -63,6 +63,17 @@ function suspectCases() {
     [element("h3", {}, problems[problemIndex].title), ...sharedOutput(group, problemIndex)]));
 }
 
+function sameCode() {
+  const groups = problems.flatMap(({ insights }, problemIndex) =>
+    (insights?.sameCode ?? []).map((places) => ({ who: places.map((place) => students[place]), problemIndex })));
+  return groups.length > 0 && card("The same code",
+    quiet("These programs are the same apart from comments, spacing and names. It costs no points, and proves nothing."),
+    gradualList(groups, ({ who, problemIndex }) => [
+      element("h3", {}, problems[problemIndex].title),
+      studentLinks(who, `The same code for ${problems[problemIndex].title}`, problemIndex),
+    ]));
+}
+
 function notes() {
   /** @type {{student?: Student, note: string}[]} */
   const all = [
@@ -79,6 +90,7 @@ function findings() {
   return present([
     !isClass && card("Details", element("div", { class: "stack" }, ...ofProgram())),
     ofClass.length > 0 && element("div", { class: "columns" }, ...ofClass),
+    sameCode(),
     notes(),
   ]);
 }

@@ -104,7 +104,7 @@ function openQuestions() {
   for (const student of students) {
     student.entries.forEach((entry, problemIndex) => {
       const { verdict, score } = gradeOf(entry.outcome);
-      if (!verdict.needsReview && score !== null) return;
+      if (score !== null || student.score !== null) return;
       const cause = firstCause(entry) || verdict.meaning;
       const key = `${problemIndex} ${verdict.code} ${cause}`;
       const question = byCause.get(key) ?? { verdict, cause, problemIndex, who: [] };
@@ -112,12 +112,39 @@ function openQuestions() {
       byCause.set(key, question);
     });
   }
-  return byCause.size > 0 && card("Needs a person",
+  const undecided = studentsByCause(({ unmarked, awaiting }) => [...unmarked.map((name) => `${name} is not marked`), ...awaiting]);
+  return (byCause.size > 0 || undecided) && card("Needs a person",
     quiet("These have no score until a person has looked."),
+    undecided,
     gradualList([...byCause.values()], ({ verdict, cause, problemIndex, who }) => [
       element("p", {}, badge(verdict), element("strong", {}, `${problems[problemIndex].title}: `), cause),
       studentLinks(who, `${verdict.code} on ${problems[problemIndex].title}`, problemIndex),
     ]));
+}
+
+/**
+ * Each cause, with the students that it holds for.
+ * @param {(student: Student) => string[]} causesOf
+ */
+function studentsByCause(causesOf) {
+  /** @type {Map<string, Student[]>} */
+  const byCause = new Map();
+  for (const student of students) {
+    for (const cause of causesOf(student)) byCause.set(cause, [...(byCause.get(cause) ?? []), student]);
+  }
+  return byCause.size > 0 && gradualList([...byCause], ([cause, who]) =>
+    [element("p", {}, cause), studentLinks(who, cause, -1, (student) => openStudent(student))]);
+}
+
+function worthALook() {
+  const list = studentsByCause((student) => student.warnings);
+  return list && card("Worth a look", list);
+}
+
+function absentStudents() {
+  return summary.absent.length > 0 && card("Handed nothing in",
+    quiet(`${counted(summary.absent.length, "student")} on the roster.`),
+    gradualList(summary.absent, (who) => [who]));
 }
 
 function overview() {
@@ -126,5 +153,7 @@ function overview() {
     figures(),
     element("div", { class: "columns" }, passRates(), isClass && histogram()),
     openQuestions(),
+    worthALook(),
+    absentStudents(),
   ]);
 }

@@ -13,10 +13,19 @@ const FILTERS = [
     keeps: ({ entries }, shown) => shown.some((index) =>
       gradeOf(entries[index].outcome).verdict.isFailure || "deductions" in fieldsOf(entries[index].outcome)),
   },
-  { label: "Needs a person", keeps: ({ entries }, shown) => shown.some((index) => gradeOf(entries[index].outcome).score === null) },
+  { label: "Needs a person", keeps: needsAPerson },
   { label: "Late", keeps: ({ late }) => late === true },
-  { label: "With a note", keeps: (student) => student.notes.length > 0 },
+  { label: "With a note", keeps: (student) => student.notes.length + student.warnings.length > 0 },
 ];
+
+/**
+ * @param {Student} student
+ * @param {number[]} problemIndexes
+ */
+function needsAPerson({ score, unmarked, awaiting, entries }, problemIndexes) {
+  const hasOpenProblem = problemIndexes.some((index) => gradeOf(entries[index].outcome).score === null);
+  return score === null && (hasOpenProblem || unmarked.length + awaiting.length > 0);
+}
 
 const collator = new Intl.Collator(undefined, { numeric: true });
 /** What people type for the letters and marks that Unicode does not take apart. */

@@ -4,9 +4,10 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
+use super::workbook;
 use crate::util::files;
 use crate::util::text::is_invisible;
 
@@ -14,6 +15,10 @@ use crate::util::text::is_invisible;
 const SEPARATORS: [u8; 3] = *b",;\t";
 const MAX_CELLS: usize = 2_000_000;
 const SAMPLED_ROWS: usize = 200;
+const SAVE_AS_CSV: &str = "save it as CSV from the spreadsheet, and give that file";
+
+/// Text to write into cells, by row and then by column.
+pub type NewCells = BTreeMap<usize, BTreeMap<usize, String>>;
 
 pub struct CsvFile {
     /// The file's own bytes, so that a wrong guess cannot corrupt them. Only UTF-16 is held as UTF-8.
@@ -21,6 +26,8 @@ pub struct CsvFile {
     pub encoding: &'static Encoding,
     pub separator: u8,
     pub rows: Vec<CsvRow>,
+    /// Whether it was read from a workbook, whose first sheet `bytes` then holds.
+    pub is_from_workbook: bool,
 }
 
 pub struct CsvRow {
@@ -57,7 +64,19 @@ impl CsvRow {
 impl CsvFile {
     /// `hint` is text that the file should contain, which helps to guess its encoding.
     pub fn parse(bytes: Vec<u8>, hint: &str) -> Result<Self> {
-        let (encoding, bytes) = ascii_compatible(bytes, hint)?;
+        if !workbook::is_workbook(&bytes) {
+            let (encoding, bytes) = ascii_compatible(bytes, hint)?;
+            return Self::scan(bytes, encoding, &SEPARATORS);
+        }
+        let csv = workbook::to_csv(&bytes).ok().with_context(|| {
+            format!("it is a workbook (.xlsx, .xls or .ods) or an archive, and cannot be read; {SAVE_AS_CSV}")
+        })?;
+        let mut file = Self::scan(csv, UTF_8, b",")?;
+        file.rows.iter_mut().zip(1..).for_each(|(row, number)| row.line = number);
+        Ok(Self { is_from_workbook: true, ..file })
+    }
+
+    fn scan(bytes: Vec<u8>, encoding: &'static Encoding, separators: &[u8]) -> Result<Self> {
         let mut start = if files::has_utf8_bom(&bytes) { 3 } else { 0 };
         let mut line = 1;
         let declared = declared_separator(&bytes[start..]);
@@ -73,7 +92,8 @@ impl CsvFile {
             cells: 0,
             open_quote: None,
         };
-        let likeliest = || SEPARATORS.into_iter().max_by_key(|&one| separator_score(scanner(one)));
+        let likeliest =
+            || separators.iter().copied().max_by_key(|&one| separator_score(scanner(one)));
         let separator = declared.map(|(one, _)| one).or_else(likeliest).unwrap_or(b',');
         let mut scanner = scanner(separator);
         let rows: Vec<CsvRow> = scanner.by_ref().collect();
@@ -84,35 +104,33 @@ impl CsvFile {
         if let Some(line) = scanner.open_quote {
             bail!("line {line} opens a quote that is not closed; close it, or export it again");
         }
-        Ok(Self { bytes, encoding, separator, rows })
+        Ok(Self { bytes, encoding, separator, rows, is_from_workbook: false })
     }
 
-    /// Copies the file with `marks`, which are keyed by row, written into `column`. From the row
-    /// `header` on, columns for which `keeps` is false are left out.
-    pub fn copy(
-        &self,
-        header: usize,
-        keeps: impl Fn(usize) -> bool,
-        column: usize,
-        marks: &BTreeMap<usize, String>,
-    ) -> Vec<u8> {
+    /// Copies the file with `cells` written into it. From the row `header` on,
+    /// columns for which `keeps` is false are left out.
+    pub fn copy(&self, header: usize, keeps: impl Fn(usize) -> bool, cells: &NewCells) -> Vec<u8> {
         let mut copy = Vec::with_capacity(self.bytes.len());
         let mut copied = 0;
         for (index, row) in self.rows.iter().enumerate().skip(header) {
             copy.extend(&self.bytes[copied..row.cells[0].span.start]);
             copied = row.cells[row.width() - 1].span.end;
-            let mark = marks.get(&index);
-            let width = if mark.is_some() { row.width().max(column + 1) } else { row.width() };
+            let new = cells.get(&index);
+            let last = new.and_then(BTreeMap::last_key_value);
+            let width = last.map_or(0, |(column, _)| column + 1).max(row.width());
             for (position, at) in (0..width).filter(|&at| keeps(at)).enumerate() {
                 if position > 0 {
                     copy.push(self.separator);
                 }
                 let old = row.cells.get(at).map_or(&[][..], |cell| &self.bytes[cell.span.clone()]);
-                let needs_quotes =
-                    |mark: &str| old.starts_with(b"\"") || mark.contains(self.separator as char);
-                match mark.filter(|_| at == column) {
-                    Some(mark) if needs_quotes(mark) => copy.extend(format!("\"{mark}\"").bytes()),
-                    Some(mark) => copy.extend(mark.bytes()),
+                let special = [self.separator as char, '"', '\n'];
+                let encode =
+                    |text: &str| self.encoding.output_encoding().encode(text).0.into_owned();
+                match new.and_then(|new| new.get(&at)) {
+                    Some(text) if old.starts_with(b"\"") || text.contains(special) => {
+                        copy.extend(encode(&format!("\"{}\"", text.replace('"', "\"\""))));
+                    }
+                    Some(text) => copy.extend(encode(text)),
                     None => copy.extend(old),
                 }
             }
@@ -136,18 +154,15 @@ impl CsvFile {
 
 /// The file's encoding, and its bytes in a form in which separators, quotes and newlines are ASCII.
 fn ascii_compatible(mut bytes: Vec<u8>, hint: &str) -> Result<(&'static Encoding, Vec<u8>)> {
-    const FIX: &str = "save it as CSV from the spreadsheet, and give that file";
-    let is_workbook = bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xD0\xCF\x11\xE0");
-    ensure!(!is_workbook, "it is a workbook (.xlsx, .xls or .ods) or an archive; {FIX}");
     let files::Decoded { text, encoding, is_malformed, .. } = files::decode_with_hint(&bytes, hint);
     if !encoding.is_ascii_compatible() {
-        ensure!(!is_malformed, "its UTF-16 is damaged; {FIX}");
+        ensure!(!is_malformed, "its UTF-16 is damaged; {SAVE_AS_CSV}");
         let bom = if files::has_utf16_bom(&bytes) { "\u{feff}" } else { "" };
         bytes = [bom, &text].concat().into_bytes();
     }
     if let Some(zero) = memchr::memchr(0, &bytes) {
         let line = memchr::memchr_iter(b'\n', &bytes[..zero]).count() + 1;
-        bail!("line {line} has a zero byte, so it is not UTF-8 or UTF-16 text; {FIX}");
+        bail!("line {line} has a zero byte, so it is not UTF-8 or UTF-16 text; {SAVE_AS_CSV}");
     }
     Ok((encoding, bytes))
 }

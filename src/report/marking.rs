@@ -1,0 +1,96 @@
+//! Puts into words how each mark came about, and what staff must still decide.
+
+use std::collections::BTreeMap;
+
+use super::style::Style;
+use super::table::Table;
+use crate::model::{Results, ScoreStep, SubmissionResult};
+use crate::util::text;
+
+/// As in "+5" or "-10". The first step of a breakdown has no sign.
+fn points(index: usize, step: &ScoreStep) -> String {
+    match step.points.map(text::rounded) {
+        None => "?".to_owned(),
+        Some(points) if points >= 0.0 && index > 0 => format!("+{points}"),
+        Some(points) => points.to_string(),
+    }
+}
+
+/// Each step's label and points.
+pub fn steps(one: &SubmissionResult) -> impl Iterator<Item = (String, String)> + Clone {
+    let steps = one.marking.breakdown.iter().enumerate();
+    steps.map(|(index, step)| (text::visible(&step.label), points(index, step)))
+}
+
+/// What else bears on the mark, a sentence each.
+pub fn circumstances(one: &SubmissionResult) -> Vec<String> {
+    let extension = one.marking.extension.iter().map(|due| format!("Extended to {due}."));
+    let shared = one.marking.shared_from.iter().map(|id| format!("Group work, handed in by {id}."));
+    let all = extension.chain(shared).chain(one.rulings.iter().cloned());
+    all.map(text::visible).collect()
+}
+
+/// The breakdown and the comments, for the student.
+pub fn for_feedback(one: &SubmissionResult, style: Style) -> String {
+    let mut section = String::new();
+    if let Some(width) = steps(one).map(|(label, _)| label.chars().count()).max() {
+        section += &format!("\n{}\n", style.bold("== How the score adds up =="));
+        section.extend(steps(one).map(|(label, points)| format!("{label:width$}  {points:>7}\n")));
+    }
+    if !one.marking.comments.is_empty() {
+        section += &format!("\n{}\n", style.bold("== Comments =="));
+        section.extend(one.marking.comments.iter().map(|it| text::visible_lines(it) + "\n"));
+    }
+    section
+}
+
+/// A line for each student whose score is more than their cases and rules.
+pub fn adjusted(results: &Results, style: Style) -> String {
+    let is_adjusted = |one: &&SubmissionResult| {
+        let deductions = one.problems.iter().map(|problem| problem.deductions.len());
+        let usual = one.problems.len() + deductions.sum::<usize>() + one.marking.unmarked.len();
+        let is_settled =
+            one.problems.iter().any(|it| it.verdict.needs_review() && it.score.is_some());
+        one.marking.breakdown.len() > usual || is_settled || !circumstances(one).is_empty()
+    };
+    let mut table = Table::new(["Student", "How the score adds up"]);
+    let mut adjusted = results.submissions.iter().filter(is_adjusted).peekable();
+    if adjusted.peek().is_none() {
+        return String::new();
+    }
+    for one in adjusted {
+        let steps = Vec::from_iter(steps(one).map(|(label, points)| format!("{label} {points}")));
+        let sum = (!steps.is_empty()).then(|| steps.join(", ") + ".");
+        let line = Vec::from_iter(sum.into_iter().chain(circumstances(one))).join(" ");
+        table.push([one.student.to_string().into(), line.into()]);
+    }
+    table.render(style)
+}
+
+/// Who waits for a person, and what a person should look at, grouped by cause.
+pub fn open_questions(results: &Results, style: Style) -> String {
+    let by_cause = |heading: &str, causes: fn(&SubmissionResult) -> Vec<String>| {
+        let mut students: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        for one in &results.submissions {
+            causes(one)
+                .into_iter()
+                .for_each(|it| students.entry(it).or_default().push(one.student.to_string()));
+        }
+        let lines = students
+            .iter()
+            .map(|(cause, who)| format!("{}\n  {}\n", text::list(who, 12), text::visible(cause)));
+        (!students.is_empty()).then(|| style.bold(heading) + "\n" + &String::from_iter(lines))
+    };
+    let sections = [
+        by_cause("These have no score until staff have decided:", awaited),
+        by_cause("These are worth a look:", |one| one.marking.warnings.clone()),
+    ];
+    Vec::from_iter(sections.into_iter().flatten()).join("\n")
+}
+
+fn awaited(one: &SubmissionResult) -> Vec<String> {
+    let unmarked = one.marking.unmarked.iter().map(|name| {
+        format!("`{name}` is not marked; use `grader review`, or that column of the adjustments")
+    });
+    unmarked.chain(one.marking.awaiting.iter().cloned()).collect()
+}
