@@ -44,14 +44,14 @@ pub fn for_feedback(one: &SubmissionResult, style: Style) -> String {
     section
 }
 
-/// A line for each student whose score is more than their cases and rules.
+/// A line for each student whose score is more than their cases, rules and criteria.
 pub fn adjusted(results: &Results, style: Style) -> String {
     let is_adjusted = |one: &&SubmissionResult| {
         let deductions = one.problems.iter().map(|problem| problem.deductions.len());
-        let usual = one.problems.len() + deductions.sum::<usize>() + one.marking.unmarked.len();
-        let is_settled =
-            one.problems.iter().any(|it| it.verdict.needs_review() && it.score.is_some());
-        one.marking.breakdown.len() > usual || is_settled || !circumstances(one).is_empty()
+        let usual = one.problems.len() + deductions.sum::<usize>() + results.policy.manual.len();
+        let is_set =
+            results.adjustments.iter().any(|row| row.id == one.student.id && row.score.is_some());
+        one.marking.breakdown.len() > usual || is_set || !circumstances(one).is_empty()
     };
     let mut table = Table::new(["Student", "How the score adds up"]);
     let mut adjusted = results.submissions.iter().filter(is_adjusted).peekable();

@@ -31,9 +31,12 @@ impl Breakdown {
     }
 
     /// Makes the steps add up to `score`, and drops those that no longer need deciding.
-    fn set(&mut self, label: &str, score: f64) {
+    fn set(&mut self, label: impl Fn(&str) -> String, score: f64) {
         self.0.retain(|step| step.points.is_some());
-        self.push(format!("{label} to {}", text::number(score)), Some(score - self.known()));
+        self.push(
+            label(&format!("Set to {} by staff", text::number(score))),
+            Some(score - self.known()),
+        );
     }
 }
 
@@ -78,7 +81,7 @@ pub fn mark(one: &mut SubmissionResult, policy: &MarkingPolicy, rows: &[Adjustme
     }
     one.score = steps.score().filter(|_| one.marking.awaiting.is_empty());
     if let Some(score) = whole.score {
-        steps.set("Set by staff", score);
+        steps.set(str::to_owned, score);
         (one.score, one.late_penalty) = (Some(score), Some(0.0));
         (one.marking.unmarked, one.marking.awaiting) = (Vec::new(), Vec::new());
     }
@@ -109,7 +112,7 @@ fn mark_problem(problem: &mut ProblemResult, name: Option<&str>, row: &Adjustmen
         steps.add(label("Adjusted by staff"), points);
     }
     if let Some(score) = row.score {
-        steps.set(&label("Set by staff"), score);
+        steps.set(label, score);
     }
     problem.score = steps.score();
     steps

@@ -1,7 +1,9 @@
 //! Tests that drive the real binary, with real compilers and real files.
 
+mod reviewing;
 mod support;
 
+mod adjustments;
 mod blame;
 mod bless;
 mod cache;
@@ -14,6 +16,7 @@ mod comparison;
 mod config;
 #[cfg(not(portable_sandbox))]
 mod confinement;
+mod copies;
 mod course;
 mod data_files;
 mod export;
@@ -28,6 +31,7 @@ mod intake;
 mod judging;
 mod known_failures;
 mod languages;
+mod late;
 mod lifetime;
 mod limits;
 mod lms_gradebooks;
@@ -43,7 +47,10 @@ mod prompts;
 mod redaction;
 mod regrade;
 mod regression;
+mod remembering;
 mod reports;
+mod returning;
+mod review;
 mod rules;
 mod schemas;
 mod scoring;
@@ -65,3 +72,4 @@ mod unit_tests;
 #[cfg(not(portable_sandbox))]
 mod valid_programs;
 mod watch;
+mod week;

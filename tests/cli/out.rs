@@ -167,37 +167,6 @@ fn the_classs_failures_point_at_a_wrong_case_and_at_white_space() {
 }
 
 #[test]
-#[ignore = "needs a working sandbox, as `grade` does by default"]
-fn the_guides_commands_work() {
-    let folder = Folder::new();
-    let guide = include_str!("../../docs/grading-a-class.md");
-    let minions =
-        fs::read(format!("{}/examples/class/correct-c/3804.c", crate::support::REPOSITORY))
-            .unwrap();
-    folder.zip(
-        "quiz/submissions.zip",
-        &[("exampleann_101_1_minions.c", &minions[..]), ("examplebob_102_2_minions.c", b"oops")],
-    );
-    folder
-        .zip("quiz/late.zip", &[("examplecy_LATE_103_3_minions.c", &minions)])
-        .write("fixed.c", &minions);
-    let rows = "    Points Possible,,,10\n\"Example, Ann\",101,A,\n\"Example, Bob\",102,A,\n\"Example, Cy\",103,A,\n";
-    folder.write("quiz/canvas-export.csv", format!("Student,ID,Section,Quiz 1 (77)\n{rows}"));
-    folder
-        .shell(&crate::support::commands_in(guide))
-        .exits(0)
-        .says("102 examplebob: 0 / 100 -> 100 / 100");
-    assert_eq!(
-        folder
-            .read("quiz/results/gradebook.csv")
-            .lines()
-            .filter(|row| row.ends_with(",A,10"))
-            .count(),
-        3
-    );
-}
-
-#[test]
 fn others_results_are_stale_after_any_change_to_the_suite_but_not_after_a_flag() {
     let folder = Folder::with_sum();
     folder

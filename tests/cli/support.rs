@@ -1,5 +1,6 @@
 //! A folder to run the grader in, and ways to check what it did.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -77,6 +78,32 @@ impl Folder {
     pub fn judged(&self, arguments: &str) -> Ran {
         let (subcommand, rest) = arguments.split_once(' ').unwrap_or((arguments, ""));
         self.grader(&format!("{subcommand} --json - {rest}"))
+    }
+
+    /// Each student's score in `out/grades.csv`, as in "ann=100 bob=".
+    pub fn scores(&self) -> String {
+        let rows = self.table("out/grades.csv");
+        Vec::from_iter(rows[1..].iter().map(|row| format!("{}={}", row[0], row[3]))).join(" ")
+    }
+
+    pub fn table(&self, name: &str) -> Vec<Vec<String>> {
+        let mut reader =
+            csv::ReaderBuilder::new().has_headers(false).from_path(self.path(name)).unwrap();
+        reader.deserialize().map(Result::unwrap).collect()
+    }
+
+    /// The files in an archive, each with its text.
+    pub fn unzipped(&self, name: &str) -> BTreeMap<String, String> {
+        let mut zip = zip::ZipArchive::new(fs::File::open(self.path(name)).unwrap()).unwrap();
+        let count = zip.len();
+        let entry = |index| {
+            let file = zip.by_index(index).unwrap();
+            (
+                String::from_utf8(file.name_raw().to_vec()).unwrap(),
+                std::io::read_to_string(file).unwrap(),
+            )
+        };
+        (0..count).map(entry).collect()
     }
 
     /// Runs a line of shell, in which `grader` is the one under test.
