@@ -1,5 +1,6 @@
 //! Saves results in `--out`, with their reports and the filled gradebook.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -17,7 +18,7 @@ use crate::report::{self, Style};
 use crate::scoring::clear_marking;
 use crate::store::{
     Change, FEEDBACK_ZIP, GRADEBOOK, GRADES, HTML_REPORT, History, OUTDATED_GRADEBOOK, OutFolder,
-    RESULTS, UpdateSummary,
+    RESULTS, SOURCE_INDEX, SOURCES, UpdateSummary,
 };
 use crate::util::text;
 
@@ -197,6 +198,15 @@ impl Destination {
             files.push((path(OUTDATED_GRADEBOOK), Change::Write(bytes)));
         } else if let Some(filled) = &gradebook {
             files.push((path(GRADEBOOK), Change::Write(filled.bytes.clone())));
+        }
+        let copies = files.iter().filter(|(_, change)| matches!(change, Change::CopyOf(_)));
+        let (copies, sources) =
+            (HashSet::<&PathBuf>::from_iter(copies.map(|(path, _)| path)), path(SOURCES));
+        if !copies.is_empty() {
+            let has_file =
+                |name: &str| copies.contains(&sources.join(name)) || sources.join(name).is_file();
+            let index = report::source_index::render(results, has_file)?;
+            files.push((sources.join(SOURCE_INDEX), Change::Write(index)));
         }
         for one in &results.submissions {
             let feedback = report::feedback::render(results, one, Style::PLAIN);

@@ -96,6 +96,7 @@ pub fn read_sources(submission: &Submission, detector: &Detector<'_>) -> (Vec<So
         detector
             .languages
             .by_marker(&name)
+            .or(detector.languages.by_extension(&extension))
             .or(detector.languages.iter().find(|it| it.uses(&extension)))
     };
     let built = Vec::from_iter(submission.files());

@@ -16,6 +16,7 @@ pub mod markdown;
 mod marking;
 mod redact;
 mod refusals;
+pub mod source_index;
 mod style;
 mod table;
 pub mod terminal;

@@ -29,12 +29,19 @@ pub fn apply_marking(results: &mut Results) {
         mark(one, policy, adjustments);
         warn_if_work_changed(one, &rows);
     }
-    results.sort_students();
-    update_summaries(results);
+    if has_shared_or_added_work(results) {
+        results.sort_students();
+        update_summaries(results);
+    }
+}
+
+fn has_shared_or_added_work(results: &Results) -> bool {
+    results.submissions.iter().any(|one| one.marking.is_added || one.marking.shared_from.is_some())
 }
 
 /// Leaves the submissions as they were graded.
 pub fn clear_marking(results: &mut Results) {
+    let changes_pass_rates = has_shared_or_added_work(results);
     results.submissions.retain(|one| !one.marking.is_added);
     for one in &mut results.submissions {
         let Marking { as_downloaded, breakdown, .. } = std::mem::take(&mut one.marking);
@@ -52,6 +59,9 @@ pub fn clear_marking(results: &mut Results) {
             one.max_score = one.problems.iter().map(|problem| problem.max_score).sum();
             one.late_penalty = one.late_penalty.map(|_| 0.0).or(is_marked.then_some(0.0));
         }
+    }
+    if changes_pass_rates {
+        update_summaries(results);
     }
 }
 

@@ -4,6 +4,8 @@ mod breakdown;
 mod groups;
 mod lateness;
 mod marking;
+#[cfg(test)]
+mod marking_tests;
 mod pass_rates;
 mod points;
 #[cfg(test)]

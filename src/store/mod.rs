@@ -8,7 +8,7 @@ mod update;
 pub use self::adjustments::{AdjustmentScope, AdjustmentsFile};
 pub use self::out_folder::{
     FEEDBACK_ZIP, GRADEBOOK, GRADES, HTML_REPORT, INPUTS, OUTDATED_GRADEBOOK, OutFolder, RESULTS,
-    SOURCES, find_results,
+    SOURCE_INDEX, SOURCES, find_results,
 };
 pub use self::results_file::read_results;
 pub use self::update::{Change, History, UpdateSummary};

@@ -21,6 +21,8 @@ pub const INPUTS: &str = "inputs.toml";
 /// Staff's own files, of which the first that exists counts.
 const ADJUSTMENTS: [&str; 2] = ["adjustments.csv", "adjustments.xlsx"];
 pub const SOURCES: &str = "sources";
+/// In `sources/`.
+pub const SOURCE_INDEX: &str = "info.csv";
 pub const HISTORY: &str = "history";
 pub const MANIFEST: &str = ".grader-files.json";
 /// Also marks the folder as the grader's.

@@ -113,7 +113,24 @@ fn month_number(word: &str) -> Option<i8> {
 
 #[cfg(test)]
 mod tests {
-    use super::to_iso;
+    use super::{to_iso, typed_to_iso};
+
+    #[test]
+    fn a_typed_date_is_read_only_if_it_has_one_reading() {
+        for (typed, iso) in [
+            ("2026-10-05", Some("2026-10-05T23:59:59")),
+            ("5 Oct 2026 17:00", Some("2026-10-05T17:00:00")),
+            ("05.10.2026 17:00", Some("2026-10-05T17:00:00")),
+            ("10/13/26 5:00 PM", Some("2026-10-13T17:00:00")),
+            ("13/10/2026", Some("2026-10-13T23:59:59")),
+            ("10/5/2026 17:00", None),
+            ("13/13/2026", None),
+            ("46300", None),
+        ] {
+            assert_eq!(typed_to_iso(typed, true).ok().as_deref(), iso, "{typed}");
+        }
+        assert!(typed_to_iso("2026-10-05", false).is_err());
+    }
 
     #[test]
     fn each_systems_times_are_read() {

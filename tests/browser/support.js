@@ -1,6 +1,7 @@
 // The real binary in a folder of its own, and a browser to read what it writes.
 
-const { execFileSync, spawnSync } = require("node:child_process");
+const { execFileSync, spawn, spawnSync } = require("node:child_process");
+const { once } = require("node:events");
 const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
@@ -24,14 +25,35 @@ class Folder {
     }
   }
 
+  /** @param {string} name */
+  read(name) {
+    return fs.readFileSync(this.path(name), "utf8");
+  }
+
+  /** @param {string[]} words */
+  run(...words) {
+    return spawnSync(GRADER, words, { cwd: this.root, env: { ...process.env, XDG_CACHE_HOME: this.path(".cache") } });
+  }
+
+  /** Starts `grader review out`, and returns its address and a way to end it. */
+  async review() {
+    const child = spawn(GRADER, ["review", "out"], { cwd: this.root, stdio: ["ignore", "pipe", "inherit"] });
+    const exited = once(child, "exit");
+    const [printed] = await Promise.race([once(child.stdout, "data"), exited]);
+    const address = `${printed}`.match(/http\S+/)?.[0];
+    if (!address) throw new Error(`no address was printed: ${printed}`);
+    /** @param {NodeJS.Signals} signal */
+    const stop = async (signal = "SIGINT") => child.kill(signal) && exited;
+    return { address, stop };
+  }
+
   /**
    * Runs the grader with `--html`, and returns the page's path.
    * @param {string} page
    * @param {string[]} words
    */
   draw(page, ...words) {
-    const env = { ...process.env, XDG_CACHE_HOME: this.path(".cache") };
-    const ran = spawnSync(GRADER, [...words, "--quiet", "--html", page], { cwd: this.root, env });
+    const ran = this.run(...words, "--quiet", "--html", page);
     if (!fs.existsSync(this.path(page))) throw new Error(`no page was written: ${ran.error ?? ran.stderr}`);
     return this.path(page);
   }

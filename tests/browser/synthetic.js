@@ -24,6 +24,16 @@ function caseResult(id, student, index) {
 }
 
 /**
+ * 200 lines of C, different for each student.
+ * @param {number} student
+ */
+function source(student) {
+  const part = (/** @type {unknown} */ _, /** @type {number} */ index) =>
+    `/* Step ${index} */\nstatic int step_${index}(int value) {\n    printf("%d\\n", value + ${student});\n    return value * ${index};\n}\n`;
+  return { name: "sum.c", language: "c", text: Array.from({ length: 40 }, part).join("") };
+}
+
+/**
  * @param {number} studentCount
  * @param {number} caseCount
  */
@@ -34,7 +44,8 @@ function syntheticResults(studentCount, caseCount) {
     const graded = { score: cases.filter((one) => one.verdict === "AC").length, max_score: caseCount };
     const verdict = graded.score === caseCount ? "AC" : "WA";
     const problems = [{ id: "sum", verdict, ...graded, program: "sum.c", language: "c", cases }];
-    return { id, name: `Sample Student ${student + 1}`, late: student % 50 === 0, ...graded, notes: [], problems };
+    return { id, name: `Sample Student ${student + 1}`, late: student % 50 === 0, ...graded,
+      unrounded_score: graded.score, notes: [], problems, sources: [source(student)] };
   });
   const problem = {
     id: "sum",

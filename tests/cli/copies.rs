@@ -33,6 +33,15 @@ fn disguised_copies_are_pointed_out_and_cost_nothing() {
     assert_eq!(ran.json()["problems"][0]["insights"]["same_code"], json!([["ann", "bob"]]));
     assert_eq!(folder.scores(), "ann=100 bob=100 cy=100 tiny1=100 tiny2=100");
     assert!(!folder.read("out/feedback/bob.txt").contains("ann"));
+    let index = folder.table("out/sources/info.csv");
+    assert_eq!(
+        index[..3],
+        [
+            ["filename", "full_name", "created_at"],
+            ["./ann/sum.c", "ann", ""],
+            ["./bob/main.c", "bob", ""]
+        ]
+    );
     folder.judged("report out --redact").never_says("same_code").never_says("code_digest");
 }
 

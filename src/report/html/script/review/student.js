@@ -11,9 +11,10 @@ function shownStudent() {
  * @param {Student} student
  */
 function isUnmarked(student) {
-  const typed = session.edits.filter((edit) => edit.student === student && !edit.fault && edit.text.trim());
-  const unmarked = student.unmarked.filter((name) => !typed.some(({ field }) => field.column === name));
-  return needsAPerson({ ...student, unmarked }, [...problems.keys()]) || savedFor(student).hasChanged;
+  const typed = session.edits.filter((edit) => edit.student === student);
+  const unmarked = student.unmarked.filter((name) => !typed.some(({ field, text }) => field.column === name && text.trim()));
+  return needsAPerson({ ...student, unmarked }, [...problems.keys()])
+    || savedFor(student).hasChanged || typed.some(({ fault }) => fault);
 }
 
 /** @param {number} index */
