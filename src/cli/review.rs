@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::console::{Console, print};
 use super::status::Status;
 use super::{out, signals};
-use crate::review::Review;
+use crate::review::ReviewServer;
 use crate::util::text;
 use crate::workspace::Listener;
 
@@ -31,7 +31,7 @@ pub struct ReviewArgs {
 
 impl ReviewArgs {
     pub fn execute(&self, console: &Console) -> Result<Status> {
-        let review = Review::start(&self.folder, self.adjust.as_deref(), self.port)?;
+        let review = ReviewServer::start(&self.folder, self.adjust.as_deref(), self.port)?;
         signals::cancel_or_exit(console.cancel_token());
         let file = text::path(review.adjustments());
         print(format!(

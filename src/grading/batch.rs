@@ -79,7 +79,7 @@ impl Batch<'_> {
             redacted: false,
             title: None,
             date: None,
-            rerun_folder: self.rerun.folder(),
+            rerun_folder: self.rerun.folder().filter(|_| self.subject == Subject::Class),
             policy: MarkingPolicy::default(),
             adjustments: Vec::new(),
             roster: Vec::new(),

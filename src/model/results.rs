@@ -31,9 +31,8 @@ pub struct Results {
     /// The day of the grading, such as `2026-10-05`. Only `grade` writes it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub date: Option<String>,
-    /// The folder that the rerun commands must be run in, if they need one. It is not saved, since
-    /// it would make results differ from one checkout to the next.
-    #[serde(skip)]
+    /// The folder that the rerun commands must be run in, if they need one. Only `grade` writes it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rerun_folder: Option<String>,
     /// The weakest sandbox level that was used.
     pub sandbox: SandboxLevel,

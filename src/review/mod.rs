@@ -19,13 +19,13 @@ use crate::workspace::{Event, Listener};
 const QUIET_TIME: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(50);
 
-pub struct Review {
+pub struct ReviewServer {
     session: Arc<ReviewSession>,
     /// The page's address, with its token.
     pub url: String,
 }
 
-impl Review {
+impl ReviewServer {
     /// Starts listening. With no `port`, any that is free.
     pub fn start(folder: &Path, adjust: Option<&Path>, port: Option<u16>) -> Result<Self> {
         let session = Arc::new(ReviewSession::open(folder, adjust)?);

@@ -16,7 +16,7 @@ const MAX_REQUEST_BYTES: u64 = 1 << 20;
 const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
 
 /// A response's status, type and body.
-type Reply = (StatusCode, &'static str, String);
+type PageReply = (StatusCode, &'static str, String);
 
 /// Returns the page's address.
 pub fn listen(session: Arc<ReviewSession>, port: Option<u16>) -> Result<String> {
@@ -68,7 +68,7 @@ fn parameter<'a>(request: &'a Request<Body>, name: &str) -> &'a str {
     pairs.find_map(|pair| pair.strip_prefix(name)?.strip_prefix('=')).unwrap_or_default()
 }
 
-fn answer(request: &mut Request<Body>, session: &ReviewSession) -> Result<Reply> {
+fn answer(request: &mut Request<Body>, session: &ReviewSession) -> Result<PageReply> {
     const JSON: &str = "application/json";
     Ok(match (request.method(), request.uri().path()) {
         (&Method::GET, "/") => (StatusCode::OK, "text/html; charset=utf-8", session.page()?),
@@ -97,7 +97,7 @@ fn answer(request: &mut Request<Body>, session: &ReviewSession) -> Result<Reply>
     })
 }
 
-fn response((status, content_type, body): Reply) -> Response<Body> {
+fn response((status, content_type, body): PageReply) -> Response<Body> {
     let headers = [
         ("content-type", content_type),
         ("cache-control", "no-store"),

@@ -4,8 +4,6 @@ mod breakdown;
 mod groups;
 mod lateness;
 mod marking;
-#[cfg(test)]
-mod marking_tests;
 mod pass_rates;
 mod points;
 #[cfg(test)]

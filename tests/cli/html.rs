@@ -38,7 +38,7 @@ fn users_text_cannot_leave_the_data() {
 fn a_failure_that_many_share_is_stored_once() {
     let folder = Folder::with_sum();
     for student in 1..=5 {
-        folder.write(format!("class/student-{student}/sum.sh"), "echo 6; echo grumble >&2\n");
+        folder.write(format!("class/student-{student}/sum.sh"), "echo 6; echo grum''ble >&2\n");
     }
     folder.grader("grade class --sandbox off --html page.html").exits(0);
     let page = folder.read("page.html");

@@ -4,10 +4,11 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::json;
 
-use super::lateness::Lateness;
-use super::marking::{apply_marking, clear_marking};
+use super::{apply_marking, clear_marking};
 use crate::model::{Adjustment, LatePolicy, Results, Student};
 use crate::reference::testing::seeded;
+use crate::scoring::lateness::Lateness;
+use crate::scoring::update_summaries;
 
 fn late_policy(due: &str, zone: &str) -> LatePolicy {
     serde_json::from_value(json!({"due": due, "time_zone": zone, "per_day": "10%", "limit": "9d"}))
@@ -34,7 +35,9 @@ fn class(scores: &[[Option<f64>; 2]]) -> Results {
         "problems": [summary("a"), summary("b")],
         "submissions": Vec::from_iter(scores.iter().enumerate().map(student)),
     });
-    serde_json::from_value(results).unwrap()
+    let mut results = serde_json::from_value(results).unwrap();
+    update_summaries(&mut results);
+    results
 }
 
 fn rows() -> impl Strategy<Value = Vec<Adjustment>> {

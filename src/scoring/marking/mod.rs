@@ -1,5 +1,8 @@
 //! Puts a class's policy and adjustments into its scores, and takes them out again.
 
+#[cfg(test)]
+mod tests;
+
 use super::breakdown::mark;
 use super::groups::share_work;
 use super::pass_rates::update_summaries;
