@@ -1,5 +1,5 @@
-//! Grading a whole class. `cargo bench --bench class` runs both parts; add `-- compile` or `-- scale`
-//! for one. The first takes about ten minutes on two cores.
+//! Grading a whole class. `cargo bench --bench class` runs all parts; add `-- compile`, `-- feedback`
+//! or `-- scale` for one. The first takes about ten minutes on two cores.
 
 mod support;
 
@@ -20,10 +20,29 @@ ls sources/*.cpp | xargs -P "$1" -n 1 sh -c '
     timeout 2 "$0.exe" < "$input" | cmp -s - "${input%.in}.out" && echo "$0 $input"
   done > "$0.passed"; true'"#;
 
+const SORT_CONFIG: &str = "problems.sort = { reference = 'reference.cpp', generator = 'generator.c', validator = 'validator.c' }\n";
+const GENERATOR: &str = r#"#include <stdio.h>
+#include <stdlib.h>
+int main(int count, char **words) {
+  srand(atoi(words[count - 1]));
+  int n = 1 + rand() % 30;
+  for (printf("%d\n", n); n > 0; n--) printf("%d\n", rand() % 1009);
+}"#;
+const VALIDATOR: &str = r#"#include <stdio.h>
+int main(void) {
+  int n, value;
+  if (scanf("%d", &n) != 1 || n < 1) return 1;
+  while (scanf("%d", &value) == 1) n--;
+  return n != 0;
+}"#;
+
 fn main() -> io::Result<()> {
     if is_wanted("compile") {
         let folder = tempfile::tempdir()?;
         compile(folder.path())?;
+    }
+    if is_wanted("feedback") {
+        feedback()?;
     }
     if is_wanted("scale") {
         println!("\nShell scripts, a fifth of them wrong, 30 cases each");
@@ -84,6 +103,39 @@ fn compile(folder: &Path) -> io::Result<()> {
         "  after editing one case: {:.2} s; {} cases ran",
         grader.run(),
         count("\"reused\": false")?
+    );
+    Ok(())
+}
+
+/// The same class twice, with a reference, a generator and a validator, each time from a cold cache.
+fn feedback() -> io::Result<()> {
+    println!("\n300 C++ submissions, without and with `example` and `diagnose`");
+    let mut times = Vec::new();
+    for is_on in [false, true] {
+        let temporary = tempfile::tempdir()?;
+        let folder = temporary.path();
+        write_class(folder, 300, "cpp", cpp_source)?;
+        fs::write(
+            folder.join("grader.toml"),
+            format!("{SORT_CONFIG}feedback = {{ example = {is_on}, diagnose = {is_on} }}"),
+        )?;
+        fs::write(folder.join("reference.cpp"), cpp_source(1001))?;
+        fs::write(folder.join("generator.c"), GENERATOR)?;
+        fs::write(folder.join("validator.c"), VALIDATOR)?;
+        let mut grader = Contender::grader("grader", folder, GRADE);
+        let first = grader.run();
+        let again = (0..9).map(|_| grader.run()).fold(f64::INFINITY, f64::min);
+        let examples =
+            fs::read_to_string(folder.join("results/results.json"))?.matches("\"got\":").count();
+        println!(
+            "  keys {is_on}: {first:.1} s, and {again:.3} s again at best; {examples} examples"
+        );
+        times.push((first, again));
+    }
+    println!(
+        "  {:.2} x as long, and {:.2} x again",
+        times[1].0 / times[0].0,
+        times[1].1 / times[0].1
     );
     Ok(())
 }

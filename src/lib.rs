@@ -21,6 +21,7 @@ mod report;
 mod review;
 mod sandbox;
 mod scoring;
+mod search;
 mod store;
 mod suite;
 mod util;

@@ -7,18 +7,18 @@ use std::{fs, io};
 use anyhow::{Context, Result, ensure};
 use parking_lot::Mutex;
 
-use super::error::{AuthoringError, AuthoringResult};
 use super::parallel::build_and_run;
 use super::printer::{Conclusion, Printer};
 use super::record::{GeneratedFiles, NewFile};
 use super::stand_in;
-use super::temp_case::{TempCase, main_output};
-use super::tools::{GeneratorCall, Tool, Toolkit, Validators};
 use crate::config;
 use crate::judge::{BuiltPrograms, DiffDetail, Judge};
 use crate::model::Entry;
 use crate::report::terminal::Verbosity;
 use crate::sandbox::Worker;
+use crate::search::{GeneratorCall, Tool, Toolkit, Validators};
+use crate::search::{TempCase, main_output};
+use crate::search::{TrialError, TrialResult};
 use crate::suite::{Case, Expectation, Problem, ProblemInfo, select_case_names};
 use crate::util::{files, text};
 use crate::workspace::{Engine, Event, Stage, TempFolder, Trust, Workspace, case_count};
@@ -55,7 +55,7 @@ enum CaseChange {
     Edited(PathBuf),
     /// This file is in the way, and was never generated.
     HandWritten(PathBuf),
-    Failed(AuthoringError),
+    Failed(TrialError),
 }
 
 /// The built programs that make, validate and answer an input.
@@ -82,7 +82,7 @@ pub fn generate(workspace: &Workspace<'_>, is_dry: bool, printer: Printer) -> Re
             },
         )
     });
-    let finish = |(job, result): (&ProblemGenerator, AuthoringResult<(_, _)>)| {
+    let finish = |(job, result): (&ProblemGenerator, TrialResult<(_, _)>)| {
         result.map(|(_, changes)| job.finish(changes))
     };
     let changes = results.map(|results| jobs.iter().zip(results).map(finish).collect::<Vec<_>>());
@@ -134,11 +134,11 @@ fn cases_of(info: &ProblemInfo) -> impl Iterator<Item = (&str, GeneratorCall)> {
 }
 
 impl ProblemGenerator {
-    fn build(&self, judge: &Judge<'_>, worker: &mut Worker<'_>) -> AuthoringResult<CaseTools> {
+    fn build(&self, judge: &Judge<'_>, worker: &mut Worker<'_>) -> TrialResult<CaseTools> {
         let generator = self.toolkit.build_generator(judge, worker)?;
         let validators = Validators::build(judge, worker, &self.toolkit)?;
         let reference = judge.build_for_output(worker, &self.reference, &self.problem);
-        let reference = reference.map_err(AuthoringError::not_built("reference"))?;
+        let reference = reference.map_err(TrialError::not_built("reference"))?;
         Ok(CaseTools { generator, validators, reference })
     }
 
@@ -149,13 +149,13 @@ impl ProblemGenerator {
         programs: &CaseTools,
         scratch: &Path,
         index: usize,
-    ) -> AuthoringResult<CaseChange> {
+    ) -> TrialResult<CaseChange> {
         let (case, call) = (&self.problem.cases[index], &self.calls[index]);
         let input = call.run(worker, &programs.generator)?;
         let temp = TempCase::new(scratch)?;
         let mut draft = temp.with_input(case, &input)?;
         if let Some(reason) = programs.validators.rejection(worker, &draft)? {
-            return Err(AuthoringError::invalid_input(&call.origin(), &reason, &input));
+            return Err(TrialError::invalid_input(&call.origin(), &reason, &input));
         }
 
         let input_path = case.input.clone().unwrap_or_default();
@@ -164,7 +164,7 @@ impl ProblemGenerator {
             draft.expected.clone_from(&case.expected);
         }
         let output = main_output(judge.run(worker, &programs.reference.spec(&draft), &|| false))
-            .map_err(|outcome| AuthoringError::reference_failed(&call.origin(), *outcome))?;
+            .map_err(|outcome| TrialError::reference_failed(&call.origin(), *outcome))?;
 
         let mut contents: Vec<NewFile<'_>> = Vec::new();
         if !has_same_input {
@@ -232,7 +232,7 @@ impl ProblemGenerator {
         for path in present.into_iter().filter(|_| is_ours && !self.is_dry) {
             if let Err(error) = fs::remove_file(path) {
                 let cause = format!("cannot remove {}: {error}", text::path(path));
-                return Some(CaseChange::Failed(AuthoringError::new(cause, None)));
+                return Some(CaseChange::Failed(TrialError::new(cause, None)));
             }
         }
         paths.iter().for_each(|path| record.forget(path));
@@ -242,7 +242,7 @@ impl ProblemGenerator {
 
 fn print_summary(
     problems: &[Problem],
-    changes: &[AuthoringResult<Vec<(String, CaseChange)>>],
+    changes: &[TrialResult<Vec<(String, CaseChange)>>],
     is_dry: bool,
     printer: Printer,
 ) -> Result<Conclusion> {

@@ -2,7 +2,6 @@
 
 mod bless;
 mod check;
-mod error;
 mod export;
 mod generate;
 mod parallel;
@@ -10,12 +9,10 @@ mod printer;
 mod record;
 mod stand_in;
 mod stress;
-mod temp_case;
-mod tools;
 
 pub use self::bless::{BlessMode, BlessRequest};
 pub use self::check::check;
 pub use self::export::Kit;
 pub use self::generate::generate;
 pub use self::printer::{Conclusion, Printer};
-pub use self::stress::{DEFAULT_RUNS, StressRequest};
+pub use self::stress::{ClassStress, StressRequest};

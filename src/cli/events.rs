@@ -68,6 +68,7 @@ fn name_of(stage: Stage) -> &'static str {
         Stage::Generating => "Generating",
         Stage::Fixing => "Mending",
         Stage::Checking => "Checking",
+        Stage::Diagnosing => "Diagnosing",
         Stage::TryingInputs => "Trying inputs",
     }
 }

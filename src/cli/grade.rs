@@ -9,7 +9,7 @@ use super::flags::{JudgeFlags, SuiteFlags};
 use super::out::{self, OutFlags};
 use super::reports::{ReportFlags, case_file_faults};
 use super::status::Status;
-use crate::grading::{Distribution, FaultySuite, GradeRequest, Grading, Rulings, TypedExtras};
+use crate::grading::{Distribution, FaultySuite, GradeRequest, Grading, TypedExtras};
 use crate::model::{Lms, LmsChoice, Results, ShardIndex};
 use crate::report::terminal::{self, Verbosity};
 use crate::report::{gradescope, redacted};
@@ -112,19 +112,15 @@ impl GradeArgs {
             return Ok(request);
         }
         let request = GradeRequest {
-            suite: self.suite.request(&self.judging),
-            downloads: self.submissions.clone(),
             lms: self.lms.unwrap_or_default(),
             students: self.student.clone(),
             reuses_outcomes: !self.rerun,
             checks_suite: !self.no_check,
             is_for_students: self.reports.is_for_students(),
             out: self.out.out.clone().or(cluster.for_out.clone()),
-            gradebook: None,
             adjust: self.out.adjust.clone(),
-            rulings: Rulings::default(),
-            is_recalled: false,
             distribution,
+            ..GradeRequest::plain(self.suite.request(&self.judging), self.submissions.clone())
         };
         let mut gradebook = self.out.gradebook();
         gradebook.file = gradebook.file.or(cluster.for_gradebook.clone());
@@ -144,7 +140,7 @@ fn lms_parser() -> impl TypedValueParser<Value = LmsChoice> {
 }
 
 /// Words a fault of the suite, without hidden cases if the output is for students.
-fn explain(error: anyhow::Error, is_for_students: bool, console: &Console) -> anyhow::Error {
+pub fn explain(error: anyhow::Error, is_for_students: bool, console: &Console) -> anyhow::Error {
     match error.downcast_ref() {
         None => error,
         Some(FaultySuite::CaseFiles(faults)) => anyhow!(

@@ -35,6 +35,9 @@ pub struct RunArgs {
     /// Run again whenever the program, a case or the config changes, last failures first
     #[arg(long)]
     watch: bool,
+    /// Look for the line at which the program goes wrong, and for a small input that it fails
+    #[arg(long, conflicts_with_all = ["shard", "command"])]
+    diagnose: bool,
     /// Save what the program wrote for each case in this folder
     #[arg(long, value_name = "DIR", conflicts_with_all = ["redact", "gradescope"])]
     keep: Option<PathBuf>,
@@ -58,6 +61,7 @@ impl RunArgs {
             shard: self.shard,
             is_untrusted: self.reports.gradescope.is_some(),
             shows_whole_diffs: console.verbosity == Verbosity::Verbose,
+            diagnoses: self.diagnose,
             keep: self.keep.clone(),
         };
         let mut failed = HashSet::new();

@@ -4,17 +4,21 @@ use anyhow::{Result, ensure};
 
 use super::console::Console;
 use super::flags::{JudgeFlags, SuiteFlags, TargetFlags, positive};
+use super::grade::explain;
 use super::status::Status;
-use crate::authoring::{DEFAULT_RUNS, StressRequest};
+use crate::authoring::{ClassStress, StressRequest};
+use crate::grading::{GradeRequest, Grading};
 use crate::model::Time;
+use crate::search::{DEFAULT_RUNS, SearchOptions};
 use crate::suite::MAX_SEED;
-use crate::workspace::Workspace;
+use crate::workspace::{SavedPath, Workspace};
 
 const EXAMPLES: &str = "\
 Examples:
   grader stress sol.cpp -p minions                        search, then shrink
   grader stress sol.cpp -p minions --from secret/large    shrink a case that it fails
-  grader stress sol.cpp -p minions --save secret/found    keep the result as a case";
+  grader stress sol.cpp -p minions --save secret/found    keep the result as a case
+  grader stress --class submissions.zip -p minions        catch the students with full marks";
 
 /// Find an input on which a program fails against the reference, and shrink it
 #[derive(clap::Args)]
@@ -23,6 +27,9 @@ Examples:
 pub struct StressArgs {
     #[command(flatten)]
     target: TargetFlags,
+    /// Try every student in these downloads who passes all cases, and report the fewest inputs that catch them
+    #[arg(long, value_name = "SUBMISSIONS", num_args = 1.., conflicts_with_all = ["program", "command", "from"])]
+    class: Vec<SavedPath>,
     /// Picks the series of inputs; the same seed gives the same result
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_SEED)))]
     seed: u32,
@@ -37,7 +44,7 @@ pub struct StressArgs {
     /// Shrink this case, or this input file, in place of searching
     #[arg(long, value_name = "CASE", conflicts_with_all = ["seed", "runs", "duration", "args"])]
     from: Option<String>,
-    /// Store the result as a new case, such as secret/found
+    /// Store the result as a new case, such as secret/found; with --class, as NAME-1, NAME-2 and so on
     #[arg(long, value_name = "NAME")]
     save: Option<String>,
     /// The most runs that shrinking may take
@@ -67,17 +74,23 @@ impl StressArgs {
             self.suite.case.is_empty(),
             "stress makes its own inputs; to shrink a case, name it with --from"
         );
-        let request = StressRequest {
-            target,
+        let search = SearchOptions {
             seed: self.seed,
             runs: self.runs.map(NonZeroU64::get),
             duration: self.duration.map(|time| time.0),
             args: self.args.clone(),
-            from: self.from.clone(),
-            save: self.save.clone(),
-            shrink_runs: self.shrink_runs,
         };
-        let suite = self.suite.request(&self.judging);
-        Ok(request.run(&Workspace::open(&suite, console)?, console.into())?.into())
+        let (suite, save, shrink_runs) =
+            (self.suite.request(&self.judging), self.save.clone(), self.shrink_runs);
+        if self.class.is_empty() {
+            let request =
+                StressRequest { target, search, from: self.from.clone(), save, shrink_runs };
+            return Ok(request.run(&Workspace::open(&suite, console)?, console.into())?.into());
+        }
+        let request = GradeRequest::plain(suite, self.class.clone());
+        let conclusion = Grading::prepare(&request, console).and_then(|grading| {
+            ClassStress { grading, search, save, shrink_runs }.run(console.into())
+        });
+        Ok(conclusion.map_err(|error| explain(error, false, console))?.into())
     }
 }

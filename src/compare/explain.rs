@@ -126,12 +126,20 @@ fn cause(kind: MismatchKind, counts: DiffCounts, expected: &Position, actual: &P
             ];
             format!("Only empty lines differ: {}", list("empty line", &parts))
         }
-        MismatchKind::Spacing => format!(
-            "Only white space differs, in {}: line {line} has {} where {} was expected",
-            count(missing + extra + changed, "place"),
-            actual.describe_byte(),
-            expected.describe_byte()
-        ),
+        MismatchKind::Spacing => {
+            let (got, wanted) = (actual.describe_byte(), expected.describe_byte());
+            let how = match actual.describe_previous() {
+                Some(last) if expected.is_at_line_end() => format!("should end after {last}"),
+                Some(last) if actual.is_at_line_end() => format!("should go on after {last}"),
+                _ if expected.is_at_line_end() => "should be empty".to_owned(),
+                _ if actual.is_at_line_end() => "should not be empty".to_owned(),
+                _ => format!("has {got} where {wanted} was expected"),
+            };
+            format!(
+                "Only white space differs, in {}: line {line} {how}",
+                count(missing + extra + changed, "place")
+            )
+        }
         MismatchKind::LetterCase => {
             let (got, wanted) = (actual.describe(), expected.describe());
             format!("Only upper and lower case differ: {got} should be {wanted}")
@@ -158,6 +166,9 @@ fn cause(kind: MismatchKind, counts: DiffCounts, expected: &Position, actual: &P
             format!("The output goes on after the expected end, which is within line {line}")
         }
         MismatchKind::Content => {
+            if let Some(cause) = missing_or_extra(expected, actual) {
+                return cause;
+            }
             let (mut got, mut wanted) = (actual.describe(), expected.describe());
             if got == wanted {
                 (got, wanted) = (actual.describe_byte(), expected.describe_byte());
@@ -167,16 +178,49 @@ fn cause(kind: MismatchKind, counts: DiffCounts, expected: &Position, actual: &P
     }
 }
 
+/// For a line that is right but for words that it lacks, or that it has too many.
+fn missing_or_extra(expected: &Position, actual: &Position) -> Option<String> {
+    let quoted = |text: &[u8]| format!("\"{}\"", text::clip(text::visible(text), 40));
+    let line = actual.line;
+    if let Some(missing) = expected.line_before_the_same_rest(actual) {
+        return Some(format!("A line is missing: line {line} should be {}", quoted(&missing)));
+    } else if let Some(extra) = actual.line_before_the_same_rest(expected) {
+        return Some(format!("Line {line}, {}, should not be there", quoted(&extra)));
+    }
+    let (wanted, got) = (expected.rest_of_line(), actual.rest_of_line());
+    let is_line_empty = |position: &Position| position.offset == position.line_start;
+    // "1" for "12" is another number, not one that lacks a digit.
+    let splits_a_word = expected.is_inside_a_word() || actual.is_inside_a_word();
+    match (wanted.trim_ascii().is_empty(), got.trim_ascii().is_empty()) {
+        _ if splits_a_word => None,
+        (false, true) if is_line_empty(actual) => {
+            Some(format!("Line {line} is empty, but should be {}", quoted(&wanted)))
+        }
+        (true, false) if is_line_empty(expected) => {
+            Some(format!("Line {line} should be empty, but is {}", quoted(&got)))
+        }
+        (false, true) => Some(format!("{} is missing at the end of line {line}", quoted(&wanted))),
+        (true, false) => Some(format!("{} should not be at the end of line {line}", quoted(&got))),
+        _ => None,
+    }
+}
+
 /// Spots a prompt such as "Enter n:", which beginners often print before reading input.
 fn prompt_hint(expected: &Position, actual: &Position) -> Option<String> {
     let (wanted, got) = (expected.start_of_line(), actual.start_of_line());
     let ends_like_a_prompt =
         |text: &[u8]| matches!(text.trim_ascii_end().last(), Some(b':' | b'?' | b'>'));
-    let may_be_a_prompt = actual.line == 1 && !ends_like_a_prompt(&wanted);
-    let is_label = |text: &[u8]| text.iter().any(u8::is_ascii_alphabetic);
+    let is_expected =
+        wanted.to_ascii_lowercase().starts_with(&got.trim_ascii_end().to_ascii_lowercase());
+    let may_be_a_prompt =
+        actual.line == 1 && !is_expected && !wanted.iter().any(|byte| b":?>".contains(byte));
+    let has_letters = |text: &[u8]| text.iter().any(u8::is_ascii_alphabetic);
+    // "not " before "prime" is another answer.
+    let is_label =
+        |text: &[u8]| has_letters(text) && (ends_like_a_prompt(text) || !has_letters(&wanted));
     let prompt = match got.strip_suffix(wanted.as_slice()).filter(|_| !wanted.is_empty()) {
-        Some(before) if is_label(before) || ends_like_a_prompt(before) => before,
-        _ if may_be_a_prompt && ends_like_a_prompt(&got) => &got,
+        Some(before) if is_label(before) || before.trim_ascii() == b">" => before,
+        _ if may_be_a_prompt && has_letters(&got) && ends_like_a_prompt(&got) => &got,
         _ => return None,
     };
     let shown = text::clip(text::visible(prompt), 60);

@@ -6,6 +6,8 @@ use crate::util::{files, text};
 
 const TOKEN_BYTES: usize = 24;
 const PROMPT_BYTES: usize = 200;
+/// How much is compared to tell that only one line differs.
+const REST_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy)]
 pub struct Position<'a> {
@@ -126,6 +128,40 @@ impl<'a> Position<'a> {
         let bytes = self.content.slice(self.offset, 4);
         files::has_utf16_bom(&bytes)
             || String::from_utf8_lossy(&bytes).starts_with(text::is_invisible)
+    }
+
+    /// Quotes the last token before this position on its line.
+    pub fn describe_previous(&self) -> Option<String> {
+        let before = self
+            .content
+            .before(self.offset, TOKEN_BYTES.min((self.offset - self.line_start) as usize));
+        let spaces = before.iter().rev().position(|&byte| !is_space(byte))?;
+        Some(Self { offset: self.offset - spaces as u64, ..*self }.describe())
+    }
+
+    pub fn is_at_line_end(&self) -> bool {
+        matches!(self.content.slice(self.offset, 2).as_slice(), [] | [b'\n', ..] | b"\r\n")
+    }
+
+    /// Whether a word or a number goes on here, as in "12", "1.5" or "-1".
+    pub fn is_inside_a_word(&self) -> bool {
+        let (before, after) =
+            (self.content.before(self.offset, 1), self.content.slice(self.offset, 2));
+        let is_letter = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
+        let goes_on =
+            after.first().is_some_and(is_letter) || matches!(after[..], [b'.', b'0'..=b'9']);
+        goes_on && before.iter().any(|byte| is_letter(byte) || b".-".contains(byte))
+    }
+
+    pub fn rest_of_line(&self) -> Vec<u8> {
+        Self { line_start: self.offset, ..*self }.start_of_line()
+    }
+
+    /// This line, if all that follows it is what the other output has from its line on.
+    pub fn line_before_the_same_rest(&self, other: &Self) -> Option<Vec<u8>> {
+        let [own, rest] = [self, other].map(|it| it.content.slice(it.line_start, REST_BYTES));
+        let end = memchr::memchr(b'\n', &own).filter(|_| own.len() < REST_BYTES)?;
+        (own[end + 1..] == rest).then(|| own[..end].to_vec())
     }
 
     pub fn start_of_line(&self) -> Vec<u8> {

@@ -35,7 +35,7 @@ fn each_kind_is_named_and_explained() {
         ("5\n", "\n5\n", MismatchKind::BlankLines, "1 empty line should be removed"),
         ("5\n", "5\n\n", MismatchKind::BlankLines, "1 empty line should be removed"),
         ("a\n\n\nb\n", "a\nb\n", MismatchKind::BlankLines, "2 empty lines should be added"),
-        ("a b\n", "a\nb\n", MismatchKind::Spacing, "has the end of the line where a space"),
+        ("a b\n", "a\nb\n", MismatchKind::Spacing, "line 1 should go on after \"a\""),
         ("a\nb\n", "a \nb", MismatchKind::Spacing, "in 2 places"),
         ("a b\n", "a\x0b\x0cb\n", MismatchKind::Spacing, "\\x0B"),
         ("Yes é\n", "YES É\n", MismatchKind::LetterCase, "\"YES\" should be \"Yes\""),

@@ -23,8 +23,8 @@ pub use self::editing::EditedToml;
 pub use self::languages::Languages;
 pub use self::settings::{HELD_OUTPUT_LIMIT, Settings};
 pub use self::tables::{
-    BuildTable, CheckerTable, DefaultsTable, FileTable, GenerateTable, GroupScoring, GroupTable,
-    ProblemTable, Protocol, SandboxChoice, SandboxTable,
+    BuildTable, CheckerTable, DefaultsTable, FeedbackTable, FileTable, GenerateTable, GroupScoring,
+    GroupTable, ProblemTable, Protocol, SandboxChoice, SandboxTable,
 };
 pub use self::toml_file::TomlFile;
 use crate::model::{LanguageTable, MarkingPolicy};
@@ -60,6 +60,7 @@ pub struct Config {
     pub build: BuildTable,
     pub title: Option<String>,
     pub policy: MarkingPolicy,
+    pub feedback: FeedbackTable,
 }
 
 impl Config {
@@ -89,6 +90,7 @@ impl Config {
         let policy = file.as_ref().map(|file| policy::read(tables.late, tables.manual, file));
         let mut config = Self {
             title: tables.title,
+            feedback: tables.feedback,
             policy: policy.transpose()?.unwrap_or_default(),
             file,
             root,

@@ -13,8 +13,9 @@ use super::case_keys::{CaseTable, InlineTable, table_with_case_keys};
 use super::policy_tables::{CriterionTable, LateTable};
 use super::settings::{Settings, table_with_settings};
 use crate::model::{
-    Amount, CompareMode, ExitRule, Extract, FileName, LanguageTable, LineRegex, OneOrMore,
-    PathTemplate, Scrub, Size, StdoutRule, StreamRule, StringOrNumber, Time, Typing, Words,
+    Amount, CompareMode, ExitRule, Extract, FileName, HiddenDetail, LanguageTable, LineRegex,
+    OneOrMore, PathTemplate, Scrub, Size, StdoutRule, StreamRule, StringOrNumber, Time, Typing,
+    Words,
 };
 
 /// Raise this only when an older grader would misread a new `grader.toml`.
@@ -47,11 +48,24 @@ pub struct FileTable {
     pub sandbox: SandboxTable,
     /// The limits of one build.
     pub build: BuildTable,
+    /// What students are told besides their score.
+    pub feedback: FeedbackTable,
     /// The deadline, and what it costs to miss it.
     pub late: Option<LateTable>,
     /// The criteria that a person marks, by name.
     #[schemars(with = "BTreeMap<String, CriterionTable>")]
     pub manual: BTreeMap<Spanned<String>, CriterionTable>,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default, expecting = "a table")]
+pub struct FeedbackTable {
+    /// What students see of a hidden case.
+    pub hidden: HiddenDetail,
+    /// Whether to look for a small failing input for each failing program.
+    pub example: bool,
+    /// Whether to find the line of a memory error, an unset variable or an exception.
+    pub diagnose: bool,
 }
 
 table_with_case_keys! {

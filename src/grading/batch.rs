@@ -4,27 +4,36 @@ use std::collections::{BTreeSet, HashSet};
 
 use log::debug;
 
+use super::by_hand::ByHand;
 use super::code_digest::code_digest;
+use super::diagnoses::add_diagnoses;
+use super::doubts::{doubt_about, fallback_note};
+use super::examples::add_examples;
+use super::judged::{JudgedProgram, suite_digest};
 use super::keep::KeptOutputs;
 use super::order::{FirstFailure, RunOrder, restore_order};
 use super::rerun::ReproduceCommand;
 use crate::build::encoding_notes;
+use crate::config::FeedbackTable;
 use crate::judge::{
-    BuildResult, CachedOutcomes, CheckOutcomes, Judge, NotBuilt, OutcomeCache, RunSpec,
+    BuildResult, BuiltPrograms, CachedOutcomes, CheckOutcomes, Judge, NotBuilt, OutcomeCache,
+    RunSpec,
 };
 use crate::model::{
-    CaseResult, Entry, FORMAT, Failure, MarkingPolicy, MismatchKind, Outcome, ProblemResult,
+    CaseResult, Entry, FORMAT, Failure, HiddenDetail, MarkingPolicy, Outcome, ProblemResult,
     Program, Results, SandboxLevel, SourceProgram, Standing, Subject, Submission, SubmissionPath,
-    Symptom, Verdict,
+    Verdict,
 };
 use crate::sandbox::Worker;
 use crate::scoring::{apply_doubt, apply_rules, score_problem, score_submission, update_summaries};
 use crate::suite::{Case, Problem};
 use crate::util::machine::Machine;
 use crate::util::{Interrupted, text};
-use crate::workspace::{Engine, Stage, case_count};
+use crate::workspace::{Engine, Stage, Workspace, case_count};
 
 pub struct Batch<'a> {
+    pub workspace: &'a Workspace<'a>,
+    pub feedback: FeedbackTable,
     pub subject: Subject,
     pub problems: &'a [Problem],
     pub submissions: &'a [Submission],
@@ -53,16 +62,21 @@ struct Job<'a> {
 /// A job's programs, and the outcomes that are saved for them.
 type BuiltJob<'a> = (BuildResult, Option<CachedOutcomes<'a>>);
 
+/// The same, if the build has succeeded.
+type KeptBuild<'a> = Option<(BuiltPrograms, Option<CachedOutcomes<'a>>)>;
+
 impl Batch<'_> {
     pub fn run(&self, engine: &Engine<'_>, stage: Stage) -> Result<Results, Interrupted> {
         let cases = case_count(self.problems) * self.submissions.len();
         let (by_job, sandbox) =
             engine.run_stage(stage, cases, |judge| (self.run_jobs(judge), judge.session.level()));
-        let mut by_job = by_job?.into_iter();
+        let (mut by_job, built): (Vec<_>, Vec<_>) = by_job?.into_iter().unzip();
         let has_a_command =
             self.submissions.iter().flat_map(|one| &one.entries).any(Entry::is_command);
         let sandbox = if has_a_command { SandboxLevel::Off } else { sandbox };
         self.cache.inspect(|cache| cache.finish());
+        let notes = self.add_findings(engine, &mut by_job, built)?;
+        let mut by_job = by_job.into_iter();
         let score = |submission: &Submission| {
             let mut notes = submission.notes.clone();
             notes.extend(submission.programs().flat_map(encoding_notes).collect::<BTreeSet<_>>());
@@ -77,6 +91,7 @@ impl Batch<'_> {
             sandbox,
             partial: self.problems.iter().any(|problem| problem.is_partial),
             redacted: false,
+            hidden_detail: self.feedback.hidden,
             title: None,
             date: None,
             rerun_folder: self.rerun.folder().filter(|_| self.subject == Subject::Class),
@@ -92,8 +107,40 @@ impl Batch<'_> {
             submissions: self.submissions.iter().map(score).collect(),
         };
         results.partial |= results.has_skipped_cases();
+        results.add_notes(notes);
         update_summaries(&mut results);
         Ok(results)
+    }
+
+    /// Returns notes for staff on what could not be found out.
+    fn add_findings(
+        &self,
+        engine: &Engine<'_>,
+        results: &mut [ProblemResult],
+        built: Vec<KeptBuild<'_>>,
+    ) -> Result<Vec<String>, Interrupted> {
+        let (FeedbackTable { example, diagnose, .. }, mut notes) = (self.feedback, Vec::new());
+        if !example && !diagnose {
+            return Ok(notes);
+        }
+        let digests = Vec::from_iter(self.problems.iter().map(suite_digest));
+        let jobs = self
+            .submissions
+            .iter()
+            .flat_map(|one| self.problems.iter().zip(&digests).zip(&one.entries));
+        let judged = jobs.zip(results).zip(built).filter_map(
+            |((((problem, digest), entry), result), kept)| {
+                JudgedProgram::new((problem, digest), entry, result, kept?)
+            },
+        );
+        let mut judged = Vec::from_iter(judged);
+        if diagnose {
+            notes.extend(add_diagnoses(engine, &mut judged)?);
+        }
+        if example {
+            notes.extend(add_examples(self.workspace, engine, self.problems, &mut judged)?);
+        }
+        Ok(notes)
     }
 
     /// The jobs in the order in which they run.
@@ -114,7 +161,10 @@ impl Batch<'_> {
     }
 
     /// A result for each submission and problem.
-    fn run_jobs(&self, judge: &Judge<'_>) -> Result<Vec<ProblemResult>, Interrupted> {
+    fn run_jobs(
+        &self,
+        judge: &Judge<'_>,
+    ) -> Result<Vec<(ProblemResult, KeptBuild<'_>)>, Interrupted> {
         let ((jobs, order), first_failure) = (self.schedule(), FirstFailure::new(self.fail_fast));
         let not_run = |verdict| (Outcome::with_verdict(verdict), false);
         let build = |worker: &mut Worker<'_>, job: usize| {
@@ -176,23 +226,27 @@ impl Batch<'_> {
         let mut rule_outcomes =
             judge.for_each(if has_rules { jobs.len() } else { 0 }, check_rules)?.into_iter();
         // A case that ran ahead of the first failure counts as skipped, as with one worker.
-        let by_job = finished.into_iter().enumerate().map(|(job, ((built, _), mut outcomes))| {
-            let is_skipped = first_failure.is_before((job, 0));
-            for (case, outcome) in outcomes.iter_mut().enumerate() {
-                if is_skipped || (built.is_ok() && first_failure.is_before((job, case))) {
-                    *outcome = not_run(Verdict::Skipped);
+        let by_job =
+            finished.into_iter().enumerate().map(|(job, ((built, cached), mut outcomes))| {
+                let is_skipped = first_failure.is_before((job, 0));
+                for (case, outcome) in outcomes.iter_mut().enumerate() {
+                    if is_skipped || (built.is_ok() && first_failure.is_before((job, case))) {
+                        *outcome = not_run(Verdict::Skipped);
+                    }
                 }
-            }
-            let source =
-                jobs[job].source(built.as_ref().is_ok_and(|one| one.runnable().is_fallback()));
-            let not_built = built.err().filter(|_| !is_skipped);
-            let outcomes = restore_order(&order.cases[job], outcomes);
-            let mut result = self.problem_result(jobs[job], source, not_built, outcomes);
-            if let Some(outcome) = rule_outcomes.next().filter(|_| result.score.is_some()) {
-                apply_rules(&mut result, outcome);
-            }
-            result
-        });
+                let source =
+                    jobs[job].source(built.as_ref().is_ok_and(|one| one.runnable().is_fallback()));
+                let (kept, not_built) = match built {
+                    Ok(built) => (Some((built, cached)), None),
+                    Err(not_built) => (None, Some(not_built).filter(|_| !is_skipped)),
+                };
+                let outcomes = restore_order(&order.cases[job], outcomes);
+                let mut result = self.problem_result(jobs[job], source, not_built, outcomes);
+                if let Some(outcome) = rule_outcomes.next().filter(|_| result.score.is_some()) {
+                    apply_rules(&mut result, outcome);
+                }
+                (result, kept)
+            });
         Ok(restore_order(&order.jobs, by_job))
     }
 
@@ -214,6 +268,8 @@ impl Batch<'_> {
         let mut result = ProblemResult { doubt, ..score_problem(problem.rubric(), outcomes) };
         let (student, id) = (&submission.student.id, &problem.info.id);
         let rerun = |case: Option<&str>| self.rerun.line(student, place, id, case);
+        let by_hand =
+            source.filter(|_| self.is_students_work).and_then(|it| ByHand::of(it, &problem.info));
         for (CaseResult { name, outcome, labels, .. }, case) in
             result.cases.iter_mut().zip(&problem.cases)
         {
@@ -221,11 +277,22 @@ impl Batch<'_> {
             if let Some(failure) = &mut outcome.failure {
                 failure.rerun = rerun(Some(name));
                 let hint = case.keys.hint.as_ref().filter(|_| outcome.verdict != Verdict::Error);
-                failure.hints.splice(0..0, hint.map(|hint| text::visible_lines(hint)));
+                labels.hint = hint.map(|hint| text::visible_lines(hint));
+                failure.hints.splice(0..0, labels.hint.clone());
+                let is_shown = !case.scoring.is_hidden || self.feedback.hidden == HiddenDetail::All;
+                failure.by_hand = by_hand
+                    .as_ref()
+                    .filter(|_| is_shown)
+                    .and_then(|it| it.for_case(case))
+                    .unwrap_or_default();
             }
         }
         result.failure = not_built.map(|NotBuilt { verdict, failure }| Failure {
             rerun: if verdict == Verdict::Ce { rerun(None) } else { String::new() },
+            by_hand: by_hand
+                .filter(|_| verdict == Verdict::Ce)
+                .map(|it| it.compile)
+                .unwrap_or_default(),
             ..*failure
         });
         if self.has_all_cases {
@@ -277,37 +344,4 @@ impl<'a> Job<'a> {
 
 fn case_counts(jobs: &[Job<'_>]) -> Vec<usize> {
     jobs.iter().map(|job| job.problem.cases.len()).collect()
-}
-
-fn fallback_note(entry: &Entry, result: &ProblemResult) -> Option<String> {
-    let Entry::Program(Program::Source(source)) = entry else { return None };
-    let (first, taken) = (&source.shown, &source.fallback.as_ref()?.program.shown);
-    (result.program.as_ref() == Some(taken))
-        .then(|| format!("took {taken} as the program, since {first} does not build without it"))
-}
-
-/// The reason for `UNCLEAR`, if the program earns nothing. `has_whole_score` is false if the user
-/// picked some cases: failing just those does not suggest that the wrong file was chosen.
-fn doubt_about(
-    source: &SourceProgram,
-    outcomes: &[&Outcome],
-    has_whole_score: bool,
-) -> Option<Failure> {
-    let all = |holds: fn(&Outcome) -> bool| outcomes.iter().all(|outcome| holds(outcome));
-    let is_silent = all(|one| one.mismatch.is_some_and(|at| at.kind == MismatchKind::NoOutput));
-    source.doubts.iter().find_map(|doubt| {
-        let (is_seen, symptom) = match doubt.symptom {
-            Symptom::CompileError => (all(|one| one.verdict == Verdict::Ce), "does not compile"),
-            Symptom::NoOutput => (is_silent, "prints nothing"),
-            Symptom::NoPoints if has_whole_score => (
-                all(|one| !matches!(one.verdict, Verdict::Skipped | Verdict::Unclear)),
-                "earns nothing",
-            ),
-            Symptom::NoPoints => (
-                is_silent || all(|one| matches!(one.verdict, Verdict::Ce | Verdict::Re)),
-                "does not work at all",
-            ),
-        };
-        is_seen.then(|| Failure::because(format!("{} {symptom}. {}", source.shown, doubt.cause)))
-    })
 }

@@ -1,6 +1,7 @@
 //! The steps of `grader grade`.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
@@ -15,7 +16,7 @@ use super::rerun::{ReproduceCommand, as_flags};
 use super::slurm::{ensure_job_has_memory, grade_on_slurm};
 use super::sources::{SourceCopy, plan_copies, read_sources};
 use super::{digests, legacy_digest};
-use crate::config::{SandboxChoice, Settings};
+use crate::config::{FeedbackTable, SandboxChoice, Settings};
 use crate::judge::OutcomeCache;
 use crate::model::{
     Deduction, Entry, Results, RuleKind, Shard, ShardIndex, SourceFile, Standing, Subject,
@@ -33,7 +34,7 @@ use crate::workspace::{
 pub struct Grading<'a> {
     request: &'a GradeRequest,
     pub workspace: Workspace<'a>,
-    problems: Vec<Problem>,
+    pub problems: Vec<Problem>,
     pub class: Class,
     regrade: Regrade<'a>,
     destination: Option<Destination>,
@@ -136,14 +137,16 @@ impl<'a> Grading<'a> {
 
     pub fn run(mut self) -> Result<Graded> {
         let mut results = match &self.request.distribution {
-            Distribution::Local => self.judge_class()?,
+            Distribution::Local => self.judge_class(self.workspace.config.feedback)?,
             Distribution::Shard(index) => self.judge_shard(*index)?,
             Distribution::Slurm { shards, sbatch_args } => {
                 let whole = self.shard(ShardIndex { index: 1, count: *shards });
                 grade_on_slurm(self.request, &self.workspace, &whole, sbatch_args)?
             }
         };
-        results.notes = std::mem::take(&mut self.class.notes);
+        // The results of a cluster's shards have the class's notes already.
+        results.notes.retain(|note| !self.class.notes.contains(note));
+        results.notes.splice(..0, std::mem::take(&mut self.class.notes));
         let downloads = self.request.downloads.iter();
         results.downloads = downloads.map(|path| files::name(&files::resolve(path))).collect();
         let config = &self.workspace.config;
@@ -169,6 +172,15 @@ impl<'a> Grading<'a> {
         self.save(results)
     }
 
+    /// Judges the class, with no feedback and no marks.
+    pub fn verdicts(&self) -> Result<Results> {
+        self.judge_class(FeedbackTable::default())
+    }
+
+    pub fn downloads(&self) -> impl Iterator<Item = &Path> {
+        self.request.downloads.iter().map(|path| &**path)
+    }
+
     fn shard(&self, index: ShardIndex) -> Shard {
         digests::describe_shard(index, &self.workspace, &self.problems, &self.class.submissions)
     }
@@ -177,10 +189,14 @@ impl<'a> Grading<'a> {
         ensure_job_has_memory(max_memory_limit(&self.problems), self.request.suite.jobs())?;
         let shard = self.shard(index);
         self.class.submissions.retain(|one| index.has_student(&one.student.id));
-        Ok(Results { partial: true, shard: Some(shard), ..self.judge_class()? })
+        Ok(Results {
+            partial: true,
+            shard: Some(shard),
+            ..self.judge_class(self.workspace.config.feedback)?
+        })
     }
 
-    fn judge_class(&self) -> Result<Results> {
+    fn judge_class(&self, feedback: FeedbackTable) -> Result<Results> {
         let Self { request, workspace, problems, class: Class { submissions, .. }, .. } = self;
         let cases_digest = Some(digests::of_suite(workspace, &self.without_overrides()?));
         let has_ruling = |one: &Submission| request.rulings.limits.contains_key(&one.student.id);
@@ -194,12 +210,14 @@ impl<'a> Grading<'a> {
                 request.out.is_some(),
             )
         };
-        let private = Vec::from_iter(request.downloads.iter().map(|path| path.to_path_buf()));
+        let private = Vec::from_iter(self.downloads().map(Path::to_path_buf));
         let mut engine = Engine::start(workspace, problems, &private, Trust::Students)?;
         let programs = submissions.iter().flat_map(Submission::programs);
         engine.builder.prepare_for_many(programs, request.reuses_outcomes);
         let cache = OutcomeCache::new(engine.builder.cache_folder(), request.reuses_outcomes);
         let batch = Batch {
+            workspace,
+            feedback,
             subject: Subject::Class,
             problems,
             submissions: usual,
@@ -230,6 +248,7 @@ impl<'a> Grading<'a> {
             let mut own = batch.run(&engine, Stage::Grading)?;
             results.sandbox = results.sandbox.weaker(own.sandbox);
             results.submissions.append(&mut own.submissions);
+            results.add_notes(own.notes);
         }
         results.sort_students();
         update_summaries(&mut results);
@@ -255,7 +274,10 @@ impl<'a> Grading<'a> {
             let submissions = &[Submission::new("reference", None, entries)];
             let problems = std::slice::from_ref(problem);
             let (subject, is_students_work) = (Subject::Reference, false);
-            let batch = Batch { subject, is_students_work, problems, submissions, ..*like };
+            let feedback =
+                FeedbackTable { hidden: like.feedback.hidden, ..FeedbackTable::default() };
+            let batch =
+                Batch { feedback, subject, is_students_work, problems, submissions, ..*like };
             let results = batch.run(engine, Stage::CheckingReference)?;
             let has_failed = results.cases().any(|case| case.standing() == Standing::Failed);
             let deductions = || results.entries().flat_map(|(_, problem)| &problem.deductions);

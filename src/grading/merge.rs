@@ -48,6 +48,7 @@ pub fn merge(mut files: ResultFiles, listener: &dyn Listener) -> Result<Results>
         ..first.results.clone()
     };
     warnings.extend(differences(&parts));
+    whole.add_notes(parts.iter().flat_map(|part| part.results.notes.clone()));
     if whole.subject == Subject::Class {
         whole.submissions = parts.into_iter().flat_map(|part| part.results.submissions).collect();
         whole.sort_students();

@@ -69,6 +69,25 @@ pub enum Distribution {
 }
 
 impl GradeRequest {
+    /// Grades everybody on this machine, and saves nothing.
+    pub fn plain(suite: SuiteRequest, downloads: Vec<SavedPath>) -> Self {
+        Self {
+            suite,
+            downloads,
+            lms: LmsChoice::default(),
+            students: Vec::new(),
+            reuses_outcomes: true,
+            checks_suite: true,
+            is_for_students: false,
+            out: None,
+            gradebook: None,
+            adjust: None,
+            rulings: Rulings::default(),
+            is_recalled: false,
+            distribution: Distribution::Local,
+        }
+    }
+
     pub fn read(path: &Path) -> Result<Self> {
         let read = || anyhow::Ok(serde_json::from_slice(&files::read_within(path, 64 << 20)?)?);
         read().with_context(|| format!("cannot read the request {}", text::path(path)))

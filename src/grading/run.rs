@@ -10,7 +10,7 @@ use super::digests;
 use super::keep::KeptOutputs;
 use super::rerun::ReproduceCommand;
 use super::slurm::ensure_job_has_memory;
-use crate::config::{Config, ProgramName};
+use crate::config::{Config, FeedbackTable, ProgramName};
 use crate::judge::{DiffDetail, OutputOptions};
 use crate::model::{Results, Shard, ShardIndex, Standing, Submission};
 use crate::suite::{Catalog, Problem};
@@ -27,6 +27,8 @@ pub struct RunRequest {
     /// The program is a student's, so it is never run unconfined unless that is asked for.
     pub is_untrusted: bool,
     pub shows_whole_diffs: bool,
+    /// Whether to look for the faulty line and a small failing input.
+    pub diagnoses: bool,
     /// The folder for the actual outputs.
     pub keep: Option<PathBuf>,
 }
@@ -88,7 +90,17 @@ impl<'a> ProgramRun<'a> {
         let subject = target.subject(&self.submission);
         let shard = self.request.shard.map(|index| self.keep_shard(index)).transpose()?;
         engine.set_up(&self.problems, &self.submission);
+        // A student's program gets what the config promises to students.
+        let promised = self.workspace.config.feedback;
+        let wants =
+            |is_promised| self.request.diagnoses || (is_promised && self.request.is_untrusted);
         let batch = Batch {
+            workspace: &self.workspace,
+            feedback: FeedbackTable {
+                example: wants(promised.example),
+                diagnose: wants(promised.diagnose),
+                ..promised
+            },
             subject,
             problems: &self.problems,
             submissions: std::slice::from_ref(&self.submission),

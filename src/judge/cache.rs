@@ -17,7 +17,7 @@ use serde_json::Value;
 use super::check::CheckOutcomes;
 use super::spec::RunSpec;
 use crate::build::Runnable;
-use crate::model::Verdict;
+use crate::model::{Findings, Verdict};
 use crate::util::{digest, files, text};
 
 const CHECKSUM_DIGITS: usize = 16;
@@ -47,16 +47,37 @@ struct CacheLine {
     outcomes: CheckOutcomes,
 }
 
+/// What was found out about the program after its cases had run.
+#[derive(Serialize, Deserialize)]
+struct FindingsLine {
+    key: String,
+    run_id: u64,
+    findings: Findings,
+}
+
 /// One program's lines.
 pub struct CachedOutcomes<'a> {
     cache: &'a OutcomeCache,
     path: PathBuf,
     lines: Vec<CacheLine>,
     by_key: HashMap<String, usize>,
+    findings: Vec<FindingsLine>,
 }
 
 fn checksum(text: &str) -> String {
     digest::of_bytes(text.as_bytes())[..CHECKSUM_DIGITS].to_owned()
+}
+
+/// The line's JSON, if it is whole.
+fn checked(line: &[u8]) -> Option<&str> {
+    let (stated, json) = str::from_utf8(line).ok()?.split_at_checked(CHECKSUM_DIGITS)?;
+    (checksum(json) == stated).then_some(json)
+}
+
+/// The line break comes first, to end any line that was cut short.
+fn with_checksum(line: &impl Serialize) -> String {
+    let json = serde_json::to_string(line).unwrap_or_default();
+    format!("\n{}{json}", checksum(&json))
 }
 
 impl OutcomeCache {
@@ -71,20 +92,21 @@ impl OutcomeCache {
     pub fn of(&self, program: &Runnable) -> Option<CachedOutcomes<'_>> {
         let path = self.folder.join(program.sources_digest()?);
         let bytes = if self.reuses { fs::read(&path).unwrap_or_default() } else { Vec::new() };
-        let parse = |line: &[u8]| {
-            let (stated, json) = str::from_utf8(line).ok()?.split_at_checked(CHECKSUM_DIGITS)?;
-            let line: CacheLine = serde_json::from_str(json).ok()?;
-            (checksum(json) == stated && line.run_id != self.run_id).then_some(line)
-        };
-        let lines: Vec<CacheLine> = bytes.split(|&byte| byte == b'\n').filter_map(parse).collect();
+        let (mut lines, mut findings) = (Vec::<CacheLine>::new(), Vec::<FindingsLine>::new());
+        for json in bytes.split(|&byte| byte == b'\n').filter_map(checked) {
+            match serde_json::from_str(json) {
+                Ok(line) => lines.push(line),
+                Err(_) => findings.extend(serde_json::from_str(json).ok()),
+            }
+        }
+        lines.retain(|line| line.run_id != self.run_id);
+        findings.retain(|line| line.run_id != self.run_id);
         let by_key = lines.iter().map(|line| line.key.clone()).zip(0..).collect();
-        Some(CachedOutcomes { cache: self, path, lines, by_key })
+        Some(CachedOutcomes { cache: self, path, lines, by_key, findings })
     }
 
     fn save(&self, path: &Path, line: &CacheLine) {
-        let Ok(json) = serde_json::to_string(line) else { return };
-        // The line break comes first, to end any line that was cut short.
-        let text = format!("\n{}{json}", checksum(&json));
+        let text = with_checksum(line);
         if line.outcomes.decisive().verdict == Verdict::Ac {
             append(path, &text);
         } else {
@@ -108,6 +130,17 @@ impl OutcomeCache {
 impl CachedOutcomes<'_> {
     pub fn has(&self, spec: &RunSpec<'_>) -> bool {
         self.by_key.contains_key(&digest::of(spec))
+    }
+
+    pub fn findings(&self, key: &str) -> Option<Findings> {
+        Some(self.findings.iter().rfind(|line| line.key == key)?.findings.clone())
+    }
+
+    pub fn save_findings(&self, key: String, findings: Findings) {
+        append(
+            &self.path,
+            &with_checksum(&FindingsLine { key, run_id: self.cache.run_id, findings }),
+        );
     }
 
     /// Returns the run's outcomes, and whether they were reused. `owner` and `case` are for the log.

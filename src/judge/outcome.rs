@@ -7,11 +7,12 @@ use super::command::CaseCommand;
 use super::output::{CapturedOutput, OutputKind, OutputOptions};
 use super::run::{CaseRunner, RunOutput};
 use super::sandbox_hints;
+use super::source_hints::{exit_hint, online_judge_hint, stderr_excerpt};
 use super::spec::{Check, RunSpec};
 use super::verdict::{self, RunFacts};
 use crate::build::{Builder, check_disk_space};
 use crate::compare::DiffDetail;
-use crate::model::{Failure, Outcome, SandboxLevel, Verdict};
+use crate::model::{ExitRule, Failure, Outcome, SandboxLevel, Verdict};
 use crate::sandbox::{RunError, Termination, Worker, check_ulimits};
 use crate::util::{IsCancelled, text};
 
@@ -212,10 +213,10 @@ fn explain(
     }
     failure.stdout = excerpt(&printed);
     if shows_stderr {
-        failure.stderr = text::excerpt(facts.stderr, EXCERPT_LINES + 1, 3, 2 * EXCERPT_WIDTH);
+        failure.stderr = stderr_excerpt(facts.stderr, spec.program);
     } else if spec.merges_stderr() && !failure.stdout.is_empty() {
         // A crash is reported at the end.
-        failure.stdout = text::excerpt(facts.stderr, EXCERPT_LINES + 1, 3, 2 * EXCERPT_WIDTH);
+        failure.stdout = stderr_excerpt(facts.stderr, spec.program);
     }
     // An interactive case's input is the interactor's secret, not what the program reads.
     if let Some(interaction) = &run.interaction {
@@ -226,6 +227,17 @@ fn explain(
             head.len() <= bytes && head.trim_ascii_end().split(|&it| it == b'\n').count() <= lines;
         failure.input =
             if is_short { text::excerpt(&head, lines, 0, bytes) } else { excerpt(&head) };
+    }
+    let has_only_the_wrong_status =
+        failure.exit_status.is_some() && facts.is_output_right && outcome.verdict == Verdict::Re;
+    if has_only_the_wrong_status
+        && *facts.expected_exit == ExitRule::default()
+        && facts.language.is_some()
+    {
+        failure.hints.push(exit_hint(spec.program));
+    }
+    if !spec.needs_a_folder() {
+        failure.hints.extend(online_judge_hint(spec.program));
     }
     if let Some(policy) = facts.policy {
         let output = format!("{}\n{}", String::from_utf8_lossy(facts.stderr), failure.stdout);

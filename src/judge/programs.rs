@@ -13,7 +13,7 @@ use crate::detect::{Overlay, check_language};
 use crate::model::{BuildRecipe, Entry, Outcome, Program, SourceProgram, Verdict};
 use crate::sandbox::Worker;
 use crate::suite::{Case, Checker, Problem, ProblemInfo, StaffFile};
-use crate::util::text;
+use crate::util::{digest, text};
 
 /// Which of the staff's files a build has. Visible cases never run beside hidden files, since a
 /// program could print those.
@@ -59,6 +59,11 @@ impl BuiltPrograms {
     /// Whether it was built from code that rules apply to.
     pub fn has_code(&self) -> bool {
         self.builds.iter().any(|build| build.runnable.is_ok() && build.source.is_some())
+    }
+
+    /// A digest of every build.
+    pub fn digest(&self) -> String {
+        digest::of(&Vec::from_iter(self.builds.iter().map(|build| build.runnable.as_ref().ok())))
     }
 
     pub(super) fn new(builds: Vec<Build>) -> Self {

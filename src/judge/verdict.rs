@@ -67,9 +67,9 @@ pub fn abnormal_end(facts: &RunFacts<'_>) -> Option<(Verdict, Failure)> {
 }
 
 /// A verdict, its cause and a hint, which may be empty.
-type Diagnosis = (Verdict, String, &'static str);
+type AbnormalEnd = (Verdict, String, &'static str);
 
-fn exceeded_limit(facts: &RunFacts<'_>) -> Option<Diagnosis> {
+fn exceeded_limit(facts: &RunFacts<'_>) -> Option<AbnormalEnd> {
     let RunFacts { execution, limits, .. } = facts;
     let mut signs = facts.language.into_iter().flat_map(|language| &language.out_of_memory);
     let is_meant = |status| {
@@ -131,7 +131,7 @@ fn why_stopped(stop: Stop, RunFacts { limits, policy, .. }: &RunFacts<'_>) -> St
     }
 }
 
-fn bad_termination(facts: &RunFacts<'_>) -> Option<Diagnosis> {
+fn bad_termination(facts: &RunFacts<'_>) -> Option<AbnormalEnd> {
     let expected = facts.expected_exit;
     let (cause, hint) = match facts.execution.termination {
         Termination::Signal(signal) => crash("The program", signal),
@@ -148,14 +148,8 @@ fn bad_termination(facts: &RunFacts<'_>) -> Option<Diagnosis> {
         }
         Termination::Exit(status) => {
             let cause = format!("The program ended with exit status {status}, not {expected}");
-            let lacks_return = facts.is_output_right
-                && *expected == ExitRule::default()
-                && facts.language.is_some();
-            let hint = match status {
-                _ if lacks_return => "Its output was right. End `main` with `return 0`.",
-                126 | 127 if facts.is_a_shell_line => NO_COMMAND_HINT,
-                _ => "",
-            };
+            let is_not_found = facts.is_a_shell_line && matches!(status, 126 | 127);
+            let hint = if is_not_found { NO_COMMAND_HINT } else { "" };
             (cause, hint)
         }
     };

@@ -16,6 +16,21 @@ pub struct Insights {
     /// Groups of students whose code is the same apart from comments, spacing and names.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub same_code: Vec<Vec<String>>,
+    /// Each student who fails is in one of these. The largest come first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub causes: Vec<CauseGroup>,
+    /// The students whose result depends on memory that their program has not set.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unset_memory: Vec<String>,
+}
+
+/// The students who fail in one way.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct CauseGroup {
+    pub cause: String,
+    pub students: Vec<String>,
+    /// How the first of them fails.
+    pub example: String,
 }
 
 /// A setting under which cases that failed would pass.

@@ -124,6 +124,11 @@ macro_rules! language_keys {
         }
 
         impl Language {
+    /// Whether its programs are C or C++, as those that a Makefile builds are taken to be.
+    pub fn is_native(&self) -> bool {
+        !self.memory_flags.0.is_empty() || !self.markers.is_empty()
+    }
+
             pub fn apply(&mut self, table: LanguageTable) {
                 $(if let Some(value) = table.$key {
                     self.$key = value;

@@ -2,6 +2,7 @@
 
 mod deduction;
 mod exit_rule;
+mod findings;
 mod insights;
 mod language;
 mod lexing;
@@ -24,7 +25,8 @@ mod units;
 
 pub use self::deduction::{Deduction, RuleKind};
 pub use self::exit_rule::ExitRule;
-pub use self::insights::{CaseRate, Insights, SharedOutput, WouldPass};
+pub use self::findings::{Diagnosis, Example, FaultKind, Findings, HiddenDetail};
+pub use self::insights::{CaseRate, CauseGroup, Insights, SharedOutput, WouldPass};
 pub use self::language::{Language, LanguageTable, Words};
 pub use self::marking::{
     ADJUSTMENT_COLUMNS, Adjustment, Marking, RosterEntry, ScoreStep, SourceFile,

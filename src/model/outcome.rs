@@ -136,6 +136,9 @@ pub struct Failure {
     pub stderr: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub rerun: String,
+    /// A shell line that shows the failure with nothing but the student's own files.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub by_hand: String,
 }
 
 impl Failure {

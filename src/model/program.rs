@@ -1,5 +1,6 @@
 //! A program to judge, before it is built.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -160,8 +161,8 @@ pub enum FileOrigin {
     /// The author's own, from another place.
     Moved(PathBuf),
     Staff(PathBuf),
-    /// A part of the grader, such as what runs unit tests.
-    Embedded(&'static str),
+    /// Written by the grader, such as what runs unit tests.
+    Embedded(Cow<'static, str>),
 }
 
 impl BuildRecipe {

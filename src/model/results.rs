@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::deduction::Deduction;
+use super::findings::{Findings, HiddenDetail};
 use super::insights::Insights;
 use super::marking::{Adjustment, Marking, RosterEntry, SourceFile};
 use super::outcome::{Failure, Outcome, Verdict, rounded, rounded_if_any};
@@ -38,9 +39,12 @@ pub struct Results {
     pub sandbox: SandboxLevel,
     /// Whether cases were left out or skipped, so that the scores are not final.
     pub partial: bool,
-    /// Whether hidden cases show only their number and verdict.
+    /// Whether hidden cases show only what students may see.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub redacted: bool,
+    /// What students see of a hidden case.
+    #[serde(default, skip_serializing_if = "HiddenDetail::is_default")]
+    pub hidden_detail: HiddenDetail,
     /// A digest of the cases and their settings. Only `grade` writes it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cases_digest: Option<String>,
@@ -168,6 +172,8 @@ pub struct ProblemResult {
     /// every shard has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub doubt: Option<Failure>,
+    #[serde(flatten)]
+    pub findings: Findings,
     pub cases: Vec<CaseResult>,
 }
 
@@ -182,7 +188,7 @@ pub struct CaseResult {
     pub score: f64,
     #[serde(serialize_with = "rounded")]
     pub max_score: f64,
-    /// Whether students see only its number and verdict.
+    /// Whether students see only what `hidden_detail` says.
     pub hidden: bool,
     /// Whether the outcome was saved by an earlier grading.
     pub reused: bool,
@@ -257,6 +263,15 @@ impl Results {
         })
     }
 
+    /// Leaves out those that it has already.
+    pub fn add_notes(&mut self, notes: impl IntoIterator<Item = String>) {
+        for note in notes {
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+        }
+    }
+
     pub fn has_errors(&self) -> bool {
         self.unsettled().any(|(_, problem)| problem.verdict == Verdict::Error)
     }
@@ -314,6 +329,12 @@ impl SubmissionResult {
 impl ProblemResult {
     pub fn passed_cases(&self) -> usize {
         self.cases.iter().filter(|case| case.outcome.verdict == Verdict::Ac).count()
+    }
+
+    /// The cases that count against the program, the visible ones first.
+    pub fn failed_cases(&self) -> impl Iterator<Item = &CaseResult> + Clone {
+        let failed = self.cases.iter().filter(|case| case.standing() == Standing::Failed);
+        failed.clone().filter(|case| !case.hidden).chain(failed.filter(|case| case.hidden))
     }
 
     /// All but those that the suite skips.

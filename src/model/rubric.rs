@@ -41,6 +41,9 @@ pub struct CaseLabels {
     /// What the case tests.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
+    /// Its `hint` key, if it is hidden and has failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
     /// Its `points` key.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub points: Option<f64>,

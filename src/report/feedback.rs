@@ -3,9 +3,13 @@
 use super::redact::for_student;
 use super::style::Style;
 use super::wording::Wording;
-use super::{deductions, failure, folding, marking};
-use crate::model::{CaseResult, ProblemResult, ProblemSummary, Results, SubmissionResult, Verdict};
+use super::{deductions, failure, findings, folding, hidden_cases, marking};
+use crate::model::{
+    CaseResult, Findings, ProblemResult, ProblemSummary, Results, SubmissionResult, Verdict,
+};
 use crate::util::text;
+
+const KIT_NOTE: &str = "A `grader run` command needs grader and the course's kit of visible cases, with your files in the kit's folder.";
 
 /// The feedback is rendered from redacted results alone, so it cannot show more than they hold.
 pub fn render(results: &Results, submission: &SubmissionResult, style: Style) -> String {
@@ -34,14 +38,34 @@ pub fn render(results: &Results, submission: &SubmissionResult, style: Style) ->
     }
     page.extend(own.notes.iter().map(|note| format!("Note: {}\n", text::visible(note))));
     page += &marking::for_feedback(own, style);
-    for (summary, problem) in results.problems.iter().zip(&own.problems) {
-        page += &of_problem(summary, problem, style);
+    let problems = results.problems.iter().zip(&own.problems);
+    let lost =
+        |problem: &ProblemResult| problem.score.map_or(0.0, |score| problem.max_score - score);
+    let worst =
+        problems.clone().rev().max_by(|(_, one), (_, other)| lost(one).total_cmp(&lost(other)));
+    if let Some((summary, _)) =
+        worst.filter(|(_, worst)| own.problems.len() > 1 && lost(worst) > 0.0)
+    {
+        page += &format!("Start with {}, where there is most to gain.\n", title(summary));
+    }
+    page.extend(problems.map(|(summary, problem)| of_problem(summary, problem, style)));
+    if own.problems.iter().any(needs_the_kit) {
+        page += &format!("\n{KIT_NOTE}\n");
     }
     page
 }
 
+fn title(summary: &ProblemSummary) -> String {
+    text::visible(summary.title.as_ref().unwrap_or(&summary.id))
+}
+
+fn needs_the_kit(problem: &ProblemResult) -> bool {
+    let of_cases = problem.cases.iter().filter_map(|case| case.outcome.failure.as_deref());
+    of_cases.chain(&problem.failure).any(|failure| failure.rerun.starts_with("grader "))
+}
+
 fn of_problem(summary: &ProblemSummary, problem: &ProblemResult, style: Style) -> String {
-    let title = text::visible(summary.title.as_ref().unwrap_or(&summary.id));
+    let title = title(summary);
     let score = text::score(problem.score, problem.max_score);
     let mut section = format!("\n{}\n", style.bold(&format!("== {title}: {score} ==")));
     if let Some(program) = &problem.program {
@@ -55,19 +79,20 @@ fn of_problem(summary: &ProblemSummary, problem: &ProblemResult, style: Style) -
     if problem.cases.iter().any(|case| has_passed(case) && case.score < case.max_score) {
         section += "Some cases earn their points only if their whole group passes.\n";
     }
-    for block in folding::failures(&problem.id, &problem.cases, Wording::Verdicts, style) {
-        section += &format!("\n{block}");
+    let example = problem.findings.example.as_ref().and_then(|example| example.case.as_ref());
+    let others =
+        Vec::from_iter(problem.cases.iter().filter(|case| Some(&case.name) != example).cloned());
+    // That there is no example is the last thing that a student needs to know.
+    let found = Findings { no_example: None, ..problem.findings.clone() };
+    let mut blocks = findings::blocks("", &found, style);
+    blocks.extend(folding::failures(&problem.id, &others, Wording::Verdicts, style));
+    blocks.extend(deductions::blocks(&problem.id, problem, style));
+    if let [first, _, ..] = &mut blocks[..] {
+        first.insert_str(0, "Fix this first. What follows it may have the same cause.\n");
     }
-    for block in deductions::blocks(&problem.id, problem, style) {
-        section += &format!("\n{block}");
-    }
-    let hidden = problem.cases.iter().filter(|case| case.hidden && case.labels.skip.is_none());
-    if !hidden.clone().all(has_passed) {
-        section.push('\n');
-        for case @ CaseResult { name, outcome, .. } in hidden {
-            let (verdict, points) = (outcome.verdict, failure::points(case));
-            section += &format!("{name}: {verdict} ({}){points}\n", verdict.meaning());
-        }
-    }
+    let no_example = problem.findings.no_example.iter().map(|why| text::visible(why) + ".\n");
+    blocks.push(hidden_cases::render(&problem.cases, style) + &String::from_iter(no_example));
+    section
+        .extend(blocks.iter().filter(|block| !block.is_empty()).map(|block| format!("\n{block}")));
     section
 }

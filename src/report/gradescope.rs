@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::redact::for_student;
 use super::style::Style;
-use super::{deductions, failure, marking};
+use super::{deductions, failure, findings, marking};
 use crate::model::{CaseResult, ProblemResult, Results, Verdict};
 use crate::util::text;
 
@@ -64,6 +64,9 @@ fn problem_test(problem: &ProblemResult, is_scored: bool) -> Value {
         Some(found) => failure::details(found, None, Style::PLAIN),
         None => format!("{} of {} cases passed.", problem.passed_cases(), problem.total_cases()),
     };
+    let details = [vec![details], findings::blocks("", &problem.findings, Style::PLAIN)]
+        .concat()
+        .join("\n\n");
     let mut test = test(&problem.id, problem.verdict, &details);
     if let Some(score) = problem.score.filter(|_| is_scored) {
         test["score"] = text::rounded(score).into();
@@ -75,9 +78,11 @@ fn problem_test(problem: &ProblemResult, is_scored: bool) -> Value {
 fn case_test(problem: &ProblemResult, case: &CaseResult) -> Value {
     let details =
         failure::case_details(case, Style::PLAIN).filter(|_| case.outcome.failure.is_some());
+    let hint =
+        failure::labelled("hint", case.labels.hint.as_deref().unwrap_or_default(), Style::PLAIN);
     let name = case.labels.title.as_ref().unwrap_or(&case.name);
     let name = format!("{}: {name}{}", problem.id, failure::points(case));
-    test(&name, case.outcome.verdict, &details.unwrap_or_default())
+    test(&name, case.outcome.verdict, &details.unwrap_or(hint))
 }
 
 fn test(name: &str, verdict: Verdict, details: &str) -> Value {

@@ -2,23 +2,63 @@
 
 use colored::Color;
 
+use super::failure::labelled;
 use super::style::Style;
 use super::table::{Cell, Table};
-use crate::model::{Insights, Results, WouldPass};
+use crate::model::{CauseGroup, Insights, Results, WouldPass};
 use crate::util::text::{count, list, number, visible};
 
 const CASES_SHOWN: usize = 5;
 const GROUPS_SHOWN: usize = 3;
+const CAUSES_SHOWN: usize = 8;
 
 /// One section for each problem. `lists_all` lifts the limits on the length of its lists.
 pub fn render(results: &Results, lists_all: bool, style: Style) -> impl Iterator<Item = String> {
     results.problems.iter().filter_map(move |problem| {
         let insights = problem.insights.as_ref()?;
         Some(
-            of_problem(&problem.id, insights, lists_all, style)
+            causes(&problem.id, insights, lists_all, style)
+                + &of_problem(&problem.id, insights, lists_all, style)
                 + &same_code(&problem.id, insights, lists_all),
         )
     })
+}
+
+fn causes(id: &str, insights: &Insights, lists_all: bool, style: Style) -> String {
+    if insights.causes.is_empty() {
+        return String::new();
+    }
+    let most = |usual| if lists_all { usize::MAX } else { usual };
+    let mut section = style.bold(&format!("Causes of failure in {}", visible(id))) + "\n";
+    for CauseGroup { cause, students, example } in insights.causes.iter().take(most(CAUSES_SHOWN)) {
+        let names = list(students.iter().map(visible), most(4));
+        section += &format!("{}: {} ({names})\n", visible(cause), count(students.len(), "student"));
+        section += &labelled("example", example, style);
+    }
+    match insights.causes.len().saturating_sub(most(CAUSES_SHOWN)) {
+        0 => section + "\n",
+        rest => section + &format!("And {}; -v lists them.\n\n", count(rest, "more cause")),
+    }
+}
+
+/// Warns of the marks that another machine or compiler might not give.
+pub fn unset_memory(results: &Results, style: Style) -> String {
+    let mut lines = String::new();
+    for (submission, problem) in results.entries() {
+        if let Some(found) = &problem.findings.unset_memory {
+            let (student, id, verdict) = (&submission.student, &problem.id, problem.verdict);
+            lines += &format!(
+                "  {}\n",
+                visible(format!("{student} ({id}, {verdict}), {}: {}", found.file, found.cause))
+            );
+        }
+    }
+    let heading = "These results depend on unset memory, so they may differ on another machine:";
+    if lines.is_empty() {
+        lines
+    } else {
+        format!("{}\n{lines}", style.strong(heading, Color::Yellow))
+    }
 }
 
 fn of_problem(id: &str, insights: &Insights, lists_all: bool, style: Style) -> String {

@@ -4,8 +4,8 @@
 //! hidden case is rebuilt from its number and verdict, rather than cleaned field by field.
 
 use crate::model::{
-    CaseLabels, CaseResult, Failure, Outcome, ProblemResult, ProblemSummary, Results,
-    SubmissionResult, Verdict,
+    CaseLabels, CaseResult, Example, Failure, HiddenDetail, Outcome, ProblemResult, ProblemSummary,
+    Results, SubmissionResult, Verdict,
 };
 use crate::scoring::update_summaries;
 use crate::util::text;
@@ -14,14 +14,18 @@ const ERROR_CAUSE: &str =
     "This could not be judged, through no fault of the program. Staff will look into it";
 
 pub fn redacted(results: &Results) -> Results {
-    let submissions = results.submissions.iter().map(redact_submission).collect();
+    let submissions = results
+        .submissions
+        .iter()
+        .map(|one| redact_submission(one, results.hidden_detail))
+        .collect();
     let (notes, machines) = (results.notes.clone(), results.machines.clone());
     Results { notes, machines, ..with_submissions(results, submissions) }
 }
 
 /// All that one student may see.
 pub fn for_student(results: &Results, submission: &SubmissionResult) -> Results {
-    let mut own = redact_submission(submission);
+    let mut own = redact_submission(submission, results.hidden_detail);
     own.problems.iter_mut().for_each(rerun_from_own_folder);
     with_submissions(results, vec![own])
 }
@@ -56,14 +60,14 @@ fn with_submissions(results: &Results, submissions: Vec<SubmissionResult>) -> Re
     redacted
 }
 
-fn redact_submission(submission: &SubmissionResult) -> SubmissionResult {
+fn redact_submission(submission: &SubmissionResult, detail: HiddenDetail) -> SubmissionResult {
     let mut redacted = submission.clone();
     // These are for staff.
     (redacted.sources, redacted.own_problems) = (Vec::new(), None);
     (redacted.version, redacted.marked_version, redacted.marking.has_changed) = (None, None, false);
     (redacted.marking.warnings, redacted.marking.awaiting) = (Vec::new(), Vec::new());
     for problem in &mut redacted.problems {
-        problem.code_digest = None;
+        (problem.code_digest, problem.findings.unset_memory) = (None, None);
         if problem.verdict == Verdict::Error && problem.failure.is_some() {
             problem.failure = Some(Failure::because(ERROR_CAUSE));
         }
@@ -74,15 +78,18 @@ fn redact_submission(submission: &SubmissionResult) -> SubmissionResult {
         }
         let mut number = 0;
         for case in &mut problem.cases {
-            if case.hidden {
+            if case.hidden && detail != HiddenDetail::All {
                 number += 1;
                 let outcome = Outcome::with_verdict(case.outcome.verdict);
                 // Only whether there is a reason stays, since that changes what the case counts for.
                 let blank = |reason: &Option<String>| reason.as_ref().map(|_| "hidden".to_owned());
                 let (known_failure, skip) =
                     (blank(&case.labels.known_failure), blank(&case.labels.skip));
+                let shown =
+                    |text: &Option<String>| text.clone().filter(|_| detail == HiddenDetail::Title);
+                let (title, hint) = (shown(&case.labels.title), shown(&case.labels.hint));
                 let labels =
-                    CaseLabels { title: None, points: case.labels.points, known_failure, skip };
+                    CaseLabels { title, hint, points: case.labels.points, known_failure, skip };
                 let name = format!("hidden case {number}");
                 *case = CaseResult { name, labels, outcome, flaky: false, ..*case };
             } else if case.outcome.verdict == Verdict::Error && case.outcome.failure.is_some() {
@@ -100,12 +107,20 @@ fn redact_submission(submission: &SubmissionResult) -> SubmissionResult {
 /// Rewrites the rerun commands, which name the staff's folders, to work in the student's folder.
 fn rerun_from_own_folder(problem: &mut ProblemResult) {
     let words = ["grader", "run", ".", "-p", &problem.id];
-    if let Some(failure) = problem.failure.as_mut().filter(|failure| !failure.rerun.is_empty()) {
-        failure.rerun = text::command_line(words);
+    let rewrite = |failure: &mut Failure, case: Option<&str>, is_in_the_kit: bool| {
+        let flags = case.into_iter().flat_map(|name| ["--case", name]);
+        failure.rerun = match std::mem::take(&mut failure.by_hand) {
+            none if none.is_empty() && is_in_the_kit && !failure.rerun.is_empty() => {
+                text::command_line(words.into_iter().chain(flags))
+            }
+            by_hand => by_hand,
+        };
+    };
+    problem.failure.iter_mut().for_each(|failure| rewrite(failure, None, true));
+    if let Some(Example { failure, case, .. }) = &mut problem.findings.example {
+        rewrite(failure, case.as_deref(), true);
     }
-    for case in &mut problem.cases {
-        if let Some(failure) = case.outcome.failure.as_mut().filter(|it| !it.rerun.is_empty()) {
-            failure.rerun = text::command_line(words.into_iter().chain(["--case", &case.name]));
-        }
+    for CaseResult { name, outcome, hidden, .. } in &mut problem.cases {
+        outcome.failure.iter_mut().for_each(|failure| rewrite(failure, Some(name), !*hidden));
     }
 }

@@ -8,7 +8,7 @@ use super::style::Style;
 use super::table::{Cell, Table};
 use super::usage::peak_usage;
 use super::wording::{OutcomeLabel, Wording};
-use super::{deductions, failure, folding, insights, marking, refusals};
+use super::{deductions, failure, findings, folding, insights, marking, refusals};
 use crate::model::{
     CaseResult, ProblemResult, ProblemSummary, Results, Standing, Subject, Verdict,
 };
@@ -91,6 +91,7 @@ impl TerminalReport<'_> {
             ]);
             sections.extend(insights::render(self.results, is_verbose, self.style));
         }
+        sections.push(insights::unset_memory(self.results, self.style));
         sections.extend([self.user_rates(), insights::unattempted(self.results), self.unscored()]);
         sections.push(marking::open_questions(self.results, self.style));
         sections.push(self.labelled(&refusals::notes(self.results)));
@@ -146,7 +147,9 @@ impl TerminalReport<'_> {
         } else {
             folding::failures(subject, &problem.cases, self.wording, self.style)
         };
-        [failures, deductions::blocks(subject, problem, self.style)].concat()
+        // In a terminal, what comes last is seen first.
+        let found = findings::blocks(subject, &problem.findings, self.style);
+        [failures, deductions::blocks(subject, problem, self.style), found].concat()
     }
 
     /// One line for each program that failed, and for each rule that it breaks.

@@ -1,6 +1,7 @@
 //! Turns outcomes into scores and pass rates. It reads no file and runs nothing.
 
 mod breakdown;
+mod causes;
 mod groups;
 mod lateness;
 mod marking;

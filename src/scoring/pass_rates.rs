@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::causes::{causes, fails_on_white_space_only};
 use crate::model::{
     CaseRate, Insights, MismatchKind, Outcome, ProblemResult, Results, SharedOutput, Student,
     Subject, Verdict, WouldPass,
@@ -41,7 +42,10 @@ fn insights(handed_in: &[(&Student, &ProblemResult)]) -> Insights {
     shared_outputs.sort_by_key(|group| Reverse((group.suspect, group.students.len())));
     let nearly_right = ran.iter().filter(|(_, result)| fails_on_white_space_only(result));
     let white_space_only = nearly_right.map(|(student, _)| student.id.clone()).collect();
+    let by_luck = handed_in.iter().filter(|(_, result)| result.findings.unset_memory.is_some());
     Insights {
+        causes: causes(handed_in),
+        unset_memory: by_luck.map(|(student, _)| student.id.clone()).collect(),
         cases,
         shared_outputs,
         white_space_only,
@@ -108,12 +112,6 @@ fn same_wrong_outputs(
         group.suspect = group.students.len() > passed;
     }
     by_output.into_values().filter(|group| group.students.len() > 1).collect()
-}
-
-fn fails_on_white_space_only(result: &ProblemResult) -> bool {
-    let mut failed = result.cases.iter().filter(|case| case.outcome.verdict.is_failure());
-    result.verdict == Verdict::Wa
-        && failed.all(|case| kind(&case.outcome).is_some_and(MismatchKind::is_white_space))
 }
 
 fn kind(outcome: &Outcome) -> Option<MismatchKind> {

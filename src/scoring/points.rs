@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use crate::model::{
-    CaseResult, Deduction, Failure, Marking, Outcome, ProblemResult, Rubric, RubricCase, Standing,
-    Student, SubmissionResult, Verdict,
+    CaseResult, Deduction, Failure, Findings, Marking, Outcome, ProblemResult, Rubric, RubricCase,
+    Standing, Student, SubmissionResult, Verdict,
 };
 
 /// The relative error that a checker's printed scores may have.
@@ -65,6 +65,7 @@ pub fn score_problem(rubric: Rubric, mut outcomes: Vec<(Outcome, bool)>) -> Prob
         code_digest: None,
         failure: None,
         doubt: None,
+        findings: Findings::default(),
         cases,
     }
 }

@@ -146,6 +146,7 @@ impl Case {
         let CaseTable { title, known_failure, skip, .. } = &*self.keys;
         CaseLabels {
             title: title.clone().or_else(|| self.options.test.as_ref()?.listed.title.clone()),
+            hint: None,
             points: self.keys.points.map(|points| points.0),
             known_failure: known_failure.clone(),
             skip: skip.clone(),

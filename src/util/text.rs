@@ -108,7 +108,7 @@ pub fn breakdown(noun: &str, parts: &[(usize, &str)]) -> String {
 /// "a, b, c and 7 more".
 pub fn list(items: impl IntoIterator<Item = impl AsRef<str>>, most: usize) -> String {
     let mut items: Vec<String> = items.into_iter().map(|item| item.as_ref().to_owned()).collect();
-    if items.len() > most + 1 {
+    if items.len() > most.saturating_add(1) {
         let rest = items.split_off(most).len();
         items.push(format!("{rest} more"));
     }

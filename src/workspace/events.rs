@@ -61,6 +61,7 @@ pub enum Stage {
     Fixing,
     Checking,
     TryingInputs,
+    Diagnosing,
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -7,8 +7,8 @@ use anyhow::Result;
 use super::finding::{Finding, Severity};
 use crate::authoring::record::GeneratedFiles;
 use crate::authoring::stand_in;
-use crate::authoring::tools::Toolkit;
 use crate::model::Program;
+use crate::search::Toolkit;
 use crate::suite::{Case, LoadedProblems, Problem, ProblemInfo};
 use crate::workspace::{Engine, Solutions, Workspace};
 

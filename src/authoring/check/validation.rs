@@ -8,8 +8,8 @@ use anyhow::Result;
 use super::finding::{Finding, Severity};
 use super::problem::CheckedProblem;
 use crate::authoring::parallel::build_and_run;
-use crate::authoring::tools::Validators;
 use crate::judge::Judge;
+use crate::search::Validators;
 
 use crate::suite::{Case, as_plain_text};
 use crate::util::{Interrupted, text};

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::finding::{Finding, Severity};
 use super::problem::CheckedProblem;
 use crate::authoring::parallel::build_and_run;
-use crate::authoring::tools::Validators;
 use crate::judge::Judge;
+use crate::search::Validators;
 use crate::suite::Case;
 use crate::util::{Interrupted, text};
 

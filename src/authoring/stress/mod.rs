@@ -1,50 +1,56 @@
 //! `grader stress`: looks for an input on which a program fails, and makes it small.
 
-mod runner;
-mod search;
-mod shortcuts;
-mod shrink;
+mod class;
+mod fewest;
 mod stored_cases;
 mod summary;
-mod variants;
 
 use std::fs;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use self::runner::{StressRunner, StressSetup};
-pub use self::search::{DEFAULT_RUNS, StressRequest};
-use self::search::{Search, SearchResult};
-
+pub use self::class::ClassStress;
 use self::stored_cases::NewCase;
-use super::error::AuthoringResult;
 use super::printer::{Conclusion, Printer};
 use super::stand_in;
-use super::tools::Toolkit;
 use crate::model::Entry;
 use crate::report::Style;
-
+use crate::search::{
+    Search, SearchOptions, SearchResult, StressRunner, StressSetup, Toolkit, TrialResult,
+};
 use crate::util::{Interrupted, text};
-use crate::workspace::{Engine, Event, Stage, TempFolder, Trust, Workspace};
+use crate::workspace::{Engine, Event, Stage, Target, TempFolder, Trust, Workspace};
+
+/// The flags of `grader stress`, under the same names.
+pub struct StressRequest {
+    pub target: Target,
+    pub search: SearchOptions,
+    pub from: Option<String>,
+    pub save: Option<String>,
+    pub shrink_runs: u64,
+}
 
 /// Inputs come from the generator, unless `--from` gives one.
-enum InputSource<'a> {
-    Search(Search<'a>),
+enum InputSource {
+    Search(Search),
     Given { origin: String, input: Vec<u8> },
 }
 
 impl StressRequest {
     /// The result does not depend on the number of jobs. If interrupted, it shows the best so far.
     pub fn run(&self, workspace: &Workspace<'_>, printer: Printer) -> Result<Conclusion> {
-        let (setup, source, new_case) = self.prepare(workspace)?;
+        let (setup, program, source, new_case) = self.prepare(workspace)?;
         let problems = std::slice::from_ref(&setup.problem);
-        let trust = if setup.program.is_command() { Trust::OwnCommand } else { Trust::OneProgram };
+        let trust = if program.is_command() { Trust::OwnCommand } else { Trust::OneProgram };
         let engine = Engine::start(workspace, problems, &[], trust)?;
         let (scratch, began) = (TempFolder::new()?, Instant::now());
         let (result, is_interrupted) = engine.run_stage(Stage::TryingInputs, 0, |judge| {
             let runner = StressRunner::build(judge, &setup, &scratch.path);
-            let result = runner.and_then(|runner| source.run(runner, self.shrink_runs));
+            let result = runner.and_then(|mut runner| {
+                runner.load(&program)?;
+                source.run(runner, self.shrink_runs)
+            });
             (result, judge.session.is_interrupted())
         });
         if is_interrupted && !result.as_ref().is_ok_and(|found| found.failure.is_some()) {
@@ -56,11 +62,16 @@ impl StressRequest {
             workspace.listener.notify(Event::Warning(summary::SEED_IGNORED));
         }
         let Some((_, failure)) = &result.failure else {
-            (printer.print)(summary::no_failure(self, &result, began.elapsed()))?;
+            (printer.print)(summary::no_failure(self.from.is_some(), &result, began.elapsed()))?;
             return Ok(Conclusion::Success);
         };
         // What was found is saved even if it cannot be shown.
-        let report = summary::failure(self, &result, &setup.problem.info.id, printer.style);
+        let report = summary::failure(
+            &result,
+            &setup.problem.info.id,
+            (self.from.is_some(), self.save.is_some()),
+            printer.style,
+        );
         let shown = (printer.print)(report);
         if let Some(new_case) = new_case {
             (printer.print)(new_case.save(failure, &setup.problem)?)?;
@@ -72,7 +83,7 @@ impl StressRequest {
     fn prepare(
         &self,
         workspace: &Workspace<'_>,
-    ) -> Result<(StressSetup, InputSource<'_>, Option<NewCase>)> {
+    ) -> Result<(StressSetup, Entry, InputSource, Option<NewCase>)> {
         let (selected, overrides) =
             (self.target.problems(workspace)?, &workspace.request.overrides);
         let ids = text::list(selected.iter().map(|problem| text::visible(&problem.id)), 12);
@@ -100,7 +111,7 @@ impl StressRequest {
             toolkit.validation_note(&info.id).inspect(notify);
         }
         let new_case = self.save.as_ref().map(|name| NewCase::plan(info, name)).transpose()?;
-        let search = || Search::new(self, info).map(InputSource::Search);
+        let search = || Search::new(&self.search, info).map(InputSource::Search);
         let (problem, source) = match (&self.from, &self.save) {
             (Some(from), _) => {
                 // Nothing is generated, so the generator need not be built.
@@ -114,13 +125,13 @@ impl StressRequest {
             (_, Some(name)) => (info.planned(&[name], overrides)?, search()?),
             _ => (info.with_a_new_case(overrides)?, search()?),
         };
-        Ok((StressSetup { problem, toolkit, reference, program }, source, new_case))
+        Ok((StressSetup { problem, toolkit, reference }, program, source, new_case))
     }
 }
 
-impl InputSource<'_> {
+impl InputSource {
     /// Finds a failure, and shrinks it if there is a validator to say which inputs are allowed.
-    fn run(&self, mut runner: StressRunner<'_>, budget: u64) -> AuthoringResult<SearchResult> {
+    fn run(&self, mut runner: StressRunner<'_>, budget: u64) -> TrialResult<SearchResult> {
         let mut result = match self {
             Self::Search(search) => search.run(&mut runner)?,
             Self::Given { origin, input } => {
@@ -129,13 +140,6 @@ impl InputSource<'_> {
                 SearchResult { tried: 1, failure, ..SearchResult::default() }
             }
         };
-        if let Some((origin, failure)) = &mut result.failure {
-            runner.check_reference(origin, failure)?;
-            if runner.can_validate {
-                result.shrinking = Some(shrink::shrink(&mut runner, failure, budget));
-                runner.check_reference(&format!("a simpler form of {origin}"), failure)?;
-            }
-        }
-        Ok(result)
+        result.shrink(&mut runner, budget).map(|()| result)
     }
 }

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::runner::FailingInput;
 use crate::config::Settings;
 use crate::judge::files_below;
+use crate::search::FailingInput;
 use crate::suite::{Case, Problem, ProblemInfo, case_name, select_case_names};
 use crate::util::files::{self, PendingFile};
 use crate::util::text;

@@ -2,14 +2,11 @@
 
 use std::time::Duration;
 
-use super::runner::FailingInput;
-use super::search::{SearchResult, StressRequest};
-use super::shrink::Shrinking;
-use crate::authoring::error::INPUT_WIDTH;
 use crate::report::{Style, failure};
+use crate::search::{FailingInput, INPUT_WIDTH, SearchResult, Shrinking};
 use crate::util::text::{self, count};
 
-const INPUT_LINES: usize = 40;
+pub const INPUT_LINES: usize = 40;
 pub const SEED_IGNORED: &str = "the generator printed the same input every time; it must use the seed, which is its last argument";
 pub const NO_REFERENCE: &str = "with no reference to compare with, only a crash, a broken limit, a wrong exit status or a broken rule is a failure";
 const NOTHING_TO_SHRINK: &str = "\
@@ -17,8 +14,8 @@ The program agrees with the reference on that input, so there is nothing to shri
 If it fails the stored case, that expects something else (`grader check` tells), or has an .err or .expected/, which are not compared here.
 ";
 
-pub fn no_failure(request: &StressRequest, search: &SearchResult, time: Duration) -> String {
-    if request.from.is_some() {
+pub fn no_failure(is_given: bool, search: &SearchResult, time: Duration) -> String {
+    if is_given {
         return NOTHING_TO_SHRINK.to_owned();
     }
     let (inputs, time) = (count(search.tried, "input"), text::duration(time));
@@ -31,7 +28,12 @@ pub fn no_failure(request: &StressRequest, search: &SearchResult, time: Duration
 }
 
 /// The failure, where its input came from, how far it was shrunk, and how to keep it.
-pub fn failure(request: &StressRequest, search: &SearchResult, id: &str, style: Style) -> String {
+pub fn failure(
+    search: &SearchResult,
+    id: &str,
+    (is_given, is_saved): (bool, bool),
+    style: Style,
+) -> String {
     let Some((origin, failing)) = &search.failure else { return String::new() };
     let FailingInput { input, outcome, .. } = failing;
     let excerpt = |more: usize| text::excerpt(input, INPUT_LINES + more, 0, INPUT_WIDTH + more);
@@ -40,9 +42,9 @@ pub fn failure(request: &StressRequest, search: &SearchResult, id: &str, style: 
     let heading = failure::heading(outcome.verdict, id, style);
     let details = failure::details(&details, outcome.mismatch, style);
     let tried = format!("Tried {}. ", count(search.tried, "input"));
-    let (tried, smallest) = match request.from {
-        None => (tried.as_str(), "only the smallest generated input that fails, "),
-        Some(_) => ("", ""),
+    let (tried, smallest) = match is_given {
+        false => (tried.as_str(), "only the smallest generated input that fails, "),
+        true => ("", ""),
     };
     let size = match &search.shrinking {
         Some(shrinking) => shrunk(shrinking, input, style),
@@ -52,15 +54,15 @@ pub fn failure(request: &StressRequest, search: &SearchResult, id: &str, style: 
         ),
     };
     // The input is shown whole if more room would show no more of it.
-    let advice = match request.save {
-        Some(_) => "",
-        None if excerpt(0) == excerpt(1) => "--save secret/NAME keeps it as a case.\n",
-        None => "--save secret/NAME keeps all of it as a case.\n",
+    let advice = match is_saved {
+        true => "",
+        false if excerpt(0) == excerpt(1) => "--save secret/NAME keeps it as a case.\n",
+        false => "--save secret/NAME keeps all of it as a case.\n",
     };
     format!("{heading}{details}\n{tried}The program fails on {origin}.\n{size}{advice}")
 }
 
-fn describe_size(input: &[u8]) -> String {
+pub fn describe_size(input: &[u8]) -> String {
     let lines = input.split_inclusive(|&byte| byte == b'\n').count();
     format!("{} ({})", count(lines, "line"), text::size(input.len() as u64))
 }

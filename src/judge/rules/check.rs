@@ -6,9 +6,7 @@ use crate::judge::programs::{Build, BuiltPrograms};
 use crate::model::{CodeFile, Language, Program, SourceProgram, Verdict};
 use crate::sandbox::Worker;
 use crate::suite::Problem;
-use crate::util::{files, text};
 
-const MAX_SOURCE_BYTES: u64 = 64 << 20;
 const PLACES_SHOWN: usize = 5;
 
 /// How the rule is broken, if it is. The error says why that cannot be told.
@@ -60,23 +58,6 @@ impl RuleCheck<'_> {
             Err(format!("it knows no way to check {}; {fix}", language.name))
         }
     }
-}
-
-pub fn read_code(file: &CodeFile) -> Result<String, String> {
-    let bytes = files::read_within(&file.path, MAX_SOURCE_BYTES);
-    let bytes =
-        bytes.map_err(|error| format!("cannot read {}: {error}", text::path(&file.path)))?;
-    Ok(files::decode(&bytes).text.into_owned())
-}
-
-/// As in `list.c:12: free(node);`. `None` if the file has no such line.
-pub fn quoted_line(file: &CodeFile, code: &str, number: usize) -> Option<String> {
-    let line = code.lines().nth(number.checked_sub(1)?)?.trim();
-    Some(format!(
-        "{}:{number}: {}",
-        text::visible(&file.name),
-        text::clip(text::visible(line), 100)
-    ))
 }
 
 /// A sentence, and the first few of the places below it.

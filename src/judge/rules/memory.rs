@@ -2,23 +2,18 @@
 //!
 //! That run has far higher limits, and gives no case a verdict.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::time::Duration;
 
 use super::check::{RuleBreach, RuleCheck};
 use super::memory_report::first_fault;
 use crate::build::Runnable;
-use crate::config::{MemoryTool, Settings};
+use crate::config::MemoryTool;
 use crate::judge::check::CheckOutcomes;
-use crate::judge::outcome::run_and_judge;
-use crate::judge::output::OutputOptions;
+use crate::judge::instrumented::{self, VALGRIND_PACKAGE, roomier};
 use crate::judge::spec::RunSpec;
-use crate::judge::unit_tests::TestRun;
-use crate::model::{
-    BuildRecipe, Failure, FileOrigin, Language, Outcome, RunSettings, SourceProgram, Verdict, Words,
-};
-use crate::sandbox::{Io, Termination, Worker};
-use crate::suite::{Case, Content};
+use crate::model::{Failure, Language, Outcome, Verdict, Words};
+use crate::sandbox::Worker;
+use crate::suite::Case;
 use crate::util::{digest, text};
 
 /// Both tools are told to end with this status after a fault, in case their report is cut off.
@@ -28,10 +23,6 @@ const SANITIZER_OPTIONS: &str =
 const VALGRIND: &str = "valgrind -q --vgdb=no --error-exitcode=86 --undef-value-errors=no --leak-check=full --errors-for-leak-kinds=definite,indirect";
 /// Both C and C++. A tool that misses this leak does not work here.
 const LEAKING_PROGRAM: &str = "#include <stdlib.h>\nstatic void *volatile kept;\nint main(void) {\n  for (int i = 0; i < 9; i++) kept = malloc(9);\n  return 0;\n}\n";
-
-fn applies_to(language: &Language) -> bool {
-    !language.memory_flags.0.is_empty() || !language.markers.is_empty()
-}
 
 fn with_tool(language: &Language, tool: MemoryTool) -> Language {
     let is_wanted =
@@ -46,7 +37,7 @@ fn with_tool(language: &Language, tool: MemoryTool) -> Language {
             checked.compile.0.retain(|word| !word.starts_with("-fsanitize"));
             checked.run =
                 Words(VALGRIND.split(' ').map(str::to_owned).chain(checked.run.0).collect());
-            checked.install = "Valgrind (on Debian or Ubuntu: apt install valgrind)".to_owned();
+            checked.install = VALGRIND_PACKAGE.to_owned();
         }
     }
     // The leaking program tests the tools in its place.
@@ -61,8 +52,8 @@ pub fn check(
 ) -> RuleBreach {
     for (build, source) in rules.builds() {
         let Some(language) = build.runnable.iter().find_map(Runnable::language) else { continue };
-        if !applies_to(language) {
-            return rules.not_applicable(language, applies_to);
+        if !language.is_native() {
+            return rules.not_applicable(language, |it| it.is_native());
         } else if source.recipes[0].skips_compile {
             return Err(
                 "the grader compiles nothing for a test command that has no {exe}".to_owned()
@@ -72,13 +63,9 @@ pub fn check(
             if language.markers.is_empty() { MemoryTool::Sanitizer } else { MemoryTool::Valgrind };
         let tool = tool.unwrap_or(usual);
         check_tool(rules, worker, with_tool(language, tool))?;
-        let checked = rules.build(worker, source.with_language(|it| with_tool(it, tool)));
-        // Without optimisation, a function that is only declared `inline` does not link.
-        let checked = checked.or_else(|_| {
-            let optimised =
-                source.with_language(|it| with_tool(it, tool).with_flags(&["-O2".to_owned()]));
-            rules.build(worker, optimised)
-        });
+        let names = Vec::from_iter(rules.problem.info.names());
+        let checked =
+            instrumented::build(rules.builder, worker, (source, &names), |it| with_tool(it, tool));
         let checked = checked.map_err(|failure| failure.to_string())?;
         let cases = rules.problem.cases.iter().zip(rules.verdicts.iter().copied());
         // A program that was stopped would only be stopped again, and one test stops the others.
@@ -101,7 +88,9 @@ pub fn check(
         cases.truncate(if build.kind.has_tests { 1 } else { usize::MAX });
         let cached = rules.cache.and_then(|cache| cache.of(&checked));
         for (case, verdict) in cases {
-            let settings = roomier(&case.settings, tool);
+            let slowdown = if tool == MemoryTool::Valgrind { 100 } else { 30 };
+            let time = (case.settings.time * slowdown).max(Duration::from_secs(20));
+            let settings = roomier(&case.settings, time);
             let spec =
                 RunSpec { program: &checked, settings: &settings, ..rules.programs.spec(case) };
             let mut run =
@@ -129,12 +118,6 @@ pub fn check(
     Ok(None)
 }
 
-fn roomier(settings: &RunSettings, tool: MemoryTool) -> RunSettings {
-    let slowdown = if tool == MemoryTool::Valgrind { 100 } else { 30 };
-    let time = (settings.time * slowdown).max(std::time::Duration::from_secs(20));
-    RunSettings { time, memory_bytes: settings.memory_bytes * 4 + (1 << 30), ..settings.clone() }
-}
-
 /// `AC` if the run is clean, `WA` with the fault if it is not, or `ERROR`. `usual` is the case's verdict.
 fn check_case(
     rules: &RuleCheck<'_>,
@@ -144,34 +127,15 @@ fn check_case(
     usual: Verdict,
     tool: MemoryTool,
 ) -> Outcome {
-    let session = worker.session();
-    let is_cancelled = || session.is_interrupted();
-    let ran = match spec.given.test {
-        Some(_) if tool == MemoryTool::Valgrind => {
-            return Outcome::error("Valgrind cannot run a test command; use the sanitizer");
-        }
-        Some(test) => TestRun::new(spec, test, &is_cancelled).all(worker).map(|execution| {
-            let status = if let Termination::Exit(status) = execution.termination {
-                Some(status)
-            } else {
-                None
-            };
-            (
-                if execution.stop.is_some() { Verdict::Tle } else { usual },
-                status,
-                execution.stderr.into_bytes(),
-            )
-        }),
-        None => run_and_judge(worker, rules.builder, spec, OutputOptions::default(), &is_cancelled)
-            .map(|result| {
-                let Outcome { verdict, failure, .. } = result.outcome();
-                (verdict, failure.and_then(|failure| failure.exit_status), result.stderr)
-            }),
-    };
-    let (verdict, status, report) = match ran {
-        Ok(ran) => ran,
-        Err(error) => return Outcome::error(text::visible(error.to_string())),
-    };
+    if spec.given.test.is_some() && tool == MemoryTool::Valgrind {
+        return Outcome::error("Valgrind cannot run a test command; use the sanitizer");
+    }
+    let (Outcome { verdict, failure, .. }, report) =
+        match instrumented::run(rules.builder, worker, spec, usual) {
+            Ok(ran) => ran,
+            Err(error) => return Outcome::error(text::visible(error.to_string())),
+        };
+    let status = failure.and_then(|failure| failure.exit_status);
     let found = |cause: String| Outcome::failed(Verdict::Wa, Failure::because(cause));
     match (first_fault(&report, rules.code()), verdict) {
         (Some(fault), _) => {
@@ -210,23 +174,9 @@ fn check_tool(
     language: Language,
 ) -> Result<(), String> {
     rules.builder.check_once(digest::of(&("memory", &language)), || {
-        let source = PathBuf::from("leak").with_extension(language.extensions.first().map_or("c", |it| it));
-        let mut recipe = BuildRecipe::new(&Arc::new(language.without_staff_sources()), PathBuf::new(), source.clone());
-        recipe.origins.insert(source.clone(), FileOrigin::Embedded(LEAKING_PROGRAM));
-        if let Some(makefile) = language.markers.first() {
-            (recipe.main, recipe.others) = (makefile.into(), vec![source]);
-            recipe.origins.insert(makefile.into(), FileOrigin::Embedded("main: leak.c\n\tcc -o main leak.c\n"));
-        }
         let fix = "install it (on Debian or Ubuntu: apt install valgrind, or libasan8 for gcc), or choose the other `tool`";
         let broken = |details: String| text::visible_lines(&format!("its tool does not find a known leak on this machine; {fix}\n{details}"));
-        let program = rules.build(worker, SourceProgram::new(String::new(), vec![recipe])).map_err(|it| broken(it.to_string()))?;
-        let (settings, session) = (roomier(&Settings::default().resolve(), MemoryTool::Sanitizer), worker.session());
-        let ran = worker.run_with_load_retry(program.limits(&settings), |runner, limits| {
-            let mut printed = std::io::sink();
-            let io = Io::new(Content::EMPTY.open()?, &mut printed);
-            Ok((runner.run(&program.launch(&settings), limits, io, &|| session.is_interrupted())?, ()))
-        });
-        let report = ran.map_err(|error| broken(error.to_string()))?.0.stderr.into_bytes();
+        let report = instrumented::probe(rules.builder, worker, &language, LEAKING_PROGRAM).map_err(broken)?;
         let is_found = first_fault(&report, &[]).is_some_and(|fault| fault.is_a_leak());
         if is_found { Ok(()) } else { Err(broken(text::excerpt(&report, 6, 3, 200))) }
     })

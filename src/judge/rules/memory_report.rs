@@ -2,7 +2,8 @@
 
 use regex::bytes::Regex;
 
-use super::check::{quoted_line, read_code};
+use crate::judge::frames::own_frames;
+use crate::judge::source_code::{quoted_line, read_code};
 use crate::model::CodeFile;
 
 /// What a report has for each kind of fault, and what that means.
@@ -73,15 +74,6 @@ pub fn first_fault(report: &[u8], code: &[CodeFile]) -> Option<MemoryFault> {
 }
 
 fn first_place(stack: &[u8], code: &[CodeFile]) -> Option<String> {
-    let frame = Regex::new(r"(?m)(?:#\d+ 0x|(?:at|by) 0x).*?([^/(\n]+):(\d+)(?::\d+)?\)?$")
-        .expect("the pattern is valid");
-    frame.captures_iter(stack).find_map(|found| {
-        let (name, line) =
-            (String::from_utf8_lossy(&found[1]), str::from_utf8(&found[2]).ok()?.parse().ok()?);
-        let is_meant = |file: &&CodeFile| {
-            format!(" {name}").to_lowercase().ends_with(&format!(" {}", file.name.to_lowercase()))
-        };
-        let file = code.iter().find(is_meant)?;
-        quoted_line(file, &read_code(file).ok()?, line)
-    })
+    own_frames(&String::from_utf8_lossy(stack), code)
+        .find_map(|(file, line)| quoted_line(file, &read_code(file).ok()?, line))
 }

@@ -2,7 +2,8 @@
 
 use regex::bytes::Regex;
 
-use super::check::{RuleBreach, quoted_line, read_code, with_places};
+use super::check::{RuleBreach, with_places};
+use crate::judge::source_code::{only_code, quoted_line, read_code};
 use crate::model::CodeFile;
 use crate::util::text;
 
@@ -40,45 +41,6 @@ fn uses_of(code: &[CodeFile], names: &[String]) -> Result<Vec<Vec<String>>, Stri
         }
     }
     Ok(uses)
-}
-
-/// The text with spaces in place of its comments and strings. Lines keep their numbers.
-pub(super) fn only_code(text: &[u8], not_code: &Regex) -> Vec<u8> {
-    let mut bare = text.to_vec();
-    for found in not_code.captures_iter(text) {
-        let (start, whole) = (found.get_match().start(), found.get_match().as_bytes());
-        // The name of a file that C includes is no string.
-        if text[..start].trim_ascii_end().ends_with(b"#include") {
-            continue;
-        }
-        let blanked = &mut bare[start..][..whole.len()];
-        blanked.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
-        for part in found.name("template").into_iter().flat_map(|_| interpolations(whole)) {
-            blanked[part.clone()].copy_from_slice(&only_code(&whole[part], not_code));
-        }
-    }
-    bare
-}
-
-/// Where a template has code: in `{}` if a letter starts it, as Python's `f` does, or else in `${}`
-/// and `$()`.
-fn interpolations(template: &[u8]) -> Vec<std::ops::Range<usize>> {
-    let needs_dollar = !template[0].is_ascii_alphabetic();
-    let (mut parts, mut open, mut at) = (Vec::new(), Vec::new(), 0);
-    while let Some(&byte) = template.get(at) {
-        at += 1;
-        let follows_dollar = template[..at - 1].ends_with(b"$");
-        match byte {
-            b'{' if open.is_empty() && !needs_dollar && template.get(at) == Some(&b'{') => at += 1,
-            b'{' if !open.is_empty() || !needs_dollar || follows_dollar => open.push(at),
-            b'(' if !open.is_empty() || (follows_dollar && template[0] == b'"') => open.push(at),
-            b'}' | b')' => {
-                parts.extend(open.pop().filter(|_| open.is_empty()).map(|start| start..at - 1))
-            }
-            _ => {}
-        }
-    }
-    parts
 }
 
 /// The numbers of the lines on which the name starts. Spaces may stand around its punctuation.

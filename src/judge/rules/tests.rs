@@ -1,8 +1,9 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use super::names::{lines_using, only_code};
+use super::names::lines_using;
 use crate::config::Config;
+use crate::judge::source_code::only_code;
 use crate::reference::testing::seeded;
 
 fn uses(language: &str, code: &str, name: &str) -> Vec<usize> {

@@ -80,7 +80,7 @@ pub fn with_runner(mut program: SourceProgram, tests: &TestSuite) -> Result<Sour
 fn embed(recipe: &mut BuildRecipe, (name, text): (&str, &'static str)) -> PathBuf {
     recipe.compiled.retain(|own| own != name);
     recipe.others.retain(|own| own != name);
-    recipe.origins.insert(name.into(), FileOrigin::Embedded(text));
+    recipe.origins.insert(name.into(), FileOrigin::Embedded(text.into()));
     name.into()
 }
 

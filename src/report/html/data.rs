@@ -10,10 +10,10 @@ use super::marks::{self, PackedMark};
 use crate::model::{
     CaseResult, Failure, Insights, ProblemResult, Results, Subject, SubmissionResult, Verdict,
 };
-use crate::report::deductions;
 use crate::report::insights::would_pass;
 use crate::report::usage::peak_usage;
 use crate::report::wording::{OutcomeLabel, Wording, standing_note};
+use crate::report::{Style, deductions, findings};
 use crate::util::text::{rounded, visible, visible_lines};
 
 /// The fields of a failure or an outcome, by name.
@@ -137,6 +137,10 @@ fn insights(insights: &Insights, indices: &HashMap<&str, usize>) -> Value {
     json!({
         "rates": rates.collect::<Vec<_>>(),
         "groups": groups.collect::<Vec<_>>(),
+        "causes": Vec::from_iter(insights.causes.iter().map(|group| {
+            json!({"cause": visible(&group.cause), "students": students(&group.students), "example": visible_lines(&group.example)})
+        })),
+        "unsetMemory": students(&insights.unset_memory),
         "wouldPass": insights.would_pass.iter().map(would_pass).collect::<Vec<_>>(),
         "sameCode": insights.same_code.iter().map(|group| students(group)).collect::<Vec<_>>(),
         "whiteSpaceOnly": students(&insights.white_space_only),
@@ -213,6 +217,11 @@ impl Packer {
             let broken = problem.deductions.iter().map(|one| (deductions::title(one), &one.reason));
             fields.insert("deductions".into(), self.pool.intern(&Vec::from_iter(broken))?);
         }
+        let found = findings::sections(&problem.findings, Style::PLAIN);
+        if !found.is_empty() {
+            let found = found.iter().map(|(title, body)| (visible(title), body));
+            fields.insert("findings".into(), self.pool.intern(&Vec::from_iter(found))?);
+        }
         let cases = problem.cases.iter().map(|case| self.case(case, rerun));
         Ok(PackedEntry {
             cases: cases.collect::<Result<_>>()?,
@@ -227,6 +236,9 @@ impl Packer {
         let mut fields = self.failure(case.outcome.failure.as_deref(), rerun_start)?;
         if let Some(note) = standing_note(case) {
             fields.insert("note".into(), self.pool.intern(&visible(note))?);
+        }
+        if let Some(hint) = case.labels.hint.as_ref().filter(|_| case.outcome.failure.is_none()) {
+            fields.insert("note".into(), self.pool.intern(&format!("Hint: {hint}"))?);
         }
         let grade = (self.wording.case(case).code, rounded(case.score), rounded(case.max_score));
         fields.insert("grade".into(), self.pool.intern(&grade)?);
@@ -246,6 +258,8 @@ impl Packer {
         for (name, value) in serde_json::to_value(failure)?.as_object().into_iter().flatten() {
             let shared = match name.as_str() {
                 "rerun" => self.pool.intern(&&failure.rerun[rerun_start.len()..])?,
+                // Staff have the rerun command, and a student's page has this line in its place.
+                "by_hand" => continue,
                 "diff" => self.diff(failure)?,
                 "also" => {
                     let others = failure.also.iter().map(|other| {

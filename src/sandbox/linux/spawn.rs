@@ -41,6 +41,8 @@ pub struct ExecArguments {
     arguments: CStringArray,
     environment: CStringArray,
     folder: Option<CString>,
+    /// False for a build, and for the user's own command.
+    has_fixed_addresses: bool,
 }
 
 impl ExecArguments {
@@ -51,6 +53,7 @@ impl ExecArguments {
             arguments: CStringArray::new(resolved.launch.arguments.iter())?,
             environment: CStringArray::new(resolved.environment.iter().map(assignment))?,
             folder: resolved.folder.as_ref().map(c_string).transpose()?,
+            has_fixed_addresses: resolved.launch.policy.as_ref().is_some_and(|it| !it.is_build),
         })
     }
 }
@@ -105,6 +108,11 @@ fn become_program(plan: &mut SpawnPlan) -> io::Result<()> {
     process::setpgid(None, None)?;
     set_blocked_signals(&[]);
     plan.resources.apply()?;
+    if plan.exec.has_fixed_addresses {
+        // Unset memory often holds an address. Some containers refuse this, which is no error.
+        // SAFETY: it takes no pointer, and only changes how the next exec lays out memory.
+        unsafe { libc::personality(libc::ADDR_NO_RANDOMIZE as _) };
+    }
     if let Some(root) = plan.confinement.as_ref().and_then(|policy| policy.root.as_deref()) {
         process::chroot(root)?;
     }

@@ -8,7 +8,8 @@ use super::groups::share_work;
 use super::pass_rates::update_summaries;
 use super::points::{score_submission, total, withhold_score};
 use crate::model::{
-    Adjustment, Failure, Marking, ProblemResult, Results, Student, SubmissionResult, Verdict,
+    Adjustment, Failure, Findings, Marking, ProblemResult, Results, Student, SubmissionResult,
+    Verdict,
 };
 
 /// The result is the same whatever was applied before.
@@ -121,8 +122,13 @@ fn add_absent_students(results: &mut Results) {
 }
 
 fn as_missing(like: &ProblemResult) -> ProblemResult {
-    let mut problem =
-        ProblemResult { program: None, language: None, code_digest: None, ..like.clone() };
+    let mut problem = ProblemResult {
+        program: None,
+        language: None,
+        code_digest: None,
+        findings: Findings::default(),
+        ..like.clone()
+    };
     withhold_score(&mut problem, Verdict::Missing, Failure::because("Nothing was handed in"));
     (problem.score, problem.raw_score, problem.measured_score) = (Some(0.0), Some(0.0), Some(0.0));
     problem

@@ -6,7 +6,8 @@
  * @typedef {{code: string, meaning: string, isFailure: boolean, needsReview: boolean}} Verdict
  * @typedef {{case: string, students: number[], cause: string, suspect: boolean}} Group
  * @typedef {{rates: Rate[], groups: Group[], whiteSpaceOnly: number[], wouldPass: string[],
- *   sameCode: number[][]}} Insights
+ *   sameCode: number[][], causes: {cause: string, students: number[], example: string}[],
+ *   unsetMemory: number[]}} Insights
  * @typedef {{id: string, number: ?string, title: string, users: Rate, runs: Rate,
  *   cases: {name: string, title: ?string, hidden: boolean}[], insights: ?Insights}} Problem
  * @typedef {{outcome: Shared, program: string, rerun: string, usage: string, cases: Shared[]}} Entry
@@ -20,7 +21,7 @@
  *   startsHunk: number]} DiffRow
  * @typedef {{cause?: string, hints?: string[], diff?: Shared[], rerun?: string, usage?: string,
  *   exit_status?: number, signal?: number, note?: string, more_differences?: number, also?: Shared[],
- *   passes_with?: string[], deductions?: [title: string, reason: string][],
+ *   passes_with?: string[], deductions?: [title: string, reason: string][], findings?: [title: string, body: string][],
  *   mismatch?: {kind: string, line: number, column: number}} & Record<string, unknown>} Outcome
  */
 

@@ -22,6 +22,7 @@ function labelled(label, content) {
 /** @param {string} command */
 function rerunLabel(command) {
   if (summary.rerunFolder) return `Run it again, in ${summary.rerunFolder}`;
+  if (!/\bgrader (run|grade) /.test(command)) return "Run it again, in the folder of your program";
   // The commands of an `--out` folder name everything in full.
   return /--(config|cases) \$?'?\//.test(command) ? "Run it again" : "Run it again, in the folder where the grader was run";
 }
@@ -114,6 +115,7 @@ function entryDetails(student, problemIndex) {
   return element("div", { class: "stack tight" },
     element("h3", {}, problem.title),
     verdictLine(entry.outcome, [entry.program, entry.usage && `at most ${entry.usage}`]),
+    ...(unpack(entry.outcome).findings ?? []).map(([title, body]) => labelled(title, element("pre", {}, body))),
     ...whole, ...failures,
     ...(unpack(entry.outcome).deductions ?? []).map(([title, reason]) =>
       labelled(`Breaks ${title}`, element("pre", {}, reason))));

@@ -63,6 +63,28 @@ function suspectCases() {
     [element("h3", {}, problems[problemIndex].title), ...sharedOutput(group, problemIndex)]));
 }
 
+function causes() {
+  const groups = problems.flatMap(({ insights }, problemIndex) =>
+    (insights?.causes ?? []).map((group) => ({ ...group, problemIndex })));
+  return groups.length > 0 && card("Causes of failure", gradualList(groups, ({ cause, students: places, example, problemIndex }) => [
+    element("h3", {}, `${problems[problemIndex].title}: ${counted(places.length, "student")}`),
+    element("p", { class: "cause" }, cause),
+    example && element("pre", {}, example),
+    studentLinks(places.map((place) => students[place]), cause, problemIndex),
+  ]));
+}
+
+function unsetMemory() {
+  const groups = problems.flatMap(({ insights }, problemIndex) =>
+    insights?.unsetMemory.length ? [{ who: insights.unsetMemory.map((place) => students[place]), problemIndex }] : []);
+  return groups.length > 0 && card("Results that depend on unset memory",
+    quiet("These programs read a variable before it has a value, so another machine may give them another mark."),
+    gradualList(groups, ({ who, problemIndex }) => [
+      element("h3", {}, problems[problemIndex].title),
+      studentLinks(who, `Unset memory in ${problems[problemIndex].title}`, problemIndex),
+    ]));
+}
+
 function sameCode() {
   const groups = problems.flatMap(({ insights }, problemIndex) =>
     (insights?.sameCode ?? []).map((places) => ({ who: places.map((place) => students[place]), problemIndex })));
@@ -89,6 +111,8 @@ function findings() {
   const ofClass = present(problems.map(problemInsights));
   return present([
     !isClass && card("Details", element("div", { class: "stack" }, ...ofProgram())),
+    causes(),
+    unsetMemory(),
     ofClass.length > 0 && element("div", { class: "columns" }, ...ofClass),
     sameCode(),
     notes(),

@@ -7,9 +7,9 @@ use crate::util::text;
 
 pub const INPUT_WIDTH: usize = 100;
 
-pub type AuthoringResult<T> = Result<T, AuthoringError>;
+pub type TrialResult<T> = Result<T, TrialError>;
 
-pub struct AuthoringError {
+pub struct TrialError {
     pub cause: String,
     /// What a failed generator printed on standard error.
     pub stderr: String,
@@ -17,13 +17,13 @@ pub struct AuthoringError {
     pub failure: Option<Box<Failure>>,
 }
 
-impl<E: Into<anyhow::Error>> From<E> for AuthoringError {
+impl<E: Into<anyhow::Error>> From<E> for TrialError {
     fn from(error: E) -> Self {
         Self::new(format!("{:#}", error.into()), None)
     }
 }
 
-impl AuthoringError {
+impl TrialError {
     pub fn new(cause: String, failure: Option<Box<Failure>>) -> Self {
         Self { cause, stderr: String::new(), failure }
     }

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
-use super::runner::{FailingInput, StressRunner, Trial, TrialOptions};
-use super::variants;
-use crate::authoring::error::AuthoringError;
+use super::error::TrialError;
+use super::runner::StressRunner;
+use super::trial::{FailingInput, Trial, TrialOptions};
 use crate::model::{MismatchKind, Outcome, Verdict};
 use crate::util::digest;
 
@@ -26,7 +26,7 @@ pub struct Shrinking {
     /// False if the budget, the time or Ctrl-C ended it.
     pub is_finished: bool,
     /// A validator or checker broke down, which ended it.
-    pub error: Option<AuthoringError>,
+    pub error: Option<TrialError>,
 }
 
 /// What must stay the same, so that shrinking does not wander from one bug to another.
@@ -88,7 +88,7 @@ struct ShrinkPass<'a, 'b> {
 
 enum ShrinkStep {
     /// Has the variant's position among the variants.
-    Smaller(usize, FailingInput),
+    Smaller(usize, Box<FailingInput>),
     NoneLeft,
     Stopped,
 }
@@ -105,7 +105,7 @@ impl ShrinkPass<'_, '_> {
                     if smaller.input.len() <= bytes_at_restart / 2 {
                         (skipped, bytes_at_restart) = (0, smaller.input.len());
                     }
-                    best = Some(smaller);
+                    best = Some(*smaller);
                 }
                 ShrinkStep::NoneLeft if skipped > 0 => skipped = 0,
                 end => {
@@ -123,10 +123,7 @@ impl ShrinkPass<'_, '_> {
             Trial::Failed(failure) => failure_kind(&failure.outcome) == wanted,
             other => matches!(other, Trial::Broken(_)),
         };
-        let variants = match self.runner.builtin() {
-            Some(builtin) => (builtin.shrink)(&current.input, skipped),
-            None => variants::of(&current.input, skipped),
-        };
+        let variants = self.runner.variants(&current.input, skipped);
         let mut variants = (skipped..).zip(variants).filter(|(_, input)| input.len() <= size);
         let at_once =
             (self.runner.jobs() * VARIANTS_PER_JOB).min(MAX_BYTES_AT_ONCE / (size + 1) + 1);
@@ -156,7 +153,7 @@ impl ShrinkPass<'_, '_> {
                 self.progress.runs += 1 + (input.len() / BYTES_PER_RUN) as u64;
                 let verdict = match trial {
                     Trial::Failed(smaller) if failure_kind(&smaller.outcome) == wanted => {
-                        return ShrinkStep::Smaller(position, *smaller);
+                        return ShrinkStep::Smaller(position, smaller);
                     }
                     Trial::Broken(error) => {
                         self.progress.error = Some(error);

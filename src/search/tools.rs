@@ -6,8 +6,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
+use serde::{Serialize, Serializer};
 
-use super::error::{AuthoringError, AuthoringResult};
+use super::error::{TrialError, TrialResult};
 use crate::build::Runnable;
 use crate::config::{ProgramName, Settings};
 use crate::judge::{Judge, open_or_empty};
@@ -93,21 +94,23 @@ impl GeneratorCall {
     }
 
     /// Returns the input that the generator prints.
-    pub fn run(&self, worker: &mut Worker<'_>, generator: &Tool) -> AuthoringResult<Vec<u8>> {
+    pub fn run(&self, worker: &mut Worker<'_>, generator: &Tool) -> TrialResult<Vec<u8>> {
         let (cause, stderr) = match generator.run(worker, &self.words(), None) {
             Ok((Execution { termination: Termination::Exit(0), .. }, input)) => return Ok(input),
             Ok((run, _)) => (generator.describe_end(run.termination), excerpt(run.stderr)),
             Err(error) => (error.to_string(), String::new()),
         };
         let cause = format!("{cause} when given `{}`", text::command_line(self.words()));
-        Err(AuthoringError { cause, stderr, failure: None })
+        Err(TrialError { cause, stderr, failure: None })
     }
 }
 
 /// A generator or a validator that has been built.
+#[derive(Serialize)]
 pub struct Tool {
     runnable: Runnable,
     /// Such as "the generator gen.py".
+    #[serde(skip)]
     title: String,
     /// The flag that makes a built-in program act as a generator or a validator.
     builtin_flag: Option<String>,
@@ -181,9 +184,18 @@ fn excerpt(stream: StreamExcerpt) -> String {
 }
 
 /// The built form of [`Toolkit::validators`].
+#[derive(Serialize)]
 pub struct Validators {
+    #[serde(serialize_with = "without_paths")]
     tools: Vec<(Tool, Option<PathBuf>)>,
     valid_statuses: &'static [i32],
+}
+
+fn without_paths<S: Serializer>(
+    tools: &[(Tool, Option<PathBuf>)],
+    to: S,
+) -> Result<S::Ok, S::Error> {
+    to.collect_seq(tools.iter().map(|(tool, _)| tool))
 }
 
 impl Validators {

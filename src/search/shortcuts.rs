@@ -3,7 +3,7 @@
 //! Each method gives what the process would on success. On a failure the process is run after all,
 //! so that failures are found and worded in one place.
 
-use crate::authoring::tools::{GeneratorCall, Toolkit};
+use super::tools::{GeneratorCall, Toolkit};
 use crate::judge::RunSpec;
 use crate::model::{Entry, Program};
 use crate::reference::{self, Builtin};

@@ -5,15 +5,16 @@ use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use serde::Serialize;
 
-use super::runner::{FailingInput, StressRunner, Trial, TrialOptions};
-use super::shrink::Shrinking;
-use crate::authoring::error::AuthoringResult;
-use crate::authoring::tools::GeneratorCall;
+use super::error::TrialResult;
+use super::runner::StressRunner;
+use super::shrink::{Shrinking, shrink};
+use super::tools::GeneratorCall;
+use super::trial::{FailingInput, Trial, TrialOptions};
 use crate::config::{self, ProgramName};
 use crate::suite::{MAX_SEED, ProblemInfo};
 use crate::util::{digest, text};
-use crate::workspace::Target;
 
 pub const DEFAULT_RUNS: u64 = 2000;
 /// A round's inputs are generated together, and then tried by size. Rounds start short, since
@@ -29,22 +30,21 @@ const SEEDS_APART: u64 = 1_000_000;
 /// Bounds the memory of a long search, after which a repeat is merely tried again.
 const MAX_REMEMBERED: usize = 1 << 20;
 
-/// The flags of `grader stress`, under the same names.
-pub struct StressRequest {
-    pub target: Target,
+/// Flags of `grader stress`, under the same names.
+#[derive(Default)]
+pub struct SearchOptions {
     pub seed: u32,
     pub runs: Option<u64>,
     pub duration: Option<Duration>,
     pub args: Vec<String>,
-    pub from: Option<String>,
-    pub save: Option<String>,
-    pub shrink_runs: u64,
 }
 
-pub struct Search<'a> {
-    request: &'a StressRequest,
+#[derive(Serialize)]
+pub struct Search {
     argument_sets: Vec<Vec<String>>,
+    seed: u32,
     runs: u64,
+    duration: Option<Duration>,
 }
 
 #[derive(Default)]
@@ -58,6 +58,19 @@ pub struct SearchResult {
     pub shrinking: Option<Shrinking>,
 }
 
+impl SearchResult {
+    /// Makes sure that the program is to blame, and shrinks the input if there is a validator.
+    pub fn shrink(&mut self, runner: &mut StressRunner<'_>, runs: u64) -> TrialResult<()> {
+        let Some((origin, failure)) = &mut self.failure else { return Ok(()) };
+        runner.check_reference(origin, failure)?;
+        if runner.can_validate {
+            self.shrinking = Some(shrink(runner, failure, runs));
+            runner.check_reference(&format!("a simpler form of {origin}"), failure)?;
+        }
+        Ok(())
+    }
+}
+
 /// When a set of arguments gets its turns. The one with the lowest `due` goes next.
 struct ArgSetSchedule<'a> {
     args: &'a [String],
@@ -68,9 +81,9 @@ struct ArgSetSchedule<'a> {
     due: u64,
 }
 
-impl<'a> Search<'a> {
+impl Search {
     /// Without `--args`, it takes the arguments of the problem's `generate` entries, each set once.
-    pub fn new(request: &'a StressRequest, info: &ProblemInfo) -> Result<Self> {
+    pub fn new(request: &SearchOptions, info: &ProblemInfo) -> Result<Self> {
         let (id, config, authoring) = (text::visible(&info.id), config::FILE_NAME, &info.authoring);
         ensure!(
             authoring.generator.is_some(),
@@ -92,18 +105,19 @@ impl<'a> Search<'a> {
             }
         }
         let default_runs = if request.duration.is_some() { u64::MAX } else { DEFAULT_RUNS };
-        Ok(Self { request, argument_sets, runs: request.runs.unwrap_or(default_runs) })
+        let (seed, duration) = (request.seed, request.duration);
+        Ok(Self { argument_sets, seed, runs: request.runs.unwrap_or(default_runs), duration })
     }
 
     fn call(&self, args: &[String], number: u64) -> GeneratorCall {
-        let seed = (u64::from(self.request.seed) * SEEDS_APART + number) % u64::from(MAX_SEED);
+        let seed = (u64::from(self.seed) * SEEDS_APART + number) % u64::from(MAX_SEED);
         GeneratorCall::new(args, seed as u32)
     }
 
     /// Without a validator nothing can be shrunk, so the search goes on for smaller failures.
-    pub fn run(&self, runner: &mut StressRunner<'_>) -> AuthoringResult<SearchResult> {
+    pub fn run(&self, runner: &mut StressRunner<'_>) -> TrialResult<SearchResult> {
         let mut turns = self.plan_turns(runner)?;
-        let deadline = self.request.duration.map(|duration| Instant::now() + duration);
+        let deadline = self.duration.map(|duration| Instant::now() + duration);
         let mut options = TrialOptions { deadline, ..runner.default_options() };
         let (mut result, mut seen, mut generated) = (SearchResult::default(), HashSet::new(), 0);
         while generated < self.runs && !turns.is_empty() {
@@ -126,11 +140,12 @@ impl<'a> Search<'a> {
             round.sort_by_key(|(input, _)| input.len());
 
             let inputs: Vec<&[u8]> = round.iter().map(|(input, _)| *input).collect();
-            let trials = runner.try_all(&inputs, options, |trial| !matches!(trial, Trial::Passed));
+            let trials =
+                runner.try_all(&inputs, options, |trial| !matches!(trial, Trial::Passed(_)));
             for (trial, (input, call)) in trials.into_iter().zip(round) {
                 match trial {
                     Trial::Stopped => return Ok(result),
-                    Trial::Passed => {}
+                    Trial::Passed(_) => {}
                     trial => {
                         let failure = trial.into_failure(&call.origin(), input)?;
                         result.failure = failure.map(|failure| (call.origin(), failure));
@@ -145,11 +160,17 @@ impl<'a> Search<'a> {
         Ok(result)
     }
 
+    /// So many inputs for each set of arguments.
+    pub fn samples(&self, runner: &mut StressRunner<'_>, count: u64) -> TrialResult<Vec<Vec<u8>>> {
+        let calls = self
+            .argument_sets
+            .iter()
+            .flat_map(|args| (1..=count).map(|number| self.call(args, number)));
+        runner.generate(&Vec::from_iter(calls), None)
+    }
+
     /// Measures each set of arguments by the smaller of two inputs, since one may be a rare giant.
-    fn plan_turns(
-        &self,
-        runner: &mut StressRunner<'_>,
-    ) -> AuthoringResult<Vec<ArgSetSchedule<'_>>> {
+    fn plan_turns(&self, runner: &mut StressRunner<'_>) -> TrialResult<Vec<ArgSetSchedule<'_>>> {
         let mut sizes = Vec::new();
         for args in &self.argument_sets {
             let samples = runner.generate(&[self.call(args, 1), self.call(args, 2)], None)?;

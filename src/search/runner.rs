@@ -1,22 +1,26 @@
 //! Tries inputs on the reference and the program, several at once, with results in a fixed order.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use parking_lot::Mutex;
 
+use super::error::{TrialError, TrialResult};
+use super::parallel::map_until;
+use super::remembered::Remembered;
 use super::shortcuts::InProcessBuiltins;
-use crate::authoring::error::{AuthoringError, AuthoringResult};
-use crate::authoring::parallel::map_until;
-use crate::authoring::temp_case::{TempCase, bytes_of, main_output};
-use crate::authoring::tools::{GeneratorCall, Tool, Toolkit, Validators};
-use crate::judge::{BuiltPrograms, Judge};
-use crate::model::{Entry, Outcome, Verdict};
-use crate::reference::Builtin;
+use super::temp_case::{TempCase, bytes_of, main_output};
+use super::tools::{GeneratorCall, Tool, Toolkit, Validators};
+use super::trial::{FailingInput, Trial, TrialOptions};
+use super::variants;
+use crate::judge::{BuiltPrograms, Given, Judge, RunSpec};
+use crate::model::Entry;
+use crate::reference::Variants;
 use crate::sandbox::Worker;
 use crate::suite::{Case, Problem};
-use crate::util::IsCancelled;
+use crate::util::{IsCancelled, digest};
 
 const REFERENCE_RUNS: usize = 3;
 const REFERENCE_HINT: &str = "It was judged against its own earlier output, so it varies between runs, or the checker is wrong.";
@@ -27,59 +31,6 @@ pub struct StressSetup {
     pub toolkit: Toolkit,
     /// `None` if a stored command is tried by itself.
     pub reference: Option<Entry>,
-    pub program: Entry,
-}
-
-pub struct FailingInput {
-    pub input: Vec<u8>,
-    /// The reference's output, unless the problem is interactive.
-    pub expected: Option<Vec<u8>>,
-    pub outcome: Outcome,
-}
-
-/// The result of trying one input.
-pub enum Trial {
-    Passed,
-    Failed(Box<FailingInput>),
-    Invalid(String),
-    ReferenceFailed(Outcome),
-    Broken(AuthoringError),
-    /// Ctrl-C or the deadline ended it.
-    Stopped,
-}
-
-impl Trial {
-    fn of(outcome: Outcome, input: &[u8], expected: Option<Vec<u8>>) -> Self {
-        let unjudged = || "the program could not be judged".to_owned();
-        match outcome.verdict {
-            Verdict::Ac => Self::Passed,
-            Verdict::Skipped => Self::Stopped,
-            Verdict::Error => Self::Broken(AuthoringError::new(unjudged(), outcome.failure)),
-            _ => Self::Failed(Box::new(FailingInput { input: input.to_vec(), expected, outcome })),
-        }
-    }
-
-    /// For an input that ought to be good, so that only the program may fail on it.
-    pub fn into_failure(self, origin: &str, input: &[u8]) -> AuthoringResult<Option<FailingInput>> {
-        Err(match self {
-            Self::Passed | Self::Stopped => return Ok(None),
-            Self::Failed(failure) => return Ok(Some(*failure)),
-            Self::Invalid(reason) => AuthoringError::invalid_input(origin, &reason, input),
-            Self::ReferenceFailed(outcome) => AuthoringError::reference_failed(origin, outcome),
-            Self::Broken(error) => {
-                AuthoringError { cause: format!("{} (on {origin})", error.cause), ..error }
-            }
-        })
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct TrialOptions {
-    /// Otherwise an input is validated only if the program does not pass it, which saves a run.
-    pub validates_first: bool,
-    /// The program's time limit.
-    pub time: Duration,
-    pub deadline: Option<Instant>,
 }
 
 /// What one thread works with. Each program has its own worker, whose sandbox stays set up for it.
@@ -94,12 +45,18 @@ struct ThreadState<'a> {
 /// What the threads share.
 struct StressPrograms<'a> {
     judge: &'a Judge<'a>,
+    problem: &'a Problem,
     template: &'a Case,
     generator: Option<Tool>,
     validators: Validators,
     reference: Option<BuiltPrograms>,
     reference_with_checker: Option<BuiltPrograms>,
-    program: BuiltPrograms,
+    program: Option<BuiltPrograms>,
+    /// The inputs that count as passed without a run, by [`words_digest`].
+    withheld: HashSet<String>,
+    generated: Remembered,
+    rejections: Remembered,
+    answers: Remembered,
     shortcuts: InProcessBuiltins,
     validating: MeanDuration,
     comparing: MeanDuration,
@@ -116,8 +73,8 @@ impl<'a> StressRunner<'a> {
         judge: &'a Judge<'a>,
         setup: &'a StressSetup,
         scratch: &Path,
-    ) -> AuthoringResult<Self> {
-        let StressSetup { problem, toolkit, reference, program } = setup;
+    ) -> TrialResult<Self> {
+        let StressSetup { problem, toolkit, reference } = setup;
         let mut threads = Vec::new();
         for _ in 0..judge.threads {
             let [program, reference, validator, generator] =
@@ -125,16 +82,20 @@ impl<'a> StressRunner<'a> {
             let temp = TempCase::new(scratch)?;
             threads.push(ThreadState { generator, validator, reference, program, temp });
         }
-        let (worker, not_built) = (&mut threads[0].program, AuthoringError::not_built);
+        let (worker, not_built) = (&mut threads[0].program, TrialError::not_built);
         let has_generator = toolkit.generator.is_some();
-        let program = judge.build(worker, program, problem).map_err(not_built("program"))?;
         let unchecked =
             reference.as_ref().map(|it| judge.build_for_output(worker, it, problem)).transpose();
         let checked = reference.as_ref().map(|it| judge.build(worker, it, problem)).transpose();
         let programs = StressPrograms {
             judge,
+            problem,
             template: &problem.cases[0],
-            program,
+            program: None,
+            withheld: HashSet::new(),
+            generated: Remembered::default(),
+            rejections: Remembered::default(),
+            answers: Remembered::default(),
             reference: unchecked.map_err(not_built("reference"))?,
             reference_with_checker: checked.map_err(not_built("reference"))?,
             generator: has_generator.then(|| toolkit.build_generator(judge, worker)).transpose()?,
@@ -146,8 +107,49 @@ impl<'a> StressRunner<'a> {
         Ok(Self { programs, threads, can_validate: !toolkit.validators.is_empty() })
     }
 
-    pub fn builtin(&self) -> Option<&'static Builtin> {
-        self.programs.shortcuts.problem()
+    /// Builds the program that the inputs are tried on from now on.
+    pub fn load(&mut self, entry: &Entry) -> TrialResult<&BuiltPrograms> {
+        let StressPrograms { judge, problem, program, .. } = &mut self.programs;
+        let built = judge.build(&mut self.threads[0].program, entry, problem);
+        Ok(program.insert(built.map_err(TrialError::not_built("program"))?))
+    }
+
+    /// No failure is ever found on this input, or on one that differs from it only in white space.
+    pub fn withhold(&mut self, input: &[u8]) {
+        self.programs.withheld.insert(words_digest(input));
+    }
+
+    /// A digest of all that decides what is found, besides the program and the cases.
+    pub fn digest(&self) -> String {
+        let StressPrograms { template, generator, validators, reference_with_checker, .. } =
+            &self.programs;
+        let reference = reference_with_checker.as_ref().map(|built| built.spec(template));
+        let spec =
+            reference.map(|spec| RunSpec { given: Given { input: None, ..spec.given }, ..spec });
+        digest::of(&(generator, validators, spec))
+    }
+
+    pub fn is_valid(&mut self, input: &[u8]) -> bool {
+        let ThreadState { validator, temp, .. } = &mut self.threads[0];
+        let case = temp.with_input(self.programs.template, input);
+        case.is_ok_and(|case| matches!(self.programs.rejection(validator, &case, input), Ok(None)))
+    }
+
+    /// The first of these inputs that is valid, and that the program fails.
+    pub fn first_failure(&mut self, inputs: &[&[u8]]) -> Option<FailingInput> {
+        let is_failure = |trial: &Trial| matches!(trial, Trial::Failed(_));
+        match self.try_all(inputs, self.default_options(), is_failure).pop()? {
+            Trial::Failed(failure) => Some(*failure),
+            _ => None,
+        }
+    }
+
+    /// The simpler forms of an input, after the first `skipped`.
+    pub fn variants(&self, input: &[u8], skipped: usize) -> Variants {
+        match self.programs.shortcuts.problem() {
+            Some(builtin) => (builtin.shrink)(input, skipped),
+            None => variants::of(input, skipped),
+        }
     }
 
     /// Whether validating an input takes over twice as long as running the reference and the
@@ -170,11 +172,12 @@ impl<'a> StressRunner<'a> {
         &mut self,
         calls: &[GeneratorCall],
         deadline: Option<Instant>,
-    ) -> AuthoringResult<Vec<Vec<u8>>> {
+    ) -> TrialResult<Vec<Vec<u8>>> {
         let programs = &self.programs;
         let make = |thread: &mut ThreadState<'_>, call: &GeneratorCall, _: IsCancelled<'_>| {
             let generator = programs.generator.as_ref()?;
-            let run = || call.run(&mut thread.generator, generator);
+            let mut run = || call.run(&mut thread.generator, generator);
+            let run = || programs.generated.get_or(&call.origin(), &mut run);
             let input = || programs.shortcuts.input(call).map_or_else(run, Ok);
             (!programs.must_stop(deadline)).then(input).filter(|_| !programs.must_stop(None))
         };
@@ -208,7 +211,7 @@ impl<'a> StressRunner<'a> {
     }
 
     /// Judges the reference in the program's place. The program is to blame only if that passes.
-    pub fn check_reference(&mut self, origin: &str, failure: &FailingInput) -> AuthoringResult<()> {
+    pub fn check_reference(&mut self, origin: &str, failure: &FailingInput) -> TrialResult<()> {
         let (programs, thread) = (&self.programs, &mut self.threads[0]);
         let Some(reference) = &programs.reference_with_checker else { return Ok(()) };
         let mut case = thread.temp.with_input(programs.template, &failure.input)?;
@@ -218,14 +221,57 @@ impl<'a> StressRunner<'a> {
             let mut outcome = programs.judge.run(&mut thread.reference, &spec, &|| false).outcome();
             if outcome.verdict.is_failure() {
                 outcome.failure.iter_mut().for_each(|one| one.hints.push(REFERENCE_HINT.into()));
-                return Err(AuthoringError::reference_failed(origin, outcome));
+                return Err(TrialError::reference_failed(origin, outcome));
             }
         }
         Ok(())
     }
 }
 
+fn words_digest(input: &[u8]) -> String {
+    let words = input.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    digest::of_bytes(&Vec::from_iter(words).join(&b' '))
+}
+
 impl StressPrograms<'_> {
+    fn rejection(
+        &self,
+        worker: &mut Worker<'_>,
+        case: &Case,
+        input: &[u8],
+    ) -> Result<Option<String>> {
+        if self.shortcuts.is_valid(input) {
+            return Ok(None);
+        }
+        // A reason is never empty.
+        let reason = self.rejections.get_or(&digest::of_bytes(input), || {
+            let reason = self.validating.time(|| self.validators.rejection(worker, case))?;
+            anyhow::Ok(reason.unwrap_or_default().into_bytes())
+        })?;
+        Ok((!reason.is_empty()).then(|| String::from_utf8_lossy(&reason).into_owned()))
+    }
+
+    /// The reference's output, if there is a reference and the problem is not interactive.
+    fn answer(
+        &self,
+        worker: &mut Worker<'_>,
+        case: &Case,
+        input: &[u8],
+    ) -> Result<Option<Vec<u8>>, Box<Trial>> {
+        let known = self.shortcuts.answer(input, case.settings.output_bytes);
+        let Some(built) = self.reference.as_ref().filter(|_| known.is_none()) else {
+            return Ok(known);
+        };
+        let answer = self.answers.get_or(&digest::of_bytes(input), || {
+            let output = main_output(self.judge.run(worker, &built.spec(case), &|| false));
+            let output =
+                output.map_err(|outcome| Some(Box::new(Trial::ReferenceFailed(*outcome))))?;
+            bytes_of(&output.ok_or(None)?)
+                .map_err(|error| Some(Box::new(Trial::Broken(error.into()))))
+        });
+        answer.map(Some).or_else(|trial: Option<_>| trial.map_or(Ok(None), Err))
+    }
+
     fn must_stop(&self, deadline: Option<Instant>) -> bool {
         self.judge.session.is_interrupted() || deadline.is_some_and(|end| Instant::now() >= end)
     }
@@ -238,25 +284,22 @@ impl StressPrograms<'_> {
         is_cancelled: IsCancelled<'_>,
     ) -> Result<Trial> {
         let ThreadState { validator, reference, program, temp, .. } = thread;
+        let built = self.program.as_ref().context("no program is loaded")?;
+        if !self.withheld.is_empty() && self.withheld.contains(&words_digest(input)) {
+            return Ok(Trial::Passed(Duration::ZERO));
+        }
         let case = temp.with_input(self.template, input)?;
-        let mut validate = || match self.shortcuts.is_valid(input) {
-            true => Ok(None),
-            false => self.validating.time(|| self.validators.rejection(validator, &case)),
-        };
+        let mut validate = || self.rejection(validator, &case, input);
         let compare = || {
-            let mut expected = self.shortcuts.answer(input, case.settings.output_bytes);
-            if let Some(built) = self.reference.as_ref().filter(|_| expected.is_none()) {
-                match main_output(self.judge.run(reference, &built.spec(&case), &|| false)) {
-                    Ok(output) => expected = output.as_ref().map(bytes_of).transpose()?,
-                    Err(outcome) => return Ok(Trial::ReferenceFailed(*outcome)),
-                }
-            }
+            let expected = match self.answer(reference, &case, input) {
+                Ok(expected) => expected,
+                Err(trial) => return Ok(*trial),
+            };
             let mut case = case.clone();
             temp.set_expected(&mut case, expected.as_deref())?;
             case.settings.time = options.time;
-            let outcome =
-                self.judge.run(program, &self.program.spec(&case), is_cancelled).outcome();
-            anyhow::Ok(Trial::of(outcome, input, expected))
+            let result = self.judge.run(program, &built.spec(&case), is_cancelled);
+            anyhow::Ok(Trial::of(&result, input, expected))
         };
         if options.validates_first
             && let Some(reason) = validate()?
@@ -264,7 +307,7 @@ impl StressPrograms<'_> {
             return Ok(Trial::Invalid(reason));
         }
         let trial = self.comparing.time(compare)?;
-        if options.validates_first || matches!(trial, Trial::Passed) {
+        if options.validates_first || matches!(trial, Trial::Passed(_)) {
             return Ok(trial);
         }
         Ok(validate()?.map_or(trial, Trial::Invalid))
