@@ -54,11 +54,10 @@ impl ByHand {
             }
             Some(filled)
         };
-        let compile = text::command_line(
-            [fill(&language.compile)?, assignment.compile_flags.clone()].concat(),
-        );
+        let compile =
+            shell_line([fill(&language.compile)?, assignment.compile_flags.clone()].concat());
         let is_compiled = !compile.is_empty() && !language.run.mentions("{main}");
-        Some(Self { compile, run: text::command_line(fill(&language.run)?), is_compiled })
+        Some(Self { compile, run: shell_line(fill(&language.run)?), is_compiled })
     }
 
     /// Whether all that the program gets is its arguments and its standard input.
@@ -92,9 +91,8 @@ impl ByHand {
             return None;
         }
         let end_of_flags = if format.starts_with('-') { "-- " } else { "" };
-        let run = [self.run.clone(), text::command_line(args)].join(" ");
-        let run =
-            format!("printf {end_of_flags}{} | {}", text::command_line([format]), run.trim_end());
+        let run = [self.run.clone(), shell_line(args)].join(" ");
+        let run = format!("printf {end_of_flags}{} | {}", shell_line([format]), run.trim_end());
         Some(if self.is_compiled { format!("{} && {run}", self.compile) } else { run })
     }
 }
@@ -106,4 +104,15 @@ fn is_needless(word: &str, command: &Words) -> bool {
     tunes_java
         || ["-pipe", "-I."].contains(&word)
         || ["{header_dirs}", "_mib}", "_kib}"].iter().any(|it| word.contains(it))
+}
+
+/// Flags such as `-std=gnu17` stay bare, as a student would type them.
+fn shell_line(words: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let quoted = |word: &str| match word.starts_with('-')
+        && word.chars().all(|c| c.is_ascii_alphanumeric() || "-=+_".contains(c))
+    {
+        true => word.to_owned(),
+        false => text::command_line([word]),
+    };
+    Vec::from_iter(words.into_iter().map(|word| quoted(word.as_ref()))).join(" ")
 }

@@ -59,9 +59,12 @@ fn of_example(example: &Example, style: Style) -> (String, String) {
         body += &shown("got", got, OUTPUT_LINES);
     }
     // The outputs above say it all, unless they are cut or differ in what cannot be seen.
-    let is_plain = |text: &String| text.lines().count() <= 1 && text.len() < WIDTH;
-    let is_clear = is_plain(expected)
-        && is_plain(got)
+    let is_whole = |text: &String| {
+        text.lines().count() <= OUTPUT_LINES
+            && text.lines().all(|line| line.len() < WIDTH && text::visible(line) == line)
+    };
+    let is_clear = is_whole(expected)
+        && is_whole(got)
         && !expected.split_whitespace().eq(got.split_whitespace());
     let diff = if is_clear { Vec::new() } else { failure.diff.clone() };
     let rerun = if failure.rerun.is_empty() { &failure.by_hand } else { &failure.rerun };

@@ -32,7 +32,8 @@ fn causes(id: &str, insights: &Insights, lists_all: bool, style: Style) -> Strin
     let mut section = style.bold(&format!("Causes of failure in {}", visible(id))) + "\n";
     for CauseGroup { cause, students, example } in insights.causes.iter().take(most(CAUSES_SHOWN)) {
         let names = list(students.iter().map(visible), most(4));
-        section += &format!("{}: {} ({names})\n", visible(cause), count(students.len(), "student"));
+        section +=
+            &format!("{} ({names}): {}.\n", count(students.len(), "student"), visible(cause));
         section += &labelled("example", example, style);
     }
     match insights.causes.len().saturating_sub(most(CAUSES_SHOWN)) {

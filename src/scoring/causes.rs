@@ -37,7 +37,11 @@ fn cause_and_example(result: &ProblemResult) -> Option<(String, String)> {
         return Some(("Only white space differs".to_owned(), on_the_case));
     }
     // The staff's own hint says what the case is about, and not what the program did.
-    let mut hints = failure.into_iter().flat_map(|it| &it.hints);
+    // The hints for a crash or a limit only list the usual causes.
+    let mut hints = failure
+        .filter(|_| case.outcome.verdict == Verdict::Wa)
+        .into_iter()
+        .flat_map(|it| &it.hints);
     if let Some(hint) = hints.find(|hint| Some(*hint) != case.labels.hint.as_ref()) {
         return Some((hint.trim_end_matches('.').to_owned(), on_the_case));
     }

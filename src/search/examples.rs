@@ -15,6 +15,8 @@ use crate::suite::ProblemInfo;
 use crate::util::{digest, text};
 
 const RUNS: u64 = 2000;
+/// An input that cannot be shrunk far enough may do better from another start.
+const SEEDS: u32 = 4;
 const SHRINK_RUNS: u64 = 2000;
 /// A search ends early after this many time limits, where each of its runs is long.
 const TIME_LIMITS: u32 = 10;
@@ -24,7 +26,8 @@ const MAX_LINES: usize = 100;
 
 pub struct ExampleSearch<'a> {
     pub runner: StressRunner<'a>,
-    search: Option<Search>,
+    /// One for each seed. Empty without a generator.
+    searches: Vec<Search>,
     /// The examples of the classmates so far, smallest first.
     known: Vec<Vec<u8>>,
 }
@@ -37,13 +40,15 @@ impl<'a> ExampleSearch<'a> {
     pub fn new(runner: StressRunner<'a>, info: &ProblemInfo) -> Result<Self> {
         let duration =
             Some(runner.default_options().time.max(Duration::from_secs(2)) * TIME_LIMITS);
-        let options = SearchOptions { runs: Some(RUNS), duration, ..SearchOptions::default() };
-        let search = info.authoring.generator.as_ref().map(|_| Search::new(&options, info));
-        Ok(Self { runner, search: search.transpose()?, known: Vec::new() })
+        let options = |seed| SearchOptions { seed, runs: Some(RUNS), duration, args: Vec::new() };
+        let seeds = (0..SEEDS).filter(|_| info.authoring.generator.is_some());
+        let searches =
+            seeds.map(|seed| Search::new(&options(seed), info)).collect::<Result<_>>()?;
+        Ok(Self { runner, searches, known: Vec::new() })
     }
 
     pub fn digest(&self) -> String {
-        digest::of(&(self.runner.digest(), &self.search))
+        digest::of(&(self.runner.digest(), &self.searches))
     }
 
     /// The classmates that follow are tried on this example first.
@@ -57,36 +62,41 @@ impl<'a> ExampleSearch<'a> {
 
     /// For the program that the runner has loaded. `visible` are inputs of cases that it fails.
     pub fn find(&mut self, visible: &[Vec<u8>]) -> TrialResult<Findings> {
-        let Self { runner, search, known } = self;
-        let is_small = |found: &FailingInput| lines(&found.input) < FEW_LINES;
+        let Self { runner, searches, known } = self;
+        let size = |found: &FailingInput| (lines(&found.input), found.input.len());
         let mut best = runner.first_failure(&Vec::from_iter(known.iter().map(Vec::as_slice)));
         let (mut growth, mut tried) = (None, known.len() as u64);
-        for is_generated in [false, true] {
-            if best.as_ref().is_some_and(is_small) {
+        // A classmate's example has had all the starts already.
+        let starts = if best.is_none() && runner.can_validate { searches.len() } else { 1 };
+        for search in [None].into_iter().chain(searches.iter().take(starts).map(Some)) {
+            if best.as_ref().is_some_and(|best| size(best).0 < FEW_LINES) {
                 break;
             }
-            let found = match search.as_ref() {
-                _ if !is_generated => {
-                    runner.first_failure(&Vec::from_iter(visible.iter().map(Vec::as_slice)))
-                }
+            let found = match search {
+                None => runner.first_failure(&Vec::from_iter(visible.iter().map(Vec::as_slice))),
                 Some(search) => {
                     let result = search.run(runner)?;
                     tried += result.tried;
                     result.failure.map(|(_, failure)| failure)
                 }
-                None => None,
             };
-            let Some(mut found) = found else { continue };
-            if found.outcome.verdict == Verdict::Tle {
-                growth = growth.or_else(|| growth::describe(runner, search.as_ref(), &found.input));
-                if growth.is_some() {
-                    continue;
+            let is_slow = found.as_ref().filter(|found| found.outcome.verdict == Verdict::Tle);
+            let slow_input = is_slow.map(|found| &found.input[..]).filter(|_| growth.is_none());
+            growth = slow_input
+                .and_then(|input| growth::describe(runner, searches.first(), input))
+                .or(growth);
+            let is_last = search.is_some() && (found.is_none() || is_slow.is_some());
+            if let Some(mut found) =
+                found.filter(|it| it.outcome.verdict != Verdict::Tle || growth.is_none())
+            {
+                if runner.can_validate {
+                    shrink(runner, &mut found, SHRINK_RUNS);
                 }
+                best = best.filter(|best| size(best) <= size(&found)).or(Some(found));
             }
-            if runner.can_validate {
-                shrink(runner, &mut found, SHRINK_RUNS);
+            if is_last {
+                break;
             }
-            best = best.filter(|best| best.input.len() <= found.input.len()).or(Some(found));
         }
         if let Some(best) = &best {
             runner.check_reference("an input for an example", best)?;
@@ -94,7 +104,7 @@ impl<'a> ExampleSearch<'a> {
         let example = best.as_ref().and_then(example_of);
         let why_none = match best {
             Some(_) => "The smallest input that was found to fail is too large to show".to_owned(),
-            None if search.is_none() => "No small failing input was found".to_owned(),
+            None if searches.is_empty() => "No small failing input was found".to_owned(),
             None => format!(
                 "No small failing input was found, among {} that were tried",
                 text::count(tried, "input")

@@ -12,6 +12,7 @@ mod checkers;
 mod choice;
 mod ci;
 mod class;
+mod class_stress;
 mod comparison;
 mod config;
 #[cfg(not(portable_sandbox))]
@@ -19,7 +20,10 @@ mod confinement;
 mod copies;
 mod course;
 mod data_files;
+mod diagnosis;
+mod examples;
 mod export;
+mod feedback;
 mod formats;
 mod generate;
 mod golden_suites;
