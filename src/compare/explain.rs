@@ -12,6 +12,9 @@ use super::position::Position;
 use crate::model::{Comparison, DiffLine, Mismatch, MismatchKind};
 use crate::util::text::{self, count};
 
+/// So many characters of a line are quoted.
+const QUOTED: usize = 40;
+
 #[derive(Debug)]
 pub struct Difference {
     pub mismatch: Mismatch,
@@ -114,7 +117,7 @@ fn cause(kind: MismatchKind, counts: DiffCounts, expected: &Position, actual: &P
             let parts = [
                 (missing, "should end in a space"),
                 (extra, "should not end in a space"),
-                (changed, "should end in other spaces or tabs"),
+                (changed, "should end in other spaces or tabs, or in none"),
             ];
             format!("Only trailing spaces differ: {}", list("line", &parts))
         }
@@ -156,21 +159,37 @@ fn cause(kind: MismatchKind, counts: DiffCounts, expected: &Position, actual: &P
         }
         MismatchKind::TooShort => {
             let last = line - 1 + expected.lines_left();
-            format!("The output stops early, within line {line} of {last}")
+            let next = match expected.rest_of_line() {
+                rest if rest.is_empty() => "a newline".to_owned(),
+                rest => quoted(&rest),
+            };
+            format!("The output stops early, within line {line} of {last}: {next} should come next")
         }
         MismatchKind::TooLong if actual.offset == actual.line_start => {
             let lines = count(actual.lines_left(), "extra line");
             format!("The output goes on after the expected end, with {lines}")
         }
-        MismatchKind::TooLong => {
-            format!("The output goes on after the expected end, which is within line {line}")
-        }
+        MismatchKind::TooLong => match actual.rest_of_line() {
+            rest if rest.is_empty() => {
+                format!("The output goes on, but should end with line {line}")
+            }
+            rest => format!("The output goes on after the expected end, with {}", quoted(&rest)),
+        },
         MismatchKind::Content => {
             if let Some(cause) = missing_or_extra(expected, actual) {
                 return cause;
             }
             let (mut got, mut wanted) = (actual.describe(), expected.describe());
-            if got == wanted {
+            // A line's text says more than "a space" or "the end of the line".
+            let lines = [actual, expected].map(Position::start_of_line);
+            let are_short = lines.iter().all(|line| line.len() <= QUOTED) && lines[0] != lines[1];
+            if are_short && (got == wanted || !(got.starts_with('"') && wanted.starts_with('"'))) {
+                return format!(
+                    "Line {line} is {}, but should be {}",
+                    quoted(&lines[0]),
+                    quoted(&lines[1])
+                );
+            } else if got == wanted {
                 (got, wanted) = (actual.describe_byte(), expected.describe_byte());
             }
             format!("Line {line} has {got} where {wanted} was expected")
@@ -178,9 +197,12 @@ fn cause(kind: MismatchKind, counts: DiffCounts, expected: &Position, actual: &P
     }
 }
 
+fn quoted(text: &[u8]) -> String {
+    format!("\"{}\"", text::clip(text::visible(text), QUOTED))
+}
+
 /// For a line that is right but for words that it lacks, or that it has too many.
 fn missing_or_extra(expected: &Position, actual: &Position) -> Option<String> {
-    let quoted = |text: &[u8]| format!("\"{}\"", text::clip(text::visible(text), 40));
     let line = actual.line;
     if let Some(missing) = expected.line_before_the_same_rest(actual) {
         return Some(format!("A line is missing: line {line} should be {}", quoted(&missing)));

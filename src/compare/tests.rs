@@ -48,7 +48,7 @@ fn each_kind_is_named_and_explained() {
         ("1\n23\n", "1\n2", MismatchKind::TooShort, "within line 2 of 2"),
         ("1\n", "1\n2\n", MismatchKind::TooLong, "1 extra line"),
         ("a b\n", "ab\n", MismatchKind::Content, "has \"ab\" where \"a\""),
-        ("a\n1\n", "a \n2\n", MismatchKind::Content, "has a space where the end of the line"),
+        ("a\n1\n", "a \n2\n", MismatchKind::Content, "is \"a \", but should be \"a\""),
         ("Yes\n", "yes \n", MismatchKind::Content, "Line 1"),
     ];
     for &(expected, actual, kind, words) in rows {

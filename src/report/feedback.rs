@@ -80,11 +80,13 @@ fn of_problem(summary: &ProblemSummary, problem: &ProblemResult, style: Style) -
         section += "Some cases earn their points only if their whole group passes.\n";
     }
     let example = problem.findings.example.as_ref().and_then(|example| example.case.as_ref());
-    let others =
-        Vec::from_iter(problem.cases.iter().filter(|case| Some(&case.name) != example).cloned());
+    let mut others = problem.cases.clone();
+    let likewise = example.map(|name| folding::remove_alike(&mut others, name, style));
     // That there is no example is the last thing that a student needs to know.
     let found = Findings { no_example: None, ..problem.findings.clone() };
     let mut blocks = findings::blocks("", &found, style);
+    // An example that is a case is the last of them.
+    blocks.iter_mut().rev().zip(likewise).for_each(|(block, line)| block.push_str(&line));
     blocks.extend(folding::failures(&problem.id, &others, Wording::Verdicts, style));
     blocks.extend(deductions::blocks(&problem.id, problem, style));
     if let [first, _, ..] = &mut blocks[..] {

@@ -40,18 +40,22 @@ fn of_diagnosis(found: &Diagnosis, style: Style) -> String {
         + &labelled("case", found.case.as_deref().unwrap_or_default(), style)
 }
 
+/// A tab must not pass for spaces here.
+fn excerpt(text: &str, lines: usize, width: usize) -> String {
+    text::excerpt(text.replace('\t', r"\t").as_bytes(), lines, 0, width)
+}
+
 fn of_example(example: &Example, style: Style) -> (String, String) {
     let Example { input, expected, got, verdict, case, failure, .. } = example;
     let name = case.as_ref().map(|name| format!(", the case {name}")).unwrap_or_default();
     let title = format!("A small input that it fails{name}: {verdict} ({})", verdict.meaning());
-    let shown = |label, text: &str, lines| match text::excerpt(text.as_bytes(), lines, 0, WIDTH) {
+    let shown = |label, text: &str, lines| match excerpt(text, lines, WIDTH) {
         none if none.is_empty() => {
             labelled(label, if text.is_empty() { "(nothing)" } else { "(only white space)" }, style)
         }
         excerpt => labelled(label, &excerpt, style),
     };
-    let input =
-        labelled("input", &text::excerpt(input.as_bytes(), input.len(), 0, input.len()), style);
+    let input = labelled("input", &excerpt(input, input.len(), 2 * input.len()), style);
     let mut body = if input.is_empty() { shown("input", &example.input, 1) } else { input };
     body += &shown("expected", expected, OUTPUT_LINES);
     // What a program had printed by the time it was stopped is chance.

@@ -63,6 +63,19 @@ fn names(cases: &[&CaseResult]) -> String {
     text::list(cases.iter().map(|case| text::visible(&case.name)), NAMES_LISTED)
 }
 
+/// Takes out this case, and those that fail in the same way. Returns a line that names the latter.
+pub fn remove_alike(cases: &mut Vec<CaseResult>, name: &str, style: Style) -> String {
+    let key = |case: &CaseResult| sameness(case, Wording::Verdicts);
+    let wanted = cases.iter().find(|case| case.name == name).map(key);
+    let alike = Vec::from_iter(cases.extract_if(.., |case| Some(key(case)) == wanted));
+    likewise(&Vec::from_iter(alike.iter().filter(|case| case.name != name)), style)
+}
+
+fn likewise(others: &[&CaseResult], style: Style) -> String {
+    let line = format!("{}: {}", text::count(others.len(), "more case"), names(others));
+    if others.is_empty() { String::new() } else { labelled("likewise", &line, style) }
+}
+
 /// A block for each failure: the first case that has it in full, and the others' names.
 pub fn failures(
     subject: &str,
@@ -79,13 +92,7 @@ pub fn failures(
         if wording == Wording::Tests { (usize::MAX, 0) } else { PROGRAM_FAILURES };
     let (full, others) = groups.split_at(groups.len().min(in_full));
     let (brief, unlisted) = others.split_at(others.len().min(in_brief));
-    let likewise = |group: &[&CaseResult]| match &group[1..] {
-        [] => String::new(),
-        others => {
-            let count = text::count(others.len(), "more case");
-            labelled("likewise", &format!("{count}: {}", names(others)), style)
-        }
-    };
+    let likewise = |group: &[&CaseResult]| likewise(&group[1..], style);
     let explain =
         |group: &Vec<_>| Some(of_case(subject, group[0], wording, style)? + &likewise(group));
     let mut blocks = Vec::from_iter(full.iter().filter_map(explain));

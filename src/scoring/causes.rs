@@ -43,6 +43,9 @@ fn cause_and_example(result: &ProblemResult) -> Option<(String, String)> {
         .into_iter()
         .flat_map(|it| &it.hints);
     if let Some(hint) = hints.find(|hint| Some(*hint) != case.labels.hint.as_ref()) {
+        // Each student has a prompt of their own.
+        let after_quote = hint.strip_prefix('"').and_then(|rest| rest.rsplit_once("\" "));
+        let hint = after_quote.map_or(hint.clone(), |(_, rest)| format!("Some output {rest}"));
         return Some((hint.trim_end_matches('.').to_owned(), on_the_case));
     }
     Some(match (&findings.example, &findings.growth) {

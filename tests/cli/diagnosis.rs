@@ -62,7 +62,9 @@ fn an_exception_has_the_students_own_line() {
 #[ignore = "needs Valgrind, the sanitizers and Python"]
 fn a_hidden_case_gives_the_kind_and_the_line_and_no_value() {
     let folder = Folder::with_sum();
-    let c = format!("{START}int list[99] = {{0}};\nprintf(\"%d\\n\", a + b + list[a] + (a > 99));\n}}\n");
+    let c = format!(
+        "{START}int list[99] = {{0}};\nprintf(\"%d\\n\", a + b + list[a] + (a > 99));\n}}\n"
+    );
     folder
         .case("sum/secret/big", "86421 1\n", "86422\n")
         .write("grader.toml", "feedback.diagnose = true")

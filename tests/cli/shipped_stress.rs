@@ -105,8 +105,10 @@ fn stress_finds_and_shrinks_each_minions_mistake() {
 fn each_mistake_gets_an_example_of_under_ten_lines() {
     for (problem, table) in [("gold-miner", GOLD_MINER), ("minions", MINIONS)] {
         for_each_solution(problem, table, |trial, _| {
-            let results = trial.folder.judged(&format!("run {} --diagnose", trial.arguments())).json();
-            let input = results["submissions"][0]["problems"][0]["example"]["input"].as_str().unwrap();
+            let results =
+                trial.folder.judged(&format!("run {} --diagnose", trial.arguments())).json();
+            let input =
+                results["submissions"][0]["problems"][0]["example"]["input"].as_str().unwrap();
             assert!(input.lines().count() < 10, "{} got\n{input}", trial.solution);
             trial.assert_fails_on_valid(input);
         });
