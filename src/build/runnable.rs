@@ -81,6 +81,11 @@ impl Runnable {
         file.filter(|file| file.exists()).map_or(Ok(Vec::new()), std::fs::read)
     }
 
+    pub fn main_class(&self) -> Option<String> {
+        let Self::Built(built) = self else { return None };
+        built.placeholders.fill_word("{main_class}").into_string().ok()
+    }
+
     pub fn is_fallback(&self) -> bool {
         matches!(self, Self::Built(built) if built.is_fallback)
     }

@@ -14,7 +14,7 @@ use super::keep::KeptOutputs;
 use super::order::{FirstFailure, RunOrder, restore_order};
 use super::rerun::ReproduceCommand;
 use crate::build::encoding_notes;
-use crate::config::FeedbackTable;
+use crate::config::{FeedbackTable, Settings};
 use crate::judge::{
     BuildResult, BuiltPrograms, CachedOutcomes, CheckOutcomes, Judge, NotBuilt, OutcomeCache,
     RunSpec,
@@ -34,6 +34,8 @@ use crate::workspace::{Engine, Stage, Workspace, case_count};
 pub struct Batch<'a> {
     pub workspace: &'a Workspace<'a>,
     pub feedback: FeedbackTable,
+    /// What `problems` were loaded with.
+    pub overrides: &'a Settings,
     pub subject: Subject,
     pub problems: &'a [Problem],
     pub submissions: &'a [Submission],
@@ -138,7 +140,12 @@ impl Batch<'_> {
             notes.extend(add_diagnoses(engine, &mut judged)?);
         }
         if example {
-            notes.extend(add_examples(self.workspace, engine, self.problems, &mut judged)?);
+            notes.extend(add_examples(
+                self.workspace,
+                engine,
+                (self.problems, self.overrides),
+                &mut judged,
+            )?);
         }
         Ok(notes)
     }
@@ -241,7 +248,12 @@ impl Batch<'_> {
                     Err(not_built) => (None, Some(not_built).filter(|_| !is_skipped)),
                 };
                 let outcomes = restore_order(&order.cases[job], outcomes);
-                let mut result = self.problem_result(jobs[job], source, not_built, outcomes);
+                let mut result = self.problem_result(
+                    jobs[job],
+                    (source, kept.as_ref().map(|(built, _)| built)),
+                    not_built,
+                    outcomes,
+                );
                 if let Some(outcome) = rule_outcomes.next().filter(|_| result.score.is_some()) {
                     apply_rules(&mut result, outcome);
                 }
@@ -253,7 +265,7 @@ impl Batch<'_> {
     fn problem_result(
         &self,
         Job { submission, problem, entry, place }: Job<'_>,
-        source: Option<&SourceProgram>,
+        (source, built): (Option<&SourceProgram>, Option<&BuiltPrograms>),
         not_built: Option<NotBuilt>,
         outcomes: Vec<(Outcome, bool)>,
     ) -> ProblemResult {
@@ -268,8 +280,9 @@ impl Batch<'_> {
         let mut result = ProblemResult { doubt, ..score_problem(problem.rubric(), outcomes) };
         let (student, id) = (&submission.student.id, &problem.info.id);
         let rerun = |case: Option<&str>| self.rerun.line(student, place, id, case);
-        let by_hand =
-            source.filter(|_| self.is_students_work).and_then(|it| ByHand::of(it, &problem.info));
+        let by_hand = source
+            .filter(|_| self.is_students_work)
+            .and_then(|it| ByHand::of(it, built, &problem.info));
         for (CaseResult { name, outcome, labels, .. }, case) in
             result.cases.iter_mut().zip(&problem.cases)
         {

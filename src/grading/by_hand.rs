@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use crate::judge::BuiltPrograms;
 use crate::model::{SourceProgram, Words};
 use crate::suite::{Case, ProblemInfo, StdinSource};
-use crate::util::{files, text};
+use crate::util::text;
 
 const MAX_INPUT_BYTES: usize = 300;
 const EXECUTABLE: &str = "./a.out";
@@ -18,7 +19,11 @@ pub struct ByHand {
 
 impl ByHand {
     /// `None` if the program needs files that the student may not have, or a special way to start.
-    pub fn of(source: &SourceProgram, problem: &ProblemInfo) -> Option<Self> {
+    pub fn of(
+        source: &SourceProgram,
+        built: Option<&BuiltPrograms>,
+        problem: &ProblemInfo,
+    ) -> Option<Self> {
         let ([recipe], assignment) = (&source.recipes[..], &problem.assignment) else {
             return None;
         };
@@ -29,6 +34,13 @@ impl ByHand {
             || recipe.compiles_c_as_c
             || !language.markers.is_empty();
         if has_staff_parts || is_special || !recipe.origins.is_empty() {
+            return None;
+        }
+        let built = built.map(BuiltPrograms::runnable);
+        let keeps_its_name =
+            |name| built.and_then(|it| it.folder()).is_some_and(|it| it.join(name).exists());
+        // The build renames a Java file after its class.
+        if language.file_name.regex().is_some() && !recipe.files().all(keeps_its_name) {
             return None;
         }
         let name = |path: &PathBuf| {
@@ -42,9 +54,7 @@ impl ByHand {
                     "{exe}" => filled.push(EXECUTABLE.to_owned()),
                     "{dir}" => filled.push(".".to_owned()),
                     "{main}" => filled.push(name(&recipe.main)),
-                    "{main_class}" if recipe.main.parent() == Some("".as_ref()) => {
-                        filled.push(files::stem(&recipe.main))
-                    }
+                    "{main_class}" => filled.push(built?.main_class()?),
                     "{sources}" | "{siblings}" => {
                         filled.extend([&recipe.main].into_iter().chain(&recipe.compiled).map(name))
                     }

@@ -8,7 +8,7 @@ use super::corrections::Corrections;
 use super::request::GradeRequest;
 use crate::detect::{Detector, is_problem_file, problem_named_by};
 use crate::intake::{Downloads, FileClassifier, Intake};
-use crate::model::Submission;
+use crate::model::{Submission, Upload};
 use crate::suite::Problem;
 use crate::util::files;
 use crate::workspace::{TempFolder, infos};
@@ -18,6 +18,8 @@ pub struct Class {
     pub submissions: Vec<Submission>,
     pub notes: Vec<String>,
     pub corrections: Corrections,
+    /// Those whose latest files are no correction and come from no LMS, while earlier ones do.
+    pub with_an_older_time: Vec<String>,
     /// Holds the unpacked archives, if there were any.
     _unpacked: Option<TempFolder>,
 }
@@ -38,9 +40,23 @@ impl Class {
             Intake::new(detector, request.lms, &mut temporary_folder).read(&paths)?;
         let mut corrections = Corrections::find(request, &mut uploads, detector);
         notes.append(&mut corrections.notes);
+        let is_added = |own: &&Vec<Upload>| {
+            let last = &own[own.len() - 1].student;
+            last.lms.is_none()
+                && own.iter().any(|it| it.student.lms.is_some())
+                && !corrections.rulings.contains_key(&last.id)
+        };
+        let with_an_older_time =
+            uploads.iter().filter(is_added).map(|own| own[0].student.id.clone()).collect();
         let problems = infos(problems);
         let submissions = uploads.iter().map(|own| detector.merge_uploads(own, &problems));
-        Ok(Self { submissions: submissions.collect(), notes, corrections, _unpacked: unpacked })
+        Ok(Self {
+            submissions: submissions.collect(),
+            notes,
+            corrections,
+            with_an_older_time,
+            _unpacked: unpacked,
+        })
     }
 }
 

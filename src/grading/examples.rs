@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::by_hand::ByHand;
-use super::judged::JudgedProgram;
+use super::judged::{JudgedProgram, suite_digest};
+use crate::config::Settings;
 use crate::judge::Judge;
 use crate::model::{Entry, Example, Findings, Standing};
-use crate::report::Style;
 use crate::sandbox::Worker;
 use crate::search::{
     ExampleSearch, FailingInput, OUTPUT_BYTES, StressRunner, StressSetup, Toolkit, TrialError,
@@ -26,7 +26,7 @@ const MAX_INPUT_BYTES: usize = 64 << 20;
 pub fn add_examples(
     workspace: &Workspace<'_>,
     engine: &Engine<'_>,
-    problems: &[Problem],
+    (problems, overrides): (&[Problem], &Settings),
     judged: &mut [JudgedProgram<'_>],
 ) -> Result<Vec<String>, Interrupted> {
     let mut notes = Vec::new();
@@ -39,19 +39,19 @@ pub fn add_examples(
             continue;
         }
         engine.run_stage(Stage::TryingInputs, 0, |judge| {
-            let searched = setup(workspace, problem).map_err(TrialError::from);
-            let searched = searched.and_then(|setup| setup.map_or(Ok(()), |it| search(judge, &it, &mut failing)));
-            notes.extend(searched.err().map(|error| {
-                let cause = error.render(Style::PLAIN);
-                let cause = cause.lines().next().unwrap_or_default();
-                format!("example: the search for {} has stopped, since {cause}; `grader stress` says more", problem.info.id)
-            }));
+            let searched = search(workspace, judge, overrides, &mut failing);
+            notes.extend(searched.err().map(|error| stop_note(&problem.info.id, &error)));
             from_visible_cases(judge, &mut failing)?;
             if judge.session.is_interrupted() { Err(Interrupted) } else { Ok(()) }
         })?;
         failing.into_iter().for_each(add_commands);
     }
     Ok(notes)
+}
+
+fn stop_note(id: &str, error: &TrialError) -> String {
+    let cause = error.cause.lines().next().unwrap_or_default();
+    format!("example: the search for {id} has stopped, since {cause}; `grader stress` says more")
 }
 
 /// The cases with an input that the program fails.
@@ -81,7 +81,11 @@ fn input_of(case: &Case) -> Option<Vec<u8>> {
 }
 
 /// `None` if the problem has nothing that makes inputs, or nothing that answers them.
-fn setup(workspace: &Workspace<'_>, problem: &Problem) -> Result<Option<StressSetup>> {
+fn setup(
+    workspace: &Workspace<'_>,
+    problem: &Problem,
+    overrides: &Settings,
+) -> Result<Option<StressSetup>> {
     let (info, authoring) = (&problem.info, &problem.info.authoring);
     if authoring.generator.is_none() && authoring.validators.is_empty() {
         return Ok(None);
@@ -96,7 +100,7 @@ fn setup(workspace: &Workspace<'_>, problem: &Problem) -> Result<Option<StressSe
         info.solver().map(|name| workspace.reference_program(name, info)).or_else(accepted);
     let Some(reference) = reference.transpose()? else { return Ok(None) };
     // As for a visible case, the program is built without the staff's hidden files.
-    let mut problem = info.planned(&["sample/.new"], &workspace.request.overrides)?;
+    let mut problem = info.planned(&["sample/.new"], overrides)?;
     problem.cases[0].scoring.is_hidden = false;
     Ok(Some(StressSetup {
         problem,
@@ -106,16 +110,23 @@ fn setup(workspace: &Workspace<'_>, problem: &Problem) -> Result<Option<StressSe
 }
 
 fn search(
+    workspace: &Workspace<'_>,
     judge: &Judge<'_>,
-    setup: &StressSetup,
+    overrides: &Settings,
     failing: &mut [&mut JudgedProgram<'_>],
 ) -> TrialResult<()> {
+    let problem = failing[0].problem;
+    let Some(setup) = &setup(workspace, problem, overrides)? else { return Ok(()) };
+    // The hidden cases that --case leaves out are no less secret.
+    let load = || workspace.load_with_faults(std::slice::from_ref(&problem.info), &[], false);
+    let loaded = problem.is_partial.then(load).transpose()?;
+    let whole = loaded.as_ref().and_then(|loaded| loaded.problems.first());
     let (scratch, template) = (TempFolder::new()?, &setup.problem.cases[0]);
     let mut search =
         ExampleSearch::new(StressRunner::build(judge, setup, &scratch.path)?, &setup.problem.info)?;
     let (how, mut hidden) = (
-        search.digest(),
-        Some(failing[0].problem.cases.iter().filter(|case| case.scoring.is_hidden)),
+        search.digest() + &whole.map(suite_digest).unwrap_or_default(),
+        Some(whole.unwrap_or(problem).cases.iter().filter(|case| case.scoring.is_hidden)),
     );
     let is_like_template = |case: &Case| {
         let (own, usual) = (&case.options, &template.options);
@@ -205,7 +216,9 @@ fn visible_example(
 
 /// Adds how to run the example again, which depends on where the program is.
 fn add_commands(program: &mut JudgedProgram<'_>) {
-    let by_hand = program.source().and_then(|source| ByHand::of(source, &program.problem.info));
+    let by_hand = program
+        .source()
+        .and_then(|source| ByHand::of(source, Some(&program.built), &program.problem.info));
     let Some(Example { case, input, failure, .. }) = &mut program.result.findings.example else {
         return;
     };
@@ -216,10 +229,12 @@ fn add_commands(program: &mut JudgedProgram<'_>) {
                 (own.hints.clone(), own.rerun.clone(), own.by_hand.clone())
         }
         None => {
-            let are_plain = program.problem.cases.iter().all(ByHand::is_plain);
+            let (cases, args) = (&program.problem.cases, &program.problem.cases[0].options.args);
+            let are_plain =
+                cases.iter().all(|case| ByHand::is_plain(case) && case.options.args == *args);
             failure.by_hand = by_hand
                 .filter(|_| are_plain)
-                .and_then(|it| it.for_input(input.as_bytes(), &[]))
+                .and_then(|it| it.for_input(input.as_bytes(), args))
                 .unwrap_or_default();
         }
     }

@@ -82,6 +82,10 @@ impl<'a> Grading<'a> {
         let detector = workspace.class_detector(&request.downloads);
         let mut class = Class::read(request, &detector, &problems)?;
         class.notes.extend(workspace.own_programs_note(&request.downloads));
+        if workspace.config.policy.late.is_some() && !class.with_an_older_time.is_empty() {
+            let ids = text::list(class.with_an_older_time.iter().map(text::visible), 12);
+            class.notes.push(format!("the added files of {ids} count as handed in with the LMS's upload; if they came later, give `submitted` in the adjustments"));
+        }
         let regrade = Regrade {
             is_recalled: request.is_recalled,
             ..Regrade::pick(&request.students, &mut class.submissions)?
@@ -218,6 +222,7 @@ impl<'a> Grading<'a> {
         let batch = Batch {
             workspace,
             feedback,
+            overrides: &request.suite.overrides,
             subject: Subject::Class,
             problems,
             submissions: usual,
@@ -243,6 +248,7 @@ impl<'a> Grading<'a> {
                 problems,
                 submissions: std::slice::from_ref(one),
                 rerun: &rerun(&suite),
+                overrides: &suite.overrides,
                 ..batch
             };
             let mut own = batch.run(&engine, Stage::Grading)?;

@@ -9,12 +9,17 @@ use crate::gradebook::Gradebook;
 use crate::model::{Adjustment, Results, RosterEntry, Student, Subject};
 use crate::scoring::{apply_marking, clear_marking, track_marked_versions};
 use crate::store::{AdjustmentScope, AdjustmentsFile, OutFolder};
+use crate::util::files;
+
+const UNREAD: &str = "in the results folder is not read, since --adjust names another file; move its rows there, and delete it";
 
 /// The files that marks depend on, besides the suite and the submissions.
 #[derive(Default)]
 pub struct MarkSources {
     pub gradebook: Option<Gradebook>,
     pub adjustments: Option<PathBuf>,
+    /// The folder's own adjustments, if they have rows and others are read in their place.
+    unread: Option<PathBuf>,
     /// Whether the user named the adjustments. Only those in `--out` may be absent.
     is_named: bool,
     /// Whether the gradebook was given for this run, and is not just remembered.
@@ -45,7 +50,12 @@ impl MarkSources {
             (None, Some(path)) => saved.existing_path(path)?.to_path_buf(),
             (None, None) => out.adjustments()?,
         };
+        let has_rows = |path: &PathBuf| {
+            std::fs::read(path).is_ok_and(|bytes| bytes.trim_ascii_end().contains(&b'\n'))
+        };
+        let is_other = |own: &PathBuf| files::resolve(own) != files::resolve(&adjustments);
         Ok(Self {
+            unread: out.adjustments().ok().filter(is_other).filter(has_rows),
             is_filled: gradebook.is_some(),
             gradebook: gradebook.or_else(remembered),
             adjustments: Some(adjustments),
@@ -92,6 +102,10 @@ impl MarkSources {
             rows.retain(|row| ungraded.iter().all(|student| student.id != row.id));
             results.adjustments = rows;
         }
+        results.notes.retain(|note| !note.ends_with(UNREAD));
+        results
+            .notes
+            .extend(self.unread.iter().map(|path| format!("{} {UNREAD}", files::name(path))));
         track_marked_versions(results, earlier);
         apply_marking(results);
         Ok(())

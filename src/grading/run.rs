@@ -96,6 +96,7 @@ impl<'a> ProgramRun<'a> {
             |is_promised| self.request.diagnoses || (is_promised && self.request.is_untrusted);
         let batch = Batch {
             workspace: &self.workspace,
+            overrides: &suite.overrides,
             feedback: FeedbackTable {
                 example: wants(promised.example),
                 diagnose: wants(promised.diagnose),

@@ -124,11 +124,6 @@ macro_rules! language_keys {
         }
 
         impl Language {
-    /// Whether its programs are C or C++, as those that a Makefile builds are taken to be.
-    pub fn is_native(&self) -> bool {
-        !self.memory_flags.0.is_empty() || !self.markers.is_empty()
-    }
-
             pub fn apply(&mut self, table: LanguageTable) {
                 $(if let Some(value) = table.$key {
                     self.$key = value;
@@ -234,6 +229,11 @@ impl Language {
     /// Whether a file with this extension can be part of a program in this language.
     pub fn uses(&self, extension: &str) -> bool {
         self.compiles(extension) || self.companions.iter().any(|known| known == extension)
+    }
+
+    /// Whether its programs are C or C++, as those that a Makefile builds are taken to be.
+    pub fn is_native(&self) -> bool {
+        !self.memory_flags.0.is_empty() || !self.markers.is_empty()
     }
 
     /// Whether its programs run from their source.

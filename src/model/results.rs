@@ -127,6 +127,9 @@ pub struct SubmissionResult {
     /// The `version` that staff had before them when they last gave points by hand.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub marked_version: Option<String>,
+    /// The `version` that `submitted` in the adjustments was given for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timed_version: Option<String>,
     /// This submission's sandbox level, if it is stronger than the top-level `sandbox`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sandbox: Option<SandboxLevel>,

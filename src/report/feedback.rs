@@ -49,7 +49,11 @@ pub fn render(results: &Results, submission: &SubmissionResult, style: Style) ->
         page += &format!("Start with {}, where there is most to gain.\n", title(summary));
     }
     page.extend(problems.map(|(summary, problem)| of_problem(summary, problem, style)));
-    if own.problems.iter().any(needs_the_kit) {
+    let commands = Vec::from_iter(own.problems.iter().flat_map(rerun_commands));
+    if commands.iter().any(|command| !command.starts_with("grader ")) {
+        page += "\nRun a rerun command in the folder that has your program.\n";
+    }
+    if commands.iter().any(|command| command.starts_with("grader ")) {
         page += &format!("\n{KIT_NOTE}\n");
     }
     page
@@ -59,9 +63,14 @@ fn title(summary: &ProblemSummary) -> String {
     text::visible(summary.title.as_ref().unwrap_or(&summary.id))
 }
 
-fn needs_the_kit(problem: &ProblemResult) -> bool {
+fn rerun_commands(problem: &ProblemResult) -> impl Iterator<Item = &String> {
     let of_cases = problem.cases.iter().filter_map(|case| case.outcome.failure.as_deref());
-    of_cases.chain(&problem.failure).any(|failure| failure.rerun.starts_with("grader "))
+    let of_example = problem.findings.example.iter().map(|example| &example.failure);
+    of_cases
+        .chain(of_example)
+        .chain(&problem.failure)
+        .map(|it| &it.rerun)
+        .filter(|it| !it.is_empty())
 }
 
 fn of_problem(summary: &ProblemSummary, problem: &ProblemResult, style: Style) -> String {

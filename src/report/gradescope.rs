@@ -38,6 +38,9 @@ pub fn render(results: &Results) -> Result<Vec<u8>> {
         }));
     }
     let output = match submission.score {
+        None if !submission.problems.iter().any(|problem| problem.verdict.needs_review()) => {
+            "This submission has no score until staff have marked it."
+        }
         None => {
             "This submission has no score yet: a part of it could not be judged. Please tell the course staff."
         }

@@ -26,7 +26,9 @@ pub fn steps(one: &SubmissionResult) -> impl Iterator<Item = (String, String)> +
 pub fn circumstances(one: &SubmissionResult) -> Vec<String> {
     let extension = one.marking.extension.iter().map(|due| format!("Extended to {due}."));
     let shared = one.marking.shared_from.iter().map(|id| format!("Group work, handed in by {id}."));
-    let all = extension.chain(shared).chain(one.rulings.iter().cloned());
+    let all = extension
+        .chain(shared)
+        .chain(one.rulings.iter().filter(|_| one.marking.shared_from.is_none()).cloned());
     all.map(text::visible).collect()
 }
 

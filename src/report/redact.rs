@@ -65,6 +65,7 @@ fn redact_submission(submission: &SubmissionResult, detail: HiddenDetail) -> Sub
     // These are for staff.
     (redacted.sources, redacted.own_problems) = (Vec::new(), None);
     (redacted.version, redacted.marked_version, redacted.marking.has_changed) = (None, None, false);
+    redacted.timed_version = None;
     (redacted.marking.warnings, redacted.marking.awaiting) = (Vec::new(), Vec::new());
     for problem in &mut redacted.problems {
         (problem.code_digest, problem.findings.unset_memory) = (None, None);

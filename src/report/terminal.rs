@@ -8,9 +8,9 @@ use super::style::Style;
 use super::table::{Cell, Table};
 use super::usage::peak_usage;
 use super::wording::{OutcomeLabel, Wording};
-use super::{deductions, failure, findings, folding, insights, marking, refusals};
+use super::{deductions, failure, findings, folding, hidden_cases, insights, marking, refusals};
 use crate::model::{
-    CaseResult, ProblemResult, ProblemSummary, Results, Standing, Subject, Verdict,
+    CaseResult, HiddenDetail, ProblemResult, ProblemSummary, Results, Standing, Subject, Verdict,
 };
 use crate::util::text;
 
@@ -147,9 +147,12 @@ impl TerminalReport<'_> {
         } else {
             folding::failures(subject, &problem.cases, self.wording, self.style)
         };
+        let has_titles = self.results.redacted && self.results.hidden_detail == HiddenDetail::Title;
+        let hidden =
+            Vec::from_iter(has_titles.then(|| hidden_cases::render(&problem.cases, self.style)));
         // In a terminal, what comes last is seen first.
         let found = findings::blocks(subject, &problem.findings, self.style);
-        [failures, deductions::blocks(subject, problem, self.style), found].concat()
+        [failures, hidden, deductions::blocks(subject, problem, self.style), found].concat()
     }
 
     /// One line for each program that failed, and for each rule that it breaks.

@@ -124,6 +124,17 @@ fn take_penalty(
     row: &Adjustment,
     steps: &mut Breakdown,
 ) {
+    if row.due.as_ref().is_some_and(|own| late.is_before_due(own)) {
+        let warning = "its `due` in the adjustments is earlier than the class's; remove it unless that is meant";
+        one.marking.warnings.push(warning.to_owned());
+    }
+    if one.student.late
+        && row.due.is_none()
+        && row.submitted.as_ref().is_some_and(|time| late.is_before_due(time))
+    {
+        let warning = "the LMS has it late, but `submitted` in the adjustments is before the deadline; check that it is the time of this work";
+        one.marking.warnings.push(warning.to_owned());
+    }
     match late.lateness(&one.student, row.due.as_ref().unwrap_or(&late.due)) {
         Ok(Lateness::OnTime) => one.student.set_lateness(Some(false)),
         Ok(lateness) => {

@@ -27,17 +27,20 @@ pub fn share_work(results: &mut Results) {
     }
 }
 
-/// The student that the group is named after, or else the first to hand the work in.
+/// The member that the group is named after, or else the first to hand the work in.
 fn author<'a>(
     group: &str,
     class: &'a [SubmissionResult],
     is_member: impl Fn(&SubmissionResult) -> bool,
 ) -> Result<Option<&'a SubmissionResult>, String> {
-    let with_work = class.iter().filter(|one| one.has_work() && one.marking.shared_from.is_none());
-    if let Some(named) = with_work.clone().find(|one| one.student.id.to_lowercase() == group) {
+    let authors = Vec::from_iter(
+        class
+            .iter()
+            .filter(|one| is_member(one) && one.has_work() && one.marking.shared_from.is_none()),
+    );
+    if let Some(named) = authors.iter().find(|one| one.student.id.to_lowercase() == group) {
         return Ok(Some(named));
     }
-    let authors = Vec::from_iter(with_work.filter(|one| is_member(one)));
     if authors.iter().skip(1).any(|one| one.version.is_none() || one.version != authors[0].version)
     {
         let ids = text::list(authors.iter().map(|one| text::visible(&one.student.id)), 6);
@@ -49,6 +52,10 @@ fn author<'a>(
 }
 
 fn share(author: &SubmissionResult, member: &mut SubmissionResult) {
+    if !member.rulings.is_empty() {
+        let id = text::visible(&author.student.id);
+        member.marking.warnings.push(format!("a ruling for this student has no effect, since the group's work is that of {id}; give the ruling for {id}"));
+    }
     member.own_problems = Some(std::mem::replace(&mut member.problems, author.problems.clone()));
     member.marking.shared_from = Some(author.student.id.clone());
     member.marking.as_downloaded = Some(Box::new(member.student.clone()));

@@ -48,6 +48,12 @@ impl LatePolicy {
         of_both_readings().ok_or(UnknownLateness::TwoReadings)
     }
 
+    /// Whether this time is surely before the class's deadline.
+    pub(super) fn is_before_due(&self, time: &str) -> bool {
+        let [own, due] = [time, &self.due].map(|it| time::bounds(it, self.zone().as_ref()));
+        own.zip(due).is_some_and(|([_, latest], [earliest, _])| latest < earliest)
+    }
+
     fn between(&self, due: &ZonedDateTime, submitted: &ZonedDateTime) -> Option<Lateness> {
         let after = |Period(span): Period| due.checked_add(span).ok();
         if *submitted <= self.grace.map_or(Some(due.clone()), after)? {

@@ -147,6 +147,7 @@ pub fn score_submission(
         rulings: Vec::new(),
         version: None,
         marked_version: None,
+        timed_version: None,
         sandbox: None,
         notes,
         problems,

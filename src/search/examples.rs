@@ -69,7 +69,10 @@ impl<'a> ExampleSearch<'a> {
         // A classmate's example has had all the starts already.
         let starts = if best.is_none() && runner.can_validate { searches.len() } else { 1 };
         for search in [None].into_iter().chain(searches.iter().take(starts).map(Some)) {
-            if best.as_ref().is_some_and(|best| size(best).0 < FEW_LINES) {
+            let has_smaller = |best: &FailingInput| {
+                search.is_none() && visible.iter().any(|it| it.len() < best.input.len())
+            };
+            if best.as_ref().is_some_and(|best| size(best).0 < FEW_LINES && !has_smaller(best)) {
                 break;
             }
             let found = match search {

@@ -90,6 +90,15 @@ reviewTest("a class is marked by keyboard, and the marks reach the gradebook", a
   assert.match(folder.read("out/feedback/bob.txt"), /Good names\./);
 });
 
+reviewTest("a digit that was saved on the way to a refused mark is taken back", async ({ folder, open }) => {
+  const page = await open();
+  await page.getByLabel(STYLE).pressSequentially("1");
+  await shows(page, "#standing", "101 / 110");
+  await page.getByLabel(STYLE).pressSequentially("2");
+  await shows(page, "#alerts", "Not saved for ann");
+  assert.doesNotMatch(folder.read("out/adjustments.csv"), /^ann,+1$/m);
+});
+
 reviewTest("a bad value is shown as not saved until it is mended", async ({ folder, open }) => {
   const page = await open();
   await page.getByLabel(STYLE).fill("11");

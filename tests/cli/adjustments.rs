@@ -234,3 +234,43 @@ fn adjustments_apply_without_a_folder_and_after_a_merge_and_stay_out_of_redacted
         .exits(2)
         .says("cannot read the adjustments in gone.csv");
 }
+
+#[test]
+fn a_group_that_is_named_like_an_outsider_gets_nothing_of_theirs() {
+    let folder = class("");
+    grade(&folder, "id,group,comment\nann,,Private\nbob,ann,\n", "").exits(0);
+    assert_eq!(folder.scores(), "ann=100 bob=0");
+    assert!(!folder.read("out/feedback/bob.txt").contains("Private"));
+}
+
+#[test]
+fn marks_in_any_members_row_are_questioned_when_the_groups_work_changes() {
+    let (folder, rows) = (class(STYLE), "id,group,style\nann,ann,\nbob,ann,9\n");
+    grade(&folder, rows, "").exits(0).never_says("changed after");
+    folder.write("class/ann/sum.sh", "echo 0");
+    grade(&folder, rows, "").says("the work changed after it was marked");
+}
+
+#[test]
+fn a_time_by_hand_does_not_pass_on_to_newer_work() {
+    let folder = class("[late]\ndue = 2026-10-02T23:59:00Z\nper_day = 10\n");
+    let rows = "id,submitted\nann,2026-10-01T12:00Z\n";
+    grade(&folder, rows, "").exits(0);
+    folder.write("class/ann/sum.sh", format!("{SUM_SH}# later\n"));
+    grade(&folder, rows, "").says("the work changed after `submitted` was given");
+    assert_eq!(folder.scores(), "ann= bob=0");
+    grade(&folder, rows.replace("10-01", "10-04"), "").exits(0);
+    assert_eq!(folder.scores(), "ann=80 bob=0");
+    grade(&folder, "id,due\nann,2026-09-30T12:00Z\n", "").says("is earlier than the class's");
+}
+
+#[test]
+fn rows_that_would_go_unread_are_told_of() {
+    let folder = class("");
+    grade(&folder, "id,add,comment\nann,0,\"Good\nbob,-50,Copied\"\n", "")
+        .exits(2)
+        .says("starts like the row of bob");
+    folder.write("other.csv", "id,add\nbob,1\n");
+    grade(&folder, "id,add\nann,-20\n", "--adjust other.csv")
+        .says("adjustments.csv in the results folder is not read");
+}

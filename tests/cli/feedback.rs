@@ -23,7 +23,7 @@ fn many_hidden_cases_take_a_line_for_each_verdict() {
     );
     let ending = "Hidden cases: 11 of 40 passed.\nhidden cases 11-29, 31-40: WA (wrong answer)\n";
     let page = feedback(&folder);
-    assert!(page.ends_with(ending) && page.lines().count() < 10, "{page}");
+    assert!(page.contains(ending) && page.lines().count() < 10, "{page}");
 }
 
 #[test]
@@ -118,4 +118,14 @@ fn a_sanitizers_report_keeps_the_students_own_frame() {
             "#include <stdio.h>\nint main(void) { char word[4];\nscanf(\"%s\", word); }\n",
         );
     folder.grader("run word.c").exits(1).says("word.c:3");
+}
+
+#[test]
+#[ignore = "needs Java"]
+fn the_rerun_command_starts_a_java_class_by_its_real_name() {
+    let folder = Folder::with_sum();
+    let source = "package lab; public class Sum { public static void main(String[] a) { System.out.println(7); } }";
+    let page = feedback(folder.write("class/ann/Sum.java", source));
+    let command = page.lines().find_map(|line| line.trim().strip_prefix("rerun: ")).unwrap();
+    assert_eq!(Folder::new().write("Sum.java", source).shell(command).exits(0).stdout, "7\n");
 }

@@ -25,6 +25,8 @@ type FaultSign = (&'static str, FaultKind, &'static str);
 
 #[rustfmt::skip]
 const NATIVE: &[FaultSign] = &[
+    // These are what the sanitizer's build fills unset variables with.
+    (r"runtime error: .*(?:-16843010|4278124286|-72340172838076674|18374403900871474942)\b", Unset, "uses a variable that has not been given a value"),
     (r"runtime error: index (-?\d+) out of bounds for type '[^\[]*\[(\d+)\]", OutOfRange, "uses an index that is outside its array<: the index is $1, and the array has $2 elements>"),
     (r"runtime error: index (-?\d+) out of bounds", OutOfRange, "uses an index that is outside its array<: the index is $1>"),
     (r"runtime error: .*null pointer", Null, "uses a null pointer"),
@@ -164,7 +166,13 @@ impl<'a> FoundFault<'a> {
                         "depends on {part}`{name}`, which was read before {it} was given a value"
                     ),
                 };
-                (place, format!("{what}. `{name}` is declared on line {}{of_file}", variable.line))
+                (
+                    place,
+                    format!(
+                        "{what}. `{name}` is declared on line {}{of_file}, with no starting value",
+                        variable.line
+                    ),
+                )
             }
             // Output is buffered, so it may be written after `main` has ended.
             (None, Some((file, variable))) => (

@@ -30,8 +30,8 @@ pub fn apply_marking(results: &mut Results) {
             continue;
         }
         fill_measured_scores(one);
-        mark(one, policy, adjustments);
         warn_if_work_changed(one, &rows);
+        mark(one, policy, adjustments);
     }
     if has_shared_or_added_work(results) {
         results.sort_students();
@@ -69,11 +69,19 @@ pub fn clear_marking(results: &mut Results) {
     }
 }
 
-/// Records which version of the work each student's points were given for. Points that are new were
-/// given for what `earlier` shows.
+/// Records which version of the work each student's points, with their group's, were given for.
+/// Points that are new were given for what `earlier` shows, and a new time for the work as it is.
 pub fn track_marked_versions(results: &mut Results, earlier: Option<&Results>) {
     fn points<'a>(rows: &'a [Adjustment], id: &'a str) -> Vec<impl PartialEq + use<'a>> {
-        rows.iter().filter(|row| row.id == id).filter_map(Adjustment::points).collect()
+        let group_of = |id: &str| {
+            rows.iter()
+                .filter(|row| row.id == id)
+                .find_map(|row| Some(row.group.as_ref()?.to_lowercase()))
+        };
+        let group = group_of(id);
+        let counts =
+            |row: &&Adjustment| row.id == id || (group.is_some() && group_of(&row.id) == group);
+        rows.iter().filter(counts).filter_map(Adjustment::points).collect()
     }
     for one in &mut results.submissions {
         let now = points(&results.adjustments, &one.student.id);
@@ -85,6 +93,15 @@ pub fn track_marked_versions(results: &mut Results, earlier: Option<&Results>) {
         let is_marked = !now.is_empty();
         drop(now);
         one.marked_version = seen.or(one.version.clone()).filter(|_| is_marked);
+        let id = &one.student.id;
+        let time = |rows: &[Adjustment]| {
+            rows.iter().filter(|row| row.id == *id).find_map(|row| row.submitted.clone())
+        };
+        let now = time(&results.adjustments);
+        let before = earlier
+            .filter(|it| time(&it.adjustments) == now)
+            .and_then(|it| it.student(id)?.timed_version.clone());
+        one.timed_version = now.and(before.or(one.version.clone()));
     }
 }
 
@@ -93,6 +110,16 @@ fn warn_if_work_changed(one: &mut SubmissionResult, rows: &[&Adjustment]) {
         return;
     };
     let is_checked = rows.iter().any(|row| row.checked.as_ref() == Some(version));
+    // A correction by staff keeps the time of the work that it corrects.
+    if !is_checked
+        && one.rulings.is_empty()
+        && one.timed_version.as_ref().is_some_and(|it| it != version)
+    {
+        one.marking.has_changed = true;
+        one.marking.awaiting.push(format!(
+            "the work changed after `submitted` was given; give the new time, or if the old one holds, put {version} under `checked` in the adjustments"
+        ));
+    }
     if !is_checked && one.marked_version.as_ref().is_some_and(|it| it != version) {
         one.marking.has_changed = true;
         one.marking.warnings.push(format!(

@@ -105,6 +105,15 @@ impl AdjustmentsFile {
             checked: cell("checked").map(str::to_owned),
             ..Adjustment::default()
         };
+        let later_lines = row.comment.iter().flat_map(|comment| comment.lines().skip(1));
+        let mut first_cells =
+            later_lines.filter_map(|line| Some(line.split_once([',', ';', '\t'])?.0));
+        if let Some(id) = first_cells.find(|cell| scope.students.contains(cell)) {
+            bail!(
+                "a line of the comment starts like the row of {}, so a quote is probably missing; close it, or reword that line",
+                text::visible(id)
+            );
+        }
         for criterion in criteria {
             let mark = points(&criterion.name, 0.0, criterion.points)?;
             row.marks.extend(mark.map(|mark| (criterion.name.clone(), mark)));

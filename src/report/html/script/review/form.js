@@ -28,7 +28,10 @@ function buildForm() {
       if (field.column === "comment") drawEarlierComments();
     });
     input.addEventListener("change", sendEdits);
-    input.addEventListener("blur", drawFields);
+    input.addEventListener("blur", () => {
+      session.typing = undefined;
+      drawFields();
+    });
     inputs.set(field, input);
     const isUsual = field.points !== null || ["add", "comment"].includes(field.column);
     byId(isUsual ? "fields" : "more-fields", HTMLElement).append(element("label", { class: "field" }, fieldLabel(field), input));

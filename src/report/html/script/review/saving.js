@@ -4,7 +4,8 @@
  * @typedef {{key: string, problem: ?string, column: string, points: ?number}} Field
  * @typedef {{id: string, version: ?string, hasChanged: boolean, mark: Mark, cells: Record<string, string>}} StudentMarks
  * @typedef {{revision: string, grading: string, fields: Field[], students: Record<string, StudentMarks>}} ClassMarks
- * @typedef {{student: Student, field: Field, old: string, text: string, fault?: string, isConflict?: boolean}} Edit
+ * @typedef {{student: Student, field: Field, old: string, start: string, text: string, fault?: string,
+ *   isConflict?: boolean}} Edit `start` is what was saved when the typing began.
  */
 
 const PAUSE_MS = 300;
@@ -21,6 +22,8 @@ const session = {
   pause: 0,
   /** The `saveKey` of the latest save from this tab. */
   lastSave: "",
+  /** @type {Edit | undefined} The first edit in the field that is being typed in. */
+  typing: undefined,
 };
 
 /** @param {Student} student */
@@ -43,7 +46,9 @@ function editOf(student, field) {
  */
 function noteEdit(student, field, text) {
   const edit = editOf(student, field);
-  if (!edit) session.edits.push({ student, field, text, old: savedFor(student).cells[field.key] ?? "" });
+  const [old, { typing }] = [savedFor(student).cells[field.key] ?? "", session];
+  const start = typing?.student === student && typing.field === field ? typing.start : old;
+  if (!edit) session.edits.push(session.typing = { student, field, text, old, start });
   else Object.assign(edit, { text, fault: edit.isConflict ? edit.fault : undefined });
   clearTimeout(session.pause);
   session.pause = setTimeout(sendEdits, PAUSE_MS);
@@ -92,9 +97,23 @@ async function send(edit) {
   const saved = savedFor(edit.student).cells[edit.field.key] ?? "";
   if (!fault) session.lastSave = saveKey(edit.student, edit.field, saved);
   if (answer.status === 409) Object.assign(edit, { fault, isConflict: true });
-  else if (edit.text === sent && fault) edit.fault = fault;
+  else if (edit.text === sent && fault) await refuse(edit, fault);
   else if (edit.text === sent) dropEdit(edit);
   else if (!fault) edit.old = saved;
+}
+
+/**
+ * If "12" is refused, the "1" that was saved on the way to it must not stay.
+ * @param {Edit} edit
+ * @param {string} fault
+ */
+async function refuse(edit, fault) {
+  edit.fault = fault;
+  if (edit.old === edit.start || edit.field.column === "comment") return;
+  const answer = await post({ ...edit, text: edit.start });
+  if (!answer.ok) return;
+  takeMarks((await answer.json()).marks);
+  edit.old = edit.start;
 }
 
 /** One at a time, so that the answers come in order. */
