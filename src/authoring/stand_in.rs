@@ -46,7 +46,7 @@ pub fn best(
     for index in candidates(&problem.info, solutions) {
         let mut jobs =
             engine.run_stage(Stage::CheckingReference, problem.cases.len(), |judge| {
-                run_solutions(judge, problem, &[&solutions.runnable[index]])
+                run_solutions(judge, problem, &[&solutions.runnable[index]], false)
             })?;
         let Ok((_, outcomes)) = jobs.remove(0) else { continue };
         let result = score_problem(problem.rubric(), outcomes);

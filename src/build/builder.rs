@@ -1,6 +1,6 @@
 //! Builds each distinct program once.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::slice;
@@ -17,9 +17,10 @@ use super::entry_point::EntryPoint;
 use super::error::{BuildFailure, Rejection};
 use super::policy::SandboxPolicy;
 use super::runnable::{BuiltProgram, Environment, Runnable};
+use super::shortcuts::Shortcuts;
 use super::sources::Sources;
 use super::toolchain::Toolchain;
-use super::{cargo, machine_faults, precompiled};
+use super::{cargo, machine_faults};
 use crate::config::Config;
 use crate::model::{Language, Program, SourceProgram, Words};
 use crate::sandbox::{Launch, Worker, program_folder};
@@ -47,8 +48,8 @@ pub struct Builder {
     /// Where a toolchain's `version` and `home` commands run.
     trusted_folder: PathBuf,
     reuses_compile_errors: bool,
-    /// The languages for which a precompiled header pays off.
-    precompiling: HashSet<String>,
+    /// `None` if the config turns them off.
+    shortcuts: Option<Shortcuts>,
     toolchains: Memo<String, Result<Arc<Toolchain>, BuildFailure>>,
     folders: Memo<String, Result<PathBuf, BuildFailure>>,
     health: Memo<String, Result<(), String>>,
@@ -69,7 +70,7 @@ impl Builder {
             environment: Arc::new(environment),
             trusted_folder: if config.path().is_some() { config.root.clone() } else { "/".into() },
             reuses_compile_errors: false,
-            precompiling: HashSet::new(),
+            shortcuts: config.build.shortcuts.then(Shortcuts::default),
             toolchains: Memo::new(),
             folders: Memo::new(),
             health: Memo::new(),
@@ -87,7 +88,9 @@ impl Builder {
         reuses: bool,
     ) {
         self.reuses_compile_errors = reuses;
-        self.precompiling = precompiled::worthwhile_languages(programs);
+        if let Some(shortcuts) = &mut self.shortcuts {
+            shortcuts.expect(programs);
+        }
     }
 
     /// `names` are the problem's, which pick among the executables that a Makefile makes.
@@ -251,7 +254,7 @@ impl Builder {
         let mut build = |command: &Words, sources: &Sources| {
             let (toolchain, environment) = (&*toolchain, &*environment);
             let compilation =
-                Compilation { toolchain, environment, command, sources, headers: None };
+                Compilation { toolchain, environment, command, sources, prepared: None };
             self.cached(&compilation, |key| match command.0.as_slice() {
                 [] => Ok(self.cache.store(key, |folder| sources.write_to(folder, 0o755))?),
                 _ => self.compile(worker, compilation, key),
@@ -309,14 +312,17 @@ impl Builder {
             debug!("build {key}: reused its compile error");
             return Err(BuildFailure::Rejected { cause: Rejection::CompileError, messages });
         }
-        let (language, sources) = (&plain.toolchain.language, plain.sources);
-        let wants_header = self.precompiling.contains(&language.id)
-            && precompiled::starts_with_header(language, &sources.files[&sources.main]);
-        let headers = wants_header.then(|| self.precompile_header(worker, plain)).flatten();
-        // A verdict must never depend on the shortcut, so a failure is tried again without it.
-        let shortcut = headers.as_deref().map(|path| Compilation { headers: Some(path), ..plain });
-        let with_header = shortcut.and_then(|compilation| compilation.run(worker).ok());
-        let outcome = with_header.map_or_else(|| plain.run(worker), Ok);
+        let prepare = |worker: &mut Worker<'_>, command: &Words, sources: &Sources| {
+            let step = Compilation { command, sources, ..plain };
+            self.cached(&step, |key| self.store(key, &step.run(worker)?)).ok()
+        };
+        let store = |built: &CompilerOutput| self.store(key, built);
+        if let Some(stored) =
+            self.shortcuts.as_ref().and_then(|it| it.compile(worker, plain, &prepare, store))
+        {
+            return stored;
+        }
+        let outcome = plain.run(worker);
         if let Err(BuildFailure::Rejected { cause: Rejection::CompileError, messages }) = &outcome
             && !worker.session().is_interrupted()
         {
@@ -327,12 +333,5 @@ impl Builder {
 
     fn store(&self, key: &str, built: &CompilerOutput) -> Result<PathBuf, BuildFailure> {
         Ok(self.cache.store(key, |folder| built.copy_to(folder))?)
-    }
-
-    fn precompile_header(&self, worker: &mut Worker<'_>, like: Compilation<'_>) -> Option<PathBuf> {
-        let language = &like.toolchain.language;
-        let (command, sources) = (&precompiled::command(language), &precompiled::files(language));
-        let header = Compilation { command, sources, ..like };
-        self.cached(&header, |key| self.store(key, &header.run(worker)?)).ok()
     }
 }

@@ -1,16 +1,19 @@
 //! Finished builds, each in a folder named by the hash of all that went into it.
 //!
-//! A folder appears by one rename and never changes, so several graders can share the cache.
+//! A folder appears by one rename and never changes, so several graders can share the cache. Each
+//! holds a shared lock, and only one that finds itself alone removes anything.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use tempfile::TempDir;
 
+use super::eviction::{self, CacheEntry, note_growth, note_use};
+use crate::config::Config;
 use crate::util::{files, text};
 
 /// No build takes this long, so an older unfinished one was left by a grader that was killed.
@@ -18,20 +21,51 @@ const UNFINISHED_LIFETIME: Duration = Duration::from_secs(60 * 60);
 
 pub struct BuildCache {
     root: PathBuf,
+    pub limit: u64,
+    /// `None` on a file system without locks, where nothing is removed.
+    lock: Option<File>,
     /// Used where no folder is writable, as in a container without a home.
     temporary: Option<TempDir>,
 }
 
 impl BuildCache {
     /// Takes the first of the folders that is writable.
-    pub fn open(choices: &[PathBuf]) -> Result<Self> {
-        if let Some(root) = choices.iter().find(|root| prepare(root).is_ok()) {
-            return Ok(Self { root: files::resolve(root), temporary: None });
-        }
-        let cause = "no folder for the cache is writable; set XDG_CACHE_HOME to one that is";
-        let temporary = TempDir::with_prefix("grader-cache-").context(cause)?;
-        prepare(temporary.path()).context(cause)?;
-        Ok(Self { root: files::resolve(temporary.path()), temporary: Some(temporary) })
+    pub fn open(config: &Config) -> Result<Self> {
+        let (root, temporary) =
+            match config.cache_choices().into_iter().find(|root| prepare(root).is_ok()) {
+                Some(root) => (root, None),
+                None => {
+                    let cause =
+                        "no folder for the cache is writable; set XDG_CACHE_HOME to one that is";
+                    let temporary = TempDir::with_prefix("grader-cache-").context(cause)?;
+                    prepare(temporary.path()).context(cause)?;
+                    (temporary.path().to_owned(), Some(temporary))
+                }
+            };
+        let lock = File::options().read(true).append(true).create(true).open(root.join("lock"));
+        let lock = lock.ok().filter(|file| file.lock_shared().is_ok());
+        Ok(Self { root: files::resolve(&root), limit: config.build.cache_size.0, lock, temporary })
+    }
+
+    pub fn entries(&self) -> Vec<CacheEntry> {
+        eviction::entries(&self.root)
+    }
+
+    /// Returns the bytes that were freed.
+    pub fn clean(mut self) -> Result<u64> {
+        self.finish(0)
+    }
+
+    /// Gives up the lock, and shrinks the cache unless another grader has it open.
+    fn finish(&mut self, limit: u64) -> Result<u64> {
+        let root = text::path(&self.root);
+        let lock = self.lock.take().with_context(|| {
+            format!("{root} cannot be locked; delete it by hand when no grader runs")
+        })?;
+        lock.unlock()?;
+        lock.try_lock()
+            .map_err(|_| anyhow!("another grader is using {root}; try again when it has ended"))?;
+        eviction::evict(&self.root, limit).with_context(|| format!("cannot clean {root}"))
     }
 
     pub fn is_temporary(&self) -> bool {
@@ -47,7 +81,9 @@ impl BuildCache {
     }
 
     pub(super) fn find(&self, key: &str) -> Option<PathBuf> {
-        Some(self.folder_for(key)).filter(|folder| folder.is_dir())
+        Some(self.folder_for(key))
+            .filter(|folder| folder.is_dir())
+            .inspect(|folder| note_use(folder))
     }
 
     fn rejection_file(&self, key: &str) -> PathBuf {
@@ -56,12 +92,15 @@ impl BuildCache {
 
     /// The compiler's messages, if this build has failed before.
     pub(super) fn rejection(&self, key: &str) -> Option<String> {
-        fs::read_to_string(self.rejection_file(key)).ok()
+        fs::read_to_string(self.rejection_file(key))
+            .ok()
+            .inspect(|_| note_use(&self.rejection_file(key)))
     }
 
     pub(super) fn store_rejection(&self, key: &str, messages: &str) {
         // If it cannot be saved, the build merely fails again next time.
         let _ = files::write_if_changed(&self.rejection_file(key), messages.as_bytes());
+        note_growth(&self.root, eviction::bytes_on_disk(&self.rejection_file(key)));
     }
 
     pub(super) fn forget_rejections(&self) {
@@ -85,7 +124,17 @@ impl BuildCache {
         };
         let root = text::path(&self.root);
         store().context(format!("cannot store the build in {root}, which needs free room"))?;
+        note_growth(&self.root, eviction::bytes_on_disk(&folder));
         Ok(folder)
+    }
+}
+
+impl Drop for BuildCache {
+    fn drop(&mut self) {
+        if self.temporary.is_none() && eviction::may_exceed(&self.root, self.limit) {
+            // The last grader to end will do it.
+            let _ = self.finish(self.limit);
+        }
     }
 }
 

@@ -16,7 +16,6 @@ use super::error::Rejection;
 use super::machine_faults::{
     check_compiler, check_disk_is_writable, check_disk_space, compiler_excerpt,
 };
-use super::precompiled::SEARCH_VARIABLE;
 use super::runnable::{Environment, MESSAGES};
 use super::sources::Sources;
 use super::template::Placeholders;
@@ -43,15 +42,18 @@ pub struct Compilation<'a> {
     pub environment: &'a Environment,
     pub command: &'a Words,
     pub sources: &'a Sources,
-    /// A folder with a precompiled header, which makes the build faster and changes nothing else.
-    pub headers: Option<&'a Path>,
+    /// What a shortcut has prepared, which the command knows as `{prepared}`.
+    pub prepared: Option<&'a Path>,
 }
+
+/// Runs a command on the grader's own files once, and returns the folder with what it made.
+pub type Prepare<'a> = &'a dyn Fn(&mut Worker<'_>, &Words, &Sources) -> Option<PathBuf>;
 
 impl Compilation<'_> {
     /// The build cache's key. It covers the sandbox's level, since an unconfined build could have
     /// read the answers.
     pub fn key(&self) -> String {
-        let Self { toolchain, environment, command, sources, headers: _ } = *self;
+        let Self { toolchain, environment, command, sources, prepared: _ } = *self;
         digest::of(&(toolchain, environment, command, sources.digest()))
     }
 
@@ -108,6 +110,8 @@ impl Compilation<'_> {
         }
         Placeholders::default()
             .with("{main}", here(main))
+            .with_all("{tool}", self.toolchain.tool())
+            .with_all("{prepared}", self.prepared)
             .with("{exe}", here(EXECUTABLE.as_ref()))
             .with("{dir}", program_folder(environment.sandbox.level, folder))
             .with("{edition}", cargo.edition.as_deref().unwrap_or(DEFAULT_RUST_EDITION))
@@ -117,15 +121,15 @@ impl Compilation<'_> {
             .with_memory(environment.build_limits.1.0, 0)
     }
 
-    fn launch(&self, folder: &Path) -> Arc<Launch> {
+    pub fn arguments(&self, folder: &Path) -> Vec<OsString> {
+        self.toolchain.command(self.command, &self.placeholders(folder))
+    }
+
+    pub fn launch(&self, folder: &Path) -> Arc<Launch> {
         let (toolchain, values) = (self.toolchain, self.placeholders(folder));
         let usual = toolchain.run_policy(&self.environment.sandbox, folder, &values);
         let mut policy = build_policy(usual);
-        let has_own_path = toolchain.language.env.contains_key(SEARCH_VARIABLE);
-        if let Some(headers) = self.headers.filter(|_| !has_own_path) {
-            policy.readable.push(headers.into());
-            policy.environment.push((SEARCH_VARIABLE.into(), headers.into()));
-        }
+        policy.readable.extend(self.prepared.map(Into::into));
         Arc::new(Launch::new(toolchain.command(self.command, &values), Some(policy)))
     }
 }
@@ -159,8 +163,8 @@ fn failure(execution: &Execution, limits: &Limits) -> Result<Option<Rejection>, 
 
 pub struct CompilerOutput {
     /// Has the sources and all that was made of them. It lasts until the worker's next build.
-    folder: PathBuf,
-    messages: Vec<u8>,
+    pub folder: PathBuf,
+    pub messages: Vec<u8>,
 }
 
 impl CompilerOutput {

@@ -63,6 +63,10 @@ impl Toolchain {
         Ok(Self { language, tools, readable, version, installed, libraries: OnceLock::new() })
     }
 
+    pub fn tool(&self) -> Option<&Path> {
+        self.tools.first().map(|(_, path)| path.as_path())
+    }
+
     /// A digest of the libraries that a running program can load.
     pub fn libraries(&self, policy: &SandboxPolicy) -> &str {
         self.libraries.get_or_init(|| libraries::for_runs(&self.readable, &policy.hidden))

@@ -80,7 +80,8 @@ fn show_languages(config: &Config, session: &Session, console: &Console) -> Resu
         };
         fixes.extend(cause.map(|cause| format!("{}: {cause}", language.id)));
         console.cancel.check()?;
-        if !(language.extensions.is_empty() && language.markers.is_empty()) {
+        if !(language.extensions.is_empty() && language.markers.is_empty()) || language.is_optional
+        {
             table.push([(&language.id).into(), state, version.unwrap_or_default().into()]);
         }
     }

@@ -10,7 +10,7 @@ use super::out::{self, OutFlags};
 use super::reports::{ReportFlags, case_file_faults};
 use super::status::Status;
 use crate::grading::{Distribution, FaultySuite, GradeRequest, Grading, TypedExtras};
-use crate::model::{Lms, LmsChoice, Results, ShardIndex};
+use crate::model::{Lms, LmsChoice, Results, ShardIndex, Verdict};
 use crate::report::terminal::{self, Verbosity};
 use crate::report::{gradescope, redacted};
 use crate::util::text;
@@ -42,6 +42,9 @@ pub struct GradeArgs {
     /// Run every case, even where a saved outcome still holds
     #[arg(long)]
     rerun: bool,
+    /// Skip the rest of an all-or-nothing group once it is lost; the marks are the same
+    #[arg(long)]
+    marks_only: bool,
     /// Grade even if a reference fails a case, or case files have CRLF or CR, a BOM or UTF-16
     #[arg(long)]
     no_check: bool,
@@ -115,6 +118,7 @@ impl GradeArgs {
             lms: self.lms.unwrap_or_default(),
             students: self.student.clone(),
             reuses_outcomes: !self.rerun,
+            wants_only_marks: self.marks_only,
             checks_suite: !self.no_check,
             is_for_students: self.reports.is_for_students(),
             out: self.out.out.clone().or(cluster.for_out.clone()),
@@ -164,7 +168,11 @@ fn describe_reuse(results: &Results, students: &[String]) -> String {
     for (one, problem) in results.entries().filter(|(_, problem)| problem.failure.is_none()) {
         if students.is_empty() || students.contains(&one.student.id) {
             reused += problem.cases.iter().filter(|case| case.reused).count();
-            ran += problem.cases.iter().filter(|case| !case.reused).count();
+            ran += problem
+                .cases
+                .iter()
+                .filter(|case| !case.reused && case.outcome.verdict != Verdict::Skipped)
+                .count();
         }
     }
     if reused == 0 {

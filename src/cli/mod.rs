@@ -1,6 +1,7 @@
 //! The command line: one file for each command, the parts that they share, and the exit statuses.
 
 mod bless;
+mod cache;
 mod check;
 mod completions;
 mod console;
@@ -68,6 +69,7 @@ enum Command {
     Solve(solve::SolveArgs),
     Init(init::InitArgs),
     Doctor(doctor::DoctorArgs),
+    Cache(cache::CacheArgs),
     Completions(completions::CompletionsArgs),
     Man(man::ManArgs),
     Schema(schema::SchemaArgs),
@@ -105,6 +107,7 @@ pub fn main() -> ExitCode {
         Command::Solve(command) => command.execute(),
         Command::Init(command) => command.execute(&console),
         Command::Doctor(command) => command.execute(&console),
+        Command::Cache(command) => command.execute(&console),
         Command::Completions(command) => command.execute(Cli::command()),
         Command::Man(command) => command.execute(Cli::command()),
         Command::Schema(command) => command.execute(),

@@ -87,7 +87,10 @@ impl StressArgs {
                 StressRequest { target, search, from: self.from.clone(), save, shrink_runs };
             return Ok(request.run(&Workspace::open(&suite, console)?, console.into())?.into());
         }
-        let request = GradeRequest::plain(suite, self.class.clone());
+        let request = GradeRequest {
+            wants_only_marks: true,
+            ..GradeRequest::plain(suite, self.class.clone())
+        };
         let conclusion = Grading::prepare(&request, console).and_then(|grading| {
             ClassStress { grading, search, save, shrink_runs }.run(console.into())
         });

@@ -15,7 +15,23 @@ pub struct Languages(Vec<Arc<Language>>);
 
 impl Languages {
     pub(super) fn built_in() -> Result<Self> {
-        Self::parse(include_str!("languages.toml"))
+        let mut languages = Self::parse(include_str!("languages.toml"))?;
+        let more: BTreeMap<String, LanguageTable> =
+            toml::from_str(include_str!("more_languages.toml"))?;
+        for (id, table) in more {
+            let like =
+                languages.by_id("python").filter(|_| id == "pypy").map(|it| Language::clone(it));
+            let mut language = Language { id, is_optional: true, ..like.unwrap_or_default() };
+            language.apply(table);
+            language
+                .terminal_run
+                .0
+                .iter_mut()
+                .take(1)
+                .for_each(|tool| tool.clone_from(&language.run.0[0]));
+            languages.0.push(Arc::new(language));
+        }
+        Ok(languages)
     }
 
     /// The built-in languages of the first release.
@@ -36,6 +52,9 @@ impl Languages {
     /// `root` is the config's folder.
     pub(super) fn apply(&mut self, id: &str, mut table: LanguageTable, root: &Path) -> Result<()> {
         let is_recognisable = table.extensions.is_some() || table.markers.is_some();
+        if is_recognisable && table.run.is_some() {
+            self.0.retain(|known| known.id != id || !known.is_optional);
+        }
         let mut language = match self.0.iter().position(|known| known.id == id) {
             Some(index) => Arc::unwrap_or_clone(self.0.remove(index)),
             None if is_recognisable && table.run.is_some() => {
@@ -82,6 +101,17 @@ impl Languages {
 
     pub fn by_id(&self, id: &str) -> Option<&Arc<Language>> {
         self.iter().find(|language| language.id == id)
+    }
+
+    /// PyPy under Python's id and time factor, to run Python programs in its place.
+    pub fn pypy_as_python(&self) -> Option<Language> {
+        let (python, pypy) =
+            (self.by_id("python")?, self.by_id("pypy").filter(|it| it.is_optional)?);
+        Some(Language {
+            id: python.id.clone(),
+            time_factor: python.time_factor,
+            ..Language::clone(pypy)
+        })
     }
 
     pub fn by_extension(&self, extension: &str) -> Option<&Arc<Language>> {

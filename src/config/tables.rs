@@ -1,7 +1,7 @@
 //! The tables of `grader.toml`, as written. Their doc comments are published in the JSON schema.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -75,6 +75,8 @@ table_with_case_keys! {
         /// A shell line that runs once, in the config's folder, before your own command does.
         #[schemars(with = "Option<String>")]
         setup: Option<Spanned<String>>,
+        /// After so many timeouts, a program's other cases count as timeouts without a run.
+        give_up_after: Option<NonZeroUsize>,
         /// The languages that students may use. A Makefile counts only if `make` is among them.
         #[schemars(with = "Option<OneOrMore<String>>")]
         language: Option<Spanned<OneOrMore<String>>>,
@@ -194,6 +196,8 @@ table_with_case_keys! {
         /// A shell line that runs once, in the config's folder, before your own command does.
         #[schemars(with = "Option<String>")]
         setup: Option<Spanned<String>>,
+        /// After so many timeouts, a program's other cases count as timeouts without a run.
+        give_up_after: Option<NonZeroUsize>,
         /// Settings for the cases that a name or pattern matches. With `input` or `output`, a new case.
         #[schemars(with = "BTreeMap<String, CaseTable>")]
         cases: BTreeMap<Spanned<String>, CaseTable>,
@@ -293,10 +297,19 @@ pub struct BuildTable {
     pub time: Time,
     /// Resident memory, 2GiB by default.
     pub memory: Size,
+    /// The most that the cache may hold, 4GiB by default.
+    pub cache_size: Size,
+    /// Whether to take faster ways to the same build, such as precompiled headers; true by default.
+    pub shortcuts: bool,
 }
 
 impl Default for BuildTable {
     fn default() -> Self {
-        Self { time: Time(Duration::from_secs(60)), memory: Size(2 << 30) }
+        Self {
+            time: Time(Duration::from_secs(60)),
+            memory: Size(2 << 30),
+            cache_size: Size(4 << 30),
+            shortcuts: true,
+        }
     }
 }

@@ -6,10 +6,9 @@ use log::debug;
 
 use super::by_hand::ByHand;
 use super::code_digest::code_digest;
-use super::diagnoses::add_diagnoses;
+use super::cutoff::Cutoff;
 use super::doubts::{doubt_about, fallback_note};
-use super::examples::add_examples;
-use super::judged::{JudgedProgram, suite_digest};
+use super::findings::{FindingsRequest, KeptBuild};
 use super::keep::KeptOutputs;
 use super::order::{FirstFailure, RunOrder, restore_order};
 use super::rerun::ReproduceCommand;
@@ -41,6 +40,8 @@ pub struct Batch<'a> {
     pub submissions: &'a [Submission],
     /// Skips every case after the first that fails.
     pub fail_fast: bool,
+    /// Skips the rest of an all-or-nothing group that is lost.
+    pub wants_only_marks: bool,
     /// That the suite's own program is known to fail a case excuses no student.
     pub is_students_work: bool,
     /// Cases to run before the others, by problem and name. Results keep the usual order.
@@ -64,9 +65,6 @@ struct Job<'a> {
 /// A job's programs, and the outcomes that are saved for them.
 type BuiltJob<'a> = (BuildResult, Option<CachedOutcomes<'a>>);
 
-/// The same, if the build has succeeded.
-type KeptBuild<'a> = Option<(BuiltPrograms, Option<CachedOutcomes<'a>>)>;
-
 impl Batch<'_> {
     pub fn run(&self, engine: &Engine<'_>, stage: Stage) -> Result<Results, Interrupted> {
         let cases = case_count(self.problems) * self.submissions.len();
@@ -77,7 +75,12 @@ impl Batch<'_> {
             self.submissions.iter().flat_map(|one| &one.entries).any(Entry::is_command);
         let sandbox = if has_a_command { SandboxLevel::Off } else { sandbox };
         self.cache.inspect(|cache| cache.finish());
-        let notes = self.add_findings(engine, &mut by_job, built)?;
+        let Self { workspace, feedback, overrides, problems, submissions, .. } = *self;
+        let notes = FindingsRequest { workspace, feedback, overrides, problems, submissions }.run(
+            engine,
+            &mut by_job,
+            built,
+        )?;
         let mut by_job = by_job.into_iter();
         let score = |submission: &Submission| {
             let mut notes = submission.notes.clone();
@@ -109,45 +112,22 @@ impl Batch<'_> {
             submissions: self.submissions.iter().map(score).collect(),
         };
         results.partial |= results.has_skipped_cases();
-        results.add_notes(notes);
+        results.add_notes(notes.into_iter().chain(pypy_note(problems, submissions)));
         update_summaries(&mut results);
         Ok(results)
     }
 
-    /// Returns notes for staff on what could not be found out.
-    fn add_findings(
-        &self,
-        engine: &Engine<'_>,
-        results: &mut [ProblemResult],
-        built: Vec<KeptBuild<'_>>,
-    ) -> Result<Vec<String>, Interrupted> {
-        let (FeedbackTable { example, diagnose, .. }, mut notes) = (self.feedback, Vec::new());
-        if !example && !diagnose {
-            return Ok(notes);
+    fn cutoff(&self, job: &Job<'_>, order: &[usize]) -> Cutoff {
+        let info = &job.problem.info;
+        // Rules and doubts look at every case's verdict, and so can change the mark.
+        let has_doubts =
+            [false, true].into_iter().flat_map(|it| job.source(it)).any(|it| !it.doubts.is_empty());
+        match info.give_up_after.filter(|_| self.has_all_cases) {
+            None if self.wants_only_marks && !has_doubts && info.assignment.rules.is_empty() => {
+                Cutoff::after_a_loss(&job.problem.rubric(), order)
+            }
+            count => Cutoff::after_timeouts(count),
         }
-        let digests = Vec::from_iter(self.problems.iter().map(suite_digest));
-        let jobs = self
-            .submissions
-            .iter()
-            .flat_map(|one| self.problems.iter().zip(&digests).zip(&one.entries));
-        let judged = jobs.zip(results).zip(built).filter_map(
-            |((((problem, digest), entry), result), kept)| {
-                JudgedProgram::new((problem, digest), entry, result, kept?)
-            },
-        );
-        let mut judged = Vec::from_iter(judged);
-        if diagnose {
-            notes.extend(add_diagnoses(engine, &mut judged)?);
-        }
-        if example {
-            notes.extend(add_examples(
-                self.workspace,
-                engine,
-                (self.problems, self.overrides),
-                &mut judged,
-            )?);
-        }
-        Ok(notes)
     }
 
     /// The jobs in the order in which they run.
@@ -173,6 +153,9 @@ impl Batch<'_> {
         judge: &Judge<'_>,
     ) -> Result<Vec<(ProblemResult, KeptBuild<'_>)>, Interrupted> {
         let ((jobs, order), first_failure) = (self.schedule(), FirstFailure::new(self.fail_fast));
+        let cutoffs = Vec::from_iter(
+            jobs.iter().zip(&order.cases).map(|(job, order)| self.cutoff(job, order)),
+        );
         let not_run = |verdict| (Outcome::with_verdict(verdict), false);
         let build = |worker: &mut Worker<'_>, job: usize| {
             if first_failure.is_before((job, 0)) {
@@ -196,7 +179,9 @@ impl Batch<'_> {
         };
         let run_case = |worker: &mut Worker<'_>, job: usize, ready: &BuiltJob<'_>, index: usize| {
             let (built, cached) = ready;
-            let is_unwanted = || first_failure.is_before((job, index));
+            let is_unwanted = || {
+                first_failure.is_before((job, index)) || cutoffs[job].outcome_at(index).is_some()
+            };
             let Job { problem, .. } = jobs[job];
             let case = &problem.cases[order.cases[job][index]];
             let (outcome, is_reused) = match built {
@@ -213,12 +198,21 @@ impl Batch<'_> {
                     jobs[job].reuse_or(cached.as_ref(), case, &spec, run)
                 }
             };
+            cutoffs[job].note(index, &outcome);
             if Standing::of(&case.labels(), &outcome).fails_the_run() {
                 first_failure.note((job, index));
             }
             (outcome, is_reused)
         };
-        let finished = judge.distribute(&case_counts(&jobs), build, run_case)?;
+        let mut finished = judge.distribute(&case_counts(&jobs), build, run_case)?;
+        for ((_, outcomes), cutoff) in finished.iter_mut().zip(&cutoffs) {
+            for (position, outcome) in outcomes.iter_mut().enumerate() {
+                cutoff
+                    .outcome_at(position)
+                    .into_iter()
+                    .for_each(|settled| *outcome = (settled, false));
+            }
+        }
         let check_rules = |worker: &mut Worker<'_>, job: usize| {
             let ((built, _), outcomes) = &finished[job];
             let verdicts =
@@ -353,6 +347,13 @@ impl<'a> Job<'a> {
         }
         (outcomes.combined(), is_reused)
     }
+}
+
+fn pypy_note(problems: &[Problem], submissions: &[Submission]) -> Option<String> {
+    let is_python = |entry: &Entry| matches!(entry, Entry::Program(Program::Source(it)) if it.recipes[0].language.id == "python");
+    let mut jobs = submissions.iter().flat_map(|one| problems.iter().zip(&one.entries));
+    jobs.any(|(problem, entry)| problem.info.assignment.pypy.is_some() && is_python(entry))
+        .then(|| "Python programs ran under PyPy".to_owned())
 }
 
 fn case_counts(jobs: &[Job<'_>]) -> Vec<usize> {

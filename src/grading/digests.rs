@@ -23,6 +23,7 @@ pub fn of_suite(workspace: &Workspace<'_>, problems: &[Problem]) -> String {
         // Without an assignment, the digest stays what it was in released results.
         let programs =
             programs.into_iter().chain(problem.info.assignment.digest().map(|it| Some(it.into())));
+        let programs = programs.chain(problem.info.give_up_after.map(|count| Some(count.into())));
         (problem.rubric(), problem.is_partial, cases, Vec::from_iter(programs))
     };
     digest::of(&(tables, problems.iter().map(describe).collect::<Vec<_>>()))

@@ -227,6 +227,7 @@ impl<'a> Grading<'a> {
             problems,
             submissions: usual,
             fail_fast: false,
+            wants_only_marks: request.wants_only_marks,
             is_students_work: true,
             priority_cases: &HashSet::new(),
             rerun: &rerun(&request.suite),

@@ -22,6 +22,8 @@ pub struct GradeRequest {
     /// The students to grade again. Empty for everybody.
     pub students: Vec<String>,
     pub reuses_outcomes: bool,
+    #[serde(default)]
+    pub wants_only_marks: bool,
     /// Whether a failing reference or a badly saved case file stops the grading.
     pub checks_suite: bool,
     /// Whether students may read the messages, which then show no hidden case.
@@ -77,6 +79,7 @@ impl GradeRequest {
             lms: LmsChoice::default(),
             students: Vec::new(),
             reuses_outcomes: true,
+            wants_only_marks: false,
             checks_suite: true,
             is_for_students: false,
             out: None,

@@ -106,6 +106,7 @@ impl<'a> ProgramRun<'a> {
             problems: &self.problems,
             submissions: std::slice::from_ref(&self.submission),
             fail_fast: *fail_fast,
+            wants_only_marks: false,
             is_students_work: self.request.is_untrusted,
             priority_cases: failed,
             rerun: &ReproduceCommand::new(suite, &target.command),

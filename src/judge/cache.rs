@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use log::debug;
@@ -16,7 +17,7 @@ use serde_json::Value;
 
 use super::check::CheckOutcomes;
 use super::spec::RunSpec;
-use crate::build::Runnable;
+use crate::build::{Runnable, note_growth, note_use};
 use crate::model::{Findings, Verdict};
 use crate::util::{digest, files, text};
 
@@ -35,6 +36,7 @@ pub struct OutcomeCache {
     run_id: u64,
     /// The failures that wait to be saved, oldest first, each with its file.
     delayed: Mutex<VecDeque<(Instant, PathBuf, String)>>,
+    added_bytes: AtomicU64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -85,13 +87,22 @@ impl OutcomeCache {
         let folder = cache_folder.join("outcomes");
         // Without the folder nothing is saved, which costs only time.
         let _ = fs::create_dir_all(&folder);
-        Self { folder, reuses, run_id: RandomState::new().hash_one(()), delayed: Mutex::default() }
+        Self {
+            folder,
+            reuses,
+            run_id: RandomState::new().hash_one(()),
+            delayed: Mutex::default(),
+            added_bytes: AtomicU64::new(0),
+        }
     }
 
     /// `None` for a program whose outcomes are never cached.
     pub fn of(&self, program: &Runnable) -> Option<CachedOutcomes<'_>> {
         let path = self.folder.join(program.sources_digest()?);
         let bytes = if self.reuses { fs::read(&path).unwrap_or_default() } else { Vec::new() };
+        if !bytes.is_empty() {
+            note_use(&path);
+        }
         let (mut lines, mut findings) = (Vec::<CacheLine>::new(), Vec::<FindingsLine>::new());
         for json in bytes.split(|&byte| byte == b'\n').filter_map(checked) {
             match serde_json::from_str(json) {
@@ -108,7 +119,7 @@ impl OutcomeCache {
     fn save(&self, path: &Path, line: &CacheLine) {
         let text = with_checksum(line);
         if line.outcomes.decisive().verdict == Verdict::Ac {
-            append(path, &text);
+            self.append(path, &text);
         } else {
             self.delayed.lock().push_back((Instant::now(), path.to_owned(), text));
         }
@@ -123,7 +134,19 @@ impl OutcomeCache {
     fn save_delayed(&self, age: Duration) {
         let mut delayed = self.delayed.lock();
         let due = delayed.partition_point(|(since, ..)| since.elapsed() >= age);
-        delayed.drain(..due).for_each(|(_, path, text)| append(&path, &text));
+        delayed.drain(..due).for_each(|(_, path, text)| self.append(&path, &text));
+    }
+
+    fn append(&self, path: &Path, text: &str) {
+        // An outcome that cannot be saved is worked out again next time.
+        let _ = files::append(path, text.as_bytes());
+        self.added_bytes.fetch_add(text.len() as u64, Ordering::Relaxed);
+    }
+}
+
+impl Drop for OutcomeCache {
+    fn drop(&mut self) {
+        self.folder.parent().inspect(|root| note_growth(root, *self.added_bytes.get_mut()));
     }
 }
 
@@ -137,7 +160,7 @@ impl CachedOutcomes<'_> {
     }
 
     pub fn save_findings(&self, key: String, findings: Findings) {
-        append(
+        self.cache.append(
             &self.path,
             &with_checksum(&FindingsLine { key, run_id: self.cache.run_id, findings }),
         );
@@ -196,9 +219,4 @@ fn parts_of(spec: &RunSpec<'_>) -> BTreeMap<String, String> {
         value => vec![(field, value)],
     });
     parts.map(|(name, value)| (name, digest::of(&value)[..PART_DIGITS].to_owned())).collect()
-}
-
-fn append(path: &Path, text: &str) {
-    // An outcome that cannot be saved is worked out again next time.
-    let _ = files::append(path, text.as_bytes());
 }

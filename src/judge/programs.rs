@@ -168,6 +168,23 @@ pub fn program_of<'a>(
         let cause = format!("The source code is over the problem's limit of {}", text::size(limit));
         return Err(NotBuilt::new(Verdict::Ce, cause));
     }
+    let allowed = allowed_program(program, problem)?;
+    Ok(match (&*allowed, &problem.assignment.pypy) {
+        (Program::Source(source), Some(pypy))
+            if source.recipes.iter().any(|it| it.language.id == pypy.id) =>
+        {
+            Cow::Owned(Program::Source(
+                source.with_language(|own| if own.id == pypy.id { pypy } else { own }.clone()),
+            ))
+        }
+        _ => allowed,
+    })
+}
+
+fn allowed_program<'a>(
+    program: &'a Program,
+    problem: &ProblemInfo,
+) -> Result<Cow<'a, Program>, NotBuilt> {
     match program {
         Program::Source(source) if !problem.assignment.is_empty() => {
             match check_language(source, &problem.assignment) {

@@ -23,6 +23,10 @@ const RUN_PLACEHOLDERS: &str =
 pub struct Words(pub Vec<String>);
 
 impl Words {
+    pub fn of<'a>(words: impl IntoIterator<Item = &'a str>) -> Self {
+        Self(words.into_iter().map(str::to_owned).collect())
+    }
+
     pub fn mentions(&self, placeholder: &str) -> bool {
         self.0.iter().any(|word| word.contains(placeholder))
     }
@@ -112,6 +116,9 @@ macro_rules! language_keys {
             /// The config has replaced `compile` or `run`, which may then bring a main function.
             #[serde(skip)]
             pub has_own_commands: bool,
+            /// It is one of `more_languages.toml`.
+            #[serde(skip)]
+            pub is_optional: bool,
             /// More tools to look for, such as a linter.
             pub other_tools: Vec<String>,
             $(pub $key: $type,)*
@@ -205,8 +212,8 @@ language_keys! {
     needs_utf8: bool,
     /// Finds a source's own statement of its encoding, which is then left as it is.
     declares_encoding: Pattern,
-    /// The header to precompile, for GCC.
-    precompile: String,
+    /// The standard headers that may be precompiled, for GCC.
+    precompile: Words,
     /// What messages tell the user to install.
     install: String,
     /// The source of a program that prints `hello`; "" turns that test off.
@@ -234,6 +241,13 @@ impl Language {
     /// Whether its programs are C or C++, as those that a Makefile builds are taken to be.
     pub fn is_native(&self) -> bool {
         !self.memory_flags.0.is_empty() || !self.markers.is_empty()
+    }
+
+    pub fn is_installed(&self) -> bool {
+        [&self.compile, &self.run]
+            .into_iter()
+            .filter_map(Words::tool)
+            .all(|tool| files::find_on_path(tool).is_some())
     }
 
     /// Whether its programs run from their source.

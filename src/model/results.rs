@@ -252,9 +252,13 @@ impl Results {
         self.entries().flat_map(|(_, problem)| &problem.cases)
     }
 
-    /// Whether cases that count were not run, as after `--fail-fast`.
+    /// Whether cases that count were not run, as after `--fail-fast`. A class skips only those that
+    /// cannot change a mark.
     pub fn has_skipped_cases(&self) -> bool {
-        self.cases().any(|case| case.standing() == Standing::Skipped && case.labels.skip.is_none())
+        self.subject != Subject::Class
+            && self
+                .cases()
+                .any(|case| case.standing() == Standing::Skipped && case.labels.skip.is_none())
     }
 
     /// The problems that a person must still look at.

@@ -88,6 +88,13 @@ fn of_problem(summary: &ProblemSummary, problem: &ProblemResult, style: Style) -
     if problem.cases.iter().any(|case| has_passed(case) && case.score < case.max_score) {
         section += "Some cases earn their points only if their whole group passes.\n";
     }
+    if problem
+        .cases
+        .iter()
+        .any(|case| case.outcome.verdict == Verdict::Skipped && case.labels.skip.is_none())
+    {
+        section += "Some cases were not run, since an earlier failure had settled their points.\n";
+    }
     let example = problem.findings.example.as_ref().and_then(|example| example.case.as_ref());
     let mut others = problem.cases.clone();
     let likewise = example.map(|name| folding::remove_alike(&mut others, name, style));

@@ -35,7 +35,8 @@ fn insights(handed_in: &[(&Student, &ProblemResult)]) -> Insights {
         let own = ran.iter().filter_map(|(student, one)| Some((*student, one.cases.get(index)?)));
         let outcomes: Vec<_> = own.map(|(student, case)| (student, &case.outcome)).collect();
         let passed_users = outcomes.iter().filter(|(_, one)| one.verdict == Verdict::Ac).count();
-        let total_users = if case.labels.skip.is_some() { 0 } else { ran.len() };
+        let total_users =
+            outcomes.iter().filter(|(_, one)| one.verdict != Verdict::Skipped).count();
         cases.push(CaseRate { name: case.name.clone(), passed_users, total_users });
         shared_outputs.extend(same_wrong_outputs(&case.name, &outcomes, passed_users));
     }

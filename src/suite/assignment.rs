@@ -28,6 +28,9 @@ pub struct Assignment {
     pub main: Option<PathBuf>,
     #[serde(skip)]
     pub main_language: Option<Arc<Language>>,
+    /// PyPy under Python's id, if that runs the problem's Python programs.
+    #[serde(skip)]
+    pub pypy: Option<Language>,
     pub compile_flags: Vec<String>,
     pub tests: Option<Arc<TestSuite>>,
     pub rules: Vec<Rule>,
@@ -83,6 +86,11 @@ impl Assignment {
         match table.language.as_ref().or_else(|| defaults?.language.as_ref()) {
             Some(key) => read.set_languages(key, config)?,
             None => read.languages = read.implied_languages(package, config),
+        }
+        // A Kattis package's time limit was set with PyPy.
+        let is_usual = config.languages.by_id("python").is_some_and(|it| !it.has_own_commands);
+        if package.is_some_and(|it| it.data.is_some()) && table.language.is_none() && is_usual {
+            read.pypy = config.languages.pypy_as_python().filter(Language::is_installed);
         }
         if read.main.is_none() && read.languages.iter().any(|it| !it.markers.is_empty()) {
             let is_a_makefile = |file: &&StaffFile| {
@@ -162,7 +170,12 @@ impl Assignment {
                 );
                 config.error_at(key, format!("there is no language `{typed}`; {fix}"))
             })?;
-            self.languages.push(Arc::clone(known));
+            let python = config
+                .languages
+                .by_id("python")
+                .filter(|_| known.id == "pypy" && known.is_optional);
+            self.pypy = python.and_then(|_| config.languages.pypy_as_python()).or(self.pypy.take());
+            self.languages.push(Arc::clone(python.unwrap_or(known)));
         }
         let is_foreign =
             |name: &&PathBuf| language_of(name, config).is_some_and(|it| !self.may_hold(&it, name));

@@ -43,6 +43,7 @@ pub struct ProblemInfo {
     pub assignment: Assignment,
     /// The shell line that runs before the user's own command does.
     pub setup: Option<String>,
+    pub give_up_after: Option<usize>,
     pub(super) levels: Levels,
     /// Present if patterns name its inputs.
     listed_inputs: Option<Inputs>,
@@ -117,6 +118,7 @@ impl ProblemInfo {
             folder: listed_inputs.as_ref().map_or(&folder.path, Inputs::folder).clone(),
             location: table_key.map_or(text::path(&folder.path), |(id, _)| config.location(id)),
             setup: setup_line(table, config)?,
+            give_up_after: table.give_up_after.or(config.defaults.give_up_after).map(Into::into),
             levels,
             listed_inputs,
             authoring: Authoring::read(table, solver, readable, config)?,

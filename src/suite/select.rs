@@ -30,7 +30,7 @@ pub struct CaseFilter<'a> {
 }
 
 /// What could be read of some problems. Each message comes with its problem's id.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct LoadedProblems {
     /// Faulty cases are left out, and so are problems with no other cases.
     pub problems: Vec<Problem>,

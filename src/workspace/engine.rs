@@ -110,7 +110,7 @@ fn warn_of_ulimits(config: &Config, problems: &[Problem], listener: &dyn Listene
 }
 
 pub fn new_builder(config: &Config, level: SandboxLevel, secrets: Vec<PathBuf>) -> Result<Builder> {
-    let cache = BuildCache::open(&config.cache_choices())?;
+    let cache = BuildCache::open(config)?;
     let policy = SandboxPolicy {
         level,
         readable: config.readable.clone(),

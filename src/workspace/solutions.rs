@@ -39,6 +39,15 @@ impl Solution {
             .any(|one| one.cases.is_none() && one.permitted == [LabelVerdict::Ac])
     }
 
+    pub fn is_borne_out_by_a_timeout(&self, case: &str) -> bool {
+        let is_met = |it: &ExpectedVerdicts| {
+            it.covers(case)
+                && it.required.contains(&LabelVerdict::Tle)
+                && it.permitted.contains(&LabelVerdict::Tle)
+        };
+        self.label != solution_labels::PARTIALLY_ACCEPTED && self.expectations.iter().all(is_met)
+    }
+
     pub fn is_meant_to_be_slow(&self) -> bool {
         self.expectations.iter().any(|expectation| expectation.required == [LabelVerdict::Tle])
     }
@@ -60,11 +69,15 @@ impl Solution {
     }
 }
 
-/// A `#!` line can ask for a language that we lack, which is no fault of the solution's.
-fn has_foreign_interpreter(path: &Path, source: &SourceProgram) -> bool {
+/// A language that this machine lacks is no fault of the solution's.
+fn is_in_a_foreign_language(path: &Path, source: &SourceProgram) -> bool {
+    let language = &source.recipes[0].language;
+    if language.is_optional && !language.is_installed() {
+        return true;
+    }
     let head = files::head(path, 256).unwrap_or_default();
     let Some(Shebang { interpreter, .. }) = Shebang::of(&head) else { return false };
-    let is_any_script = source.recipes[0].language.run.mentions("{interpreter}");
+    let is_any_script = language.run.mentions("{interpreter}");
     let is_missing = || files::find_on_path(&interpreter).is_none();
     // Python 2 would be run as Python 3.
     interpreter.starts_with("python2") || (is_any_script && is_missing())
@@ -125,7 +138,7 @@ impl Solutions {
                 match read(&path) {
                     _ if is_kattis && !name.split('/').all(is_allowed_name) => misnamed.push(name),
                     _ if expectations.is_empty() => unlabelled.push(name),
-                    Ok(source) if !has_foreign_interpreter(&path, &source) => {
+                    Ok(source) if !is_in_a_foreign_language(&path, &source) => {
                         let (label, program) = (label.clone(), Program::Source(source));
                         self.runnable.push(Solution { path, label, program, expectations });
                     }
@@ -135,7 +148,10 @@ impl Solutions {
         }
         for (names, why) in [
             (unlabelled, "in no folder with a known label, such as accepted/ or wrong_answer/"),
-            (foreign, "not one program in a language that grader knows ([languages] adds one)"),
+            (
+                foreign,
+                "not one program in a language that grader knows ([languages] adds one), and that is installed",
+            ),
             (misnamed, NAME_RULE),
         ] {
             if !names.is_empty() {

@@ -237,7 +237,7 @@ fn with_no_reference_a_missing_newline_is_odd_only_among_the_other_files() {
 fn shows_which_cases_catch_which_solution() {
     let folder = with_solutions(&[
         ("accepted/sum.c", SUM_C),
-        ("accepted/sum.hs", "main = undefined"),
+        ("accepted/sum.scala", "object Sum"),
         ("accepted/sum.zz", "#!/usr/bin/env no-such-language\n"),
         ("wrong_answer/difference.sh", DIFFERENCE_SH),
         ("run_time_error/crash/main.sh", "exit 1"),
@@ -252,7 +252,7 @@ fn shows_which_cases_catch_which_solution() {
         .says("1 AC, 1 WA")
         .says("only 1")
         .says("2 OLE")
-        .says("not checked: accepted/sum.hs and accepted/sum.zz")
+        .says("not checked: accepted/sum.scala and accepted/sum.zz")
         .says("not checked: old/draft.sh")
         .says("Suggested time limit: 1 s");
     folder.grader("check -v --output-limit 1KiB").says("wrong_answer/difference.sh (WA)");

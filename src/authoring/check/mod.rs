@@ -21,10 +21,12 @@ use self::encoding::EncodingCheck;
 use self::finding::Severity;
 use self::problem::{CheckedProblem, CheckedSuite};
 use self::ranges::RangeCheck;
+use self::reference::ReferenceRuns;
 use self::report::Review;
 use super::printer::{Conclusion, Printer};
 use super::record::CaseWriter;
 use crate::judge::Judge;
+use crate::report::terminal::Verbosity;
 use crate::suite::leftover_warning;
 use crate::util::{Interrupted, text};
 use crate::workspace::{Engine, Stage, Trust, Workspace};
@@ -43,7 +45,7 @@ pub fn check(workspace: &Workspace<'_>, fix: bool, printer: Printer) -> Result<C
             && let Some(problem) = suite.problem(info, &engine)?
         {
             let fix = |judge: &Judge<'_>| encoding::fix(judge, &problem, writer);
-            let fixed = engine.run_stage(Stage::Fixing, problem.run_count(), fix);
+            let fixed = engine.run_stage(Stage::Fixing, problem.run_counts().0, fix);
             writer.save()?;
             findings = fixed?;
         }
@@ -53,13 +55,24 @@ pub fn check(workspace: &Workspace<'_>, fix: bool, printer: Printer) -> Result<C
         findings.extend(suite.load_faults(info));
         let mut review = Review { id: info.id.clone(), findings, ..Review::default() };
         match suite.problem(info, &engine)? {
-            Some(problem) => engine.run_stage(Stage::Checking, problem.run_count(), |judge| {
-                review_problem(judge, &problem, &mut review)
-            })?,
+            Some(problem) => {
+                let (own_runs, solution_runs) = problem.run_counts();
+                let (runs, mut ranges) = engine.run_stage(Stage::Checking, own_runs, |judge| {
+                    review_cases(judge, &problem, &mut review)
+                })?;
+                // The solutions can take long, so what is known already is shown first.
+                review.print_news(printer)?;
+                let (findings, runs_all) =
+                    (&mut review.findings, printer.verbosity == Verbosity::Verbose);
+                review.strength = engine.run_stage(Stage::Checking, solution_runs, |judge| {
+                    solutions::run(judge, &problem, &runs, &mut ranges, findings, runs_all)
+                })?;
+            }
             None if review.findings.is_empty() => continue,
             None => review.findings.push(Severity::NotChecked.of(NO_CASES)),
         }
-        (printer.print)(review.render(printer))?;
+        review.print_news(printer)?;
+        (printer.print)("\n".repeat(review.has_heading.into()))?;
         reviews.push(review);
     }
     (printer.print)(report::summary(&reviews))?;
@@ -71,11 +84,11 @@ pub fn check(workspace: &Workspace<'_>, fix: bool, printer: Printer) -> Result<C
     })
 }
 
-fn review_problem(
+fn review_cases(
     judge: &Judge<'_>,
     problem: &CheckedProblem<'_>,
     review: &mut Review,
-) -> Result<(), Interrupted> {
+) -> Result<(ReferenceRuns, RangeCheck), Interrupted> {
     let findings = &mut review.findings;
     findings.extend(duplicates::find(problem.listed));
     findings.extend(problem.listed.warnings.iter().map(|warning| Severity::Warning.of(warning)));
@@ -102,7 +115,6 @@ fn review_problem(
     let mut ranges = RangeCheck::default();
     findings
         .extend(problem.judged.iter().flat_map(|judged| ranges.check_full_score(judged, &runs)));
-    review.strength = solutions::run(judge, problem, &runs, &mut ranges, findings)?;
     review.cases = problem.listed.cases.len();
-    Ok(())
+    Ok((runs, ranges))
 }

@@ -47,8 +47,11 @@ impl<'a> CheckedSuite<'a> {
             loaded.problems.retain(|problem| !problem.cases.is_empty());
             anyhow::Ok(loaded)
         };
-        let (listed, judged, whole) =
-            (load(patterns, false)?, load(patterns, true)?, load(&[], false)?);
+        // The three differ only if a case has a fault, or --case leaves some out.
+        let judged = load(patterns, true)?;
+        let is_sound = judged.faults.is_empty() && judged.unreadable.is_empty();
+        let listed = if is_sound { judged.clone() } else { load(patterns, false)? };
+        let whole = if patterns.is_empty() { listed.clone() } else { load(&[], false)? };
         Ok(Self { workspace, listed, judged, whole })
     }
 
@@ -116,12 +119,13 @@ impl CheckedProblem<'_> {
         self.record.iter().flatten().any(|record| record.find(path).is_some())
     }
 
-    /// How many runs a review takes, for a progress bar.
-    pub fn run_count(&self) -> usize {
-        let solutions = self.solutions.as_ref().map_or(0, Solutions::count);
+    /// How many runs a review takes, for a progress bar: of the suite's own programs, and of the solutions.
+    pub fn run_counts(&self) -> (usize, usize) {
         let has_reference = self.reference.is_some() || self.fallback_reference().is_some();
         let is_validated = self.toolkit.as_ref().is_ok_and(|kit| !kit.validators.is_empty());
-        (solutions + usize::from(has_reference)) * self.judged.map_or(0, |all| all.cases.len())
-            + usize::from(is_validated) * self.listed.cases.len()
+        let judged = self.judged.map_or(0, |all| all.cases.len());
+        let own = usize::from(has_reference) * judged
+            + usize::from(is_validated) * self.listed.cases.len();
+        (own, self.solutions.as_ref().map_or(0, Solutions::count) * judged)
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use anyhow::Result;
 use colored::Color;
 
 use super::finding::{Finding, Severity};
@@ -26,11 +27,16 @@ pub struct Review {
     pub cases: usize,
     pub findings: Vec<Finding>,
     pub strength: Option<SolutionReport>,
+    /// How many of the findings have been printed.
+    pub printed: usize,
+    pub has_heading: bool,
 }
 
 impl Review {
-    pub fn render(&self, Printer { verbosity, style, .. }: Printer) -> String {
-        let mut findings = Vec::from_iter(&self.findings);
+    /// Prints what has been found since the last call.
+    pub fn print_news(&mut self, Printer { verbosity, style, print }: Printer) -> Result<()> {
+        let mut findings = Vec::from_iter(&self.findings[self.printed..]);
+        self.printed = self.findings.len();
         if verbosity == Verbosity::Quiet {
             findings.retain(|one| !matches!(one.severity, Severity::Passed | Severity::NotChecked));
         }
@@ -50,7 +56,10 @@ impl Review {
             body += &format!("\n{}", render_strength(strength, verbosity, style));
         }
         let (id, cases) = (style.bold(&text::visible(&self.id)), count(self.cases, "case"));
-        if body.is_empty() { body } else { format!("{id} ({cases})\n{body}\n") }
+        if !body.is_empty() && !std::mem::replace(&mut self.has_heading, true) {
+            body.insert_str(0, &format!("{id} ({cases})\n"));
+        }
+        print(body)
     }
 }
 
@@ -99,6 +108,8 @@ fn row(run: &SolutionRun) -> [Cell; 4] {
         *verdicts.entry(case.outcome.verdict).or_default() += 1;
     }
     let verdicts = Vec::from_iter(verdicts.iter().map(|(verdict, n)| format!("{n} {verdict}")));
+    let rest = (run.not_run > 0).then(|| format!("{} not run", run.not_run));
+    let verdicts = Vec::from_iter(verdicts.into_iter().chain(rest));
     let slowest_ms = run.cases.iter().map(|case| case.outcome.cpu_ms).fold(0.0, f64::max);
     let slowest = text::duration(Duration::from_secs_f64(slowest_ms / 1000.0));
     let failed = run.cases.iter().filter(|case| case.outcome.verdict != Verdict::Ac);

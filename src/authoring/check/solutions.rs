@@ -21,13 +21,16 @@ pub struct SolutionReport {
     /// Sentences about the time limit.
     pub advice: Vec<String>,
     timings: Timings,
+    runs_all: bool,
 }
 
 pub struct SolutionRun {
     pub name: String,
     pub is_meant_to_pass: bool,
     pub breaks_its_label: bool,
+    /// Those that were run.
     pub cases: Vec<CaseResult>,
+    pub not_run: usize,
 }
 
 /// Returns `None` if the problem has no solution to run.
@@ -37,6 +40,7 @@ pub fn run(
     reference: &ReferenceRuns,
     ranges: &mut RangeCheck,
     findings: &mut Vec<Finding>,
+    runs_all: bool,
 ) -> Result<Option<SolutionReport>, Interrupted> {
     let question = "whether the cases catch wrong solutions";
     let unchecked = |why: &str| Severity::NotChecked.of(format!("{question}: {why}"));
@@ -56,7 +60,9 @@ pub fn run(
     findings.extend(solutions.skipped.iter().map(|why| Severity::NotChecked.of(why)));
     let Some(problem) = checked.judged.filter(|_| solutions.count() > 0) else { return Ok(None) };
 
-    let mut strength = SolutionReport::default();
+    // In a scored package, what comes after a timeout can change the verdict of the whole.
+    let runs_all = runs_all || problem.info.is_scored_package();
+    let mut strength = SolutionReport { runs_all, ..SolutionReport::default() };
     if let (Some(_), ReferenceRuns::Ran(programs, runs)) = (&checked.reference, reference)
         && runs.iter().all(|run| run.outcome.verdict == Verdict::Ac)
     {
@@ -88,11 +94,11 @@ impl SolutionReport {
         solutions: &[&Solution],
         ranges: &mut RangeCheck,
     ) -> Result<Vec<Finding>, Interrupted> {
-        let jobs = run_solutions(judge, problem, solutions)?;
+        let jobs = run_solutions(judge, problem, solutions, !self.runs_all)?;
         let mut findings = Vec::new();
         for (solution, job) in solutions.iter().zip(jobs) {
             let (name, is_meant_to_pass) = (solution.name(), solution.is_meant_to_pass());
-            let (programs, outcomes) = match job {
+            let (programs, mut outcomes) = match job {
                 Ok(job) => job,
                 Err(error) => {
                     let finding = not_built(&text::path(&solution.path), &error);
@@ -101,6 +107,13 @@ impl SolutionReport {
                     continue;
                 }
             };
+            // For the label, the cases after the timeout that settled it count as the same.
+            let ran = outcomes
+                .iter()
+                .take_while(|(outcome, _)| outcome.verdict != Verdict::Skipped)
+                .count();
+            let not_run = outcomes.len() - ran;
+            outcomes[ran..].fill((Outcome::with_verdict(Verdict::Tle), false));
             let unscored: Vec<&Outcome> = outcomes.iter().map(|(outcome, _)| outcome).collect();
             let slowest = SlowestCase::of(&name, &programs, problem, unscored.iter().copied());
             let has = |verdict| unscored.iter().any(|outcome| outcome.verdict == verdict);
@@ -122,8 +135,14 @@ impl SolutionReport {
                 self.timings.accepted.extend(slowest);
             }
             let breaks_its_label = finding.iter().any(|found| found.severity == Severity::Fault);
-            let cases = result.cases;
-            self.solutions.push(SolutionRun { name, is_meant_to_pass, breaks_its_label, cases });
+            let cases = Vec::from_iter(result.cases.into_iter().take(ran));
+            self.solutions.push(SolutionRun {
+                name,
+                is_meant_to_pass,
+                breaks_its_label,
+                cases,
+                not_run,
+            });
             findings.extend(finding);
         }
         Ok(findings)

@@ -48,7 +48,7 @@ pub fn grade_on_slurm(
 }
 
 fn shared_folder(config: &Config) -> Result<TempDir> {
-    let cache = BuildCache::open(&config.cache_choices())?;
+    let cache = BuildCache::open(config)?;
     ensure!(
         !cache.is_temporary(),
         "--slurm needs a cache that the nodes share, and none is writable; set XDG_CACHE_HOME to a shared folder"

@@ -59,7 +59,9 @@ pub fn language_of_code(code: &str) -> Option<&'static str> {
     match code {
         "python3" => Some("python"),
         "bash" => Some("shell"),
-        _ => ["c", "cpp", "go", "java", "javascript", "rust"].into_iter().find(|id| *id == code),
+        _ => "c cpp csharp go haskell java javascript kotlin ocaml racket ruby rust"
+            .split(' ')
+            .find(|id| *id == code),
     }
 }
 
