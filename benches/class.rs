@@ -1,5 +1,5 @@
-//! Grading a whole class. `cargo bench --bench class` runs all parts; add `-- compile`, `-- feedback`
-//! or `-- scale` for one. The first takes about ten minutes on two cores.
+//! Grading a whole class. `cargo bench --bench class` runs both parts; add `-- feedback` or `-- scale`
+//! for one. They take about eight minutes on two cores.
 
 mod support;
 
@@ -7,18 +7,10 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
-use support::{Contender, JOBS, is_wanted, race};
+use support::{Contender, is_wanted};
 
 const CASES: usize = 30;
 const GRADE: &str = "grade class.zip --out results";
-
-/// The same flags, time limit and jobs as the grader has.
-const SHELL_LOOP: &str = r#"
-ls sources/*.cpp | xargs -P "$1" -n 1 sh -c '
-  g++ -std=gnu++20 -O2 -pipe -o "$0.exe" "$0" || exit 1
-  for input in cases/sort/*.in; do
-    timeout 2 "$0.exe" < "$input" | cmp -s - "${input%.in}.out" && echo "$0 $input"
-  done > "$0.passed"; true'"#;
 
 const SORT_CONFIG: &str = "problems.sort = { reference = 'reference.cpp', generator = 'generator.c', validator = 'validator.c' }\n";
 const GENERATOR: &str = r#"#include <stdio.h>
@@ -37,10 +29,6 @@ int main(void) {
 }"#;
 
 fn main() -> io::Result<()> {
-    if is_wanted("compile") {
-        let folder = tempfile::tempdir()?;
-        compile(folder.path())?;
-    }
     if is_wanted("feedback") {
         feedback()?;
     }
@@ -67,46 +55,6 @@ fn main() -> io::Result<()> {
     Ok(())
 }
 
-fn compile(folder: &Path) -> io::Result<()> {
-    write_class(folder, 300, "cpp", cpp_source)?;
-    let mut shell =
-        [Contender::new("shell loop", folder, &[&"sh", &"-c", &SHELL_LOOP, &"sh", &JOBS])];
-    race("300 C++ submissions, 30 cases each", 1, &mut shell);
-    let mut grader = Contender::grader("grader", folder, GRADE);
-    let (first, peak_mib) = grader.run_with_own_peak();
-    println!(
-        "  grader: {first:.1} s, {:.2} x as fast, {peak_mib:.1} MiB",
-        shell[0].median() / first
-    );
-
-    let count = |words: &str| {
-        io::Result::Ok(
-            fs::read_to_string(folder.join("results/results.json"))?.matches(words).count(),
-        )
-    };
-    let passed_in_shell: usize = (0..300)
-        .map(|id| {
-            fs::read_to_string(folder.join(format!("sources/{id}.cpp.passed")))
-                .map_or(0, |log| log.lines().count())
-        })
-        .sum();
-    assert_eq!(count(&format!("\"passed_cases\": {passed_in_shell},"))?, 1, "the two disagree");
-    let again = grader.run();
-    println!(
-        "  again, unchanged: {again:.2} s, {:.2}% of that; {} cases ran",
-        100.0 * again / first,
-        count("\"reused\": false")?
-    );
-    fs::write(folder.join("cases/sort/3.in"), "2\n9\n8\n")?;
-    fs::write(folder.join("cases/sort/3.out"), "8\n9\n")?;
-    println!(
-        "  after editing one case: {:.2} s; {} cases ran",
-        grader.run(),
-        count("\"reused\": false")?
-    );
-    Ok(())
-}
-
 /// The same class twice, with a reference, a generator and a validator, each time from a cold cache.
 fn feedback() -> io::Result<()> {
     println!("\n300 C++ submissions, without and with `example` and `diagnose`");
@@ -130,6 +78,9 @@ fn feedback() -> io::Result<()> {
         println!(
             "  keys {is_on}: {first:.1} s, and {again:.3} s again at best; {examples} examples"
         );
+        fs::write(folder.join("cases/sort/3.in"), "2\n9\n8\n")?;
+        fs::write(folder.join("cases/sort/3.out"), "8\n9\n")?;
+        println!("    after one case is edited: {:.2} s", grader.run());
         times.push((first, again));
     }
     println!(

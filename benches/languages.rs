@@ -46,8 +46,6 @@ fn main() -> io::Result<()> {
         let shell = Contender::new("shell loop", folder, &words).run();
         let (first, peak_mib) =
             Contender::grader("grader", folder, "grade class --out results").run_with_own_peak();
-        // With the builds cached, what is left is the running.
-        let running = Contender::grader("grader", folder, "grade class --rerun").run();
         let passed = |id| {
             fs::read_to_string(folder.join(format!("loop/{id}/passed")))
                 .map(|log| log.lines().count())
@@ -55,6 +53,12 @@ fn main() -> io::Result<()> {
         let passed = (0..students).map(passed).sum::<io::Result<usize>>()?;
         let results = fs::read_to_string(folder.join("results/results.json"))?;
         assert!(results.contains(&format!("\"passed_cases\": {passed},")), "the two disagree");
+        let milliseconds = |line: &str| {
+            line.trim().strip_prefix("\"wall_ms\": ")?.trim_end_matches(',').parse::<f64>().ok()
+        };
+        let running = results.lines().filter_map(milliseconds).sum::<f64>()
+            / 1000.0
+            / JOBS.parse::<f64>().map_err(io::Error::other)?;
         println!(
             "  {:7} loop {shell:6.1} s, grader {first:6.1} s, {:.2} x as fast; {:2.0}% of it running; {peak_mib:.0} MiB",
             language.id,

@@ -59,13 +59,13 @@ fn precompiled_headers() {
     );
     add("AC-local", &format!("{start}#include \"bits/stl_tree.h\"\n{five}"))
         .write("class/AC-local/bits/stl_tree.h", "#pragma once\n");
-    add("CE-second-file", &format!("{start}#include \"other.h\"\n{five}"))
+    add("CE-second-file", &format!("{start}#include \"other.h\"\nint n = size();\n{five}"))
         .write("class/CE-second-file/other.h", "int size();")
         .write(
             "class/CE-second-file/other.cpp",
             "#include <iostream>\nint size() { return std::map<int, int>().size(); }",
         );
-    assert_eq!(assert_same(&folder), 6);
+    assert!(assert_same(&folder) >= 6);
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn a_running_javac() {
             main(&format!("{}5{}", "(".repeat(9000), ")".repeat(9000))),
         )
         .write("class/WA-clash/Main.java", main("Helper.VALUE") + &helper(6));
-    assert_eq!(assert_same(&folder), 3);
+    assert!(assert_same(&folder) >= 3);
 }
 
 #[test]

@@ -19,7 +19,7 @@ const MAX_SETS: usize = 16;
 /// So many of the commonest sets are intersected with each other, for more candidates.
 const MAX_COMMON: usize = 40;
 /// What precompiling must save, in the units of [`worth`].
-const MIN_GAIN: usize = 20;
+const MIN_GAIN: usize = 60;
 /// A later command, such as one with a sanitizer, may serve few programs, so it waits for so many.
 const MIN_LATER_USES: usize = 3;
 const HEADER: &str = "precompiled.h";
@@ -48,7 +48,7 @@ fn leading_headers(language: &Language, text: &[u8]) -> HeaderSet {
 /// Roughly the time that a set saves. Headers share much, so the first counts most.
 fn worth(set: &HeaderSet) -> usize {
     let of_one = |name: &String| if name == "bits/stdc++.h" { 30 } else { 1 };
-    if set.is_empty() { 0 } else { 4 + set.iter().map(of_one).sum::<usize>() }
+    if set.is_empty() { 0 } else { 14 + set.iter().map(of_one).sum::<usize>() }
 }
 
 impl HeaderPlan {

@@ -24,7 +24,7 @@ use crate::util::{digest, files};
 const SOURCE: (&str, &str) = ("CompileServer.java", include_str!("CompileServer.java"));
 const MESSAGES: &str = ".javac-messages";
 const COMMAND: &str =
-    "java -XX:+UseSerialGC -XX:-UsePerfData -XX:TieredStopAtLevel=1 -Xmx512m -cp /dev/null";
+    "java -XX:+UseSerialGC -XX:-UsePerfData -XX:TieredStopAtLevel=1 -Xmx512m -cp /nonexistent";
 const LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 /// After so many servers have failed or been replaced, no more are started.
 const MAX_STARTS: usize = 8;
