@@ -60,7 +60,7 @@ enum CaseChange {
 
 /// The built programs that make, validate and answer an input.
 struct CaseTools {
-    generator: Tool,
+    generators: Vec<Tool>,
     validators: Validators,
     reference: BuiltPrograms,
 }
@@ -129,17 +129,20 @@ fn plan(workspace: &Workspace<'_>, is_dry: bool) -> Result<Vec<ProblemGenerator>
 
 fn cases_of(info: &ProblemInfo) -> impl Iterator<Item = (&str, GeneratorCall)> {
     info.authoring.batches.iter().flat_map(|batch| {
-        batch.cases.iter().map(|(name, seed)| (&**name, GeneratorCall::new(&batch.args, *seed)))
+        batch
+            .cases
+            .iter()
+            .map(|(name, seed)| (&**name, GeneratorCall::new(batch.generator, &batch.args, *seed)))
     })
 }
 
 impl ProblemGenerator {
     fn build(&self, judge: &Judge<'_>, worker: &mut Worker<'_>) -> TrialResult<CaseTools> {
-        let generator = self.toolkit.build_generator(judge, worker)?;
+        let generators = self.toolkit.build_generators(judge, worker)?;
         let validators = Validators::build(judge, worker, &self.toolkit)?;
         let reference = judge.build_for_output(worker, &self.reference, &self.problem);
         let reference = reference.map_err(TrialError::not_built("reference"))?;
-        Ok(CaseTools { generator, validators, reference })
+        Ok(CaseTools { generators, validators, reference })
     }
 
     fn make(
@@ -151,7 +154,7 @@ impl ProblemGenerator {
         index: usize,
     ) -> TrialResult<CaseChange> {
         let (case, call) = (&self.problem.cases[index], &self.calls[index]);
-        let input = call.run(worker, &programs.generator)?;
+        let input = call.run(worker, &programs.generators)?;
         let temp = TempCase::new(scratch)?;
         let mut draft = temp.with_input(case, &input)?;
         if let Some(reason) = programs.validators.rejection(worker, &draft)? {

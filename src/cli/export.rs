@@ -12,6 +12,7 @@ use crate::workspace::Workspace;
 const EXAMPLES: &str = "\
 Examples:
   grader export ../kit                    every problem
+  grader export kit.zip                   the same, as a zip
   grader export ../kit -p sum --time 5s   one problem, with more time";
 
 /// Write a practice kit for students: a config and the visible cases, and nothing secret
@@ -20,7 +21,7 @@ Examples:
 // Limits and comparisons go into the kit, but nothing is run.
 #[command(mut_arg("jobs", |arg| arg.hide(true)), mut_arg("sandbox", |arg| arg.hide(true)))]
 pub struct ExportArgs {
-    /// A new or empty folder
+    /// A new or empty folder, an earlier kit, or a name that ends in .zip
     dir: PathBuf,
     #[command(flatten)]
     suite: SuiteFlags,

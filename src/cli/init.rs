@@ -1,11 +1,11 @@
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use include_dir::{Dir, DirEntry, include_dir};
+use include_dir::{Dir, include_dir};
 
 use super::console::{Console, print};
 use super::status::Status;
+use crate::authoring::{create_new, embedded_files};
 use crate::config;
 use crate::report::terminal::Verbosity;
 use crate::suite::GIT_ATTRIBUTES;
@@ -28,7 +28,8 @@ impl InitArgs {
         ensure!(!self.dir.is_file(), "{} is a file; give a folder", text::path(&self.dir));
         let missing = missing_files(&self.dir)?;
         for (path, bytes) in &missing {
-            create(path, bytes).with_context(|| format!("cannot write {}", text::path(path)))?;
+            create_new(path, bytes)
+                .with_context(|| format!("cannot write {}", text::path(path)))?;
         }
         if console.verbosity > Verbosity::Quiet {
             print(summary(&self.dir, missing.len()))?;
@@ -40,8 +41,10 @@ impl InitArgs {
 /// The starter suite's files that `dir` lacks. Fails if a different file has one of their names.
 fn missing_files(dir: &Path) -> Result<Vec<(PathBuf, &'static [u8])>> {
     let mut wanted = vec![(dir.join(config::FILE_NAME), CONFIG.as_bytes())];
-    collect(&CASES, &dir.join("cases"), &mut wanted);
-    collect(&SOLUTIONS, &dir.join("solutions"), &mut wanted);
+    for (name, folder) in [("cases", &CASES), ("solutions", &SOLUTIONS)] {
+        let all = embedded_files(folder).into_iter();
+        wanted.extend(all.map(|file| (dir.join(name).join(file.path()), file.contents())));
+    }
     // A file that is there already, and the same, lets an interrupted `init` be run again.
     wanted.retain(|(path, bytes)| !files::has_content(path, bytes));
     let taken = wanted.iter().map(|(path, _)| path).filter(|path| files::is_taken(path));
@@ -58,20 +61,4 @@ fn summary(dir: &Path, written: usize) -> String {
     let cd = if dir == Path::new(".") { "" } else { &cd };
     let (written, dir) = (text::count(written, "file"), text::path(dir));
     format!("Wrote {written} to {dir}. Try it:\n  {cd}grader run\n")
-}
-
-fn collect(folder: &'static Dir<'static>, root: &Path, files: &mut Vec<(PathBuf, &'static [u8])>) {
-    for entry in folder.entries() {
-        match entry {
-            DirEntry::Dir(below) => collect(below, root, files),
-            DirEntry::File(file) => files.push((root.join(file.path()), file.contents())),
-        }
-    }
-}
-
-fn create(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let mut file = files::temp_file_beside(path)?;
-    file.write_all(bytes)?;
-    file.persist_noclobber(path)?;
-    Ok(())
 }

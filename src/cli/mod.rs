@@ -13,6 +13,7 @@ mod generate;
 mod grade;
 mod init;
 mod man;
+mod new;
 mod out;
 mod report;
 mod reports;
@@ -67,6 +68,7 @@ enum Command {
     Check(check::CheckArgs),
     Export(export::ExportArgs),
     Solve(solve::SolveArgs),
+    New(new::NewArgs),
     Init(init::InitArgs),
     Doctor(doctor::DoctorArgs),
     Cache(cache::CacheArgs),
@@ -105,6 +107,7 @@ pub fn main() -> ExitCode {
         Command::Check(command) => command.execute(&console),
         Command::Export(command) => command.execute(&console),
         Command::Solve(command) => command.execute(),
+        Command::New(command) => command.execute(&console),
         Command::Init(command) => command.execute(&console),
         Command::Doctor(command) => command.execute(&console),
         Command::Cache(command) => command.execute(&console),

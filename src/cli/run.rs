@@ -1,26 +1,32 @@
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::fs;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::console::Console;
+use super::console::{Console, eprint, print};
 use super::flags::{JudgeFlags, SuiteFlags, TargetFlags};
 use super::reports::{ReportFlags, case_file_faults};
 use super::status::Status;
 use super::watch;
+use crate::authoring::try_input;
 use crate::grading::{ProgramRun, RunRequest};
 use crate::model::{ShardIndex, Standing, Verdict};
+use crate::report::failure;
 use crate::report::terminal::Verbosity;
 use crate::suite::{
     Problem, ScanDepth, encoding_faults, encoding_faults_of, unused_settings_warning,
 };
-use crate::util::files;
+use crate::util::{files, text};
+use crate::workspace::Workspace;
 
 const EXAMPLES: &str = "\
 Examples:
   grader run                              the stored command, or each problem's reference
   grader run minions.cpp                  one program, on the problem that it is named after
   grader run sol.py --cases tests         one program, on any folder of cases
+  grader run sum.c --input mine.txt       one program, on an input of your own
   grader run -- ./my-tool --mode fast     your own command";
 
 /// Run one program, or the references, over the cases
@@ -29,6 +35,9 @@ Examples:
 pub struct RunArgs {
     #[command(flatten)]
     target: TargetFlags,
+    /// Run on this one input, or - for standard input, and print the output; a reference judges it, if there is one
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["case", "fail_fast", "watch", "diagnose", "keep", "shard", "ReportFlags"])]
+    input: Option<PathBuf>,
     /// Skip every case after the first that fails
     #[arg(long)]
     fail_fast: bool,
@@ -54,6 +63,9 @@ pub struct RunArgs {
 
 impl RunArgs {
     pub fn execute(&self, console: &Console) -> Result<Status> {
+        if let Some(input) = &self.input {
+            return self.on_one_input(input, console);
+        }
         let request = RunRequest {
             suite: self.suite.request(&self.judging),
             target: self.target.target(),
@@ -72,6 +84,27 @@ impl RunArgs {
         let mut outputs = self.reports.real_paths();
         outputs.extend(self.keep.as_deref().map(files::resolve));
         watch::repeat(console, || request.watched_paths(), &outputs, || once().map(drop))
+    }
+
+    fn on_one_input(&self, path: &Path, console: &Console) -> Result<Status> {
+        let input = fs::read(if path == "-" { "/dev/stdin".as_ref() } else { path });
+        let input = input.with_context(|| format!("cannot read the input {}", text::path(path)))?;
+        let suite = self.suite.request(&self.judging);
+        let tried = try_input(&Workspace::open(&suite, console)?, &self.target.target(), &input)?;
+        let shown = || text::visible_lines(&String::from_utf8_lossy(&tried.output)).into_bytes();
+        print(if io::stdout().is_terminal() { shown() } else { tried.output.clone() })?;
+        let Some(outcome) = tried.outcome else { return Ok(Status::Success) };
+        let details =
+            outcome.failure.map(|it| failure::details(&it, outcome.mismatch, console.stderr_style));
+        eprint(
+            &(failure::heading(outcome.verdict, &tried.problem, console.stderr_style)
+                + &details.unwrap_or_default()),
+        );
+        Ok(match outcome.verdict {
+            Verdict::Ac => Status::Success,
+            verdict if verdict.needs_review() => Status::Error,
+            _ => Status::Failure,
+        })
     }
 
     fn once(

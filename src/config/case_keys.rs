@@ -66,6 +66,8 @@ macro_rules! table_with_case_keys {
             /// More tries for a case that fails. One that passes late is reported as flaky.
             #[schemars(with = "Option<u8>", range(max = 100))]
             retries: Spanned<i64>,
+            /// Arguments for the validator, such as the smaller limits of a group.
+            validator_args: Words,
             /// Advice that is shown when the case fails.
             hint: String,
         }

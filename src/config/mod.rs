@@ -33,7 +33,7 @@ use crate::util::{files, text};
 
 pub const FILE_NAME: &str = "grader.toml";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum ProgramName {
     Builtin(&'static str),
     Path(PathBuf),

@@ -210,6 +210,12 @@ table_with_case_keys! {
         /// A program that exits with 0 or 42 if its standard input is valid: a path, or `builtin:ID`.
         #[schemars(with = "Option<String>")]
         validator: Option<Spanned<String>>,
+        /// The file or folder that states the problem, for `grader export`.
+        #[schemars(with = "Option<String>")]
+        statement: Option<Spanned<String>>,
+        /// The file or folder of code that students start from, for `grader export`.
+        #[schemars(with = "Option<String>")]
+        starter: Option<Spanned<String>>,
         /// The cases that `grader generate` makes.
         generate: Vec<GenerateTable>,
         /// A folder of right and wrong programs, for `grader check`.
@@ -225,6 +231,9 @@ pub struct GenerateTable {
     /// The case, such as `secret/large`.
     #[schemars(with = "String")]
     pub name: Spanned<String>,
+    /// The program that makes it, in place of the problem's `generator`.
+    #[schemars(with = "Option<String>")]
+    pub generator: Option<Spanned<String>>,
     /// The generator's arguments.
     #[serde(default)]
     pub args: Words,

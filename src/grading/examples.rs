@@ -87,7 +87,7 @@ fn setup(
     overrides: &Settings,
 ) -> Result<Option<StressSetup>> {
     let (info, authoring) = (&problem.info, &problem.info.authoring);
-    if authoring.generator.is_none() && authoring.validators.is_empty() {
+    if authoring.generators.is_empty() && authoring.validators.is_empty() {
         return Ok(None);
     }
     // An accepted solution of a scored package may be right only for some groups.
@@ -99,9 +99,7 @@ fn setup(
     let reference =
         info.solver().map(|name| workspace.reference_program(name, info)).or_else(accepted);
     let Some(reference) = reference.transpose()? else { return Ok(None) };
-    // As for a visible case, the program is built without the staff's hidden files.
-    let mut problem = info.planned(&["sample/.new"], overrides)?;
-    problem.cases[0].scoring.is_hidden = false;
+    let problem = info.with_a_visible_case(overrides)?;
     Ok(Some(StressSetup {
         problem,
         toolkit: Toolkit::of(workspace, info)?,

@@ -41,7 +41,7 @@ impl<'a> ExampleSearch<'a> {
         let duration =
             Some(runner.default_options().time.max(Duration::from_secs(2)) * TIME_LIMITS);
         let options = |seed| SearchOptions { seed, runs: Some(RUNS), duration, args: Vec::new() };
-        let seeds = (0..SEEDS).filter(|_| info.authoring.generator.is_some());
+        let seeds = (0..SEEDS).filter(|_| !info.authoring.generators.is_empty());
         let searches =
             seeds.map(|seed| Search::new(&options(seed), info)).collect::<Result<_>>()?;
         Ok(Self { runner, searches, known: Vec::new() })
@@ -72,7 +72,12 @@ impl<'a> ExampleSearch<'a> {
             let has_smaller = |best: &FailingInput| {
                 search.is_none() && visible.iter().any(|it| it.len() < best.input.len())
             };
-            if best.as_ref().is_some_and(|best| size(best).0 < FEW_LINES && !has_smaller(best)) {
+            // Each further try on a program that hangs would take a whole time limit.
+            let is_enough = |best: &FailingInput| {
+                best.outcome.verdict == Verdict::Tle
+                    || (size(best).0 < FEW_LINES && !has_smaller(best))
+            };
+            if best.as_ref().is_some_and(is_enough) {
                 break;
             }
             let found = match search {

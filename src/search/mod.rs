@@ -19,6 +19,6 @@ pub use self::examples::{ExampleSearch, example_of};
 pub use self::rounds::{DEFAULT_RUNS, Search, SearchOptions, SearchResult};
 pub use self::runner::{StressRunner, StressSetup};
 pub use self::shrink::Shrinking;
-pub use self::temp_case::{TempCase, main_output};
+pub use self::temp_case::{TempCase, bytes_of, main_output};
 pub use self::tools::{GeneratorCall, Tool, Toolkit, Validators};
 pub use self::trial::{FailingInput, OUTPUT_BYTES, Trial};

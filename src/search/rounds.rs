@@ -39,9 +39,12 @@ pub struct SearchOptions {
     pub args: Vec<String>,
 }
 
+/// A generator's index, and its arguments.
+type ArgumentSet = (usize, Vec<String>);
+
 #[derive(Serialize)]
 pub struct Search {
-    argument_sets: Vec<Vec<String>>,
+    argument_sets: Vec<ArgumentSet>,
     seed: u32,
     runs: u64,
     duration: Option<Duration>,
@@ -73,7 +76,7 @@ impl SearchResult {
 
 /// When a set of arguments gets its turns. The one with the lowest `due` goes next.
 struct ArgSetSchedule<'a> {
-    args: &'a [String],
+    args: &'a ArgumentSet,
     /// The usual cost of one of its inputs.
     bytes: u64,
     /// What each turn adds to `due`.
@@ -86,21 +89,23 @@ impl Search {
     pub fn new(request: &SearchOptions, info: &ProblemInfo) -> Result<Self> {
         let (id, config, authoring) = (text::visible(&info.id), config::FILE_NAME, &info.authoring);
         ensure!(
-            authoring.generator.is_some(),
+            !authoring.generators.is_empty(),
             "the problem {id} has no generator; set `generator` under [problems.{id}] in {config}, or shrink a case with --from"
         );
         let mut argument_sets = Vec::new();
         for words in &request.args {
             let context = format!("cannot read --args {}", text::visible(words));
-            argument_sets.push(shell_words::split(words).context(context)?);
+            argument_sets.push((0, shell_words::split(words).context(context)?));
         }
         if request.args.is_empty() {
             // With no arguments, a built-in generator makes mostly tiny inputs.
-            let is_builtin = matches!(authoring.generator, Some(ProgramName::Builtin(_)));
-            argument_sets.extend((is_builtin || authoring.batches.is_empty()).then(Vec::new));
+            let is_builtin = matches!(authoring.generators[0], ProgramName::Builtin(_));
+            argument_sets
+                .extend((is_builtin || authoring.batches.is_empty()).then(|| (0, Vec::new())));
             for batch in &authoring.batches {
-                if !argument_sets.contains(&batch.args) {
-                    argument_sets.push(batch.args.clone());
+                let set = (batch.generator, batch.args.clone());
+                if !argument_sets.contains(&set) {
+                    argument_sets.push(set);
                 }
             }
         }
@@ -109,9 +114,9 @@ impl Search {
         Ok(Self { argument_sets, seed, runs: request.runs.unwrap_or(default_runs), duration })
     }
 
-    fn call(&self, args: &[String], number: u64) -> GeneratorCall {
+    fn call(&self, (generator, args): &ArgumentSet, number: u64) -> GeneratorCall {
         let seed = (u64::from(self.seed) * SEEDS_APART + number) % u64::from(MAX_SEED);
-        GeneratorCall::new(args, seed as u32)
+        GeneratorCall::new(*generator, args, seed as u32)
     }
 
     /// Without a validator nothing can be shrunk, so the search goes on for smaller failures.
@@ -175,7 +180,7 @@ impl Search {
         for args in &self.argument_sets {
             let samples = runner.generate(&[self.call(args, 1), self.call(args, 2)], None)?;
             let smaller = samples.iter().map(Vec::len).min();
-            sizes.extend(smaller.map(|bytes| (&args[..], bytes as u64 + SMALL_BYTES)));
+            sizes.extend(smaller.map(|bytes| (args, bytes as u64 + SMALL_BYTES)));
         }
         let least = sizes.iter().map(|(_, bytes)| *bytes).min().unwrap_or(0);
         let turns = |(args, bytes)| {

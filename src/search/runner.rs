@@ -47,7 +47,7 @@ struct StressPrograms<'a> {
     judge: &'a Judge<'a>,
     problem: &'a Problem,
     template: &'a Case,
-    generator: Option<Tool>,
+    generators: Vec<Tool>,
     validators: Validators,
     reference: Option<BuiltPrograms>,
     reference_with_checker: Option<BuiltPrograms>,
@@ -83,7 +83,6 @@ impl<'a> StressRunner<'a> {
             threads.push(ThreadState { generator, validator, reference, program, temp });
         }
         let (worker, not_built) = (&mut threads[0].program, TrialError::not_built);
-        let has_generator = toolkit.generator.is_some();
         let unchecked =
             reference.as_ref().map(|it| judge.build_for_output(worker, it, problem)).transpose();
         let checked = reference.as_ref().map(|it| judge.build(worker, it, problem)).transpose();
@@ -98,7 +97,7 @@ impl<'a> StressRunner<'a> {
             answers: Remembered::default(),
             reference: unchecked.map_err(not_built("reference"))?,
             reference_with_checker: checked.map_err(not_built("reference"))?,
-            generator: has_generator.then(|| toolkit.build_generator(judge, worker)).transpose()?,
+            generators: toolkit.build_generators(judge, worker)?,
             validators: Validators::build(judge, worker, toolkit)?,
             shortcuts: InProcessBuiltins::new(problem, toolkit, reference.as_ref()),
             validating: MeanDuration::default(),
@@ -121,12 +120,12 @@ impl<'a> StressRunner<'a> {
 
     /// A digest of all that decides what is found, besides the program and the cases.
     pub fn digest(&self) -> String {
-        let StressPrograms { template, generator, validators, reference_with_checker, .. } =
+        let StressPrograms { template, generators, validators, reference_with_checker, .. } =
             &self.programs;
         let reference = reference_with_checker.as_ref().map(|built| built.spec(template));
         let spec =
             reference.map(|spec| RunSpec { given: Given { input: None, ..spec.given }, ..spec });
-        digest::of(&(generator, validators, spec))
+        digest::of(&(generators, validators, &template.keys.validator_args, spec))
     }
 
     pub fn is_valid(&mut self, input: &[u8]) -> bool {
@@ -175,9 +174,12 @@ impl<'a> StressRunner<'a> {
     ) -> TrialResult<Vec<Vec<u8>>> {
         let programs = &self.programs;
         let make = |thread: &mut ThreadState<'_>, call: &GeneratorCall, _: IsCancelled<'_>| {
-            let generator = programs.generator.as_ref()?;
-            let mut run = || call.run(&mut thread.generator, generator);
-            let run = || programs.generated.get_or(&call.origin(), &mut run);
+            let mut run = || call.run(&mut thread.generator, &programs.generators);
+            let run = || {
+                programs
+                    .generated
+                    .get_or(&format!("{} {}", call.generator, call.origin()), &mut run)
+            };
             let input = || programs.shortcuts.input(call).map_or_else(run, Ok);
             (!programs.must_stop(deadline)).then(input).filter(|_| !programs.must_stop(None))
         };

@@ -40,11 +40,12 @@ impl InProcessBuiltins {
             Some(Entry::Program(program)) => builtin(program).filter(|_| is_plain(problem)),
             _ => None,
         };
-        Self { generator: toolkit.generator.as_ref().and_then(builtin), validator, reference }
+        Self { generator: toolkit.generators.first().and_then(builtin), validator, reference }
     }
 
     pub fn input(&self, call: &GeneratorCall) -> Option<Vec<u8>> {
-        (self.generator?.generate)(&call.args, call.seed.into()).ok()
+        (self.generator.filter(|_| call.generator == 0)?.generate)(&call.args, call.seed.into())
+            .ok()
     }
 
     /// The built-in problem whose inputs these are.

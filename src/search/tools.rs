@@ -25,7 +25,7 @@ const OUTPUT_BYTES: u64 = 256 << 20;
 /// A problem's generator and validators, not yet built.
 #[derive(Default)]
 pub struct Toolkit {
-    pub generator: Option<Program>,
+    pub generators: Vec<Program>,
     /// A package's validator comes with its path, by which a case can give it arguments.
     pub validators: Vec<(Program, Option<PathBuf>)>,
     /// A package's validators in a form that we cannot run.
@@ -44,9 +44,9 @@ impl Toolkit {
             Some(path) => workspace.setter_program(path),
             None => workspace.program(name),
         };
-        let generator = authoring.generator.as_ref().map(find).transpose()?;
+        let generators = authoring.generators.iter().map(find).collect::<Result<_>>()?;
         let mut toolkit =
-            Self { generator, valid_statuses: authoring.valid_statuses, ..Self::default() };
+            Self { generators, valid_statuses: authoring.valid_statuses, ..Self::default() };
         for name in &authoring.validators {
             match (find(name), name.path().filter(|_| authoring.has_package_validators).cloned()) {
                 (Err(_), Some(path)) => toolkit.unsupported.push(path),
@@ -67,21 +67,29 @@ impl Toolkit {
         Some(format!("inputs of {id} are not validated by {paths}, which grader cannot run"))
     }
 
-    pub fn build_generator(&self, judge: &Judge<'_>, worker: &mut Worker<'_>) -> Result<Tool> {
-        let program = self.generator.as_ref().context("the problem has no generator")?;
-        Tool::build(judge, worker, program, ("generator", "--generate"))
+    pub fn build_generators(
+        &self,
+        judge: &Judge<'_>,
+        worker: &mut Worker<'_>,
+    ) -> Result<Vec<Tool>> {
+        self.generators
+            .iter()
+            .map(|it| Tool::build(judge, worker, it, ("generator", "--generate")))
+            .collect()
     }
 }
 
 /// What the generator is given to make one input.
 pub struct GeneratorCall {
+    /// An index into the problem's generators.
+    pub generator: usize,
     pub args: Vec<String>,
     pub seed: u32,
 }
 
 impl GeneratorCall {
-    pub fn new(args: &[String], seed: u32) -> Self {
-        Self { args: args.to_vec(), seed }
+    pub fn new(generator: usize, args: &[String], seed: u32) -> Self {
+        Self { generator, args: args.to_vec(), seed }
     }
 
     fn words(&self) -> Vec<String> {
@@ -94,7 +102,8 @@ impl GeneratorCall {
     }
 
     /// Returns the input that the generator prints.
-    pub fn run(&self, worker: &mut Worker<'_>, generator: &Tool) -> TrialResult<Vec<u8>> {
+    pub fn run(&self, worker: &mut Worker<'_>, generators: &[Tool]) -> TrialResult<Vec<u8>> {
+        let generator = generators.get(self.generator).context("the problem has no generator")?;
         let (cause, stderr) = match generator.run(worker, &self.words(), None) {
             Ok((Execution { termination: Termination::Exit(0), .. }, input)) => return Ok(input),
             Ok((run, _)) => (generator.describe_end(run.termination), excerpt(run.stderr)),
@@ -211,7 +220,14 @@ impl Validators {
     /// a crash counts as a rejection. The error is a validator that did not finish.
     pub fn rejection(&self, worker: &mut Worker<'_>, case: &Case) -> Result<Option<String>> {
         for (tool, path) in &self.tools {
-            let args = path.as_ref().map(|path| package_args(path, case)).unwrap_or_default();
+            let of_package = || path.as_ref().map(|path| package_args(path, case));
+            let args = case
+                .keys
+                .validator_args
+                .clone()
+                .map(|words| words.0)
+                .or_else(of_package)
+                .unwrap_or_default();
             let (run, stdout) = tool.run::<StreamExcerpt>(worker, &args, case.input_content())?;
             if self
                 .valid_statuses

@@ -15,7 +15,8 @@ pub const MAX_SEED: u32 = i32::MAX as u32;
 const MAX_COUNT: i64 = 10_000;
 
 pub struct Authoring {
-    pub generator: Option<ProgramName>,
+    /// The problem's own comes first, and then those that only entries name.
+    pub generators: Vec<ProgramName>,
     /// An input must satisfy all. Only a package has several.
     pub validators: Vec<ProgramName>,
     /// The validators are a package's, so some may be in a form that we cannot run.
@@ -32,6 +33,8 @@ pub struct Authoring {
 
 /// One `generate` entry.
 pub struct GenerateBatch {
+    /// An index into `generators`.
+    pub generator: usize,
     pub args: Vec<String>,
     /// Each case's name and seed.
     pub cases: Vec<(String, u32)>,
@@ -52,7 +55,14 @@ impl Authoring {
             None => builtin.clone(),
         };
         let (generator, validator) = (program(&table.generator), program(&table.validator));
-        if let (None, None, Some(entry)) = (&table.generator, &builtin, table.generate.first()) {
+        let (mut generators, mut indices) = (Vec::from_iter(generator), Vec::new());
+        for entry in &table.generate {
+            let own = entry.generator.as_ref().and_then(|_| program(&entry.generator));
+            generators.extend(own.clone().filter(|own| !generators.contains(own)));
+            indices.push(generators.iter().position(|it| Some(it) == own.as_ref()).unwrap_or(0));
+        }
+        let without_own = table.generate.iter().find(|entry| entry.generator.is_none());
+        if let (None, None, Some(entry)) = (&table.generator, &builtin, without_own) {
             let cause = "the problem has no `generator` to make this with; add one to its table";
             return Err(config.error_at(&entry.name, cause));
         }
@@ -68,9 +78,9 @@ impl Authoring {
             None => package.and_then(|package| package.solutions.clone()),
         };
         let mut taken = HashSet::new();
-        let batch = |entry| GenerateBatch::read(entry, &mut taken, config);
+        let batch = |(entry, generator)| GenerateBatch::read(entry, generator, &mut taken, config);
         Ok(Self {
-            generator,
+            generators,
             validators,
             has_package_validators,
             valid_statuses: match package.filter(|_| has_package_validators) {
@@ -80,7 +90,7 @@ impl Authoring {
             },
             solutions,
             fault: faults.first().map(|fault| format!("{fault:#}")),
-            batches: table.generate.iter().map(batch).collect::<Result<_>>()?,
+            batches: table.generate.iter().zip(indices).map(batch).collect::<Result<_>>()?,
         })
     }
 
@@ -91,7 +101,7 @@ impl Authoring {
 
     /// The files and folders that students must not see.
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        let programs = self.generator.iter().chain(&self.validators);
+        let programs = self.generators.iter().chain(&self.validators);
         programs.filter_map(ProgramName::path).chain(&self.solutions)
     }
 }
@@ -103,7 +113,12 @@ fn solutions_folder(written: &Spanned<String>, config: &Config) -> Result<PathBu
 }
 
 impl GenerateBatch {
-    fn read(entry: &GenerateTable, taken: &mut HashSet<String>, config: &Config) -> Result<Self> {
+    fn read(
+        entry: &GenerateTable,
+        generator: usize,
+        taken: &mut HashSet<String>,
+        config: &Config,
+    ) -> Result<Self> {
         let error = |cause: String| config.error_at(&entry.name, cause);
         let name = case_name(entry.name.get_ref()).map_err(error)?;
         let within = |number: &Spanned<i64>, key, min, max| {
@@ -127,7 +142,7 @@ impl GenerateBatch {
             (name, seed & MAX_SEED)
         };
         let cases = names.into_iter().zip(0..).map(with_seed).collect();
-        Ok(Self { args: entry.args.0.clone(), cases })
+        Ok(Self { generator, args: entry.args.0.clone(), cases })
     }
 }
 

@@ -201,6 +201,13 @@ impl ProblemInfo {
         })
     }
 
+    /// Like [`Self::with_a_new_case`], but a program is built for it without the staff's hidden files.
+    pub fn with_a_visible_case(self: &Arc<Self>, flags: &Settings) -> Result<Problem> {
+        let mut problem = self.planned(&["sample/.new"], flags)?;
+        problem.cases[0].scoring.is_hidden = false;
+        Ok(problem)
+    }
+
     /// The problem with one case that has no settings of its own.
     pub fn with_a_new_case(self: &Arc<Self>, flags: &Settings) -> Result<Problem> {
         // Names that start with a dot are ignored, so no real case has this one.

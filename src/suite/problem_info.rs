@@ -278,6 +278,26 @@ impl ProblemInfo {
         self.checker.clone().filter(|_| flags.mode().is_none())
     }
 
+    /// The cases that `generate` is still to make for groups that have none yet. No score can be
+    /// given without them.
+    pub(super) fn awaited_cases(&self, present: &[&str], gives_scores: bool) -> Result<Vec<&str>> {
+        let mut awaited = Vec::new();
+        for Group { name, location, .. } in &self.groups {
+            let is_inside =
+                |case: &str| case.strip_prefix(name).is_some_and(|rest| rest.starts_with('/'));
+            if !present.iter().copied().any(is_inside) {
+                awaited.extend(
+                    self.authoring.case_names().map(String::as_str).filter(|case| is_inside(case)),
+                );
+                ensure!(
+                    awaited.is_empty() || !gives_scores,
+                    "{location}: the group `{name}` has no cases yet; `grader generate` makes them"
+                );
+            }
+        }
+        Ok(awaited)
+    }
+
     /// The problem's points, and each case's points and visibility. `cases` are all, in order.
     pub(super) fn scorings(&self, cases: &[(&str, OwnScoring)]) -> Result<(f64, Vec<CaseScoring>)> {
         let points =

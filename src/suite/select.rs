@@ -111,8 +111,12 @@ impl CaseFilter<'_> {
         let own_scorings = found.cases.iter().zip(&keys).map(|(files, keys)| {
             keys.as_ref().map(|keys| own_scoring(files, keys)).unwrap_or_default()
         });
-        let (points, scorings) =
-            info.scorings(&Vec::from_iter(names.into_iter().zip(own_scorings)))?;
+        let awaited = info.awaited_cases(&names, self.needs_expected)?;
+        let all = names
+            .into_iter()
+            .zip(own_scorings)
+            .chain(awaited.into_iter().map(|name| (name, Default::default())));
+        let (points, scorings) = info.scorings(&Vec::from_iter(all))?;
 
         let reader = info.case_reader(self.flags, self.needs_expected && info.interactor.is_none());
         let checker = info.checker_with_flags(self.flags);

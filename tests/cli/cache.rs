@@ -8,10 +8,11 @@ use crate::support::{Folder, Ran};
 
 /// The keys that decide names, points, or what other commands do, but never a run's outcome.
 #[rustfmt::skip]
-const HARMLESS: [&str; 26] = [
+const HARMLESS: [&str; 29] = [
     "format", "number", "title", "points", "hidden", "hint", "known_failure", "skip", "files",
     "reference", "solutions", "generator", "validator", "generate", "setup", "cwd", "language", "rules",
     "late", "manual", "feedback", "cache_size", "shortcuts", "give_up_after",
+    "statement", "starter", "validator_args",
     // These only hold keys, or pick files, whose effect is tested.
     "groups", "cases",
 ];

@@ -84,10 +84,7 @@ fn a_repeat_is_a_fault_only_within_a_group_and_with_the_same_settings() {
     folder.case("p/sample/1", "1\n", "1\n").case("p/secret/2", "1\n", "2\n");
     folder.write("cases/p/secret/2.toml", "args = ['--double']");
     folder.case("p/secret/3", "1\n", "3\n").write("cases/p/secret/3.files/factor", "3");
-    for ending in ["in", "out"] {
-        let link = folder.path(format!("cases/p/secret/1.{ending}"));
-        symlink(format!("../sample/1.{ending}"), link).unwrap();
-    }
+    folder.case("p/secret/1", "1\n", "1\n");
     folder.grader("check").exits(0).says("warning: cases/p/secret/1.in repeats").says("1 warning");
 }
 

@@ -1,6 +1,7 @@
 //! Finds cases that add nothing: those that repeat or contradict another, and empty expectations.
 
 use std::collections::HashMap;
+use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use super::finding::{Finding, Severity, unreadable};
@@ -74,6 +75,14 @@ impl<'a> Fingerprint<'a> {
         let alike = earlier.iter().filter(|other| ignores_answer || other.answer == self.answer);
         let mut twins = alike.filter(|other| other.rest == self.rest).map(|other| other.case);
         let in_group = twins.clone().find(|other| group(other) == group(self.case));
+        let file_id =
+            |case: &Case| case.input.as_ref()?.metadata().ok().map(|it| (it.dev(), it.ino()));
+        let is_linked =
+            |other: &Case| file_id(other).is_some() && file_id(other) == file_id(self.case);
+        // A link is how one case is put in several groups on purpose.
+        if in_group.is_none() && twins.clone().any(is_linked) {
+            return None;
+        }
         let (file, twin) = (self.case.shown(), in_group.or(twins.next())?.shown());
         let finding = match in_group {
         Some(_) => Severity::Fault.of(format!(

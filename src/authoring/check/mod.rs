@@ -5,6 +5,7 @@ mod duplicates;
 mod encoding;
 mod finding;
 mod labels;
+mod leniency;
 mod problem;
 mod ranges;
 mod reference;
@@ -112,6 +113,7 @@ fn review_cases(
     findings.extend(rules::check(&uncounted, problem, &runs)?);
     findings.extend(validator_tests::check_inputs(&uncounted, problem)?);
     findings.extend(answers::check(&uncounted, problem, &bad_inputs)?);
+    findings.extend(leniency::find(judge, problem));
     let mut ranges = RangeCheck::default();
     findings
         .extend(problem.judged.iter().flat_map(|judged| ranges.check_full_score(judged, &runs)));

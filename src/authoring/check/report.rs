@@ -1,6 +1,6 @@
 //! Puts what `check` found into words and tables.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use anyhow::Result;
@@ -95,6 +95,9 @@ fn render_strength(strength: &SolutionReport, verbosity: Verbosity, style: Style
         let mut table = Table::new(["Solution", "Verdicts", "Slowest", "Caught by"]);
         strength.solutions.iter().for_each(|solution| table.push(row(solution)));
         tables = table.render(style) + "\n";
+        if !strength.groups.is_empty() {
+            tables += &by_group(strength, style);
+        }
         if verbosity == Verbosity::Verbose {
             tables += &by_case(&strength.solutions, style);
         }
@@ -122,6 +125,29 @@ fn row(run: &SolutionRun) -> [Cell; 4] {
     let name = &run.name;
     let name = if run.breaks_its_label { Cell::colored(name, Color::Red) } else { name.into() };
     [name, verdicts.join(", ").into(), slowest.into(), caught_by]
+}
+
+/// A table of each solution's points in each group.
+fn by_group(SolutionReport { solutions, groups, .. }: &SolutionReport, style: Style) -> String {
+    let mut seen = BTreeSet::new();
+    let names = Vec::from_iter(groups.iter().filter(|name| seen.insert(*name)));
+    let headings = names.iter().map(|name| if name.is_empty() { "other cases" } else { name });
+    let mut table = Table::new(["Points"].into_iter().chain(headings).chain(["Total"]));
+    for run in solutions {
+        let points = |group: Option<&String>| {
+            let cases =
+                run.cases.iter().zip(groups).filter(|(_, own)| group.is_none_or(|it| it == *own));
+            let (score, most) = cases
+                .fold((0.0, 0.0), |sum, (case, _)| (sum.0 + case.score, sum.1 + case.max_score));
+            Cell::from(text::score(Some(score), most))
+        };
+        table.push(
+            [Cell::from(&run.name)]
+                .into_iter()
+                .chain(names.iter().copied().map(Some).chain([None]).map(points)),
+        );
+    }
+    table.render(style) + "\n"
 }
 
 /// A table of every case, with the solutions that it catches.

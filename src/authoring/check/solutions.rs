@@ -10,7 +10,7 @@ use crate::authoring::parallel::run_solutions;
 use crate::judge::Judge;
 use crate::model::{CaseResult, Outcome, Verdict};
 use crate::scoring::score_problem;
-use crate::suite::Problem;
+use crate::suite::{Case, Problem};
 use crate::util::{Interrupted, text};
 use crate::workspace::Solution;
 
@@ -22,6 +22,8 @@ pub struct SolutionReport {
     pub advice: Vec<String>,
     timings: Timings,
     runs_all: bool,
+    /// Each case's group. Empty unless some group is all or nothing.
+    pub groups: Vec<String>,
 }
 
 pub struct SolutionRun {
@@ -60,9 +62,17 @@ pub fn run(
     findings.extend(solutions.skipped.iter().map(|why| Severity::NotChecked.of(why)));
     let Some(problem) = checked.judged.filter(|_| solutions.count() > 0) else { return Ok(None) };
 
-    // In a scored package, what comes after a timeout can change the verdict of the whole.
-    let runs_all = runs_all || problem.info.is_scored_package();
-    let mut strength = SolutionReport { runs_all, ..SolutionReport::default() };
+    let has_groups = problem.cases.iter().any(|case| case.scoring.all_or_nothing.is_some());
+    let group = |case: &Case| {
+        case.scoring
+            .all_or_nothing
+            .clone()
+            .unwrap_or_else(|| case.name.rsplit_once('/').unwrap_or_default().0.to_owned())
+    };
+    let groups = problem.cases.iter().filter(|_| has_groups).map(group).collect();
+    // What comes after a timeout can change the points, and the verdict of the whole.
+    let runs_all = runs_all || has_groups || problem.info.is_scored_package();
+    let mut strength = SolutionReport { runs_all, groups, ..SolutionReport::default() };
     if let (Some(_), ReferenceRuns::Ran(programs, runs)) = (&checked.reference, reference)
         && runs.iter().all(|run| run.outcome.verdict == Verdict::Ac)
     {

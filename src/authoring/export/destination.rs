@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::kit::{Kit, KitFile};
 use super::settings::expressible;
+use super::{archive, replacing};
 use crate::config::{Config, Settings};
 use crate::judge::{RunSpec, files_below};
 use crate::suite::{CaseFilter, Catalog, Content, Problem};
@@ -31,9 +32,17 @@ impl Kit<'_> {
                 text::path(cases)
             );
         }
-        refuse_if_in_use(folder)?;
+        if files::extension(folder) == "zip" && !folder.is_dir() {
+            archive::ensure_replaceable(folder)?;
+            let draft = tempfile::tempdir()?;
+            let written = self
+                .write_into(draft.path(), &[])
+                .and_then(|()| archive::pack(draft.path(), folder));
+            return written.with_context(|| format!("nothing was written to {shown}"));
+        }
+        let earlier = replacing::earlier_kit(folder)?;
         let made: Vec<&Path> = real.ancestors().take_while(|path| !path.exists()).collect();
-        let written = self.write_into(&real);
+        let written = self.write_into(&real, &earlier);
         if written.is_err() {
             // The first error is the one to report.
             made.into_iter().for_each(|path| drop(fs::remove_dir(path)));
@@ -42,7 +51,7 @@ impl Kit<'_> {
     }
 
     /// Drafts the kit inside `folder`, which may be a mount point and so cannot be renamed over.
-    fn write_into(&self, folder: &Path) -> Result<()> {
+    fn write_into(&self, folder: &Path, earlier: &[PathBuf]) -> Result<()> {
         fs::create_dir_all(folder)?;
         let draft = tempfile::Builder::new().prefix(".grader-").tempdir_in(folder)?;
         for (place, file) in &self.files {
@@ -51,13 +60,19 @@ impl Kit<'_> {
                 .with_context(|| format!("cannot write {}", text::path(place)))?;
         }
         self.verify(draft.path())?;
+        replacing::record(draft.path())?;
+        let replaced = tempfile::Builder::new().prefix(".grader-").tempdir_in(folder)?;
+        let old =
+            earlier.iter().map(|path| (path.clone(), replaced.path().join(files::name(path))));
+        let new = fs::read_dir(draft.path())?.collect::<io::Result<Vec<_>>>()?;
         let mut moved: Vec<(PathBuf, PathBuf)> = Vec::new();
-        for entry in fs::read_dir(draft.path())?.collect::<io::Result<Vec<_>>>()? {
-            let (from, to) = (entry.path(), folder.join(entry.file_name()));
+        for (from, to) in
+            old.chain(new.iter().map(|entry| (entry.path(), folder.join(entry.file_name()))))
+        {
             let is_free = !files::is_taken(&to);
             let outcome = if is_free { fs::rename(&from, &to) } else { Err(AlreadyExists.into()) };
             if let Err(error) = outcome {
-                moved.iter().for_each(|(from, to)| drop(fs::rename(to, from)));
+                moved.iter().rev().for_each(|(from, to)| drop(fs::rename(to, from)));
                 bail!("cannot write {}: {error}", text::path(to));
             }
             moved.push((from, to));
@@ -110,21 +125,6 @@ fn digests(problems: &[Problem]) -> BTreeMap<(String, String), String> {
         }
     }
     digests
-}
-
-/// An older kit may hold a case that is hidden now, so only `.git` and the like may be there.
-fn refuse_if_in_use(folder: &Path) -> Result<()> {
-    let shown = text::path(folder);
-    if !files::is_taken(folder) {
-        return Ok(());
-    }
-    let entries = fs::read_dir(folder)
-        .with_context(|| format!("cannot use {shown} for the kit; give a new or empty folder"))?;
-    ensure!(
-        entries.flatten().all(|entry| files::is_ignored_name(&entry.file_name())),
-        "{shown} is not empty, and a kit is never mixed with other files; empty it, or give a new folder"
-    );
-    Ok(())
 }
 
 fn write_file(path: &Path, file: &KitFile) -> io::Result<()> {

@@ -2,11 +2,14 @@
 //!
 //! Only what this module names goes into a kit, so a key or file that is added later cannot leak.
 
+mod archive;
 mod assignment;
 mod case;
 mod destination;
+mod handout;
 mod kit;
 mod problem;
+mod replacing;
 mod secrets;
 mod settings;
 mod toolchain_config;
@@ -54,7 +57,8 @@ impl<'a> Kit<'a> {
         if workspace.config.path().is_none() {
             kit.check_unread_configs()?;
         }
-        kit.add_config(tables).map(|()| kit)
+        kit.add_config(tables)?;
+        kit.add_handout().map(|()| kit)
     }
 
     pub fn export(&self, folder: &Path, printer: Printer) -> Result<()> {
@@ -62,7 +66,7 @@ impl<'a> Kit<'a> {
         self.warnings.iter().for_each(|one| self.workspace.listener.notify(Event::Warning(one)));
         if printer.verbosity > Verbosity::Quiet {
             (printer.print)(format!(
-                "Wrote {} of {} to {}, and left out {}.\nIn that folder, students use `grader run PROGRAM`.\n",
+                "Wrote {} of {} to {}, and left out {}.\nIts README.md tells students how to use `grader run PROGRAM`.\n",
                 text::count(case_count(&self.problems), "case"),
                 text::count(self.problems.len(), "problem"),
                 text::path(folder),

@@ -41,7 +41,7 @@ impl ClassStress<'_> {
         for (index, info) in problems.iter().map(|problem| &problem.info).enumerate() {
             match Search::new(&self.search, info) {
                 Ok(search) => searches.push((index, info, search)),
-                Err(_) if info.authoring.generator.is_none() => {
+                Err(_) if info.authoring.generators.is_empty() => {
                     let note = format!(
                         "{} has no `generator`, so it is left out",
                         text::visible(&info.id)

@@ -115,7 +115,7 @@ impl StressRequest {
         let (problem, source) = match (&self.from, &self.save) {
             (Some(from), _) => {
                 // Nothing is generated, so the generator need not be built.
-                toolkit.generator = None;
+                toolkit.generators.clear();
                 let (problem, path) = stored_cases::find_input(from, info, overrides)?;
                 let origin = text::path(&path);
                 let input = fs::read(&path).with_context(|| format!("cannot read {origin}"))?;

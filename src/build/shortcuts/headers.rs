@@ -79,7 +79,7 @@ impl HeaderPlan {
             files: BTreeMap::from([(HEADER.into(), text.into_bytes())]),
             ..Sources::default()
         };
-        let folder = prepare(worker, &precompile_command(plain.command, language), &header)?;
+        let folder = prepare(worker, &precompile_command(plain.command), &header)?;
         let command =
             [&plain.command.0[..], &["-include".to_owned(), format!("{{prepared}}/{HEADER}")]]
                 .concat();
@@ -127,12 +127,12 @@ fn choose(sources: impl Iterator<Item = HeaderSet>) -> Vec<HeaderSet> {
 }
 
 /// The same command, with the header in place of the sources.
-fn precompile_command(command: &Words, language: &Language) -> Words {
-    let kind =
-        if language.extensions.iter().any(|it| it == "c") { "-xc-header" } else { "-xc++-header" };
+fn precompile_command(command: &Words) -> Words {
     let output = format!("{HEADER}.gch");
     let replace = |word| match word {
-        "{sources}" | "{main}" | "{siblings}" => vec![kind, HEADER, "-MD", "-MF", DEPENDENCIES],
+        "{sources}" | "{main}" | "{siblings}" => {
+            vec!["-xc++-header", HEADER, "-MD", "-MF", DEPENDENCIES]
+        }
         "{exe}" => vec![output.as_str()],
         flag if flag.starts_with("-l") || flag.contains("{header_dirs}") => Vec::new(),
         _ => vec![word],

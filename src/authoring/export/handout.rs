@@ -1,0 +1,83 @@
+//! The parts of a kit that are for a person: the README, the statements and the starter files.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use super::kit::{Kit, KitFile};
+use crate::suite::{ProblemInfo, is_hidden_name};
+use crate::util::{files, text};
+
+const START: &str = "# Practice kit
+
+These are the cases that you may see. Your work may be graded on others too.
+
+You need the `grader` command. In this folder, it builds your program, runs it on the cases and explains each failure.
+Add `--diagnose` to look for the line at which it goes wrong, or `--input FILE` to try an input of your own.
+";
+
+impl Kit<'_> {
+    pub(super) fn add_handout(&mut self) -> Result<()> {
+        let mut readme = START.to_owned();
+        for info in Vec::from_iter(self.problems.iter().map(|problem| problem.info.clone())) {
+            readme += &self.add_problem_handout(&info)?;
+        }
+        self.files.entry("README.md".into()).or_insert(KitFile::Bytes(readme.into()));
+        Ok(())
+    }
+
+    /// Returns the problem's section of the README.
+    fn add_problem_handout(&mut self, info: &ProblemInfo) -> Result<String> {
+        let (config, id) = (&self.workspace.config, &info.id);
+        let table = config.problems.get(id.as_str());
+        let mut section = format!("\n## {}\n\n", text::visible(info.title.as_ref().unwrap_or(id)));
+        let mut program = "YOUR_PROGRAM".into();
+        let keys = table
+            .into_iter()
+            .flat_map(|own| [("statement", &own.statement), ("starter", &own.starter)]);
+        for (role, key) in keys.filter_map(|(role, key)| Some((role, key.as_ref()?))) {
+            let (from, home) = (config.existing_path(key)?, Path::new(role).join(id));
+            let to = if from.is_dir() { home.clone() } else { home.join(files::name(&from)) };
+            self.copy(&from, &to, |secrets, file| {
+                let name = files::name(file);
+                if file != from && (files::is_ignored_name(name.as_ref()) || is_hidden_name(&name))
+                {
+                    return Ok(false);
+                }
+                let Some(secret) = secrets.in_a_checker(file) else { return Ok(true) };
+                bail!(
+                    "the {role} holds {}, which is {secret}; name only what students may see",
+                    text::path(file)
+                )
+            })?;
+            if role == "starter" {
+                section += &format!(
+                    "Start from the files in `{}`.\n",
+                    text::visible(home.to_string_lossy().as_ref())
+                );
+                program = home;
+            } else {
+                section += &format!(
+                    "The task is in `{}`.\n",
+                    text::visible(to.to_string_lossy().as_ref())
+                );
+            }
+        }
+        if !info.assignment.submit.is_empty() {
+            let names = info
+                .assignment
+                .submit
+                .iter()
+                .map(|name| format!("`{}`", text::visible(name.to_string_lossy().as_ref())));
+            section += &format!("Hand in {}.\n", text::list(names, usize::MAX));
+        }
+        let command = text::command_line([
+            "grader".as_ref(),
+            "run".as_ref(),
+            program.as_path(),
+            "-p".as_ref(),
+            id.as_ref(),
+        ]);
+        Ok(section + &format!("To test your work:\n\n    {command}\n"))
+    }
+}

@@ -1,0 +1,12 @@
+"""Gets the paths of the input, the output and the answer. Exits with 0 to accept."""
+
+import sys
+from pathlib import Path
+
+total = int(Path(sys.argv[1]).read_text())
+try:
+    a, b = map(int, Path(sys.argv[2]).read_bytes().split())
+except ValueError:
+    sys.exit("the output must be two whole numbers")
+if a < 1 or b < 1 or a + b != total:
+    sys.exit(f"{a} and {b} must be positive, and add up to {total}")

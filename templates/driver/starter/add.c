@@ -1,0 +1,4 @@
+int add(int a, int b) {
+  /* Change this. */
+  return a - b;
+}
