@@ -13,10 +13,12 @@ const { syntheticResults } = require("./synthetic");
  * @param {string} name
  * @param {number} repeats
  * @param {() => Promise<unknown>} step
+ * @param {() => Promise<unknown>} [before] What is done first, and not timed.
  */
-async function time(page, name, repeats, step) {
+async function time(page, name, repeats, step, before) {
   const times = [];
   while (times.length < repeats) {
+    await before?.();
     const start = performance.now();
     await step();
     await page.evaluate(() => new Promise((painted) => requestAnimationFrame(() => setTimeout(painted))));
@@ -45,10 +47,7 @@ async function measure(studentCount, caseCount) {
 
     await time(page, "open the marking page", 1, () => page.goto(address));
     await page.keyboard.press("n");
-    await time(page, "mark, and show the next student", 41, async () => {
-      await page.keyboard.press("7");
-      await page.keyboard.press("Control+Enter");
-    });
+    await time(page, "show the next student", 41, () => page.keyboard.press("Control+Enter"), () => page.keyboard.press("7"));
     await page.getByText("All saved").waitFor();
     await time(page, "mark, and see it saved", 5, async () => {
       await page.keyboard.press("7");
