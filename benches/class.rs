@@ -114,19 +114,8 @@ fn write_class(
     ending: &str,
     source: impl Fn(usize) -> String,
 ) -> io::Result<()> {
-    fs::create_dir_all(folder.join("cases/sort"))?;
+    support::write_sort_cases(folder, CASES)?;
     fs::create_dir_all(folder.join("sources"))?;
-    let lines =
-        |values: &[usize]| values.iter().map(|value| format!("{value}\n")).collect::<String>();
-    for size in 1..=CASES {
-        let mut values: Vec<usize> = (1..=size).map(|index| index * 7919 % 1009).collect();
-        fs::write(
-            folder.join(format!("cases/sort/{size}.in")),
-            format!("{size}\n{}", lines(&values)),
-        )?;
-        values.sort_unstable();
-        fs::write(folder.join(format!("cases/sort/{size}.out")), lines(&values))?;
-    }
     let mut zip = zip::ZipWriter::new(File::create(folder.join("class.zip"))?);
     for id in 0..students {
         fs::write(folder.join(format!("sources/{id}.{ending}")), source(id))?;

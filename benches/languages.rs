@@ -70,18 +70,7 @@ fn main() -> io::Result<()> {
 }
 
 fn write_class(folder: &Path, language: &ClassLanguage, students: usize) -> io::Result<()> {
-    fs::create_dir_all(folder.join("cases/sort"))?;
-    let lines =
-        |values: &[usize]| String::from_iter(values.iter().map(|value| format!("{value}\n")));
-    for size in 1..=CASES {
-        let mut values = Vec::from_iter((1..=size).map(|index| index * 7919 % 1009));
-        fs::write(
-            folder.join(format!("cases/sort/{size}.in")),
-            format!("{size}\n{}", lines(&values)),
-        )?;
-        values.sort_unstable();
-        fs::write(folder.join(format!("cases/sort/{size}.out")), lines(&values))?;
-    }
+    support::write_sort_cases(folder, CASES)?;
     for own in (0..students)
         .flat_map(|id| ["class", "loop"].map(|side| (id, folder.join(format!("{side}/{id}")))))
     {

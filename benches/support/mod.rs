@@ -164,3 +164,17 @@ pub fn oj(folder: &Path) -> Option<PathBuf> {
     .ok()?;
     on_path("oj")
 }
+
+/// Writes the cases of the problem `sort`, with 1 to `count` numbers in them.
+pub fn write_sort_cases(folder: &Path, count: usize) -> std::io::Result<()> {
+    let cases = folder.join("cases/sort");
+    fs::create_dir_all(&cases)?;
+    let lines = |values: &[usize]| String::from_iter(values.iter().map(|it| format!("{it}\n")));
+    for size in 1..=count {
+        let mut values = Vec::from_iter((1..=size).map(|index| index * 7919 % 1009));
+        fs::write(cases.join(format!("{size}.in")), format!("{size}\n{}", lines(&values)))?;
+        values.sort_unstable();
+        fs::write(cases.join(format!("{size}.out")), lines(&values))?;
+    }
+    Ok(())
+}

@@ -9,7 +9,8 @@ use crate::suite::Problem;
 use crate::util::Interrupted;
 use crate::workspace::Solution;
 
-/// One would settle the label. The second shows that more than one case catches the solution.
+/// How many timeouts stop a solution that is meant to be slow. With only one, the report could not
+/// tell whether a single case catches it.
 const TIMEOUTS: usize = 2;
 
 /// A job's programs and the result of each of its cases, or why the programs could not be built.

@@ -41,7 +41,7 @@ pub struct CaseLabels {
     /// What the case tests.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
-    /// Its `hint` key, if it is hidden and has failed.
+    /// Its `hint` key, if it has failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
     /// Its `points` key.

@@ -107,10 +107,11 @@ impl<'a> StressRunner<'a> {
     }
 
     /// Builds the program that the inputs are tried on from now on.
-    pub fn load(&mut self, entry: &Entry) -> TrialResult<&BuiltPrograms> {
+    pub fn load(&mut self, entry: &Entry) -> TrialResult<()> {
         let StressPrograms { judge, problem, program, .. } = &mut self.programs;
         let built = judge.build(&mut self.threads[0].program, entry, problem);
-        Ok(program.insert(built.map_err(TrialError::not_built("program"))?))
+        *program = Some(built.map_err(TrialError::not_built("program"))?);
+        Ok(())
     }
 
     /// No failure is ever found on this input, or on one that differs from it only in white space.

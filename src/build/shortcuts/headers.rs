@@ -16,11 +16,12 @@ use crate::util::{digest, files, without_comments};
 
 const HEAD_BYTES: usize = 8 << 10;
 const MAX_SETS: usize = 16;
-/// So many of the commonest sets are intersected with each other, for more candidates.
+/// How many of the commonest sets are intersected in pairs, to find what they share.
 const MAX_COMMON: usize = 40;
 /// What precompiling must save, in the units of [`worth`].
 const MIN_GAIN: usize = 60;
-/// A later command, such as one with a sanitizer, may serve few programs, so it waits for so many.
+/// Other flags, such as a sanitizer's, need their own precompiled header. It is made only once
+/// this many programs have asked for it.
 const MIN_LATER_USES: usize = 3;
 const HEADER: &str = "precompiled.h";
 const DEPENDENCIES: &str = "dependencies";
