@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use colored::Color;
@@ -7,7 +8,7 @@ use super::console::{Console, print};
 use super::signals;
 use super::status::Status;
 use crate::config::{Config, Settings};
-use crate::model::SandboxLevel;
+use crate::model::{Language, SandboxLevel};
 use crate::report::{Cell, Table};
 use crate::sandbox::{Limits, Session, landlock_version, low_ulimits, ulimits_in_words};
 use crate::workspace::{Event, Listener, new_builder, read_config};
@@ -68,7 +69,10 @@ fn show_languages(config: &Config, session: &Session, console: &Console) -> Resu
     let builder = new_builder(config, session.level(), Vec::new())?;
     let mut worker = session.worker();
     let (mut table, mut fixes) = (Table::new(["Language", "State", "Version"]), Vec::new());
-    for language in config.languages.iter() {
+    // The others, such as `executable`, are not languages that a student would choose.
+    let is_listed =
+        |it: &&Arc<Language>| !it.extensions.is_empty() || !it.markers.is_empty() || it.is_optional;
+    for language in config.languages.iter().filter(is_listed) {
         let version = builder.version(language);
         let (state, cause) = match &version {
             Ok(_) if language.hello.is_empty() => (Cell::from("not tried"), None),
@@ -80,10 +84,7 @@ fn show_languages(config: &Config, session: &Session, console: &Console) -> Resu
         };
         fixes.extend(cause.map(|cause| format!("{}: {cause}", language.id)));
         console.cancel.check()?;
-        if !(language.extensions.is_empty() && language.markers.is_empty()) || language.is_optional
-        {
-            table.push([(&language.id).into(), state, version.unwrap_or_default().into()]);
-        }
+        table.push([(&language.id).into(), state, version.unwrap_or_default().into()]);
     }
     print(format!("\n{}", table.render(console.stdout_style)))?;
     Ok(fixes)

@@ -251,6 +251,8 @@ table_with_case_keys! {
         points: Option<Amount>,
         /// How its cases earn them.
         scoring: GroupScoring,
+        /// The groups that a program must pass to earn any points in this one.
+        require_pass: OneOrMore<String>,
         /// Whether students see only numbers and verdicts; by default so for `secret` and `hidden`.
         hidden: Option<bool>,
     }

@@ -6,7 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use parking_lot::Mutex;
 
-use crate::model::{Failure, Outcome, Rubric, Verdict};
+use crate::model::{Failure, Outcome, Rubric, RubricCase, Verdict};
 use crate::util::text;
 
 #[derive(Default)]
@@ -25,9 +25,11 @@ impl Cutoff {
 
     /// `order` has the index of the case at each position.
     pub fn after_a_loss(rubric: &Rubric, order: &[usize]) -> Self {
-        // Where a failure earns points, the cases that follow can still change the score.
-        let is_plain = rubric.cases.iter().all(|case| case.reject_credit.is_none())
-            && !rubric.has_nominal_shares;
+        // Where a failure earns points or costs another group's, the cases that follow still count.
+        let stands_alone = |case: &RubricCase| {
+            case.reject_credit.is_none() && case.dependencies.member_of.is_empty()
+        };
+        let is_plain = rubric.cases.iter().all(stands_alone) && !rubric.has_nominal_shares;
         let groups =
             order.iter().map(|&index| rubric.cases[index].group.clone().filter(|_| is_plain));
         Self { groups: groups.collect(), ..Self::default() }

@@ -51,6 +51,7 @@ fn is_of_the_first_release(case: &Case) -> bool {
     let Case { options, expected, keys, .. } = case;
     [expected, &options.stderr].iter().all(|one| matches!(one, Expectation::Files(_)))
         && options.invocation.is_none()
+        && case.scoring.dependencies.requires.is_empty()
         && [
             keys.stdin.is_none(),
             keys.input.is_none(),

@@ -46,7 +46,7 @@ pub use self::refusal::Refusal;
 pub use self::results::{
     CaseResult, FORMAT, ProblemResult, ProblemSummary, Results, Standing, Subject, SubmissionResult,
 };
-pub use self::rubric::{CaseLabels, Rubric, RubricCase};
+pub use self::rubric::{CaseLabels, Dependencies, Rubric, RubricCase};
 pub use self::settings::{CompareMode, Comparison, RunSettings, SandboxLevel, Typing};
 pub use self::shard::{Shard, ShardIndex};
 pub use self::student::{Lms, LmsChoice, Student};

@@ -198,6 +198,9 @@ pub struct CaseResult {
     /// Whether it passed only on a later try.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub flaky: bool,
+    /// Whether it earns nothing, since a group that it requires has failed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub blocked: bool,
 }
 
 /// What a case's outcome means for the run, given what the suite says about the case.

@@ -32,6 +32,20 @@ pub struct RubricCase {
     /// How many times `points` the checker may give, if that is not 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_credit: Option<f64>,
+    #[serde(flatten)]
+    pub dependencies: Dependencies,
+}
+
+/// How a case's points depend on other cases, by the names of groups.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Dependencies {
+    /// The groups that must pass for this case to earn anything.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub requires: Vec<String>,
+    /// The required groups that fail if this case does.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub member_of: Vec<String>,
 }
 
 /// What a suite says about a case that changes no run.

@@ -85,8 +85,13 @@ fn of_problem(summary: &ProblemSummary, problem: &ProblemResult, style: Style) -
         return section + &block;
     }
     let has_passed = |case: &CaseResult| case.outcome.verdict == Verdict::Ac;
-    if problem.cases.iter().any(|case| has_passed(case) && case.score < case.max_score) {
+    let unrewarded =
+        || problem.cases.iter().filter(|case| has_passed(case) && case.score < case.max_score);
+    if unrewarded().any(|case| !case.blocked) {
         section += "Some cases earn their points only if their whole group passes.\n";
+    }
+    if unrewarded().any(|case| case.blocked) {
+        section += "Some cases passed, but earn their points only once the cases that they depend on pass too.\n";
     }
     if problem
         .cases

@@ -1,6 +1,6 @@
 //! Scores for cases, problems and submissions.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::model::{
     CaseResult, Deduction, Failure, Findings, Marking, Outcome, ProblemResult, Rubric, RubricCase,
@@ -21,6 +21,10 @@ pub fn score_problem(rubric: Rubric, mut outcomes: Vec<(Outcome, bool)>) -> Prob
             *outcome = Outcome::error(cause.to_owned());
         }
     }
+    let failed = failed_groups(&rubric.cases, &outcomes);
+    let credit = |case: &RubricCase, outcome: &Outcome| {
+        if is_blocked(case, &failed) { 0.0 } else { credit(case, outcome) }
+    };
     let mut least_in_group = HashMap::new();
     for (case, (outcome, _)) in rubric.cases.iter().zip(&outcomes) {
         if let Some(group) = case.group.as_ref().filter(|_| case.labels.skip.is_none()) {
@@ -38,6 +42,7 @@ pub fn score_problem(rubric: Rubric, mut outcomes: Vec<(Outcome, bool)>) -> Prob
                 .as_ref()
                 .and_then(|group| least_in_group.get(group))
                 .map_or(credit(case, &outcome), |least| *least),
+        blocked: is_blocked(case, &failed),
         max_score: case.points,
         hidden: case.hidden,
         reused,
@@ -67,6 +72,27 @@ pub fn score_problem(rubric: Rubric, mut outcomes: Vec<(Outcome, bool)>) -> Prob
         doubt: None,
         findings: Findings::default(),
         cases,
+    }
+}
+
+fn is_blocked(case: &RubricCase, failed: &HashSet<&String>) -> bool {
+    case.dependencies.requires.iter().any(|group| failed.contains(group))
+}
+
+/// The required groups that have a case which is not accepted, or is itself blocked.
+fn failed_groups<'a>(cases: &'a [RubricCase], outcomes: &[(Outcome, bool)]) -> HashSet<&'a String> {
+    let mut failed = HashSet::new();
+    loop {
+        let known = failed.len();
+        for (case, (outcome, _)) in cases.iter().zip(outcomes) {
+            let is_accepted = matches!(outcome.verdict, Verdict::Ac | Verdict::Partial);
+            if case.labels.skip.is_none() && (!is_accepted || is_blocked(case, &failed)) {
+                failed.extend(&case.dependencies.member_of);
+            }
+        }
+        if failed.len() == known {
+            return failed;
+        }
     }
 }
 

@@ -17,6 +17,7 @@ fn scored(cases: &[(Option<&str>, Verdict)]) -> ProblemResult {
         hidden: false,
         reject_credit: None,
         max_credit: None,
+        dependencies: Default::default(),
     };
     let outcome = |&(_, verdict): &(_, Verdict)| {
         let credit = (verdict == Partial).then_some(0.5);

@@ -20,5 +20,5 @@ pub use self::rounds::{DEFAULT_RUNS, Search, SearchOptions, SearchResult};
 pub use self::runner::{StressRunner, StressSetup};
 pub use self::shrink::Shrinking;
 pub use self::temp_case::{TempCase, bytes_of, main_output};
-pub use self::tools::{GeneratorCall, Tool, Toolkit, Validators};
+pub use self::tools::{GeneratorCall, NEEDS_CHECKTESTDATA, Tool, Toolkit, Validators, is_ctd};
 pub use self::trial::{FailingInput, OUTPUT_BYTES, Trial};

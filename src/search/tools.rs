@@ -12,15 +12,17 @@ use super::error::{TrialError, TrialResult};
 use crate::build::Runnable;
 use crate::config::{ProgramName, Settings};
 use crate::judge::{Judge, open_or_empty};
-use crate::model::Program;
+use crate::model::{BuildRecipe, Program, SourceProgram};
 use crate::sandbox::{Execution, Io, Stop, StreamExcerpt, Termination, Worker};
 use crate::suite::{Case, Content, ProblemInfo};
-use crate::util::text;
+use crate::util::{files, text};
 use crate::workspace::Workspace;
 
 const TIME: Duration = Duration::from_secs(30);
 const MEMORY_BYTES: u64 = 2 << 30;
 const OUTPUT_BYTES: u64 = 256 << 20;
+pub const NEEDS_CHECKTESTDATA: &str =
+    "needs checktestdata, which `pip install checktestdata` installs";
 
 /// A problem's generator and validators, not yet built.
 #[derive(Default)]
@@ -48,7 +50,11 @@ impl Toolkit {
         let mut toolkit =
             Self { generators, valid_statuses: authoring.valid_statuses, ..Self::default() };
         for name in &authoring.validators {
-            match (find(name), name.path().filter(|_| authoring.has_package_validators).cloned()) {
+            let program = name
+                .path()
+                .filter(|path| is_ctd(path))
+                .map_or_else(|| find(name), |path| ctd_validator(workspace, path));
+            match (program, name.path().filter(|_| authoring.has_package_validators).cloned()) {
                 (Err(_), Some(path)) => toolkit.unsupported.push(path),
                 (program, path) => toolkit.validators.push((program?, path)),
             }
@@ -64,7 +70,9 @@ impl Toolkit {
             return self.validators.is_empty().then_some(note);
         }
         let paths = text::list(self.unsupported.iter().map(text::path), 4);
-        Some(format!("inputs of {id} are not validated by {paths}, which grader cannot run"))
+        let note = format!("inputs of {id} are not validated by {paths}, which grader cannot run");
+        let has_ctd = self.unsupported.iter().any(|path| is_ctd(path));
+        Some(if has_ctd { format!("{note}; a .ctd file {NEEDS_CHECKTESTDATA}") } else { note })
     }
 
     pub fn build_generators(
@@ -77,6 +85,20 @@ impl Toolkit {
             .map(|it| Tool::build(judge, worker, it, ("generator", "--generate")))
             .collect()
     }
+}
+
+pub fn is_ctd(path: &Path) -> bool {
+    files::extension(path) == "ctd"
+}
+
+fn ctd_validator(workspace: &Workspace<'_>, path: &Path) -> Result<Program> {
+    let known = ["checktestdata", "pyctd"].map(|id| workspace.config.languages.by_id(id));
+    let language = known.into_iter().flatten().find(|language| language.is_installed());
+    let language =
+        language.with_context(|| format!("{} {NEEDS_CHECKTESTDATA}", text::path(path)))?;
+    let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+    let recipe = BuildRecipe::new(language, folder.to_owned(), files::name(path).into());
+    Ok(Program::Source(SourceProgram::new(text::path(path), vec![recipe])))
 }
 
 /// What the generator is given to make one input.
@@ -229,11 +251,10 @@ impl Validators {
                 .or_else(of_package)
                 .unwrap_or_default();
             let (run, stdout) = tool.run::<StreamExcerpt>(worker, &args, case.input_content())?;
-            if self
-                .valid_statuses
-                .iter()
-                .any(|status| run.termination == Termination::Exit(*status))
-            {
+            // checktestdata confirms with 0, whatever the package's programs do.
+            let statuses =
+                if path.as_deref().is_some_and(is_ctd) { &[0] } else { self.valid_statuses };
+            if statuses.iter().any(|status| run.termination == Termination::Exit(*status)) {
                 continue;
             }
             let end = tool.describe_end(run.termination);
@@ -243,10 +264,7 @@ impl Validators {
                 return Ok(printed.or(Some(end)));
             }
             // That status means "valid" in the other format, so the rejection needs explaining.
-            let rule = format!(
-                "{end}, but in this package only {} confirms an input",
-                self.valid_statuses[0]
-            );
+            let rule = format!("{end}, but in this package only {} confirms an input", statuses[0]);
             return Ok(Some(printed.map_or(rule.clone(), |text| format!("{text}\n{rule}"))));
         }
         Ok(None)

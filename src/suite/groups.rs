@@ -3,6 +3,7 @@
 use anyhow::{Result, anyhow, bail, ensure};
 
 use crate::config::GroupScoring;
+use crate::model::Dependencies;
 use crate::util::text;
 
 /// Allows for rounding when sums of points are compared.
@@ -15,6 +16,8 @@ pub struct Group {
     pub points: Option<f64>,
     pub scoring: GroupScoring,
     pub hidden: Option<bool>,
+    /// The groups that must pass for it to earn anything.
+    pub requires: Vec<String>,
     /// "FILE:LINE" of its table, for errors.
     pub location: String,
 }
@@ -27,6 +30,27 @@ pub struct CaseScoring {
     pub is_hidden: bool,
     /// The share of `points` that a program earns by running and failing.
     pub reject_credit: Option<f64>,
+    pub dependencies: Dependencies,
+}
+
+impl Group {
+    /// Its own name, and those of the groups that it requires.
+    pub fn named_folders(&self) -> impl Iterator<Item = &String> {
+        std::iter::once(&self.name).chain(&self.requires)
+    }
+}
+
+pub fn is_in_group(case: &str, group: &str) -> bool {
+    folders(case).any(|folder| folder == group)
+}
+
+fn dependencies(groups: &[Group], case: &str) -> Dependencies {
+    let own = groups.iter().filter(|group| is_in_group(case, &group.name));
+    let required = groups.iter().flat_map(|group| &group.requires);
+    Dependencies {
+        requires: own.flat_map(|group| group.requires.clone()).collect(),
+        member_of: required.filter(|group| is_in_group(case, group)).cloned().collect(),
+    }
 }
 
 /// Whether a folder of this name is hidden unless the config says otherwise.
@@ -113,8 +137,8 @@ pub fn share_points(
     let mut known: Vec<&str> = cases.iter().flat_map(|(case, _)| folders(case)).collect();
     known.dedup();
     let mut shares = Vec::new();
-    for (Group { name, points, location, .. }, pool) in groups.iter().zip(&pools) {
-        if !known.contains(&name.as_str()) {
+    for (group @ Group { name, points, location, .. }, pool) in groups.iter().zip(&pools) {
+        if let Some(name) = group.named_folders().find(|name| !known.contains(&name.as_str())) {
             let cause = format!("{location}: the problem has no group `{name}`");
             ensure!(!known.is_empty(), "{cause}; a group is a folder of cases");
             bail!("{cause}; {}", text::suggestion(name, known));
@@ -146,6 +170,7 @@ pub fn share_points(
         all_or_nothing: folders(case).find(is_all_or_nothing).map(str::to_owned),
         is_hidden: own.hidden.unwrap_or_else(|| is_hidden(groups, case)),
         reject_credit: None,
+        dependencies: dependencies(groups, case),
     };
     Ok(cases.iter().map(scoring).collect())
 }

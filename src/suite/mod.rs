@@ -24,6 +24,7 @@ mod patterns;
 mod problem;
 mod problem_info;
 mod problem_keys;
+mod problem_points;
 mod select;
 mod staff_files;
 #[cfg(test)]
@@ -41,7 +42,7 @@ pub use self::encoding::{
     EncodingFlaw, GIT_ATTRIBUTES, ScanDepth, as_plain_text, encoding_faults, encoding_faults_of,
 };
 pub use self::expectation::{Content, Expectation};
-pub use self::groups::is_hidden_name;
+pub use self::groups::{is_hidden_name, is_in_group};
 pub use self::inline::with_inline_output;
 pub use self::invocation::{Invocation, StoredCommand};
 pub use self::layout::{is_group_name, suite_in};

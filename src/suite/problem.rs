@@ -96,6 +96,7 @@ impl Problem {
             group: case.scoring.all_or_nothing.clone(),
             hidden: case.scoring.is_hidden,
             reject_credit: case.scoring.reject_credit,
+            dependencies: case.scoring.dependencies.clone(),
             max_credit: (case.options.score_rules.zip(case.options.full_marks))
                 .filter(|(rules, full_marks)| *full_marks > 0.0 && rules.most > *full_marks)
                 .map(|(rules, full_marks)| rules.most / full_marks),

@@ -11,7 +11,7 @@ use super::assignment::Assignment;
 use super::authoring::Authoring;
 use super::checker::Checker;
 use super::config_advice::config_advice;
-use super::groups::{self, CaseScoring, Group, OwnScoring};
+use super::groups::{self, Group};
 use super::inputs::Inputs;
 use super::invocation::StoredCommand;
 use super::layout::{self, ProblemFolder};
@@ -21,20 +21,18 @@ use super::pairing::{self, CaseFiles, FoundCases};
 use super::problem_keys::{
     check_keys, check_placeholders, compile_glob, sets_a_time_factor, setup_line,
 };
-use crate::config::{self, Config, GroupScoring, GroupTable, ProgramName, Settings};
+use crate::config::{self, Config, GroupTable, ProgramName, Settings};
 use crate::reference;
 use crate::util::text::{self, words};
-
-const DEFAULT_POINTS: f64 = 100.0;
 
 pub struct ProblemInfo {
     pub id: String,
     pub number: Option<String>,
     pub title: Option<String>,
     /// `None` if neither the config nor a package states them.
-    stated_points: Option<f64>,
+    pub(super) stated_points: Option<f64>,
     /// "FILE:LINE" of its table, or else its folder, for errors.
-    location: String,
+    pub(super) location: String,
     pub reference: Option<ProgramName>,
     /// With no config file, the built-in solver that has this problem's name.
     pub builtin_solver: Option<ProgramName>,
@@ -50,7 +48,7 @@ pub struct ProblemInfo {
     checker: Option<Checker>,
     pub interactor: Option<Checker>,
     settings: Settings,
-    groups: Vec<Group>,
+    pub(super) groups: Vec<Group>,
     files: Vec<GlobMatcher>,
     /// A package's error is kept until the problem is used, so that it stops no other problem.
     package: Option<Result<Package>>,
@@ -103,6 +101,7 @@ impl ProblemInfo {
             points: group.points.map(|points| points.0),
             scoring: group.scoring,
             hidden: group.hidden,
+            requires: group.require_pass.0.iter().map(|it| it.trim_matches('/').into()).collect(),
             location: config.location(name),
         };
         let lookalike = || text::nearest(&folder.id, unlisted.iter().copied());
@@ -276,49 +275,6 @@ impl ProblemInfo {
     /// The checker, unless a flag chooses a comparison.
     pub(super) fn checker_with_flags(&self, flags: &Settings) -> Option<Checker> {
         self.checker.clone().filter(|_| flags.mode().is_none())
-    }
-
-    /// The cases that `generate` is still to make for groups that have none yet. No score can be
-    /// given without them.
-    pub(super) fn awaited_cases(&self, present: &[&str], gives_scores: bool) -> Result<Vec<&str>> {
-        let mut awaited = Vec::new();
-        for Group { name, location, .. } in &self.groups {
-            let is_inside =
-                |case: &str| case.strip_prefix(name).is_some_and(|rest| rest.starts_with('/'));
-            if !present.iter().copied().any(is_inside) {
-                awaited.extend(
-                    self.authoring.case_names().map(String::as_str).filter(|case| is_inside(case)),
-                );
-                ensure!(
-                    awaited.is_empty() || !gives_scores,
-                    "{location}: the group `{name}` has no cases yet; `grader generate` makes them"
-                );
-            }
-        }
-        Ok(awaited)
-    }
-
-    /// The problem's points, and each case's points and visibility. `cases` are all, in order.
-    pub(super) fn scorings(&self, cases: &[(&str, OwnScoring)]) -> Result<(f64, Vec<CaseScoring>)> {
-        let points =
-            self.stated_points.or_else(|| groups::sum_of_stated_points(&self.groups, cases));
-        let points = points.unwrap_or(DEFAULT_POINTS);
-        let mut scorings = groups::share_points((points, &self.location), &self.groups, cases)?;
-        let Some(package) = self.readable_package() else { return Ok((points, scorings)) };
-        let scores = |group: &Group| group.points.is_some() || group.scoring == GroupScoring::All;
-        let table_scores =
-            self.groups.iter().any(scores) || cases.iter().any(|(_, own)| own.points.is_some());
-        let table_hides = self.groups.iter().any(|group| group.hidden.is_some());
-        let scale = package.points().filter(|_| !table_scores).map(|total| points / total);
-        for ((scoring, entry), (_, own)) in scorings.iter_mut().zip(&package.cases).zip(cases) {
-            scoring.is_hidden |= entry.is_hidden && !table_hides && own.hidden.is_none();
-            if let Some(scale) = scale {
-                scoring.points = entry.points * scale;
-                scoring.reject_credit = entry.reject_credit;
-                scoring.all_or_nothing.clone_from(&entry.all_or_nothing);
-            }
-        }
-        Ok((points, scorings))
     }
 
     /// A case's settings, before its `NAME.toml` and the flags are applied.

@@ -108,6 +108,7 @@ proptest! {
             points: points.map(f64::from),
             scoring: if is_all { GroupScoring::All } else { GroupScoring::Each },
             hidden: None,
+            requires: Vec::new(),
             location: "grader.toml:1".to_owned(),
         }).collect();
         match share_points((100.0, ""), &groups, &names.iter().map(|name| (name.as_str(), Default::default())).collect::<Vec<_>>()) {

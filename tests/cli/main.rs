@@ -21,6 +21,7 @@ mod copies;
 mod course;
 mod cutoffs;
 mod data_files;
+mod dependencies;
 mod diagnosis;
 mod eviction;
 mod examples;

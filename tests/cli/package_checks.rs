@@ -156,7 +156,7 @@ fn invalid_inputs_must_be_rejected() {
     check(&folder).exits(0).says("the validators reject 1 invalid input");
     folder
         .write("p/data/invalid_input/big.yaml", "")
-        .write("p/input_validators/more.ctd", "INT(0, 5) NEWLINE");
+        .write("p/input_validators/more.viva", "<n(0 <= n, n <= 5)>;");
     check(&folder).exits(0).says("not checked: whether p/data/invalid_input/big.in");
 }
 
@@ -183,4 +183,29 @@ fn known_outputs_must_get_their_verdicts_from_either_validator() {
             .says("data/valid_output/1.out is rejected")
             .says("invalid_output/1.out should be invalid, but is accepted");
     }
+}
+
+#[test]
+#[ignore = "needs pyctd, from `pip install checktestdata`"]
+fn a_ctd_file_validates_inputs_in_a_package_and_as_a_key() {
+    let folder = package(MODERN, &[("secret/1", "1", "1"), ("secret/2", "7", "7")]);
+    folder.write("p/input_validators/v.ctd", "INT(0, 9) NEWLINE\n");
+    check(&folder).exits(0).says("every input is valid");
+    folder.write("p/input_validators/v.ctd", "INT(0, 5) NEWLINE\n");
+    check(&folder).exits(1).says("secret/2.in is not a valid input").never_says("secret/1.in");
+    folder.write("p/input_validators/v.ctd", "INT(0, NEWLINE\n");
+    check(&folder).exits(2).says("v.ctd cannot be built");
+
+    let folder = Folder::with_sum();
+    folder.write("grader.toml", "problems.sum.validator = 'v.ctd'");
+    folder.write("v.ctd", "INT(0, 9) SPACE INT(0, 9) NEWLINE\n");
+    folder.grader("check").exits(0).says("every input is valid");
+}
+
+#[test]
+fn without_checktestdata_a_packages_ctd_file_is_named_with_the_way_to_get_it() {
+    let folder = package(MODERN, &[("secret/1", "1", "1")]);
+    folder.write("p/input_validators/v.ctd", "INT(0, 9) NEWLINE\n");
+    let ran = Ran::of(folder.command("check --cases p").env("PATH", folder.path("empty")));
+    ran.exits(0).says("v.ctd needs checktestdata").says("pip install");
 }

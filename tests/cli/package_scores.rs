@@ -32,7 +32,7 @@ fn the_grading_keys_of_problem_yaml_outrank_every_group() {
     assert_eq!(score(&cat(&folder)), (10.0, 25.0));
     folder.write("p/problem.yaml", "type: scoring\ngrading: {on_reject: first_error}");
     folder.write("p/data/secret/testdata.yaml", "on_reject: continue");
-    cat(&folder).exits(2).says("on_reject: break");
+    assert_eq!(score(&cat(&folder)), (1.0, 4.0));
 }
 
 #[test]

@@ -102,7 +102,7 @@ fn legacy_subtasks_are_scored() {
         ("secret/b/2", "1", "2"),
     ];
     let folder = package("type: scoring", &cases);
-    cat(&folder).exits(2).says("on_reject: break");
+    assert_eq!(score(&cat(&folder)), (3.0, 4.0));
     folder.write("p/data/testdata.yaml", "on_reject: continue\ngrader_flags: ignore_sample");
     folder.write("p/data/secret/a/testdata.yaml", "accept_score: 20\ngrader_flags: min");
     folder.write("p/data/secret/b/testdata.yaml", "accept_score: 30\ngrader_flags: min");

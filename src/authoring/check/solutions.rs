@@ -62,7 +62,9 @@ pub fn run(
     findings.extend(solutions.skipped.iter().map(|why| Severity::NotChecked.of(why)));
     let Some(problem) = checked.judged.filter(|_| solutions.count() > 0) else { return Ok(None) };
 
-    let has_groups = problem.cases.iter().any(|case| case.scoring.all_or_nothing.is_some());
+    let has_groups = problem.cases.iter().any(|Case { scoring, .. }| {
+        scoring.all_or_nothing.is_some() || !scoring.dependencies.requires.is_empty()
+    });
     let group = |case: &Case| {
         case.scoring
             .all_or_nothing

@@ -9,8 +9,7 @@ use super::finding::{Finding, Severity};
 use super::problem::CheckedProblem;
 use crate::authoring::parallel::build_and_run;
 use crate::judge::Judge;
-use crate::search::Validators;
-
+use crate::search::{NEEDS_CHECKTESTDATA, Validators, is_ctd};
 use crate::suite::{Case, as_plain_text};
 use crate::util::{Interrupted, text};
 
@@ -49,8 +48,10 @@ pub fn run(judge: &Judge<'_>, problem: &CheckedProblem<'_>) -> Result<Validation
         Ok(toolkit) => toolkit,
         Err(error) => return Ok(validation.with_all(&cases, Validity::Unknown, broken(error))),
     };
-    for shown in toolkit.unsupported.iter().map(text::path) {
-        let message = format!("the validator {shown} is in no language that grader runs");
+    for path in &toolkit.unsupported {
+        let why =
+            if is_ctd(path) { NEEDS_CHECKTESTDATA } else { "is in no language that grader runs" };
+        let message = format!("the validator {} {why}", text::path(path));
         validation.findings.push(Severity::NotChecked.of(message));
     }
     if toolkit.validators.is_empty() {

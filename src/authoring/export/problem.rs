@@ -131,6 +131,12 @@ fn groups(cases: &[Case]) -> Table {
         if let Some(group) = members[0].scoring.all_or_nothing.as_deref().filter(is_inside) {
             set(group, "scoring", "all".into());
         }
+        let is_in_the_kit =
+            |group: &&String| cases.iter().any(|case| suite::is_in_group(&case.name, group));
+        let required = members[0].scoring.dependencies.requires.iter().filter(is_in_the_kit);
+        if let Some(required) = unless_empty(Vec::from_iter(required.cloned())) {
+            set(folder, "require_pass", required);
+        }
         if !is_even {
             set(folder, "points", points(members));
         }

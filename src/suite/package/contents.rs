@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::default_grader::GradedGroup;
 use crate::config::Settings;
-use crate::model::{Size, Time};
+use crate::model::{Dependencies, Size, Time};
 use crate::suite::case::CaseOptions;
 use crate::suite::checker::Checker;
 
@@ -116,4 +116,5 @@ pub struct PackageCase {
     pub all_or_nothing: Option<String>,
     /// The share of `points` that a failure earns.
     pub reject_credit: Option<f64>,
+    pub dependencies: Dependencies,
 }

@@ -3,6 +3,7 @@
 mod contents;
 mod data;
 mod default_grader;
+mod dependencies;
 mod kattis;
 mod polygon;
 mod polygon_checker;

@@ -9,7 +9,7 @@ use super::contents::{Package, PackageCase};
 use super::polygon_checker::CheckerSource;
 use super::reading::{file_error, read_text, seconds, unsupported};
 use crate::config::{Protocol, Settings};
-use crate::model::Size;
+use crate::model::{Dependencies, Size};
 use crate::suite::case::{CaseOptions, target_outside};
 use crate::suite::checker::Checker;
 use crate::util::files;
@@ -45,6 +45,17 @@ struct ProblemXml<'a> {
     root: Node<'a, 'a>,
 }
 
+/// Those of a test in the group of this name.
+fn dependencies<'a>(testset: Node<'a, 'a>, group: Option<&str>) -> Dependencies {
+    let Some(name) = group else { return Dependencies::default() };
+    let required = |by| descendants(by, "dependency").filter_map(|it| it.attribute("group"));
+    let own = descendants(testset, "group").filter(|group| has(group, "name", name));
+    Dependencies {
+        requires: own.flat_map(required).map(str::to_owned).collect(),
+        member_of: Vec::from_iter(required(testset).find(|it| *it == name).map(str::to_owned)),
+    }
+}
+
 pub fn read(folder: &Path) -> Result<Package> {
     let path = folder.join(FILE_NAME);
     let content = read_text(&path)?;
@@ -78,6 +89,9 @@ impl<'a> ProblemXml<'a> {
         ensure!(interactor_reads_group != Some(true), unsupported(self.path, feature));
         let mut cases = self.cases(testset, reads_group == Some(true))?;
         self.apply_group_points(testset, &mut cases)?;
+        let has_dependencies = descendants(testset, "dependency").next().is_some();
+        let feature = "dependencies between groups, beside a checker that gives points";
+        ensure!(!(has_dependencies && is_percent), unsupported(self.path, feature));
         let real_folder = files::resolve(self.folder);
         let case_files = cases.iter().flat_map(|case| [&case.input, &case.answer]);
         let sources = descendants(self.root, "validator").filter_map(source_path);
@@ -181,8 +195,6 @@ impl<'a> ProblemXml<'a> {
     }
 
     fn cases(&self, testset: Node<'a, 'a>, checker_reads_group: bool) -> Result<Vec<PackageCase>> {
-        let has_dependencies = descendants(testset, "dependency").next().is_some();
-        ensure!(!has_dependencies, unsupported(self.path, "dependencies between groups"));
         let tests: Vec<Node> = descendants(testset, "test").collect();
         let count = self.number(self.text(testset, "test-count")?)? as usize;
         let cause = "it lists more tests than its <test-count>; download the package again";
@@ -208,6 +220,7 @@ impl<'a> ProblemXml<'a> {
                 is_hidden: attribute("sample") != Some("true"),
                 points: attribute("points").map_or(Ok(0.0), |points| self.number(points))?,
                 all_or_nothing: attribute("group").filter(is_complete).map(str::to_owned),
+                dependencies: dependencies(testset, attribute("group")),
                 options: CaseOptions { validator_args, checker_args, ..CaseOptions::default() },
                 ..PackageCase::default()
             })

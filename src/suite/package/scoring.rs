@@ -6,6 +6,7 @@ use super::contents::PackageCase;
 use super::data::{DataGroup, Member};
 use super::default_grader::ScoreMode::{Average, Max, Min, Sum};
 use super::default_grader::{self, GradedGroup, GradedMember, GraderFlags};
+use super::dependencies::{requirements, stop_at_first_failure};
 use super::reading::{Yaml, file_error, unsupported};
 use crate::suite::case::ScoreRules;
 use crate::suite::groups::POINTS_EPSILON;
@@ -116,9 +117,24 @@ fn fit_into_range(parts: &mut [Vec<PackageCase>], has_own_range: &[bool], top: f
     }
 }
 
-pub fn legacy(group: DataGroup, validator_scores: bool) -> Result<Vec<PackageCase>> {
-    let DataGroup { name, yaml, members, .. } = group;
+pub fn legacy(data: DataGroup, validator_scores: bool) -> Result<Vec<PackageCase>> {
+    let mut cases = legacy_group(data, validator_scores)?;
+    // `on_reject: break` is the default, so many packages have it where it costs nothing.
+    if cases.iter().all(|case| case.points == 0.0 || case.dependencies.requires.is_empty()) {
+        cases.iter_mut().for_each(|case| case.dependencies = Default::default());
+    }
+    Ok(cases)
+}
+
+fn legacy_group(group: DataGroup, validator_scores: bool) -> Result<Vec<PackageCase>> {
+    let DataGroup { name, yaml, mut members, .. } = group;
     let GraderFlags { score_mode: mode, ignores_sample, .. } = GraderFlags::read(&yaml)?;
+    let stops_early = default_grader::stops_early(&yaml)?;
+    // Under `min`, a failure has cost the points already, unless it is an ignored sample's.
+    let is_sample = |it: &Member| matches!(it, Member::Group(inner) if inner.name == "sample");
+    if stops_early && (mode == Sum || (ignores_sample && members.iter().any(is_sample))) {
+        stop_at_first_failure(&mut members)?;
+    }
     let sharing = if mode == Sum { members.len() } else { 1 };
     let (mut ignored, mut parts, mut has_own_range) = (Vec::new(), Vec::new(), Vec::new());
     for member in members {
@@ -128,7 +144,7 @@ pub fn legacy(group: DataGroup, validator_scores: bool) -> Result<Vec<PackageCas
             }
             Member::Group(inner) => {
                 has_own_range.push(inner.has_own_range);
-                parts.push(legacy(inner, validator_scores)?);
+                parts.push(legacy_group(inner, validator_scores)?);
             }
             Member::Case(mut case) => {
                 score_legacy_case(&mut case, &yaml, sharing, validator_scores)?;
@@ -143,12 +159,11 @@ pub fn legacy(group: DataGroup, validator_scores: bool) -> Result<Vec<PackageCas
     let scores: Vec<f64> = parts.iter().map(|part| total(part)).collect();
     let min = scores.iter().copied().fold(f64::INFINITY, f64::min);
     let mode_has_no_effect = scores.len() < 2 || scores.iter().all(|score| *score == 0.0);
-    let stops_early = default_grader::stops_early(&yaml)?;
-    let later_parts_score = scores.iter().skip(1).any(|score| *score > 0.0);
-    let adds_up = !mode_has_no_effect && (mode == Average || (mode == Sum && later_parts_score));
-    let stopping_matters = adds_up || !ignored.is_empty();
-    let feature = "`on_reject: break` (the default) where scores add up";
-    ensure!(!(stops_early && stopping_matters), unsupported(&yaml.path, feature));
+    let feature = "`on_reject: break` (the default) with the grader flag `avg`";
+    ensure!(
+        !(stops_early && mode == Average) || mode_has_no_effect,
+        unsupported(&yaml.path, feature)
+    );
     let is_all_or_nothing = |part: &Vec<PackageCase>| {
         let first = &part[0].all_or_nothing;
         let is_one_group = first.is_some() && part.iter().all(|case| case.all_or_nothing == *first);
@@ -183,7 +198,7 @@ pub fn modern(data: DataGroup) -> Result<Vec<PackageCase>> {
     let cause = "`score_aggregation` has no effect here; move it to secret/";
     let is_sum = data.yaml.text("score_aggregation")?.is_none_or(|mode| mode == "sum");
     ensure!(is_sum, file_error(&data.yaml.path, cause));
-    let mut cases = Vec::new();
+    let (requirements, mut cases) = (requirements(&data)?, Vec::new());
     for member in data.members {
         match member {
             Member::Group(group) if group.name == "secret" => cases.extend(modern_group(group)?),
@@ -191,13 +206,13 @@ pub fn modern(data: DataGroup) -> Result<Vec<PackageCase>> {
             Member::Case(case) => cases.push(*case),
         }
     }
+    requirements.iter().try_for_each(|requirement| requirement.apply(&mut cases))?;
     Ok(cases)
 }
 
 fn modern_group(group: DataGroup) -> Result<Vec<PackageCase>> {
     let (name, yaml) = (group.name.clone(), group.yaml.clone());
     let is_secret = name == "secret";
-    ensure!(yaml.words("require_pass")?.is_empty(), unsupported(&yaml.path, "`require_pass`"));
     let max = match yaml.text("max_score")?.as_deref() {
         Some("unbounded") => None,
         _ => yaml.number("max_score")?.or(is_secret.then_some(100.0)),
@@ -221,10 +236,6 @@ fn modern_group(group: DataGroup) -> Result<Vec<PackageCase>> {
         let cause = "a group cannot hold another; remove this file";
         let is_inner = inner.path != yaml.path && inner.path.exists();
         ensure!(is_secret || !is_inner, file_error(&inner.path, cause));
-        ensure!(
-            inner.words("require_pass")?.is_empty(),
-            unsupported(&inner.path, "`require_pass`")
-        );
         // If all of secret must pass, what its groups are worth changes nothing.
         if is_inner && aggregation != "pass-fail" { refuse_scoring_keys(inner) } else { Ok(()) }
     })?;

@@ -143,23 +143,30 @@ proptest! {
 
     #[test]
     fn legacy_points_add_up_to_what_the_default_grader_gives(
-        groups in vec((select(&["sum", "avg", "min", "min always_accept"][..]), any::<bool>(), 1..4_u8, 0..2_u8), 3),
-        passes in vec(any::<bool>(), 4),
+        groups in vec((select(&["sum", "sum", "avg", "min", "min always_accept", "sum always_accept", "sum accept_if_any_accepted"][..]), any::<bool>(), 1..4_u8, 0..2_u8), 4),
+        passes in vec(prop::bool::weighted(0.7), 6),
     ) {
         let home = TempDir::new().unwrap();
         let put = |name: &str, content: &str| write(&home.path().join(name), content).unwrap();
         put("problem.yaml", "type: scoring");
-        for (folder, (flags, goes_on, accept, reject)) in ["", "a", "b"].iter().zip(groups) {
-            let on_reject = if goes_on || flags != "min" { "continue" } else { "break" };
+        for (folder, (flags, goes_on, accept, reject)) in ["", "a", "b", "c"].iter().zip(groups) {
+            let on_reject = if goes_on { "continue" } else { "break" };
             let yaml = format!("{{grader_flags: {flags}, on_reject: {on_reject}, accept_score: {accept}, reject_score: {reject}}}");
             put(&format!("data/secret/{folder}/testdata.yaml"), &yaml);
         }
-        let names = ["secret/a/1", "secret/a/2", "secret/b/1", "secret/b/2"];
+        let names = ["secret/a/1", "secret/a/2", "secret/b/1", "secret/b/2", "secret/c/1", "secret/c/2"];
         names.iter().for_each(|name| put(&format!("data/{name}.in"), ""));
         let Ok(package) = read(home.path()).unwrap() else { return Ok(()) };
 
         let has_passed = |name: &str| passes[names.iter().position(|one| *one == name).unwrap()];
-        let credit = |case: &PackageCase| if has_passed(&case.name) { 1.0 } else { case.reject_credit.unwrap_or(0.0) };
+        let mut failed = Vec::new();
+        for case in &package.cases {
+            if !has_passed(&case.name) || case.dependencies.requires.iter().any(|it| failed.contains(&it)) {
+                failed.extend(&case.dependencies.member_of);
+            }
+        }
+        let is_blocked = |case: &PackageCase| case.dependencies.requires.iter().any(|it| failed.contains(&it));
+        let credit = |case: &PackageCase| if is_blocked(case) { 0.0 } else if has_passed(&case.name) { 1.0 } else { case.reject_credit.unwrap_or(0.0) };
         let earned = |case: &PackageCase| {
             let group = package.cases.iter().filter(|other| case.all_or_nothing.is_some() && other.all_or_nothing == case.all_or_nothing);
             case.points * group.map(credit).fold(credit(case), f64::min)
