@@ -48,7 +48,7 @@ impl GeneratedFiles {
         let mut record = Self { format: FORMAT, ..Self::default() };
         if path.exists() {
             let advice =
-                "Mend this record, or delete it and the generated cases to have them made again.";
+                "Fix this record, or delete it and the generated cases to have them made again.";
             let advise = |error| anyhow!("{error:#}\n  {advice}");
             let document = TomlFile::read(&path).map_err(advise)?;
             files::ensure_known_format(&path, document.format().map_err(advise)?, FORMAT)?;

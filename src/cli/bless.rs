@@ -13,13 +13,14 @@ Examples:
   grader bless --overwrite -- ./my-tool   from your own command, after its output has changed
   grader bless --review                   look at each change, and accept or reject it";
 
-/// Write the expected outputs that are missing, from a program's output
+/// Save a program's outputs as the expected outputs
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct BlessArgs {
     #[command(flatten)]
     target: TargetFlags,
-    /// Also replace the expected outputs and exit statuses that differ
+    /// Replace the expected outputs and exit statuses that differ. By default, only missing ones
+    /// are written
     #[arg(long)]
     overwrite: bool,
     /// Write nothing, and exit with 1 if an expected output is missing or differs

@@ -12,6 +12,7 @@ use crate::workspace::read_config;
 /// Show or empty the cache of builds and outcomes
 #[derive(clap::Args)]
 pub struct CacheArgs {
+    /// What to do
     action: CacheAction,
     /// The config whose cache is meant [default: the nearest grader.toml, or else your own cache]
     #[arg(long, value_name = "FILE")]
@@ -22,7 +23,7 @@ pub struct CacheArgs {
 enum CacheAction {
     /// Show where it is, what it holds, and its limit
     Info,
-    /// Remove all that it holds, which loses only time
+    /// Empty it. The next run takes longer, but nothing is lost
     Clean,
 }
 

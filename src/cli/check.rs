@@ -9,13 +9,14 @@ use crate::workspace::Workspace;
 const EXAMPLES: &str = "\
 Examples:
   grader check                the whole suite
-  grader check -p sum --fix   one problem, after mending how its files are saved";
+  grader check -p sum --fix   one problem, after fixing how its files are saved";
 
-/// Look for faults in the suite itself, and see which cases catch its known wrong solutions
+/// Look for faults in the suite, and see which cases catch known wrong solutions
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct CheckArgs {
-    /// First mend the case files that have CRLF or CR, a BOM, UTF-16 or an odd missing final newline
+    /// First fix the case files that have CRLF or CR line ends, a BOM or UTF-16, or lack a final
+    /// newline
     #[arg(long)]
     fix: bool,
     #[command(flatten)]

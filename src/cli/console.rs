@@ -24,7 +24,7 @@ enum ColorChoice {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Display")]
 pub struct ConsoleFlags {
-    /// When to use colour; `auto` means on a terminal, unless NO_COLOR is set
+    /// When to use colour. `auto` means on a terminal, unless NO_COLOR is set
     #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     color: ColorChoice,
     /// Print only the outcome and what needs attention

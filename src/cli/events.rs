@@ -66,7 +66,7 @@ fn name_of(stage: Stage) -> &'static str {
         Stage::CheckingReference => "Checking the reference",
         Stage::Grading => "Grading",
         Stage::Generating => "Generating",
-        Stage::Fixing => "Mending",
+        Stage::Fixing => "Fixing",
         Stage::Checking => "Checking",
         Stage::Diagnosing => "Diagnosing",
         Stage::TryingInputs => "Trying inputs",

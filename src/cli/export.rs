@@ -15,7 +15,7 @@ Examples:
   grader export kit.zip                   the same, as a zip
   grader export ../kit -p sum --time 5s   one problem, with more time";
 
-/// Write a practice kit for students: a config and the visible cases, and nothing secret
+/// Write a practice kit for students, with the visible cases and nothing secret
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 // Limits and comparisons go into the kit, but nothing is run.

@@ -19,13 +19,14 @@ pub struct SuiteFlags {
     /// The config to read [default: the nearest grader.toml at or above the current folder]
     #[arg(long, value_name = "FILE")]
     config: Option<SavedPath>,
-    /// The folder of cases; no config is read then, unless --config is given
+    /// The folder of cases. With this flag, no config is read unless you give --config too
     #[arg(long, value_name = "DIR")]
     cases: Option<SavedPath>,
-    /// Only this problem, by id, number or title; may be repeated
+    /// Use only this problem, by its id, number or title. May be repeated
     #[arg(short, long, value_name = "ID")]
     problem: Vec<String>,
-    /// Only the cases that match, such as `sample`, 'secret/big*' or a file's path; may be repeated
+    /// Use only the cases that match, such as `sample`, 'secret/big*' or a file's path. May be
+    /// repeated
     #[arg(long, value_name = "GLOB")]
     pub case: Vec<String>,
 }
@@ -36,10 +37,10 @@ pub struct JudgeFlags {
     /// How many cases to run at once [default: the cores available]
     #[arg(short, long, value_name = "N", value_parser = positive::<NonZeroUsize>)]
     pub jobs: Option<NonZeroUsize>,
-    /// CPU time for each case, such as 2s or 500ms
+    /// The CPU time for each case, such as 2s or 500ms
     #[arg(long)]
     time: Option<Time>,
-    /// Resident memory for each case, such as 256MiB
+    /// The memory for each case, such as 256MiB
     #[arg(long, value_name = "SIZE")]
     memory: Option<Size>,
     /// How much a program may print, such as 64MiB
@@ -58,10 +59,10 @@ pub struct JudgeFlags {
 
 #[derive(clap::Args)]
 pub struct TargetFlags {
-    /// An executable, a source file, or a folder [default: each problem's reference, or its command]
+    /// A source file, an executable or a folder [default: each problem's reference, or its command]
     #[arg(conflicts_with = "command")]
     program: Option<PathBuf>,
-    /// Your own command, run as typed, with the limits but no sandbox; {problem} in it is replaced
+    /// Your own command, after --. It runs with the limits, but outside the sandbox
     #[arg(last = true)]
     command: Vec<OsString>,
 }

@@ -18,11 +18,11 @@ In grader.toml:
   args = \"100000\"
   count = 5";
 
-/// Write the cases that the config's `generate` entries describe
+/// Make cases with the problem's generators
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLE)]
 pub struct GenerateArgs {
-    /// Write nothing, and exit with 1 if a generated case is missing or stale
+    /// Write nothing, and exit with 1 if a generated case is missing or out of date
     #[arg(long)]
     check: bool,
     #[command(flatten)]

@@ -23,29 +23,32 @@ Examples:
   grader grade --out results --add late.zip
   grader grade submissions.zip --slurm 16 --sbatch-arg=--time=30 --out results";
 
-/// Grade a class, from folders or from the downloads of Canvas, Moodle and other systems
+/// Grade a class, from folders or from a download of Canvas, Moodle or another system
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, override_usage = "grader grade [OPTIONS] <SUBMISSIONS>...")]
 pub struct GradeArgs {
-    /// Folders or archives with one entry for each student; the last that holds a problem counts [default: those that --out remembers]
+    /// Folders or archives with one entry for each student. If work is in several, the last one
+    /// counts [default: those that --out remembers]
     #[arg(required_unless_present_any = ["request", "out"])]
     submissions: Vec<SavedPath>,
-    /// One more download, after those that --out remembers; with --student, a correction; may be repeated
+    /// Add a download to those that --out remembers. With --student, it is a correction for that
+    /// student. May be repeated
     #[arg(long, value_name = "PATH", requires = "out")]
     add: Vec<SavedPath>,
-    /// The system that the downloads come from; with `none`, each file or folder is a student [default: told from the names]
+    /// The system that the downloads come from. With `none`, each file or folder is a student
+    /// [default: found from the names]
     #[arg(long, value_name = "NAME", value_parser = lms_parser(), ignore_case = true)]
     lms: Option<LmsChoice>,
-    /// Only this student, keeping the others in --out; may be repeated
+    /// Grade only this student, and keep the others' results in --out. May be repeated
     #[arg(long, value_name = "ID")]
     student: Vec<String>,
-    /// Run every case, even where a saved outcome still holds
+    /// Run every case again, and reuse no cached outcome
     #[arg(long)]
     rerun: bool,
-    /// Skip the rest of an all-or-nothing group once it is lost; the marks are the same
+    /// Skip the rest of an all-or-nothing group after a failure. The marks stay the same
     #[arg(long)]
     marks_only: bool,
-    /// Grade even if a reference fails a case, or case files have CRLF or CR, a BOM or UTF-16
+    /// Grade even if the reference fails a case, or a case file is not saved as UTF-8 with LF
     #[arg(long)]
     no_check: bool,
     #[command(flatten)]
@@ -63,14 +66,14 @@ pub struct GradeArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "On several machines")]
 struct ClusterFlags {
-    /// Grade only the Kth of N shares of the class; save each with --json, and merge them with `grader report`
+    /// Split the class into N parts, and grade part K. `grader report` merges the --json files
     #[arg(long, value_name = "K/N", conflicts_with_all = ["out", "student", "gradescope", "adjust"])]
     shard: Option<ShardIndex>,
-    /// Grade as a Slurm job array of N shards, wait for it, and merge
+    /// Grade as N Slurm jobs, wait for them, and merge the results
     #[arg(long, value_name = "N", conflicts_with_all = ["shard", "student"])]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(ShardIndex::MAX_COUNT)))]
     slurm: Option<u32>,
-    /// An option for sbatch, such as --sbatch-arg=--time=30; may be repeated
+    /// An option for sbatch, such as --sbatch-arg=--time=30. May be repeated
     #[arg(long, value_name = "OPTION", requires = "slurm", allow_hyphen_values = true)]
     sbatch_arg: Vec<OsString>,
     /// This and the next flag are only for shard scripts that the first release wrote.
@@ -155,7 +158,7 @@ pub fn explain(error: anyhow::Error, is_for_students: bool, console: &Console) -
             let shown = if is_for_students { &redacted(results) } else { &**results };
             eprint(&terminal::render(shown, Verbosity::Normal, console.stderr_style));
             anyhow!(
-                "the reference of {} does not pass its own cases, so nobody was graded. Mend the case or the reference, or add --no-check",
+                "the reference of {} does not pass its own cases, so nobody was graded. Fix the case or the reference, or add --no-check",
                 text::visible(&results.problems[0].id)
             )
         }

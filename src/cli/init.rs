@@ -15,7 +15,7 @@ const CONFIG: &str = include_str!("../../grader.toml");
 static CASES: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/cases");
 static SOLUTIONS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/solutions");
 
-/// Write a working starter suite with the built-in problems; nothing is ever overwritten
+/// Write a large example suite, with the two built-in problems
 #[derive(clap::Args)]
 pub struct InitArgs {
     /// Where to put it

@@ -15,6 +15,8 @@ mod init;
 mod man;
 mod new;
 mod out;
+#[cfg(test)]
+mod reference_pages;
 mod report;
 mod reports;
 mod review;
@@ -37,18 +39,22 @@ use self::status::Status;
 use crate::sandbox::lift_ulimits;
 use crate::util::Interrupted;
 
-const EXIT_STATUSES: &str = "\
+const CLOSING_HELP: &str = "\
+To start:
+  grader run homework.c                        test your program, in a course's kit
+  grader new lab-1                             make a problem
+  grader grade submissions.zip --out results   grade a class
+  grader bless -- ./my-tool                    record what a tool prints for each tests/NAME.in
+
 Exit status:
-  0    success; for grade and report, however the students did
-  1    a case failed (run), a failure was found (stress), the suite has a fault (check),
-       a file is out of date (bless --check, generate --check),
-       or an input is invalid (solve --validate)
+  0    success. `grade` and `report` give 0 however the students did
+  1    something was found: a failing case, a fault in the suite, or a file that is out of date
   2    bad usage, a suite that cannot be read, or a case that could not be judged
   130  interrupted";
 
-/// Runs programs over a folder of cases, compares their output exactly and explains every failure.
+/// Runs programs on a folder of cases, compares their output exactly and explains every failure.
 #[derive(Parser)]
-#[command(name = "grader", version, after_help = EXIT_STATUSES, max_term_width = 100)]
+#[command(name = "grader", version, after_help = CLOSING_HELP, max_term_width = 100)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

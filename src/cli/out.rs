@@ -15,10 +15,10 @@ use crate::workspace::SavedPath;
 #[derive(clap::Args)]
 #[command(next_help_heading = "For a class")]
 pub struct OutFlags {
-    /// Write results, grades, a web page and feedback to this folder; `grade` adds the sources
+    /// Write the grades, the feedback and a web page to this folder
     #[arg(long, value_name = "DIR")]
     pub out: Option<SavedPath>,
-    /// An LMS's export of marks, or a roster, of which a filled copy goes to --out
+    /// A gradebook export or a roster. A filled copy is written to --out
     #[arg(long, value_name = "FILE", requires = "out")]
     gradebook: Option<SavedPath>,
     /// The gradebook's column to fill
@@ -27,7 +27,7 @@ pub struct OutFlags {
     /// The gradebook's column of student ids, or of groups [default: found from its headings and the ids]
     #[arg(long, value_name = "NAME", requires = "out")]
     id_column: Option<String>,
-    /// The maximum of the column to fill, where the gradebook does not clearly state it
+    /// The maximum mark of that column, if the gradebook does not state it clearly
     #[arg(long, value_name = "POINTS", requires = "out", value_parser = parse_points)]
     out_of: Option<f64>,
     /// Replace a different mark that is in the gradebook already
@@ -36,10 +36,10 @@ pub struct OutFlags {
     /// Add the feedback to the gradebook's comments, for Moodle and Blackboard
     #[arg(long, requires = "out")]
     comments: bool,
-    /// The gradebook's mark for those who handed nothing in, such as 0
+    /// The mark for students who handed nothing in, such as 0
     #[arg(long, value_name = "MARK", requires = "out", value_parser = parse_mark)]
     missing: Option<String>,
-    /// Staff's marks, extensions and comments, as CSV or .xlsx [default: adjustments.csv in --out]
+    /// Your marks, extensions and comments, as CSV or .xlsx [default: adjustments.csv in --out]
     #[arg(long, value_name = "FILE")]
     pub adjust: Option<SavedPath>,
 }

@@ -18,14 +18,14 @@ Examples:
   grader report results --csv grades.csv    another format
   grader report shard-*.json --out results  shards, merged";
 
-/// Draw saved results again, or merge shards, without the suite or the submissions
+/// Show saved results again, write them in another format, or merge shards
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct ReportArgs {
-    /// A file that --json wrote, a folder that --out did, or the files of all shards
+    /// A file from --json, a folder from --out, or the files of all the shards
     #[arg(required = true)]
     results: Vec<PathBuf>,
-    /// Show one student's feedback, with hidden cases hidden
+    /// Show the feedback that this student gets
     #[arg(long, value_name = "ID", conflicts_with = "out")]
     student: Option<String>,
     #[command(flatten)]

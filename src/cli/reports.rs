@@ -32,10 +32,10 @@ pub struct ReportFlags {
     /// Write Markdown, for a CI job's summary
     #[arg(long, value_name = "FILE")]
     markdown: Option<PathBuf>,
-    /// Write Gradescope's results.json for one submission, with hidden cases hidden
+    /// Write Gradescope's results.json for one submission
     #[arg(long, value_name = "FILE")]
     pub gradescope: Option<PathBuf>,
-    /// Show only the number and verdict of a hidden case, in these reports and on the terminal
+    /// Hide the details of hidden cases, in the reports and on the terminal
     #[arg(long)]
     pub redact: bool,
 }

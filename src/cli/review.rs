@@ -14,7 +14,7 @@ Examples:
   grader review results
   grader review results --port 8000    for ssh -L 8000:127.0.0.1:8000";
 
-/// Mark a class by hand, on a page that only this machine can open
+/// Mark a class by hand, in your browser
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct ReviewArgs {

@@ -29,19 +29,19 @@ Examples:
   grader run sum.c --input mine.txt       one program, on an input of your own
   grader run -- ./my-tool --mode fast     your own command";
 
-/// Run one program, or the references, over the cases
+/// Run one program on the cases, and explain each failure
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct RunArgs {
     #[command(flatten)]
     target: TargetFlags,
-    /// Run on this one input, or - for standard input, and print the output; a reference judges it, if there is one
+    /// Run on an input of your own, or - for standard input, and print the output
     #[arg(long, value_name = "FILE", conflicts_with_all = ["case", "fail_fast", "watch", "diagnose", "keep", "shard", "ReportFlags"])]
     input: Option<PathBuf>,
     /// Skip every case after the first that fails
     #[arg(long)]
     fail_fast: bool,
-    /// Run again whenever the program, a case or the config changes, last failures first
+    /// Run again whenever the program, a case or the config changes
     #[arg(long)]
     watch: bool,
     /// Look for the line at which the program goes wrong, and for a small input that it fails
@@ -50,7 +50,7 @@ pub struct RunArgs {
     /// Save what the program wrote for each case in this folder
     #[arg(long, value_name = "DIR", conflicts_with_all = ["redact", "gradescope"])]
     keep: Option<PathBuf>,
-    /// Run only the Kth of N shares of the cases; `grader report` merges the --json files
+    /// Split the cases into N parts, and run part K. `grader report` merges the --json files
     #[arg(long, value_name = "K/N", conflicts_with_all = ["watch", "gradescope"])]
     shard: Option<ShardIndex>,
     #[command(flatten)]

@@ -52,7 +52,7 @@ fn settings() -> SchemaSettings {
     }))
 }
 
-fn of_toml<T: JsonSchema>() -> Value {
+pub(super) fn of_toml<T: JsonSchema>() -> Value {
     let settings = settings().with_transform(RecursiveTransform(drop_null));
     settings.into_generator().into_root_schema_for::<T>().into()
 }

@@ -9,7 +9,7 @@ use crate::config;
 use crate::reference::{self, Builtin};
 use crate::util::text;
 
-/// Solve a built-in problem from standard input, or validate or generate an input for it
+/// Run a built-in problem's solver, validator or generator
 #[derive(clap::Args)]
 #[command(
     override_usage = "grader solve <PROBLEM> [--validate | --generate [KEY=VALUE]... [SEED]]",
@@ -18,10 +18,10 @@ use crate::util::text;
 pub struct SolveArgs {
     #[arg(help = problem_ids())]
     problem: String,
-    /// Check standard input strictly; if it is not valid, say which line breaks which rule and exit with 1
+    /// Check standard input. If it is not valid, say which line breaks which rule, and exit with 1
     #[arg(long, conflicts_with = "generate")]
     validate: bool,
-    /// Print a random input. Give any KEY=VALUE arguments, then a seed that picks what they leave open [default: a random one]
+    /// Print a random input. It takes KEY=VALUE arguments and then a seed [default: a random seed]
     #[arg(long, num_args = 0.., value_name = "ARG", allow_negative_numbers = true)]
     generate: Option<Vec<String>>,
 }

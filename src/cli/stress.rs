@@ -20,17 +20,17 @@ Examples:
   grader stress sol.cpp -p minions --save secret/found    keep the result as a case
   grader stress --class submissions.zip -p minions        catch the students with full marks";
 
-/// Find an input on which a program fails against the reference, and shrink it
+/// Find an input that a program fails, and make it small
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_args(adapt))]
 pub struct StressArgs {
     #[command(flatten)]
     target: TargetFlags,
-    /// Try every student in these downloads who passes all cases, and report the fewest inputs that catch them
+    /// Test each student in these downloads who passes every case, and find inputs that catch them
     #[arg(long, value_name = "SUBMISSIONS", num_args = 1.., conflicts_with_all = ["program", "command", "from"])]
     class: Vec<SavedPath>,
-    /// Picks the series of inputs; the same seed gives the same result
+    /// The seed for the search. The same seed gives the same result
     #[arg(long, value_name = "N", default_value_t = 0, value_parser = clap::value_parser!(u32).range(..=i64::from(MAX_SEED)))]
     seed: u32,
     #[arg(long, value_name = "N", value_parser = positive::<NonZeroU64>, help = format!("How many inputs to generate [default: {DEFAULT_RUNS}, or no limit with --duration]"))]
@@ -38,13 +38,14 @@ pub struct StressArgs {
     /// Stop searching after this long, such as 30s
     #[arg(long, value_name = "TIME")]
     duration: Option<Time>,
-    /// The generator's arguments; may be repeated [default: those of the `generate` entries]
+    /// The generator's arguments. May be repeated [default: those of the `generate` entries]
     #[arg(long, value_name = "WORDS", allow_hyphen_values = true)]
     args: Vec<String>,
     /// Shrink this case, or this input file, in place of searching
     #[arg(long, value_name = "CASE", conflicts_with_all = ["seed", "runs", "duration", "args"])]
     from: Option<String>,
-    /// Store the result as a new case, such as secret/found; with --class, as NAME-1, NAME-2 and so on
+    /// Save the result as a new case, such as secret/found. With --class, the cases are NAME-1,
+    /// NAME-2 and so on
     #[arg(long, value_name = "NAME")]
     save: Option<String>,
     /// The most runs that shrinking may take
@@ -60,7 +61,7 @@ pub struct StressArgs {
 fn adapt(argument: clap::Arg) -> clap::Arg {
     match argument.get_id().as_str() {
         "program" => {
-            argument.help("An executable, a source file, or a folder [default: the stored command]")
+            argument.help("A source file, an executable or a folder [default: the stored command]")
         }
         "case" => argument.hide(true),
         _ => argument,

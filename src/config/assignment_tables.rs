@@ -15,20 +15,22 @@ use crate::model::{Amount, OneOrMore, RuleKind, Words};
 pub struct TestsTable {
     /// What runs the tests.
     pub framework: Option<Framework>,
-    /// Writes JUnit XML to {report}, or prints TAP. It may hold {exe}, {files} and {test}.
+    /// A command in place of a framework. It writes JUnit XML to {report}, or prints TAP.
     pub command: Option<Words>,
     /// The test files, their folders, or patterns. Those below secret/ or hidden/ are hidden.
     pub files: OneOrMore<String>,
-    /// The tests that exist. By default the reference's run says so.
+    /// The tests that exist. By default they are those that the reference runs and does not skip.
     pub names: OneOrMore<String>,
-    /// For `junit`: jar files, in place of Debian's.
+    /// For `junit`: the jar files to use in place of Debian's.
     pub classpath: OneOrMore<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Framework {
+    /// Python's pytest.
     Pytest,
+    /// Python's unittest.
     Unittest,
     /// JUnit 4 or 5.
     Junit,
@@ -47,7 +49,7 @@ pub struct RuleTable {
     pub names: OneOrMore<String>,
     /// For `command`: a linter. The student's files go at the end, or where it has {files}.
     pub command: Option<Words>,
-    /// For `memory`: by default the sanitizer, or Valgrind for a Makefile.
+    /// For `memory`: the tool. The default is `sanitizer`, or `valgrind` for a Makefile.
     pub tool: Option<MemoryTool>,
     /// Advice that is shown with the deduction.
     pub hint: Option<String>,
@@ -56,6 +58,8 @@ pub struct RuleTable {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum MemoryTool {
+    /// AddressSanitizer.
     Sanitizer,
+    /// Valgrind's memcheck.
     Valgrind,
 }

@@ -20,50 +20,50 @@ macro_rules! table_with_case_keys {
     ($(#[$about:meta])* $name:ident { $($own:tt)* }) => {
         table_with_case_keys! {
             @with [$(#[$about])*] $name [$($own)*]
-            /// Appended to the command. With `inputs`, they may hold placeholders such as {input}.
+            /// Arguments for the program or the command. In a problem with `inputs`, they may hold placeholders such as {input}.
             #[schemars(with = "Option<Words>")]
             args: Spanned<Words>,
             /// Environment variables for the program, added to those of wider levels.
             env: BTreeMap<String, StringOrNumber>,
-            /// Your own command, as words. It may hold placeholders such as {input}.
+            /// Your own command. No shell runs it. It may hold placeholders such as {input}.
             #[schemars(with = "Option<Words>")]
             command: Spanned<Words>,
             /// Your own command, as a line for `sh -c`. Its placeholders need no quotes.
             #[schemars(with = "Option<String>")]
             shell: Spanned<String>,
-            /// The folder that `command` or `shell` runs in; by default the config's.
+            /// The folder that `command` or `shell` runs in. By default it is the config's. "{tmp}" gives each case a fresh one.
             #[schemars(with = "Option<String>")]
             cwd: Spanned<PathTemplate>,
-            /// The file for standard input, such as "{stem}.in". One that is absent is empty.
+            /// The file for standard input. If it does not exist, the input is empty.
             #[schemars(with = "Option<String>")]
             stdin: Spanned<PathTemplate>,
-            /// Where the expected output is, such as "{stem}.ok". Of a list, any may match.
+            /// Where the expected output is. The default is "{stem}.out" or "{stem}.ans". With a list, any file that exists may match.
             #[schemars(with = "Option<OneOrMore<String>>")]
             expected: Spanned<OneOrMore<PathTemplate>>,
-            /// Where the expected standard error is. If there is no such file, it is not judged.
+            /// Where the expected standard error is, "{stem}.err" by default. If there is no such file, standard error is not judged.
             #[schemars(with = "Option<OneOrMore<String>>")]
             expected_stderr: Spanned<OneOrMore<PathTemplate>>,
-            /// Regular expressions that find a case's keys on the lines of its input.
+            /// Regular expressions that find the expected output and other keys inside the input file.
             #[schemars(with = "Option<InlineTable>")]
             inline: Spanned<InlineTable>,
-            /// The expected exit status, 0 by default.
+            /// The expected exit status, 0 by default. It may also be a list, "nonzero" or "any".
             exit: ExitRule,
-            /// How standard output is judged, in place of an expected file.
+            /// "ignore", or a rule that standard output must keep, in place of an expected file.
             stdout: StdoutRule,
-            /// How standard error is judged, in place of an expected file.
+            /// "ignore", "merge" to add it to standard output, or a rule that standard error must keep.
             stderr: StreamRule,
-            /// Pairs of a regular expression and its replacement, applied to what the program writes.
+            /// Pairs of a regular expression and its replacement. They are applied to the output before it is compared or blessed.
             scrub: Vec<Scrub>,
-            /// A regular expression. Only its matches, or their first group, are compared, on both sides.
+            /// A regular expression. Only its matches are compared, in the output and in the expected output.
             #[schemars(with = "Option<LineRegex>")]
             extract: Extract,
-            /// Runs the program at a terminal, and types each line of input when it waits for one.
+            /// Runs the program at a terminal, and types each line of input when it waits for one. The value says what is judged.
             typing: Typing,
-            /// Why the case is known to fail. The run then fails only once the case passes.
+            /// Why the case is known to fail. Its failure then leaves the exit status 0, and a pass makes it 1.
             known_failure: String,
             /// Why the case is not run.
             skip: String,
-            /// More tries for a case that fails. One that passes late is reported as flaky.
+            /// Up to 100 more tries for a case that fails. One that passes on a later try is reported as flaky.
             #[schemars(with = "Option<u8>", range(max = 100))]
             retries: Spanned<i64>,
             /// Arguments for the validator, such as the smaller limits of a group.
@@ -109,7 +109,7 @@ table_with_case_keys! {
         title: Option<String>,
         /// The case's own points, out of its group's or its problem's.
         points: Option<Amount>,
-        /// Whether students see only its number and verdict; by default as its group says.
+        /// Whether students see only its number and verdict. By default its group decides.
         hidden: Option<bool>,
         /// "FILE:LINE" of `command` or `shell`, and of `cwd`, for errors that only a run finds.
         #[serde(skip)]
@@ -133,7 +133,7 @@ pub struct InlineTable {
     pub shell: Option<LineRegex>,
     /// Finds the expected exit status.
     pub exit: Option<LineRegex>,
-    /// Pairs of a pattern and an exit status. The first whose pattern matches any line counts.
+    /// Pairs of a pattern and an exit status. The first pattern that matches any line decides.
     pub exit_if: Vec<(LineRegex, ExitRule)>,
     /// Texts to replace in the arguments and the command, such as { "%s" = "{input}" }.
     pub replace: BTreeMap<String, String>,

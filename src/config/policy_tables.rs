@@ -9,15 +9,15 @@ use crate::model::{Amount, DailyPenalty, Period};
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a table with a `due`")]
 pub struct LateTable {
-    /// The deadline, such as 2026-10-02T23:59:00-04:00. A date alone means the end of that day.
+    /// The deadline. A date alone means the end of that day. It needs an offset such as -04:00, or a `time_zone`.
     #[schemars(with = "String")]
     pub due: Spanned<Value>,
-    /// The zone of times that state none, such as "America/New_York".
+    /// The zone for times that state none, as most downloads' times do not.
     #[schemars(with = "Option<String>")]
     pub time_zone: Option<Spanned<String>>,
-    /// Work that is at most this late is on time.
+    /// Work that is at most this late is on time. Later work is still counted from `due`.
     pub grace: Option<Period>,
-    /// What each day begun costs.
+    /// What each day late costs: a share of the maximum, or a number of points. A part of a day counts as a day.
     pub per_day: Option<DailyPenalty>,
     /// Work that is later than this scores 0.
     pub limit: Option<Period>,

@@ -20,25 +20,25 @@ macro_rules! table_with_settings {
         #[serde(deny_unknown_fields, default, expecting = "a table")]
         pub struct $name {
             $($(#[$meta])* pub $key: $type,)*
-            /// CPU time for each case, 2s by default. A wall-clock limit of 3 x time + 1s backs it up.
+            /// The CPU time for each case, from 1ms to 24h. The default is 2s. A bare number counts seconds.
             pub time: Option<Time>,
-            /// Resident memory for each case, 256MiB by default.
+            /// The memory for each case, 256MiB by default. It is resident memory, and also the most that the stack may grow to.
             pub memory: Option<Size>,
-            /// How much a program may print: 64MiB by default, or 16MiB if it must be held in memory.
+            /// How much a program may print. The default is 64MiB, or 16MiB for a comparison that holds the output in memory.
             pub output_limit: Option<Size>,
-            /// How output is compared, byte for byte by default.
+            /// How output is compared. The default is `exact`.
             pub compare: Option<CompareMode>,
-            /// Whether to forgive the case of ASCII letters.
+            /// Ignores the case of ASCII letters.
             pub ignore_case: Option<bool>,
-            /// Accepts a number within this absolute or relative error, and implies `tokens` unless `json` or `numbers` is chosen.
+            /// Accepts a number within this absolute or relative error. It turns on `tokens`, unless `json` or `numbers` is chosen.
             pub tolerance: Option<Amount>,
             /// Accepts a number within this absolute error.
             pub absolute_tolerance: Option<Amount>,
             /// Accepts a number within this error, relative to the expected one.
             pub relative_tolerance: Option<Amount>,
-            /// The file in the working folder that gets the input.
+            /// The program finds its input in this file, in its working folder.
             pub input_file: Option<FileName>,
-            /// The file in the working folder that is judged in place of standard output.
+            /// The program writes its output to this file, which is judged in place of standard output.
             pub output_file: Option<FileName>,
         }
 

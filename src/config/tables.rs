@@ -26,19 +26,19 @@ pub const NEWEST_FORMAT: u32 = 1;
 #[serde(deny_unknown_fields, default)]
 #[schemars(title = "grader.toml")]
 pub struct FileTable {
-    /// The format of this file. A grader that knows only older ones refuses it.
+    /// The version of this file's format, which is 1. A grader that knows only older ones refuses the file.
     #[serde(rename = "format")]
     #[schemars(range(min = 1, max = NEWEST_FORMAT))]
     _format: Option<u32>,
-    /// The assignment's name, for the web page; by default that of this file's folder.
+    /// The assignment's name, for the web page. By default it is the name of this file's folder.
     pub title: Option<String>,
-    /// The folder of cases; by default the first of cases/, tests/, test/ and this one that holds any.
+    /// The folder of cases. By default it is the first of cases/, tests/, test/ and this folder that holds any.
     #[schemars(with = "Option<String>")]
     pub cases: Option<Spanned<String>>,
     /// Settings for every problem.
     #[schemars(with = "Option<DefaultsTable>")]
     pub defaults: Option<Spanned<DefaultsTable>>,
-    /// The problems, each by the name of its folder of cases, or by any name if it sets `inputs`.
+    /// One table for each problem, named after its folder of cases. With `inputs`, any name will do.
     #[schemars(with = "BTreeMap<String, ProblemTable>")]
     pub problems: BTreeMap<Spanned<String>, ProblemTable>,
     /// Changes to built-in languages, and new ones, by id.
@@ -60,11 +60,11 @@ pub struct FileTable {
 #[derive(Clone, Copy, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default, expecting = "a table")]
 pub struct FeedbackTable {
-    /// What students see of a hidden case.
+    /// What students see of a hidden case. The default is `verdict`.
     pub hidden: HiddenDetail,
-    /// Whether to look for a small failing input for each failing program.
+    /// Gives each failing program a small input that it fails. Off by default.
     pub example: bool,
-    /// Whether to find the line of a memory error, an unset variable or an exception.
+    /// Finds the line of a memory error, an unset variable or an exception. Off by default.
     pub diagnose: bool,
 }
 
@@ -72,20 +72,20 @@ table_with_case_keys! {
     DefaultsTable {
         /// A program that judges the output.
         checker: Option<CheckerTable>,
-        /// A shell line that runs once, in the config's folder, before your own command does.
+        /// A shell line that runs once, in the config's folder, before your own command does. It has no time limit.
         #[schemars(with = "Option<String>")]
         setup: Option<Spanned<String>>,
-        /// After so many timeouts, a program's other cases count as timeouts without a run.
+        /// After this many timeouts, a program's remaining cases count as `TLE` without being run. That can lower a mark, so it is off by default. `run --shard` ignores it.
         give_up_after: Option<NonZeroUsize>,
-        /// The languages that students may use. A Makefile counts only if `make` is among them.
+        /// The languages that students may use. By default they are those of the files in `submit`. A Makefile counts only if `make` is listed.
         #[schemars(with = "Option<OneOrMore<String>>")]
         language: Option<Spanned<OneOrMore<String>>>,
-        /// A folder of staff files, laid over the student's for the build and put in the working folder.
+        /// A folder of your own files, such as a driver. They are added to the student's for the build, and put in the working folder.
         #[schemars(with = "Option<String>")]
         provided: Option<Spanned<String>>,
         /// Words added to the compile command.
         compile_flags: Option<Words>,
-        /// What costs points besides failing a case.
+        /// Rules that take points off, such as for a memory leak.
         #[schemars(with = "Option<Vec<RuleTable>>")]
         rules: Option<Vec<Spanned<RuleTable>>>,
     }
@@ -130,35 +130,35 @@ pub struct CheckerTable {
     /// More arguments, after those of the protocol.
     #[serde(default)]
     pub args: Words,
-    /// Its CPU limit; by default 5s, or the case's if that is longer.
+    /// Its limit on CPU time. The default is 5s, or the case's limit if that is longer.
     pub time: Option<Time>,
-    /// The score that it gives a fully right answer; by default 1, or for `kattis` the case's points.
+    /// The score that it gives a fully right answer. The default is 1, or the case's points for `kattis`.
     pub max_points: Option<Amount>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
-    /// `input output answer`; testlib's exit statuses.
+    /// It gets `input output answer`, and answers with testlib's exit statuses.
     Testlib,
-    /// `input answer feedback/`, with the output on standard input; 42 accepts and 43 rejects.
+    /// It gets `input answer feedback/`, and the output on standard input. 42 accepts and 43 rejects.
     Kattis,
-    /// `input answer output`; prints a score from 0 to 1.
+    /// It gets `input answer output`, and prints a score from 0 to 1.
     Cms,
-    /// `input output answer`; 0 accepts and 1 rejects.
+    /// It gets `input output answer`. 0 accepts and 1 rejects.
     Simple,
 }
 
 table_with_case_keys! {
     ProblemTable {
-        /// Shown in the pass-rate table, and accepted as the problem's name.
+        /// A number for the pass-rate table. It also works as the problem's name.
         number: Option<StringOrNumber>,
-        /// Shown beside the number, and accepted as a name too.
+        /// A title for reports. It also works as the problem's name.
         title: Option<String>,
-        /// The right solution: a program's path, or `builtin:ID`.
+        /// The known right solution: a program's path, or `builtin:ID`.
         #[schemars(with = "Option<String>")]
         reference: Option<Spanned<String>>,
-        /// 100 by default; shared evenly among the cases, unless groups take some.
+        /// What the problem is worth, 100 by default. If groups and cases state all the points, the default is their sum.
         points: Option<Amount>,
         /// A program that judges the output.
         checker: Option<CheckerTable>,
@@ -167,15 +167,15 @@ table_with_case_keys! {
         /// Patterns such as `q1.*` that name the problem's files in a submission.
         #[schemars(with = "Vec<String>")]
         files: Vec<Spanned<String>>,
-        /// The languages that students may use. A Makefile counts only if `make` is among them.
+        /// The languages that students may use. By default they are those of the files in `submit`. A Makefile counts only if `make` is listed.
         #[schemars(with = "Option<OneOrMore<String>>")]
         language: Option<Spanned<OneOrMore<String>>>,
-        /// A folder of staff files, laid over the student's for the build and put in the working folder.
+        /// A folder of your own files, such as a driver. They are added to the student's for the build, and put in the working folder.
         #[schemars(with = "Option<String>")]
         provided: Option<Spanned<String>>,
         /// Words added to the compile command.
         compile_flags: Option<Words>,
-        /// What costs points besides failing a case.
+        /// Rules that take points off, such as for a memory leak.
         #[schemars(with = "Option<Vec<RuleTable>>")]
         rules: Option<Vec<Spanned<RuleTable>>>,
         /// The files to take from a submission, and no others.
@@ -193,21 +193,21 @@ table_with_case_keys! {
         /// Patterns for the files and folders that `inputs` leaves out.
         #[schemars(with = "Option<OneOrMore<String>>")]
         exclude: Option<Spanned<OneOrMore<String>>>,
-        /// A shell line that runs once, in the config's folder, before your own command does.
+        /// A shell line that runs once, in the config's folder, before your own command does. It has no time limit.
         #[schemars(with = "Option<String>")]
         setup: Option<Spanned<String>>,
-        /// After so many timeouts, a program's other cases count as timeouts without a run.
+        /// After this many timeouts, a program's remaining cases count as `TLE` without being run. That can lower a mark, so it is off by default. `run --shard` ignores it.
         give_up_after: Option<NonZeroUsize>,
         /// Settings for the cases that a name or pattern matches. With `input` or `output`, a new case.
         #[schemars(with = "BTreeMap<String, CaseTable>")]
         cases: BTreeMap<Spanned<String>, CaseTable>,
-        /// Settings, points and visibility for folders of cases, such as `secret/large`.
+        /// Settings for the groups, which are folders of cases such as `secret/large`.
         #[schemars(with = "BTreeMap<String, GroupTable>")]
         groups: BTreeMap<Spanned<String>, GroupTable>,
-        /// A program that prints one input, given arguments and then a seed: a path, or `builtin:ID`.
+        /// A program that prints one input, given arguments and then a seed. Give its path, or `builtin:ID`.
         #[schemars(with = "Option<String>")]
         generator: Option<Spanned<String>>,
-        /// A program that exits with 0 or 42 if its standard input is valid: a path, or `builtin:ID`.
+        /// A program that exits with 0 or 42 if its standard input is valid. Give its path, a .ctd file, or `builtin:ID`.
         #[schemars(with = "Option<String>")]
         validator: Option<Spanned<String>>,
         /// The file or folder that states the problem, for `grader export`.
@@ -228,7 +228,7 @@ table_with_case_keys! {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a [[problems.ID.generate]] table with a `name`")]
 pub struct GenerateTable {
-    /// The case, such as `secret/large`.
+    /// The name of the case to make.
     #[schemars(with = "String")]
     pub name: Spanned<String>,
     /// The program that makes it, in place of the problem's `generator`.
@@ -237,7 +237,7 @@ pub struct GenerateTable {
     /// The generator's arguments.
     #[serde(default)]
     pub args: Words,
-    /// Makes NAME-1 to NAME-count in place of NAME.
+    /// Makes this many cases, called NAME-1, NAME-2 and so on. At most 10,000.
     #[schemars(with = "Option<i64>", range(min = 1))]
     pub count: Option<Spanned<i64>>,
     /// The first case's seed, which then counts up. By default each seed comes from the case's name.
@@ -247,13 +247,13 @@ pub struct GenerateTable {
 
 table_with_case_keys! {
     GroupTable {
-        /// Shared among its cases, apart from those in a smaller group with points.
+        /// What the group is worth. Its cases share the points, except those in an inner group with points of its own.
         points: Option<Amount>,
-        /// How its cases earn them.
+        /// How the cases earn the points. The default is `each`.
         scoring: GroupScoring,
         /// The groups that a program must pass to earn any points in this one.
         require_pass: OneOrMore<String>,
-        /// Whether students see only numbers and verdicts; by default so for `secret` and `hidden`.
+        /// Whether students see only its cases' numbers and verdicts. By default that is so for folders called secret or hidden.
         hidden: Option<bool>,
     }
 }
@@ -285,10 +285,10 @@ pub enum SandboxChoice {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default, expecting = "a table")]
 pub struct SandboxTable {
-    /// More files and folders that programs and compilers may read.
+    /// More files and folders that programs and compilers may read, at their own paths.
     #[schemars(with = "Vec<String>")]
     pub(super) read: Vec<Spanned<String>>,
-    /// Processes and threads together.
+    /// How many processes and threads one case may have, 128 by default.
     pub processes: NonZeroU32,
     /// What one case may write to files, 64MiB by default.
     pub scratch: Size,
@@ -304,13 +304,13 @@ impl Default for SandboxTable {
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, default, expecting = "a table")]
 pub struct BuildTable {
-    /// CPU time, 60s by default.
+    /// The CPU time of one build, 60s by default.
     pub time: Time,
-    /// Resident memory, 2GiB by default.
+    /// The memory of one build, 2GiB by default.
     pub memory: Size,
     /// The most that the cache may hold, 4GiB by default.
     pub cache_size: Size,
-    /// Whether to take faster ways to the same build, such as precompiled headers; true by default.
+    /// Takes faster ways to the same build, such as precompiled headers. On by default.
     pub shortcuts: bool,
 }
 

@@ -141,7 +141,7 @@ impl<'a> FileSet<'a> {
             }
         }
         format!(
-            "No known language fits {}. Hand in the source file, with its language's ending. \
+            "No known language fits {}. Hand in the source file, with its language's extension. \
              Staff can add a language under [languages] in grader.toml",
             self.names()
         )

@@ -255,7 +255,7 @@ fn flag_empty_uploads(pending: &mut PendingUploads<'_>) {
     let with_files: HashSet<String> = with_files.map(|((_, id), _)| id.clone()).collect();
     for ((_, id), PendingUpload { unpacker, .. }) in pending {
         if unpacker.is_empty() && with_files.contains(id) {
-            unpacker.notes.push("passed over an attempt that has no files".to_owned());
+            unpacker.notes.push("ignored an attempt that has no files".to_owned());
         } else if unpacker.is_empty() {
             unpacker.unread =
                 Some("Something was handed in, but the download has no files for it".to_owned());

@@ -109,7 +109,7 @@ impl Pattern {
 /// Declares each key once, for the finished language and for the table that changes it.
 macro_rules! language_keys {
     ($($(#[$about:meta])* $key:ident: $type:ty,)*) => {
-        /// docs/languages.md explains the keys.
+        /// `LanguageTable` explains the keys.
         #[derive(Clone, Debug, Default, Serialize)]
         pub struct Language {
             pub id: String,
@@ -143,11 +143,11 @@ macro_rules! language_keys {
 language_keys! {
     /// What messages call it.
     name: String,
-    /// The file endings that mean this language.
+    /// The file extensions that mean this language.
     extensions: Vec<String>,
-    /// The endings of files that its programs import.
+    /// The extensions of other files that its programs import.
     companions: Vec<String>,
-    /// Other endings that its compiler takes.
+    /// The extensions of other files that its compiler takes.
     also_compiles: Vec<String>,
     /// Flags for a last attempt, which compiles the `.c` files of a C++ program as C.
     also_apart: Words,
@@ -155,68 +155,67 @@ language_keys! {
     interpreters: Vec<String>,
     /// The file names, such as `Makefile`, that mean this language.
     markers: Vec<String>,
-    /// The command that builds, with placeholders such as {sources} and {exe}; "" skips the step.
+    /// The command that builds a program. "" skips the step.
     compile: Words,
-    /// The command that runs, with placeholders such as {exe} or {main}.
+    /// The command that runs a program.
     run: Words,
-    /// Takes the place of `run` under `typing`, with the same tool.
+    /// The command that replaces `run` under `typing`. It must start with the same tool.
     terminal_run: Words,
-    /// A command whose output is part of the cache key.
+    /// A command that prints the version, so that a new one empties the cache. {tool} is the first word of `compile`, or else of `run`.
     version: Words,
-    /// A command that prints the toolchain's folders, one a line.
+    /// A command that prints the toolchain's folders, one on each line. A tool in the first folder's bin/ is used in place of a shim.
     home: Words,
-    /// Paths that its tools need; the last part may hold `*`.
+    /// More paths that its tools need to read. The last part of a path may hold `*`.
     read: Vec<String>,
     /// Environment variables, added to the built-in ones.
     env: BTreeMap<String, String>,
-    /// How comments open, or open and end, such as ["//", "/* */"].
+    /// How comments start, or start and end. `main`, `imports` and `tests` do not look inside them.
     comments: Vec<String>,
-    /// Matches a comment or a string, for `forbid` and `require`. In a match of the group `template`, what stands in braces is code.
+    /// A regular expression for the comments and strings that `forbid` and `require` ignore. In its group `template`, text in braces is code.
     not_code: Pattern,
-    /// Added to `compile` for a `warnings` rule, unless it chooses warnings already.
+    /// Flags that turn warnings on, for the `warnings` rule. They are left out if `compile` chooses warnings already.
     warning_flags: Words,
-    /// Finds a warning in the compiler's messages, with the groups `file`, `line` and `text`.
+    /// A regular expression that finds a compiler's warning, with the groups `file`, `line` and `text`.
     warning: Pattern,
-    /// Added to `compile` for a `memory` rule.
+    /// Flags for the `memory` rule's build.
     memory_flags: Words,
-    /// Matches an unindented line that only defines something. A script of such lines is a library.
+    /// A regular expression for an unindented line that only defines something. A script of such lines is a library.
     definition: Pattern,
-    /// Finds a main function.
+    /// A regular expression that finds a main function.
     main: Pattern,
-    /// Finds an import, as group 1.
+    /// A regular expression whose first group is what a file imports.
     imports: Pattern,
-    /// Finds a unit test.
+    /// A regular expression that finds a unit test.
     tests: Pattern,
-    /// A regular expression whose group 1 is the name that a file must have, such as Java's public
-    /// class.
+    /// A regular expression whose first group is the name that a file must have, such as Java's public class.
     file_name: Pattern,
     /// A fixed name for the main file.
     main_file: String,
     /// A regular expression. If the main file matches it, `launcher` runs instead.
     needs_launcher: Pattern,
-    /// The launcher's source, which is saved under the main file's name plus `.start`.
+    /// The source of a program that starts the main file. It is saved under that file's name plus `.start`.
     launcher: String,
     /// Whether several compiled files may each have a main function, as in Java.
     several_mains: bool,
-    /// Multiplies each time limit; from 0.01 to 1000.
+    /// Each time limit is multiplied by this, from 0.01 to 1000.
     time_factor: Option<Amount>,
-    /// Added to each memory limit.
+    /// This is added to each memory limit.
     extra_memory: Option<Size>,
-    /// Texts on standard error that make a failed run MLE.
+    /// Texts on standard error that turn a failed run into `MLE`.
     out_of_memory: Vec<String>,
-    /// Texts that make a failed build an ERROR.
+    /// Texts that turn a failed build into `ERROR`, unless the student's files hold them too.
     missing_tool: Vec<String>,
-    /// Texts that make a checker's exit status 1 an ERROR.
+    /// Texts that show an uncaught exception. They turn a checker's exit status 1 into `ERROR`, unless the student's output holds them too.
     uncaught: Vec<String>,
-    /// Whether sources in a legacy encoding are converted.
+    /// Whether a source in a legacy encoding is converted to UTF-8.
     needs_utf8: bool,
-    /// Finds a source's own statement of its encoding, which is then left as it is.
+    /// A regular expression that finds a source's own statement of its encoding. Such a source is not converted.
     declares_encoding: Pattern,
     /// The standard headers that may be precompiled, for GCC.
     precompile: Words,
     /// What messages tell the user to install.
     install: String,
-    /// The source of a program that prints `hello`; "" turns that test off.
+    /// The source of a program that prints `hello`, to test the toolchain with. "" turns that test off.
     hello: String,
 }
 

@@ -44,7 +44,7 @@ pub enum Typing {
     Plain,
     /// What it prints and the typed lines, as on the screen.
     Echo,
-    /// What it prints, without the unfinished line that stands whenever it waits.
+    /// What it prints, without the unfinished line that is there whenever it waits.
     IgnorePrompts,
 }
 

@@ -52,7 +52,7 @@ pub fn change_for(
         CompareMode::Json
             if is_main && !is_a_rule && !is_json(&output.outputs.actual().to_vec()?) =>
         {
-            let advice = "Mend the program, or give the case another `compare`.";
+            let advice = "Fix the program, or give the case another `compare`.";
             let change =
                 make(kind, NewContent::Bytes(Vec::new()))?.refused(ChangeKind::Failed, advice);
             return Ok(Some(change.explained(None, Failure::because("The output is not JSON"))));

@@ -232,7 +232,7 @@ impl FlawedFile<'_> {
         let lacks_only_newline = self.flaws == [EncodingFlaw::NoFinalNewline];
         let mut fix = match regenerate {
             Some(advice) => format!("it is generated, so --fix leaves it; {advice}"),
-            None => "`grader check --fix` mends it".to_owned(),
+            None => "`grader check --fix` fixes it".to_owned(),
         };
         if self.is_input && lacks_only_newline {
             fix += ". If it is meant, give the problem a `validator` that accepts it";
@@ -304,7 +304,7 @@ pub fn fix(
             findings.push(match file.fix(writer) {
                 Ok(()) => Severity::Fixed.of(format!("{shown} had {}", file.causes())),
                 Err(_) if !unwritable.insert(file.path.clone()) => continue,
-                Err(error) => Severity::Error.of(format!("cannot mend {shown}: {error}")),
+                Err(error) => Severity::Error.of(format!("cannot fix {shown}: {error}")),
             });
         }
     }

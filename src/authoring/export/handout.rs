@@ -12,7 +12,10 @@ const START: &str = "# Practice kit
 
 These are the cases that you may see. Your work may be graded on others too.
 
-You need the `grader` command. In this folder, it builds your program, runs it on the cases and explains each failure.
+You need the `grader` command, on Linux or in WSL 2. If your course gave you a `.whl` file, `pipx install FILE.whl` installs it.
+If it gave you a `.deb`, use `sudo apt install ./FILE.deb`.
+
+In this folder, `grader run` builds your program, runs it on the cases and explains each failure.
 Add `--diagnose` to look for the line at which it goes wrong, or `--input FILE` to try an input of your own.
 ";
 

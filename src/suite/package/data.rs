@@ -164,7 +164,7 @@ impl DataReader {
             }
             let is_case_file = matches!(extension.as_str(), "in" | "ans");
             let is_dead_link = !path.exists() && (is_case_file || extension.is_empty());
-            ensure!(!is_dead_link, file_error(&path, "this link leads nowhere; mend or remove it"));
+            ensure!(!is_dead_link, file_error(&path, "this link leads nowhere; fix or remove it"));
             ensure!(!(is_case_file && files::is_special(&path)), file_error(&path, NOT_A_FILE));
             if path.is_dir() {
                 let belongs_to_a_case = extension == "files" && path.with_extension("in").exists();

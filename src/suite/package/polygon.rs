@@ -60,7 +60,7 @@ pub fn read(folder: &Path) -> Result<Package> {
     let path = folder.join(FILE_NAME);
     let content = read_text(&path)?;
     let document = Document::parse(&content)
-        .map_err(|error| file_error(&path, format!("{error}; mend its XML")))?;
+        .map_err(|error| file_error(&path, format!("{error}; fix its XML")))?;
     ProblemXml { folder, path: &path, root: document.root_element() }.package()
 }
 

@@ -69,7 +69,7 @@ impl Yaml {
     /// A file that is absent or empty has no keys.
     pub fn read(path: PathBuf) -> Result<Self> {
         let value = if files::is_taken(&path) { read_yaml(&path) } else { Ok(Value::Null) };
-        let value = value.map_err(|cause| file_error(&path, format!("{cause}; mend its YAML")))?;
+        let value = value.map_err(|cause| file_error(&path, format!("{cause}; fix its YAML")))?;
         Self::of(&path, value, "the file")
     }
 
