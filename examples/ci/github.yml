@@ -1,4 +1,4 @@
-# Save as .github/workflows/cases.yml, and set the variable GRADER_REPOSITORY to grader's Git URL.
+# Save as .github/workflows/cases.yml. In place of OWNER, write who hosts your copy of grader.
 name: Cases
 on: [push, pull_request]
 permissions:
@@ -8,8 +8,5 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      - run: cargo install --locked --git "$GRADER_REPOSITORY" grader
-        env:
-          GRADER_REPOSITORY: ${{ vars.GRADER_REPOSITORY }}
-      # grader.toml has the build in `setup`, and your tool in `command`.
-      - run: grader run --markdown "$GITHUB_STEP_SUMMARY"
+      # This runs `grader run`. grader.toml has the build in `setup`, and your tool in `command`.
+      - uses: OWNER/grader@main
