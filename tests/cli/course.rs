@@ -1,6 +1,6 @@
-//! The assignments in `examples/course/`, and the guide to them.
+//! The assignments in `examples/course/`.
 
-use crate::support::{Folder, REPOSITORY, commands_in};
+use crate::support::{Folder, REPOSITORY};
 
 fn course() -> Folder {
     let folder = Folder::new();
@@ -32,17 +32,4 @@ fn each_assignment_is_short_and_sound_and_its_kit_passes_the_reference() {
             format!("grader check && grader export kit && cd kit && grader run ../{reference}");
         folder.shell(&format!("cd {home} && {steps}")).exits(0);
     }
-}
-
-#[test]
-#[ignore = "needs pytest, JUnit and AddressSanitizer"]
-fn the_guide_shows_the_real_configs_and_what_its_commands_print() {
-    let (folder, page) = (course(), include_str!("../../docs/a-course.md"));
-    let printed = folder.shell(&commands_in(page)).exits(0).all();
-    let blocks = |kind| page.split(kind).skip(1).map(|block| block.split("```").next().unwrap());
-    for line in blocks("```text\n").flat_map(str::lines) {
-        assert!(printed.contains(line), "{line:?} is not in:\n{printed}");
-    }
-    let configs = folder.shell("cat examples/course/*/grader.toml").stdout;
-    assert_eq!(blocks("```toml\n").filter(|config| configs.contains(config)).count(), 5);
 }

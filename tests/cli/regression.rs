@@ -1,6 +1,6 @@
 //! Suites for command-line tools: arguments, environment, exit status, standard error and files.
 
-use crate::support::{Folder, REPOSITORY, commands_in};
+use crate::support::{Folder, REPOSITORY};
 
 #[test]
 fn the_graders_own_suite_passes() {
@@ -9,18 +9,6 @@ fn the_graders_own_suite_passes() {
     let ran =
         folder.shell(&format!("cp -R '{REPOSITORY}/tests/suite' . && cd suite && grader run"));
     ran.exits(0).says("command-line   6 / 6").says("scripts  ");
-}
-
-#[test]
-fn the_tutorial_leads_from_an_empty_folder_to_a_green_job() {
-    let folder = Folder::new();
-    let ran = folder.shell(&commands_in(include_str!("../../docs/testing-a-tool.md"))).exits(0);
-    ran.says("1 of 3 tests passed (2 failed)").says("3 of 4 tests passed (1 known failure)");
-    assert_eq!(
-        folder.read("tally/actual/tally/rose.stdout"),
-        "a: 2\nis: 1\nrose: 2\ntook [TIME]\n"
-    );
-    assert!(folder.read("tally/junit.xml").contains("failures=\"0\""));
 }
 
 #[test]

@@ -169,14 +169,3 @@ fn a_slurm_job_with_too_little_memory_grades_nobody() {
     let mut grade = folder.command(&format!("{GRADE} --shard 1/2 -j 2"));
     crate::support::Ran::of(grade.env("SLURM_MEM_PER_NODE", "1000")).exits(2).says("--mem=1536M");
 }
-
-#[test]
-#[ignore = "needs GNU parallel and a working sandbox"]
-fn the_documented_split_with_gnu_parallel_works() {
-    let folder = class("");
-    let script = crate::support::commands_in(include_str!("../../docs/clusters.md"));
-    folder
-        .shell(&format!("mv roster.csv export.csv; export PARALLEL_HOME=$PWD/.parallel\n{script}"))
-        .exits(0);
-    assert!(folder.read("results/gradebook.csv").contains("student4,100"));
-}

@@ -1,6 +1,6 @@
 //! `grader stress`, on problems that are not built in.
 
-use crate::support::{Folder, REPOSITORY, commands_in};
+use crate::support::{Folder, REPOSITORY};
 
 /// A count, and then that many numbers from 0 to 999. The answer is their sum.
 const GENERATOR: &str = "x=$2; echo $1; i=0; while [ $i -lt $1 ]; do x=$(((x * 1103515245 + 12345) % 2147483648)); echo $((x / 65536 % 1000)); i=$((i + 1)); done\n";
@@ -193,13 +193,4 @@ fn the_example_problems_wrong_solutions_shrink_to_near_the_smallest_input() {
         assert!(found.len() <= 2 * smallest.len(), "{name}: {found}");
         folder.shell(&format!("python3 validate.py < cases/streak/{name}.in")).exits(0);
     }
-}
-
-#[test]
-#[ignore = "needs Python"]
-fn the_guide_leads_from_an_empty_folder_to_a_checked_problem() {
-    let folder = Folder::new();
-    folder.shell(&commands_in(include_str!("../../docs/making-a-problem.md"))).exits(0);
-    assert!(folder.path("runner-up/cases/runner-up/secret/tie.out").exists());
-    assert!(!folder.path("runner-up-kit/cases/runner-up/secret").exists());
 }

@@ -114,12 +114,6 @@ impl Folder {
     }
 }
 
-/// The shell blocks of a page of the manual, as one script that stops at a failure.
-pub fn commands_in(page: &str) -> String {
-    let blocks = page.split("```sh\n").skip(1).map(|block| block.split("```").next().unwrap());
-    format!("set -e\n{}", blocks.collect::<String>())
-}
-
 pub struct Ran {
     pub status: Option<i32>,
     pub stdout: String,

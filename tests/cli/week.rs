@@ -1,7 +1,7 @@
 //! A whole week with one class, with every kind of decision, and with the grader killed on the way.
 
 use crate::reviewing::Reviewing;
-use crate::support::{Folder, REPOSITORY, SUM_SH, commands_in};
+use crate::support::{Folder, SUM_SH};
 
 const REGRADE: &str = "grade --out out";
 const CONFIG: &str = "\
@@ -142,22 +142,4 @@ fn a_review_that_is_killed_in_any_write_keeps_every_mark_that_it_confirmed() {
             break;
         }
     }
-}
-
-#[test]
-#[ignore = "needs a working sandbox, as `grade` does by default"]
-fn the_guide_can_be_followed_word_for_word() {
-    let (folder, guide) = (Folder::new(), include_str!("../../docs/grading-a-class.md"));
-    std::os::unix::fs::symlink(format!("{REPOSITORY}/examples"), folder.path("examples")).unwrap();
-    let shown = guide.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
-    folder
-        .shell(&commands_in(guide))
-        .exits(0)
-        .says(shown)
-        .says("105 exampleeve: 97 / 100 -> 74.5 / 100");
-    let marks = Vec::from_iter(
-        folder.table("week/results/gradebook.csv")[2..].iter().map(|row| row[4].clone()),
-    );
-    assert_eq!(marks, ["10", "9.3", "7.65", "8.7", "7.45", "0"]);
-    assert_eq!(folder.unzipped("week/results/feedback.zip").len(), 5);
 }

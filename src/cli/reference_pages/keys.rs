@@ -23,7 +23,7 @@ const SECTIONS: &[(&str, &str, &str, &str)] = &[
     ("`[problems.ID.groups.NAME]`", "GroupTable", "problems.ID.groups.NAME", "`NAME` is a folder of cases, such as `large` or `\"secret/large\"`. See [Points](suites.md#points)."),
     ("`[problems.ID.cases.NAME]`", "CaseTable", "problems.ID.cases.NAME", "`NAME` is [a case's name or a pattern](suites.md#cases-in-the-config). A case's `NAME.toml` takes the same keys."),
     ("`[[problems.ID.generate]]`", "GenerateTable", "problems.ID.generate", "Each entry makes one case or several. Only `name` is required. See [Generating](generating.md)."),
-    ("`checker` and `interactor`", "CheckerTable", "problems.other.checker", "`program` and `protocol` are required. See [Checkers](comparing.md#checkers)."),
+    ("`checker` and `interactor`", "CheckerTable", "problems.other.checker", "`program` and `protocol` are required. See [Checkers](checkers.md)."),
     ("`stdout` and `stderr`", "TextRule", "problems.other.stdout", "See [Rules in place of a file](comparing.md#rules-in-place-of-a-file)."),
     ("`inline`", "InlineTable", "problems.other.inline", "Each pattern is tried on every line of the input, and its first group is the value.\nSee [Expectations inside the input](regression.md#expectations-inside-the-input)."),
     ("`tests`", "TestsTable", "problems.other.tests", "Give `framework` or `command`. See [Unit tests](unit-tests.md)."),
