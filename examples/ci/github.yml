@@ -1,4 +1,4 @@
-# Save as .github/workflows/cases.yml. In place of OWNER, write who hosts your copy of grader.
+# Save as .github/workflows/cases.yml, and commit the grader's archive in ci/.
 name: Cases
 on: [push, pull_request]
 permissions:
@@ -8,5 +8,9 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      # This runs `grader run`. grader.toml has the build in `setup`, and your tool in `command`.
-      - uses: OWNER/grader@main
+      - run: mkdir ~/grader && tar -xf ci/grader-*.tar.gz -C ~/grader --strip-components 1
+      # grader.toml has the build in `setup`, and your tool in `command`.
+      - run: ~/grader/grader run --markdown "$GITHUB_STEP_SUMMARY" --keep actual
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with: { name: actual, path: actual }

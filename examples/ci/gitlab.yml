@@ -1,11 +1,13 @@
-# Add to .gitlab-ci.yml, and set the variable GRADER_REPOSITORY to grader's Git URL.
+# Add to .gitlab-ci.yml, and commit the grader's archive in ci/.
 cases:
-  image: rust:latest
+  # Any Linux image that can build your tool.
+  image: gcc:latest
   script:
-    - cargo install --locked --git "$GRADER_REPOSITORY" grader
+    - mkdir ~/grader && tar -xf ci/grader-*.tar.gz -C ~/grader --strip-components 1
     # grader.toml has the build in `setup`, and your tool in `command`.
-    - grader run --junit junit.xml
+    - ~/grader/grader run --junit junit.xml --keep actual
   artifacts:
     when: always
+    paths: [actual]
     reports:
       junit: junit.xml

@@ -57,7 +57,11 @@ pub fn new_problem(config: &Config, id: &str, template: &str) -> Result<Vec<Path
 
 /// Where the suite keeps its problems' cases, or else will.
 fn cases_folder(config: &Config, id: &str) -> Result<PathBuf> {
-    let catalog = Catalog::read(config, None).ok();
+    let catalog = match Catalog::read(config, None) {
+        // A new cases/ would hide those that are there.
+        Err(error) if suite::find_default(&config.root).is_ok() => return Err(error),
+        read => read.ok(),
+    };
     let known = catalog.iter().flat_map(|it| &it.problems).map(|it| it.id.as_str());
     let mut known = known.chain(config.problems.keys().map(|it| it.get_ref().as_str()));
     ensure!(

@@ -4,22 +4,30 @@ use std::slice;
 
 use anyhow::{Result, anyhow, ensure};
 
-use crate::judge::{Judge, NotBuilt};
-use crate::model::{Entry, Outcome};
+use crate::judge::{Diagnoser, Judge, NotBuilt};
+use crate::model::{Entry, Findings, Outcome, Program, Verdict};
 use crate::report::Style;
 use crate::search::{TempCase, TrialError, TrialResult, bytes_of, main_output};
 use crate::suite::Problem;
 use crate::util::{Interrupted, text};
-use crate::workspace::{Engine, Stage, Target, TempFolder, Trust, Workspace};
+use crate::workspace::{Engine, Event, Stage, Target, TempFolder, Trust, Workspace};
 
+#[derive(Default)]
 pub struct TriedInput {
     pub problem: String,
     pub output: Vec<u8>,
     /// `None` if the program ended well, and there is nothing to judge its output by.
     pub outcome: Option<Outcome>,
+    /// `None` unless a faulty line was looked for.
+    pub findings: Option<Findings>,
 }
 
-pub fn try_input(workspace: &Workspace<'_>, target: &Target, input: &[u8]) -> Result<TriedInput> {
+pub fn try_input(
+    workspace: &Workspace<'_>,
+    target: &Target,
+    input: &[u8],
+    diagnoses: bool,
+) -> Result<TriedInput> {
     let selected = target.problems(workspace)?;
     let ids = text::list(selected.iter().map(|problem| text::visible(&problem.id)), 12);
     ensure!(selected.len() == 1, "--input is for one problem; pick one of {ids} with -p");
@@ -41,21 +49,29 @@ pub fn try_input(workspace: &Workspace<'_>, target: &Target, input: &[u8]) -> Re
     engine.output_options.keeps_all = true;
     let (tried, is_interrupted) = engine.run_stage(Stage::Running, 0, |judge| {
         (
-            run(judge, &problem, (&submission.entries[0], reference.as_ref()), input),
+            run(judge, &problem, (&submission.entries[0], reference.as_ref()), input, diagnoses),
             judge.session.is_interrupted(),
         )
     });
     ensure!(!is_interrupted, Interrupted);
-    let (output, outcome) = tried.map_err(|error| anyhow!(error.render(Style::PLAIN)))?;
-    Ok(TriedInput { problem: info.id.clone(), output, outcome })
+    let (tried, notes) = tried.map_err(|error| anyhow!(error.render(Style::PLAIN)))?;
+    submission
+        .notes
+        .iter()
+        .chain(&notes)
+        .for_each(|note| workspace.listener.notify(Event::Note(note)));
+    Ok(tried)
 }
 
+/// Also returns notes, such as on a missing tool.
 fn run(
     judge: &Judge<'_>,
     problem: &Problem,
     (entry, reference): (&Entry, Option<&Entry>),
     input: &[u8],
-) -> TrialResult<(Vec<u8>, Option<Outcome>)> {
+    diagnoses: bool,
+) -> TrialResult<(TriedInput, Vec<String>)> {
+    let mut tried = TriedInput { problem: problem.info.id.clone(), ..TriedInput::default() };
     let (scratch, worker) = (TempFolder::new()?, &mut judge.session.worker());
     let temp = TempCase::new(&scratch.path)?;
     let mut case = temp.with_input(&problem.cases[0], input)?;
@@ -81,10 +97,27 @@ fn run(
     let built = match built {
         Ok(built) => built,
         Err(NotBuilt { verdict, failure }) => {
-            return Ok((Vec::new(), Some(Outcome::failed(verdict, *failure))));
+            tried.outcome = Some(Outcome::failed(verdict, *failure));
+            return Ok((tried, Vec::new()));
         }
     };
     let result = judge.run(worker, &built.spec(&case), &|| false);
-    let (output, outcome) = (result.outputs.first().map(bytes_of).transpose()?, result.outcome());
-    Ok((output.unwrap_or_default(), (is_judged || main_output(result).is_err()).then_some(outcome)))
+    tried.output = result.outputs.first().map(bytes_of).transpose()?.unwrap_or_default();
+    let outcome = result.outcome();
+    tried.outcome = (is_judged || main_output(result).is_err()).then_some(outcome);
+    let (Entry::Program(Program::Source(source)), true) = (entry, diagnoses) else {
+        return Ok((tried, Vec::new()));
+    };
+    // A run that looks right gets the same search as one that failed.
+    let failed = tried.outcome.clone().filter(|outcome| outcome.verdict.is_failure());
+    let mut diagnoser = Diagnoser {
+        builder: judge.builder,
+        programs: &built,
+        problem: &problem.with_only(case),
+        source,
+        outcomes: &[&failed.unwrap_or(Outcome::with_verdict(Verdict::Wa))],
+        notes: Vec::new(),
+    };
+    tried.findings = Some(diagnoser.run(worker));
+    Ok((tried, diagnoser.notes))
 }

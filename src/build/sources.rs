@@ -27,6 +27,15 @@ pub struct Sources {
 }
 
 impl Sources {
+    /// A file of the grader's own, such as a header to precompile.
+    pub fn single(name: &str, content: Vec<u8>) -> Self {
+        Self {
+            main: name.into(),
+            files: BTreeMap::from([(name.into(), content)]),
+            ..Self::default()
+        }
+    }
+
     pub fn read(source: &BuildRecipe) -> Result<Self, BuildFailure> {
         let mut sources = Self {
             compiles_c_as_c: source.compiles_c_as_c,

@@ -28,6 +28,7 @@ mod status;
 mod stress;
 mod watch;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
@@ -37,7 +38,7 @@ pub use self::console::Console;
 use self::console::ConsoleFlags;
 use self::status::Status;
 use crate::sandbox::lift_ulimits;
-use crate::util::Interrupted;
+use crate::util::{Interrupted, text};
 
 const CLOSING_HELP: &str = "\
 To start:
@@ -83,16 +84,25 @@ enum Command {
     Schema(schema::SchemaArgs),
 }
 
-/// A second word after the program is most likely a part of a command.
+/// A stray word is most likely a program to run, or a part of a command.
 fn with_command_tip(mut error: clap::Error) -> clap::Error {
-    let cli = Cli::command();
-    let chosen = std::env::args_os().skip(1).find_map(|word| cli.find_subcommand(word));
-    if error.kind() == ErrorKind::UnknownArgument
-        && error.get(ContextKind::InvalidArg).is_some_and(|word| !word.to_string().starts_with('-'))
-        && let Some(chosen) = chosen.filter(|one| one.get_arguments().any(clap::Arg::is_last_set))
-    {
-        let name = chosen.get_name();
-        let tip = format!("to run a command, put -- before it: grader {name} -- python3 tool.py");
+    let (cli, words) = (Cli::command(), || std::env::args_os().skip(1));
+    let chosen = words().find_map(|word| cli.find_subcommand(word));
+    let is_a_stray_word = error.kind() == ErrorKind::InvalidSubcommand
+        || (error.kind() == ErrorKind::UnknownArgument
+            && error
+                .get(ContextKind::InvalidArg)
+                .is_some_and(|it| !it.to_string().starts_with('-')));
+    let tip = match chosen.filter(|one| one.get_arguments().any(clap::Arg::is_last_set)) {
+        Some(one) => Some(format!(
+            "to run a command, put -- before it: grader {} -- python3 tool.py",
+            one.get_name()
+        )),
+        None => words()
+            .find(|word| Path::new(word).is_file())
+            .map(|file| format!("to test a program: grader run {}", text::path(file))),
+    };
+    if let Some(tip) = tip.filter(|_| is_a_stray_word) {
         error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
     }
     error

@@ -12,9 +12,9 @@ use super::status::Status;
 use super::watch;
 use crate::authoring::try_input;
 use crate::grading::{ProgramRun, RunRequest};
-use crate::model::{ShardIndex, Standing, Verdict};
-use crate::report::failure;
+use crate::model::{Outcome, ShardIndex, Standing, Verdict};
 use crate::report::terminal::Verbosity;
+use crate::report::{failure, findings};
 use crate::suite::{
     Problem, ScanDepth, encoding_faults, encoding_faults_of, unused_settings_warning,
 };
@@ -36,7 +36,7 @@ pub struct RunArgs {
     #[command(flatten)]
     target: TargetFlags,
     /// Run on an input of your own, or - for standard input, and print the output
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["case", "fail_fast", "watch", "diagnose", "keep", "shard", "ReportFlags"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["case", "fail_fast", "watch", "keep", "shard", "ReportFlags"])]
     input: Option<PathBuf>,
     /// Skip every case after the first that fails
     #[arg(long)]
@@ -90,21 +90,33 @@ impl RunArgs {
         let input = fs::read(if path == "-" { "/dev/stdin".as_ref() } else { path });
         let input = input.with_context(|| format!("cannot read the input {}", text::path(path)))?;
         let suite = self.suite.request(&self.judging);
-        let tried = try_input(&Workspace::open(&suite, console)?, &self.target.target(), &input)?;
+        let workspace = Workspace::open(&suite, console)?;
+        let tried = try_input(&workspace, &self.target.target(), &input, self.diagnose)?;
         let shown = || text::visible_lines(&String::from_utf8_lossy(&tried.output)).into_bytes();
         print(if io::stdout().is_terminal() { shown() } else { tried.output.clone() })?;
-        let Some(outcome) = tried.outcome else { return Ok(Status::Success) };
-        let details =
-            outcome.failure.map(|it| failure::details(&it, outcome.mismatch, console.stderr_style));
-        eprint(
-            &(failure::heading(outcome.verdict, &tried.problem, console.stderr_style)
-                + &details.unwrap_or_default()),
-        );
-        Ok(match outcome.verdict {
-            Verdict::Ac => Status::Success,
-            verdict if verdict.needs_review() => Status::Error,
-            _ => Status::Failure,
-        })
+        let (style, mut report, mut status) =
+            (console.stderr_style, String::new(), Status::Success);
+        if let Some(Outcome { verdict, failure, mismatch, .. }) = tried.outcome {
+            report += &failure::heading(verdict, &tried.problem, style);
+            report.extend(failure.map(|it| failure::details(&it, mismatch, style)));
+            status = match verdict {
+                Verdict::Ac => Status::Success,
+                _ if verdict.needs_review() => Status::Error,
+                _ => Status::Failure,
+            };
+        }
+        match tried.findings {
+            Some(found) if found.diagnosis.is_some() => {
+                report.extend(findings::blocks("", &found, style));
+                status = Status::Failure;
+            }
+            Some(_) => report += "No faulty line was found.\n",
+            None => {}
+        }
+        // An unfinished line of output, such as a prompt, must not run into the report.
+        let is_unfinished = tried.output.last().is_some_and(|last| *last != b'\n');
+        eprint(&if is_unfinished && !report.is_empty() { format!("\n{report}") } else { report });
+        Ok(status)
     }
 
     fn once(

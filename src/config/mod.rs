@@ -32,6 +32,8 @@ use crate::reference;
 use crate::util::{files, text};
 
 pub const FILE_NAME: &str = "grader.toml";
+/// Lies beside the config of a kit for students, and lists what was exported.
+pub const KIT_RECORD: &str = ".grader-kit.json";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ProgramName {
@@ -165,6 +167,11 @@ impl Config {
     /// The keys of one of this file's tables, once they have been checked.
     pub fn checked(&self, keys: CaseTable) -> Result<CaseTable> {
         if let Some(file) = &self.file { checked(keys, file) } else { Ok(keys) }
+    }
+
+    /// In a kit, advice on how to change the suite would lead a student astray.
+    pub fn is_a_kit(&self) -> bool {
+        self.file.is_some() && self.root.join(KIT_RECORD).exists()
     }
 
     /// "FILE:LINE", for an error that is found only once the cases are read.

@@ -77,7 +77,7 @@ table_with_case_keys! {
         setup: Option<Spanned<String>>,
         /// After this many timeouts, a program's remaining cases count as `TLE` without being run. That can lower a mark, so it is off by default. `run --shard` ignores it.
         give_up_after: Option<NonZeroUsize>,
-        /// The languages that students may use. By default they are those of the files in `submit`. A Makefile counts only if `make` is listed.
+        /// The languages that students may use. By default they are those of the files in `submit`. With this key, a Makefile counts only if `make` is listed.
         #[schemars(with = "Option<OneOrMore<String>>")]
         language: Option<Spanned<OneOrMore<String>>>,
         /// A folder of your own files, such as a driver. They are added to the student's for the build, and put in the working folder.
@@ -167,7 +167,7 @@ table_with_case_keys! {
         /// Patterns such as `q1.*` that name the problem's files in a submission.
         #[schemars(with = "Vec<String>")]
         files: Vec<Spanned<String>>,
-        /// The languages that students may use. By default they are those of the files in `submit`. A Makefile counts only if `make` is listed.
+        /// The languages that students may use. By default they are those of the files in `submit`. With this key, a Makefile counts only if `make` is listed.
         #[schemars(with = "Option<OneOrMore<String>>")]
         language: Option<Spanned<OneOrMore<String>>>,
         /// A folder of your own files, such as a driver. They are added to the student's for the build, and put in the working folder.

@@ -10,6 +10,7 @@ use super::file_set::FileSet;
 use super::lookup::MatchedFiles;
 use super::program::Lookup;
 use super::recipes::{CandidateFiles, FoundProgram};
+use super::starter::remove_untouched;
 use crate::model::{Doubt, Entry, Program, Symptom};
 use crate::suite::ProblemInfo;
 use crate::util::{files, text};
@@ -43,10 +44,16 @@ impl Detector<'_> {
             let folder = path.parent().unwrap_or(path);
             return self.choose(FileSet::new(folder, [&self.single_file(path)]), selected);
         }
-        match self.list_all(path) {
-            Ok(items) => self.choose(FileSet::new(path, &items), selected),
-            Err(cause) => DetectedEntries::unclear(&cause, selected),
-        }
+        let mut items = match self.list_all(path) {
+            Ok(items) => items,
+            Err(cause) => return DetectedEntries::unclear(&cause, selected),
+        };
+        let untouched =
+            self.problems.iter().filter_map(|it| remove_untouched(path, &mut items, it));
+        let notes = Vec::from_iter(untouched);
+        let mut chosen = self.choose(FileSet::new(path, &items), selected);
+        chosen.notes.extend(notes);
+        chosen
     }
 
     fn choose(&self, all: FileSet<'_>, selected: &[Arc<ProblemInfo>]) -> DetectedEntries {

@@ -15,6 +15,7 @@ mod packages;
 mod program;
 mod recipes;
 mod source_text;
+mod starter;
 mod submitted;
 mod uploads;
 

@@ -9,6 +9,7 @@ use super::file_set::{FileSet, is_imported_by_full_name};
 use super::naming::{matches_of_file, problem_of_folder};
 use super::program::Lookup;
 use super::recipes::FoundProgram;
+use super::starter::path_in_starter;
 use crate::model::{
     BuildRecipe, CodeFile, DataFile, Doubt, FileOrigin, Language, SourceProgram, Symptom,
 };
@@ -38,7 +39,9 @@ impl Detector<'_> {
                 files::name(&item.path).eq_ignore_ascii_case(&files::name(name))
                     && !is_listed_as_another(item, name, problem)
             });
-            match self.likeliest(name, &alike) {
+            match self
+                .likeliest(name, &alike.preferring(|it| path_in_starter(it, problem).is_none()))
+            {
                 Ok(Some(item)) => {
                     let others = alike.filtered(|other| !have_same_bytes(all.root, item, other));
                     notes.extend((!others.is_empty()).then(|| {

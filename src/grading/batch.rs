@@ -235,8 +235,6 @@ impl Batch<'_> {
                         *outcome = not_run(Verdict::Skipped);
                     }
                 }
-                let source =
-                    jobs[job].source(built.as_ref().is_ok_and(|one| one.runnable().is_fallback()));
                 let (kept, not_built) = match built {
                     Ok(built) => (Some((built, cached)), None),
                     Err(not_built) => (None, Some(not_built).filter(|_| !is_skipped)),
@@ -244,7 +242,7 @@ impl Batch<'_> {
                 let outcomes = restore_order(&order.cases[job], outcomes);
                 let mut result = self.problem_result(
                     jobs[job],
-                    (source, kept.as_ref().map(|(built, _)| built)),
+                    kept.as_ref().map(|(built, _)| built),
                     not_built,
                     outcomes,
                 );
@@ -258,11 +256,12 @@ impl Batch<'_> {
 
     fn problem_result(
         &self,
-        Job { submission, problem, entry, place }: Job<'_>,
-        (source, built): (Option<&SourceProgram>, Option<&BuiltPrograms>),
+        job @ Job { submission, problem, entry, place }: Job<'_>,
+        built: Option<&BuiltPrograms>,
         not_built: Option<NotBuilt>,
         outcomes: Vec<(Outcome, bool)>,
     ) -> ProblemResult {
+        let source = job.source(built.is_some_and(|one| one.runnable().is_fallback()));
         let messages = not_built.iter().map(|cause| cause.failure.messages.as_str());
         // A shard lacks cases too, but its doubts are settled when all the shards are merged.
         let has_whole_score = !(problem.is_partial && self.has_all_cases);

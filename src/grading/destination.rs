@@ -57,8 +57,7 @@ impl Graded {
 }
 
 const NEVER_PARTIAL: &str = "these results would be partial, and partial results never fill a gradebook; grade every case and student, or drop --gradebook";
-const PARTIAL_AFTER_MERGE: &str =
-    "these results are partial, and partial results never fill a gradebook";
+const PARTIAL_AFTER_MERGE: &str = "these results are partial, and partial results never fill a gradebook. All else is saved, so grade again without --student";
 
 impl Destination {
     /// Finds what would go wrong before the work starts. `inputs` must all be left as they are.

@@ -114,7 +114,13 @@ impl<'a> ProgramRun<'a> {
             kept: self.kept.as_ref(),
             has_all_cases: shard.is_none(),
         };
-        let results = batch.run(&engine, Stage::Running)?;
+        let mut results = batch.run(&engine, Stage::Running)?;
+        if self.workspace.config.is_a_kit() {
+            let problems = results.submissions.iter_mut().flat_map(|one| &mut one.problems);
+            let failures =
+                problems.flat_map(|it| &mut it.cases).flat_map(|it| &mut it.outcome.failure);
+            failures.for_each(|failure| failure.passes_with.clear());
+        }
         note_failures(&results, failed);
         Ok(Results { partial: results.partial || shard.is_some(), shard, ..results })
     }

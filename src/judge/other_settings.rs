@@ -16,6 +16,7 @@ const SCANNER_HINT: &str = "A second Scanner on System.in finds nothing, since t
     read ahead. Make one Scanner, and use it everywhere.";
 const PROMPT_HINT: &str = "A line that is unfinished when the program waits for input counts as a \
     prompt, and is left out. End your answer with a newline.";
+const NEWLINE_HINT: &str = "A prompt is left out only if it does not end in a newline.";
 
 /// Adds what it finds to the failure. `passes` runs the case again, where that looks promising.
 pub fn note_other_settings(
@@ -53,6 +54,10 @@ pub fn note_other_settings(
                 matches!(it.kind, MismatchKind::NoOutput | MismatchKind::TooShort)
             });
             failure.hints.extend((may_be_dropped && is_cut).then(|| PROMPT_HINT.to_owned()));
+            let may_have_prompts = spec.given.typing == Some(Typing::IgnorePrompts)
+                && is_wrong
+                && has_lines_before(&expected, &actual);
+            failure.hints.extend(may_have_prompts.then(|| NEWLINE_HINT.to_owned()));
             return None;
         }
         Verdict::Re if failure.stderr.contains(SCANNER_SIGN) && lines.len() > 1 => {
@@ -101,4 +106,11 @@ fn has_more_before_lines(expected: &[u8], actual: &[u8]) -> bool {
         && expected
             .zip(actual)
             .all(|(wanted, got)| got.trim_ascii_end().ends_with(wanted.trim_ascii_end()))
+}
+
+/// Whether the output is the expected lines, with others before some of them.
+fn has_lines_before(expected: &[u8], actual: &[u8]) -> bool {
+    let [mut expected, mut actual] =
+        [expected, actual].map(|text| text.split_inclusive(|&byte| byte == b'\n'));
+    expected.all(|wanted| actual.any(|line| line == wanted)) && actual.next().is_none()
 }

@@ -161,7 +161,7 @@ language_keys! {
     run: Words,
     /// The command that replaces `run` under `typing`. It must start with the same tool.
     terminal_run: Words,
-    /// A command that prints the version, so that a new one empties the cache. {tool} is the first word of `compile`, or else of `run`.
+    /// A command that prints the version, so that programs are built again when it changes. {tool} is the first word of `compile`, or else of `run`.
     version: Words,
     /// A command that prints the toolchain's folders, one on each line. A tool in the first folder's bin/ is used in place of a shim.
     home: Words,
@@ -171,7 +171,7 @@ language_keys! {
     env: BTreeMap<String, String>,
     /// How comments start, or start and end. `main`, `imports` and `tests` do not look inside them.
     comments: Vec<String>,
-    /// A regular expression for the comments and strings that `forbid` and `require` ignore. In its group `template`, text in braces is code.
+    /// A regular expression for the comments and strings that `forbid` and `require` ignore. Where a group named `template` matches, as for an f-string, text inside braces still counts as code.
     not_code: Pattern,
     /// Flags that turn warnings on, for the `warnings` rule. They are left out if `compile` chooses warnings already.
     warning_flags: Words,

@@ -62,7 +62,8 @@ pub fn case_details(case: &CaseResult, style: Style) -> Option<String> {
 /// The cause's first line, as a sentence.
 pub fn sentence(failure: &Failure) -> String {
     let first_line = failure.cause.lines().next().unwrap_or_default();
-    text::visible(first_line.trim_end_matches('.')) + "."
+    let end = if first_line.ends_with(':') { "" } else { "." };
+    text::visible(first_line.trim_end_matches('.')) + end
 }
 
 pub fn details(failure: &Failure, mismatch: Option<Mismatch>, style: Style) -> String {

@@ -2,11 +2,9 @@
 
 use super::redact::for_student;
 use super::style::Style;
-use super::wording::Wording;
+use super::wording::{Wording, group_notes};
 use super::{deductions, failure, findings, folding, hidden_cases, marking};
-use crate::model::{
-    CaseResult, Findings, ProblemResult, ProblemSummary, Results, SubmissionResult, Verdict,
-};
+use crate::model::{Findings, ProblemResult, ProblemSummary, Results, SubmissionResult, Verdict};
 use crate::util::text;
 
 const KIT_NOTE: &str = "A `grader run` command needs grader and the course's kit of visible cases, with your files in the kit's folder.";
@@ -37,7 +35,6 @@ pub fn render(results: &Results, submission: &SubmissionResult, style: Style) ->
         page += "Only some of the grading is done, so the score is not final.\n";
     }
     page.extend(own.notes.iter().map(|note| format!("Note: {}\n", text::visible(note))));
-    page += &marking::for_feedback(own, style);
     let problems = results.problems.iter().zip(&own.problems);
     let lost =
         |problem: &ProblemResult| problem.score.map_or(0.0, |score| problem.max_score - score);
@@ -48,6 +45,7 @@ pub fn render(results: &Results, submission: &SubmissionResult, style: Style) ->
     {
         page += &format!("Start with {}, where there is most to gain.\n", title(summary));
     }
+    page += &marking::for_feedback(own, style);
     page.extend(problems.map(|(summary, problem)| of_problem(summary, problem, style)));
     let commands = Vec::from_iter(own.problems.iter().flat_map(rerun_commands));
     if commands.iter().any(|command| !command.starts_with("grader ")) {
@@ -84,15 +82,7 @@ fn of_problem(summary: &ProblemSummary, problem: &ProblemResult, style: Style) -
     if let Some(block) = failure::of_problem(&problem.id, problem, style) {
         return section + &block;
     }
-    let has_passed = |case: &CaseResult| case.outcome.verdict == Verdict::Ac;
-    let unrewarded =
-        || problem.cases.iter().filter(|case| has_passed(case) && case.score < case.max_score);
-    if unrewarded().any(|case| !case.blocked) {
-        section += "Some cases earn their points only if their whole group passes.\n";
-    }
-    if unrewarded().any(|case| case.blocked) {
-        section += "Some cases passed, but earn their points only once the cases that they depend on pass too.\n";
-    }
+    section += &group_notes(problem);
     if problem
         .cases
         .iter()

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::redact::for_student;
 use super::style::Style;
+use super::wording::group_notes;
 use super::{deductions, failure, findings, marking};
 use crate::model::{CaseResult, ProblemResult, Results, Verdict};
 use crate::util::text;
@@ -65,7 +66,10 @@ pub fn render(results: &Results) -> Result<Vec<u8>> {
 fn problem_test(problem: &ProblemResult, is_scored: bool) -> Value {
     let details = match &problem.failure {
         Some(found) => failure::details(found, None, Style::PLAIN),
-        None => format!("{} of {} cases passed.", problem.passed_cases(), problem.total_cases()),
+        None => {
+            let (passed, total) = (problem.passed_cases(), problem.total_cases());
+            format!("{passed} of {total} cases passed.\n{}", group_notes(problem)).trim_end().into()
+        }
     };
     let details = [vec![details], findings::blocks("", &problem.findings, Style::PLAIN)]
         .concat()

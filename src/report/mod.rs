@@ -6,7 +6,7 @@ pub mod deductions;
 pub mod failure;
 pub mod feedback;
 pub mod feedback_zip;
-mod findings;
+pub mod findings;
 mod folding;
 pub mod gradescope;
 mod hidden_cases;

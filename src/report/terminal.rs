@@ -7,7 +7,7 @@ use colored::Color;
 use super::style::Style;
 use super::table::{Cell, Table};
 use super::usage::peak_usage;
-use super::wording::{OutcomeLabel, Wording};
+use super::wording::{OutcomeLabel, Wording, group_notes};
 use super::{deductions, failure, findings, folding, hidden_cases, insights, marking, refusals};
 use crate::model::{
     CaseResult, HiddenDetail, ProblemResult, ProblemSummary, Results, Standing, Subject, Verdict,
@@ -68,7 +68,7 @@ impl TerminalReport<'_> {
                 sections.push(folding::notes(&problem.id, &problem.cases, lists_all, self.style));
             }
         }
-        sections.extend([self.case_rates(), self.totals()]);
+        sections.extend([self.case_rates(), self.scores(), self.totals()]);
         sections
     }
 
@@ -248,6 +248,24 @@ impl TerminalReport<'_> {
             table.push(row);
         }
         table.render(self.style)
+    }
+
+    /// The scores that the pass rates do not tell, because of groups, cases' own points or rules.
+    fn scores(&self) -> String {
+        let line = |(_, problem): (_, &ProblemResult)| {
+            let share = problem.passed_cases() as f64 / problem.total_cases() as f64;
+            let is_implied =
+                |score| text::rounded(score) == text::rounded(share * problem.max_score);
+            let score = problem.score.filter(|score| !is_implied(*score) && share.is_finite())?;
+            let score = text::score(Some(score), problem.max_score);
+            Some(format!(
+                "{} scores {score}.\n{}",
+                text::visible(&problem.id),
+                group_notes(problem)
+            ))
+        };
+        let is_wanted = self.wording == Wording::Verdicts && !self.results.partial;
+        self.results.entries().filter(|_| is_wanted).filter_map(line).collect()
     }
 
     fn outcome_heading(&self) -> &'static str {

@@ -89,3 +89,19 @@ pub fn standing_note(case: &CaseResult) -> Option<String> {
         )),
     }
 }
+
+/// Lines that say why some cases have passed, but earn less than their points.
+pub fn group_notes(problem: &ProblemResult) -> String {
+    let is_unrewarded =
+        |case: &&CaseResult| case.outcome.verdict == Verdict::Ac && case.score < case.max_score;
+    let has =
+        |blocked| problem.cases.iter().filter(is_unrewarded).any(|case| case.blocked == blocked);
+    let notes = [
+        (false, "Some cases earn their points only if their whole group passes.\n"),
+        (
+            true,
+            "Some cases passed, but earn their points only once the cases that they depend on pass too.\n",
+        ),
+    ];
+    notes.into_iter().filter(|(blocked, _)| has(*blocked)).map(|(_, note)| note).collect()
+}

@@ -42,7 +42,10 @@ fn cause_and_example(result: &ProblemResult) -> Option<(String, String)> {
         .filter(|_| case.outcome.verdict == Verdict::Wa)
         .into_iter()
         .flat_map(|it| &it.hints);
-    if let Some(hint) = hints.find(|hint| Some(*hint) != case.labels.hint.as_ref()) {
+    // One such as "Only the numbers count" describes the comparison.
+    let is_a_cause =
+        |hint: &&String| Some(*hint) != case.labels.hint.as_ref() && !hint.starts_with("Only ");
+    if let Some(hint) = hints.find(is_a_cause) {
         // Each student has a prompt of their own.
         let after_quote = hint.strip_prefix('"').and_then(|rest| rest.rsplit_once("\" "));
         let hint = after_quote.map_or(hint.clone(), |(_, rest)| format!("Some output {rest}"));

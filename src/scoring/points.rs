@@ -86,7 +86,7 @@ fn failed_groups<'a>(cases: &'a [RubricCase], outcomes: &[(Outcome, bool)]) -> H
         let known = failed.len();
         for (case, (outcome, _)) in cases.iter().zip(outcomes) {
             let is_accepted = matches!(outcome.verdict, Verdict::Ac | Verdict::Partial);
-            if case.labels.skip.is_none() && (!is_accepted || is_blocked(case, &failed)) {
+            if is_blocked(case, &failed) || (case.labels.skip.is_none() && !is_accepted) {
                 failed.extend(&case.dependencies.member_of);
             }
         }

@@ -13,7 +13,7 @@ use super::shrink::{Shrinking, shrink};
 use super::tools::GeneratorCall;
 use super::trial::{FailingInput, Trial, TrialOptions};
 use crate::config::{self, ProgramName};
-use crate::suite::{MAX_SEED, ProblemInfo};
+use crate::suite::{MAX_SEED, ProblemInfo, is_in_group};
 use crate::util::{digest, text};
 
 pub const DEFAULT_RUNS: u64 = 2000;
@@ -112,6 +112,16 @@ impl Search {
         let default_runs = if request.duration.is_some() { u64::MAX } else { DEFAULT_RUNS };
         let (seed, duration) = (request.seed, request.duration);
         Ok(Self { argument_sets, seed, runs: request.runs.unwrap_or(default_runs), duration })
+    }
+
+    /// Keeps only the arguments that make this group's cases, if any do.
+    pub fn narrow_to_group(&mut self, info: &ProblemInfo, group: &str) {
+        let batches = info.authoring.batches.iter();
+        let own = batches.filter(|it| it.cases.iter().any(|(name, _)| is_in_group(name, group)));
+        let own = Vec::from_iter(own.map(|batch| (batch.generator, batch.args.clone())));
+        if !own.is_empty() {
+            self.argument_sets.retain(|set| own.contains(set));
+        }
     }
 
     fn call(&self, (generator, args): &ArgumentSet, number: u64) -> GeneratorCall {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Serialize, Serializer};
 
 use super::error::{TrialError, TrialResult};
@@ -145,6 +145,8 @@ pub struct Tool {
     title: String,
     /// The flag that makes a built-in program act as a generator or a validator.
     builtin_flag: Option<String>,
+    #[serde(skip)]
+    is_ctd: bool,
 }
 
 impl Tool {
@@ -158,7 +160,7 @@ impl Tool {
         let built = judge.builder.build(worker, program, &[role, &role[..3]]);
         let runnable = built.map_err(|failure| anyhow!("{title} cannot be built: {failure}"))?;
         let builtin_flag = matches!(program, Program::Builtin(_)).then(|| flag.to_owned());
-        Ok(Self { runnable, title, builtin_flag })
+        Ok(Self { runnable, title, builtin_flag, is_ctd: is_ctd(program.to_string().as_ref()) })
     }
 
     /// Also returns the standard output. Breaking a limit is an error, but failing is not.
@@ -242,7 +244,12 @@ impl Validators {
     /// a crash counts as a rejection. The error is a validator that did not finish.
     pub fn rejection(&self, worker: &mut Worker<'_>, case: &Case) -> Result<Option<String>> {
         for (tool, path) in &self.tools {
-            let of_package = || path.as_ref().map(|path| package_args(path, case));
+            ensure!(
+                !tool.is_ctd || case.keys.validator_args.is_none(),
+                "a .ctd validator takes no `validator_args`; drop them, or write the validator as a program"
+            );
+            let of_package =
+                || path.as_ref().filter(|_| !tool.is_ctd).map(|path| package_args(path, case));
             let args = case
                 .keys
                 .validator_args
@@ -252,8 +259,7 @@ impl Validators {
                 .unwrap_or_default();
             let (run, stdout) = tool.run::<StreamExcerpt>(worker, &args, case.input_content())?;
             // checktestdata confirms with 0, whatever the package's programs do.
-            let statuses =
-                if path.as_deref().is_some_and(is_ctd) { &[0] } else { self.valid_statuses };
+            let statuses = if tool.is_ctd { &[0] } else { self.valid_statuses };
             if statuses.iter().any(|status| run.termination == Termination::Exit(*status)) {
                 continue;
             }

@@ -31,6 +31,9 @@ pub struct Assignment {
     /// PyPy under Python's id, if that runs the problem's Python programs.
     #[serde(skip)]
     pub pypy: Option<Language>,
+    /// The file or folder that students start from. A copy of the suite for grading may lack it.
+    #[serde(skip)]
+    pub starter: Option<PathBuf>,
     pub compile_flags: Vec<String>,
     pub tests: Option<Arc<TestSuite>>,
     pub rules: Vec<Rule>,
@@ -57,6 +60,7 @@ impl Assignment {
         let flags = table.compile_flags.as_ref().or_else(|| defaults?.compile_flags.as_ref());
         let mut read =
             Self { compile_flags: flags.cloned().unwrap_or_default().0, ..Self::default() };
+        read.starter = table.starter.as_ref().and_then(|key| config.existing_path(key).ok());
         if let Some(key) = table.provided.as_ref().or_else(|| defaults?.provided.as_ref()) {
             read.provided = provided_files(&config.existing_path(key)?, &config.root)
                 .map_err(|cause| config.error_at(key, cause))?;

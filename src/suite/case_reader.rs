@@ -203,6 +203,7 @@ impl CaseReader<'_> {
             Some(_) => {
                 "with what is right, since `grader bless` leaves a known failure alone".to_owned()
             }
+            None if self.levels.is_in_a_kit => "with the right answer in it".to_owned(),
             None => format!("or run `{bless}`"),
         };
         format!("{} has no expected output: add {output}, {other_fix}", case.shown())

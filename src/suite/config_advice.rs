@@ -71,12 +71,14 @@ fn is_expected(word: &str) -> bool {
 
 fn paired_files(paths: &BTreeSet<PathBuf>) -> BTreeMap<Convention, Vec<&PathBuf>> {
     let mut by_stem: BTreeMap<PathBuf, Vec<&PathBuf>> = BTreeMap::new();
+    let mut by_name: BTreeMap<String, Vec<&PathBuf>> = BTreeMap::new();
     let can_be_input = |path: &&PathBuf| {
         let extension = files::extension(path);
         !extension.is_empty() && !is_expected(&extension) && !STDERR.contains(&&*extension)
     };
     for path in paths.iter().filter(can_be_input) {
         by_stem.entry(path.with_extension("")).or_default().push(path);
+        by_name.entry(files::stem(path)).or_default().push(path);
     }
     let mut conventions: BTreeMap<Convention, Vec<&PathBuf>> = BTreeMap::new();
     let mut add = |input, name_pattern: Option<String>, value: String| {
@@ -102,11 +104,11 @@ fn paired_files(paths: &BTreeSet<PathBuf>) -> BTreeMap<Convention, Vec<&PathBuf>
         }
         // As in `sql/a.sql` with `expected/a.out`.
         if is_expected(files::name(folder).trim_end_matches('s')) {
-            let siblings = ["sql", "in", "input", "inputs", "src", "cases", "tests", "."];
-            let stems = siblings.map(|name| folder.with_file_name(name).join(files::stem(path)));
-            let stems =
-                stems.map(|stem| PathBuf::from_iter(stem.iter().filter(|part| *part != ".")));
-            for input in stems.iter().filter_map(|stem| by_stem.get(stem)).flatten() {
+            let is_beside = |input: &&&PathBuf| {
+                input.ancestors().skip(1).take(2).any(|it| Some(it) == folder.parent())
+                    && input.parent() != Some(folder)
+            };
+            for input in by_name.get(&files::stem(path)).into_iter().flatten().filter(is_beside) {
                 add(input, None, format!("{}/{{case}}.{ending}", folder.display()));
             }
         }

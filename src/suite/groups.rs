@@ -1,5 +1,7 @@
 //! Shares a problem's points out among its cases, and says which are hidden.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, anyhow, bail, ensure};
 
 use crate::config::GroupScoring;
@@ -44,12 +46,25 @@ pub fn is_in_group(case: &str, group: &str) -> bool {
     folders(case).any(|folder| folder == group)
 }
 
+/// The groups that this one requires, and those that they require in turn. With those listed, a
+/// dependency holds even where the cases between are left out, as hidden ones are in a kit.
+fn all_required<'a>(groups: &'a [Group], of: &'a Group) -> BTreeSet<&'a String> {
+    let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(&of.requires));
+    while let Some(name) = pending.pop() {
+        if found.insert(name) {
+            let holds_it = |it: &&Group| it.name == *name || is_in_group(name, &it.name);
+            pending.extend(groups.iter().filter(holds_it).flat_map(|group| &group.requires));
+        }
+    }
+    found
+}
+
 fn dependencies(groups: &[Group], case: &str) -> Dependencies {
     let own = groups.iter().filter(|group| is_in_group(case, &group.name));
-    let required = groups.iter().flat_map(|group| &group.requires);
+    let required = BTreeSet::from_iter(groups.iter().flat_map(|group| &group.requires));
     Dependencies {
-        requires: own.flat_map(|group| group.requires.clone()).collect(),
-        member_of: required.filter(|group| is_in_group(case, group)).cloned().collect(),
+        requires: own.flat_map(|group| all_required(groups, group)).cloned().collect(),
+        member_of: required.into_iter().filter(|group| is_in_group(case, group)).cloned().collect(),
     }
 }
 
@@ -143,6 +158,10 @@ pub fn share_points(
             ensure!(!known.is_empty(), "{cause}; a group is a folder of cases");
             bail!("{cause}; {}", text::suggestion(name, known));
         }
+        ensure!(
+            !all_required(groups, group).contains(name),
+            "{location}: `require_pass` leads from `{name}` back to itself; name only other groups, in one direction"
+        );
         ensure!(
             points.is_none() || is_used(pool),
             "{location}: every case of `{name}` is in a smaller group with points of its own, so drop its `points`"

@@ -60,11 +60,18 @@ pub fn find_default(root: &Path) -> Result<PathBuf> {
         return Ok(folder);
     }
     let below = WalkDir::new(root).min_depth(1).max_depth(1).sort_by_file_name();
-    if let Some(fix) = below.into_iter().flatten().find_map(|entry| suite_in(entry.path())) {
+    let below = Vec::from_iter(below.into_iter().flatten());
+    if let Some(fix) = below.iter().find_map(|entry| suite_in(entry.path())) {
         bail!("no cases in {}, but {fix}", text::path(root));
     }
-    let fix = "Give the folder with --cases, or start a suite with `grader init`";
-    let (cause, advice) = (no_cases_in(root), config_advice(root, root));
+    let fix = "Give the folder with --cases, describe another layout with `inputs` and `expected` in grader.toml, or start a suite with `grader new ID`";
+    let (cause, mut advice) = (no_cases_in(root), config_advice(root, root));
+    if let Some(zip) = below.iter().find(|entry| files::extension(entry.path()) == "zip") {
+        let zip = text::path(zip.path());
+        advice += &format!(
+            "\nIf {zip} is your course's kit, unzip it, and run this in the folder that it makes."
+        );
+    }
     bail!("{cause}. None is in cases/, tests/ or test/ either. {fix}{advice}")
 }
 

@@ -27,6 +27,7 @@ struct NamedTable {
 /// All that the config says about one problem's cases.
 pub struct Levels {
     root: Arc<Path>,
+    pub is_in_a_kit: bool,
     problem_id: Arc<str>,
     pub has_inputs: bool,
     /// The problem's keys over `[defaults]`. Cases with no keys of their own share them.
@@ -88,6 +89,7 @@ impl Levels {
         let inline = problem.inline.as_ref().filter(|inline| inline.get_ref().stdout.is_some());
         let levels = Self {
             root: config.root.as_path().into(),
+            is_in_a_kit: config.is_a_kit(),
             problem_id: id.into(),
             has_inputs: table.inputs.is_some(),
             inline_location: inline.map(|inline| config.location(inline)),

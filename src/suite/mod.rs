@@ -45,7 +45,7 @@ pub use self::expectation::{Content, Expectation};
 pub use self::groups::{is_hidden_name, is_in_group};
 pub use self::inline::with_inline_output;
 pub use self::invocation::{Invocation, StoredCommand};
-pub use self::layout::{is_group_name, suite_in};
+pub use self::layout::{find_default, is_group_name, suite_in};
 pub use self::leftovers::{leftover_warning, unused_settings_warning};
 pub use self::package::{GroupResult, NAME_RULE, is_allowed_name, read_yaml};
 pub use self::pairing::is_case_file;

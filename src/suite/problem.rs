@@ -70,6 +70,10 @@ impl Problem {
         }
     }
 
+    pub fn with_only(&self, case: Case) -> Self {
+        Self { cases: vec![case], is_partial: true, ..self.clone() }
+    }
+
     pub fn with_each_case(&self) -> impl Iterator<Item = (&Self, &Case)> {
         std::iter::repeat(self).zip(&self.cases)
     }

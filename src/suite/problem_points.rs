@@ -49,9 +49,9 @@ impl ProblemInfo {
                 scoring.points = entry.points * scale;
                 scoring.reject_credit = entry.reject_credit;
                 scoring.all_or_nothing.clone_from(&entry.all_or_nothing);
-                scoring.dependencies.requires.extend_from_slice(&entry.dependencies.requires);
-                scoring.dependencies.member_of.extend_from_slice(&entry.dependencies.member_of);
             }
+            scoring.dependencies.requires.extend_from_slice(&entry.dependencies.requires);
+            scoring.dependencies.member_of.extend_from_slice(&entry.dependencies.member_of);
         }
         Ok((points, scorings))
     }

@@ -55,7 +55,8 @@ impl<'a> Workspace<'a> {
     pub fn read(request: &'a SuiteRequest, listener: &'a dyn Listener) -> Result<Self> {
         let cases = request.cases.as_deref();
         let is_archive = |path: &&Path| files::archive_stem(&files::name(path)).is_some();
-        if let Some(archive) = cases.filter(is_archive).filter(|path| path.is_file()) {
+        let mut given = cases.into_iter().chain(request.config.as_deref());
+        if let Some(archive) = given.find(|path| is_archive(path) && path.is_file()) {
             bail!("{} is an archive; unpack it first, and give the folder", text::path(archive));
         }
         let is_consistent = request.overrides.check().is_ok();
@@ -185,6 +186,10 @@ impl<'a> Workspace<'a> {
         if let Some(own) = self.own_program(problem) {
             return own;
         }
+        ensure!(
+            !self.config.is_a_kit(),
+            "name your program, as in `grader run FILE`; the kit's README.md has an example"
+        );
         let example = match self.solutions(problem).unwrap_or_default().fallback_reference() {
             Some(solution) => format!(", such as {}", text::path(&solution.path)),
             None => String::new(),

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use super::open::{Workspace, infos};
 use crate::detect::problem_named_by;
 use crate::model::{Entry, Placeholder, Program, Subject, Submission};
-use crate::suite::{Problem, ProblemInfo};
+use crate::suite::{Invocation, Problem, ProblemInfo};
 use crate::util::{files, text};
 
 /// What to run: a program, a command, or with neither, each problem's reference or stored command.
@@ -68,9 +68,13 @@ impl Target {
                 let submission = Submission::new(&id, Some(path), choice.entries);
                 Ok(Submission { notes: choice.notes, ..submission })
             }
-            Some(path) => each(&files::stem(path), &|problem| {
-                workspace.answer(path, problem).map(Program::Source)
-            }),
+            Some(path) => {
+                let found = each(&files::stem(path), &|problem| {
+                    workspace.answer(path, problem).map(Program::Source)
+                })?;
+                let notes = selected.iter().filter_map(|problem| renaming_note(path, problem));
+                Ok(Submission { notes: notes.collect(), ..found })
+            }
             None if self.command.is_empty() => {
                 let are_commands = selected.iter().all(|problem| problem.solver().is_none());
                 each(if are_commands { "command" } else { "reference" }, &|one| {
@@ -83,20 +87,23 @@ impl Target {
 
     /// A likely cause of failures: the command names a file that a case's fresh folder lacks.
     pub fn path_hint(&self, problems: &[Problem]) -> Option<String> {
-        let is_out_of_reach = |word: &Path| {
-            let mut all = problems.iter().flat_map(|one| &one.cases).map(|case| &case.options);
-            all.any(|options| match &options.files {
-                Some(folder) => !folder.join(word).exists(),
-                None => options.expected_files.is_some(),
-            })
-        };
-        let mut words = self.command.iter().skip(1).map(Path::new);
-        let word =
-            words.find(|word| word.is_relative() && word.is_file() && is_out_of_reach(word))?;
-        Some(format!(
-            "a case with .files/ or .expected/ starts in a fresh folder, which has no {0}; write \"$PWD/{0}\"",
-            text::path(word)
-        ))
+        let cases = problems.iter().flat_map(|one| &one.cases).filter(|_| self.program.is_none());
+        let mut fresh =
+            cases.filter(|it| it.options.files.is_some() || it.options.expected_files.is_some());
+        fresh.find_map(|case| {
+            let stored = case.options.invocation.as_ref().filter(|_| self.command.is_empty());
+            let (home, prefix) = stored.map_or((Path::new(""), "$PWD"), |it| (&it.paths.root, "{config_dir}"));
+            let mut words = Vec::from_iter(self.command.iter().skip(1).map(Path::new));
+            if let Some(Invocation { command: Some(command), args, .. }) = stored.map(|it| &**it) {
+                words.extend(command.templates().iter().skip(1).chain(args).map(Path::new));
+            }
+            let is_copied = |word: &Path| case.options.files.iter().any(|it| it.join(word).exists());
+            let is_lost = |word: &&Path| word.is_relative() && home.join(word).is_file() && !is_copied(word);
+            let word = text::path(words.into_iter().find(is_lost)?);
+            Some(format!(
+                "a case with .files/ or .expected/ starts in a fresh folder, which has no {word}; write \"{prefix}/{word}\""
+            ))
+        })
     }
 
     fn command_for(&self, problem: &ProblemInfo) -> Result<Program> {
@@ -111,6 +118,19 @@ impl Target {
         ensure!(may_appear || files::find_on_path(first).is_some(), no_such_command(first));
         Ok(Program::Command(words))
     }
+}
+
+/// A file that is named on the command line runs under any name, which one that is handed in may not.
+fn renaming_note(path: &Path, problem: &ProblemInfo) -> Option<String> {
+    let wanted = &problem.assignment.submit;
+    let is_listed = wanted.iter().any(|name| name.file_name() == path.file_name());
+    let names = text::list(wanted.iter().map(text::path), 8);
+    (!wanted.is_empty() && !is_listed).then(|| {
+        format!(
+            "the problem asks for {names}, so rename {} before you hand it in",
+            text::path(path)
+        )
+    })
 }
 
 fn no_such_command(word: &Path) -> String {

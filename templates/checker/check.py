@@ -1,4 +1,8 @@
-"""Gets the paths of the input, the output and the answer. Exits with 0 to accept."""
+"""Gets the paths of the input, the student's output and the expected output.
+
+Exit with 0 to accept, and with 1 to reject, as sys.exit("why") does. Any other
+status is an ERROR, so use 3 to say that the expected output itself is wrong.
+"""
 
 import sys
 from pathlib import Path

@@ -14,5 +14,7 @@ try:
             sys.exit(ACCEPTED)
         print("higher" if guess < secret else "lower", flush=True)
 except (ValueError, EOFError, BrokenPipeError):
-    print("a guess must be a whole number on a line", file=sys.stderr)
+    # Students see this file. Standard error is only for staff.
+    message = Path(sys.argv[3], "teammessage.txt")
+    message.write_text("a guess must be a whole number on a line")
 sys.exit(REJECTED)

@@ -36,6 +36,13 @@ fn a_skipped_case_blocks_nothing() {
     let folder = chain();
     folder.write("cases/p/small/2.toml", "skip = 'unfair'");
     assert_eq!(score(&folder.judged("run -- sed s/small.2/wrong/")), (90.0, 90.0));
+    // But a failure still reaches past it.
+    folder.write("cases/p/medium/1.toml", "skip = 'unfair'");
+    assert_eq!(score(&folder.judged("run -- sed s/small.1/wrong/")), (0.0, 60.0));
+    let cases = [("secret/1", "a", "a"), ("secret/2", "b", "b"), ("secret/3", "c", "c")];
+    let folder = package("type: scoring", &cases);
+    folder.write("grader.toml", "cases = 'p'\nproblems.p.cases.'secret/2'.skip = 'unfair'");
+    assert_eq!(score(&folder.judged("run -- sed s/a/x/")), (0.0, 2.0));
 }
 
 #[test]
@@ -46,8 +53,12 @@ fn the_feedback_says_why_and_the_kit_scores_the_same() {
     assert_eq!(folder.scores(), "ann=20");
     let feedback = folder.read("out/feedback/ann.txt");
     assert!(feedback.contains("depend on") && !feedback.contains("whole group"), "{feedback}");
+    folder.grader("report out --gradescope -").says("depend on");
+    folder.grader("run class/ann").says("p scores 20 / 100.\nSome cases passed, but");
     folder.grader("export kit").exits(0);
     assert_eq!(score(&folder.judged("run class/ann --config kit")), (20.0, 100.0));
+    folder.write("cases/p/medium/1.toml", "hidden = true").grader("export kit").exits(0);
+    assert_eq!(score(&folder.judged("run --config kit -- sed s/small/x/")), (0.0, 70.0));
 }
 
 #[test]
@@ -55,6 +66,11 @@ fn an_unknown_group_is_refused_with_the_nearest_name() {
     let folder = chain();
     folder.write("grader.toml", "[problems.p.groups.large]\nrequire_pass = 'smal'");
     folder.grader("run -- cat").exits(2).says("grader.toml:1").says("`smal`").says("`small`");
+    folder.write(
+        "grader.toml",
+        "[problems.p.groups]\nlarge.require_pass = 'small'\nsmall.require_pass = 'large'",
+    );
+    folder.grader("run -- cat").exits(2).says("back to itself");
 }
 
 #[test]
@@ -72,6 +88,9 @@ fn require_pass_in_a_package_follows_the_same_rule() {
         .write("p/data/secret/c/test_group.yaml", "max_score: 50\nrequire_pass: [secret/a]");
     let earned = |failing| score(&folder.judged(&format!("run --cases p -- sed s/{failing}/x/"))).0;
     assert_eq!(["s", "a", "b", "c"].map(earned), [30.0, 30.0, 70.0, 50.0]);
+    let reweighted =
+        "cases = 'p'\n[problems.p.groups]\n'secret/b'.points = 10\n'secret/c'.points = 90";
+    assert_eq!(score(&folder.write("grader.toml", reweighted).judged("run -- sed s/a/x/")).0, 10.0);
     folder.write("p/data/secret/test_group.yaml", "require_pass: sample");
     assert_eq!(earned("s"), 0.0);
     folder.write("p/data/secret/c/test_group.yaml", "max_score: 50\nrequire_pass: a");
@@ -105,4 +124,6 @@ fn a_polygon_group_waits_for_its_dependencies() {
         let folder = polygon(&format!("grep -q {accepted} $2"), &[("</tests>", groups)]);
         assert_eq!(score(&cat(&folder)), (earned, 100.0));
     }
+    let misspelt = groups.replace("'a'", "'A'");
+    cat(&polygon("true", &[("</tests>", &misspelt)])).exits(2).says("`A`, which is no group");
 }

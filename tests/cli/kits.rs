@@ -1,5 +1,7 @@
 //! What a student gets in a kit, and does with it.
 
+use std::fs::File;
+
 use crate::support::{Folder, SUM_SH};
 
 fn suite() -> Folder {
@@ -71,4 +73,78 @@ fn an_input_of_ones_own_is_run_and_judged_where_there_is_a_reference() {
     folder.grader("run crash.sh --input mine.txt").exits(1).says("so far").says("exit status 3");
     folder.grader("run sum.sh --input absent").exits(2).says("cannot read the input absent");
     folder.grader("run sum.sh --input mine.txt --json -").exits(2);
+}
+
+#[test]
+fn a_zip_that_someone_has_added_to_is_not_replaced() {
+    let folder = suite();
+    folder.grader("export kit.zip").exits(0);
+    let file = File::options().read(true).write(true).open(folder.path("kit.zip")).unwrap();
+    let mut zip = zip::ZipWriter::new_append(file).unwrap();
+    zip.start_file("kit/notes.txt", zip::write::SimpleFileOptions::DEFAULT).unwrap();
+    zip.finish().unwrap();
+    folder.grader("export kit.zip").exits(2).says("kit.zip changed");
+    assert!(folder.unzipped("kit.zip").contains_key("kit/notes.txt"));
+}
+
+#[test]
+fn starter_code_that_comes_along_with_a_kit_is_not_taken_for_the_work() {
+    for (key, own_name) in [("submit = 'sum.sh'", "sum.sh"), ("", "homework.sh")] {
+        let folder = suite();
+        // The starter passes this case, so taking it would give a mark and no doubt.
+        folder
+            .case("sum/zero", "0 0\n", "0\n")
+            .write("grader.toml", folder.read("grader.toml") + "\n" + key);
+        for student in ["beside", "inside"] {
+            folder.grader(&format!("export class/{student}")).exits(0);
+        }
+        folder
+            .write(format!("class/beside/{own_name}"), SUM_SH)
+            .write("class/inside/starter/sum/sum.sh", SUM_SH);
+        folder.grader("grade class --sandbox off --out out").says("ignored the unchanged starter");
+        assert_eq!(folder.scores(), "beside=100 inside=100");
+        folder
+            .write("class/beside/sum.sh", SUM_SH)
+            .shell("cd class/beside && grader run . -p sum")
+            .exits(0);
+    }
+}
+
+#[test]
+fn a_students_slips_in_a_kit_get_a_students_advice() {
+    let folder = suite();
+    folder
+        .write("grader.toml", folder.read("grader.toml") + "\nsubmit = 'sum.sh'\nextract = '\\d+'");
+    folder.grader("export kit").exits(0);
+    let in_kit = |line: &str| folder.shell(&format!("cd kit && {line}"));
+    folder
+        .write("kit/hw.sh", "read a b; echo Sum: $((a + b))")
+        .write("kit/cases/sum/mine.in", "1 1\n");
+    in_kit("grader run hw.sh").exits(2).says("with the right answer").never_says("bless");
+    folder.write("kit/cases/sum/mine.out", "2\n");
+    in_kit("grader run hw.sh").exits(0).says("rename hw.sh before");
+    in_kit("grader run").exits(2).says("name your program");
+    for command in ["hw.sh", "test hw.sh", "check hw.sh"] {
+        in_kit(&format!("grader {command}")).exits(2).says("grader run hw.sh");
+    }
+    folder.write("grader.toml", "").grader("export plain").exits(0);
+    folder.grader("run kit/hw.sh").says("It would pass with");
+    folder.grader("run kit/hw.sh --config plain").exits(1).never_says("It would pass with");
+
+    let home = Folder::new();
+    home.zip("hw3.zip", &[("a", "b")])
+        .grader("run sum.sh")
+        .exits(2)
+        .says("hw3.zip is your course's kit");
+    home.grader("run sum.sh --config hw3.zip").exits(2).says("unpack it first");
+}
+
+#[test]
+#[ignore = "needs AddressSanitizer"]
+fn an_input_of_ones_own_can_be_diagnosed_even_if_the_run_looks_right() {
+    let folder = Folder::with_sum();
+    let source = "#include <stdio.h>\nint all[64];\nint main(void) {\n  int at;\n  scanf(\"%d\", &at);\n  printf(\"%d\", all[at]);\n}\n";
+    folder.write("sum.c", source).write("inside", "63").write("outside", "64");
+    folder.grader("run sum.c --input inside --diagnose").exits(0).says("0\nNo faulty line");
+    folder.grader("run sum.c --input outside --diagnose").exits(1).says("sum.c:6:");
 }

@@ -52,3 +52,11 @@ fn what_is_in_the_way_is_named_and_nothing_is_written() {
     let flat = Folder::new();
     flat.case("1", "", "").grader("new other").exits(2).says("no place for another");
 }
+
+#[test]
+fn a_suite_that_cannot_be_read_gets_no_second_folder_of_cases() {
+    let folder = Folder::new();
+    folder.write("tests/old/1.in", "").write("tests/old/1.out", "");
+    folder.write("grader.toml", "[problems.typo]").grader("new fresh").exits(2).says("typo");
+    assert!(!folder.path("cases").exists());
+}

@@ -200,6 +200,8 @@ fn a_ctd_file_validates_inputs_in_a_package_and_as_a_key() {
     folder.write("grader.toml", "problems.sum.validator = 'v.ctd'");
     folder.write("v.ctd", "INT(0, 9) SPACE INT(0, 9) NEWLINE\n");
     folder.grader("check").exits(0).says("every input is valid");
+    folder.write("cases/sum/1.toml", "validator_args = '5'");
+    folder.grader("check").exits(2).says("takes no `validator_args`");
 }
 
 #[test]

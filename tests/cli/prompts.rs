@@ -125,4 +125,20 @@ mod typing {
         let ran = folder.write(OTHERS[2].0, OTHERS[2].1).grader("run Sum.java").exits(1);
         ran.says("Scanner").says("It would pass with typing = \"plain\".");
     }
+
+    #[test]
+    fn a_prompt_on_a_line_of_its_own_is_explained() {
+        let folder = with_keys("typing = 'ignore-prompts'", "2 3\n", "5\n");
+        let hint = "only if it does not end in a newline";
+        folder
+            .write("sum.sh", "echo Numbers?; read a b; echo 5")
+            .grader("run sum.sh")
+            .exits(1)
+            .says(hint);
+        folder
+            .write("sum.sh", "read a b; echo 5; echo Bye")
+            .grader("run sum.sh")
+            .exits(1)
+            .never_says(hint);
+    }
 }

@@ -91,3 +91,42 @@ fn check_shows_points_by_group_and_lets_a_linked_case_be() {
         "{said}"
     );
 }
+
+/// The group `small` allows numbers up to 9. The wrong solution fails only on 7.
+fn subtasks() -> Folder {
+    let folder = Folder::new();
+    let config = "[problems.p]\nreference = 'right.sh'\nsolutions = 'all'\ngenerator = 'make.sh'\nvalidator = 'valid.sh'\n\
+        generate = [{ name = 'large/1', args = '1000' }, { name = 'small/1', args = '0', seed = 1 }]\n\
+        groups.small = { points = 40, validator_args = '9' }\ngroups.large.points = 60";
+    folder
+        .write("grader.toml", config)
+        .write("right.sh", "cat")
+        .write("all/wrong_answer/seven.sh", "sed s/^7$/0/")
+        .write("make.sh", "echo $(($1 + $2 % 10))")
+        .write("valid.sh", "read n; [ $n -le ${1:-2000} ]");
+    folder.grader("generate").exits(0);
+    folder
+}
+
+#[test]
+fn a_case_is_found_for_a_group_with_its_own_limits_and_one_without_points_is_warned_of() {
+    let folder = subtasks();
+    folder
+        .case("p/other", "7\n", "7\n")
+        .grader("check")
+        .exits(0)
+        .says("seven.sh earns all the points");
+    folder.grader("stress all/wrong_answer/seven.sh --save small/found").exits(1);
+    assert_eq!(folder.read("cases/p/small/found.in"), "7\n");
+    folder.grader("check").exits(0).never_says("earns all the points");
+}
+
+#[test]
+fn bless_passes_over_an_interactive_problem_among_others() {
+    let folder = Folder::new();
+    let talk = "[problems.talk]\ninteractor = { program = 'cat.sh', protocol = 'kattis' }";
+    folder.write("grader.toml", talk).write("cat.sh", "cat");
+    folder.write("cases/talk/1.in", "1\n").write("cases/plain/1.in", "2\n");
+    folder.grader("bless -- cat").exits(0);
+    assert!(folder.read("cases/plain/1.out") == "2\n" && !folder.path("cases/talk/1.out").exists());
+}

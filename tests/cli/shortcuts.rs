@@ -108,7 +108,8 @@ fn go_and_python() {
     folder
         .write("class/AC-python/sum.py", "print(5)")
         .write("class/AC-warned/sum.py", "a = 5\nprint(a if a is not 4 else 0)")
-        .write("class/CE-python/sum.py", "print(5)\nreturn");
+        .write("class/CE-python/sum.py", "print(5)\nreturn")
+        .write("class/CE-nested/sum.py", format!("print(5)\nx = {}1", "lambda:".repeat(1100)));
     // The two that do not compile have each language's own first program built, too.
     assert_eq!(assert_same(&folder), 4);
 }

@@ -179,3 +179,24 @@ fn a_command_that_writes_its_own_expected_file_never_passes() {
     folder.write("t/a.x", "").write("t/a.out", "right\n");
     folder.judged("run").exits(2).gives("ERROR").says("the command changed t/a.out");
 }
+
+#[test]
+fn a_file_that_a_fresh_folder_lacks_is_named_with_its_fix() {
+    let folder = Folder::new();
+    folder.write("data.txt", "a\n").write("t/copy.in", "").write("t/copy.expected/copy.txt", "a\n");
+    folder.write(
+        "grader.toml",
+        "[problems.p]\ninputs = 't/*.in'\ncommand = 'cp'\nargs = 'data.txt copy.txt'",
+    );
+    folder.grader("bless").exits(2).says("write \"{config_dir}/data.txt\"");
+}
+
+#[test]
+fn a_config_is_suggested_for_outputs_in_a_folder_beside_the_inputs() {
+    let folder = Folder::new();
+    folder.write("tests/cmd/a.args", "").write("tests/golden/a.stdout", "");
+    folder
+        .grader("run")
+        .exits(2)
+        .says("inputs = \"tests/cmd/*.args\"\nexpected = \"tests/golden/{case}.stdout\"");
+}

@@ -55,7 +55,7 @@ impl BlessRequest {
                 |worker, job| judge.build_for_output(worker, &found.entries[job], &problems[job]),
                 |worker, job, programs, index| {
                     let (problem, case) = (&problems[job], &problems[job].cases[index]);
-                    if case.options.test.is_some() {
+                    if case.options.test.is_some() || problem.info.interactor.is_some() {
                         return Vec::new();
                     }
                     // What a known failure prints is wrong, and must not become what is expected.
@@ -109,8 +109,8 @@ fn check_problems(
     problems: &[Problem],
     found: &Submission,
 ) -> Result<()> {
-    if let Some(problem) = problems.iter().find(|problem| problem.info.interactor.is_some()) {
-        let id = text::visible(&problem.info.id);
+    if problems.iter().all(|problem| problem.info.interactor.is_some()) {
+        let id = text::list(problems.iter().map(|problem| text::visible(&problem.info.id)), 1);
         bail!("{id} is interactive, so it has no outputs to write; pick other problems with -p");
     }
     // A command's own tests may be about line endings and encodings.

@@ -146,6 +146,19 @@ impl SolutionReport {
             } else if solution.sets_time_limit() && is_meant_to_pass && !is_excused {
                 self.timings.accepted.extend(slowest);
             }
+            let is_wrong = result.verdict.is_failure() && !is_meant_to_pass;
+            if is_wrong
+                && result.max_score > 0.0
+                && result
+                    .score
+                    .is_some_and(|it| text::rounded(it) >= text::rounded(result.max_score))
+            {
+                let shown = text::path(&solution.path);
+                let message = format!(
+                    "{shown} earns all the points, since it fails only cases that are worth none; put a case that catches it in a group with points"
+                );
+                findings.push(Severity::Warning.of(message));
+            }
             let breaks_its_label = finding.iter().any(|found| found.severity == Severity::Fault);
             let cases = Vec::from_iter(result.cases.into_iter().take(ran));
             self.solutions.push(SolutionRun {

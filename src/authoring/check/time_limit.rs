@@ -48,7 +48,9 @@ impl SlowestCase {
                 (programs.runnable().limits(&case.settings), outcome.cpu_ms / 1000.0);
             let (limit, at_kill) = (limits.cpu.as_secs_f64(), limits.cpu_at_kill().as_secs_f64());
             // A TLE with less CPU time than the limit was stopped by the wall clock.
-            let was_stopped = outcome.verdict == Verdict::Tle && !(limit..at_kill).contains(&cpu);
+            // The kernel's total can also be a little below the time at which a run was killed.
+            let was_stopped =
+                outcome.verdict == Verdict::Tle && !(limit..at_kill * 0.98).contains(&cpu);
             (if was_stopped { at_kill } else { cpu } / factor, was_stopped)
         });
         let (seconds, was_stopped) = times.max_by(|one, other| one.0.total_cmp(&other.0))?;
@@ -105,7 +107,7 @@ impl Timings {
         let steps = [margins.step].into_iter().chain(FINER_STEPS);
         let times = text::number(margins.above_accepted);
         let Some(limit) = steps.map(|step| slowest.least_limit(problem, step)).find(fits) else {
-            advice.push(format!("No time limit is {times} times the slowest accepted and still well below the too slow; add a larger case."));
+            advice.push(format!("No time limit fits. It must be {times} times the slowest accepted time, and well below the too slow one; add a larger case."));
             return advice;
         };
         let is_unsure = fastest.is_some_and(|one| one.was_stopped && one.seconds < limit);

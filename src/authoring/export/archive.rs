@@ -1,32 +1,45 @@
 //! A kit as a zip, with one folder in it.
 
 use std::fs::File;
-use std::io::{self, Cursor};
+use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use walkdir::WalkDir;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
-use crate::util::{files, text};
+use crate::util::{digest, files, text};
 
-/// Marks a zip that may be replaced.
+/// Starts the comment of a kit's zip. A digest of its files follows.
 const COMMENT: &str = "A practice kit, written by grader";
 
+fn comment_for<R: Read + Seek>(archive: &mut ZipArchive<R>) -> Result<String> {
+    let count = archive.len();
+    let entry = |index| archive.by_index_raw(index).map(|it| (it.name_raw().to_vec(), it.crc32()));
+    let entries: Vec<_> = (0..count).map(entry).collect::<Result<_, _>>()?;
+    Ok(format!("{COMMENT} {}", digest::of(&entries)))
+}
+
 pub fn ensure_replaceable(path: &Path) -> Result<()> {
-    let archive = File::open(path).ok().and_then(|file| ZipArchive::new(file).ok());
+    if !files::is_taken(path) {
+        return Ok(());
+    }
+    let (archive, shown) =
+        (File::open(path).ok().and_then(|file| ZipArchive::new(file).ok()), text::path(path));
+    let kit = archive.filter(|it| it.comment().starts_with(COMMENT.as_bytes()));
+    let mut kit = kit.with_context(|| {
+        format!("{shown} exists and is no kit, so it is not replaced; give another name")
+    })?;
     ensure!(
-        !files::is_taken(path) || archive.is_some_and(|it| it.comment() == COMMENT.as_bytes()),
-        "{} exists and is no kit, so it is not replaced; give another name",
-        text::path(path)
+        comment_for(&mut kit)?.as_bytes() == kit.comment(),
+        "{shown} changed since the kit was written, and that would be lost; move it away, or give another name"
     );
     Ok(())
 }
 
 pub fn pack(kit: &Path, path: &Path) -> Result<()> {
     let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
-    archive.set_comment(COMMENT)?;
     for entry in WalkDir::new(kit).sort_by_file_name() {
         let entry = entry?;
         let name = Path::new(&files::stem(path)).join(entry.path().strip_prefix(kit)?);
@@ -39,5 +52,9 @@ pub fn pack(kit: &Path, path: &Path) -> Result<()> {
             io::copy(&mut File::open(entry.path())?, &mut archive)?;
         }
     }
+    let mut packed = archive.finish_into_readable()?;
+    let comment = comment_for(&mut packed)?;
+    let mut archive = ZipWriter::new_append(packed.into_inner())?;
+    archive.set_comment(comment)?;
     Ok(files::write_atomically(path, &archive.finish()?.into_inner()[..])?)
 }

@@ -5,32 +5,37 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::kit::{Kit, KitFile};
-use crate::suite::{ProblemInfo, is_hidden_name};
+use crate::model::Typing;
+use crate::suite::{Problem, is_hidden_name};
 use crate::util::{files, text};
 
 const START: &str = "# Practice kit
 
 These are the cases that you may see. Your work may be graded on others too.
 
-You need the `grader` command, on Linux or in WSL 2. If your course gave you a `.whl` file, `pipx install FILE.whl` installs it.
-If it gave you a `.deb`, use `sudo apt install ./FILE.deb`.
+You need the `grader` command, on Linux or in WSL 2. If your course gave you a `.whl` file, install it like this:
 
-In this folder, `grader run` builds your program, runs it on the cases and explains each failure.
-Add `--diagnose` to look for the line at which it goes wrong, or `--input FILE` to try an input of your own.
+    python3 -m venv ~/grader
+    ~/grader/bin/pip install PATH/TO/grader-*.whl
+    export PATH=$PATH:~/grader/bin    # again in each new terminal
+
+In this folder, `grader run PROGRAM` builds your program, runs it on the cases and explains each failure.
+Add `--input FILE` to try an input of your own, and `--diagnose` to look for the line at which it goes wrong.
 ";
 
 impl Kit<'_> {
     pub(super) fn add_handout(&mut self) -> Result<()> {
         let mut readme = START.to_owned();
-        for info in Vec::from_iter(self.problems.iter().map(|problem| problem.info.clone())) {
-            readme += &self.add_problem_handout(&info)?;
+        for problem in self.problems.clone() {
+            readme += &self.add_problem_handout(&problem)?;
         }
         self.files.entry("README.md".into()).or_insert(KitFile::Bytes(readme.into()));
         Ok(())
     }
 
     /// Returns the problem's section of the README.
-    fn add_problem_handout(&mut self, info: &ProblemInfo) -> Result<String> {
+    fn add_problem_handout(&mut self, problem: &Problem) -> Result<String> {
+        let info = &problem.info;
         let (config, id) = (&self.workspace.config, &info.id);
         let table = config.problems.get(id.as_str());
         let mut section = format!("\n## {}\n\n", text::visible(info.title.as_ref().unwrap_or(id)));
@@ -73,6 +78,9 @@ impl Kit<'_> {
                 .iter()
                 .map(|name| format!("`{}`", text::visible(name.to_string_lossy().as_ref())));
             section += &format!("Hand in {}.\n", text::list(names, usize::MAX));
+        }
+        if problem.cases.iter().any(|case| case.keys.typing == Some(Typing::IgnorePrompts)) {
+            section += "Word your prompts as you like, but do not end them with a newline.\n";
         }
         let command = text::command_line([
             "grader".as_ref(),

@@ -6,11 +6,10 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::config::KIT_RECORD;
 use crate::util::{digest, files, text};
 
-/// Has a digest of each of the kit's top-level files and folders.
-const RECORD: &str = ".grader-kit.json";
-
+/// A digest of each of the kit's top-level files and folders.
 fn contents(folder: &Path) -> io::Result<BTreeMap<String, String>> {
     let mut digests = BTreeMap::new();
     for entry in fs::read_dir(folder)? {
@@ -25,7 +24,7 @@ fn contents(folder: &Path) -> io::Result<BTreeMap<String, String>> {
 }
 
 pub fn record(kit: &Path) -> Result<()> {
-    Ok(fs::write(kit.join(RECORD), serde_json::to_vec_pretty(&contents(kit)?)?)?)
+    Ok(fs::write(kit.join(KIT_RECORD), serde_json::to_vec_pretty(&contents(kit)?)?)?)
 }
 
 /// What a new kit replaces. All of an older one goes, since it may hold a case that is hidden now.
@@ -36,7 +35,7 @@ pub fn earlier_kit(folder: &Path) -> Result<Vec<PathBuf>> {
     }
     let now = contents(folder)
         .with_context(|| format!("cannot use {shown} for the kit; give a new or empty folder"))?;
-    let record = fs::read(folder.join(RECORD)).ok();
+    let record = fs::read(folder.join(KIT_RECORD)).ok();
     let then: Option<BTreeMap<String, String>> =
         record.and_then(|bytes| serde_json::from_slice(&bytes).ok());
     ensure!(
@@ -51,6 +50,6 @@ pub fn earlier_kit(folder: &Path) -> Result<Vec<PathBuf>> {
         changed.is_empty(),
         "{changed} changed since the kit was written, and would be lost; move that away, or give a new folder"
     );
-    let names = now.keys().map(String::as_str).chain([RECORD]);
+    let names = now.keys().map(String::as_str).chain([KIT_RECORD]);
     Ok(names.map(|name| folder.join(name)).filter(|path| files::is_taken(path)).collect())
 }

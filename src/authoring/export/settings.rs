@@ -56,10 +56,21 @@ pub struct SharedKeys {
     has_checker: bool,
 }
 
+/// Where all cases agree on one of these, it also holds for a case that a student adds.
+fn sharable_keys(case: &Case) -> Table {
+    let mut keys = limits_and_files(&case.settings);
+    keys.extend(table([
+        ("scrub", case.keys.scrub.as_ref().and_then(|pairs| Value::try_from(pairs).ok())),
+        ("extract", Value::try_from(&case.keys.extract).ok()),
+        ("typing", Value::try_from(case.keys.typing).ok()),
+    ]));
+    keys
+}
+
 impl SharedKeys {
     pub fn of(problem: &Problem) -> Self {
-        let mut keys = limits_and_files(&problem.cases[0].settings);
-        for own in problem.cases.iter().map(|case| limits_and_files(&case.settings)) {
+        let mut keys = sharable_keys(&problem.cases[0]);
+        for own in problem.cases.iter().map(sharable_keys) {
             keys.retain(|key, value| own.get(key) == Some(value));
         }
         // A case that names its own comparison skips the checker, so the checked cases' goes here.
@@ -81,7 +92,7 @@ impl SharedKeys {
 
     pub fn case_keys(&self, case: &Case) -> Table {
         let (options, comparison) = (&case.options, comparison_of(case));
-        let mut keys = limits_and_files(&case.settings);
+        let mut keys = sharable_keys(case);
         keys.retain(|key, _| !self.keys.contains_key(key));
         let differs = comparison != self.comparison;
         let names_its_comparison = if self.has_checker { options.skips_checker } else { differs };

@@ -111,7 +111,6 @@ impl StressRequest {
             toolkit.validation_note(&info.id).inspect(notify);
         }
         let new_case = self.save.as_ref().map(|name| NewCase::plan(info, name)).transpose()?;
-        let search = || Search::new(&self.search, info).map(InputSource::Search);
         let (problem, source) = match (&self.from, &self.save) {
             (Some(from), _) => {
                 // Nothing is generated, so the generator need not be built.
@@ -122,8 +121,19 @@ impl StressRequest {
                 (problem, InputSource::Given { origin, input })
             }
             // Inputs are judged as the saved case will be.
-            (_, Some(name)) => (info.planned(&[name], overrides)?, search()?),
-            _ => (info.with_a_new_case(overrides)?, search()?),
+            (_, Some(name)) => {
+                let (problem, mut search) =
+                    (info.planned(&[name], overrides)?, Search::new(&self.search, info)?);
+                // Other groups' inputs may break this one's limits.
+                if problem.cases[0].keys.validator_args.is_some() && self.search.args.is_empty() {
+                    search.narrow_to_group(info, name.rsplit_once('/').unwrap_or_default().0);
+                }
+                (problem, InputSource::Search(search))
+            }
+            _ => (
+                info.with_a_new_case(overrides)?,
+                InputSource::Search(Search::new(&self.search, info)?),
+            ),
         };
         Ok((StressSetup { problem, toolkit, reference }, program, source, new_case))
     }

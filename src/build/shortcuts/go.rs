@@ -1,6 +1,5 @@
 //! Calls Go's compiler and linker directly, with the usual standard packages compiled once.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::build::compile::{Compilation, Prepare};
@@ -47,11 +46,7 @@ pub fn shortcut(
     {
         return None;
     }
-    let nothing = Sources {
-        main: "found".into(),
-        files: BTreeMap::from([("found".into(), Vec::new())]),
-        ..Sources::default()
-    };
+    let nothing = Sources::single("found", Vec::new());
     let folder =
         prepare(worker, &Words::of(["/bin/sh", "-c", PREPARE, "{tool}", PACKAGES]), &nothing)?;
     Some((Words::of(["/bin/sh", "-c", BUILD, "{prepared}", "{main}", "{exe}"]), Some(folder)))

@@ -75,11 +75,7 @@ impl HeaderPlan {
         let set =
             fitting.max_by_key(|set| worth(set)).filter(|set| self.is_due(plain.command, set))?;
         let text = String::from_iter(set.iter().map(|name| format!("#include <{name}>\n")));
-        let header = Sources {
-            main: HEADER.into(),
-            files: BTreeMap::from([(HEADER.into(), text.into_bytes())]),
-            ..Sources::default()
-        };
+        let header = Sources::single(HEADER, text.into_bytes());
         let folder = prepare(worker, &precompile_command(plain.command), &header)?;
         let command =
             [&plain.command.0[..], &["-include".to_owned(), format!("{{prepared}}/{HEADER}")]]

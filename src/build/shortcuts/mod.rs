@@ -19,9 +19,10 @@ use crate::sandbox::Worker;
 
 /// A compiler that stays running pays off from so many programs.
 const MIN_JAVA_PROGRAMS: usize = 4;
-/// Without `site` and `py_compile`, Python starts in a quarter of the time.
-const PYTHON_CHECK: &str =
-    "import sys; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')";
+/// Without `site` and `py_compile`, Python starts in a quarter of the time. Code that is nested too
+/// deeply for `py_compile` must fail here too.
+const PYTHON_CHECK: &str = "import marshal, sys; sys.setrecursionlimit(300); \
+    marshal.dumps(compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec'))";
 
 #[derive(Default)]
 pub struct Shortcuts {

@@ -89,9 +89,7 @@ impl<'a> ProblemXml<'a> {
         ensure!(interactor_reads_group != Some(true), unsupported(self.path, feature));
         let mut cases = self.cases(testset, reads_group == Some(true))?;
         self.apply_group_points(testset, &mut cases)?;
-        let has_dependencies = descendants(testset, "dependency").next().is_some();
-        let feature = "dependencies between groups, beside a checker that gives points";
-        ensure!(!(has_dependencies && is_percent), unsupported(self.path, feature));
+        self.check_dependencies(testset, is_percent)?;
         let real_folder = files::resolve(self.folder);
         let case_files = cases.iter().flat_map(|case| [&case.input, &case.answer]);
         let sources = descendants(self.root, "validator").filter_map(source_path);
@@ -132,6 +130,19 @@ impl<'a> ProblemXml<'a> {
             let counts = !matches!(name, "tests" | "pretests")
                 && points.any(|points| points.parse() != Ok(0.0));
             ensure!(!counts, unsupported(self.path, format!("points in the testset `{name}`")));
+        }
+        Ok(())
+    }
+
+    fn check_dependencies(&self, testset: Node<'a, 'a>, is_percent: bool) -> Result<()> {
+        for dependency in descendants(testset, "dependency") {
+            let feature = "dependencies between groups, beside a checker that gives points";
+            ensure!(!is_percent, unsupported(self.path, feature));
+            let name = dependency.attribute("group").unwrap_or_default();
+            let exists = descendants(testset, "group").any(|group| has(&group, "name", name))
+                || descendants(testset, "test").any(|test| has(&test, "group", name));
+            let cause = format!("a group depends on `{name}`, which is no group; correct the name");
+            ensure!(exists, file_error(self.path, cause));
         }
         Ok(())
     }

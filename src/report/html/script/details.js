@@ -166,7 +166,7 @@ function openCase(student, problemIndex, caseIndex) {
       hidden && "hidden from students",
     ]),
     verdict.code === "AC" && score !== null && score < max && element("p", { class: "banner" },
-      "This case passed, but it earns its points only if its whole group passes."),
+      "This case passed, but it earns its points only if its whole group passes, with any cases that it depends on."),
     // Where no case could run, the failure is the problem's.
     ...explanation(entry, (cause ?? note) === undefined ? entry.outcome : outcome));
 }

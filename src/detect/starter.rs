@@ -1,0 +1,34 @@
+//! A kit's starter code, which comes along when a student hands in the whole kit.
+
+use std::path::Path;
+
+use super::file_kind::FileInfo;
+use crate::suite::ProblemInfo;
+use crate::util::{files, text};
+
+/// The file's path inside the problem's starter folder, if it is in there.
+pub fn path_in_starter<'a>(item: &'a FileInfo, problem: &ProblemInfo) -> Option<&'a Path> {
+    let starter = Path::new("starter").join(&problem.id);
+    item.path.strip_prefix(item.path.ancestors().find(|folder| folder.ends_with(&starter))?).ok()
+}
+
+/// Removes the starter's sources if none was changed, since they are not the student's work.
+/// Returns a note that says so.
+pub fn remove_untouched(
+    root: &Path,
+    items: &mut Vec<FileInfo>,
+    problem: &ProblemInfo,
+) -> Option<String> {
+    let starter = problem.assignment.starter.as_ref()?;
+    let is_a_part = |item: &FileInfo| item.is_source() && path_in_starter(item, problem).is_some();
+    for item in items.iter().filter(|item| is_a_part(item)) {
+        let inside = path_in_starter(item, problem)?;
+        let original = if starter.is_dir() { starter.join(inside) } else { starter.clone() };
+        if !files::have_same_bytes(&original, &root.join(&item.path)).unwrap_or(false) {
+            return None;
+        }
+    }
+    let removed = Vec::from_iter(items.extract_if(.., |item| is_a_part(item)));
+    let names = text::list(removed.iter().map(|item| text::path(&item.path)), 4);
+    (!removed.is_empty()).then(|| format!("ignored the unchanged starter code: {names}"))
+}
