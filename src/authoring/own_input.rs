@@ -118,6 +118,7 @@ fn run(
         outcomes: &[&failed.unwrap_or(Outcome::with_verdict(Verdict::Wa))],
         notes: Vec::new(),
     };
-    tried.findings = Some(diagnoser.run(worker));
+    let findings = tried.findings.insert(diagnoser.run(worker));
+    findings.diagnosis.iter_mut().for_each(|found| found.case = None);
     Ok((tried, diagnoser.notes))
 }

@@ -93,17 +93,20 @@ fn with_command_tip(mut error: clap::Error) -> clap::Error {
             && error
                 .get(ContextKind::InvalidArg)
                 .is_some_and(|it| !it.to_string().starts_with('-')));
-    let tip = match chosen.filter(|one| one.get_arguments().any(clap::Arg::is_last_set)) {
-        Some(one) => Some(format!(
-            "to run a command, put -- before it: grader {} -- python3 tool.py",
-            one.get_name()
-        )),
-        None => words()
-            .find(|word| Path::new(word).is_file())
-            .map(|file| format!("to test a program: grader run {}", text::path(file))),
-    };
-    if let Some(tip) = tip.filter(|_| is_a_stray_word) {
-        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    let file = words().find(|word| Path::new(word).is_file());
+    let takes_a_command = |one: &&clap::Command| one.get_arguments().any(clap::Arg::is_last_set);
+    let chosen = chosen.filter(takes_a_command).map(clap::Command::get_name);
+    let tips = [
+        file.map(|file| {
+            format!("to give one program: grader {} {}", chosen.unwrap_or("run"), text::path(file))
+        }),
+        chosen.map(|name| {
+            format!("to run a command, put -- before it: grader {name} -- python3 tool.py")
+        }),
+    ];
+    let tips = Vec::from_iter(tips.into_iter().flatten().map(Into::into));
+    if is_a_stray_word && !tips.is_empty() {
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(tips));
     }
     error
 }

@@ -110,7 +110,9 @@ impl RunArgs {
                 report.extend(findings::blocks("", &found, style));
                 status = Status::Failure;
             }
-            Some(_) => report += "No faulty line was found.\n",
+            Some(_) => {
+                report += "No faulty line was found. Leaks are looked for only on the cases.\n"
+            }
             None => {}
         }
         // An unfinished line of output, such as a prompt, must not run into the report.

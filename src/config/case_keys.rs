@@ -31,7 +31,7 @@ macro_rules! table_with_case_keys {
             /// Your own command, as a line for `sh -c`. Its placeholders need no quotes.
             #[schemars(with = "Option<String>")]
             shell: Spanned<String>,
-            /// The folder that `command` or `shell` runs in. By default it is the config's. "{tmp}" gives each case a fresh one.
+            /// The folder that `command` or `shell` runs in. By default it is the config's. "{tmp}" gives each case a fresh one. A case with `input_file`, `output_file`, NAME.files/ or NAME.expected/ always gets a fresh one.
             #[schemars(with = "Option<String>")]
             cwd: Spanned<PathTemplate>,
             /// The file for standard input. If it does not exist, the input is empty.

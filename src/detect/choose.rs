@@ -7,10 +7,10 @@ use std::sync::Arc;
 use super::detector::Detector;
 use super::file_kind::{FileInfo, FileKind};
 use super::file_set::FileSet;
+use super::kit::{is_staffs_own, remove_handouts, remove_untouched};
 use super::lookup::MatchedFiles;
 use super::program::Lookup;
 use super::recipes::{CandidateFiles, FoundProgram};
-use super::starter::remove_untouched;
 use crate::model::{Doubt, Entry, Program, Symptom};
 use crate::suite::ProblemInfo;
 use crate::util::{files, text};
@@ -48,6 +48,7 @@ impl Detector<'_> {
             Ok(items) => items,
             Err(cause) => return DetectedEntries::unclear(&cause, selected),
         };
+        remove_handouts(&mut items);
         let untouched =
             self.problems.iter().filter_map(|it| remove_untouched(path, &mut items, it));
         let notes = Vec::from_iter(untouched);
@@ -164,7 +165,9 @@ fn missing_or_unclear(problem: &str, files: &MatchedFiles<'_>, unused: &FileSet<
 /// The entry for a problem of whose `submit` no file was found.
 fn none_submitted(problem: &ProblemInfo, files: &MatchedFiles<'_>, unused: &FileSet<'_>) -> Entry {
     let named = files.matches_of(&problem.id).map(|matched| matched.item);
+    let named = named.filter(|item| !unused.contains(item));
     let meant = FileSet::new(unused.root, named.chain(unused.iter()));
+    let meant = meant.filtered(|item| !is_staffs_own(unused.root, item, problem));
     if meant.is_empty() {
         return Entry::Missing;
     }

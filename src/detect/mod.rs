@@ -7,6 +7,7 @@ mod detector;
 mod file_kind;
 mod file_set;
 mod given_path;
+mod kit;
 mod lookup;
 mod main_file;
 mod naming;
@@ -15,7 +16,6 @@ mod packages;
 mod program;
 mod recipes;
 mod source_text;
-mod starter;
 mod submitted;
 mod uploads;
 

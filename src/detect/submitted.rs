@@ -6,10 +6,10 @@ use std::sync::Arc;
 use super::detector::Detector;
 use super::file_kind::{FileInfo, FileKind};
 use super::file_set::{FileSet, is_imported_by_full_name};
+use super::kit::path_in_starter;
 use super::naming::{matches_of_file, problem_of_folder};
 use super::program::Lookup;
 use super::recipes::FoundProgram;
-use super::starter::path_in_starter;
 use crate::model::{
     BuildRecipe, CodeFile, DataFile, Doubt, FileOrigin, Language, SourceProgram, Symptom,
 };
@@ -60,6 +60,17 @@ impl Detector<'_> {
             notes.push(format!("took {} as {}", text::path(&item.path), text::path(name)));
             absent.retain(|other| *other != name);
             taken.push((name, item));
+        }
+        if taken.iter().any(|(_, item)| path_in_starter(item, problem).is_some()) {
+            let own = spare.sources().filtered(|item| {
+                path_in_starter(item, problem).is_none()
+                    && !matches_of_file(item, self.problems).is_empty()
+            });
+            notes.extend(
+                (!own.is_empty())
+                    .then(|| format!("took the starter's files rather than {}", own.names())),
+            );
+            rivals.items.extend(own.items);
         }
         let used = FileSet::new(all.root, taken.iter().map(|(_, item)| *item));
         let mut source = match self.program_of(problem, &taken, &used)? {

@@ -16,7 +16,8 @@ const SCANNER_HINT: &str = "A second Scanner on System.in finds nothing, since t
     read ahead. Make one Scanner, and use it everywhere.";
 const PROMPT_HINT: &str = "A line that is unfinished when the program waits for input counts as a \
     prompt, and is left out. End your answer with a newline.";
-const NEWLINE_HINT: &str = "A prompt is left out only if it does not end in a newline.";
+const NEWLINE_HINT: &str =
+    "A prompt is left out only if it does not end in a newline, so print yours without one.";
 
 /// Adds what it finds to the failure. `passes` runs the case again, where that looks promising.
 pub fn note_other_settings(

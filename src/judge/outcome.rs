@@ -236,6 +236,11 @@ fn explain(
     {
         failure.hints.push(exit_hint(spec.program));
     }
+    if outcome.verdict == Verdict::Re
+        && failure.stderr.ends_with("EOFError: EOF when reading a line")
+    {
+        failure.hints.push("The program asked for more input than there is.".to_owned());
+    }
     if !spec.needs_a_folder() {
         failure.hints.extend(online_judge_hint(spec.program));
     }

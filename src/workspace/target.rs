@@ -48,7 +48,7 @@ impl Target {
     pub fn problems(&self, workspace: &Workspace<'_>) -> Result<Vec<Arc<ProblemInfo>>> {
         let Some(path) = &self.program else { return workspace.selected() };
         let selected = workspace.selected()?;
-        path.metadata().with_context(|| cannot_open(path))?;
+        path.metadata().with_context(|| cannot_open(path, &workspace.config.root, &selected))?;
         narrow(path, selected)
     }
 
@@ -125,7 +125,9 @@ fn renaming_note(path: &Path, problem: &ProblemInfo) -> Option<String> {
     let wanted = &problem.assignment.submit;
     let is_listed = wanted.iter().any(|name| name.file_name() == path.file_name());
     let names = text::list(wanted.iter().map(text::path), 8);
-    (!wanted.is_empty() && !is_listed).then(|| {
+    let is_of_their_kind =
+        wanted.iter().any(|name| files::extension(name) == files::extension(path));
+    (is_of_their_kind && !is_listed).then(|| {
         format!(
             "the problem asks for {names}, so rename {} before you hand it in",
             text::path(path)
@@ -146,8 +148,16 @@ fn no_such_command(word: &Path) -> String {
     }
 }
 
-fn cannot_open(path: &Path) -> String {
-    let tip = files::find_on_path(path).map_or("", |_| " (to run a command, put -- before it)");
+fn cannot_open(path: &Path, root: &Path, problems: &[Arc<ProblemInfo>]) -> String {
+    let mut starters =
+        problems.iter().map(|it| root.join("starter").join(&it.id).join(files::name(path)));
+    let tip = match starters.find(|starter| starter.is_file()) {
+        Some(starter) => format!(" (did you mean {}?)", text::path(starter)),
+        None if files::find_on_path(path).is_some() => {
+            " (to run a command, put -- before it)".into()
+        }
+        None => String::new(),
+    };
     format!("cannot open {}{tip}", text::path(path))
 }
 

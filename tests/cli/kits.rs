@@ -148,3 +148,24 @@ fn an_input_of_ones_own_can_be_diagnosed_even_if_the_run_looks_right() {
     folder.grader("run sum.c --input inside --diagnose").exits(0).says("0\nNo faulty line");
     folder.grader("run sum.c --input outside --diagnose").exits(1).says("sum.c:6:");
 }
+
+#[test]
+fn a_problem_that_is_untouched_in_a_whole_kit_is_missing() {
+    let folder = suite();
+    let more = "\nsubmit = 'sum.sh'\nprovided = 'given'\n[problems.echo]";
+    folder.write("grader.toml", folder.read("grader.toml") + more).case("echo/1", "a", "a");
+    folder.write("given/help.sh", "").grader("export class/ann/kit").exits(0);
+    folder.write("class/ann/kit/echo.sh", "cat");
+    folder
+        .judged("grade class --sandbox off")
+        .grades("ann", "AC MISSING")
+        .never_says("not a program");
+    // Work in a file of the staff's needs a person.
+    folder.write("class/ann/kit/provided/sum/help.sh", SUM_SH);
+    folder.judged("grade class --sandbox off").grades("ann", "AC UNCLEAR");
+
+    let in_kit = |line: &str| folder.shell(&format!("cd class/ann/kit && {line}"));
+    in_kit("grader run sum.sh").exits(2).says("did you mean starter/sum/sum.sh?");
+    folder.write("class/ann/kit/my_sum.sh", SUM_SH);
+    in_kit("grader run . -p sum").says("rather than my_sum.sh");
+}

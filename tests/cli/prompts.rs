@@ -141,4 +141,12 @@ mod typing {
             .exits(1)
             .never_says(hint);
     }
+
+    #[test]
+    #[ignore = "needs Python"]
+    fn a_python_traceback_has_only_the_students_lines() {
+        let folder = with_keys("typing = 'ignore-prompts'", "2\n", "5\n");
+        let ran = folder.write("sum.py", "input('? ')\ninput()").grader("run sum.py").exits(1);
+        ran.says("sum.py\", line 2").says("more input than there is").never_says("<string>");
+    }
 }

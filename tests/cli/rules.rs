@@ -180,3 +180,12 @@ fn the_memory_rule_copes_with_an_inline_function_and_a_test_that_hangs() {
     );
     assert_scores(&folder, "", &[("ann", 50.0)]);
 }
+
+#[test]
+#[ignore = "needs AddressSanitizer"]
+fn a_width_that_is_too_large_for_scanfs_buffer_is_named() {
+    let folder = Folder::with_sum();
+    folder.write("grader.toml", "problems.sum.rules = [{ check = 'memory', deduct = 10 }]");
+    folder.write("sum.c", "#include <stdio.h>\nint main(void) {\n  char word[8];\n  scanf(\"%8s\", word);\n  puts(\"5\");\n}\n");
+    folder.grader("run sum.c").exits(1).says("lets scanf write past the end").says("sum.c:4");
+}

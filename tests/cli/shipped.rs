@@ -99,6 +99,8 @@ fn the_shipped_cases_are_small() {
 fn each_example_gets_the_verdict_that_its_name_promises() {
     let folder = Folder::new();
     folder.grader("init").exits(0);
+    // Without the slow search for feedback. The README's command grades this class with it.
+    folder.write("grader.toml", folder.read("grader.toml").replace("= true", "= false"));
     let mut ran = folder.judged(&format!("grade '{REPOSITORY}/examples/class'")).exits(0);
     for (student, verdicts) in [
         ("correct-c", "AC AC"),

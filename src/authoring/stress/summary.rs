@@ -23,7 +23,7 @@ pub fn no_failure(is_given: bool, search: &SearchResult, time: Duration) -> Stri
         0 => String::new(),
         repeats => format!(" The generator made {repeats} more that were repeats."),
     };
-    let advice = "More --runs or another --seed tries others.";
+    let advice = "More --runs or another --seed tries others. Many faults show sooner on small inputs, which --args can ask for.";
     format!("No failure on {inputs}, in {time}.{repeats} {advice}\n")
 }
 

@@ -7,7 +7,12 @@ use crate::judge::source_code::{quoted_line, read_code};
 use crate::model::CodeFile;
 
 /// What a report has for each kind of fault, and what that means.
-const FAULTS: [(&str, &str); 9] = [
+const FAULTS: [(&str, &str); 10] = [
+    // The sanitizer goes by the width, even where the input is shorter.
+    (
+        r"Sanitizer: [\w-]+-buffer-overflow.*\n.*\n +#0 \S+ in \S*scanf",
+        "lets scanf write past the end of its buffer. A width such as %20s needs 21 bytes",
+    ),
     (
         r"Sanitizer: heap-use-after-free|inside a block of size [\d,]+ free'd",
         "uses or frees memory that it has freed",
