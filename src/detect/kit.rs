@@ -13,23 +13,37 @@ pub fn path_in_starter<'a>(item: &'a FileInfo, problem: &ProblemInfo) -> Option<
     item.path.strip_prefix(item.path.ancestors().find(|folder| folder.ends_with(&starter))?).ok()
 }
 
-/// Removes the starter's sources if none was changed, since they are not the student's work.
-/// Returns a note that says so.
+/// Whether the file is as the starter has it under this name. `None` if the starter has no such file.
+pub fn is_as_given(file: &Path, name: &Path, problem: &ProblemInfo) -> Option<bool> {
+    let starter = problem.assignment.starter.as_ref()?;
+    let original = if starter.is_dir() { starter.join(name) } else { starter.with_file_name(name) };
+    let is_a_part = original.starts_with(starter) && original.is_file();
+    is_a_part.then(|| files::have_same_bytes(&original, file).unwrap_or(false))
+}
+
+/// Removes the sources of a starter folder in which nothing was changed, since they are not the
+/// student's work. Returns a note that says so.
 pub fn remove_untouched(
     root: &Path,
     items: &mut Vec<FileInfo>,
     problem: &ProblemInfo,
 ) -> Option<String> {
-    let starter = problem.assignment.starter.as_ref()?;
-    let is_a_part = |item: &FileInfo| item.is_source() && path_in_starter(item, problem).is_some();
-    for item in items.iter().filter(|item| is_a_part(item)) {
-        let inside = path_in_starter(item, problem)?;
-        let original = if starter.is_dir() { starter.join(inside) } else { starter.clone() };
-        if !files::have_same_bytes(&original, &root.join(&item.path)).unwrap_or(false) {
+    let mut own_names = Vec::new();
+    for item in items.iter() {
+        let Some(name) = path_in_starter(item, problem) else {
+            own_names.extend(problem.assignment.lists(&item.path).then(|| files::name(&item.path)));
+            continue;
+        };
+        if !is_as_given(&root.join(&item.path), name, problem).unwrap_or(!item.is_source()) {
             return None;
         }
     }
-    let removed = Vec::from_iter(items.extract_if(.., |item| is_a_part(item)));
+    // A student who works on a copy of one listed file may rely on the starter for the others.
+    let is_needed =
+        |item: &FileInfo| !own_names.is_empty() && !own_names.contains(&files::name(&item.path));
+    let removed = Vec::from_iter(items.extract_if(.., |item| {
+        item.is_source() && path_in_starter(item, problem).is_some() && !is_needed(item)
+    }));
     let names = text::list(removed.iter().map(|item| text::path(&item.path)), 4);
     (!removed.is_empty()).then(|| format!("ignored the unchanged starter code: {names}"))
 }

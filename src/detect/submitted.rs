@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::detector::Detector;
 use super::file_kind::{FileInfo, FileKind};
 use super::file_set::{FileSet, is_imported_by_full_name};
-use super::kit::path_in_starter;
+use super::kit::{is_as_given, path_in_starter};
 use super::naming::{matches_of_file, problem_of_folder};
 use super::program::Lookup;
 use super::recipes::FoundProgram;
@@ -39,9 +39,11 @@ impl Detector<'_> {
                 files::name(&item.path).eq_ignore_ascii_case(&files::name(name))
                     && !is_listed_as_another(item, name, problem)
             });
-            match self
-                .likeliest(name, &alike.preferring(|it| path_in_starter(it, problem).is_none()))
-            {
+            let changed = alike.preferring(|item| {
+                is_as_given(&all.root.join(&item.path), name, problem) != Some(true)
+            });
+            let own = changed.preferring(|item| path_in_starter(item, problem).is_none());
+            match self.likeliest(name, &own) {
                 Ok(Some(item)) => {
                     let others = alike.filtered(|other| !have_same_bytes(all.root, item, other));
                     notes.extend((!others.is_empty()).then(|| {

@@ -169,3 +169,26 @@ fn a_problem_that_is_untouched_in_a_whole_kit_is_missing() {
     folder.write("class/ann/kit/my_sum.sh", SUM_SH);
     in_kit("grader run . -p sum").says("rather than my_sum.sh");
 }
+
+#[test]
+fn work_is_found_wherever_it_was_done_in_a_kit_with_several_files() {
+    let folder = Folder::with_sum();
+    let main = "#include <stdio.h>\n#include \"add.h\"\nint other(void);\nint main(void) { printf(\"%d\\n\", ADD + other()); }\n";
+    folder.write(
+        "grader.toml",
+        "[problems.sum]\nstarter = 'start'\nsubmit = ['main.c', 'add.h', 'other.c']",
+    );
+    folder.write("start/main.c", main).write("start/add.h", "#define ADD 0\n");
+    folder.write("start/other.c", "int other(void) { return 0; }\n");
+    for student in ["header", "partly-copied", "stale-copy"] {
+        folder.grader(&format!("export class/{student}")).exits(0);
+    }
+    let right = "int other(void) { return 5; }\n";
+    folder
+        .write("class/header/starter/sum/add.h", "#define ADD 5\n")
+        .write("class/partly-copied/other.c", right)
+        .write("class/stale-copy/other.c", folder.read("start/other.c"))
+        .write("class/stale-copy/starter/sum/other.c", right);
+    folder.grader("grade class --sandbox off --out out").exits(0);
+    assert_eq!(folder.scores(), "header=100 partly-copied=100 stale-copy=100");
+}
