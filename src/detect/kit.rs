@@ -13,8 +13,8 @@ pub fn path_in_starter<'a>(item: &'a FileInfo, problem: &ProblemInfo) -> Option<
     item.path.strip_prefix(item.path.ancestors().find(|folder| folder.ends_with(&starter))?).ok()
 }
 
-/// Whether the file is as the starter has it under this name. `None` if the starter has no such file.
-pub fn is_as_given(file: &Path, name: &Path, problem: &ProblemInfo) -> Option<bool> {
+/// Whether `file` has the same bytes as the starter's file `name`. `None` if there is no such file.
+pub fn matches_starter(file: &Path, name: &Path, problem: &ProblemInfo) -> Option<bool> {
     let starter = problem.assignment.starter.as_ref()?;
     let original = if starter.is_dir() { starter.join(name) } else { starter.with_file_name(name) };
     let is_a_part = original.starts_with(starter) && original.is_file();
@@ -34,7 +34,7 @@ pub fn remove_untouched(
             own_names.extend(problem.assignment.lists(&item.path).then(|| files::name(&item.path)));
             continue;
         };
-        if !is_as_given(&root.join(&item.path), name, problem).unwrap_or(!item.is_source()) {
+        if !matches_starter(&root.join(&item.path), name, problem).unwrap_or(!item.is_source()) {
             return None;
         }
     }

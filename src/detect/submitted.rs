@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::detector::Detector;
 use super::file_kind::{FileInfo, FileKind};
 use super::file_set::{FileSet, is_imported_by_full_name};
-use super::kit::{is_as_given, path_in_starter};
+use super::kit::{matches_starter, path_in_starter};
 use super::naming::{matches_of_file, problem_of_folder};
 use super::program::Lookup;
 use super::recipes::FoundProgram;
@@ -40,7 +40,7 @@ impl Detector<'_> {
                     && !is_listed_as_another(item, name, problem)
             });
             let changed = alike.preferring(|item| {
-                is_as_given(&all.root.join(&item.path), name, problem) != Some(true)
+                matches_starter(&all.root.join(&item.path), name, problem) != Some(true)
             });
             let own = changed.preferring(|item| path_in_starter(item, problem).is_none());
             match self.likeliest(name, &own) {

@@ -56,7 +56,7 @@ pub struct SharedKeys {
     has_checker: bool,
 }
 
-/// Where all cases agree on one of these, it also holds for a case that a student adds.
+/// Keys that go in the problem's table if all cases agree, so that a student's own cases get them too.
 fn sharable_keys(case: &Case) -> Table {
     let mut keys = limits_and_files(&case.settings);
     keys.extend(table([
