@@ -5,7 +5,7 @@ use std::slice;
 use anyhow::{Result, anyhow, ensure};
 
 use crate::judge::{Diagnoser, Judge, NotBuilt};
-use crate::model::{Entry, Findings, Outcome, Program, Verdict};
+use crate::model::{Entry, Findings, Outcome, Program, Typing, Verdict};
 use crate::report::Style;
 use crate::search::{TempCase, TrialError, TrialResult, bytes_of, main_output};
 use crate::suite::Problem;
@@ -54,7 +54,10 @@ pub fn try_input(
         )
     });
     ensure!(!is_interrupted, Interrupted);
-    let (tried, notes) = tried.map_err(|error| anyhow!(error.render(Style::PLAIN)))?;
+    let (tried, mut notes) = tried.map_err(|error| anyhow!(error.render(Style::PLAIN)))?;
+    if problem.cases[0].keys.typing == Some(Typing::IgnorePrompts) {
+        notes.push("prompts are left out of the output, as they are when it is graded".to_owned());
+    }
     submission
         .notes
         .iter()

@@ -59,11 +59,8 @@ pub fn run_solutions(
             }
             let outcome = judge.run_case(worker, programs, case, &is_unwanted).outcome();
             // One that ends just over the limit leaves open how slow it can be.
-            let is_far_over =
-                outcome.cpu() >= programs.runnable().limits(&case.settings).cpu_at_kill();
             if stops_early
-                && outcome.verdict == Verdict::Tle
-                && is_far_over
+                && outcome.was_stopped()
                 && solutions[job].is_borne_out_by_a_timeout(&case.name)
             {
                 timeouts[job].lock().push(index);

@@ -12,7 +12,7 @@ use super::status::Status;
 use super::watch;
 use crate::authoring::try_input;
 use crate::grading::{ProgramRun, RunRequest};
-use crate::model::{Outcome, ShardIndex, Standing, Verdict};
+use crate::model::{Findings, Outcome, ShardIndex, Standing, Verdict};
 use crate::report::terminal::Verbosity;
 use crate::report::{failure, findings};
 use crate::suite::{
@@ -148,6 +148,10 @@ impl RunArgs {
         }
         reports.annotate(&results, &run.problems);
         reports.deliver(&results, console)?;
+        let has_a_line = |it: &Findings| it.diagnosis.is_some() || it.unset_memory.is_some();
+        if self.diagnose && !results.entries().any(|(_, problem)| has_a_line(&problem.findings)) {
+            console.note("--diagnose found no faulty line");
+        }
         if results.has(Verdict::is_failure)
             && let Some(hint) = request.target.path_hint(&run.problems)
         {

@@ -1,6 +1,6 @@
 //! Decides which program in a submission answers which problem.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -49,11 +49,18 @@ impl Detector<'_> {
             Err(cause) => return DetectedEntries::unclear(&cause, selected),
         };
         remove_handouts(&mut items);
-        let untouched =
-            self.problems.iter().filter_map(|it| remove_untouched(path, &mut items, it));
-        let notes = Vec::from_iter(untouched);
+        let untouched = self
+            .problems
+            .iter()
+            .filter_map(|it| Some((&it.id, remove_untouched(path, &mut items, it)?)));
+        let notes = BTreeMap::from_iter(untouched);
         let mut chosen = self.choose(FileSet::new(path, &items), selected);
-        chosen.notes.extend(notes);
+        for (problem, entry) in selected.iter().zip(&mut chosen.entries) {
+            if let Entry::Missing { has_only_the_starter } = entry {
+                *has_only_the_starter = notes.contains_key(&problem.id);
+            }
+        }
+        chosen.notes.extend(notes.into_values());
         chosen
     }
 
@@ -159,7 +166,7 @@ fn missing_or_unclear(problem: &str, files: &MatchedFiles<'_>, unused: &FileSet<
     }
     let named = FileSet::new(unused.root, files.matches_of(problem).map(|matched| matched.item));
     let meant = if named.is_empty() { unused } else { &named };
-    if meant.is_empty() { Entry::Missing } else { Entry::Unclear(meant.why_nothing_runs()) }
+    if meant.is_empty() { Entry::MISSING } else { Entry::Unclear(meant.why_nothing_runs()) }
 }
 
 /// The entry for a problem of whose `submit` no file was found.
@@ -169,7 +176,7 @@ fn none_submitted(problem: &ProblemInfo, files: &MatchedFiles<'_>, unused: &File
     let meant = FileSet::new(unused.root, named.chain(unused.iter()));
     let meant = meant.filtered(|item| !is_staffs_own(unused.root, item, problem));
     if meant.is_empty() {
-        return Entry::Missing;
+        return Entry::MISSING;
     }
     let wanted = text::list(problem.assignment.submit.iter().map(text::path), 8);
     Entry::Unclear(format!(

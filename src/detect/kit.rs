@@ -9,7 +9,7 @@ use crate::util::{files, text};
 
 /// The file's path inside the problem's starter folder, if it is in there.
 pub fn path_in_starter<'a>(item: &'a FileInfo, problem: &ProblemInfo) -> Option<&'a Path> {
-    let starter = Path::new("starter").join(&problem.id);
+    let starter = problem.starter_folder();
     item.path.strip_prefix(item.path.ancestors().find(|folder| folder.ends_with(&starter))?).ok()
 }
 

@@ -23,11 +23,11 @@ impl Detector<'_> {
         // For each problem, `sources` has the index of the upload that it is taken from.
         let (mut entries, mut sources, mut notes) = (Vec::new(), Vec::new(), Vec::new());
         for (index, problem) in selected.iter().enumerate() {
-            let has_problem = |&at: &usize| !matches!(choices[at].entries[index], Entry::Missing);
+            let has_problem = |&at: &usize| !choices[at].entries[index].is_missing();
             let mut older: Vec<usize> = (0..=latest).filter(has_problem).collect();
             sources.push(older.pop());
             let last = sources[index].unwrap_or(latest);
-            let mut entry = std::mem::replace(&mut choices[last].entries[index], Entry::Missing);
+            let mut entry = std::mem::replace(&mut choices[last].entries[index], Entry::MISSING);
             let mut taken = "the attempt";
             if let Entry::Program(Program::Source(source)) = &mut entry {
                 source.shown = text::path(main_file_within(source, &uploads[last].path));

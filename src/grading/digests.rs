@@ -41,7 +41,7 @@ pub fn describe_shard(
             json!([of_program(program), data_digests(&source.data)])
         }
         Entry::Program(program) => of_program(program),
-        Entry::Missing => json!("missing"),
+        Entry::Missing { .. } => json!("missing"),
         Entry::Unclear(_) => json!("unclear"),
     };
     let entries = |one: &Submission| Value::from_iter(one.entries.iter().map(of_entry));

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Result, bail, ensure};
 
 use crate::model::{
-    Entry, ProblemResult, Results, SandboxLevel, Student, Submission, SubmissionResult, Verdict,
+    ProblemResult, Results, SandboxLevel, Student, Submission, SubmissionResult, Verdict,
 };
 use crate::scoring::update_summaries;
 use crate::suite::Problem;
@@ -138,7 +138,7 @@ pub fn work_in_submissions<'a>(
 ) -> SubmittedProblems<'a> {
     let problems_of = |one: &Submission| {
         let entries = problems.iter().zip(&one.entries);
-        let present = entries.filter(|(_, entry)| !matches!(entry, Entry::Missing));
+        let present = entries.filter(|(_, entry)| !entry.is_missing());
         present.map(|(problem, _)| problem.info.id.as_str()).collect()
     };
     submissions.iter().map(|one| (one.student.id.as_str(), problems_of(one))).collect()

@@ -239,6 +239,7 @@ impl CapturedOutput {
             hints: Vec::from_iter(found.hint),
             diff: found.diff,
             more_differences: (found.more > 0).then_some(found.more),
+            expected_file: self.expected_file().cloned(),
             ..Failure::because(place + &found.cause)
         };
         // A place among the matches is none in the output, which is shown instead.

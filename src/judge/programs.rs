@@ -154,8 +154,11 @@ pub fn program_of<'a>(
     let program = match entry {
         Entry::Program(program) => program,
         Entry::Unclear(cause) => return Err(NotBuilt::new(Verdict::Unclear, cause)),
-        Entry::Missing => {
+        Entry::Missing { has_only_the_starter } => {
             let cause = match &problem.assignment.submit[..] {
+                _ if *has_only_the_starter => {
+                    "there is only the starter code, unchanged".to_owned()
+                }
                 [] => format!("no file or folder is named after {}", text::visible(&problem.id)),
                 names => {
                     format!("the problem asks for {}", text::list(names.iter().map(text::path), 8))

@@ -1,6 +1,7 @@
 //! What one program did on one case.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -139,6 +140,9 @@ pub struct Failure {
     /// A shell line that shows the failure with nothing but the student's own files.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub by_hand: String,
+    /// The file that an output differs from.
+    #[serde(skip)]
+    pub expected_file: Option<PathBuf>,
 }
 
 impl Failure {
@@ -175,6 +179,12 @@ impl Outcome {
 
     pub fn wall(&self) -> Duration {
         Duration::try_from_secs_f64(self.wall_ms / 1000.0).unwrap_or_default()
+    }
+
+    /// Whether a time limit cut the run short, so that it would have taken longer.
+    pub fn was_stopped(&self) -> bool {
+        let has_ended = |it: &Failure| it.exit_status.is_some() || it.signal.is_some();
+        self.verdict == Verdict::Tle && !self.failure.as_deref().is_some_and(has_ended)
     }
 
     pub fn failed(verdict: Verdict, failure: Failure) -> Self {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::language::{Language, Pattern};
-use crate::util::text;
+use crate::util::{files, text};
 
 #[derive(Clone)]
 pub enum Program {
@@ -24,6 +24,12 @@ pub enum Program {
 impl Program {
     pub fn is_command(&self) -> bool {
         matches!(self, Self::Command(_) | Self::StoredCommand(_))
+    }
+
+    /// The real path of the file that it starts from.
+    pub fn main_file(&self) -> Option<PathBuf> {
+        let Self::Source(SourceProgram { recipes, .. }) = self else { return None };
+        Some(files::resolve(&recipes[0].path_of(&recipes[0].main)))
     }
 }
 

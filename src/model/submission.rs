@@ -43,12 +43,21 @@ pub struct SubmissionPath {
 /// What was handed in for one problem.
 pub enum Entry {
     Program(Program),
-    Missing,
+    Missing {
+        /// The kit came back with its starter code as it was.
+        has_only_the_starter: bool,
+    },
     /// Files were handed in, but no program can be chosen among them, for this reason.
     Unclear(String),
 }
 
 impl Entry {
+    pub const MISSING: Self = Self::Missing { has_only_the_starter: false };
+
+    pub fn is_missing(&self) -> bool {
+        matches!(self, Self::Missing { .. })
+    }
+
     pub fn is_command(&self) -> bool {
         matches!(self, Self::Program(program) if program.is_command())
     }

@@ -36,7 +36,8 @@ pub fn render(results: &Results, problems: &[Problem], workspace: &Path, redact:
         let failed = cases.filter(|(case, _)| case.standing().fails_the_run());
         for (case, source) in failed.take(MAX_ERRORS) {
             let label = Wording::of(results.subject).case(case);
-            let file = source.expected.files().first().or(source.input.as_ref());
+            let differing = case.outcome.failure.as_ref().and_then(|it| it.expected_file.as_ref());
+            let file = differing.or(source.expected.files().first()).or(source.input.as_ref());
             let file = file.filter(|_| !(redact && case.hidden));
             let file = file.map(|file| files::resolve(file));
             let file = file.as_deref().and_then(|file| file.strip_prefix(workspace).ok());

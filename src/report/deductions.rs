@@ -9,8 +9,7 @@ use crate::util::text;
 
 /// As in "the memory rule, -10 points".
 pub fn title(Deduction { check, points, .. }: &Deduction) -> String {
-    let noun = if *points == 1.0 { "point" } else { "points" };
-    format!("the {check} rule, -{} {noun}", text::number(*points))
+    format!("the {check} rule, -{}", text::points(*points))
 }
 
 pub fn reason(deduction: &Deduction) -> String {

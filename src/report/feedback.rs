@@ -1,8 +1,9 @@
 //! The feedback for one student.
 
 use super::redact::for_student;
+use super::scores::group_notes;
 use super::style::Style;
-use super::wording::{Wording, group_notes};
+use super::wording::Wording;
 use super::{deductions, failure, findings, folding, hidden_cases, marking};
 use crate::model::{Findings, ProblemResult, ProblemSummary, Results, SubmissionResult, Verdict};
 use crate::util::text;

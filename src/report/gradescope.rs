@@ -4,8 +4,8 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::redact::for_student;
+use super::scores::group_notes;
 use super::style::Style;
-use super::wording::group_notes;
 use super::{deductions, failure, findings, marking};
 use crate::model::{CaseResult, ProblemResult, Results, Verdict};
 use crate::util::text;

@@ -7,19 +7,18 @@ use super::table::Table;
 use crate::model::{Results, ScoreStep, SubmissionResult};
 use crate::util::text;
 
-/// As in "+5" or "-10". The first step of a breakdown has no sign.
-fn points(index: usize, step: &ScoreStep) -> String {
+/// As in "+5" or "-10".
+fn points(step: &ScoreStep) -> String {
     match step.points.map(text::rounded) {
         None => "?".to_owned(),
-        Some(points) if points >= 0.0 && index > 0 => format!("+{points}"),
+        Some(points) if points >= 0.0 => format!("+{}", points.abs()),
         Some(points) => points.to_string(),
     }
 }
 
 /// Each step's label and points.
 pub fn steps(one: &SubmissionResult) -> impl Iterator<Item = (String, String)> + Clone {
-    let steps = one.marking.breakdown.iter().enumerate();
-    steps.map(|(index, step)| (text::visible(&step.label), points(index, step)))
+    one.marking.breakdown.iter().map(|step| (text::visible(&step.label), points(step)))
 }
 
 /// What else bears on the mark, a sentence each.
@@ -84,7 +83,7 @@ pub fn open_questions(results: &Results, style: Style) -> String {
         (!students.is_empty()).then(|| style.bold(heading) + "\n" + &String::from_iter(lines))
     };
     let sections = [
-        by_cause("These have no score until staff have decided:", awaited),
+        by_cause("These wait for a mark or a decision of yours:", awaited),
         by_cause("These are worth a look:", |one| one.marking.warnings.clone()),
     ];
     Vec::from_iter(sections.into_iter().flatten()).join("\n")

@@ -18,6 +18,7 @@ pub mod markdown;
 mod marking;
 mod redact;
 mod refusals;
+mod scores;
 pub mod source_index;
 mod style;
 mod table;

@@ -7,8 +7,10 @@ use colored::Color;
 use super::style::Style;
 use super::table::{Cell, Table};
 use super::usage::peak_usage;
-use super::wording::{OutcomeLabel, Wording, group_notes};
-use super::{deductions, failure, findings, folding, hidden_cases, insights, marking, refusals};
+use super::wording::{OutcomeLabel, Wording};
+use super::{
+    deductions, failure, findings, folding, hidden_cases, insights, marking, refusals, scores,
+};
 use crate::model::{
     CaseResult, HiddenDetail, ProblemResult, ProblemSummary, Results, Standing, Subject, Verdict,
 };
@@ -241,7 +243,12 @@ impl TerminalReport<'_> {
         for (summary, (_, problem)) in self.results.problems.iter().zip(self.results.entries()) {
             let mut row = Vec::from(name_cells(summary));
             row.push(Cell::rate(problem.passed_cases(), problem.total_cases()));
-            row.push(outcome_cell(self.wording.problem(problem), ""));
+            row.push(match self.wording.problem(problem) {
+                _ if problem.verdict == Verdict::Ac && !problem.deductions.is_empty() => {
+                    Cell::colored("RULE", Color::Red)
+                }
+                label => outcome_cell(label, ""),
+            });
             if let Some((cpu, memory)) = peak_usage(&problem.cases) {
                 row.extend([cpu.into(), memory.into()]);
             }
@@ -250,22 +257,13 @@ impl TerminalReport<'_> {
         table.render(self.style)
     }
 
-    /// The scores that the pass rates do not tell, because of groups, cases' own points or rules.
     fn scores(&self) -> String {
-        let line = |(_, problem): (_, &ProblemResult)| {
-            let share = problem.passed_cases() as f64 / problem.total_cases() as f64;
-            let is_implied =
-                |score| text::rounded(score) == text::rounded(share * problem.max_score);
-            let score = problem.score.filter(|score| !is_implied(*score) && share.is_finite())?;
-            let score = text::score(Some(score), problem.max_score);
-            Some(format!(
-                "{} scores {score}.\n{}",
-                text::visible(&problem.id),
-                group_notes(problem)
-            ))
-        };
         let is_wanted = self.wording == Wording::Verdicts && !self.results.partial;
-        self.results.entries().filter(|_| is_wanted).filter_map(line).collect()
+        self.results
+            .entries()
+            .filter(|_| is_wanted)
+            .filter_map(|(_, it)| scores::explain(it))
+            .collect()
     }
 
     fn outcome_heading(&self) -> &'static str {

@@ -57,11 +57,12 @@ impl Wording {
         let first =
             |holds: fn(Standing) -> bool| problem.cases.iter().find(|it| holds(it.standing()));
         let known = first(|standing| standing == Standing::KnownFailure);
+        let has_failed = first(|standing| standing == Standing::Failed).is_some();
         match (first(Standing::fails_the_run), known) {
             _ if problem.verdict.needs_review() || problem.failure.is_some() => {
                 self.verdict(problem.verdict)
             }
-            (Some(_), _) if self == Self::Tests => {
+            (Some(_), _) if self == Self::Tests && has_failed => {
                 OutcomeLabel { meaning: "failed", ..self.verdict(Verdict::Wa) }
             }
             (None, Some(_)) if self == Self::Tests => self.verdict(Verdict::Ac),
@@ -88,20 +89,4 @@ pub fn standing_note(case: &CaseResult) -> Option<String> {
             earlier[0]
         )),
     }
-}
-
-/// Lines that say why some cases have passed, but earn less than their points.
-pub fn group_notes(problem: &ProblemResult) -> String {
-    let is_unrewarded =
-        |case: &&CaseResult| case.outcome.verdict == Verdict::Ac && case.score < case.max_score;
-    let has =
-        |blocked| problem.cases.iter().filter(is_unrewarded).any(|case| case.blocked == blocked);
-    let notes = [
-        (false, "Some cases earn their points only if their whole group passes.\n"),
-        (
-            true,
-            "Some cases passed, but earn their points only once the cases that they depend on pass too.\n",
-        ),
-    ];
-    notes.into_iter().filter(|(blocked, _)| has(*blocked)).map(|(_, note)| note).collect()
 }

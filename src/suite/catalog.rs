@@ -86,7 +86,11 @@ impl Catalog {
                 [] => "add that folder, or say where its cases are with `inputs`".to_owned(),
                 _ => text::suggestion(id.get_ref(), ids()),
             };
-            let cause = format!("{} has no problem `{}`; {fix}", text::path(&folder), id.get_ref());
+            let cause = format!(
+                "the problem `{}` has no `inputs`, and no folder in {}; {fix}",
+                id.get_ref(),
+                text::path(&folder)
+            );
             return Err(config.error_at(id, cause));
         }
 
@@ -132,7 +136,7 @@ impl Catalog {
                     all().all(|problem| problem.folder.exists() && !problem.has_listed_inputs());
                 let place =
                     if is_in_folder { text::path(&self.folder) } else { "the suite".into() };
-                format!("{place} has no problem `{}`; {fix}", text::visible(name))
+                format!("there is no problem `{}` in {place}; {fix}", text::visible(name))
             })?;
             ids.push(&found.id);
         }

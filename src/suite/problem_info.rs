@@ -66,6 +66,11 @@ pub struct ProblemInfo {
 }
 
 impl ProblemInfo {
+    /// Where a kit has the problem's starter code.
+    pub fn starter_folder(&self) -> PathBuf {
+        Path::new("starter").join(&self.id)
+    }
+
     /// `unlisted` are the ids of the problems that have no table in the config.
     pub(super) fn new(folder: &ProblemFolder, unlisted: &[&str], config: &Config) -> Result<Self> {
         let table = &config.problems.get(folder.id.as_str()).cloned().unwrap_or_default();

@@ -149,6 +149,11 @@ pub fn number(value: f64) -> String {
     rounded(value).to_string()
 }
 
+/// As in "1 point" or "2.5 points".
+pub fn points(value: f64) -> String {
+    format!("{} point{}", number(value), if rounded(value) == 1.0 { "" } else { "s" })
+}
+
 pub fn rounded(value: f64) -> f64 {
     // The nudge rounds a half up although its binary form falls short, as 1.005 does. Adding zero
     // turns -0 into 0.

@@ -150,7 +150,7 @@ fn no_such_command(word: &Path) -> String {
 
 fn cannot_open(path: &Path, root: &Path, problems: &[Arc<ProblemInfo>]) -> String {
     let mut starters =
-        problems.iter().map(|it| root.join("starter").join(&it.id).join(files::name(path)));
+        problems.iter().map(|it| root.join(it.starter_folder()).join(files::name(path)));
     let tip = match starters.find(|starter| starter.is_file()) {
         Some(starter) => format!(" (did you mean {}?)", text::path(starter)),
         None if files::find_on_path(path).is_some() => {

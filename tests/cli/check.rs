@@ -252,7 +252,18 @@ fn shows_which_cases_catch_which_solution() {
         .says("not checked: accepted/sum.scala and accepted/sum.zz")
         .says("not checked: old/draft.sh")
         .says("Suggested time limit: 1 s");
+    folder.grader("check --time 3s --output-limit 1KiB").says("The current limit of 3 s fits too");
     folder.grader("check -v --output-limit 1KiB").says("wrong_answer/difference.sh (WA)");
+}
+
+#[test]
+fn a_solution_that_is_stopped_has_no_known_time() {
+    with_solutions(&[
+        ("accepted/sum.sh", SUM_SH),
+        ("time_limit_exceeded/waits.sh", "exec sleep 20"),
+    ])
+    .grader("check --time 0.2s")
+    .says("waits.sh, takes over");
 }
 
 #[test]

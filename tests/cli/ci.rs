@@ -23,6 +23,15 @@ fn the_only_workflow_commands_are_our_annotations() {
 }
 
 #[test]
+fn an_annotation_is_on_the_file_that_differs() {
+    let folder = Folder::with_sum();
+    folder.write("cases/sum/1.err", "old\n").write("a.sh", format!("echo new >&2\n{SUM_SH}"));
+    let mut command = folder.command("run -- sh a.sh");
+    Ran::of(command.env("GITHUB_ACTIONS", "true").env_remove("GITHUB_WORKSPACE"))
+        .says("::error file=cases/sum/1.err,");
+}
+
+#[test]
 fn gradescope_gets_the_score_and_no_hidden_name() {
     let folder = Folder::with_sum();
     folder.case("sum/secret/tricky", "1 1\n", "3\n").write("a.sh", SUM_SH);

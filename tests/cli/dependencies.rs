@@ -54,7 +54,10 @@ fn the_feedback_says_why_and_the_kit_scores_the_same() {
     let feedback = folder.read("out/feedback/ann.txt");
     assert!(feedback.contains("depend on") && !feedback.contains("whole group"), "{feedback}");
     folder.grader("report out --gradescope -").says("depend on");
-    folder.grader("run class/ann").says("p scores 20 / 100.\nSome cases passed, but");
+    folder
+        .grader("run class/ann")
+        .says("p scores 20 / 100 on these cases.\nSome cases passed, but")
+        .says("Lost: 50 points in large and 30 points in medium.");
     folder.grader("export kit").exits(0);
     assert_eq!(score(&folder.judged("run class/ann --config kit")), (20.0, 100.0));
     folder.write("cases/p/medium/1.toml", "hidden = true").grader("export kit").exits(0);

@@ -111,6 +111,32 @@ fn starter_code_that_comes_along_with_a_kit_is_not_taken_for_the_work() {
 }
 
 #[test]
+fn a_kit_that_comes_back_untouched_is_said_to_be_so() {
+    let folder = suite();
+    folder.grader("export class/idle").exits(0);
+    folder.grader("grade class --sandbox off --out out");
+    assert!(folder.read("out/feedback/idle.txt").contains("only the starter code, unchanged"));
+}
+
+#[test]
+fn a_student_is_told_what_the_cases_are_worth_and_what_a_rule_costs() {
+    let folder = suite();
+    let rules = "\nrules = [{ check = 'forbid', names = ['read'], deduct = 10 }]";
+    folder.case("sum/secret/1", "1 1\n", "2\n");
+    folder.write("grader.toml", folder.read("grader.toml") + rules).grader("export kit").exits(0);
+    let readme = folder.read("kit/README.md");
+    assert!(readme.contains("worth 50 of its 100 points"), "{readme}");
+    assert!(readme.contains("You lose 10 points for using what is forbidden: `read`"), "{readme}");
+    folder
+        .grader("run right.sh --config kit --diagnose")
+        .exits(1)
+        .says("100.0%")
+        .never_says(" AC ")
+        .says("sum scores 40 / 50 on these cases.\nLost: 10 points for rules.")
+        .says("found no faulty line");
+}
+
+#[test]
 fn a_students_slips_in_a_kit_get_a_students_advice() {
     let folder = suite();
     folder

@@ -69,7 +69,11 @@ fn every_report_shows_them_and_the_run_succeeds() {
 fn a_known_failure_that_passes_fails_the_run_and_the_check() {
     let folder = suite();
     folder.write("cases/p/known.out", "a\n");
-    folder.grader("run --case known --junit j.xml").exits(1).says("remove its `known_failure`");
+    folder
+        .grader("run --case known --junit j.xml")
+        .exits(1)
+        .says("remove its `known_failure`")
+        .never_says("FAIL");
     assert!(folder.read("j.xml").contains("<failure message=\"It passed, but"));
     folder.grader("check --case known").exits(1).says("remove its `known_failure`");
 }

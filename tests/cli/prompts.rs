@@ -79,6 +79,14 @@ mod typing {
     }
 
     #[test]
+    fn an_input_of_ones_own_says_where_the_prompts_went() {
+        let folder = with_keys("typing = 'ignore-prompts'", "2\n3\n", "5\n");
+        folder.write("sum.c", C).write("mine.txt", "4\n5\n");
+        let ran = folder.grader("run sum.c --input mine.txt").exits(0).says("prompts are left out");
+        assert_eq!(ran.stdout, "9\n");
+    }
+
+    #[test]
     #[ignore = "needs every built-in language, user namespaces and Landlock"]
     fn works_in_each_language_at_each_level() {
         for (form, expected) in FORMS {

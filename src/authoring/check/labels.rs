@@ -66,6 +66,21 @@ pub fn check_label(
     }
 }
 
+/// A warning if a solution that should fail does so at no cost.
+pub fn check_points(solution: &Solution, result: &ProblemResult) -> Option<Finding> {
+    let is_wrong = result.verdict.is_failure() && !solution.is_meant_to_pass();
+    (is_wrong && has_all_points(result)).then(|| {
+        Severity::Warning.of(format!(
+            "{} earns all the points, since it fails only cases that are worth none; put a case that catches it in a group with points",
+            text::path(&solution.path)
+        ))
+    })
+}
+
+fn has_all_points(result: &ProblemResult) -> bool {
+    result.max_score > 0.0 && result.score >= Some(result.max_score * (1.0 - 1e-9))
+}
+
 fn check_cases(problem: &Problem, solution: &Solution, result: &ProblemResult) -> Option<Finding> {
     let (shown, name) = (text::path(&solution.path), text::visible(solution.name()));
     let with = |verdict| result.cases.iter().find(|case| case.outcome.verdict == verdict);
@@ -90,8 +105,7 @@ fn check_cases(problem: &Problem, solution: &Solution, result: &ProblemResult) -
         !covered.any(|case| expectation.required.contains(&LabelVerdict::of(case.outcome.verdict)))
     });
     let score = result.score.unwrap_or_default();
-    let has_full_score = result.verdict == Verdict::Ac
-        || (result.max_score > 0.0 && score >= result.max_score * (1.0 - 1e-9));
+    let has_full_score = result.verdict == Verdict::Ac || has_all_points(result);
     if problem.is_partial && (unmet.is_some() || is_partial_solution) {
         let message =
             format!("the label of {name}, which the cases that --case leaves out may bear out");

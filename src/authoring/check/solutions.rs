@@ -1,7 +1,7 @@
 //! Runs the known solutions, and checks that each does what its label says.
 
 use super::finding::{Finding, Severity};
-use super::labels::check_label;
+use super::labels::{check_label, check_points};
 use super::problem::CheckedProblem;
 use super::ranges::RangeCheck;
 use super::reference::{ReferenceRuns, not_built};
@@ -75,7 +75,9 @@ pub fn run(
     // What comes after a timeout can change the points, and the verdict of the whole.
     let runs_all = runs_all || has_groups || problem.info.is_scored_package();
     let mut strength = SolutionReport { runs_all, groups, ..SolutionReport::default() };
-    if let (Some(_), ReferenceRuns::Ran(programs, runs)) = (&checked.reference, reference)
+    // A reference that is also a known solution is timed once, so that the report has one figure for it.
+    if let (Some(Ok(own)), ReferenceRuns::Ran(programs, runs)) = (&checked.reference, reference)
+        && !right.iter().any(|it| it.sets_time_limit() && it.program.main_file() == own.main_file())
         && runs.iter().all(|run| run.outcome.verdict == Verdict::Ac)
     {
         let outcomes = runs.iter().map(|run| &run.outcome);
@@ -146,19 +148,7 @@ impl SolutionReport {
             } else if solution.sets_time_limit() && is_meant_to_pass && !is_excused {
                 self.timings.accepted.extend(slowest);
             }
-            let is_wrong = result.verdict.is_failure() && !is_meant_to_pass;
-            if is_wrong
-                && result.max_score > 0.0
-                && result
-                    .score
-                    .is_some_and(|it| text::rounded(it) >= text::rounded(result.max_score))
-            {
-                let shown = text::path(&solution.path);
-                let message = format!(
-                    "{shown} earns all the points, since it fails only cases that are worth none; put a case that catches it in a group with points"
-                );
-                findings.push(Severity::Warning.of(message));
-            }
+            findings.extend(check_points(solution, &result));
             let breaks_its_label = finding.iter().any(|found| found.severity == Severity::Fault);
             let cases = Vec::from_iter(result.cases.into_iter().take(ran));
             self.solutions.push(SolutionRun {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::judge::BuiltPrograms;
-use crate::model::{Outcome, Verdict};
+use crate::model::Outcome;
 use crate::suite::Problem;
 use crate::util::text;
 
@@ -44,14 +44,9 @@ impl SlowestCase {
         let factor = language.map_or(1.0, |language| language.time_factor());
         let runs = problem.cases.iter().zip(outcomes);
         let times = runs.filter(|(case, _)| case.settings.time == usual).map(|(case, outcome)| {
-            let (limits, cpu) =
-                (programs.runnable().limits(&case.settings), outcome.cpu_ms / 1000.0);
-            let (limit, at_kill) = (limits.cpu.as_secs_f64(), limits.cpu_at_kill().as_secs_f64());
-            // A TLE with less CPU time than the limit was stopped by the wall clock.
-            // The kernel's total can also be a little below the time at which a run was killed.
-            let was_stopped =
-                outcome.verdict == Verdict::Tle && !(limit..at_kill * 0.98).contains(&cpu);
-            (if was_stopped { at_kill } else { cpu } / factor, was_stopped)
+            let at_kill = programs.runnable().limits(&case.settings).cpu_at_kill();
+            let cpu = if outcome.was_stopped() { at_kill } else { outcome.cpu() };
+            (cpu.as_secs_f64() / factor, outcome.was_stopped())
         });
         let (seconds, was_stopped) = times.max_by(|one, other| one.0.total_cmp(&other.0))?;
         Some(Self { name: text::visible(name), seconds, factor, was_stopped })
@@ -111,11 +106,19 @@ impl Timings {
             return advice;
         };
         let is_unsure = fastest.is_some_and(|one| one.was_stopped && one.seconds < limit);
+        let now = usual_limit(problem).as_secs_f64();
+        let verdict = match now >= slowest.seconds * margins.above_accepted && fits(&now) {
+            true if now == limit => "That is the current limit.".to_owned(),
+            true => format!("The current limit of {} fits too.", shown(now)),
+            false if is_unsure => format!(
+                "It is {} now. Check again after the change, since a slow solution may then pass.",
+                shown(now)
+            ),
+            false => format!("It is {} now.", shown(now)),
+        };
         advice.push(format!(
-            "Suggested time limit: {}, at least {times} times the slowest accepted (it is {} now).{}",
-            shown(limit),
-            text::duration(usual_limit(problem)),
-            if is_unsure { " Check again with it, since a slow solution may then pass." } else { "" }
+            "Suggested time limit: {}, at least {times} times the slowest accepted. {verdict}",
+            shown(limit)
         ));
         advice
     }

@@ -1,15 +1,16 @@
 //! The parts of a kit that are for a person: the README, the statements and the starter files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::kit::{Kit, KitFile};
-use crate::model::Typing;
+use super::kit::Kit;
+use crate::config::RuleTable;
+use crate::model::{RuleKind, Typing};
 use crate::suite::{Problem, is_hidden_name};
 use crate::util::{files, text};
 
-const START: &str = "# Practice kit
+pub const README_START: &str = "# Practice kit
 
 These are the cases that you may see. Your work may be graded on others too.
 
@@ -23,72 +24,79 @@ In this folder, `grader run PROGRAM` builds your program, runs it on the cases a
 Add `--input FILE` to try an input of your own, and `--diagnose` to look for the line at which it goes wrong.
 ";
 
+fn code(path: &Path) -> String {
+    format!("`{}`", text::visible(path.to_string_lossy().as_ref()))
+}
+
 impl Kit<'_> {
-    pub(super) fn add_handout(&mut self) -> Result<()> {
-        let mut readme = START.to_owned();
-        for problem in self.problems.clone() {
-            readme += &self.add_problem_handout(&problem)?;
+    /// Copies the problem's statement and starter, and adds its section to the README.
+    pub(super) fn add_handout(&mut self, problem: &Problem) -> Result<()> {
+        let (info, config) = (&problem.info, &self.workspace.config);
+        let table = config.problems.get(info.id.as_str());
+        let mut lines =
+            vec![format!("\n## {}\n", text::visible(info.title.as_ref().unwrap_or(&info.id)))];
+        let mut program = PathBuf::from("YOUR_PROGRAM");
+        if let Some(key) = table.and_then(|own| own.statement.as_ref()) {
+            let home = Path::new("statement").join(&info.id);
+            let place = self.add_for_reading("statement", &config.existing_path(key)?, &home)?;
+            lines.push(format!("The task is in {}.", code(&place)));
         }
-        self.files.entry("README.md".into()).or_insert(KitFile::Bytes(readme.into()));
+        if let Some(key) = table.and_then(|own| own.starter.as_ref()) {
+            program = info.starter_folder();
+            self.add_for_reading("starter", &config.existing_path(key)?, &program)?;
+            lines.push(format!("Start from the files in {}.", code(&program)));
+        }
+        if !info.assignment.submit.is_empty() {
+            let names = info.assignment.submit.iter().map(|name| code(name));
+            lines.push(format!("Hand in {}.", text::list(names, usize::MAX)));
+        }
+        if problem.cases.iter().any(|case| case.keys.typing == Some(Typing::IgnorePrompts)) {
+            lines.push("Word your prompts as you like, but do not end them with a newline.".into());
+        }
+        lines.extend(points_sentence(problem));
+        lines.extend(info.assignment.rules.iter().map(|rule| rule_sentence(&rule.table)));
+        let words =
+            [Path::new("grader"), "run".as_ref(), &program, "-p".as_ref(), info.id.as_ref()];
+        lines.push(format!("To test your work:\n\n    {}\n", text::command_line(words)));
+        self.readme += &lines.join("\n");
         Ok(())
     }
 
-    /// Returns the problem's section of the README.
-    fn add_problem_handout(&mut self, problem: &Problem) -> Result<String> {
-        let info = &problem.info;
-        let (config, id) = (&self.workspace.config, &info.id);
-        let table = config.problems.get(id.as_str());
-        let mut section = format!("\n## {}\n\n", text::visible(info.title.as_ref().unwrap_or(id)));
-        let mut program = "YOUR_PROGRAM".into();
-        let keys = table
-            .into_iter()
-            .flat_map(|own| [("statement", &own.statement), ("starter", &own.starter)]);
-        for (role, key) in keys.filter_map(|(role, key)| Some((role, key.as_ref()?))) {
-            let (from, home) = (config.existing_path(key)?, Path::new(role).join(id));
-            let to = if from.is_dir() { home.clone() } else { home.join(files::name(&from)) };
-            self.copy(&from, &to, |secrets, file| {
-                let name = files::name(file);
-                if file != from && (files::is_ignored_name(name.as_ref()) || is_hidden_name(&name))
-                {
-                    return Ok(false);
-                }
-                let Some(secret) = secrets.in_a_checker(file) else { return Ok(true) };
-                bail!(
-                    "the {role} holds {}, which is {secret}; name only what students may see",
-                    text::path(file)
-                )
-            })?;
-            if role == "starter" {
-                section += &format!(
-                    "Start from the files in `{}`.\n",
-                    text::visible(home.to_string_lossy().as_ref())
-                );
-                program = home;
-            } else {
-                section += &format!(
-                    "The task is in `{}`.\n",
-                    text::visible(to.to_string_lossy().as_ref())
-                );
+    /// Copies a file or a folder's files into `home`, and returns its place.
+    fn add_for_reading(&mut self, role: &str, from: &Path, home: &Path) -> Result<PathBuf> {
+        let to = if from.is_dir() { home.to_owned() } else { home.join(files::name(from)) };
+        self.copy(from, &to, |secrets, file| {
+            let name = files::name(file);
+            if file != from && (files::is_ignored_name(name.as_ref()) || is_hidden_name(&name)) {
+                return Ok(false);
             }
-        }
-        if !info.assignment.submit.is_empty() {
-            let names = info
-                .assignment
-                .submit
-                .iter()
-                .map(|name| format!("`{}`", text::visible(name.to_string_lossy().as_ref())));
-            section += &format!("Hand in {}.\n", text::list(names, usize::MAX));
-        }
-        if problem.cases.iter().any(|case| case.keys.typing == Some(Typing::IgnorePrompts)) {
-            section += "Word your prompts as you like, but do not end them with a newline.\n";
-        }
-        let command = text::command_line([
-            "grader".as_ref(),
-            "run".as_ref(),
-            program.as_path(),
-            "-p".as_ref(),
-            id.as_ref(),
-        ]);
-        Ok(section + &format!("To test your work:\n\n    {command}\n"))
+            let Some(secret) = secrets.in_a_checker(file) else { return Ok(true) };
+            bail!(
+                "the {role} holds {}, which is {secret}; name only what students may see",
+                text::path(file)
+            )
+        })?;
+        Ok(to)
     }
+}
+
+/// Explains the total that `grader run` shows in the kit, if that is not the problem's.
+fn points_sentence(problem: &Problem) -> Option<String> {
+    let here = text::number(problem.cases.iter().map(|case| case.scoring.points).sum());
+    let all = text::number(problem.points);
+    (here != all).then(|| {
+        format!("The cases here are worth {here} of its {all} points. The rest are for cases that you cannot see.")
+    })
+}
+
+fn rule_sentence(rule: &RuleTable) -> String {
+    let names = text::list(rule.names.0.iter().map(|name| code(name.as_ref())), usize::MAX);
+    let fault = match rule.check {
+        RuleKind::Memory => "a memory leak or a bad access to memory".to_owned(),
+        RuleKind::Warnings => "a warning from the compiler".to_owned(),
+        RuleKind::Forbid => format!("using what is forbidden: {names}"),
+        RuleKind::Require => format!("not using what is required: {names}"),
+        RuleKind::Command => "failing the course's check of your code".to_owned(),
+    };
+    format!("You lose {} for {fault}.", text::points(rule.deduct.0))
 }

@@ -39,6 +39,7 @@ impl<'a> Kit<'a> {
             secrets: Secrets::of(&workspace.config, &workspace.catalog)?,
             files: BTreeMap::new(),
             problems: Vec::new(),
+            readme: handout::README_START.to_owned(),
             hidden_cases: 0,
             warnings: Vec::new(),
         };
@@ -52,13 +53,16 @@ impl<'a> Kit<'a> {
                 continue;
             }
             tables.insert(problem.info.id.clone(), kit.add_problem(&problem)?.into());
+            kit.add_handout(&problem)?;
             kit.problems.push(problem);
         }
         if workspace.config.path().is_none() {
             kit.check_unread_configs()?;
         }
         kit.add_config(tables)?;
-        kit.add_handout().map(|()| kit)
+        let readme = KitFile::Bytes(kit.readme.clone().into());
+        kit.files.entry("README.md".into()).or_insert(readme);
+        Ok(kit)
     }
 
     pub fn export(&self, folder: &Path, printer: Printer) -> Result<()> {

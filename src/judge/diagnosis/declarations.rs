@@ -21,6 +21,8 @@ pub struct Variable {
     pub name: String,
     pub line: usize,
     pub is_array: bool,
+    /// Surely no pointer or array: its type is one of the language's own.
+    pub is_scalar: bool,
     pub first_use: FirstUse,
     /// Where code can be put in that makes it unset afresh.
     pub mark: Option<MarkPlace>,
@@ -181,6 +183,10 @@ impl<'a> DeclarationParser<'a> {
                 name: token.text.to_owned(),
                 line: token.line,
                 is_array,
+                is_scalar: !is_array
+                    && self.text_at(index - 1) != "*"
+                    && (COUNTER_TYPES.contains(&last)
+                        || ["short", "float", "double"].contains(&last)),
                 first_use: self.first_use(index),
                 mark,
             }

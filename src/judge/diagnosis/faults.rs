@@ -166,13 +166,15 @@ impl<'a> FoundFault<'a> {
                         "depends on {part}`{name}`, which was read before {it} was given a value"
                     ),
                 };
-                (
-                    place,
-                    format!(
+                let by_value = format!(r"scanf\s*\([^()]*,\s*{}\s*[,)]", regex::escape(name));
+                let what = match variable.is_scalar && pattern(&by_value).is_match(&text) {
+                    true => format!("gives `{name}` to scanf without `&`. Write `&{name}`"),
+                    false => format!(
                         "{what}. `{name}` is declared on line {}{of_file}, with no starting value",
                         variable.line
                     ),
-                )
+                };
+                (place, what)
             }
             // Output is buffered, so it may be written after `main` has ended.
             (None, Some((file, variable))) => (

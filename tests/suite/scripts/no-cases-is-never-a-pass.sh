@@ -11,7 +11,7 @@ mkdir cases/sum; touch cases/sum/1.in cases/sum/1.out
 run --case 'x*'; run -p sun
 #> error: no case matches --case `x*`; [..]
 #> exit 2
-#> error: cases has no problem `sun`; did you mean `sum`?
+#> error: there is no problem `sun` in cases; did you mean `sum`?
 #> exit 2
 touch cases/sum/3.in cases/sum/4.ans; run
 #> error: the suite has 2 faults:
