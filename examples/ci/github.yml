@@ -10,7 +10,11 @@ jobs:
       - uses: actions/checkout@v4
       - run: mkdir ~/grader && tar -xf ci/grader-*.tar.gz -C ~/grader --strip-components 1
       # grader.toml has the build in `setup`, and your tool in `command`.
-      - run: ~/grader/grader run --markdown "$GITHUB_STEP_SUMMARY" --keep actual
+      - run: ~/grader/grader run --markdown "$GITHUB_STEP_SUMMARY" --junit junit.xml --keep actual
       - uses: actions/upload-artifact@v4
-        if: failure()
-        with: { name: actual, path: actual }
+        if: always()
+        with:
+          name: results
+          path: |
+            junit.xml
+            actual

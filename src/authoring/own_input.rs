@@ -58,6 +58,11 @@ pub fn try_input(
     if problem.cases[0].keys.typing == Some(Typing::IgnorePrompts) {
         notes.push("prompts are left out of the output, as they are when it is graded".to_owned());
     }
+    if !info.assignment.rules.is_empty() {
+        notes.push(
+            "the problem's rules are checked only on its cases, not on this input".to_owned(),
+        );
+    }
     submission
         .notes
         .iter()

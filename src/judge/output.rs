@@ -181,7 +181,8 @@ fn difference(
         (_, true) => "The output has no answer in the form that is looked for".to_owned(),
         _ => format!("In the answers that were found: {}", found.cause),
     };
-    let hint = format!("Only what matches `{pattern}` counts. Each match is shown as a line.");
+    let hint =
+        format!("{} `{pattern}` counts. Each match is shown as a line.", Failure::ONLY_MATCHES);
     Ok(Some(Difference { cause, hint: Some(hint), ..found }))
 }
 

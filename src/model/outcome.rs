@@ -146,6 +146,10 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// How the hints begin that describe the comparison, and so say nothing about the program.
+    pub const ONLY_NUMBERS: &str = "Only the numbers count";
+    pub const ONLY_MATCHES: &str = "Only what matches";
+
     pub fn because(cause: impl Into<String>) -> Self {
         Self { cause: cause.into(), ..Self::default() }
     }

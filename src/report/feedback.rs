@@ -31,6 +31,7 @@ pub fn render(results: &Results, submission: &SubmissionResult, style: Style) ->
             "Handed in late.\n"
         };
     }
+    page.extend(marking::late_terms(own, &results.policy));
     page.extend(marking::circumstances(own).into_iter().map(|line| line + "\n"));
     if results.partial {
         page += "Only some of the grading is done, so the score is not final.\n";

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::style::Style;
 use super::table::Table;
-use crate::model::{Results, ScoreStep, SubmissionResult};
+use crate::model::{MarkingPolicy, Results, ScoreStep, SubmissionResult};
 use crate::util::text;
 
 /// As in "+5" or "-10".
@@ -29,6 +29,15 @@ pub fn circumstances(one: &SubmissionResult) -> Vec<String> {
         .chain(shared)
         .chain(one.rulings.iter().filter(|_| one.marking.shared_from.is_none()).cloned());
     all.map(text::visible).collect()
+}
+
+/// What a late student needs to check their penalty.
+pub fn late_terms(one: &SubmissionResult, policy: &MarkingPolicy) -> Option<String> {
+    let late = policy.late.as_ref().filter(|_| one.late_penalty > Some(0.0))?;
+    let due = one.marking.extension.as_ref().unwrap_or(&late.due);
+    let rate = late.per_day.map(|it| text::points(it.points(one.max_score)));
+    let rate = rate.map(|rate| format!(" Each day begun after that costs {rate}."));
+    Some(format!("It was due at {}.{}\n", text::visible(due), rate.unwrap_or_default()))
 }
 
 /// The breakdown and the comments, for the student.
@@ -91,7 +100,7 @@ pub fn open_questions(results: &Results, style: Style) -> String {
 
 fn awaited(one: &SubmissionResult) -> Vec<String> {
     let unmarked = one.marking.unmarked.iter().map(|name| {
-        format!("`{name}` is not marked; use `grader review`, or that column of the adjustments")
+        format!("`{name}` is not marked; use `grader review`, or the columns `id` and `{name}` of adjustments.csv in the --out folder")
     });
     unmarked.chain(one.marking.awaiting.iter().cloned()).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::model::{CauseGroup, MismatchKind, ProblemResult, Student, Verdict};
+use crate::model::{CauseGroup, Failure, MismatchKind, ProblemResult, Student, Verdict};
 use crate::util::text;
 
 pub fn causes(handed_in: &[(&Student, &ProblemResult)]) -> Vec<CauseGroup> {
@@ -42,9 +42,10 @@ fn cause_and_example(result: &ProblemResult) -> Option<(String, String)> {
         .filter(|_| case.outcome.verdict == Verdict::Wa)
         .into_iter()
         .flat_map(|it| &it.hints);
-    // One such as "Only the numbers count" describes the comparison.
-    let is_a_cause =
-        |hint: &&String| Some(*hint) != case.labels.hint.as_ref() && !hint.starts_with("Only ");
+    let is_general = |hint: &str| {
+        [Failure::ONLY_NUMBERS, Failure::ONLY_MATCHES].iter().any(|it| hint.starts_with(it))
+    };
+    let is_a_cause = |hint: &&String| Some(*hint) != case.labels.hint.as_ref() && !is_general(hint);
     if let Some(hint) = hints.find(is_a_cause) {
         // Each student has a prompt of their own.
         let after_quote = hint.strip_prefix('"').and_then(|rest| rest.rsplit_once("\" "));

@@ -27,6 +27,7 @@ fn each_kind_of_fault_in_c_has_its_line() {
         ),
         ("int n;\nsscanf(\"1\", \"%d\", n);", 7, "without `&`. Write `&n`"),
         ("int *n;\nsscanf(\"1\", \"%d\", n);", 7, "reads `n` before"),
+        ("char word[2];\nsscanf(\"abc\", \"%s\", word);", 7, "lets scanf write past"),
         ("int n;\nint list[n];\nlist[0] = a;", 7, "given a value"),
         ("int list[2] = {0};\nlist[a + b] = 1;", 7, "index that is outside its array"),
         ("int *none = a > b + 999 ? &a : 0;\nprintf(\"%d\", *none);", 7, "null pointer"),

@@ -125,6 +125,7 @@ fn a_student_is_told_what_the_cases_are_worth_and_what_a_rule_costs() {
     folder.case("sum/secret/1", "1 1\n", "2\n");
     folder.write("grader.toml", folder.read("grader.toml") + rules).grader("export kit").exits(0);
     let readme = folder.read("kit/README.md");
+    assert!(readme.contains("2 s and 256 MiB") && !readme.contains("Name your"), "{readme}");
     assert!(readme.contains("worth 50 of its 100 points"), "{readme}");
     assert!(readme.contains("You lose 10 points for using what is forbidden: `read`"), "{readme}");
     folder
@@ -134,6 +135,9 @@ fn a_student_is_told_what_the_cases_are_worth_and_what_a_rule_costs() {
         .never_says(" AC ")
         .says("sum scores 40 / 50 on these cases.\nLost: 10 points for rules.")
         .says("found no faulty line");
+    folder
+        .grader("run right.sh --input cases/sum/1.in")
+        .says("rules are checked only on its cases");
 }
 
 #[test]
@@ -154,6 +158,7 @@ fn a_students_slips_in_a_kit_get_a_students_advice() {
         in_kit(&format!("grader {command}")).exits(2).says("grader run hw.sh");
     }
     folder.write("grader.toml", "").grader("export plain").exits(0);
+    assert!(folder.read("plain/README.md").contains("Name your program `sum`"));
     folder.grader("run kit/hw.sh").says("It would pass with");
     folder.grader("run kit/hw.sh --config plain").exits(1).never_says("It would pass with");
 

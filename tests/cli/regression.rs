@@ -103,7 +103,7 @@ fn bless_needs_overwrite_for_another_status_and_updates_stderr_and_files() {
     };
     let held =
         || ["cases/p/1.err", "cases/p/1.expected/data/sorted.out"].map(|file| folder.read(file));
-    bless("", 0).exits(2).says("--overwrite");
+    bless("", 0).exits(2).says("`--overwrite -p p --case 1`");
     bless("--check", 4).exits(1);
     assert_eq!(held(), ["old\n", "a\nb\n"]);
     bless("--overwrite", 4).exits(0);

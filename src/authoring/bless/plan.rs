@@ -104,7 +104,7 @@ impl CasePlan<'_> {
     fn check_run(
         &self,
         RunResult { ending, outputs, .. }: &RunResult,
-    ) -> Result<(), Option<&'static str>> {
+    ) -> Result<(), Option<String>> {
         let mode = self.planner.mode;
         if *ending == Ending::Abnormal || outputs.first().is_none_or(|main| !main.exists) {
             return Err(None);
@@ -120,10 +120,18 @@ impl CasePlan<'_> {
             _ if !is_new_status && !lacks_a_file => Ok(()),
             BlessMode::Review => Ok(()),
             _ if !is_plausible => {
-                Err(Some("If that is meant, `grader bless --review` accepts it."))
+                Err(Some("If that is meant, `grader bless --review` accepts it.".into()))
             }
             BlessMode::WriteMissing => {
-                Err(Some("If that is meant, `grader bless --overwrite` accepts it."))
+                // Without the case's name, the flag would accept every other change too.
+                let flags = text::command_line([
+                    "--overwrite",
+                    "-p",
+                    &self.problem.info.id,
+                    "--case",
+                    &self.case.name,
+                ]);
+                Err(Some(format!("If that is meant, bless again with `{}`.", text::visible(flags))))
             }
             BlessMode::Overwrite | BlessMode::Check => Ok(()),
         }

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use super::kit::Kit;
 use crate::config::RuleTable;
 use crate::model::{RuleKind, Typing};
-use crate::suite::{Problem, is_hidden_name};
+use crate::suite::{Problem, ProblemInfo, is_hidden_name};
 use crate::util::{files, text};
 
 pub const README_START: &str = "# Practice kit
@@ -46,12 +46,10 @@ impl Kit<'_> {
             self.add_for_reading("starter", &config.existing_path(key)?, &program)?;
             lines.push(format!("Start from the files in {}.", code(&program)));
         }
-        if !info.assignment.submit.is_empty() {
-            let names = info.assignment.submit.iter().map(|name| code(name));
-            lines.push(format!("Hand in {}.", text::list(names, usize::MAX)));
-        }
+        lines.extend(hand_in_sentence(info));
+        lines.extend(limits_sentence(problem));
         if problem.cases.iter().any(|case| case.keys.typing == Some(Typing::IgnorePrompts)) {
-            lines.push("Word your prompts as you like, but do not end them with a newline.".into());
+            lines.push("Word your prompts as you like, but do not end them with a newline: `printf(\"Age: \")` and `input(\"Age: \")` are fine.".into());
         }
         lines.extend(points_sentence(problem));
         lines.extend(info.assignment.rules.iter().map(|rule| rule_sentence(&rule.table)));
@@ -78,6 +76,34 @@ impl Kit<'_> {
         })?;
         Ok(to)
     }
+}
+
+fn hand_in_sentence(info: &ProblemInfo) -> Option<String> {
+    let own = &info.assignment;
+    if !own.submit.is_empty() {
+        let names = own.submit.iter().map(|name| code(name));
+        return Some(format!("Hand in {}.", text::list(names, usize::MAX)));
+    }
+    let languages = Vec::from_iter(own.languages.iter().map(|it| it.name.as_str()));
+    let language =
+        if languages.is_empty() { "your language".into() } else { languages.join(" or ") };
+    // The staff's own code may import the program by another name.
+    let is_free = own.tests.is_none() && own.provided.is_empty() && own.starter.is_none();
+    is_free.then(|| {
+        format!(
+            "Name your program {}, with the usual ending for {language}.",
+            code(info.id.as_ref())
+        )
+    })
+}
+
+fn limits_sentence(problem: &Problem) -> Option<String> {
+    let settings = || problem.cases.iter().map(|case| &case.settings);
+    let time = text::duration(settings().map(|it| it.time).min()?);
+    let memory = text::size(settings().map(|it| it.memory_bytes).min()?);
+    Some(format!(
+        "Each case here may take {time} and {memory}. Slow languages, such as Python, get more time."
+    ))
 }
 
 /// Explains the total that `grader run` shows in the kit, if that is not the problem's.

@@ -6,6 +6,7 @@ mod stored_cases;
 mod summary;
 
 use std::fs;
+use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -14,11 +15,13 @@ pub use self::class::ClassStress;
 use self::stored_cases::NewCase;
 use super::printer::{Conclusion, Printer};
 use super::stand_in;
+use crate::config::Settings;
 use crate::model::Entry;
 use crate::report::Style;
 use crate::search::{
     Search, SearchOptions, SearchResult, StressRunner, StressSetup, Toolkit, TrialResult,
 };
+use crate::suite::{Problem, ProblemInfo};
 use crate::util::{Interrupted, text};
 use crate::workspace::{Engine, Event, Stage, Target, TempFolder, Trust, Workspace};
 
@@ -111,8 +114,8 @@ impl StressRequest {
             toolkit.validation_note(&info.id).inspect(notify);
         }
         let new_case = self.save.as_ref().map(|name| NewCase::plan(info, name)).transpose()?;
-        let (problem, source) = match (&self.from, &self.save) {
-            (Some(from), _) => {
+        let (problem, source) = match &self.from {
+            Some(from) => {
                 // Nothing is generated, so the generator need not be built.
                 toolkit.generators.clear();
                 let (problem, path) = stored_cases::find_input(from, info, overrides)?;
@@ -120,22 +123,30 @@ impl StressRequest {
                 let input = fs::read(&path).with_context(|| format!("cannot read {origin}"))?;
                 (problem, InputSource::Given { origin, input })
             }
-            // Inputs are judged as the saved case will be.
-            (_, Some(name)) => {
-                let (problem, mut search) =
-                    (info.planned(&[name], overrides)?, Search::new(&self.search, info)?);
-                // Other groups' inputs may break this one's limits.
-                if problem.cases[0].keys.validator_args.is_some() && self.search.args.is_empty() {
-                    search.narrow_to_group(info, name.rsplit_once('/').unwrap_or_default().0);
-                }
-                (problem, InputSource::Search(search))
-            }
-            _ => (
-                info.with_a_new_case(overrides)?,
-                InputSource::Search(Search::new(&self.search, info)?),
-            ),
+            None => self.search_for(info, overrides)?,
         };
         Ok((StressSetup { problem, toolkit, reference }, program, source, new_case))
+    }
+
+    /// With `--save`, inputs are judged as the saved case will be.
+    fn search_for(
+        &self,
+        info: &Arc<ProblemInfo>,
+        overrides: &Settings,
+    ) -> Result<(Problem, InputSource)> {
+        let problem = match &self.save {
+            Some(name) => info.planned(&[name], overrides)?,
+            None => info.with_a_new_case(overrides)?,
+        };
+        let mut search = Search::new(&self.search, info)?;
+        // Other groups' inputs may break this one's limits.
+        if let Some(name) = &self.save
+            && problem.cases[0].keys.validator_args.is_some()
+            && self.search.args.is_empty()
+        {
+            search.narrow_to_group(info, name.rsplit_once('/').unwrap_or_default().0);
+        }
+        Ok((problem, InputSource::Search(search)))
     }
 }
 

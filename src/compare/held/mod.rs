@@ -16,7 +16,7 @@ use super::json::{self, JsonChange, JsonDiff};
 use super::numbers::{find_numbers, is_same_number, plain_number};
 use super::wildcard_diff::WildcardDiff;
 use super::wildcards;
-use crate::model::{Comparison, DiffLine, Mismatch, MismatchKind, Side};
+use crate::model::{Comparison, DiffLine, Failure, Mismatch, MismatchKind, Side};
 use crate::util::text;
 
 /// The most differences that even a whole diff shows.
@@ -192,9 +192,10 @@ impl HeldOutputs<'_> {
                 column,
             },
             cause,
-            hint: Some(
-                "Only the numbers count, but all of them do, even those in a prompt.".to_owned(),
-            ),
+            hint: Some(format!(
+                "{}, but all of them do, even those in a prompt.",
+                Failure::ONLY_NUMBERS
+            )),
             diff: lines.rows(&[change], self.detail.width(), |_, _| marked.clone()),
             more: 0,
         })
