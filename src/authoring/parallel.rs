@@ -60,7 +60,7 @@ pub fn run_solutions(
             let outcome = judge.run_case(worker, programs, case, &is_unwanted).outcome();
             // One that ends just over the limit leaves open how slow it can be.
             if stops_early
-                && outcome.was_stopped()
+                && outcome.was_stopped
                 && solutions[job].is_borne_out_by_a_timeout(&case.name)
             {
                 timeouts[job].lock().push(index);

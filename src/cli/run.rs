@@ -12,7 +12,7 @@ use super::status::Status;
 use super::watch;
 use crate::authoring::try_input;
 use crate::grading::{ProgramRun, RunRequest};
-use crate::model::{Findings, Outcome, ShardIndex, Standing, Verdict};
+use crate::model::{Outcome, ProblemResult, ShardIndex, Standing, Verdict};
 use crate::report::terminal::Verbosity;
 use crate::report::{failure, findings};
 use crate::suite::{
@@ -148,8 +148,12 @@ impl RunArgs {
         }
         reports.annotate(&results, &run.problems);
         reports.deliver(&results, console)?;
-        let has_a_line = |it: &Findings| it.diagnosis.is_some() || it.unset_memory.is_some();
-        if self.diagnose && !results.entries().any(|(_, problem)| has_a_line(&problem.findings)) {
+        let is_explained = |(_, it): (_, &ProblemResult)| {
+            it.failure.is_some()
+                || it.findings.diagnosis.is_some()
+                || it.findings.unset_memory.is_some()
+        };
+        if self.diagnose && !results.entries().any(is_explained) {
             console.note("--diagnose found no faulty line");
         }
         if results.has(Verdict::is_failure)

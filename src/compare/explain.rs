@@ -184,14 +184,12 @@ fn cause(kind: MismatchKind, counts: DiffCounts, expected: &Position, actual: &P
             let lines = [actual, expected].map(Position::start_of_line);
             let are_short = lines.iter().all(|line| line.len() <= QUOTED) && lines[0] != lines[1];
             if are_short && (got == wanted || !(got.starts_with('"') && wanted.starts_with('"'))) {
-                return format!(
-                    "Line {line} is {}, but should be {}",
-                    quoted(&lines[0]),
-                    quoted(&lines[1])
-                );
+                let [got, wanted] = without_nested_quotes(lines.map(|line| quoted(&line)));
+                return format!("Line {line} is {got}, but should be {wanted}");
             } else if got == wanted {
                 (got, wanted) = (actual.describe_byte(), expected.describe_byte());
             }
+            let [got, wanted] = without_nested_quotes([got, wanted]);
             format!("Line {line} has {got} where {wanted} was expected")
         }
     }
@@ -199,6 +197,13 @@ fn cause(kind: MismatchKind, counts: DiffCounts, expected: &Position, actual: &P
 
 fn quoted(text: &[u8]) -> String {
     format!("\"{}\"", text::clip(text::visible(text), QUOTED))
+}
+
+/// Puts both in backticks if one has a double quote in it, as JSON does.
+fn without_nested_quotes(pair: [String; 2]) -> [String; 2] {
+    let inside = |text: &str| Some(text.strip_prefix('"')?.strip_suffix('"')?.to_owned());
+    let is_nested = pair.iter().filter_map(|it| inside(it)).any(|it| it.contains('"'));
+    pair.map(|text| inside(&text).filter(|_| is_nested).map_or(text, |it| format!("`{it}`")))
 }
 
 /// For a line that is right but for words that it lacks, or that it has too many.

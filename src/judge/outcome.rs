@@ -130,6 +130,7 @@ pub fn run_and_judge(
         outcome.cpu_ms = text::rounded(execution.cpu.as_secs_f64() * 1000.0);
         outcome.wall_ms = text::rounded(execution.wall.as_secs_f64() * 1000.0);
         outcome.memory_kib = execution.memory_bytes / 1024;
+        outcome.was_stopped = outcome.verdict == Verdict::Tle && execution.stop.is_some();
         explain(outcome, spec, &run, &facts, worker.session().level())?;
     }
     if let Some(cause) = &low_ulimits {

@@ -86,6 +86,9 @@ pub struct Outcome {
     /// flaky.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub earlier_failures: Vec<String>,
+    /// Whether a time limit cut the run short, so that it would have taken longer.
+    #[serde(skip)]
+    pub was_stopped: bool,
 }
 
 /// Text for people. All of it is short, and has its invisible bytes made visible.
@@ -174,6 +177,7 @@ impl Outcome {
             output_digest: None,
             failure: None,
             earlier_failures: Vec::new(),
+            was_stopped: false,
         }
     }
 
@@ -183,12 +187,6 @@ impl Outcome {
 
     pub fn wall(&self) -> Duration {
         Duration::try_from_secs_f64(self.wall_ms / 1000.0).unwrap_or_default()
-    }
-
-    /// Whether a time limit cut the run short, so that it would have taken longer.
-    pub fn was_stopped(&self) -> bool {
-        let has_ended = |it: &Failure| it.exit_status.is_some() || it.signal.is_some();
-        self.verdict == Verdict::Tle && !self.failure.as_deref().is_some_and(has_ended)
     }
 
     pub fn failed(verdict: Verdict, failure: Failure) -> Self {

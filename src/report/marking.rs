@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::style::Style;
 use super::table::Table;
 use crate::model::{MarkingPolicy, Results, ScoreStep, SubmissionResult};
-use crate::util::text;
+use crate::util::{text, time};
 
 /// As in "+5" or "-10".
 fn points(step: &ScoreStep) -> String {
@@ -35,9 +35,15 @@ pub fn circumstances(one: &SubmissionResult) -> Vec<String> {
 pub fn late_terms(one: &SubmissionResult, policy: &MarkingPolicy) -> Option<String> {
     let late = policy.late.as_ref().filter(|_| one.late_penalty > Some(0.0))?;
     let due = one.marking.extension.as_ref().unwrap_or(&late.due);
-    let rate = late.per_day.map(|it| text::points(it.points(one.max_score)));
-    let rate = rate.map(|rate| format!(" Each day begun after that costs {rate}."));
-    Some(format!("It was due at {}.{}\n", text::visible(due), rate.unwrap_or_default()))
+    let zone = late.time_zone.as_ref().filter(|_| !time::has_offset(due));
+    let zone = zone.map(|zone| format!(" in {zone}")).unwrap_or_default();
+    let mut terms = text::visible(format!("It was due at {due}{zone}."));
+    if let Some(rate) = late.per_day {
+        let cost = text::points(rate.points(one.max_score));
+        terms += &format!(" Each day begun after that costs {cost}.");
+    }
+    terms.extend(late.limit.map(|limit| format!(" Work more than {limit} late scores 0.")));
+    Some(terms + "\n")
 }
 
 /// The breakdown and the comments, for the student.
@@ -100,7 +106,7 @@ pub fn open_questions(results: &Results, style: Style) -> String {
 
 fn awaited(one: &SubmissionResult) -> Vec<String> {
     let unmarked = one.marking.unmarked.iter().map(|name| {
-        format!("`{name}` is not marked; use `grader review`, or the columns `id` and `{name}` of adjustments.csv in the --out folder")
+        format!("`{name}` is not marked; use `grader review`, or that column of the adjustments (by default adjustments.csv in the --out folder)")
     });
     unmarked.chain(one.marking.awaiting.iter().cloned()).collect()
 }

@@ -30,7 +30,9 @@ fn losses_by_group(problem: &ProblemResult) -> Vec<String> {
             None => groups.push((own, lost)),
         }
     }
+    let has_folders = groups.iter().any(|(group, _)| !group.is_empty());
     let describe = |(group, lost): (&str, f64)| match group {
+        "" if has_folders => format!("{} on other cases", text::points(lost)),
         "" => format!("{} on cases", text::points(lost)),
         _ => format!("{} in {}", text::points(lost), text::visible(group)),
     };

@@ -263,7 +263,8 @@ fn a_solution_that_is_stopped_has_no_known_time() {
         ("time_limit_exceeded/waits.sh", "exec sleep 20"),
     ])
     .grader("check --time 0.2s")
-    .says("waits.sh, takes over");
+    .says("waits.sh, takes over")
+    .says("a slow solution may then pass");
 }
 
 #[test]

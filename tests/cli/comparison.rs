@@ -29,6 +29,11 @@ fn a_one_byte_difference_is_named_and_made_visible() {
 }
 
 #[test]
+fn text_with_quotes_in_it_is_not_put_in_more_quotes() {
+    judged("age: \"30\"\n", "age: 30\n").says("has `30` where `\"30\"` was expected");
+}
+
+#[test]
 fn the_excerpt_of_a_long_line_is_centred_on_the_difference() {
     let line = |middle| format!("{}{middle}{}\n", "a".repeat(49_999), "b".repeat(50_000));
     let shown = format!("…{}Y{}…", "a".repeat(32), "b".repeat(31));

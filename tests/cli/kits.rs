@@ -125,7 +125,10 @@ fn a_student_is_told_what_the_cases_are_worth_and_what_a_rule_costs() {
     folder.case("sum/secret/1", "1 1\n", "2\n");
     folder.write("grader.toml", folder.read("grader.toml") + rules).grader("export kit").exits(0);
     let readme = folder.read("kit/README.md");
-    assert!(readme.contains("2 s and 256 MiB") && !readme.contains("Name your"), "{readme}");
+    assert!(
+        readme.contains("2 s of CPU time and 256 MiB") && !readme.contains("Name your"),
+        "{readme}"
+    );
     assert!(readme.contains("worth 50 of its 100 points"), "{readme}");
     assert!(readme.contains("You lose 10 points for using what is forbidden: `read`"), "{readme}");
     folder
@@ -138,6 +141,14 @@ fn a_student_is_told_what_the_cases_are_worth_and_what_a_rule_costs() {
     folder
         .grader("run right.sh --input cases/sum/1.in")
         .says("rules are checked only on its cases");
+}
+
+#[test]
+fn a_skipped_case_is_not_passed_off_as_a_hidden_one() {
+    let folder = suite();
+    folder.case("sum/2", "1 1\n", "2\n").write("cases/sum/2.toml", "skip = 'unfair'");
+    folder.grader("export kit").exits(0);
+    assert!(!folder.read("kit/README.md").contains("cannot see"));
 }
 
 #[test]

@@ -241,3 +241,17 @@ fn a_program_that_runs_when_imported_is_told_so() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs Python"]
+fn check_tells_a_test_that_ended_late_from_one_that_was_stopped() {
+    let folder = python("unittest");
+    let keys = "solutions = 'known'\n[languages.python]\ntime_factor = 1\n";
+    folder.write("grader.toml", folder.read("grader.toml") + keys);
+    let late = "import time; end = time.process_time() + 0.32\n        while time.process_time() < end: pass";
+    for (slip, is_stopped) in [(late, false), ("while True: pass", true)] {
+        let ran = folder.write("known/time_limit_exceeded/half.py", on_4(slip)).grader("check");
+        let ran = ran.says("should be too slow");
+        assert_eq!(ran.stdout.contains("takes over"), is_stopped, "{}", ran.stdout);
+    }
+}

@@ -83,7 +83,7 @@ fn every_decision_of_a_week_reaches_the_gradebook_and_the_feedback() {
         (1, "We mended it, so −5."),
         (1, "Adjusted by staff -5"),
         (2, "Extended to 2026-10-05T23:59:59"),
-        (3, "Each day begun after that costs 10 points."),
+        (3, "23:59:00 in America/New_York. Each day begun after that costs 10 points."),
         (3, "Cases +90 style (out of 10) +7 Late by 2 days -20"),
     ] {
         let text = Vec::from_iter(feedback[&names[student]].split_whitespace()).join(" ");

@@ -45,8 +45,8 @@ impl SlowestCase {
         let runs = problem.cases.iter().zip(outcomes);
         let times = runs.filter(|(case, _)| case.settings.time == usual).map(|(case, outcome)| {
             let at_kill = programs.runnable().limits(&case.settings).cpu_at_kill();
-            let cpu = if outcome.was_stopped() { at_kill } else { outcome.cpu() };
-            (cpu.as_secs_f64() / factor, outcome.was_stopped())
+            let cpu = if outcome.was_stopped { at_kill } else { outcome.cpu() };
+            (cpu.as_secs_f64() / factor, outcome.was_stopped)
         });
         let (seconds, was_stopped) = times.max_by(|one, other| one.0.total_cmp(&other.0))?;
         Some(Self { name: text::visible(name), seconds, factor, was_stopped })
@@ -107,17 +107,18 @@ impl Timings {
         };
         let is_unsure = fastest.is_some_and(|one| one.was_stopped && one.seconds < limit);
         let now = usual_limit(problem).as_secs_f64();
-        let verdict = match now >= slowest.seconds * margins.above_accepted && fits(&now) {
+        let current = match now >= slowest.seconds * margins.above_accepted && fits(&now) {
             true if now == limit => "That is the current limit.".to_owned(),
             true => format!("The current limit of {} fits too.", shown(now)),
-            false if is_unsure => format!(
-                "It is {} now. Check again after the change, since a slow solution may then pass.",
-                shown(now)
-            ),
             false => format!("It is {} now.", shown(now)),
         };
+        let caveat = if is_unsure {
+            " Check again if you change it, since a slow solution may then pass."
+        } else {
+            ""
+        };
         advice.push(format!(
-            "Suggested time limit: {}, at least {times} times the slowest accepted. {verdict}",
+            "Suggested time limit: {}, at least {times} times the slowest accepted. {current}{caveat}",
             shown(limit)
         ));
         advice

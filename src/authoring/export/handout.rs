@@ -29,8 +29,9 @@ fn code(path: &Path) -> String {
 }
 
 impl Kit<'_> {
-    /// Copies the problem's statement and starter, and adds its section to the README.
-    pub(super) fn add_handout(&mut self, problem: &Problem) -> Result<()> {
+    /// Copies the problem's statement and starter, and adds its section to the README. `all_points`
+    /// includes those of the hidden cases.
+    pub(super) fn add_handout(&mut self, problem: &Problem, all_points: f64) -> Result<()> {
         let (info, config) = (&problem.info, &self.workspace.config);
         let table = config.problems.get(info.id.as_str());
         let mut lines =
@@ -51,7 +52,7 @@ impl Kit<'_> {
         if problem.cases.iter().any(|case| case.keys.typing == Some(Typing::IgnorePrompts)) {
             lines.push("Word your prompts as you like, but do not end them with a newline: `printf(\"Age: \")` and `input(\"Age: \")` are fine.".into());
         }
-        lines.extend(points_sentence(problem));
+        lines.extend(points_sentence(problem, all_points));
         lines.extend(info.assignment.rules.iter().map(|rule| rule_sentence(&rule.table)));
         let words =
             [Path::new("grader"), "run".as_ref(), &program, "-p".as_ref(), info.id.as_ref()];
@@ -84,7 +85,9 @@ fn hand_in_sentence(info: &ProblemInfo) -> Option<String> {
         let names = own.submit.iter().map(|name| code(name));
         return Some(format!("Hand in {}.", text::list(names, usize::MAX)));
     }
-    let languages = Vec::from_iter(own.languages.iter().map(|it| it.name.as_str()));
+    let languages = Vec::from_iter(
+        own.languages.iter().filter(|it| !it.extensions.is_empty()).map(|it| it.name.as_str()),
+    );
     let language =
         if languages.is_empty() { "your language".into() } else { languages.join(" or ") };
     // The staff's own code may import the program by another name.
@@ -97,19 +100,18 @@ fn hand_in_sentence(info: &ProblemInfo) -> Option<String> {
     })
 }
 
+/// A language's allowance, or a case's own limit, can only add to this.
 fn limits_sentence(problem: &Problem) -> Option<String> {
     let settings = || problem.cases.iter().map(|case| &case.settings);
     let time = text::duration(settings().map(|it| it.time).min()?);
     let memory = text::size(settings().map(|it| it.memory_bytes).min()?);
-    Some(format!(
-        "Each case here may take {time} and {memory}. Slow languages, such as Python, get more time."
-    ))
+    Some(format!("Each case here allows at least {time} of CPU time and {memory} of memory."))
 }
 
 /// Explains the total that `grader run` shows in the kit, if that is not the problem's.
-fn points_sentence(problem: &Problem) -> Option<String> {
+fn points_sentence(problem: &Problem, all_points: f64) -> Option<String> {
     let here = text::number(problem.cases.iter().map(|case| case.scoring.points).sum());
-    let all = text::number(problem.points);
+    let all = text::number(all_points);
     (here != all).then(|| {
         format!("The cases here are worth {here} of its {all} points. The rest are for cases that you cannot see.")
     })

@@ -45,6 +45,7 @@ impl<'a> Kit<'a> {
         };
         let mut tables = Table::new();
         for mut problem in problems {
+            let all_points = problem.rubric().points;
             problem.cases.retain(|case| !case.is_skipped());
             kit.hidden_cases += problem.cases.extract_if(.., |case| case.scoring.is_hidden).count();
             if problem.cases.is_empty() {
@@ -53,7 +54,7 @@ impl<'a> Kit<'a> {
                 continue;
             }
             tables.insert(problem.info.id.clone(), kit.add_problem(&problem)?.into());
-            kit.add_handout(&problem)?;
+            kit.add_handout(&problem, all_points)?;
             kit.problems.push(problem);
         }
         if workspace.config.path().is_none() {

@@ -184,7 +184,7 @@ impl<'a> DeclarationParser<'a> {
                 line: token.line,
                 is_array,
                 is_scalar: !is_array
-                    && self.text_at(index - 1) != "*"
+                    && !["*", "const"].contains(&self.text_at(index - 1))
                     && (COUNTER_TYPES.contains(&last)
                         || ["short", "float", "double"].contains(&last)),
                 first_use: self.first_use(index),

@@ -11,7 +11,7 @@ const FAULTS: [(&str, &str); 10] = [
     // The sanitizer goes by the width, even where the input is shorter.
     (
         r"Sanitizer: [\w-]+-buffer-overflow.*\n.*\n +#0 \S+ in \S*scanf",
-        "lets scanf write past the end of its buffer. A width such as %20s needs 21 bytes",
+        "lets scanf write past the end of its buffer. For a string, a width such as %20s needs 21 bytes",
     ),
     (
         r"Sanitizer: heap-use-after-free|inside a block of size [\d,]+ free'd",

@@ -57,7 +57,10 @@ impl FinishedRun<'_> {
             return Outcome::error(cause);
         }
         let memory_kib = self.execution.memory_bytes / 1024;
+        let at_kill = self.spec.program.limits(self.spec.settings).cpu_at_kill();
+        let has_finished = result.is_some_and(|it| it.cpu_ms / 1000.0 < at_kill.as_secs_f64());
         Outcome {
+            was_stopped: outcome.verdict == Verdict::Tle && !has_finished,
             cpu_ms: text::rounded(cpu_ms),
             wall_ms: text::rounded(wall_ms),
             memory_kib,
