@@ -20,6 +20,8 @@ pub struct TriedInput {
     pub outcome: Option<Outcome>,
     /// `None` unless a faulty line was looked for.
     pub findings: Option<Findings>,
+    /// For the user, such as on a missing tool.
+    notes: Vec<String>,
 }
 
 pub fn try_input(
@@ -54,7 +56,8 @@ pub fn try_input(
         )
     });
     ensure!(!is_interrupted, Interrupted);
-    let (tried, mut notes) = tried.map_err(|error| anyhow!(error.render(Style::PLAIN)))?;
+    let mut tried = tried.map_err(|error| anyhow!(error.render(Style::PLAIN)))?;
+    let notes = &mut tried.notes;
     if problem.cases[0].keys.typing == Some(Typing::IgnorePrompts) {
         notes.push("prompts are left out of the output, as they are when it is graded".to_owned());
     }
@@ -66,19 +69,18 @@ pub fn try_input(
     submission
         .notes
         .iter()
-        .chain(&notes)
+        .chain(&tried.notes)
         .for_each(|note| workspace.listener.notify(Event::Note(note)));
     Ok(tried)
 }
 
-/// Also returns notes, such as on a missing tool.
 fn run(
     judge: &Judge<'_>,
     problem: &Problem,
     (entry, reference): (&Entry, Option<&Entry>),
     input: &[u8],
     diagnoses: bool,
-) -> TrialResult<(TriedInput, Vec<String>)> {
+) -> TrialResult<TriedInput> {
     let mut tried = TriedInput { problem: problem.info.id.clone(), ..TriedInput::default() };
     let (scratch, worker) = (TempFolder::new()?, &mut judge.session.worker());
     let temp = TempCase::new(&scratch.path)?;
@@ -106,7 +108,7 @@ fn run(
         Ok(built) => built,
         Err(NotBuilt { verdict, failure }) => {
             tried.outcome = Some(Outcome::failed(verdict, *failure));
-            return Ok((tried, Vec::new()));
+            return Ok(tried);
         }
     };
     let result = judge.run(worker, &built.spec(&case), &|| false);
@@ -114,9 +116,9 @@ fn run(
     let outcome = result.outcome();
     tried.outcome = (is_judged || main_output(result).is_err()).then_some(outcome);
     let (Entry::Program(Program::Source(source)), true) = (entry, diagnoses) else {
-        return Ok((tried, Vec::new()));
+        return Ok(tried);
     };
-    // A run that looks right gets the same search as one that failed.
+    // The diagnoser reports only on failures, so a run that looks right is given to it as `WA`.
     let failed = tried.outcome.clone().filter(|outcome| outcome.verdict.is_failure());
     let mut diagnoser = Diagnoser {
         builder: judge.builder,
@@ -128,5 +130,5 @@ fn run(
     };
     let findings = tried.findings.insert(diagnoser.run(worker));
     findings.diagnosis.iter_mut().for_each(|found| found.case = None);
-    Ok((tried, diagnoser.notes))
+    Ok(TriedInput { notes: diagnoser.notes, ..tried })
 }

@@ -58,7 +58,7 @@ pub fn run_solutions(
                 return skipped();
             }
             let outcome = judge.run_case(worker, programs, case, &is_unwanted).outcome();
-            // One that ends just over the limit leaves open how slow it can be.
+            // A run that ends just over the limit does not count, since a later case may be slower.
             if stops_early
                 && outcome.was_stopped
                 && solutions[job].is_borne_out_by_a_timeout(&case.name)

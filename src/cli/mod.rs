@@ -86,13 +86,16 @@ enum Command {
 
 /// A stray word is most likely a program to run, or a part of a command.
 fn with_command_tip(mut error: clap::Error) -> clap::Error {
-    let (cli, words) = (Cli::command(), || std::env::args_os().skip(1));
-    let chosen = words().find_map(|word| cli.find_subcommand(word));
     let is_a_stray_word = error.kind() == ErrorKind::InvalidSubcommand
         || (error.kind() == ErrorKind::UnknownArgument
             && error
                 .get(ContextKind::InvalidArg)
                 .is_some_and(|it| !it.to_string().starts_with('-')));
+    if !is_a_stray_word {
+        return error;
+    }
+    let (cli, words) = (Cli::command(), || std::env::args_os().skip(1));
+    let chosen = words().find_map(|word| cli.find_subcommand(word));
     let file = words().find(|word| Path::new(word).is_file());
     let takes_a_command = |one: &&clap::Command| one.get_arguments().any(clap::Arg::is_last_set);
     let chosen = chosen.filter(takes_a_command).map(clap::Command::get_name);
@@ -105,7 +108,7 @@ fn with_command_tip(mut error: clap::Error) -> clap::Error {
         }),
     ];
     let tips = Vec::from_iter(tips.into_iter().flatten().map(Into::into));
-    if is_a_stray_word && !tips.is_empty() {
+    if !tips.is_empty() {
         error.insert(ContextKind::Suggested, ContextValue::StyledStrs(tips));
     }
     error

@@ -199,7 +199,7 @@ fn quoted(text: &[u8]) -> String {
     format!("\"{}\"", text::clip(text::visible(text), QUOTED))
 }
 
-/// Puts both in backticks if one has a double quote in it, as JSON does.
+/// Changes both from double quotes to backticks if either holds a double quote, as JSON output may.
 fn without_nested_quotes(pair: [String; 2]) -> [String; 2] {
     let inside = |text: &str| Some(text.strip_prefix('"')?.strip_suffix('"')?.to_owned());
     let is_nested = pair.iter().filter_map(|it| inside(it)).any(|it| it.contains('"'));

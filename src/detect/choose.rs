@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::detector::Detector;
 use super::file_kind::{FileInfo, FileKind};
 use super::file_set::FileSet;
-use super::kit::{is_staffs_own, remove_handouts, remove_untouched};
+use super::kit::{is_copy_of_a_staff_file, remove_handouts, remove_untouched};
 use super::lookup::MatchedFiles;
 use super::program::Lookup;
 use super::recipes::{CandidateFiles, FoundProgram};
@@ -174,7 +174,7 @@ fn none_submitted(problem: &ProblemInfo, files: &MatchedFiles<'_>, unused: &File
     let named = files.matches_of(&problem.id).map(|matched| matched.item);
     let named = named.filter(|item| !unused.contains(item));
     let meant = FileSet::new(unused.root, named.chain(unused.iter()));
-    let meant = meant.filtered(|item| !is_staffs_own(unused.root, item, problem));
+    let meant = meant.filtered(|item| !is_copy_of_a_staff_file(unused.root, item, problem));
     if meant.is_empty() {
         return Entry::MISSING;
     }

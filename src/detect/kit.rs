@@ -59,7 +59,7 @@ pub fn remove_handouts(items: &mut Vec<FileInfo>) {
 }
 
 /// Whether it is an unchanged copy of a file that the staff hand out, such as a driver or a test.
-pub fn is_staffs_own(root: &Path, item: &FileInfo, problem: &ProblemInfo) -> bool {
+pub fn is_copy_of_a_staff_file(root: &Path, item: &FileInfo, problem: &ProblemInfo) -> bool {
     let mut alike = problem
         .assignment
         .staff_files()

@@ -17,6 +17,8 @@ const FORMS: [&str; 5] = [
     r"^\s*at [^/(]+\(([^():]+):(\d+)\)$",
     r"^\s*at (?:[^/]*)(/.+):(\d+):\d+\)?$",
 ];
+/// Matches AddressSanitizer's report of an overflow whose innermost frame is `scanf`.
+pub const SCANF_OVERFLOW: &str = r"Sanitizer: [\w-]+-buffer-overflow.*\n.*\n +#0 \S+ in \S*scanf";
 /// A library may have a file of the same name as the student's.
 const LIBRARY_FOLDERS: [&str; 3] = ["/lib/python", "/node_modules/", "node:"];
 

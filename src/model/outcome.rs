@@ -149,7 +149,7 @@ pub struct Failure {
 }
 
 impl Failure {
-    /// How the hints begin that describe the comparison, and so say nothing about the program.
+    /// Hints that start with one of these two explain how output is compared, not what went wrong.
     pub const ONLY_NUMBERS: &str = "Only the numbers count";
     pub const ONLY_MATCHES: &str = "Only what matches";
 

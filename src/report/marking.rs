@@ -11,7 +11,7 @@ use crate::util::{text, time};
 fn points(step: &ScoreStep) -> String {
     match step.points.map(text::rounded) {
         None => "?".to_owned(),
-        Some(points) if points >= 0.0 => format!("+{}", points.abs()),
+        Some(points) if points >= 0.0 => format!("+{points}"),
         Some(points) => points.to_string(),
     }
 }

@@ -1,6 +1,7 @@
 //! Explains a problem's score, where the number of passed cases does not.
 
 use crate::model::{CaseResult, ProblemResult, Verdict};
+use crate::suite::folder_of;
 use crate::util::text;
 
 /// `None` if the pass rate tells the score. Groups, cases' own points and rules can change that.
@@ -23,8 +24,7 @@ pub fn explain(problem: &ProblemResult) -> Option<String> {
 fn losses_by_group(problem: &ProblemResult) -> Vec<String> {
     let mut groups: Vec<(&str, f64)> = Vec::new();
     for case in problem.cases.iter().filter(|case| case.score < case.max_score) {
-        let (own, lost) =
-            (case.name.rsplit_once('/').unwrap_or_default().0, case.max_score - case.score);
+        let (own, lost) = (folder_of(&case.name), case.max_score - case.score);
         match groups.iter_mut().find(|(group, _)| *group == own) {
             Some((_, sum)) => *sum += lost,
             None => groups.push((own, lost)),

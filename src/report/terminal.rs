@@ -243,11 +243,10 @@ impl TerminalReport<'_> {
         for (summary, (_, problem)) in self.results.problems.iter().zip(self.results.entries()) {
             let mut row = Vec::from(name_cells(summary));
             row.push(Cell::rate(problem.passed_cases(), problem.total_cases()));
-            row.push(match self.wording.problem(problem) {
-                _ if problem.verdict == Verdict::Ac && !problem.deductions.is_empty() => {
-                    Cell::colored("RULE", Color::Red)
-                }
-                label => outcome_cell(label, ""),
+            row.push(if problem.verdict == Verdict::Ac && !problem.deductions.is_empty() {
+                Cell::colored("RULE", Color::Red)
+            } else {
+                outcome_cell(self.wording.problem(problem), "")
             });
             if let Some((cpu, memory)) = peak_usage(&problem.cases) {
                 row.extend([cpu.into(), memory.into()]);
@@ -258,12 +257,10 @@ impl TerminalReport<'_> {
     }
 
     fn scores(&self) -> String {
-        let is_wanted = self.wording == Wording::Verdicts && !self.results.partial;
-        self.results
-            .entries()
-            .filter(|_| is_wanted)
-            .filter_map(|(_, it)| scores::explain(it))
-            .collect()
+        if self.wording != Wording::Verdicts || self.results.partial {
+            return String::new();
+        }
+        self.results.entries().filter_map(|(_, problem)| scores::explain(problem)).collect()
     }
 
     fn outcome_heading(&self) -> &'static str {

@@ -42,10 +42,11 @@ fn cause_and_example(result: &ProblemResult) -> Option<(String, String)> {
         .filter(|_| case.outcome.verdict == Verdict::Wa)
         .into_iter()
         .flat_map(|it| &it.hints);
-    let is_general = |hint: &str| {
+    let is_about_comparing = |hint: &str| {
         [Failure::ONLY_NUMBERS, Failure::ONLY_MATCHES].iter().any(|it| hint.starts_with(it))
     };
-    let is_a_cause = |hint: &&String| Some(*hint) != case.labels.hint.as_ref() && !is_general(hint);
+    let is_a_cause =
+        |hint: &&String| Some(*hint) != case.labels.hint.as_ref() && !is_about_comparing(hint);
     if let Some(hint) = hints.find(is_a_cause) {
         // Each student has a prompt of their own.
         let after_quote = hint.strip_prefix('"').and_then(|rest| rest.rsplit_once("\" "));

@@ -42,6 +42,11 @@ impl Group {
     }
 }
 
+/// The folder that holds a case, such as `secret/large`, or "" if there is none.
+pub fn folder_of(case: &str) -> &str {
+    case.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
 pub fn is_in_group(case: &str, group: &str) -> bool {
     folders(case).any(|folder| folder == group)
 }

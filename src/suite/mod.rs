@@ -42,7 +42,7 @@ pub use self::encoding::{
     EncodingFlaw, GIT_ATTRIBUTES, ScanDepth, as_plain_text, encoding_faults, encoding_faults_of,
 };
 pub use self::expectation::{Content, Expectation};
-pub use self::groups::{is_hidden_name, is_in_group};
+pub use self::groups::{folder_of, is_hidden_name, is_in_group};
 pub use self::inline::with_inline_output;
 pub use self::invocation::{Invocation, StoredCommand};
 pub use self::layout::{find_default, is_group_name, suite_in};

@@ -11,7 +11,7 @@ use super::assignment::Assignment;
 use super::authoring::Authoring;
 use super::checker::Checker;
 use super::config_advice::config_advice;
-use super::groups::{self, Group};
+use super::groups::{self, Group, folder_of};
 use super::inputs::Inputs;
 use super::invocation::StoredCommand;
 use super::layout::{self, ProblemFolder};
@@ -342,7 +342,6 @@ impl ProblemInfo {
     /// The files and settings of a case that does not exist yet. In a package, it is judged like
     /// the last case in its folder, or else like the last of all.
     pub(super) fn new_case_files(&self, name: &str) -> (CaseFiles, Settings) {
-        let folder_of = |name: &str| name.rsplit_once('/').map(|(folder, _)| folder.to_owned());
         let cases = self.readable_package().map_or(&[][..], |package| &package.cases);
         let is_usual = |entry: &PackageCase| !entry.has_own_comparison;
         let is_neighbour = |entry: &PackageCase| folder_of(&entry.name) == folder_of(name);

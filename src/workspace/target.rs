@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use super::open::{Workspace, infos};
 use crate::detect::problem_named_by;
 use crate::model::{Entry, Placeholder, Program, Subject, Submission};
-use crate::suite::{Invocation, Problem, ProblemInfo};
+use crate::suite::{Case, Invocation, Problem, ProblemInfo};
 use crate::util::{files, text};
 
 /// What to run: a program, a command, or with neither, each problem's reference or stored command.
@@ -87,23 +87,31 @@ impl Target {
 
     /// A likely cause of failures: the command names a file that a case's fresh folder lacks.
     pub fn path_hint(&self, problems: &[Problem]) -> Option<String> {
-        let cases = problems.iter().flat_map(|one| &one.cases).filter(|_| self.program.is_none());
-        let mut fresh =
+        if self.program.is_some() {
+            return None;
+        }
+        let cases = problems.iter().flat_map(|one| &one.cases);
+        let mut in_a_fresh_folder =
             cases.filter(|it| it.options.files.is_some() || it.options.expected_files.is_some());
-        fresh.find_map(|case| {
-            let stored = case.options.invocation.as_ref().filter(|_| self.command.is_empty());
-            let (home, prefix) = stored.map_or((Path::new(""), "$PWD"), |it| (&it.paths.root, "{config_dir}"));
-            let mut words = Vec::from_iter(self.command.iter().skip(1).map(Path::new));
-            if let Some(Invocation { command: Some(command), args, .. }) = stored.map(|it| &**it) {
-                words.extend(command.templates().iter().skip(1).chain(args).map(Path::new));
-            }
-            let is_copied = |word: &Path| case.options.files.iter().any(|it| it.join(word).exists());
-            let is_lost = |word: &&Path| word.is_relative() && home.join(word).is_file() && !is_copied(word);
-            let word = text::path(words.into_iter().find(is_lost)?);
-            Some(format!(
-                "a case with .files/ or .expected/ starts in a fresh folder, which has no {word}; write \"{prefix}/{word}\""
-            ))
-        })
+        let (word, prefix) = in_a_fresh_folder.find_map(|case| self.unreachable_file(case))?;
+        Some(format!(
+            "a case with .files/ or .expected/ starts in a fresh folder, which has no {word}; write \"{prefix}/{word}\""
+        ))
+    }
+
+    /// A relative path in the command that the case's folder lacks, and what to write before it.
+    fn unreachable_file(&self, case: &Case) -> Option<(String, &'static str)> {
+        let stored = case.options.invocation.as_deref().filter(|_| self.command.is_empty());
+        let (home, prefix) =
+            stored.map_or((Path::new(""), "$PWD"), |it| (&it.paths.root, "{config_dir}"));
+        let mut words = Vec::from_iter(self.command.iter().skip(1).map(Path::new));
+        if let Some(Invocation { command: Some(command), args, .. }) = stored {
+            words.extend(command.templates().iter().skip(1).chain(args).map(Path::new));
+        }
+        let is_copied = |word: &Path| case.options.files.iter().any(|it| it.join(word).exists());
+        let is_unreachable =
+            |word: &&Path| word.is_relative() && home.join(word).is_file() && !is_copied(word);
+        Some((text::path(words.into_iter().find(is_unreachable)?), prefix))
     }
 
     fn command_for(&self, problem: &ProblemInfo) -> Result<Program> {
@@ -120,7 +128,7 @@ impl Target {
     }
 }
 
-/// A file that is named on the command line runs under any name, which one that is handed in may not.
+/// `run FILE` accepts any file name, but handed-in work needs the name in `submit`.
 fn renaming_note(path: &Path, problem: &ProblemInfo) -> Option<String> {
     let wanted = &problem.assignment.submit;
     let is_listed = wanted.iter().any(|name| name.file_name() == path.file_name());

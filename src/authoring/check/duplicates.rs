@@ -8,7 +8,7 @@ use super::finding::{Finding, Severity, unreadable};
 use crate::compare::{ComparedOutput, DiffDetail};
 use crate::judge::{RunSpec, files_below};
 use crate::model::ExitRule;
-use crate::suite::{Case, Content, Expectation, Problem};
+use crate::suite::{Case, Content, Expectation, Problem, folder_of};
 use crate::util::{digest, text};
 
 /// Digests of the parts of a case's [`RunSpec`].
@@ -129,8 +129,7 @@ fn accepts(case: &Case, other: &Case) -> bool {
 
 /// Samples and subtasks often share cases on purpose, so only a repeat within a group is a fault.
 fn group(case: &Case) -> impl PartialEq {
-    let folder = case.name.rsplit_once('/').map(|(folder, _)| folder);
-    (folder, case.scoring.is_hidden, &case.scoring.all_or_nothing)
+    (folder_of(&case.name), case.scoring.is_hidden, &case.scoring.all_or_nothing)
 }
 
 fn empty_expectation(case: &Case) -> Option<Finding> {

@@ -10,7 +10,7 @@ use crate::authoring::parallel::run_solutions;
 use crate::judge::Judge;
 use crate::model::{CaseResult, Outcome, Verdict};
 use crate::scoring::score_problem;
-use crate::suite::{Case, Problem};
+use crate::suite::{Case, Problem, folder_of};
 use crate::util::{Interrupted, text};
 use crate::workspace::Solution;
 
@@ -66,10 +66,7 @@ pub fn run(
         scoring.all_or_nothing.is_some() || !scoring.dependencies.requires.is_empty()
     });
     let group = |case: &Case| {
-        case.scoring
-            .all_or_nothing
-            .clone()
-            .unwrap_or_else(|| case.name.rsplit_once('/').unwrap_or_default().0.to_owned())
+        case.scoring.all_or_nothing.clone().unwrap_or_else(|| folder_of(&case.name).to_owned())
     };
     let groups = problem.cases.iter().filter(|_| has_groups).map(group).collect();
     // What comes after a timeout can change the points, and the verdict of the whole.

@@ -29,9 +29,9 @@ fn code(path: &Path) -> String {
 }
 
 impl Kit<'_> {
-    /// Copies the problem's statement and starter, and adds its section to the README. `all_points`
-    /// includes those of the hidden cases.
-    pub(super) fn add_handout(&mut self, problem: &Problem, all_points: f64) -> Result<()> {
+    /// Copies the problem's statement and starter, and returns its section of the README.
+    /// `all_points` is what the problem is worth with its hidden cases.
+    pub(super) fn add_handout(&mut self, problem: &Problem, all_points: f64) -> Result<String> {
         let (info, config) = (&problem.info, &self.workspace.config);
         let table = config.problems.get(info.id.as_str());
         let mut lines =
@@ -39,12 +39,12 @@ impl Kit<'_> {
         let mut program = PathBuf::from("YOUR_PROGRAM");
         if let Some(key) = table.and_then(|own| own.statement.as_ref()) {
             let home = Path::new("statement").join(&info.id);
-            let place = self.add_for_reading("statement", &config.existing_path(key)?, &home)?;
+            let place = self.copy_handout("statement", &config.existing_path(key)?, &home)?;
             lines.push(format!("The task is in {}.", code(&place)));
         }
         if let Some(key) = table.and_then(|own| own.starter.as_ref()) {
             program = info.starter_folder();
-            self.add_for_reading("starter", &config.existing_path(key)?, &program)?;
+            self.copy_handout("starter", &config.existing_path(key)?, &program)?;
             lines.push(format!("Start from the files in {}.", code(&program)));
         }
         lines.extend(hand_in_sentence(info));
@@ -57,12 +57,11 @@ impl Kit<'_> {
         let words =
             [Path::new("grader"), "run".as_ref(), &program, "-p".as_ref(), info.id.as_ref()];
         lines.push(format!("To test your work:\n\n    {}\n", text::command_line(words)));
-        self.readme += &lines.join("\n");
-        Ok(())
+        Ok(lines.join("\n"))
     }
 
     /// Copies a file or a folder's files into `home`, and returns its place.
-    fn add_for_reading(&mut self, role: &str, from: &Path, home: &Path) -> Result<PathBuf> {
+    fn copy_handout(&mut self, role: &str, from: &Path, home: &Path) -> Result<PathBuf> {
         let to = if from.is_dir() { home.to_owned() } else { home.join(files::name(from)) };
         self.copy(from, &to, |secrets, file| {
             let name = files::name(file);
@@ -90,9 +89,9 @@ fn hand_in_sentence(info: &ProblemInfo) -> Option<String> {
     );
     let language =
         if languages.is_empty() { "your language".into() } else { languages.join(" or ") };
-    // The staff's own code may import the program by another name.
-    let is_free = own.tests.is_none() && own.provided.is_empty() && own.starter.is_none();
-    is_free.then(|| {
+    // Tests, a driver or starter code may expect another name than the problem's.
+    let can_have_its_name = own.tests.is_none() && own.provided.is_empty() && own.starter.is_none();
+    can_have_its_name.then(|| {
         format!(
             "Name your program {}, with the usual ending for {language}.",
             code(info.id.as_ref())
@@ -100,7 +99,7 @@ fn hand_in_sentence(info: &ProblemInfo) -> Option<String> {
     })
 }
 
-/// A language's allowance, or a case's own limit, can only add to this.
+/// States the lowest limits, since some languages and cases get more.
 fn limits_sentence(problem: &Problem) -> Option<String> {
     let settings = || problem.cases.iter().map(|case| &case.settings);
     let time = text::duration(settings().map(|it| it.time).min()?);

@@ -27,7 +27,6 @@ pub struct Kit<'a> {
     pub(super) files: BTreeMap<PathBuf, KitFile>,
     /// These have only their visible cases.
     pub(super) problems: Vec<Problem>,
-    pub(super) readme: String,
     pub(super) hidden_cases: usize,
     pub(super) warnings: Vec<String>,
 }

@@ -39,11 +39,10 @@ impl<'a> Kit<'a> {
             secrets: Secrets::of(&workspace.config, &workspace.catalog)?,
             files: BTreeMap::new(),
             problems: Vec::new(),
-            readme: handout::README_START.to_owned(),
             hidden_cases: 0,
             warnings: Vec::new(),
         };
-        let mut tables = Table::new();
+        let (mut tables, mut readme) = (Table::new(), handout::README_START.to_owned());
         for mut problem in problems {
             let all_points = problem.rubric().points;
             problem.cases.retain(|case| !case.is_skipped());
@@ -54,15 +53,14 @@ impl<'a> Kit<'a> {
                 continue;
             }
             tables.insert(problem.info.id.clone(), kit.add_problem(&problem)?.into());
-            kit.add_handout(&problem, all_points)?;
+            readme += &kit.add_handout(&problem, all_points)?;
             kit.problems.push(problem);
         }
         if workspace.config.path().is_none() {
             kit.check_unread_configs()?;
         }
         kit.add_config(tables)?;
-        let readme = KitFile::Bytes(kit.readme.clone().into());
-        kit.files.entry("README.md".into()).or_insert(readme);
+        kit.files.entry("README.md".into()).or_insert(KitFile::Bytes(readme.into()));
         Ok(kit)
     }
 

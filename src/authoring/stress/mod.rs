@@ -21,7 +21,7 @@ use crate::report::Style;
 use crate::search::{
     Search, SearchOptions, SearchResult, StressRunner, StressSetup, Toolkit, TrialResult,
 };
-use crate::suite::{Problem, ProblemInfo};
+use crate::suite::{Problem, ProblemInfo, folder_of};
 use crate::util::{Interrupted, text};
 use crate::workspace::{Engine, Event, Stage, Target, TempFolder, Trust, Workspace};
 
@@ -144,7 +144,7 @@ impl StressRequest {
             && problem.cases[0].keys.validator_args.is_some()
             && self.search.args.is_empty()
         {
-            search.narrow_to_group(info, name.rsplit_once('/').unwrap_or_default().0);
+            search.narrow_to_group(info, folder_of(name));
         }
         Ok((problem, InputSource::Search(search)))
     }

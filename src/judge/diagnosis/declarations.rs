@@ -21,7 +21,7 @@ pub struct Variable {
     pub name: String,
     pub line: usize,
     pub is_array: bool,
-    /// Surely no pointer or array: its type is one of the language's own.
+    /// It has a built-in type such as `int`, and is neither a pointer nor an array.
     pub is_scalar: bool,
     pub first_use: FirstUse,
     /// Where code can be put in that makes it unset afresh.

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::marking::ScannedFile;
-use crate::judge::frames::own_frames;
+use crate::judge::frames::{SCANF_OVERFLOW, own_frames};
 use crate::judge::source_code::{line_of, read_code};
 use crate::model::FaultKind::{
     self, BadPointer, DivisionByZero, Exception, Freed, Null, OutOfRange, Overflow, Recursion,
@@ -43,7 +43,7 @@ const NATIVE: &[FaultSign] = &[
     (r"Sanitizer: heap-use-after-free|inside a block of size [\d,]+ free'd", Freed, "uses memory that has been freed"),
     (r"Sanitizer: attempting free|Invalid free", BadPointer, "frees memory that was not allocated"),
     (r"Sanitizer: stack-use-after-", Freed, "uses a variable whose life has ended"),
-    (r"Sanitizer: [\w-]+-buffer-overflow.*\n.*\n +#0 \S+ in \S*scanf", OutOfRange, "lets scanf write past the end of an array. For a string, a width such as %20s needs 21 bytes"),
+    (SCANF_OVERFLOW, OutOfRange, "lets scanf write past the end of an array. For a string, a width such as %20s needs 21 bytes"),
     (r"Sanitizer: [\w-]*buffer-(?:over|under)flow.*\nWRITE", OutOfRange, "writes outside an array"),
     (r"Sanitizer: [\w-]*buffer-(?:over|under)flow.*\nREAD", OutOfRange, "reads outside an array"),
     (r"bytes (?:after|before) a block of size", OutOfRange, "reads or writes outside an array"),

@@ -2,7 +2,7 @@
 
 use regex::bytes::Regex;
 
-use crate::judge::frames::own_frames;
+use crate::judge::frames::{SCANF_OVERFLOW, own_frames};
 use crate::judge::source_code::{quoted_line, read_code};
 use crate::model::CodeFile;
 
@@ -10,7 +10,7 @@ use crate::model::CodeFile;
 const FAULTS: [(&str, &str); 10] = [
     // The sanitizer goes by the width, even where the input is shorter.
     (
-        r"Sanitizer: [\w-]+-buffer-overflow.*\n.*\n +#0 \S+ in \S*scanf",
+        SCANF_OVERFLOW,
         "lets scanf write past the end of its buffer. For a string, a width such as %20s needs 21 bytes",
     ),
     (
