@@ -257,6 +257,15 @@ fn shows_which_cases_catch_which_solution() {
 }
 
 #[test]
+fn the_advice_on_the_time_limit_says_how_many_cases_it_leaves_out() {
+    let folder = with_solutions(&[("accepted/sum.sh", SUM_SH)]);
+    folder.case("sum/3", "7 7\n", "14\n");
+    folder.grader("check").exits(0).says("Suggested time limit").never_says("leaves out");
+    folder.write("cases/sum/3.toml", "time = '9s'");
+    folder.grader("check").exits(0).says("leaves out 1 case with a different time limit");
+}
+
+#[test]
 fn a_solution_that_is_stopped_has_no_known_time() {
     with_solutions(&[
         ("accepted/sum.sh", SUM_SH),

@@ -93,6 +93,12 @@ impl Timings {
         let fastest = self.too_slow.iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds));
         let mut advice = vec![format!("The slowest accepted program, {slowest}.")];
         advice.extend(fastest.map(|one| format!("The fastest that should be too slow, {one}.")));
+        let usual = usual_limit(problem);
+        let left_out = problem.cases.iter().filter(|case| case.settings.time != usual).count();
+        if left_out > 0 {
+            let cases = text::count(left_out, "case");
+            advice.push(format!("This advice leaves out {cases} with a different time limit."));
+        }
 
         // A solution that was stopped is only known to be slow, so it rules no limit out.
         let finished = || self.too_slow.iter().filter(|one| !one.was_stopped);
@@ -106,7 +112,7 @@ impl Timings {
             return advice;
         };
         let is_unsure = fastest.is_some_and(|one| one.was_stopped && one.seconds < limit);
-        let now = usual_limit(problem).as_secs_f64();
+        let now = usual.as_secs_f64();
         let current = match now >= slowest.seconds * margins.above_accepted && fits(&now) {
             true if now == limit => "That is the current limit.".to_owned(),
             true => format!("The current limit of {} fits too.", shown(now)),
