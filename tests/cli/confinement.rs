@@ -253,7 +253,7 @@ fn the_whole_tree_is_measured(arena: &Arena) {
 }
 
 fn a_build_is_confined_too(arena: &Arena) {
-    arena.folder.case("p/1", "", "4711\n").case("other/1", "", "4711\n");
+    arena.folder.case("p/1", "", "918273645\n").case("other/1", "", "918273645\n");
     let answer = arena.folder.path("cases/other/1.out");
     let code = format!(
         "#include <stdio.h>\nint main(void) {{ printf(\"%d\\n\",\n#include \"{}\"\n); }}",
@@ -264,13 +264,13 @@ fn a_build_is_confined_too(arena: &Arena) {
     if arena.level == "off" {
         ran.gives("AC");
     } else {
-        assert!(!ran.gives("CE").says("[sandbox] read").stderr.contains("4711\n"));
+        assert!(!ran.gives("CE").says("[sandbox] read").stderr.contains("918273645\n"));
     }
     let escape = arena.folder.path("open/escaped");
     arena.folder.write(
         "made/Makefile",
         format!(
-            "p:\n\t-touch {}\n\tprintf '#!/bin/sh\\necho 4711' > p\n\tchmod +x p\n",
+            "p:\n\t-touch {}\n\tprintf '#!/bin/sh\\necho 918273645' > p\n\tchmod +x p\n",
             escape.display()
         ),
     );

@@ -50,14 +50,19 @@ fn a_student_who_fails_only_hidden_cases_gets_a_small_input_first() {
 fn a_hidden_input_is_never_the_example_although_the_generator_makes_it() {
     let folder = suite();
     folder
-        .case("total/secret/1", "1\n4711\n", "4711\n")
-        .write("class/ann.sh", adder("[ $x = 4711 ] && x=0"));
+        .case("total/secret/1", "1\n918273645\n", "918273645\n")
+        .write("class/ann.sh", adder("[ $x = 918273645 ] && x=0"));
     folder.write("grader.toml", folder.read("grader.toml").replace("'make.sh'", "'make.c'"));
-    folder.write("make.c", "#include <stdio.h>\n#include <stdlib.h>\nint main(int n, char **words) { printf(\"1\\n%d\\n\", atoi(words[1]) % 2 + 4711); }");
-    folder.case("total/secret/2", "2\n4711\n1\n", "4712\n");
+    folder.write("make.c", "#include <stdio.h>\n#include <stdlib.h>\nint main(int n, char **words) { printf(\"1\\n%d\\n\", atoi(words[1]) % 2 + 918273645); }");
+    folder.case("total/secret/2", "2\n918273645\n1\n", "918273646\n");
     folder.grader("grade class --sandbox off --out out").exits(0);
-    folder.grader("grade class --sandbox off --case secret/2 --redact --json -").never_says("4711");
-    folder.shell("cat out/feedback/*").says("No small failing input was found").never_says("4711");
+    folder
+        .grader("grade class --sandbox off --case secret/2 --redact --json -")
+        .never_says("918273645");
+    folder
+        .shell("cat out/feedback/*")
+        .says("No small failing input was found")
+        .never_says("918273645");
 }
 
 #[test]

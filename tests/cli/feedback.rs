@@ -30,7 +30,7 @@ fn many_hidden_cases_take_a_line_for_each_verdict() {
 fn hidden_says_how_much_of_a_hidden_case_students_see() {
     let folder = Folder::with_sum();
     folder
-        .case("sum/secret/minus", "-4711 1\n", "-4710\n")
+        .case("sum/secret/minus", "-918273645 1\n", "-918273644\n")
         .write("cases/sum/secret/minus.toml", "title = 'Below zero'\nhint = 'Keep the sign.'")
         .write("class/ann.sh", "read a b; echo $((${a#-} + b))");
     for (level, shown) in [("verdict", 0), ("title", 2), ("all", 3)] {
@@ -40,7 +40,8 @@ fn hidden_says_how_much_of_a_hidden_case_students_see() {
             folder.grader(&format!("report out/results.json --redact {flag} -")).exits(0).stdout
         };
         for text in [page, report("--json"), report("--gradescope"), report("--html")] {
-            let has = ["Below zero", "Keep the sign", "4711"].map(|words| text.contains(words));
+            let has =
+                ["Below zero", "Keep the sign", "918273645"].map(|words| text.contains(words));
             assert_eq!(has, [0, 1, 2].map(|index| index < shown), "{level}: {text}");
         }
     }

@@ -10,7 +10,9 @@ const GRADE: &str = "grade class --sandbox off --out out";
 
 fn class() -> Folder {
     let folder = Folder::with_sum();
-    folder.case("sum/secret/tricky-name", "4711 1\n", "4712\n").write("class/ann/sum.sh", SUM_SH);
+    folder
+        .case("sum/secret/tricky-name", "918273645 1\n", "918273646\n")
+        .write("class/ann/sum.sh", SUM_SH);
     folder
         .write("class/bob/sum.sh", "read a b; echo $a; echo $a >&2; [ $a = 2 ] || exit 47")
         .write("class/cy/sum.c", "oops");
@@ -33,20 +35,20 @@ fn feedback_explains_visible_cases_and_shows_nothing_of_hidden_ones() {
         .grader("report out --student bob --json - --junit bob.xml --html bob.html")
         .exits(0)
         .never_says("ann");
-    folder.write("cases/sum/secret/tricky-name.in", "4711 1\r\n");
+    folder.write("cases/sum/secret/tricky-name.in", "918273645 1\r\n");
     let redacted = folder.grader("run class/bob -v --redact --sandbox off").exits(1);
     for shown in
         [bob, for_student.all(), redacted.all(), folder.read("bob.xml"), folder.read("bob.html")]
     {
         assert!(
-            !["tricky", "4711", "4712", "status 47", "\": 47,"]
+            !["tricky", "918273645", "918273646", "status 47", "\": 47,"]
                 .iter()
                 .any(|secret| shown.contains(secret)),
             "{shown}"
         );
     }
     assert!(
-        ["tricky", "4711", "status 47"]
+        ["tricky", "918273645", "status 47"]
             .iter()
             .all(|secret| folder.read("out/results.json").contains(secret))
     );

@@ -19,7 +19,9 @@ pub struct Folder(TempDir);
 
 impl Folder {
     pub fn new() -> Self {
-        let folder = Self(TempDir::new().unwrap());
+        // Reports show this name. Random letters would now and then spell a word such as `WA`.
+        let name = format!(".tmp{}", unique_mark());
+        let folder = Self(tempfile::Builder::new().prefix(&name).rand_bytes(0).tempdir().unwrap());
         fs::create_dir(folder.path(".tmp")).unwrap();
         folder
     }

@@ -4,7 +4,7 @@ use crate::support::{Folder, each, without_measurements};
 
 const RIGHT: &str = "def half(n):\n    return n // 2\n";
 const TESTS: &str = "import unittest\nfrom half import half\n\nclass T(unittest.TestCase):\n    def test_a(self): self.assertEqual(half(2), 1)\n    def test_b(self): self.assertEqual(half(4), 2)\n    def test_c(self): self.assertEqual(half(6), 3)\n";
-const HIDDEN: &str = "import unittest\nfrom half import half\n\nclass T(unittest.TestCase):\n    def test_giveaway(self): self.assertEqual(half(86420), 43210)\n";
+const HIDDEN: &str = "import unittest\nfrom half import half\n\nclass T(unittest.TestCase):\n    def test_giveaway(self): self.assertEqual(half(918273644), 459136822)\n";
 
 fn python(framework: &str) -> Folder {
     let folder = Folder::new();
@@ -55,7 +55,9 @@ fn a_hidden_test_reaches_no_feedback_and_no_kit() {
         .exits(0)
         .says("test_giveaway");
     folder.grader("export kit").exits(0).says("left out 1 hidden case");
-    folder.shell("grep -rE 'giveaway|86420|test_more' kit results/feedback scope.json").exits(1);
+    folder
+        .shell("grep -rE 'giveaway|918273644|test_more' kit results/feedback scope.json")
+        .exits(1);
     folder.shell("cd kit && grader run ../solution").exits(0).says("3 of 3 cases passed");
 
     let hidden = "groups.\"test_half/T\".hidden = true\n";
