@@ -92,6 +92,17 @@ fn check_shows_points_by_group_and_lets_a_linked_case_be() {
     );
 }
 
+#[test]
+fn check_says_that_a_repeat_counts_twice_only_where_it_earns_points_of_its_own() {
+    let folder = Folder::new();
+    folder.case("sum/small/1", "2 3\n", "5\n").case("sum/small/2", "2 3\n", "5\n");
+    for (scoring, effect) in [("each", "counts twice"), ("all", "tests nothing new")] {
+        let config = format!("[problems.sum.groups.small]\npoints = 100\nscoring = '{scoring}'");
+        let fault = format!("repeats cases/sum/small/1.in, so it {effect}");
+        folder.write("grader.toml", config).grader("check").exits(1).says(&fault);
+    }
+}
+
 /// The group `small` allows numbers up to 9. The wrong solution fails only on 7.
 fn subtasks() -> Folder {
     let folder = Folder::new();

@@ -84,14 +84,16 @@ impl<'a> Fingerprint<'a> {
             return None;
         }
         let (file, twin) = (self.case.shown(), in_group.or(twins.next())?.shown());
-        let finding = match in_group {
-        Some(_) => Severity::Fault.of(format!(
-                "{file} repeats {twin}, so it counts twice: remove or change one"
-            )),
-        None => Severity::Warning.of(format!(
-            "{file} repeats {twin} of another group, so it tests nothing new: remove it unless that is meant"
-        )),
-    };
+        let is_all_or_nothing = self.case.scoring.all_or_nothing.is_some();
+        let (severity, advice) = match (in_group, is_all_or_nothing) {
+            (Some(_), false) => (Severity::Fault, ", so it counts twice: remove or change one"),
+            (Some(_), true) => (Severity::Fault, ", so it tests nothing new: remove or change one"),
+            (None, _) => (
+                Severity::Warning,
+                " of another group, so it tests nothing new: remove it unless that is meant",
+            ),
+        };
+        let finding = severity.of(format!("{file} repeats {twin}{advice}"));
         Some(finding.folded_case("repeat", self.case))
     }
 }
